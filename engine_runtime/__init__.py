@@ -1,0 +1,1 @@
+"""The `Level`, the rules of the engine, and the `Game` that steps them. No Blender here."""

@@ -1,0 +1,1 @@
+"""How loud each sound is, and which sounds may play."""

@@ -1,0 +1,41 @@
+"""What is wrong with a user's input, where, and how to cure it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+type Severity = Literal["error", "warning"]
+
+
+def _describe(place: str, cause: str, cure: str) -> str:
+    sentences = " ".join(f"{part.rstrip('.')}." for part in (cause, cure) if part)
+    return f"{place}: {sentences}" if place else sentences
+
+
+class InputError(ValueError):
+    """Input that cannot be used. `code` names the rule that refused it, where the rules do."""
+
+    def __init__(self, place: str, cause: str, cure: str, code: str = "") -> None:
+        super().__init__(place, cause, cure, code)
+        self.place, self.cause, self.cure, self.code = place, cause, cure, code
+
+    def __str__(self) -> str:
+        return _describe(self.place, self.cause, self.cure)
+
+    def within(self, outer: object) -> "InputError":
+        """The same error, placed inside a file or an object."""
+        place = f"{outer}: {self.place}" if self.place else str(outer)
+        return InputError(place, self.cause, self.cure, self.code)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A fault that does not stop the rest of a level from being read or played."""
+
+    severity: Severity
+    place: str
+    cause: str
+    cure: str
+    subject: str = ""  # The id of the thing to select, if there is one.
+
+    def __str__(self) -> str:
+        return _describe(self.place, self.cause, self.cure)

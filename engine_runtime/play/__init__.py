@@ -1,0 +1,1 @@
+"""Stepping a level: the runner, the walker and play scripts."""

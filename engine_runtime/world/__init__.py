@@ -1,0 +1,1 @@
+"""Ground, colour, roads, scatter and levels of detail."""

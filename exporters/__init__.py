@@ -1,0 +1,1 @@
+"""A `Level` and its baked models to a folder, for each target."""

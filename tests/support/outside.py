@@ -1,0 +1,41 @@
+"""Real programs and files that tests lean on: the command line, Node tools, public models."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+NODE_TOOLS = ROOT / "tests" / "node"
+MODELS = Path(os.environ.get("FIELDWALK_MODELS", ROOT.parent / "shared" / "models"))
+
+
+def public_model(name):
+    path = MODELS / name
+    if not path.exists():
+        pytest.skip(f"{name} is not in {MODELS}; set FIELDWALK_MODELS to the test models' folder")
+    return path
+
+
+def run_fieldwalk(*arguments, **options):
+    """Run the command line in its own process. A traceback always fails the test."""
+    command = [sys.executable, "-m", "fieldwalk", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
+    assert "Traceback" not in result.stderr, result.stderr
+    return result
+
+
+def run_node(script, *arguments):
+    """Run a script of tests/node and return the JSON that it prints."""
+    command = ["node", str(NODE_TOOLS / script), *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def validator_errors(*files):
+    """The Khronos validator's errors, for those of the files that have any."""
+    return {file: errors for file, errors in run_node("validate.mjs", *files).items() if errors}
