@@ -1,1 +1,27 @@
-"""glTF in; simplified glTF and its measured error out. Knows nothing of levels."""
+"""glTF in; simplified glTF and its measured error out. Knows nothing of levels.
+
+    options = Options(targets=(Target(ratio=0.5), Target(triangles=300)), quality="fast")
+    report = bake_file(Path("tree.glb"), Path("out"), options)
+
+`BakeProcess` does the same in a child process, and `bake.gltf` reads and writes glTF.
+Importing this package does not load NumPy, so a cached run starts quickly.
+"""
+
+from .child import BakeProcess
+from .codecs import Codecs
+from .errors import BakeError
+from .jobs import Job, bake_file
+from .options import Options, Target
+from .report import LevelReport, Report
+
+__all__ = [
+    "BakeError",
+    "BakeProcess",
+    "Codecs",
+    "Job",
+    "LevelReport",
+    "Options",
+    "Report",
+    "Target",
+    "bake_file",
+]

@@ -1,0 +1,139 @@
+"""Bakes in another Python process, which never imports bpy, so that Blender stays responsive."""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from .errors import BakeError
+from .jobs import Job, bake_file, discard_unfinished
+from .options import Options
+from .report import Report
+
+# The child takes the parent's search path, which holds the extension's wheels and NumPy.
+_START = (
+    "import json, sys; order = json.loads(open(sys.argv[1], 'rb').read()); "
+    "sys.path[:] = order['path']; import bake.child; bake.child.serve(order)"
+)
+
+
+class BakeProcess:
+    """Starts at once. Call `poll` from a timer until it returns True, then read `results`.
+
+    `results[i]` is the `Report` or the `BakeError` of `jobs[i]`; a bad model stops no other.
+    The child ends by itself if this process does.
+    """
+
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        self.jobs = tuple(jobs)
+        self.results: list[Report | BakeError] = []
+        self.label = "Starting"  # What the child is doing to `jobs[len(results)]`.
+        self.fraction = 0.0  # Of all the jobs.
+        self._finished = False
+        self._scratch = tempfile.TemporaryDirectory(prefix="fieldwalk-", ignore_cleanup_errors=True)
+        scratch = Path(self._scratch.name)
+        self._events, self._log, self._read = scratch / "events", scratch / "log", 0
+        self._events.touch()
+        numpy = importlib.util.find_spec("numpy")
+        homes = [Path(file).parents[1] for file in (__file__, numpy and numpy.origin) if file]
+        order = {
+            "path": [*map(str, sys.path), *map(str, homes)],
+            "events": str(self._events),
+            "jobs": [[str(j.source), str(j.folder), j.options.to_json(), j.stem] for j in jobs],
+        }
+        (scratch / "order").write_text(json.dumps(order), "utf-8")
+        try:
+            with self._log.open("wb") as log:
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _START, str(scratch / "order")],
+                    stdin=subprocess.PIPE,
+                    stdout=log,
+                    stderr=log,
+                    env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            self._scratch.cleanup()
+            cause = f"Python cannot be started ({error.strerror})"
+            raise BakeError(sys.executable, cause, "Check the installation") from None
+
+    def poll(self) -> bool:
+        """Update `label`, `fraction` and `results` without waiting. True once all is over."""
+        if self._finished:
+            return True
+        code = self._process.poll()
+        self._take_events()
+        if code is not None:
+            last_words = self._log.read_text("utf-8", "replace").strip().rpartition("\n")[2]
+            self._finish(f"The baker stopped with code {code} {last_words}".strip())
+        return self._finished
+
+    def wait(self) -> list[Report | BakeError]:
+        self._process.wait()
+        self.poll()
+        return self.results
+
+    def cancel(self) -> None:
+        """Stop now. Finished models stay, and no half-written file does. Safe to call again."""
+        if not self._finished:
+            self._process.kill()
+            self._process.wait()
+            self._take_events()
+            self._finish("The bake was cancelled")
+
+    def _take_events(self) -> None:
+        with self._events.open("rb") as file:
+            file.seek(self._read)
+            *lines, _unfinished = file.read().split(b"\n")
+        for line in lines:
+            self._read += len(line) + 1
+            kind, content = json.loads(line)
+            if kind == "progress":
+                self.label, done = content
+                self.fraction = (len(self.results) + done) / len(self.jobs)
+            else:
+                result = Report.from_json(content) if kind == "report" else BakeError(*content)
+                self.results.append(result)
+
+    def _finish(self, cause: str) -> None:
+        for job in self.jobs[len(self.results) :]:
+            discard_unfinished(job.folder, self._process.pid)
+            self.results.append(BakeError(str(job.source), cause, "Bake it again"))
+        if self._process.stdin:
+            self._process.stdin.close()
+        self._scratch.cleanup()
+        self._finished, self.fraction = True, 1.0
+
+
+def serve(order: dict[str, Any]) -> None:
+    """The child's side."""
+
+    def end_with_parent() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    def tell(kind: str, content: Any) -> None:
+        with Path(order["events"]).open("a", encoding="utf-8") as file:
+            file.write(json.dumps([kind, content]) + "\n")
+
+    from . import pipeline  # noqa: F401  On Windows, loading NumPy hangs while stdin is being read.
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    for source, folder, options, stem in order["jobs"]:
+        try:
+            report = bake_file(
+                Path(source),
+                Path(folder),
+                Options.from_json(options),
+                stem=stem,
+                progress=lambda label, done: tell("progress", [label, done]),
+            )
+            tell("report", report.to_json())
+        except BakeError as error:
+            tell("error", error.args)

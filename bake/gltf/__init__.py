@@ -1,0 +1,25 @@
+"""glTF at the JSON level: whatever is not touched survives, and equal input gives equal bytes.
+
+level = Document()
+offsets = level.absorb(read(path))  # Its node n is now offsets["nodes"] + n.
+path.write_bytes(to_glb(level))
+"""
+
+from .document import Document, Json
+from .read import read, read_bytes
+from .scene import Placement, bounds, placements, triangle_count, triangles_of, walk
+from .write import to_glb
+
+__all__ = [
+    "Document",
+    "Json",
+    "Placement",
+    "bounds",
+    "placements",
+    "read",
+    "read_bytes",
+    "to_glb",
+    "triangle_count",
+    "triangles_of",
+    "walk",
+]

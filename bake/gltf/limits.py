@@ -1,0 +1,19 @@
+"""How large a model may be. docs/baking.md lists these."""
+
+from ..errors import BakeError
+
+FILE_BYTES = 2**32 - 1  # All that a GLB's header can count.
+JSON_BYTES = 2**30
+JSON_DEPTH = 200
+ITEMS = 2_000_000  # In each top-level list: nodes, accessors and so on.
+DECODED_BYTES = 2**33  # All accessors and compressed views together.
+EXPANSION = 2_000  # Decoded bytes for each stored byte, beyond the first 64 MiB.
+INSTANCES = 5_000_000
+COORDINATE = 1e9
+IMAGE_PIXELS = 16_384**2
+
+
+def at_most(limit: float, amount: float, what: str, place: str = "") -> None:
+    if amount > limit:
+        cause = f"It has {amount:,.0f} {what}; the limit is {limit:,.0f}"
+        raise BakeError(place, cause, "Split the model, or export it again if it is damaged")

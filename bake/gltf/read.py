@@ -1,0 +1,200 @@
+"""Reads GLB and glTF files. Whatever it returns has been checked and is safe to work on."""
+
+import base64
+import binascii
+import json
+import re
+import struct
+from pathlib import Path
+from urllib.parse import unquote, unquote_to_bytes
+
+import numpy as np
+
+from ..codecs import Codecs
+from ..errors import BakeError
+from . import limits
+from .check_data import check_accessors, check_geometry
+from .check_json import check_json
+from .document import Document, Json
+from .references import has_unknown_extensions, references
+from .unpack import compression_of, decode_draco, decode_view, dequantize
+
+_IMAGE_SIGNATURES = {
+    "image/png": rb"\x89PNG\r\n\x1a\n",
+    "image/jpeg": rb"\xff\xd8\xff",
+    "image/webp": rb"RIFF....WEBP",
+    "image/ktx2": rb"\xabKTX 20",
+    "image/avif": rb"....ftypavi",
+    "image/vnd-ms.dds": rb"DDS ",
+}
+
+
+def read(path: Path, *, codecs: Codecs | None = None, library: str = "") -> Document:
+    """The model with its images embedded, and its compression and quantization undone."""
+    try:
+        return read_bytes(_read_file(path), folder=path.parent, codecs=codecs, library=library)
+    except BakeError as error:
+        raise error.within(path) from None
+
+
+def read_bytes(
+    data: bytes, *, folder: Path | None = None, codecs: Codecs | None = None, library: str = ""
+) -> Document:
+    """As `read`. Without a `folder`, the model may refer to no other file."""
+    text, binary = _split(data)
+    document = Document(_parse(text))
+    check_json(document.json)
+    stored = len(data) + _load_views(document, binary, folder, library)
+    _embed_images(document, folder)
+    check_accessors(document, stored)
+    if has_unknown_extensions(document.json):
+        for kind in ("accessors", "bufferViews"):
+            used = {container[key] for container, key in references(document.json, kind)}
+            document.pinned[kind] = frozenset(range(len(document.items(kind)))) - used
+    decode_draco(document, (codecs or Codecs()).decode_draco)
+    check_geometry(document)
+    dequantize(document)
+    return document
+
+
+def _read_file(path: Path) -> bytes:
+    try:
+        if not path.is_file():  # Also keeps out pipes and devices, which may never end.
+            raise BakeError("", "There is no such file", "Check the path, or put the file there")
+        limits.at_most(limits.FILE_BYTES, path.stat().st_size, "bytes")
+        return path.read_bytes()
+    except OSError as error:
+        cause = f"It cannot be read ({error.strerror})"
+        raise BakeError("", cause, "Check its name and permissions") from None
+
+
+def _split(data: bytes) -> tuple[bytes, memoryview | None]:
+    """The JSON text and the binary chunk."""
+    if not data:
+        raise BakeError("", "The file is empty")
+    if data.startswith(b"version https://git-lfs"):
+        raise BakeError("", "It is a Git LFS pointer, not the model", "Run 'git lfs pull'")
+    if not data.startswith(b"glTF"):
+        return data, None
+    if len(data) < 20:
+        raise BakeError("", "The file is cut off inside its header")
+    version, size = struct.unpack_from("<II", data, 4)
+    if version != 2:
+        raise BakeError("", f"It is a GLB of version {version}", "Convert it to glTF 2.0")
+    if size > len(data):
+        raise BakeError("", f"The file is cut off: it has {len(data):,} of its {size:,} bytes")
+    chunks: dict[bytes, memoryview] = {}
+    start = 12
+    for _ in range(2):  # JSON, then binary. Later chunks belong to extensions.
+        if start + 8 > size:
+            break
+        length, kind = struct.unpack_from("<I4s", data, start)
+        if start + 8 + length > size:
+            raise BakeError("", "The file is cut off: a chunk runs past its end")
+        chunks.setdefault(kind, memoryview(data)[start + 8 : start + 8 + length])
+        start += 8 + length
+    if b"JSON" not in chunks:
+        raise BakeError("", "The GLB has no JSON chunk")
+    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _parse(data: bytes) -> Json:
+    def refuse(name: str) -> None:
+        raise BakeError("", f"Its JSON holds {name}, which is not a number")
+
+    limits.at_most(limits.JSON_BYTES, len(data), "bytes of JSON")
+    try:
+        text = data.decode(json.detect_encoding(data))
+        bare = re.sub(r'"(?:[^"\\]++|\\.)*+"?', "", text).encode()
+        marks = np.frombuffer(bare, np.uint8) | 0x20  # [ and ] become { and }.
+        depth = np.cumsum(124 - marks[(marks == 123) | (marks == 125)].astype(np.int64))
+        if text.lstrip().startswith("{"):
+            limits.at_most(limits.JSON_DEPTH, depth.max(initial=0), "levels of nesting")
+        content = json.loads(text, parse_constant=refuse)
+    except BakeError:
+        raise
+    except json.JSONDecodeError as error:
+        cause = f"It is cut off, or neither a GLB nor valid JSON ({error.msg})"
+        raise BakeError(f"line {error.lineno}, column {error.colno}", cause) from None
+    except (ValueError, RecursionError):
+        cure = "Export the model as .glb, or as .gltf in UTF-8"
+        raise BakeError("", "It is neither a GLB nor glTF text", cure) from None
+    if not isinstance(content, dict) or not isinstance(content.get("asset"), dict):
+        raise BakeError("", "It is JSON but not glTF: it has no asset", "Give a .glb or .gltf file")
+    return content
+
+
+def _load_views(
+    document: Document, binary: memoryview | None, folder: Path | None, library: str
+) -> int:
+    """Give each view its bytes. Returns how many were read from other files."""
+    declared = document.json.pop("buffers", [])
+    buffers: dict[int, memoryview] = {}
+
+    def piece(source: Json) -> memoryview:
+        index, start = source["buffer"], source.get("byteOffset", 0)
+        if index not in buffers:
+            place, buffer = f"buffers[{index}]", declared[index]
+            if "uri" in buffer:
+                buffers[index] = memoryview(_fetch(document, buffer["uri"], folder, place))
+            elif index == 0 and binary is not None:
+                buffers[index] = binary
+            else:
+                raise BakeError(place, "The buffer is missing: it has no uri and no binary chunk")
+            if (size := len(buffers[index])) < buffer["byteLength"]:
+                cause = f"It is cut off: it has {size:,} of its {buffer['byteLength']:,} bytes"
+                raise BakeError(place, cause)
+        if start + source["byteLength"] > declared[index]["byteLength"]:
+            raise BakeError("", f"It runs past the end of buffer {index}")
+        return buffers[index][start : start + source["byteLength"]]
+
+    views = document.items("bufferViews")
+    limits.at_most(limits.DECODED_BYTES, sum(v["byteLength"] for v in views), "bytes in its views")
+    for index, view in enumerate(views):
+        try:
+            packed = compression_of(document, view)
+            data = piece(packed or view)
+            document.views.append(decode_view(view, packed, data, library) if packed else data)
+        except BakeError as error:
+            raise (error if error.place else error.within(f"bufferViews[{index}]")) from None
+        view.pop("buffer")
+        view.pop("byteOffset", None)
+    return sum(len(buffer) for buffer in buffers.values() if buffer is not binary)
+
+
+def _embed_images(document: Document, folder: Path | None) -> None:
+    views: dict[str, int] = {}
+    for index, image in enumerate(document.items("images")):
+        place = f"images[{index}]"
+        if (uri := image.pop("uri", None)) is not None:
+            if uri not in views:
+                views[uri] = document.add_view(_fetch(document, uri, folder, place))
+            image["bufferView"] = views[uri]
+        elif "bufferView" not in image:
+            raise BakeError(place, "It has neither a uri nor a bufferView")
+        start = bytes(document.views[image["bufferView"]][:16])
+        kinds = [kind for kind, mark in _IMAGE_SIGNATURES.items() if re.match(mark, start, re.S)]
+        if kinds:
+            image["mimeType"] = kinds[0]
+        elif uri is not None or "mimeType" not in image:
+            raise BakeError(place, "It is not an image that glTF knows", "Save it as PNG or JPEG")
+
+
+def _fetch(document: Document, uri: str, folder: Path | None, place: str) -> bytes:
+    if uri.startswith("data:"):
+        header, _, payload = uri.partition(",")
+        try:
+            is_base64 = header.endswith(";base64")
+            return base64.b64decode(payload) if is_base64 else unquote_to_bytes(payload)
+        except (binascii.Error, ValueError):
+            raise BakeError(place, "Its data URI is damaged or cut off") from None
+    name = unquote(uri).replace("\\", "/")
+    if folder is None or re.match(r"/|[A-Za-z][\w+.-]*:", name) or not name.isprintable():
+        cause = f"{uri[:200]!r} is not a relative path to a local file, so it is not read"
+        raise BakeError(place, cause, "Put the file beside the model and refer to it by its name")
+    try:
+        data = _read_file(folder / name)
+    except BakeError as error:
+        raise error.within(f"{place} ({name})") from None
+    document.resources += (name,)
+    return data

@@ -1,0 +1,77 @@
+"""A document as the bytes of a GLB."""
+
+import json
+import struct
+from typing import Any
+
+from ..errors import BakeError
+from . import limits
+from .document import Document, Json
+from .references import MESHOPT, REFERENCES, references
+
+_LISTS = (*REFERENCES, "scenes", "extensionsUsed", "extensionsRequired")
+
+
+def to_glb(document: Document) -> bytes:
+    """Accessors and buffer views that nothing uses are left out. The document is not changed."""
+    document = document.copy()
+    prune(document)
+    content = document.json
+    chunks: list[bytes | memoryview] = []
+    stored = unpacked = 0
+    for view, data in zip(document.items("bufferViews"), document.views, strict=True):
+        place = {"buffer": 0, "byteOffset": stored, "byteLength": len(data)}
+        if packed := view.get("extensions", {}).get(MESHOPT):
+            packed.update(place)
+            view.update(buffer=1, byteOffset=unpacked)
+            unpacked += view["byteLength"] + -view["byteLength"] % 4
+        else:
+            view.update(place)
+        chunks += [data, bytes(-len(data) % 4)]
+        stored += len(data) + -len(data) % 4
+    if stored:
+        content["buffers"] = [{"byteLength": stored}]
+    if unpacked:
+        fallback = {"byteLength": unpacked, "extensions": {MESHOPT: {"fallback": True}}}
+        content["buffers"].append(fallback)
+
+    content = {key: value for key, value in content.items() if value or key not in _LISTS}
+    try:
+        text = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+    except ValueError:
+        raise BakeError("", "Its JSON holds a number too large to store") from None
+    text += b" " * (-len(text) % 4)
+    if stored:
+        chunks.insert(0, struct.pack("<I4s", stored & 0xFFFFFFFF, b"BIN\0"))
+    size = 20 + len(text) + sum(map(len, chunks))
+    limits.at_most(limits.FILE_BYTES, size, "bytes as a GLB")
+    header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
+    return b"".join([header, text, *chunks])
+
+
+def prune(document: Document) -> None:
+    """Drop the accessors and buffer views that nothing uses, and renumber the rest."""
+    spare_accessor = {"componentType": 5121, "count": 1, "type": "SCALAR"}
+    order = _renumber(document, "accessors")
+    document.json["accessors"] = _pick(document.items("accessors"), order, spare_accessor)
+    order = _renumber(document, "bufferViews")
+    document.json["bufferViews"] = _pick(document.items("bufferViews"), order, {"byteLength": 4})
+    document.views = [bytes(4) if old is None else document.views[old] for old in order]
+
+
+def _renumber(document: Document, kind: str) -> list[int | None]:
+    """The old index for each new one; None for a gap below a pinned item."""
+    uses = list(references(document.json, kind))
+    pinned = document.pinned.get(kind, frozenset())
+    free = iter(sorted({container[key] for container, key in uses} - pinned))
+    below = range(max(pinned, default=-1) + 1)
+    order = [index if index in pinned else next(free, None) for index in below]
+    order += free
+    new = {old: index for index, old in enumerate(order)}
+    for container, key in uses:
+        container[key] = new[container[key]]
+    return order
+
+
+def _pick(items: list[Any], order: list[int | None], spare: Json) -> list[Json]:
+    return [dict(spare) if old is None else items[old] for old in order]

@@ -1,0 +1,51 @@
+"""The triangles of a whole model in one set of arrays, in world space."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from .arrays import Array, face_normals, length
+
+
+@dataclass(frozen=True)
+class Mesh:
+    triangles: Array  # (t, 3) int32
+    positions: Array  # (v, 3) float32
+    shading: Array  # (v, columns) float32. `Model.columns` names them.
+    origin: Array  # (v,) The source vertex that gives each its part and its other attributes.
+    anchor: Array  # (v,) The same for skin weights and morphs; equal where positions are.
+
+    def areas(self) -> Array:
+        return length(face_normals(self.positions, self.triangles)) / 2
+
+    def with_triangles(self, triangles: Array) -> Self:
+        """Those triangles, and only the vertices that they use."""
+        used = np.zeros(len(self.positions), bool)
+        used[triangles] = True
+        renumbered = (np.cumsum(used, dtype=np.int32) - 1).take(triangles)
+        return self.with_vertices(np.flatnonzero(used), renumbered)
+
+    def with_vertices(self, rows: Array, triangles: Array) -> Self:
+        return replace(
+            self,
+            triangles=triangles,
+            positions=self.positions.take(rows, axis=0),
+            shading=self.shading.take(rows, axis=0),
+            origin=self.origin[rows],
+            anchor=self.anchor[rows],
+        )
+
+    def __add__(self, other: "Mesh") -> "Mesh":
+        return Mesh(
+            np.concatenate([self.triangles, other.triangles + len(self.positions)]),
+            np.concatenate([self.positions, other.positions]),
+            np.concatenate([self.shading, other.shading]),
+            np.concatenate([self.origin, other.origin]),
+            np.concatenate([self.anchor, other.anchor]),
+        )
+
+
+def interpolate(values: Array, triangles: Array, weights: Array) -> Array:
+    """Per-vertex values at one point of each triangle, given its three barycentric weights."""
+    return np.einsum("nc,nck->nk", weights, values.take(triangles, axis=0))

@@ -1,0 +1,190 @@
+"""Gathers a document's drawn triangles into one mesh, so that all its parts share one budget."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, border_vertices, dot, equal_rows, extent, face_normals, unit
+from .gltf import Document, Json, Placement, placements, triangles_of
+from .gltf.scene import influences
+from .mesh import Mesh
+from .options import Options
+
+# The attributes that are simplified and refitted along with the positions. Others are copied.
+SHADED = {"NORMAL": 3, "TEXCOORD_0": 2, "TEXCOORD_1": 2, "TEXCOORD_2": 2, "COLOR_0": 4}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One primitive. It is simplified once, where its largest instance stands."""
+
+    mesh: int
+    index: int
+    primitive: Json
+    instances: Array  # (n, 4, 4) from the mesh's own space to the model's. The largest first.
+    deforms: bool
+
+    @property
+    def matrix(self) -> Array:
+        return self.instances[0]
+
+
+class Model:
+    """Its space is the world's, moved to the origin if it lies far away."""
+
+    def __init__(self, document: Document, options: Options, box: tuple[Array, Array]) -> None:
+        self.document, self.options = document, options
+        centre, size = (box[0] + box[1]) / 2, np.linalg.norm(box[1] - box[0])
+        self.centre = centre * (np.linalg.norm(centre) > 4 * size)
+        self.parts = _parts(document, self.centre)
+        self.notes: list[str] = []
+        self.columns: dict[str, slice] = {}
+        self.width = 0
+        for name, width in SHADED.items():
+            if any(name in part.primitive["attributes"] for part in self.parts):
+                self.columns[name] = slice(self.width, self.width + width)
+                self.width += width
+        if not self.parts:
+            return
+
+        meshes, flats = zip(*map(self._load, self.parts), strict=True)
+        counts = [len(mesh.positions) for mesh in meshes]
+        starts = np.cumsum([0, *counts], dtype=np.int32)
+        own = np.arange(starts[-1], dtype=np.int32)
+        self.source = Mesh(
+            np.concatenate([m.triangles + at for m, at in zip(meshes, starts, strict=False)]),
+            np.concatenate([mesh.positions for mesh in meshes]),
+            np.concatenate([mesh.shading for mesh in meshes]),
+            own,
+            own,
+        )
+        # For each source vertex: its part, its row in that part's accessors, and whether it
+        # belongs to flat shading.
+        self.part_of = np.repeat(np.arange(len(meshes)), counts)
+        self.row_of = np.concatenate([mesh.origin for mesh in meshes])
+        self.flat = np.concatenate(flats)
+        self.copies = np.array([len(part.instances) for part in self.parts])
+        low, high = extent(self.source.positions)
+        self.size = float((high - low).max()) or 1.0
+
+    def parts_of(self, mesh: Mesh) -> Array:
+        """Each triangle's part."""
+        return self.part_of[mesh.origin].take(mesh.triangles[:, 0])
+
+    def drawn(self, mesh: Mesh) -> int:
+        if self.copies.max() == 1:
+            return len(mesh.triangles)
+        return int(self.copies[self.parts_of(mesh)].sum())
+
+    def gather(self, accessor: int, vertices: Array) -> Array:
+        """An accessor of one part, as floats, at source vertices of that part."""
+        return self.document.floats(accessor).take(self.row_of[vertices], axis=0)
+
+    @cached_property
+    def points(self) -> Array:
+        """For each source vertex, a number shared by all those at its position."""
+        return equal_rows([self.source.positions])[1]
+
+    @cached_property
+    def locked(self) -> Array:
+        """The source vertices that must stay where they are."""
+        locked = np.zeros(len(self.part_of), bool)
+        if self.options.lock_borders:
+            meshes = np.array([part.mesh for part in self.parts])[self.part_of]
+            points = equal_rows([self.points, meshes])[1]
+            locked |= border_vertices(points[self.source.triangles], len(points))[points]
+        if wanted := self.options.protect:
+            found = False
+            for number, part in enumerate(self.parts):
+                for name, accessor in part.primitive["attributes"].items():
+                    if name.lstrip("_").upper() == wanted.lstrip("_").upper():
+                        vertices, found = np.flatnonzero(self.part_of == number), True
+                        locked[vertices] |= self.gather(accessor, vertices)[:, 0] > 0.5
+            if not found:
+                self.notes.append(f"Nothing was protected: no mesh has an attribute {wanted!r}.")
+        if locked.any():
+            locked = (np.bincount(self.points, locked) > 0)[self.points]
+        return locked
+
+    def _load(self, part: Part) -> tuple[Mesh, Array]:
+        """The part's welded vertices, with their rows as origins, and which are flat-shaded."""
+        document, attributes = self.document, part.primitive["attributes"]
+        local = document.floats(attributes["POSITION"])
+        triangles = triangles_of(document, part.primitive)
+        shading = np.zeros((len(local), self.width), np.float32)
+        if "COLOR_0" in self.columns:
+            shading[:, self.columns["COLOR_0"]] = 1
+        for name in self.columns.keys() & attributes.keys():
+            values, start = document.floats(attributes[name]), self.columns[name].start
+            shading[:, start : start + values.shape[1]] = values
+
+        flat = np.ones(len(local), bool)
+        if "NORMAL" in attributes:
+            normals = shading[:, self.columns["NORMAL"]]
+            flat[:] = _is_flat_shaded(local, triangles, normals)
+            normals[flat] = 0  # They are made anew from the faces, so they need split nothing.
+
+        keys = [local, shading]
+        for name, accessor in attributes.items():
+            if name == "TANGENT":
+                keys.append(document.raw(accessor)[:, 3])
+            elif name != "POSITION" and name not in SHADED:
+                keys.append(document.raw(accessor))
+        morphs = [target.get("POSITION") for target in part.primitive.get("targets", ())]
+        keys += [document.raw(accessor) for accessor in morphs if accessor is not None]
+        first, group = equal_rows(keys)
+
+        positions, linear = local, part.matrix[:3, :3]
+        if not np.array_equal(part.matrix, np.eye(4)):
+            # Column by column, so that equal vertices stay equal whatever their row.
+            positions = sum(local[:, [axis]] * linear[:, axis] for axis in range(3))
+            positions = (positions + part.matrix[:3, 3]).astype(np.float32)
+            if "NORMAL" in attributes:
+                normals[:] = unit(normals @ np.linalg.inv(linear))
+        if np.linalg.det(linear) < 0:
+            triangles = triangles[:, ::-1]
+        rows = np.arange(len(local), dtype=np.int32)
+        mesh = Mesh(triangles, positions, shading, rows, rows)
+        mesh = mesh.with_triangles(first.take(group).take(triangles))
+        return mesh, flat[mesh.origin]
+
+
+def _is_flat_shaded(positions: Array, triangles: Array, normals: Array) -> bool:
+    triangles = triangles[:: 1 + len(triangles) // 5000]
+    faces = face_normals(positions.astype(float), triangles)
+    areas = np.linalg.norm(faces, axis=1)
+    flat = (dot(unit(normals[triangles]), unit(faces)[:, None]) > 0.9995).all(axis=1)
+    return bool(areas[flat].sum() > 0.98 * areas.sum())
+
+
+def _parts(document: Document, centre: Array) -> list[Part]:
+    by_mesh: dict[int, list[Placement]] = {}
+    for placement in placements(document):
+        by_mesh.setdefault(placement.mesh, []).append(placement)
+    parts = []
+    for mesh, uses in sorted(by_mesh.items()):
+        instances = np.concatenate([_matrices(document, use) for use in uses])
+        instances[:, :3, 3] -= centre
+        scales = np.linalg.svd(instances[:, :3, :3], compute_uv=False)
+        # An instance scaled to nothing is hidden until a clip grows it. Judge it unscaled.
+        instances[scales[:, 2] <= 1e-12 + 1e-6 * scales[:, 0], :3, :3] = np.eye(3)
+        volumes = np.abs(np.linalg.det(instances[:, :3, :3])).astype(np.float32)
+        instances = instances[np.argsort(-volumes, kind="stable")]
+        skinned = any(use.joints is not None for use in uses)
+        for index, primitive in enumerate(document.json["meshes"][mesh]["primitives"]):
+            if len(triangles_of(document, primitive)):
+                deforms = skinned or bool(primitive.get("targets"))
+                parts.append(Part(mesh, index, primitive, instances, deforms))
+    return parts
+
+
+def _matrices(document: Document, placement: Placement) -> Array:
+    """A skinned mesh is worked on in its bind pose, placed by the joint that carries most of it."""
+    if placement.joints is None:
+        return placement.matrices
+    load = np.zeros(len(placement.joints))
+    for primitive in document.json["meshes"][placement.mesh]["primitives"]:
+        for joints, weights in influences(document, primitive):
+            load += np.bincount(joints, weights, len(load))
+    return np.repeat(placement.joints[[load.argmax()]], len(placement.matrices), axis=0)

@@ -1,0 +1,78 @@
+"""What to bake. Plain data: hashable, picklable, and JSON through `to_json` and `from_json`."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+from .errors import BakeError
+
+type Quality = Literal["auto", "fast", "best"]
+
+BEST_UP_TO_TRIANGLES = 20_000  # Where "auto" changes from "best" to "fast".
+MAX_LEVELS = 16
+
+
+@dataclass(frozen=True)
+class Target:
+    """One level, asked for in exactly one way."""
+
+    ratio: float | None = None  # Share of the drawn triangles to keep.
+    triangles: int | None = None
+    error: float | None = None  # Largest allowed surface distance, in metres.
+
+    def __post_init__(self) -> None:
+        if len(self.to_json()) != 1:
+            cure = "Give one of ratio, triangles and error"
+            raise BakeError("target", "It must be asked for in exactly one way", cure)
+        if self.ratio is not None and not 0 < self.ratio <= 1:
+            cure = "Give a share above 0 and at most 1, such as 0.5"
+            raise BakeError("ratio", f"{self.ratio:g} is out of range", cure)
+        if self.triangles is not None and self.triangles < 1:
+            raise BakeError("triangles", f"{self.triangles} is too few", "Give 1 or more")
+        if self.error is not None and not 0 < self.error < math.inf:
+            cure = "Give a distance in metres above 0, such as 0.01"
+            raise BakeError("error", f"{self.error:g} is out of range", cure)
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+
+@dataclass(frozen=True)
+class Options:
+    # The levels after the full one, finest first.
+    targets: tuple[Target, ...] = (Target(ratio=0.5), Target(ratio=0.25), Target(ratio=0.1))
+    quality: Quality = "auto"  # "best" takes seconds even on a small model; "fast" does not.
+    lock_borders: bool = False  # Open edges stay put, so that kit pieces still meet.
+    protect: str = ""  # A vertex attribute. Vertices where it is above 0.5 stay.
+    foliage: bool = True  # Thin and grow leaf cards.
+    billboard: bool = False  # One more level after the targets, of textured planes.
+    halve_textures: bool = False
+    compress: bool = False  # KHR_mesh_quantization and EXT_meshopt_compression.
+    html: bool = False  # Also write <stem>.lods.html.
+    pixel_error: float = 2.0  # Switch where a level's error shrinks to this many pixels.
+    hysteresis: float = 6.0  # The first switch distance lies beyond it.
+    library: str = ""  # Path of meshoptimizer; empty to look for it.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "targets", tuple(self.targets))
+        if len(self.targets) > MAX_LEVELS:
+            cause = f"{len(self.targets)} levels are too many"
+            raise BakeError("targets", cause, f"Ask for at most {MAX_LEVELS}")
+        if self.quality not in ("auto", "fast", "best"):
+            raise BakeError("quality", f"{self.quality!r} is unknown", "Use fast, best or auto")
+        if not 0 < self.pixel_error < math.inf:
+            raise BakeError("pixel error", "It must be a number above 0", "Try 2")
+        if not 0 <= self.hysteresis < math.inf:
+            raise BakeError("hysteresis", "It must be a distance of 0 or more", "Try 6")
+        for kind, falling in (("ratio", True), ("triangles", True), ("error", False)):
+            values = [value for target in self.targets if (value := getattr(target, kind))]
+            if values != sorted(values, reverse=falling):
+                listed = ", ".join(f"{value:g}" for value in values)
+                raise BakeError(kind, f"{listed} are out of order", "List the finest level first")
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self) | {"targets": [target.to_json() for target in self.targets]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**data | {"targets": tuple(Target(**target) for target in data["targets"])})

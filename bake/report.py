@@ -1,0 +1,80 @@
+"""What a bake made and measured: the contents of `<stem>.lods.json`."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+from .errors import BakeError
+from .options import Options, Target
+
+FORMAT, VERSION = "fieldwalk-lods", 1
+
+type Point = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class LevelReport:
+    file: str  # A name in the report's folder.
+    triangles: int  # As drawn: every instance counts.
+    bytes: int
+    sha256: str
+    rms_error: float  # Surface distance to the source, both ways, in metres.
+    max_error: float
+    recipe: str
+    switch_distance: float  # Suggested: draw this level from here outward. 0 for the first.
+    target: Target | None = None  # None for the full level and the billboard.
+    missed: str | None = None  # Why the target was not met.
+
+
+@dataclass(frozen=True)
+class Report:
+    source: str  # The model's file name.
+    levels: tuple[LevelReport, ...]  # The full level first.
+    bounds: tuple[Point, Point]  # Of the full level, in glTF's axes.
+    quality: str  # The one that ran: "fast" or "best".
+    library: str  # Which meshoptimizer, and what it lacks.
+    options: Options
+    notes: tuple[str, ...] = ()  # What the user should know, one sentence or two each.
+    resources: tuple[str, ...] = ()  # Files that the model refers to, relative to it.
+    key: str = ""  # Hash of everything that decides the output.
+    cached: bool = field(default=False, compare=False)  # This run found the work done. Not saved.
+
+    def to_json(self) -> dict[str, Any]:
+        data = {"format": FORMAT, "version": VERSION} | asdict(self)
+        del data["cached"]
+        for entry, level in zip(data["levels"], self.levels, strict=True):
+            entry["target"] = level.target and level.target.to_json()
+        return json.loads(json.dumps(data | {"options": self.options.to_json()}))
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        if (data["format"], data["version"]) != (FORMAT, VERSION):
+            raise ValueError("another format or version")
+        levels = tuple(
+            LevelReport(**level | {"target": level["target"] and Target(**level["target"])})
+            for level in data["levels"]
+        )
+        if not all(Path(level.file).name == level.file for level in levels):
+            raise ValueError("a level's file is outside the folder")
+        low, high = data["bounds"]
+        return cls(
+            source=data["source"],
+            levels=levels,
+            bounds=(tuple(low), tuple(high)),
+            quality=data["quality"],
+            library=data["library"],
+            options=Options.from_json(data["options"]),
+            notes=tuple(data["notes"]),
+            resources=tuple(map(str, data["resources"])),
+            key=data["key"],
+        )
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        """Read a `<stem>.lods.json`."""
+        try:
+            return cls.from_json(json.loads(path.read_bytes()))
+        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+            cause = f"It cannot be read as a bake report of version {VERSION} ({error})"
+            raise BakeError(str(path), cause, "Bake the model again") from None
