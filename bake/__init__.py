@@ -3,7 +3,8 @@
     options = Options(targets=(Target(ratio=0.5), Target(triangles=300)), quality="fast")
     report = bake_file(Path("tree.glb"), Path("out"), options)
 
-`BakeProcess` does the same in a child process, and `bake.gltf` reads and writes glTF.
+`BakeProcess` does the same in a child process, `bake.gltf` reads, merges, compresses and writes
+glTF, and `bake.plain` simplifies bare meshes.
 Importing this package does not load NumPy, so a cached run starts quickly.
 """
 

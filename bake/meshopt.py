@@ -16,6 +16,7 @@ from .library import VARIABLE, Library, find_library
 
 class Simplify(IntFlag):
     NONE = 0
+    LOCK_BORDER = 1
     PERMISSIVE = 32
 
 

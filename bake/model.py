@@ -138,8 +138,8 @@ class Model:
         positions, linear = local, part.matrix[:3, :3]
         if not np.array_equal(part.matrix, np.eye(4)):
             # Column by column, so that equal vertices stay equal whatever their row.
-            positions = sum(local[:, [axis]] * linear[:, axis] for axis in range(3))
-            positions = (positions + part.matrix[:3, 3]).astype(np.float32)
+            x, y, z = (local[:, [axis]] * linear[:, axis] for axis in range(3))
+            positions = (x + y + z + part.matrix[:3, 3]).astype(np.float32)
             if "NORMAL" in attributes:
                 normals[:] = unit(normals @ np.linalg.inv(linear))
         if np.linalg.det(linear) < 0:

@@ -49,7 +49,7 @@ class Options:
     halve_textures: bool = False
     compress: bool = False  # KHR_mesh_quantization and EXT_meshopt_compression.
     html: bool = False  # Also write <stem>.lods.html.
-    pixel_error: float = 2.0  # Switch where a level's error shrinks to this many pixels.
+    pixel_error: float = 4.0  # Switch where a level's largest error shrinks to this many pixels.
     hysteresis: float = 6.0  # The first switch distance lies beyond it.
     library: str = ""  # Path of meshoptimizer; empty to look for it.
 
@@ -61,7 +61,7 @@ class Options:
         if self.quality not in ("auto", "fast", "best"):
             raise BakeError("quality", f"{self.quality!r} is unknown", "Use fast, best or auto")
         if not 0 < self.pixel_error < math.inf:
-            raise BakeError("pixel error", "It must be a number above 0", "Try 2")
+            raise BakeError("pixel error", "It must be a number above 0", "Try 4")
         if not 0 <= self.hysteresis < math.inf:
             raise BakeError("hysteresis", "It must be a distance of 0 or more", "Try 6")
         for kind, falling in (("ratio", True), ("triangles", True), ("error", False)):
@@ -75,4 +75,5 @@ class Options:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"targets": tuple(Target(**target) for target in data["targets"])})
+        targets: dict[str, Any] = {"targets": [Target(**target) for target in data["targets"]]}
+        return cls(**data | targets)

@@ -37,7 +37,9 @@ def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict
     files, levels = {}, []
     for number, (level, distance, recipe, asked, why) in enumerate(made):
         name = f"{job.name}.lod{number}.glb"
-        files[name] = data = gltf.to_glb(level)
+        files[name] = data = gltf.to_glb(
+            gltf.compress(level, library=options.library) if options.compress else level
+        )
         levels.append(
             LevelReport(
                 file=name,

@@ -41,7 +41,7 @@ class Report:
     cached: bool = field(default=False, compare=False)  # This run found the work done. Not saved.
 
     def to_json(self) -> dict[str, Any]:
-        data = {"format": FORMAT, "version": VERSION} | asdict(self)
+        data: dict[str, Any] = {"format": FORMAT, "version": VERSION} | asdict(self)
         del data["cached"]
         for entry, level in zip(data["levels"], self.levels, strict=True):
             entry["target"] = level.target and level.target.to_json()

@@ -5,6 +5,7 @@ offsets = level.absorb(read(path))  # Its node n is now offsets["nodes"] + n.
 path.write_bytes(to_glb(level))
 """
 
+from .compress import compress
 from .document import Document, Json
 from .read import read, read_bytes
 from .scene import Placement, bounds, placements, triangle_count, triangles_of, walk
@@ -15,6 +16,7 @@ __all__ = [
     "Json",
     "Placement",
     "bounds",
+    "compress",
     "placements",
     "read",
     "read_bytes",

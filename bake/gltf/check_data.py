@@ -1,5 +1,7 @@
 """Refuses binary data that would mislead NumPy or native code."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ..errors import BakeError
@@ -78,7 +80,7 @@ def check_geometry(document: Document) -> None:
 def _check_attributes(
     document: Document,
     attributes: Json,
-    types: dict[str, tuple[str, ...]],
+    types: Mapping[str, tuple[str, ...]],
     place: str,
     checked: set[int],
 ) -> set[int]:

@@ -27,7 +27,7 @@ def element_bytes(accessor: Json) -> int:
 
 @dataclass
 class Document:
-    """There are no buffers and no URIs: `views[i]` holds the bytes of `bufferViews[i]`."""
+    """There are no buffers: `views[i]` holds the bytes of `bufferViews[i]`."""
 
     json: Json = field(default_factory=lambda: {"asset": {"version": "2.0"}})
     views: list[bytes | memoryview] = field(default_factory=list)
@@ -74,6 +74,11 @@ class Document:
 
     def image(self, index: int) -> bytes:
         return bytes(self.views[self.json["images"][index]["bufferView"]])
+
+    def link_image(self, index: int, uri: str) -> None:
+        """Refer to a file in place of the embedded image, whose bytes `to_glb` then leaves out."""
+        del self.json["images"][index]["bufferView"]
+        self.json["images"][index]["uri"] = uri
 
     def add_view(self, data: bytes | memoryview, **properties: Any) -> int:
         self.views.append(data)

@@ -1,0 +1,54 @@
+"""Where a folder of models is baked: on this machine's cores, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+
+from engine_runtime.errors import InputError
+
+
+@contextmanager
+def local_pool(workers: int, jobs: int) -> Iterator[Executor]:
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    others = set(multiprocessing.active_children())
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(min(workers, jobs), context, _start_worker) as pool:
+        try:
+            yield pool
+        except BaseException:  # Ctrl+C should not wait for the models in hand.
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
+            raise
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def dask_cluster(address: str, _jobs: int) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        cure = "Run 'pip install fieldwalk[dask]'"
+        raise InputError("--scheduler", "Dask is not installed", cure) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        cure = "Give the address that 'dask scheduler' prints, such as tcp://127.0.0.1:8786"
+        raise InputError(address, f"No Dask scheduler answers there ({error})", cure) from None
+    with client:
+        yield client.get_executor(pure=False)
