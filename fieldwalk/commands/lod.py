@@ -30,7 +30,9 @@ def _list_of[T](number: Callable[[str], T], example: str) -> Callable[..., list[
     return parse
 
 
-def _targets(name: str, number: Callable[[str], float], example: str, meaning: str) -> Any:
+def _targets[F: Callable[..., Any]](
+    name: str, number: Callable[[str], float], example: str, meaning: str
+) -> Callable[[F], F]:
     return click.option(name, metavar=example, callback=_list_of(number, example), help=meaning)
 
 
