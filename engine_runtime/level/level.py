@@ -1,0 +1,63 @@
+"""The whole level, and what comes with it from a file or a scene."""
+
+from dataclasses import dataclass, field
+
+from ..errors import InputError, Problem
+from ..records import Json, Record
+from .assets import Assets
+from .audio import Audio
+from .document import Marker, SceneDocument
+from .environment import Environment, River
+from .lighting import Lighting
+from .models import Box, Model
+from .placements import Placements
+
+SPAWN_KINDS = ("player_spawn", "spawn")
+
+
+class Level(Record):
+    """A Fieldwalk level."""
+
+    name: str = "Level"
+    environment: Environment = Environment()
+    rivers: tuple[River, ...] = ()
+    lighting: Lighting = Lighting()
+
+    models: dict[str, Model] = field(default_factory=dict)
+    collision: dict[str, tuple[Box, ...]] = field(default_factory=dict)  # By model.
+    placements: Placements = field(default_factory=Placements.empty)
+    document: SceneDocument = SceneDocument()
+
+    audio: Audio = Audio()
+
+    names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.
+    authoring: dict[str, Json] = field(default_factory=dict)  # By feature; only import reads it.
+
+    @property
+    def spawn(self) -> Marker | None:
+        return next((item for item in self.document.markers if item.kind in SPAWN_KINDS), None)
+
+    def name_of(self, identifier: str) -> str:
+        """The authored object's name, also for one of its instances (`<id>/<n>`)."""
+        return self.names.get(identifier) or self.names.get(source_id(identifier), identifier)
+
+
+def source_id(identifier: str) -> str:
+    """The id of the authored object that an instance came from."""
+    return identifier.partition("/")[0]
+
+
+@dataclass(frozen=True)
+class LoadedLevel:
+    """A level, the files that its urls name, and what was wrong while reading it."""
+
+    level: Level
+    assets: Assets
+    problems: tuple[Problem, ...] = ()
+
+    def raise_errors(self) -> None:
+        """Refuse to go on if any problem is an error."""
+        errors = [problem for problem in self.problems if problem.severity == "error"]
+        if errors:
+            first, others = errors[0], "".join(f"\n{problem}" for problem in errors[1:])
+            raise InputError(first.place, first.cause, f"{first.cure.rstrip('.')}.{others}")

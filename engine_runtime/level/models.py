@@ -1,0 +1,64 @@
+"""Model configs in the engine's own shape, and the boxes that they collide as."""
+
+from typing import Literal
+
+from ..records import Point3, Record
+from .environment import Bounds
+
+
+class VariantLevel(Record):
+    url: str
+    max_distance: float | None = None
+
+
+class Variants(Record):
+    """Levels of detail, near to far."""
+
+    levels: tuple[VariantLevel, ...]
+    hysteresis: float = 6.0
+
+
+class Centre(Record):
+    x: float
+    z: float
+
+
+class Dims(Record):
+    """The model's bounding box before scaling."""
+
+    footprint: Bounds
+    center: Centre
+    min_y: float
+    max_y: float | None = None
+
+
+class CharacterLod(Record):
+    full_rate_distance: float | None = None
+    half_rate_distance: float | None = None
+    crowd_distance: float | None = None
+    crowd_hysteresis: float | None = None
+    crowd_capacity: float | None = None
+
+
+class Model(Record):
+    url: str
+    scale: float = 1.0
+    y: float = 0.0
+    target_height: float | None = None
+    anchor: Literal["center", "origin"] = "center"
+    dims: Dims | None = None
+    variants: Variants | None = None
+    lod: CharacterLod | Literal[False] | None = None
+
+    @property
+    def urls(self) -> tuple[str, ...]:
+        """One for each level of detail."""
+        return tuple(level.url for level in self.variants.levels) if self.variants else (self.url,)
+
+
+class Box(Record):
+    """A collision box in the space of a placement."""
+
+    center: Point3
+    half_extents: Point3
+    rotation_y: float = 0.0
