@@ -1,0 +1,58 @@
+"""Lines and coloured triangles for overlays, in Blender's world space."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from numpy.typing import ArrayLike
+
+
+def draw_polylines(
+    polylines: Iterable[ArrayLike], colour: Sequence[float], *, width: float = 2.0
+) -> None:
+    """Faint where something hides them, so that a buried line can still be followed."""
+    lines = [np.asarray(line, dtype=np.float32) for line in polylines]
+    ends = [np.repeat(line, 2, axis=0)[1:-1] for line in lines if len(line) > 1]
+    if not ends:
+        return
+    shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
+    batch = batch_for_shader(shader, "LINES", {"pos": np.concatenate(ends)})
+    shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+    shader.uniform_float("lineWidth", width * bpy.context.preferences.system.pixel_size)
+    for depth_test, opacity in (("GREATER", 0.25), ("LESS_EQUAL", 1.0)):
+        with _blended(depth_test):
+            shader.uniform_float("color", (*colour[:3], colour[3] * opacity))
+            batch.draw(shader)
+
+
+def coloured_batch(
+    locations: ArrayLike, colours: ArrayLike, triangles: ArrayLike
+) -> gpu.types.GPUBatch:
+    """Triangles with an RGBA colour at each vertex. Keep the batch while its data stands."""
+    content = {
+        "pos": np.ascontiguousarray(locations, dtype=np.float32),
+        "color": np.ascontiguousarray(colours, dtype=np.float32),
+    }
+    indices = np.ascontiguousarray(triangles, dtype=np.int32)
+    return batch_for_shader(
+        gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", content, indices=indices
+    )
+
+
+def draw_coloured(batch: gpu.types.GPUBatch) -> None:
+    with _blended("LESS_EQUAL"):
+        batch.draw(gpu.shader.from_builtin("SMOOTH_COLOR"))
+
+
+@contextmanager
+def _blended(depth_test: str) -> Iterator[None]:
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set(depth_test)
+    try:
+        yield
+    finally:
+        gpu.state.blend_set("NONE")
+        gpu.state.depth_test_set("NONE")

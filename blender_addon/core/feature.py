@@ -1,0 +1,36 @@
+"""What a feature gives the add-on."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+
+from .reading import Reading
+from .restoring import Restoring
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    classes: Sequence[type] = ()
+    # (owner, name, definition), as in (bpy.types.Object, "fieldwalk_road", PointerProperty(...)).
+    properties: Sequence[tuple[type, str, Any]] = ()
+    # (a list of bpy.app.handlers, function). They stay when another file is opened.
+    handlers: Sequence[tuple[str, Callable[..., None]]] = ()
+    # (a menu of Blender's, its added draw function).
+    menus: Sequence[tuple[str, Callable[..., None]]] = ()
+    # (keymap, operator id, key).
+    shortcuts: Sequence[tuple[str, str, str]] = ()
+    # Drawn in each 3D viewport that shows a level and its overlays.
+    overlays: Sequence[Callable[[bpy.types.Context], None]] = ()
+    # Draws the feature's entries of Add > Fieldwalk.
+    add_menu: Callable[[bpy.types.UILayout], None] | None = None
+
+    # Adds what New Level starts with.
+    start_level: Callable[[bpy.types.Scene], None] | None = None
+    # Scene to Level. Changes no authored data.
+    read: Callable[[Reading], None] | None = None
+    # Level to editable objects.
+    restore: Callable[[Restoring], None] | None = None
+    # Ends timers, sounds and processes, before another file is opened or the add-on is disabled.
+    stop: Callable[[], None] | None = None

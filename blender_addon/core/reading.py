@@ -1,0 +1,71 @@
+"""The state that features share while they read a scene into a Level."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from engine_runtime.errors import Problem, Severity
+from engine_runtime.level import LazyAssets, Level, LoadedLevel
+from engine_runtime.records import encode
+
+from .ids import object_ids
+from .space import Space
+
+
+class Reading:
+    def __init__(self, scene: bpy.types.Scene) -> None:
+        self.scene = scene
+        self.depsgraph = evaluated_depsgraph(scene)
+        self.space = Space.of(scene)
+        self.level = Level(name=scene.name)
+        self.assets = LazyAssets()
+        self.problems: list[Problem] = []
+        self.names: dict[str, str] = {}
+        self._ids = object_ids(scene)
+        self._by_role: dict[str, list[bpy.types.Object]] = {}
+        for obj in scene.objects:
+            self._by_role.setdefault(obj.fieldwalk.role, []).append(obj)
+
+    def objects(self, role: str) -> list[bpy.types.Object]:
+        """In order of id, which renaming does not change. The role "" gives ordinary objects."""
+        return sorted(self._by_role.get(role, []), key=lambda obj: self._ids[obj.session_uid])
+
+    def holds(self, obj: bpy.types.Object | None) -> bool:
+        """False for a reference to an object that was deleted from the scene."""
+        return obj is not None and obj.original.session_uid in self._ids
+
+    def id_of(self, obj: bpy.types.Object) -> str:
+        identifier = self._ids[obj.original.session_uid]
+        self.names[identifier] = obj.name
+        return identifier
+
+    def update(self, **parts: Any) -> None:
+        self.level = replace(self.level, **parts)
+
+    def keep(self, feature: str, authored: Any) -> None:
+        """Store, for import alone, what compiling loses."""
+        self.update(authoring=self.level.authoring | {feature: encode(authored)})
+
+    def error(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
+        """Stops an export. Play goes on without the object."""
+        self._report("error", obj, cause, cure)
+
+    def warn(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
+        self._report("warning", obj, cause, cure)
+
+    def finish(self) -> LoadedLevel:
+        self.update(names=dict(sorted(self.names.items())))
+        return LoadedLevel(self.level, self.assets, tuple(self.problems))
+
+    def _report(self, severity: Severity, obj: bpy.types.ID, cause: str, cure: str) -> None:
+        subject = self._ids.get(obj.original.session_uid, "")
+        self.problems.append(Problem(severity, obj.name, cause, cure, subject))
+
+
+def evaluated_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+    context = bpy.context
+    if context.scene == scene:
+        return context.evaluated_depsgraph_get()
+    with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+        return context.evaluated_depsgraph_get()

@@ -1,0 +1,74 @@
+"""Hands features to Blender, and takes all of it back."""
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+from .feature import Feature
+from .scene import is_level
+
+features: list[Feature] = []
+_undo = ExitStack()
+
+
+def register(wanted: Sequence[Feature]) -> None:
+    """Does nothing the second time, so that scripts need not know whether the add-on is on."""
+    if features:
+        return
+    features.extend(wanted)
+    _undo.callback(features.clear)
+    try:
+        for feature in wanted:
+            _register_feature(feature)
+        _add_handler("load_pre", _stop_features)
+        viewport = bpy.types.SpaceView3D
+        handle = viewport.draw_handler_add(_draw_overlays, (), "WINDOW", "POST_VIEW")
+        _undo.callback(viewport.draw_handler_remove, handle, "WINDOW")
+    except BaseException:
+        _undo.close()
+        raise
+    _undo.callback(_stop_features)
+
+
+def unregister() -> None:
+    _undo.close()
+
+
+def _register_feature(feature: Feature) -> None:
+    for kind in feature.classes:
+        bpy.utils.register_class(kind)
+        _undo.callback(bpy.utils.unregister_class, kind)
+    for owner, name, definition in feature.properties:
+        setattr(owner, name, definition)
+        _undo.callback(delattr, owner, name)
+    for event, handler in feature.handlers:
+        _add_handler(event, handler)
+    for menu, draw in feature.menus:
+        getattr(bpy.types, menu).append(draw)
+        _undo.callback(getattr(bpy.types, menu).remove, draw)
+    if keys := bpy.context.window_manager.keyconfigs.addon:
+        for name, operator, key in feature.shortcuts:
+            items = keys.keymaps.new(name=name).keymap_items
+            _undo.callback(items.remove, items.new(operator, key, "PRESS"))
+
+
+def _add_handler(event: str, handler: Callable[..., None]) -> None:
+    handlers = getattr(bpy.app.handlers, event)
+    handlers.append(bpy.app.handlers.persistent(handler))
+    _undo.callback(lambda: handler in handlers and handlers.remove(handler))
+
+
+def _stop_features(*_: Any) -> None:
+    for feature in reversed(features):
+        if feature.stop:
+            feature.stop()
+
+
+def _draw_overlays() -> None:
+    context = bpy.context
+    if context.space_data.overlay.show_overlays and is_level(context.scene):
+        for feature in features:
+            for draw in feature.overlays:
+                draw(context)

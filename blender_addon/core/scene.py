@@ -1,0 +1,73 @@
+"""What marks a scene as a level and an object as a part of one."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+
+from engine_runtime.errors import InputError
+
+DATA_VERSION = 1
+
+# The role of what the add-on makes for display. It is never read into a level.
+GENERATED = "generated"
+
+
+def is_level(scene: bpy.types.Scene) -> bool:
+    return scene.fieldwalk.data_version > 0
+
+
+def require_level(scene: bpy.types.Scene) -> None:
+    version = scene.fieldwalk.data_version
+    if version == 0:
+        cure = "Choose New Level in the sidebar's Fieldwalk tab"
+        raise InputError(scene.name, "The scene is not a level", cure)
+    if version > DATA_VERSION:
+        cause = f"The level is version {version}, and this Fieldwalk reads up to {DATA_VERSION}"
+        raise InputError(scene.name, cause, "Update Fieldwalk")
+
+
+def role_of(obj: bpy.types.Object | None) -> str:
+    """Empty for an ordinary object."""
+    return obj.fieldwalk.role if obj else ""
+
+
+def objects_with_role(scene: bpy.types.Scene, *roles: str) -> list[bpy.types.Object]:
+    return [obj for obj in scene.objects if obj.fieldwalk.role in roles]
+
+
+def level_collection(scene: bpy.types.Scene, name: str) -> bpy.types.Collection:
+    """The scene's top collection for one kind of object, such as "Roads"."""
+    for collection in scene.collection.children:
+        if collection.name.partition(".")[0] == name and collection.is_editable:
+            return collection
+    collection = bpy.data.collections.new(name)
+    scene.collection.children.link(collection)
+    return collection
+
+
+def new_object(
+    scene: bpy.types.Scene,
+    name: str,
+    role: str,
+    *,
+    collection: str,
+    data: Any = None,
+    location: Sequence[float] = (0, 0, 0),
+) -> bpy.types.Object:
+    obj = bpy.data.objects.new(name, data)
+    obj.fieldwalk.role = role
+    obj.location = location
+    level_collection(scene, collection).objects.link(obj)
+    return obj
+
+
+def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
+    """Leave an added object selected and active, as Blender's own Add entries do."""
+    for other in list(context.view_layer.objects.selected):
+        other.select_set(False)
+    if obj.name not in context.view_layer.objects:
+        context.view_layer.update()
+    if obj.name in context.view_layer.objects:
+        obj.select_set(True)
+        context.view_layer.objects.active = obj

@@ -1,0 +1,17 @@
+"""The add-on's features. A scene is read, and an import restored, in this order."""
+
+from importlib import import_module
+
+from .core.feature import Feature
+
+_PACKAGES = [
+    "level",
+    # The ground, which all the rest stands on.
+    # What stands on it.
+    # What is heard.
+    # What moves.
+    # What is done with the whole level.
+    "preferences",
+]
+
+FEATURES: list[Feature] = [import_module(f".{name}", __package__).FEATURE for name in _PACKAGES]

@@ -1,0 +1,24 @@
+"""The level as a whole: New Level, ids, the sun and the sky."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core import ids
+from ..core.feature import Feature
+from . import interface, lighting, properties
+
+FEATURE = Feature(
+    classes=(*properties.CLASSES, *interface.CLASSES),
+    properties=(
+        (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelSettings)),
+        (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectSettings)),
+    ),
+    handlers=(
+        ("depsgraph_update_post", ids.settle_new_objects),
+        ("save_pre", ids.store_before_saving),
+    ),
+    menus=(("VIEW3D_MT_add", interface.draw_add_menu),),
+    start_level=lighting.start,
+    read=lighting.read,
+    restore=lighting.restore,
+)

@@ -1,0 +1,92 @@
+"""New Level, the Add menu and the sky's panel."""
+
+import bpy
+
+from ..core.interface import SidebarPanel
+from ..core.registration import features
+from ..core.scene import DATA_VERSION, is_level
+from ..core.space import Space
+from .lighting import sky_gradient
+
+
+class FIELDWALK_OT_new_level(bpy.types.Operator):
+    """Make this scene a level, with terrain, a sun, a sky and a spawn"""
+
+    bl_idname = "fieldwalk.new_level"
+    bl_label = "New Level"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if is_level(context.scene):
+            cls.poll_message_set("This scene is a level already. Add a scene for another")
+            return False
+        cls.poll_message_set("Switch to Object Mode")
+        return context.mode == "OBJECT"
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        context.scene.fieldwalk.data_version = DATA_VERSION
+        for feature in features:
+            if feature.start_level:
+                feature.start_level(context.scene)
+        if context.area and context.area.type == "VIEW_3D":
+            _show_outdoors(context.space_data, Space.of(context.scene))
+        return {"FINISHED"}
+
+
+def _show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
+    viewport.clip_start = max(viewport.clip_start, space.units(0.1))
+    viewport.clip_end = max(viewport.clip_end, space.units(3000))
+    viewport.region_3d.view_distance = max(viewport.region_3d.view_distance, space.units(90))
+
+
+class FIELDWALK_MT_add(bpy.types.Menu):
+    bl_label = "Fieldwalk"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if not is_level(context.scene):
+            self.layout.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
+            return
+        for index, draw in enumerate(item.add_menu for item in features if item.add_menu):
+            if index:
+                self.layout.separator()
+            draw(self.layout)
+
+
+def draw_add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.separator()
+    menu.layout.menu("FIELDWALK_MT_add", icon="WORLD")
+
+
+class FIELDWALK_PT_start(SidebarPanel):
+    bl_label = "Level"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return not 0 < context.scene.fieldwalk.data_version <= DATA_VERSION
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if is_level(context.scene):
+            self.layout.label(text="Saved by a newer Fieldwalk", icon="ERROR")
+            self.layout.label(text="Update it to edit this level")
+            return
+        row = self.layout.row()
+        row.scale_y = 1.5
+        row.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
+
+
+class FIELDWALK_PT_sky(SidebarPanel):
+    bl_label = "Sky"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 35
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.settings_layout()
+        if gradient := sky_gradient(context.scene.world):
+            layout.prop(gradient.elements[-1], "color", text="Zenith")
+            layout.prop(gradient.elements[0], "color", text="Horizon")
+        else:
+            layout.label(text="Set in the World properties", icon="INFO")
+
+
+CLASSES = (FIELDWALK_OT_new_level, FIELDWALK_MT_add, FIELDWALK_PT_start, FIELDWALK_PT_sky)

@@ -1,0 +1,104 @@
+"""The scene's sun lamp and world, as the level's lighting."""
+
+import bpy
+from mathutils import Vector
+
+from engine_runtime.colour import hex_to_linear, linear_to_hex
+from engine_runtime.level.lighting import Lighting, Sky, Sun
+
+from ..core.reading import Reading
+from ..core.restoring import Restoring
+from ..core.scene import new_object
+from ..core.space import Space, blender_directions, directions, tidy
+
+_GRADIENT = "Fieldwalk Sky"
+_AFTERNOON = Sun(direction=(0.48, -0.6, -0.64), color="#fff1dc", strength=4.0)
+
+
+def start(scene: bpy.types.Scene) -> None:
+    build_lighting(scene, Lighting(sun=None if _sun_lamp(scene) else _AFTERNOON))
+
+
+def read(reading: Reading) -> None:
+    sun = None
+    if lamp := _sun_lamp(reading.scene):
+        x, y, z = map(tidy, directions(-lamp.matrix_world.col[2].xyz.normalized()))
+        sun = Sun(
+            direction=(x, y, z),
+            color=linear_to_hex(lamp.data.color),
+            strength=tidy(lamp.data.energy),
+            shadows=lamp.data.use_shadow,
+        )
+    reading.update(lighting=Lighting(sun=sun, sky=_read_sky(reading.scene.world)))
+
+
+def restore(restoring: Restoring) -> None:
+    lighting = restoring.level.lighting
+    is_from_elsewhere = lighting == Lighting() and not restoring.level.authoring
+    build_lighting(restoring.scene, Lighting(sun=_AFTERNOON) if is_from_elsewhere else lighting)
+
+
+def build_lighting(scene: bpy.types.Scene, lighting: Lighting) -> None:
+    """Give the scene a new world, a sun lamp if the lighting has one, and EEVEE."""
+    scene.render.engine = "BLENDER_EEVEE"
+    scene.view_settings.view_transform = "Standard"  # So that colours are shown as they are stored.
+    scene.world = _build_world(lighting.sky)
+    if sun := lighting.sun:
+        light = bpy.data.lights.new("Sun", "SUN")
+        light.color, light.energy = hex_to_linear(sun.color), sun.strength
+        light.use_shadow = sun.shadows
+        above = Space.of(scene).location((0, 40, 0))
+        lamp = new_object(scene, "Sun", "", collection="Level", data=light, location=above)
+        aim = Vector(blender_directions(sun.direction))
+        lamp.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
+
+
+def sky_gradient(world: bpy.types.World | None) -> bpy.types.ColorRamp | None:
+    node = world.node_tree.nodes.get(_GRADIENT) if world and world.node_tree else None
+    return node.color_ramp if node else None
+
+
+def _sun_lamp(scene: bpy.types.Scene) -> bpy.types.Object | None:
+    suns = [obj for obj in scene.objects if obj.type == "LIGHT" and obj.data.type == "SUN"]
+    return max(suns, key=lambda lamp: (lamp.data.energy, lamp.name), default=None)
+
+
+def _read_sky(world: bpy.types.World | None) -> Sky:
+    nodes = world.node_tree.nodes if world and world.node_tree else ()
+    background = next((node for node in nodes if node.type == "BACKGROUND"), None)
+    if background is None:
+        return Sky()
+    colour, strength = background.inputs["Color"], background.inputs["Strength"]
+    if gradient := sky_gradient(world):
+        horizon, zenith = gradient.elements[0].color, gradient.elements[-1].color
+    elif colour.is_linked:
+        return Sky()
+    else:
+        horizon = zenith = colour.default_value
+    return Sky(
+        zenith=linear_to_hex(zenith),
+        horizon=linear_to_hex(horizon),
+        strength=tidy(strength.default_value),
+    )
+
+
+def _build_world(sky: Sky) -> bpy.types.World:
+    world = bpy.data.worlds.new("Sky")
+    world.color = hex_to_linear(sky.horizon)
+    nodes, links = world.node_tree.nodes, world.node_tree.links
+    background = next(node for node in nodes if node.type == "BACKGROUND")
+    background.inputs["Strength"].default_value = sky.strength
+
+    view, axes, ramp = map(
+        nodes.new, ("ShaderNodeTexCoord", "ShaderNodeSeparateXYZ", "ShaderNodeValToRGB")
+    )
+    for column, node in enumerate((view, axes, ramp)):
+        node.location = (background.location.x - 700 + 200 * column, background.location.y)
+    ramp.name = ramp.label = _GRADIENT
+    horizon, zenith = ramp.color_ramp.elements
+    horizon.color = (*hex_to_linear(sky.horizon), 1)
+    zenith.color, zenith.position = (*hex_to_linear(sky.zenith), 1), 0.45
+    links.new(view.outputs["Generated"], axes.inputs[0])
+    links.new(axes.outputs["Z"], ramp.inputs[0])
+    links.new(ramp.outputs["Color"], background.inputs["Color"])
+    return world

@@ -1,0 +1,26 @@
+import pytest
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_cache(tmp_path_factory):
+    """Keep bakes out of the developer's own cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FIELDWALK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_scene():
+    """A new, empty file in real Blender, with the add-on registered."""
+    from blender_addon.core.files import start_empty_file
+
+    return start_empty_file()
+
+
+@pytest.fixture
+def level_scene(empty_scene):
+    """What New Level gives."""
+    import bpy
+
+    bpy.ops.fieldwalk.new_level()
+    return empty_scene
