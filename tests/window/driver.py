@@ -1,0 +1,157 @@
+"""Runs inside Blender: installs the zip, then steps one scenario from a timer."""
+
+import importlib
+import os
+import runpy
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+from mathutils import Vector
+
+JOB = Path(os.environ["FIELDWALK_JOB"])
+EXTENSION = "bl_ext.user_default.fieldwalk"
+
+
+class Window:
+    """What a scenario drives. Methods that take time are generators: `yield from` them."""
+
+    job = JOB
+
+    def __init__(self):
+        self.drawn = 0
+        self.pointer = self.centre
+        bpy.types.SpaceView3D.draw_handler_add(self._count_frame, (), "WINDOW", "POST_PIXEL")
+
+    def _count_frame(self):
+        self.drawn += 1
+
+    @property
+    def window(self):
+        return bpy.context.window_manager.windows[0]
+
+    @property
+    def area(self):
+        viewports = [area for area in self.window.screen.areas if area.type == "VIEW_3D"]
+        return max(viewports, key=lambda area: area.width * area.height)
+
+    @property
+    def space(self):
+        return self.area.spaces.active
+
+    @property
+    def centre(self):
+        return self.area.x + self.area.width // 2, self.area.y + self.area.height // 2
+
+    def region(self, kind="WINDOW"):
+        return next(region for region in self.area.regions if region.type == kind)
+
+    def viewport(self):
+        """`with window.viewport():` calls operators as the viewport's own menus do."""
+        return bpy.context.temp_override(window=self.window, area=self.area, region=self.region())
+
+    def addon(self, module):
+        return importlib.import_module(f"{EXTENSION}.{module}")
+
+    def install(self, archive):
+        bpy.ops.extensions.package_install_files(
+            filepath=str(archive), repo="user_default", enable_on_install=True
+        )
+
+    def look(self, eye, target):
+        view, aim = self.space.region_3d, Vector(target) - Vector(eye)
+        view.view_perspective = "PERSP"
+        view.view_location, view.view_distance = target, aim.length
+        view.view_rotation = aim.to_track_quat("-Z", "Y")
+
+    def event(self, kind, value, **modifiers):
+        x, y = self.pointer
+        self.window.event_simulate(kind, value, x=x, y=y, **modifiers)
+
+    def move_to(self, x, y):
+        self.pointer = round(x), round(y)
+        self.event("MOUSEMOVE", "NOTHING")
+
+    def tap(self, key, **modifiers):
+        self.event(key, "PRESS", **modifiers)
+        self.event(key, "RELEASE", **modifiers)
+        yield from self.frames(1)
+
+    def until(self, condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+            yield
+
+    def frames(self, count=2):
+        for _ in range(count):
+            before = self.drawn
+            for area in self.window.screen.areas:
+                area.tag_redraw()
+            yield from self.until(lambda before=before: self.drawn > before)
+
+    def screenshot(self, name):
+        """Blender's own screenshots are black under Xvfb, so the test outside takes it."""
+        yield from self.frames(1)
+        yield from self.until(lambda: not bpy.app.is_job_running("SHADER_COMPILATION"), 300)
+        yield from self.frames(2)
+        request = JOB / f"{name}.request"
+        request.touch()
+        yield from self.until(lambda: not request.exists())
+
+    def open_panels(self):
+        """Unfold all our panels. Call it before the sidebar is first shown."""
+        panels = self._panels()
+        for panel in reversed(panels):
+            bpy.utils.unregister_class(panel)
+        for panel in panels:
+            panel.bl_options = getattr(panel, "bl_options", set()) - {"DEFAULT_CLOSED"}
+            bpy.utils.register_class(panel)
+
+    def show_sidebar(self, *only):
+        """Show the Fieldwalk tab: all of it, or the top-level panels of these class names."""
+        for panel in self._panels():
+            if not hasattr(panel, "own_poll"):
+                panel.own_poll = panel.poll
+            hidden = only and panel.__name__ not in only and not getattr(panel, "bl_parent_id", "")
+            panel.poll = (lambda _context: False) if hidden else panel.own_poll
+        self.space.show_region_ui = True
+        yield from self.frames(2)
+        self.region("UI").active_panel_category = "Fieldwalk"
+        self.region("UI").tag_redraw()
+        yield from self.frames(2)
+
+    def _panels(self):
+        features = self.addon("features").FEATURES
+        classes = [kind for feature in features for kind in feature.classes]
+        return [kind for kind in classes if getattr(kind, "bl_category", "") == "Fieldwalk"]
+
+
+def steps():
+    window = Window()
+    window.install(JOB / "fieldwalk.zip")
+    bpy.data.batch_remove(list(bpy.data.objects))
+    yield from window.frames(1)
+    window.move_to(*window.centre)
+    yield from runpy.run_path(str(JOB / "scenario.py"))["scenario"](window)
+
+
+def step(running=steps()):  # noqa: B008
+    try:
+        next(running)
+        return 0.02
+    except StopIteration:
+        outcome = "passed"
+    except BaseException:
+        outcome = traceback.format_exc()
+    (JOB / "outcome.txt").write_text(outcome, encoding="utf-8")
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        bpy.ops.wm.quit_blender()
+    return None
+
+
+preferences = bpy.context.preferences
+preferences.view.show_splash = preferences.view.use_save_prompt = False
+preferences.view.smooth_view = 0
+bpy.app.timers.register(step, first_interval=0.2, persistent=True)

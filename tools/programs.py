@@ -1,0 +1,102 @@
+"""Finds the real Blender and Godot for the tests, or sets them up in a Debian sid tree.
+
+Uses the standard library alone, so that CI can run it while the environment is being installed.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "fieldwalk"
+TREE = CACHE / "blender-root"
+_COMPLETE = TREE / "complete"
+_PACKAGES = (
+    *("blender", "godot", "libegl-mesa0", "libegl1", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"),
+    *("python3-cattr", "python3-numpy", "python3-requests"),
+)
+
+
+class Unavailable(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Program:
+    command: tuple[str, ...]
+    root: Path | None = None
+
+    @contextmanager
+    def job_folder(self) -> Iterator[Path]:
+        """A temporary folder that has the same path for us and for the program."""
+        inside = self.root / "tmp" if self.root else None
+        with tempfile.TemporaryDirectory(prefix="fieldwalk-", dir=inside) as folder:
+            if not self.root:
+                yield Path(folder)
+                return
+            link = Path("/tmp", Path(folder).name)
+            link.symlink_to(folder)
+            try:
+                yield link
+            finally:
+                link.unlink()
+
+
+def find_program(name: str) -> Program:
+    """`blender` or `godot`: the one that FIELDWALK_<NAME> names, else the tree's."""
+    variable = f"FIELDWALK_{name.upper()}"
+    if chosen := os.environ.get(variable):
+        if not (path := shutil.which(chosen)):
+            sys.exit(f"{variable}: {chosen} is not a program. Correct or unset the variable.")
+        return Program((path,))
+    if not _COMPLETE.exists():
+        raise Unavailable(f"set {variable}, or run ./run test-window as root on Debian")
+    return Program(("chroot", str(TREE), name), TREE)
+
+
+def set_up() -> None:
+    if not shutil.which("Xvfb"):
+        _install("xvfb")
+    if os.environ.get("FIELDWALK_BLENDER") or _COMPLETE.exists():
+        return
+    if not shutil.which("debootstrap"):
+        _install("debootstrap")
+    _require_root()
+    print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
+    shutil.rmtree(TREE, ignore_errors=True)
+    TREE.mkdir(parents=True)
+    _run("debootstrap", "--variant=minbase", "sid", str(TREE))
+    quick = ("--no-install-recommends", "-o", "Dpkg::Options::=--force-unsafe-io")
+    _run("chroot", str(TREE), "apt-get", "install", "-y", *quick, *_PACKAGES)
+    _COMPLETE.touch()
+
+
+def _require_root() -> None:
+    if not shutil.which("apt-get") or os.geteuid() != 0:
+        raise Unavailable("it takes root on Debian; else install Xvfb and set FIELDWALK_BLENDER")
+
+
+def _install(package: str) -> None:
+    _require_root()
+    _run("apt-get", "update")
+    _run("apt-get", "install", "-y", "--no-install-recommends", package)
+
+
+def _run(*command: str) -> None:
+    quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
+    result = subprocess.run(command, env=quiet, capture_output=True, text=True, check=False)
+    if result.returncode:
+        raise Unavailable(f"{' '.join(command)} failed:\n{(result.stdout + result.stderr)[-2000:]}")
+
+
+if __name__ == "__main__":
+    try:
+        set_up()
+    except Unavailable as reason:
+        print(f"run: no Blender could be set up: {reason}", file=sys.stderr)
+        sys.exit(3)
