@@ -1,0 +1,66 @@
+"""The files of one export, in memory."""
+
+import hashlib
+import re
+import unicodedata
+from pathlib import PurePosixPath
+
+from engine_runtime.errors import InputError
+
+_HASH_DIGITS = 12
+_HASH_SUFFIX = re.compile(rf"-[0-9a-f]{{{_HASH_DIGITS}}}$")
+
+
+class Bundle:
+    """Paths are relative to the level folder, with forward slashes. It serves as `Assets` too."""
+
+    def __init__(self) -> None:
+        self.assets: dict[str, bytes] = {}  # Named by their content, so never replaced.
+        self.entries: dict[str, bytes] = {}  # With fixed names, replaced in this order.
+        self.starters: dict[str, bytes] = {}
+        self.digests: dict[str, str] = {}
+        self._by_content: dict[tuple[str, str, str], str] = {}
+
+    def add_asset(self, folder: str, name: str, content: bytes) -> str:
+        """Gives `<folder>/<stem>-<hash><suffix>`. Any `name` is safe; equal bytes share a file."""
+        digest = digest_of(content)
+        stem, suffix = _safe_name(name)
+        path = f"{folder}/{stem}-{digest[:_HASH_DIGITS]}{suffix}"
+        path = self._by_content.setdefault((folder, digest, suffix), path)
+        self.assets[path], self.digests[path] = content, digest
+        return path
+
+    def add_entry(self, path: str, content: bytes | str) -> None:
+        """A file with a fixed name. It may refer to assets, but to no other entry's content."""
+        self.entries[path] = _encoded(content)
+        self.digests[path] = digest_of(self.entries[path])
+
+    def add_starter(self, path: str, content: bytes | str) -> None:
+        """A file that the user or their engine will edit. It is written only where missing."""
+        self.starters[path] = _encoded(content)
+        self.digests[path] = digest_of(self.starters[path])
+
+    def exists(self, url: str) -> bool:
+        return url in self.assets
+
+    def read(self, url: str) -> bytes:
+        if url not in self.assets:
+            raise InputError(url, "The export holds no such file", "Export again")
+        return self.assets[url]
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _encoded(content: bytes | str) -> bytes:
+    return content.encode() if isinstance(content, str) else content
+
+
+def _safe_name(name: str) -> tuple[str, str]:
+    """Lower-case ASCII with one dot, so that the hash also defuses `CON` and `NUL`."""
+    file = PurePosixPath(name.replace("\\", "/").lower())
+    suffix = file.suffix if re.fullmatch(r"\.[a-z0-9]{1,8}", file.suffix) else ""
+    stem = _HASH_SUFFIX.sub("", file.name.removesuffix(suffix))
+    plain = unicodedata.normalize("NFKD", stem).encode("ascii", "ignore").decode().lower()
+    return re.sub("[^a-z0-9]+", "-", plain).strip("-")[:48].rstrip("-") or "file", suffix

@@ -1,0 +1,104 @@
+"""Terrain, roads, water and other generated surfaces as a GLB."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pygltflib as gltf
+
+from bake.arrays import extent
+from bake.gltf import Document, to_glb
+from engine_runtime.surface import Surface
+
+GENERATOR = "Fieldwalk"
+
+
+def surfaces_glb(surfaces: Iterable[Surface]) -> bytes:
+    """One named node for each surface that has triangles. Plain, and the same bytes each time."""
+    composer = _Composer()
+    for surface in surfaces:
+        if len(surface.triangles):
+            composer.add(surface)
+    return composer.finish()
+
+
+class _Composer:
+    def __init__(self) -> None:
+        self._file = gltf.GLTF2(asset=gltf.Asset(generator=GENERATOR), scene=0)
+        self._binary = bytearray()
+        self._materials: dict[tuple[Any, ...], int] = {}
+
+    def add(self, surface: Surface) -> None:
+        attributes = gltf.Attributes(POSITION=self._attribute(surface.positions, bounded=True))
+        if surface.normals is not None:
+            attributes.NORMAL = self._attribute(_unit(surface.normals))
+        if surface.colors is not None:
+            attributes.COLOR_0 = self._attribute(surface.colors.clip(0, 1))
+        if surface.uvs is not None:
+            attributes.TEXCOORD_0 = self._attribute(surface.uvs)
+        primitive = gltf.Primitive(
+            attributes=attributes, indices=self._indices(surface), material=self._material(surface)
+        )
+        self._file.nodes.append(gltf.Node(name=surface.name, mesh=len(self._file.meshes)))
+        self._file.meshes.append(gltf.Mesh(name=surface.name, primitives=[primitive]))
+
+    def finish(self) -> bytes:
+        file = self._file
+        if not file.nodes:  # pygltflib would write an empty buffer, which glTF forbids.
+            asset = {"version": "2.0", "generator": GENERATOR}
+            return to_glb(Document({"asset": asset, "scene": 0, "scenes": [{}]}))
+        file.scenes.append(gltf.Scene(nodes=list(range(len(file.nodes)))))
+        file.buffers.append(gltf.Buffer(byteLength=len(self._binary)))
+        file.set_binary_blob(memoryview(self._binary))
+        return b"".join(file.save_to_bytes())
+
+    def _attribute(self, values: Any, *, bounded: bool = False) -> int:
+        values = np.ascontiguousarray(values, "<f4")
+        index = self._accessor(values, gltf.FLOAT, f"VEC{values.shape[1]}", gltf.ARRAY_BUFFER)
+        if bounded:
+            accessor = self._file.accessors[index]
+            accessor.min, accessor.max = (limit.tolist() for limit in extent(values))
+        return index
+
+    def _indices(self, surface: Surface) -> int:
+        is_small = len(surface.positions) < 0xFFFF  # The largest number means "restart".
+        kind, code = ("<u2", gltf.UNSIGNED_SHORT) if is_small else ("<u4", gltf.UNSIGNED_INT)
+        corners = surface.triangles.astype(kind).ravel()
+        return self._accessor(corners, code, gltf.SCALAR, gltf.ELEMENT_ARRAY_BUFFER)
+
+    def _accessor(self, values: Any, code: int, shape: str, target: int) -> int:
+        views, accessors = self._file.bufferViews, self._file.accessors
+        start = len(self._binary)
+        self._binary += values.tobytes()
+        accessors.append(
+            gltf.Accessor(bufferView=len(views), componentType=code, count=len(values), type=shape)
+        )
+        views.append(
+            gltf.BufferView(buffer=0, byteOffset=start, byteLength=values.nbytes, target=target)
+        )
+        return len(accessors) - 1
+
+    def _material(self, surface: Surface) -> int:
+        key = (*surface.base_color, surface.roughness)
+        if key not in self._materials:
+            self._materials[key] = len(self._file.materials)
+            colour = np.clip(surface.base_color, 0, 1).tolist()
+            shading = gltf.PbrMetallicRoughness(
+                baseColorFactor=colour, metallicFactor=0.0, roughnessFactor=surface.roughness
+            )
+            mode = gltf.BLEND if colour[3] < 1 else gltf.OPAQUE
+            self._file.materials.append(
+                gltf.Material(
+                    name=surface.name,
+                    pbrMetallicRoughness=shading,
+                    alphaMode=mode,
+                    alphaCutoff=None,
+                )
+            )
+        return self._materials[key]
+
+
+def _unit(normals: Any) -> Any:
+    """glTF takes only normals of length 1. One with no direction points up."""
+    lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+    return np.where(lengths > 1e-12, normals / np.maximum(lengths, 1e-12), (0.0, 1.0, 0.0))

@@ -1,0 +1,25 @@
+"""What one export remembers for the next, so that only what changed is built again."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+
+class Memo:
+    """Keeps the last result under each name, with the inputs that it was built from."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, tuple[Any, Any]] = {}
+        self._used: set[Hashable] = set()
+
+    def get[T](self, name: Hashable, inputs: Any, build: Callable[[], T]) -> T:
+        """`build` must depend on nothing but `name` and `inputs`, and nobody changes its result."""
+        self._used.add(name)
+        kept = self._results.get(name)
+        if kept is None or kept[0] != inputs:
+            kept = self._results[name] = inputs, build()
+        return kept[1]
+
+    def forget_unused(self) -> None:
+        """Drop what was not asked for since the last call."""
+        self._results = {name: kept for name, kept in self._results.items() if name in self._used}
+        self._used = set()

@@ -1,0 +1,13 @@
+"""The engines that a level can be exported to."""
+
+from .target import Target
+
+GLTF = Target(
+    name="gltf",
+    label="glTF",
+    description="The whole level as one GLB for any viewer or engine, with its parts beside it",
+    takes_gltf_options=True,
+)
+
+# Blender files store the position in this list, so add new targets at its end.
+TARGETS: dict[str, Target] = {target.name: target for target in [GLTF]}
