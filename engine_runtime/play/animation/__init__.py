@@ -1,0 +1,1 @@
+"""The engine's animation graph: which clips play, at what weight and time."""

@@ -1,0 +1,86 @@
+import json
+from dataclasses import asdict
+
+from engine_runtime.level.characters import Animation, ClipData
+from engine_runtime.level.models import CharacterLod
+from engine_runtime.play.animation.animator import Animator
+from engine_runtime.play.animation.graph import Graph
+from engine_runtime.play.animation.locomotion import locomotion_graph
+from engine_runtime.play.animation.validate import graph_faults
+from engine_runtime.records import decode, encode
+from engine_runtime.rng import Rng
+from engine_runtime.world.character_tiers import CharacterTiers, resolve_policy
+from engine_runtime.world.scheduler import Band, Scheduler, band_index
+from tests.conformance.harness import rule
+
+
+@rule("anim-graph")
+def anim_graph(case):
+    graph = Graph(case["graph"], decode(dict[str, ClipData | float], case["clips"]))
+    seed = case.get("seed")
+    animator = Animator(graph, None if seed is None else Rng.seeded(seed))
+    results, saved = [], None
+    for op in case["ops"]:
+        match op["op"]:
+            case "trigger":
+                animator.trigger(op["name"])
+            case "save":
+                saved = json.dumps(animator.snapshot())
+            case "load":
+                animator.restore(json.loads(saved))
+            case "advance":
+                animator.advance(op["dt"], op.get("params") or {})
+        results.append(advanced(animator) if op["op"] == "advance" else None)
+    return results
+
+
+def advanced(animator):
+    result = {
+        "clips": [
+            [player.layer.id, item.clip.name, item.weight * player.layer.weight, item.time]
+            for player in animator.layers
+            for item in player.pose()
+        ],
+        "events": animator.events,
+        "states": [player.state.name for player in animator.layers],
+    }
+    if any(animator.root_delta):
+        result["rootDelta"] = animator.root_delta
+    return result | ({"rootMotion": True} if animator.root_motion else {})
+
+
+@rule("anim-validate")
+def anim_validate(case):
+    faults = graph_faults(case["graph"])
+    return {"valid": not faults, "paths": [fault.place for fault in faults]}
+
+
+@rule("locomotion-graph")
+def locomotion(case):
+    return locomotion_graph(decode(Animation, case))
+
+
+@rule("lod-bands")
+def lod_bands(case):
+    if case["op"] == "index":
+        bands = decode(tuple[Band, ...], case["bands"])
+        return {"indices": [band_index(bands, distance) for distance in case["distances"]]}
+    config = case["config"]
+    scheduler = Scheduler(
+        decode(tuple[Band, ...], config["bands"]),
+        config.get("beyondInterval"),
+        stagger=config.get("stagger") is not False,
+    )
+    calls = {"size": "__len__", "bandIndex": "band_index"}
+    return {
+        "results": [getattr(scheduler, calls.get(call, call))(*rest) for call, *rest in case["ops"]]
+    }
+
+
+@rule("character-lod")
+def character_lod(case):
+    tiers = CharacterTiers(resolve_policy(case["lod"] and decode(CharacterLod, case["lod"])))
+    return {
+        "policy": encode(CharacterLod(**asdict(tiers.policy))),
+        "tiers": [[tiers.tier(*entry) for entry in frame] for frame in case["frames"]],
+    }
