@@ -11,6 +11,7 @@ from .environment import Environment, River
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
+from .routes import Route
 
 SPAWN_KINDS = ("player_spawn", "spawn")
 
@@ -29,6 +30,8 @@ class Level(Record):
     document: SceneDocument = SceneDocument()
 
     audio: Audio = Audio()
+
+    routes: tuple[Route, ...] = ()
 
     names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.
     authoring: dict[str, Json] = field(default_factory=dict)  # By feature; only import reads it.
