@@ -1,9 +1,33 @@
-"""Sounds and ambience zones, in the engine's own shapes."""
+"""What a level sounds like. Sounds, buses, zones and both budgets have the engine's own shapes."""
 
 from dataclasses import field
 from typing import Literal
 
+from ..errors import InputError
 from ..records import Point3, Record
+
+FULL_RANGE_HZ = 22050.0
+ANY_MATERIAL = "*"
+
+
+def voice_limit(key: str, value: float) -> int:
+    if not 0 <= value < float("inf"):
+        raise InputError(key, f"{value} is not a number of voices", "Write 0 or more")
+    return int(value)
+
+
+class Falloff(Record):
+    curve: Literal["linear", "inverse", "none"] = "linear"
+    min_distance: float = 1.0
+    max_distance: float = 24.0
+
+
+class Duck(Record):
+    """Turns buses down while a one-shot plays, or for `seconds`."""
+
+    buses: tuple[str, ...] = ("music",)
+    amount: float = 0.6
+    seconds: float | None = None
 
 
 class Sound(Record):
@@ -12,6 +36,20 @@ class Sound(Record):
     url: str | None = None
     gain: float = 1.0
     loop: bool = False
+    positional: bool = True
+    falloff: Falloff = Falloff()
+    priority: float = 0.0
+    max_voices: float | None = None
+    duck: Duck | None = None
+
+    def __post_init__(self) -> None:
+        if self.max_voices is not None:
+            voice_limit("maxVoices", self.max_voices)
+
+
+class Bus(Record):
+    id: str
+    gain: float = 1.0
 
 
 class SphereShape(Record):
@@ -27,6 +65,8 @@ class BoxShape(Record):
 
 
 class Zone(Record):
+    """A turned box or a zone along a curve is several of these, with the ids `<id>/<n>`."""
+
     id: str
     sound: str
     shape: SphereShape | BoxShape
@@ -34,6 +74,50 @@ class Zone(Record):
     gain: float = 1.0
 
 
+class Speaker(Record):
+    """A loop that plays at a point from the start."""
+
+    id: str
+    sound: str
+    position: Point3
+    gain: float = 1.0
+    lowpass_hz: float = FULL_RANGE_HZ
+
+
+class Trigger(Record):
+    """A one-shot for the player's entering or leaving a volume of the document."""
+
+    volume: str
+    sound: str
+    on: Literal["enter", "leave"] = "enter"
+    at: Literal["listener", "volume"] = "listener"
+    once: bool = False
+
+
+class Occlusion(Record):
+    max_tests_per_tick: float = 8.0
+    interval_ms: float = 150.0
+    attenuation: float = 0.55
+    lowpass_hz: float = 1200.0
+    max_distance: float = 60.0
+
+
+class VoiceBudget(Record):
+    max_total: float = 64.0
+    overflow: Literal["steal-lowest", "reject"] = "steal-lowest"
+
+    def __post_init__(self) -> None:
+        voice_limit("maxTotal", self.max_total)
+
+
 class Audio(Record):
     sounds: dict[str, Sound] = field(default_factory=dict)
+    buses: dict[str, Bus] = field(default_factory=dict)
+    muted: tuple[str, ...] = ()  # Buses that start muted.
     zones: tuple[Zone, ...] = ()
+    speakers: tuple[Speaker, ...] = ()
+    triggers: tuple[Trigger, ...] = ()
+    # Sounds that take turns, by ground material. ANY_MATERIAL stands for those not listed.
+    footsteps: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    occlusion: Occlusion | Literal[False] = Occlusion()
+    voices: VoiceBudget = VoiceBudget()

@@ -1,0 +1,66 @@
+"""The weights of ambience zones, for any number of listeners at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..level.audio import SphereShape, Zone
+from ..records import Floats
+
+ACTIVE_ABOVE = 0.01
+
+
+@dataclass(frozen=True)
+class ZoneField:
+    """Zones as rounded boxes: a sphere is a point with a radius, and a box has no radius."""
+
+    low: Floats  # (3, zones), because reducing over the first axis is the quick way.
+    high: Floats
+    radius: Floats
+    crossfade: Floats
+
+    @classmethod
+    def of(cls, zones: Sequence[Zone]) -> "ZoneField":
+        columns = np.array([_row(zone) for zone in zones], dtype=np.float64).reshape(-1, 8).T.copy()
+        return cls(columns[:3], columns[3:6], columns[6], columns[7])
+
+    def subset(self, chosen: NDArray[np.intp]) -> "ZoneField":
+        return ZoneField(
+            self.low[:, chosen], self.high[:, chosen], self.radius[chosen], self.crossfade[chosen]
+        )
+
+    def distances(self, points: ArrayLike) -> Floats:
+        """(points, zones) signed distances, positive inside and -inf where there is none."""
+        listeners = np.asarray(points, dtype=np.float64).reshape(-1, 3).T[:, :, None]
+        with np.errstate(invalid="ignore", over="ignore"):
+            below = self.low[:, None] - listeners
+            beyond = np.where(below > 0, below, np.maximum(below, listeners - self.high[:, None]))
+            overshoot = np.maximum(beyond, 0)
+            outside = np.sqrt((overshoot * overshoot).sum(axis=0))
+            signed = self.radius - outside - np.minimum(beyond.max(axis=0), 0)
+        return np.fmax(signed, -np.inf)  # fmax turns NaN into its other argument.
+
+    def weights(self, points: ArrayLike) -> Floats:
+        """(points, zones) weights, which add up to 1 at most."""
+        raw = self.raw_weights(points)
+        return raw / np.maximum(raw.sum(axis=1, keepdims=True), 1)
+
+    def raw_weights(self, points: ArrayLike) -> Floats:
+        signed = self.distances(points)
+        with np.errstate(all="ignore"):
+            faded = np.fmin(np.fmax(0.5 + signed / (2 * self.crossfade), 0), 1)
+        return np.where(self.crossfade > 0, faded, signed >= 0) * (signed < np.inf)
+
+    def within(self, point: ArrayLike, margin: float) -> NDArray[np.intp]:
+        """The zones that can be heard anywhere within `margin` of the point."""
+        return np.flatnonzero(self.distances(point)[0] >= -np.fmax(self.crossfade, 0) - margin)
+
+
+def _row(zone: Zone) -> tuple[float, ...]:
+    shape = zone.shape
+    if isinstance(shape, SphereShape):
+        radius = shape.radius if shape.radius > 0 else -np.inf
+        return *shape.center, *shape.center, radius, zone.crossfade
+    return *shape.min, *shape.max, 0.0, zone.crossfade
