@@ -1,0 +1,1 @@
+"""The game loop: runs, a haul to bank, abilities, shots and targets."""
