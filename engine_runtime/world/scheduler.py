@@ -2,15 +2,10 @@
 
 from collections.abc import Iterable
 
-from ..records import Record
+from ..level.characters import Band
 from ..rng import roll
 
 MAX_PENDING_SECONDS = 60.0
-
-
-class Band(Record):
-    max_distance: float
-    interval: float
 
 
 def band_index(bands: Iterable[Band], distance: float) -> int:
@@ -39,8 +34,7 @@ class Scheduler:
         interval = self._intervals[band_index(self._bands, distance)]
         owed = self.pending.get(identifier)
         if owed is None:
-            staggered = self._stagger and interval is not None and interval > 0
-            owed = roll(identifier) * interval if interval and staggered else 0.0
+            owed = roll(identifier) * max(interval or 0.0, 0.0) if self._stagger else 0.0
         if dt > 0:
             owed += dt
             if owed > MAX_PENDING_SECONDS:
