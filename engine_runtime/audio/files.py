@@ -1,0 +1,46 @@
+"""A level's sound files. One that cannot be used is named once, and is silent."""
+
+from collections.abc import Callable, Mapping
+
+from ..errors import InputError, Problem
+from ..level import Assets
+from ..level.audio import Sound
+from .clips import Clip, Decoder, decode_clip, seamless
+from .formats import read_header
+
+
+class SoundFiles:
+    def __init__(
+        self, sounds: Mapping[str, Sound], assets: Assets, report: Callable[[Problem], None]
+    ) -> None:
+        self._assets, self._report = assets, report
+        self._seconds: dict[str, float | None] = {}
+        self._clips: dict[tuple[str, bool], Clip | None] = {}
+        for sound in sounds.values():
+            if sound.url is not None and sound.url not in self._seconds:
+                self._seconds[sound.url] = self._try(sound.url, lambda d: read_header(d).seconds)
+            elif sound.url is None and "synth" in sound.extra:
+                cause = "Only the engine can play a synthesised sound"
+                report(Problem("warning", sound.id, cause, "Give it a file to hear it here"))
+
+    def seconds(self, sound: Sound) -> float | None:
+        """None for a sound that cannot play."""
+        return None if sound.url is None else self._seconds[sound.url]
+
+    def clip(self, url: str, decoder: Decoder, *, loops: bool) -> Clip | None:
+        if (url, False) not in self._clips:
+            self._clips[url, False] = self._try(url, lambda data: decode_clip(data, decoder))
+        whole = self._clips[url, False]
+        if (url, loops) not in self._clips:
+            self._clips[url, loops] = whole and seamless(whole)
+        return self._clips[url, loops]
+
+    def _try[T](self, url: str, use: Callable[[bytes], T]) -> T | None:
+        try:
+            return use(self._assets.read(url))
+        except InputError as error:
+            self._report(Problem("error", error.place or url, error.cause, error.cure))
+        except OSError as error:
+            cause = error.strerror or "The file cannot be read"
+            self._report(Problem("error", url, cause, "Check that you may read it"))
+        return None

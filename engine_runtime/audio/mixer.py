@@ -1,0 +1,185 @@
+"""Decides every gain and cutoff. The speakers and the offline render only follow it."""
+
+import math
+from dataclasses import dataclass
+
+from ..level.audio import FULL_RANGE_HZ, Audio, Sound
+from ..records import Point3
+from .beds import Ambience, Weights, bed_targets
+from .buses import Buses
+from .channels import Channel, Mix
+from .falloff import ear_gains, emitter_gain
+from .files import SoundFiles
+from .occlusion import LineTest, Occluder
+from .voices import Voices
+
+BED_SECONDS = 0.08
+DUCK_SECONDS = 0.03
+OCCLUSION_SECONDS = 0.02
+_SETTLED = 1e-6
+
+
+@dataclass(slots=True)
+class Bed:
+    """All the zones of one sound. They play in step, so that their levels add."""
+
+    started: float
+    level: float = 0.0
+
+
+@dataclass(slots=True)
+class Playing:
+    sound: str
+    position: Point3
+    started: float
+    loop: str | None = None  # Its key among the occluder's loops. None for a one-shot.
+    blocked: float = 0.0  # The loop's occlusion, smoothed.
+
+
+class Mixer:
+    def __init__(
+        self,
+        audio: Audio,
+        files: SoundFiles,
+        listener: Point3,
+        line_test: LineTest | None = None,
+    ) -> None:
+        self.audio, self.files = audio, files
+        self.buses = Buses(audio.buses.values(), audio.muted)
+        self.master, self.muted = 1.0, False
+        self.voices = Voices(audio.voices)
+        self.playing: dict[int, Playing] = {}  # By voice.
+        self.stolen = self.refused = 0
+        self.beds: dict[str, Bed] = {}
+        self.heading = 0.0
+        self.occluder = Occluder(audio.occlusion)
+        self.occluder.listen_from(listener, self.time)
+        self.occluder.install(line_test, self.time)
+        used = [*audio.buses, *(sound.bus for sound in audio.sounds.values())]
+        self.levels = {bus: self.buses.level(bus) for bus in used}  # Smoothed, with the master.
+        self._ambience = Ambience(audio.zones)
+        self.weigh_zones()
+        for speaker in audio.speakers:
+            self.start_loop(
+                speaker.id,
+                speaker.sound,
+                speaker.position,
+                gain=speaker.gain,
+                lowpass_hz=speaker.lowpass_hz,
+            )
+
+    @property
+    def time(self) -> float:
+        return self.buses.time
+
+    @property
+    def listener(self) -> Point3:
+        return self.occluder.listener
+
+    def play(self, sound_id: str, position: Point3 | None = None) -> bool:
+        """Start a one-shot, and say whether it got a voice."""
+        sound = self.audio.sounds.get(sound_id)
+        if not sound or not self._start(sound, Playing(sound_id, position or self.listener, 0)):
+            return False
+        self.buses.cue(sound.duck, self.files.seconds(sound) or 0.0)
+        return True
+
+    def start_loop(
+        self,
+        key: str,
+        sound_id: str,
+        position: Point3,
+        *,
+        gain: float = 1.0,
+        lowpass_hz: float = FULL_RANGE_HZ,
+    ) -> None:
+        sound, playing = self.audio.sounds.get(sound_id), Playing(sound_id, position, 0, key)
+        if sound and key not in self.occluder.loops and self._start(sound, playing):
+            self.occluder.start(key, position, self.time, gain=gain, lowpass_hz=lowpass_hz)
+            playing.blocked = self.occluder.loops[key].amount
+
+    def tick(self, dt: float, listener: Point3, heading: float) -> None:
+        for voice in [voice for voice, playing in self.playing.items() if self._is_over(playing)]:
+            self.voices.release(voice)
+            del self.playing[voice]
+        self.heading = heading
+        if listener != self.listener:
+            self.occluder.listen_from(listener, self.time + dt)
+            self.weigh_zones()
+        self._smooth(dt)
+        self.buses.advance(dt)
+
+    def weigh_zones(self) -> None:
+        self.weights: Weights = self._ambience.weights(self.listener)
+        self._targets: dict[str, float] = {}
+        for zone, level in bed_targets(self.weights, self.audio.sounds):
+            self._targets[zone.sound] = self._targets.get(zone.sound, 0.0) + level
+
+    def mix(self, dt: float) -> Mix:
+        """What to sound for the tick that has just run."""
+        sounds = self.audio.sounds
+        channels = [self._channel(voice, playing) for voice, playing in self.playing.items()]
+        for key, bed in self.beds.items():
+            sound = sounds[key]
+            if bed.level and sound.url and self.files.seconds(sound):
+                gain = bed.level * self.levels[sound.bus]
+                channels.append(Channel(key, sound.url, True, bed.started, gain, gain))
+        return Mix(self.time - dt, self.time, channels)
+
+    def _start(self, sound: Sound, playing: Playing) -> bool:
+        if self.files.seconds(sound) is None:
+            return False
+        grant = self.voices.request(playing.sound, sound.priority, sound.max_voices)
+        if grant is None:
+            self.refused += 1
+            return False
+        for voice in grant.stolen:
+            self.stolen += 1
+            if (key := self.playing.pop(voice).loop) is not None:
+                self.occluder.stop(key)
+        playing.started = self.time
+        self.playing[grant.voice] = playing
+        return True
+
+    def _is_over(self, playing: Playing) -> bool:
+        if playing.loop is not None:
+            return False
+        seconds = self.files.seconds(self.audio.sounds[playing.sound]) or 0.0
+        return self.time >= playing.started + seconds
+
+    def _smooth(self, dt: float) -> None:
+        for key in self._targets:
+            if key not in self.beds:
+                self.beds[key] = Bed(self.time)
+        kept = math.exp(-dt / BED_SECONDS)
+        for key, bed in self.beds.items():
+            if bed.level or key in self._targets:
+                bed.level = _approach(bed.level, self._targets.get(key, 0.0), kept)
+        kept, master = math.exp(-dt / DUCK_SECONDS), 0.0 if self.muted else self.master
+        for bus, level in self.levels.items():
+            self.levels[bus] = _approach(level, self.buses.level(bus) * master, kept)
+        kept, loops = math.exp(-dt / OCCLUSION_SECONDS), self.occluder.loops
+        for playing in self.playing.values():
+            if playing.loop is not None and playing.blocked != loops[playing.loop].amount:
+                playing.blocked = _approach(playing.blocked, loops[playing.loop].amount, kept)
+
+    def _channel(self, voice: int, playing: Playing) -> Channel:
+        sound, listener = self.audio.sounds[playing.sound], self.listener
+        url, started = sound.url or "", playing.started
+        gain = emitter_gain(sound, math.dist(listener, playing.position), self.levels[sound.bus])
+        left = right = 1.0
+        if gain and sound.positional:
+            left, right = ear_gains(listener, self.heading, playing.position)
+        if playing.loop is None:
+            return Channel(voice, url, False, started, gain * left, gain * right)
+        loop = self.occluder.loops[playing.loop]
+        gain *= self.occluder.gain(loop, playing.blocked)
+        cutoffs = loop.cutoff, self.occluder.cutoff(loop, 1.0)
+        return Channel(
+            voice, url, True, started, gain * left, gain * right, *cutoffs, playing.blocked
+        )
+
+
+def _approach(level: float, target: float, kept: float) -> float:
+    gap = (level - target) * kept
+    return target + gap if abs(gap) > _SETTLED else target
