@@ -1,11 +1,30 @@
 """Terrain, sculpt, clearings and roads, in the engine's own shapes."""
 
-from typing import Literal
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from ..errors import InputError
 from ..records import Colour, Floats, Json, Point2, Point3, Record
 
 type Material = Literal["grass", "sand", "snow", "rock", "ash", "highland", "slate"]
+
+MAX_GRID_NODES = 2049 * 2049
+
+
+class Line(NamedTuple):
+    """A record's points as an array, which it keeps since records outlive many edits."""
+
+    points: Floats
+    along: Floats  # From the start to each point; [0] for a line with none.
+
+    @classmethod
+    def of(cls, points: Sequence[Point2]) -> "Line":
+        array = np.array(points, dtype=np.float64).reshape(-1, 2)
+        dx, dz = np.diff(array, axis=0).T
+        return cls(array, np.concatenate([[0.0], np.cumsum(np.sqrt(dx * dx + dz * dz))]))
 
 
 class Colors(Record):
@@ -26,6 +45,10 @@ class FlattenPad(Record):
     radius: float
     height: float | None = None
     falloff: float | None = None
+
+    @property
+    def ring(self) -> float:
+        return self.radius / 2 if self.falloff is None else self.falloff
 
 
 class SampledHeight(Record):
@@ -59,6 +82,10 @@ class PathProfile(Record):
     max_fill: float | None = None
     retaining: Retaining | None = None
 
+    @cached_property
+    def line(self) -> Line:
+        return Line.of(self.points)
+
 
 class BiomeBand(Record):
     z: float
@@ -75,6 +102,10 @@ class CircleRegion(Record):
     material: Material = "grass"
     colors: Colors | None = None
 
+    @cached_property
+    def line(self) -> Line:
+        return Line.of([self.center] * 2)
+
 
 class RectRegion(Record):
     shape: Literal["rect"] = "rect"
@@ -85,6 +116,10 @@ class RectRegion(Record):
     material: Material = "grass"
     colors: Colors | None = None
 
+    @cached_property
+    def line(self) -> Line:
+        return Line.of([self.center] * 2)
+
 
 class PolylineRegion(Record):
     shape: Literal["polyline"] = "polyline"
@@ -93,6 +128,10 @@ class PolylineRegion(Record):
     falloff: float | None = None
     material: Material = "grass"
     colors: Colors | None = None
+
+    @cached_property
+    def line(self) -> Line:
+        return Line.of(self.points)
 
 
 type Region = CircleRegion | RectRegion | PolylineRegion
@@ -136,6 +175,29 @@ class Sculpt(Record):
     offsets: Floats
     surfaces: tuple[str | None, ...] = ()
 
+    def __post_init__(self) -> None:
+        nodes = (self.cols + 1) * (self.rows + 1)
+        if min(self.cols, self.rows) < 0 or nodes > MAX_GRID_NODES:
+            cure = f"Use counts from 0 up that make at most {MAX_GRID_NODES:,} nodes"
+            raise InputError("cols", f"The grid is {self.cols} by {self.rows} cells", cure)
+        if not min(self.spans) > 0:
+            raise InputError("cellSize", "The sculpt has no extent", "Write a size above zero")
+
+    @cached_property
+    def spans(self) -> Point2:
+        box = self.bounds
+        return max(box.max_x - box.min_x, self.cell_size), max(
+            box.max_z - box.min_z, self.cell_size
+        )
+
+    @cached_property
+    def grid(self) -> Floats:
+        """The offsets by row and column, with zeros for those that are missing."""
+        nodes = (self.cols + 1) * (self.rows + 1)
+        given = self.offsets[:nodes]
+        whole = given if len(given) == nodes else np.pad(given, (0, nodes - len(given)))
+        return whole.reshape(self.rows + 1, self.cols + 1)
+
 
 class Clearing(Record):
     x: float
@@ -162,6 +224,10 @@ class Road(Record):
     def __post_init__(self) -> None:
         if len(self.path) < 2:
             raise InputError("path", "A road needs at least two points", "Add a point", "path")
+
+    @cached_property
+    def line(self) -> Line:
+        return Line.of(self.path)
 
 
 class Environment(Record):

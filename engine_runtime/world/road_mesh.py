@@ -1,0 +1,282 @@
+"""Drawn roads, cut out of a finer copy of the terrain's own triangles.
+
+Each band (asphalt, kerb, sidewalk) takes what the bands before it left, so nothing overlaps at a
+junction or a hairpin. Every triangle lies within one of the terrain's and above it at each corner,
+so the ground cannot show through. The work is done in square patches that stand alone.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..colour import hex_to_linear
+from ..records import Floats
+from ..surface import Surface
+from .batches import flat
+from .blending import sat
+from .clipping import split
+from .grid import Grid, cell_triangles, on_triangles
+from .ground import Ground
+from .paving import Strip
+from .polyline import subdivided
+from .polyline_set import PolylineSet
+from .ribbons import dashes, ribbons
+from .terrain_mesh import central_gradient, normals_from_gradient
+
+type PatchKey = tuple[int, int]
+
+PATCH_CELLS = 48
+_ROUGHNESS = 0.85
+_LEAST_ELEVATION = 0.02
+_SKIRT = 0.4
+_FIRST_DISTANCE = 6  # A corner's columns are its position, its normal, and a distance per strip.
+_linear = cache(hex_to_linear)
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """The terrain's grid with each cell cut up. Without terrain it has no end."""
+
+    coarse: Grid
+    parts: tuple[int, int]
+    is_bounded: bool
+
+    @classmethod
+    def under(cls, strips: Sequence[Strip], ground: Ground) -> "Lattice":
+        narrowest = min((strip.half - strip.kerb for strip in strips), default=2)
+        size = 1.34 if narrowest >= 1.3 else 0.67 if narrowest >= 0.65 else 0.34
+        terrain = ground.environment.terrain
+        grid = Grid.of(terrain) if terrain else Grid(2, 2, 1, 1)
+        across, down = (math.ceil(extent / size) for extent in grid.cell)
+        return cls(grid, (across, down), terrain is not None)
+
+    @property
+    def fine(self) -> Grid:
+        grid, (across, down) = self.coarse, self.parts
+        return Grid(grid.width, grid.depth, grid.columns * across, grid.rows * down)
+
+    @property
+    def margin(self) -> float:
+        """The furthest that a triangle's corners are apart."""
+        return math.hypot(*self.fine.cell) + 1e-3
+
+    def nodes(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
+        fine = self.fine
+        return (x / fine.width + 0.5) * fine.columns, (z / fine.depth + 0.5) * fine.rows
+
+    def window(self, key: PatchKey) -> tuple[range, range]:
+        columns, rows = (
+            range(index * PATCH_CELLS, 1 + min((index + 1) * PATCH_CELLS, self._end(axis)))
+            for axis, index in enumerate(key)
+        )
+        return columns, rows
+
+    def keys(self, rectangles: Floats) -> set[PatchKey]:
+        """The patches that rectangles of (left, top, right, bottom) touch."""
+        corners = self.nodes(*rectangles[:, :2].T) + self.nodes(*rectangles[:, 2:].T)
+        spans = np.floor(np.stack(corners, axis=1) / PATCH_CELLS)
+        if self.is_bounded:
+            spans[:, :2] = np.maximum(spans[:, :2], 0)
+            spans[:, 2:] = np.minimum(
+                spans[:, 2:], [(self._end(a) - 1) // PATCH_CELLS for a in (0, 1)]
+            )
+        return {
+            (column, row)
+            for left, top, right, bottom in set(map(tuple, spans.astype(int).tolist()))
+            for column in range(left, right + 1)
+            for row in range(top, bottom + 1)
+        }
+
+    def _end(self, axis: int) -> int:
+        return (self.fine.columns, self.fine.rows)[axis] if self.is_bounded else 2**62
+
+
+@dataclass(frozen=True)
+class Patch:
+    surface: Surface
+    heights: Floats  # Of the asphalt, at the patch's nodes.
+
+
+class RoadMesher:
+    def __init__(self, strips: Sequence[Strip], ground: Ground) -> None:
+        self.strips, self._ground = strips, ground
+        self.lattice = Lattice.under(strips, ground)
+        reaches = [strip.reach + self.lattice.margin for strip in strips]
+        self._lines = PolylineSet([strip.line.points for strip in strips], reaches)
+
+    def keys(self) -> set[PatchKey]:
+        """Every patch that a strip may cross."""
+        boxes = [np.empty((0, 4))]
+        for strip in self.strips:
+            points, reach = subdivided(strip.line.points, 8), strip.reach + 4
+            boxes.append(np.hstack([points - reach, points + reach]))
+        return self.lattice.keys(np.concatenate(boxes))
+
+    def patch(self, key: PatchKey) -> Patch | None:
+        columns, rows = self.lattice.window(key)
+        padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]
+        x, z = self.lattice.fine.axes(*padded)
+        hits = self._lines.hits(*flat(x, z))
+        if not len(hits.point):
+            return None
+        lines, which = np.unique(hits.line, return_inverse=True)
+        strips = [self.strips[line] for line in lines]
+        distances = np.tile(self._lines.reaches[lines], (z.size * x.size, 1))
+        distances[hits.point, which] = hits.distance
+        distances = distances.reshape(z.size, x.size, -1)
+
+        bare = self._ground.heights_under_roads(x, z)
+        is_near = distances < self._lines.reaches[lines]
+        lift = (is_near * [strip.lift for strip in strips]).max(axis=2)
+        rise = (is_near * [max(s.elevation, _LEAST_ELEVATION) for s in strips]).max(axis=2)
+        heights = (np.maximum(bare + lift, self._drawn_ground(*padded)) + rise)[1:-1, 1:-1]
+        normals = normals_from_gradient(*central_gradient(bare, self.lattice.fine.cell))
+        position = np.broadcast_arrays(x[:, 1:-1], heights, z[1:-1])
+        nodes = np.dstack([*position, normals, distances[1:-1, 1:-1]]).reshape(heights.size, -1)
+
+        triangles = cell_triangles(len(columns) - 1, len(rows) - 1)
+        is_paved = np.any(nodes[:, _FIRST_DISTANCE:] <= [s.reach for s in strips], axis=1)
+        triangles = triangles[is_paved[triangles].any(axis=1)]
+        pieces = list(_bands(nodes[triangles], strips))
+        surface = _welded(f"Roads {key[0]} {key[1]}", pieces)
+        return Patch(surface, heights) if len(surface.triangles) else None
+
+    def markings(self, index: int, patches: dict[PatchKey, Patch]) -> Surface | None:
+        """A strip's centre line, which stops at junctions."""
+        strip = self.strips[index]
+        pieces = (
+            dashes(strip.line.points, 3.2, 4.0) if strip.marking_colour else np.empty((0, 2, 2))
+        )
+        probes = pieces[:, :1] + np.diff(pieces, axis=1) * np.linspace(0, 1, 3)[:, None]
+        hits = self._lines.hits(*probes.reshape(-1, 2).T)
+        clear = np.array([other.half + 0.25 if other.kerb else -1 for other in self.strips])
+        crossed = hits.point[(hits.line != index) & (hits.distance <= clear[hits.line])] // 3
+        positions, triangles = ribbons(
+            np.delete(pieces, crossed, axis=0).tolist(),
+            max(0.25, 0.07 * strip.half),
+            lambda x, z: self._asphalt(x, z, patches),
+            elevation=0.05,
+            longest=0.8,
+        )
+        triangles = triangles[np.isfinite(positions[triangles, 1]).all(axis=1), ::-1]
+        used, renumbered = np.unique(triangles, return_inverse=True)
+        if not len(used):
+            return None
+        return Surface(
+            f"Markings {index}",
+            positions[used],
+            renumbered.astype(np.int32),
+            colors=np.tile(_linear(strip.marking_colour), (len(used), 1)),
+            normals=np.tile((0.0, 1.0, 0.0), (len(used), 1)),
+            roughness=_ROUGHNESS,
+        )
+
+    def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, Patch]) -> Floats:
+        """NaN where none is drawn."""
+        (column, u), (row, v) = (np.divmod(at, PATCH_CELLS) for at in self.lattice.nodes(x, z))
+        heights = np.full(len(x), np.nan)
+        for key in set(zip(column.astype(int).tolist(), row.astype(int).tolist(), strict=True)):
+            if patch := patches.get(key):
+                last_row, last_column = np.subtract(patch.heights.shape, 1)
+                at = (column == key[0]) & (row == key[1]) & (u <= last_column) & (v <= last_row)
+                heights[at] = on_triangles(patch.heights, u[at], v[at])
+        return heights
+
+    def _drawn_ground(self, columns: range, rows: range) -> Floats:
+        """The height of the terrain's triangles at these nodes of the lattice."""
+        if not self.lattice.is_bounded:
+            return np.array(-np.inf)
+        across, down = self.lattice.parts
+        left, top = columns.start // across, rows.start // down
+        corners = range(left, columns[-1] // across + 2), range(top, rows[-1] // down + 2)
+        heights = self._ground.heights(*self.lattice.coarse.axes(*corners))
+        u, v = np.subtract(columns, left * across) / across, np.subtract(rows, top * down) / down
+        return on_triangles(heights, u[None, :], v[:, None])
+
+
+def _bands(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Floats, Floats]]:
+    """Each strip's asphalt, then the kerbs, then the sidewalks, as triangles and a colour."""
+    bands = []
+    for index, strip in enumerate(strips):
+        colour = np.array(_linear(strip.colour))
+        bands.append((0 if strip.kerb else 3, index, strip.half - strip.kerb, colour))
+        if strip.kerb:
+            bands.append((1, index, strip.half, colour * 0.55))
+        if strip.sidewalk:
+            bands.append((2, index, strip.reach, np.array(_linear(strip.sidewalk_colour))))
+
+    for layer, index, reach, colour in sorted(bands, key=lambda band: band[:2]):
+        band, triangles, rim = split(triangles, triangles[..., _FIRST_DISTANCE + index] - reach)
+        rim = rim if reach == strips[index].reach else rim[:0]
+        for end, outward in strips[index].open_ends:
+            if not any(_meets(other, end) for other in strips if other is not strips[index]):
+                band, beyond, rim = _cut_square(band, rim, end, outward, reach)
+                triangles = np.concatenate([triangles, beyond])
+        if layer in (1, 2):
+            band, rim = _raised(band, strips), _raised(rim, strips)
+        yield band[..., :_FIRST_DISTANCE], colour
+        yield _skirt(rim[..., :_FIRST_DISTANCE]), colour * 0.7
+
+
+def _meets(strip: Strip, point: Floats) -> bool:
+    """Where two roads end together, round ends fill the corner between them."""
+    return any(math.dist(strip.path[end], point) < strip.half for end in (0, -1))
+
+
+def _cut_square(
+    band: Floats, rim: Floats, end: Floats, outward: Floats, reach: float
+) -> tuple[Floats, Floats, Floats]:
+    def near(shapes: Floats) -> np.typing.NDArray[np.bool_]:
+        return np.linalg.norm(shapes[..., 0:3:2] - end, axis=2).min(axis=1) <= reach + 0.5
+
+    def past(shapes: Floats) -> Floats:
+        return (shapes[..., 0:3:2] - end) @ outward
+
+    is_near = near(band)
+    if not is_near.any():
+        return band, band[:0], rim
+    kept, beyond, face = split(band[is_near], past(band[is_near]))
+    rim = rim[~(near(rim) & (past(rim).max(axis=1) > 0))]
+    return np.concatenate([band[~is_near], kept]), beyond, np.concatenate([rim, face])
+
+
+def _raised(shapes: Floats, strips: Sequence[Strip]) -> Floats:
+    """A kerb slopes up from the asphalt to the sidewalk, so that the surface has no crack."""
+    roads = [index for index, strip in enumerate(strips) if strip.kerb]
+    half, kerb, sidewalk = np.array(
+        [(strips[i].half, strips[i].kerb, strips[i].sidewalk) for i in roads]
+    ).T
+    distances = shapes[..., _FIRST_DISTANCE:][..., roads]
+    has_sidewalk = ((sidewalk > 0) & (distances <= half + sidewalk + 1e-6)).any(axis=-1)
+    climbed = sat((distances - half + kerb) / kerb).min(axis=-1)
+    raised = shapes.copy()
+    raised[..., 1] += climbed * np.where(has_sidewalk, 0.06, 0.02)
+    return raised
+
+
+def _skirt(rim: Floats) -> Floats:
+    """Walls from a band's edge into the ground. They start just below it, for junctions' sake."""
+    walls = rim[:, [1, 0, 0, 1, 0, 1]]
+    walls[..., 1] -= np.array([0, 0, 1, 0, 1, 1]) * _SKIRT + 0.004
+    return walls.reshape(-1, 3, rim.shape[2])
+
+
+def _welded(name: str, pieces: Sequence[tuple[Floats, Floats]]) -> Surface:
+    corners = np.concatenate([piece for piece, _ in pieces]).reshape(-1, _FIRST_DISTANCE)
+    owner = np.repeat(np.arange(len(pieces)), [3 * len(piece) for piece, _ in pieces])
+    places = np.rint((corners[:, :3] - corners[:1, :3]) * 2048).astype(np.int64)
+    keys = (places * (1 << 44, 1 << 26, 1 << 8)).sum(axis=1) + owner
+    _, first, triangles = np.unique(keys, return_index=True, return_inverse=True)
+    a, b, c = triangles.reshape(-1, 3).T
+    normals = corners[first, 3:]
+    return Surface(
+        name,
+        corners[first, :3],
+        triangles.reshape(-1, 3)[(a != b) & (b != c) & (c != a)].astype(np.int32),
+        colors=np.array([colour for _, colour in pieces])[owner[first]],
+        normals=normals / np.linalg.norm(normals, axis=1, keepdims=True),
+        roughness=_ROUGHNESS,
+    )
