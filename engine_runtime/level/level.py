@@ -6,6 +6,7 @@ from ..errors import InputError, Problem
 from ..records import Json, Record
 from .assets import Assets
 from .audio import Audio
+from .budgets import Budgets
 from .characters import Characters
 from .document import Marker, SceneDocument
 from .environment import Environment, River
@@ -35,6 +36,7 @@ class Level(Record):
     routes: tuple[Route, ...] = ()
     characters: Characters | None = None
 
+    budgets: Budgets | None = None
     names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.
     authoring: dict[str, Json] = field(default_factory=dict)  # By feature; only import reads it.
 
