@@ -31,6 +31,18 @@ class Dims(Record):
     min_y: float
     max_y: float | None = None
 
+    @property
+    def corners(self) -> tuple[Point3, Point3]:
+        """The least and the greatest. Without `max_y` the box has no height."""
+        x, z, half_w, half_d = (
+            self.center.x,
+            self.center.z,
+            self.footprint.w / 2,
+            self.footprint.d / 2,
+        )
+        top = self.min_y if self.max_y is None else self.max_y
+        return (x - half_w, self.min_y, z - half_d), (x + half_w, top, z + half_d)
+
 
 class CharacterLod(Record):
     full_rate_distance: float | None = None

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from ..errors import InputError
 from ..records import Floats, Json, Point3, Record, Table, decode
 from ..records.codec import wrong_value
 
@@ -67,6 +68,12 @@ class Placements(Table):
         if not isinstance(rows, list):
             raise wrong_value(path, rows, "a list")
         placed = [decode(Placement, row, f"{path}[{index}]") for index, row in enumerate(rows)]
+        seen: set[str] = set()
+        for index, item in enumerate(placed):
+            if item.id in seen:
+                cause = f'Another placement has the id "{item.id}"'
+                raise InputError(f"{path}[{index}].id", cause, "Give each its own", "duplicate")
+            seen.add(item.id)
         return cls(
             tuple(item.id for item in placed),
             tuple(item.model for item in placed),

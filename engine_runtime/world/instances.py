@@ -1,0 +1,89 @@
+"""Everything that stands in a level: placements, markers that name a model, and scatter."""
+
+from itertools import compress
+
+import numpy as np
+
+from ..errors import Problem
+from ..javascript import is_finite
+from ..level import Level
+from ..level.document import Marker, SceneDocument
+from ..level.placements import Placements
+from .ground import Ground
+from .object_store import StoredObject
+from .placement import upright_bases
+from .scatter import ScatterSettings, scatter_document, scatter_paths
+
+_CREATURE_KINDS = ("mob", "boss")
+_OFFSET_KEYS = ("verticalOffset", "offsetY", "yOffset")
+
+
+def all_instances(level: Level, ground: Ground) -> Placements:
+    """What is drawn. An instance whose model the level lacks is left out: see `missing_models`."""
+    instances = (
+        level.placements
+        + marker_placements(level.document, ground)
+        + scatter_document(level.document, ground).drawn().placements()
+    )
+    if level.models.keys() >= set(instances.models):
+        return instances
+    is_known = [model in level.models for model in instances.models]
+    return Placements(
+        tuple(compress(instances.ids, is_known)),
+        tuple(compress(instances.models, is_known)),
+        instances.positions[is_known],
+        instances.bases[is_known],
+        instances.extras,
+    )
+
+
+def missing_models(level: Level) -> list[Problem]:
+    """One warning for each model that something asks for and the level does not have."""
+    wanted = dict(zip(level.placements.models, level.placements.ids, strict=True))
+    wanted |= {model: item.id for item in level.document.markers if (model := catalog_id(item))}
+    for path in scatter_paths(level.document):
+        wanted |= {item: path.id for item, _ in ScatterSettings.from_meta(path.meta).species}
+    return [
+        Problem(
+            "warning",
+            level.name_of(user),
+            f'The level has no model "{model}", so nothing is drawn for it here',
+            "Choose an object as its model, unless the game supplies one of that name",
+            user,
+        )
+        for model, user in wanted.items()
+        if model not in level.models
+    ]
+
+
+def catalog_id(marker: Marker) -> str | None:
+    """The model that the engine places at a marker."""
+    if marker.kind in _CREATURE_KINDS:
+        return None
+    given = (marker.catalog_id, marker.meta.get("catalogId"))
+    return next((name for name in given if isinstance(name, str) and name), None)
+
+
+def vertical_offset(marker: Marker) -> float:
+    return next(filter(is_finite, map(marker.meta.get, _OFFSET_KEYS)), 0.0)
+
+
+def catalog_objects(document: SceneDocument, ground: Ground) -> list[StoredObject]:
+    """The markers that become objects. They stand on the ground, whatever their own height."""
+    objects = []
+    for marker in document.markers:
+        if model := catalog_id(marker):
+            x, _, z = marker.position.point
+            position = x, ground.height(x, z) + vertical_offset(marker), z
+            objects.append(StoredObject(marker.id, model, position, marker.rotation_y or 0.0))
+    return objects
+
+
+def marker_placements(document: SceneDocument, ground: Ground) -> Placements:
+    objects = catalog_objects(document, ground)
+    return Placements(
+        tuple(item.instance_id for item in objects),
+        tuple(item.catalog_id for item in objects),
+        np.array([item.position for item in objects]).reshape(-1, 3),
+        upright_bases([item.rotation_y for item in objects]),
+    )

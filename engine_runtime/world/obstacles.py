@@ -1,0 +1,140 @@
+"""The instances' collision boxes, as the axis-aligned bounds that the engine collides with."""
+
+import math
+from collections.abc import Container, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..level import Level
+from ..level.models import Box
+from ..level.placements import Placements
+from ..records import Floats, Point3
+from .object_store import CELL_SIZE, ObjectStore
+from .placement import upright_bases
+
+
+class Obstacle(NamedTuple):
+    order: int  # Where the rules depend on the order of boxes, this is it.
+    id: str  # The instance's.
+    min_x: float
+    min_y: float
+    min_z: float
+    max_x: float
+    max_y: float
+    max_z: float
+
+
+class RayHit(NamedTuple):
+    id: str
+    distance: float
+    point: Point3
+    normal: Point3  # Of the face that was hit; zero for a ray that starts inside.
+
+
+def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floats:
+    """(instances, boxes, 6): the least and the greatest corner of each box of each instance."""
+    centres = np.array([box.center for box in boxes])
+    halves = np.abs([box.half_extents for box in boxes])
+    turns = upright_bases([box.rotation_y for box in boxes])
+    middle = positions[:, None] + np.einsum("nij,bj->nbi", bases, centres)
+    reach = np.einsum("nbij,bj->nbi", np.abs(bases[:, None] @ turns), halves)
+    return np.concatenate([middle - reach, middle + reach], axis=2)
+
+
+class Obstacles:
+    """A query's cost follows what is near it, since the object store indexes the instances."""
+
+    def __init__(self, level: Level, instances: Placements) -> None:
+        self.store = ObjectStore()
+        self._boxes: dict[str, list[Obstacle]] = {}
+        self._count = 0
+        self._low, self._high = [math.inf] * 3, [-math.inf] * 3
+        for model, rows in instances.rows_by_model().items():
+            if boxes := level.collision.get(model):
+                positions = instances.positions[rows]
+                bounds = world_bounds(boxes, positions, instances.bases[rows])
+                self._add(model, [instances.ids[row] for row in rows], positions, bounds)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def near(self, x: float, z: float, reach: float) -> list[Obstacle]:
+        """The boxes whose footprint touches the square of that half width, in their order."""
+        return self.within(x - reach, z - reach, x + reach, z + reach)
+
+    def within(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
+        """The boxes whose footprint touches the rectangle, in their order."""
+        return sorted(
+            box
+            for key in self.store.candidates((min_x, min_z, max_x, max_z))
+            for box in self._boxes[key]
+            if box.min_x <= max_x
+            and box.max_x >= min_x
+            and box.min_z <= max_z
+            and box.max_z >= min_z
+        )
+
+    def ray(
+        self, origin: Point3, direction: Point3, limit: float, ignore: Container[str] = ()
+    ) -> RayHit | None:
+        """The first box within `limit` metres. One that holds the origin is hit at distance 0."""
+        length = math.hypot(*direction)
+        if not (self._count and 0 < length < math.inf):
+            return None
+        heading = (direction[0] / length, direction[1] / length, direction[2] / length)
+        span = _crossing(origin, heading, self._low, self._high, limit)
+        if span is None:
+            return None
+        start, end, _ = span
+        stride = max(2 * CELL_SIZE, (end - start) / 1024)
+        for piece in range(int((end - start) / stride) + 1):
+            reached = min(start + (piece + 1) * stride, end)
+            ends = start + piece * stride - 1e-6, reached + 1e-6
+            (left, right), (back, front) = (
+                sorted(origin[axis] + heading[axis] * t for t in ends) for axis in (0, 2)
+            )
+            hits = [
+                (found[0], box, found[2])
+                for box in self.within(left, back, right, front)
+                if box.id not in ignore
+                and (found := _crossing(origin, heading, box[2:5], box[5:], reached))
+            ]
+            if hits:
+                distance, box, face = min(hits)
+                x, y, z = (origin[axis] + heading[axis] * distance for axis in range(3))
+                a, b, c = (-math.copysign(1, heading[i]) if i == face else 0.0 for i in range(3))
+                return RayHit(box.id, distance, (x, y, z), (a, b, c))
+        return None
+
+    def _add(self, model: str, ids: list[str], positions: Floats, bounds: Floats) -> None:
+        low, high = bounds[..., :3].min(axis=1), bounds[..., 3:].max(axis=1)
+        self._low = np.minimum(self._low, low.min(axis=0)).tolist()
+        self._high = np.maximum(self._high, high.max(axis=0)).tolist()
+        # The margin covers rounding, as the store adds the position back.
+        spreads = np.hstack([(low - positions)[:, ::2] - 1e-6, (high - positions)[:, ::2] + 1e-6])
+        rows = zip(ids, positions.tolist(), spreads.tolist(), bounds.tolist(), strict=True)
+        for key, position, spread, boxes in rows:
+            self.store.place(model, tuple(position), instance_id=key, spread=tuple(spread))
+            self._boxes[key] = [Obstacle(self._count + n, key, *box) for n, box in enumerate(boxes)]
+            self._count += len(boxes)
+
+
+def _crossing(
+    origin: Point3, heading: Point3, low: Sequence[float], high: Sequence[float], limit: float
+) -> tuple[float, float, int] | None:
+    """Where a ray enters and leaves a box, and the axis of the face that it enters by, or -1."""
+    enter, leave, face = 0.0, limit, -1
+    for axis in range(3):
+        start, step = origin[axis], heading[axis]
+        if step == 0:
+            if not low[axis] <= start <= high[axis]:
+                return None
+            continue
+        near, far = (low[axis] - start) / step, (high[axis] - start) / step
+        if step < 0:
+            near, far = far, near
+        if near > enter:
+            enter, face = near, axis
+        leave = min(leave, far)
+    return (enter, leave, face) if enter <= leave < math.inf else None
