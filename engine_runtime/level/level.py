@@ -13,6 +13,7 @@ from .environment import Environment, River
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
+from .player import Player
 from .routes import Route
 
 SPAWN_KINDS = ("player_spawn", "spawn")
@@ -32,6 +33,8 @@ class Level(Record):
     document: SceneDocument = SceneDocument()
 
     audio: Audio = Audio()
+
+    player: Player = Player()
 
     routes: tuple[Route, ...] = ()
     characters: Characters | None = None

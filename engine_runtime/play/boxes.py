@@ -1,0 +1,64 @@
+"""How axis-aligned boxes stop and carry the walker."""
+
+from collections.abc import Sequence
+
+# Low x, y and z, then high x, y and z.
+type Aabb = Sequence[float]
+
+RADIUS = 0.3
+HEIGHT = 1.8
+_CLEARANCE = 0.001
+
+
+def limit_step(
+    boxes: Sequence[Aabb], position: Sequence[float], step: tuple[float, float], reach: float
+) -> tuple[float, float]:
+    """The part of a step in x and z that walls allow, plus the push out of any we are in."""
+    x, y, z = position
+    step_x, step_z = step
+    push_x = push_z = 0.0
+    walls = []
+    for low_x, bottom, low_z, high_x, top, high_z in boxes:
+        if not (top > y + reach and bottom < y + HEIGHT):
+            continue
+        wall = low_x - RADIUS, high_x + RADIUS, low_z - RADIUS, high_z + RADIUS
+        depths = x - wall[0], wall[1] - x, z - wall[2], wall[3] - z
+        depth = min(depths)
+        if depth <= 0:
+            walls.append(wall)
+        elif depth == depths[0]:
+            push_x = min(push_x, -(depth + _CLEARANCE))
+        elif depth == depths[1]:
+            push_x = max(push_x, depth + _CLEARANCE)
+        elif depth == depths[2]:
+            push_z = min(push_z, -(depth + _CLEARANCE))
+        else:
+            push_z = max(push_z, depth + _CLEARANCE)
+    for low_x, high_x, low_z, high_z in walls:
+        if low_z < z < high_z:
+            step_x = _shorten(x, step_x, low_x, high_x)
+    for low_x, high_x, low_z, high_z in walls:
+        if low_x < x + step_x < high_x:
+            step_z = _shorten(z, step_z, low_z, high_z)
+    return step_x + push_x, step_z + push_z
+
+
+def highest_top(boxes: Sequence[Aabb], x: float, z: float, *, floor: float, limit: float) -> float:
+    """The highest of `floor` and the tops, up to `limit`, that a walker at (x, z) is over."""
+    for low_x, _, low_z, high_x, top, high_z in boxes:
+        if (
+            floor < top <= limit
+            and low_x - RADIUS <= x <= high_x + RADIUS
+            and low_z - RADIUS <= z <= high_z + RADIUS
+        ):
+            floor = top
+    return floor
+
+
+def _shorten(start: float, step: float, low: float, high: float) -> float:
+    end = start + step
+    if start <= low:
+        return low - start if end > low else step
+    if start >= high:
+        return high - start if end < high else step
+    return step if end >= high or end <= low else 0.0

@@ -1,0 +1,33 @@
+"""What one system tells the others. `State.emit` delivers an event at once; nothing is queued."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..level.document import Volume
+from ..records import Point3
+
+type Footing = Literal["ground", "road", "prop", "water"]
+
+
+@dataclass(frozen=True)
+class Footstep:
+    position: Point3
+    material: str  # The ground's, whatever lies on it.
+    footing: Footing
+    speed: float
+
+
+@dataclass(frozen=True)
+class VolumeEntered:
+    volume: Volume
+
+
+@dataclass(frozen=True)
+class VolumeLeft:
+    volume: Volume
+
+
+@dataclass(frozen=True)
+class PlaySound:
+    sound: str
+    position: Point3 | None = None  # None is where the listener is.

@@ -1,0 +1,18 @@
+"""The systems of a game. Within a phase they tick in this order."""
+
+from collections.abc import Callable
+
+from .flight import Flight
+from .footsteps import Footsteps
+from .state import State
+from .system import System
+from .volumes import start_volumes
+
+# Each gives None for a level that does not use it.
+SYSTEMS: list[Callable[[State], System | None]] = [
+    Flight,
+    Footsteps,
+    start_volumes,
+    # What moves.
+    # What is heard.
+]

@@ -1,0 +1,242 @@
+"""The engine's walk controller."""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..level.player import Movement, Player, SlopeSlide, Swim
+from ..records import Point3
+from .boxes import Aabb, highest_top, limit_step
+
+MOVES = ("moveForward", "moveBack", "moveLeft", "moveRight")
+METRES_PER_SPEED_UNIT = 1.75
+EYE_HEIGHT = 1.7
+CROUCHED_EYE_HEIGHT = 1.15
+
+_KEY_TURN_SPEED = 2.4
+_DEAD_ZONE = 0.02
+_SLOPE_PROBE = 0.75
+_SLIDE_SPEED = 4.0
+_SWIM, _SLOPE_SLIDE = Swim(), SlopeSlide()
+
+# The boxes within a distance, along each axis, of an x and a z.
+type BoxesNear = Callable[[float, float, float], Sequence[Aabb]]
+
+
+class Heights(Protocol):
+    @property
+    def water_level(self) -> float | None: ...
+
+    def height(self, x: float, z: float) -> float: ...
+
+
+@dataclass(slots=True)
+class Walker:
+    """An upright box, positioned by its feet."""
+
+    x: float = 0.0
+    y: float = 0.0
+    z: float = 0.0
+    vx: float = 0.0
+    vy: float = 0.0
+    vz: float = 0.0
+    lift: float = 0.0  # Height above the surface.
+    heading: float = 0.0
+    facing: float = 0.0
+    grounded: bool = True
+    jump_held: bool = False
+    crouched: bool = False
+    swimming: bool = False
+
+    @property
+    def position(self) -> Point3:
+        return self.x, self.y, self.z
+
+    @property
+    def speed(self) -> float:
+        """Over the ground, as intended: walls do not lower it."""
+        return math.hypot(self.vx, self.vz)
+
+    def place(self, position: Sequence[float]) -> None:
+        """Stand still at a point."""
+        self.x, self.y, self.z = map(float, position)
+        self.vx = self.vy = self.vz = self.lift = 0.0
+        self.grounded, self.crouched, self.swimming = True, False, False
+
+
+@dataclass(frozen=True)
+class WalkController:
+    ground: Heights
+    boxes_near: BoxesNear
+
+    def tick(
+        self,
+        walker: Walker,
+        settings: Player,
+        dt: float,
+        *,
+        held: Collection[str],
+        heading: float | None = None,
+        analog: Mapping[str, float] | None = None,
+    ) -> None:
+        movement = settings.movement
+        if heading is None:
+            rate = _KEY_TURN_SPEED if movement.turn_speed is None else movement.turn_speed
+            heading = walker.heading - (("turnRight" in held) - ("turnLeft" in held)) * rate * dt
+        walker.heading = heading
+        forward, right = intent(held, analog)
+        walker.crouched = "crouch" in held
+        walker.swimming = self._swims(walker, movement)
+        speed = _speed(walker, settings, sprinting="sprint" in held, backwards=forward < 0)
+        _accelerate(walker, movement, forward, right, speed, dt)
+
+        old_lift = walker.lift
+        _jump_and_fall(walker, settings, "jump" in held, dt)
+        in_air = old_lift > 0 or walker.lift > 0
+        reach = 0.0 if in_air else movement.step_height
+        self._move(walker, movement, reach, dt)
+
+        floor = self._floor(walker, movement, self.ground.height(walker.x, walker.z), reach)
+        _settle(walker, movement, floor, walker.lift - old_lift if in_air else None)
+        water = self.ground.water_level
+        if movement.swim and water is not None and floor < water:
+            walker.y = water
+        if forward or right:
+            _face(walker, movement.turn_speed, dt)
+
+    def _swims(self, walker: Walker, movement: Movement) -> bool:
+        water = self.ground.water_level
+        if not movement.swim or water is None or self.ground.height(walker.x, walker.z) >= water:
+            return False
+        # Our own rule: the engine would swim across a bridge.
+        return self._floor(walker, movement, water, 0.0) == water
+
+    def _floor(self, walker: Walker, movement: Movement, lowest: float, reach: float) -> float:
+        boxes = self.boxes_near(walker.x, walker.z, 0.0) if movement.collide_objects else ()
+        return highest_top(boxes, walker.x, walker.z, floor=lowest, limit=walker.y + reach)
+
+    def _move(self, walker: Walker, movement: Movement, reach: float, dt: float) -> None:
+        step = walker.vx * dt, walker.vz * dt
+        if movement.collide_objects:
+            boxes = self.boxes_near(walker.x, walker.z, max(abs(step[0]), abs(step[1])))
+            step = limit_step(boxes, walker.position, step, reach)
+        x, z = walker.x + step[0], walker.z + step[1]
+        if slide := movement.slope_slide:
+            x, z = self._slide(x, z, _SLOPE_SLIDE if slide is True else slide, dt)
+        if movement.max_climb_grade is not None:
+            x, z = self._climb(walker, x, z, movement.max_climb_grade)
+        walker.x, walker.z = x, z
+
+    def _slide(self, x: float, z: float, slide: SlopeSlide, dt: float) -> tuple[float, float]:
+        height, probe = self.ground.height, _SLOPE_PROBE
+        across = height(x - probe, z) - height(x + probe, z)
+        along = height(x, z - probe) - height(x, z + probe)
+        length = math.hypot(across, 2 * probe, along)
+        up = 2 * probe / length
+        if up >= slide.max_climb_slope:
+            return x, z
+        return (
+            x + across / length / up * _SLIDE_SPEED * dt,
+            z + along / length / up * _SLIDE_SPEED * dt,
+        )
+
+    def _climb(self, walker: Walker, x: float, z: float, grade: float) -> tuple[float, float]:
+        here = self.ground.height(walker.x, walker.z)
+        for goal in (x, z), (x, walker.z), (walker.x, z):
+            length = math.hypot(goal[0] - walker.x, goal[1] - walker.z)
+            if length < 0.0001 or (self.ground.height(*goal) - here) / length <= grade:
+                return goal
+        return walker.x, walker.z
+
+
+def intent(held: Collection[str], analog: Mapping[str, float] | None = None) -> tuple[float, float]:
+    """How hard the player pushes forwards and to the right, each from -1 to 1."""
+    if analog is None:
+        forward = ("moveForward" in held) - ("moveBack" in held)
+        return forward, ("moveRight" in held) - ("moveLeft" in held)
+    ahead, back, left, right = (analog.get(move, 0.0) for move in MOVES)
+    return _stick(ahead - back), _stick(right - left)
+
+
+def _stick(value: float) -> float:
+    return 0.0 if abs(value) < _DEAD_ZONE else max(-1.0, min(1.0, value))
+
+
+def _speed(walker: Walker, settings: Player, *, sprinting: bool, backwards: bool) -> float:
+    movement = settings.movement
+    speed = settings.walk_speed * METRES_PER_SPEED_UNIT
+    if walker.crouched:
+        speed *= movement.feel.crouch_multiplier
+    elif sprinting:
+        speed *= movement.feel.run_multiplier
+    elif backwards:
+        speed *= movement.backpedal_mult
+    if walker.swimming:
+        speed *= (movement.swim if isinstance(movement.swim, Swim) else _SWIM).speed_multiplier
+    return speed
+
+
+def _accelerate(
+    walker: Walker, movement: Movement, forward: float, right: float, speed: float, dt: float
+) -> None:
+    sine, cosine, feel = math.sin(walker.heading), math.cos(walker.heading), movement.feel
+    dx, dz = sine * forward - cosine * right, cosine * forward + sine * right
+    squared = dx * dx + dz * dz
+    length = math.sqrt(squared)
+    scale = speed * min(1.0, length) / length if squared > 1e-6 else 0.0
+    acceleration = feel.ground_acceleration if walker.grounded else feel.air_acceleration
+    blend = 1 - math.exp(-acceleration * dt)
+    walker.vx += (dx * scale - walker.vx) * blend
+    walker.vz += (dz * scale - walker.vz) * blend
+    if walker.grounded and not (forward or right):
+        friction = math.exp(-feel.ground_friction * dt)
+        walker.vx *= friction
+        walker.vz *= friction
+
+
+def _jump_and_fall(walker: Walker, settings: Player, jump: bool, dt: float) -> None:
+    can_jump = walker.grounded and not (walker.jump_held or walker.crouched or walker.swimming)
+    if jump and can_jump:
+        walker.vy, walker.grounded = settings.physics.jump_velocity, False
+    walker.jump_held = jump
+    if walker.swimming:
+        _land(walker)
+    elif not walker.grounded:
+        vy = walker.vy + settings.physics.gravity * dt
+        walker.lift += (walker.vy + vy) * 0.5 * dt
+        walker.vy = vy
+        if walker.lift <= 0:
+            _land(walker)
+
+
+def _land(walker: Walker) -> None:
+    walker.lift, walker.vy, walker.grounded = 0.0, 0.0, True
+
+
+def _settle(walker: Walker, movement: Movement, floor: float, rise: float | None) -> None:
+    """`rise` is None for a walker who spent this tick on the ground."""
+    if rise is not None:
+        feet = walker.y + rise
+        if feet <= floor and walker.vy <= 0:
+            walker.y = floor
+            _land(walker)
+        else:
+            walker.y = max(feet, floor)
+            walker.lift, walker.grounded = walker.y - floor, False
+    elif not walker.swimming and walker.y - floor > movement.step_height:
+        walker.lift, walker.vy, walker.grounded = walker.y - floor, 0.0, False
+    else:
+        walker.y = floor
+
+
+def _face(walker: Walker, turn_speed: float | None, dt: float) -> None:
+    goal = math.atan2(walker.vx, walker.vz)
+    most = 0.0 if turn_speed is None else turn_speed * dt
+    turn = math.remainder(goal - walker.facing, math.tau)
+    if turn == -math.pi:
+        turn = math.pi
+    if most <= 0 or abs(turn) <= most:
+        walker.facing = goal
+    else:
+        walker.facing += math.copysign(most, turn)
