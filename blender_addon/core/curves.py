@@ -6,13 +6,14 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine_runtime.landscape.splines import Spline, polyline
+from engine_runtime.landscape.splines import HandleType, Spline, polyline
 from engine_runtime.records import Floats, Point3
 
 from .space import Space
 
 TOLERANCE = 0.02  # Metres.
 _HANDLES = ("handle_left", "handle_right")
+_AUTOMATIC: tuple[HandleType, ...] = ("AUTO", "AUTO")
 
 
 def curve_polylines(
@@ -48,7 +49,7 @@ def smooth_spline(points: Sequence[Point3], *, cyclic: bool = False) -> Spline:
         points=tuple(points),
         cyclic=cyclic,
         handles=tuple(point for point in points for _ in _HANDLES),
-        handle_types=("AUTO", "AUTO") * len(points),
+        handle_types=_AUTOMATIC * len(points),
     )
 
 
@@ -67,12 +68,14 @@ def add_spline(curve: bpy.types.Curve, spline: Spline, space: Space) -> None:
     if spline.kind == "bezier":
         made.bezier_points.add(len(locations) - 1)
         made.bezier_points.foreach_set("co", locations.ravel())
-        for side, name in enumerate(_HANDLES):
-            made.bezier_points.foreach_set(name, space.locations(spline.handles[side::2]).ravel())
         made.use_cyclic_u = spline.cyclic
         for index, point in enumerate(made.bezier_points):
             point.handle_left_type = spline.handle_types[2 * index]
             point.handle_right_type = spline.handle_types[2 * index + 1]
+        if spline != smooth_spline(spline.points, cyclic=spline.cyclic):
+            for side, name in enumerate(_HANDLES):
+                handles = space.locations(spline.handles[side::2])
+                made.bezier_points.foreach_set(name, handles.ravel())
         return
     made.points.add(len(locations) - 1)
     weights = spline.weights if spline.kind == "nurbs" else np.ones(len(locations))

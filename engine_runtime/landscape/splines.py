@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..records import Floats, Point3, Record
 
+type HandleType = Literal["FREE", "VECTOR", "ALIGNED", "AUTO"]
 type Evaluate = Callable[[np.typing.NDArray[np.intp], Floats], Floats]  # From a span and its t.
 
 _PROBES = 24
@@ -20,7 +21,7 @@ class Spline(Record):
     cyclic: bool = False
     # Bezier: two for each point, the one before it and the one after.
     handles: tuple[Point3, ...] = ()
-    handle_types: tuple[Literal["FREE", "VECTOR", "ALIGNED", "AUTO"], ...] = ()
+    handle_types: tuple[HandleType, ...] = ()
     # NURBS.
     weights: tuple[float, ...] = ()
     order: int | None = None
