@@ -2,12 +2,12 @@
 
 from pathlib import PurePosixPath
 
-from bake import BakeError
-from engine_runtime.level.urls import UrlUse, url_uses, with_urls
+from engine_runtime.level.urls import urls_in, with_urls
+from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
-from .models import as_input_error, pack_model
-from .options import Progress
+from .models import blaming, pack_model
+from .options import Progress, no_progress
 from .survey import Survey
 
 _FOLDERS = {
@@ -15,33 +15,29 @@ _FOLDERS = {
     "sounds": (".wav", ".ogg", ".oga", ".opus", ".mp3", ".flac", ".m4a", ".aac"),
     "textures": (".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".hdr", ".exr"),
 }
+_FOLDER_OF_PART: dict[str | int, str] = {"models": "models", "audio": "sounds"}
 
 
-def folder_for(use: UrlUse) -> str:
-    if use.keys[:1] == ("models",):
-        return "models"
-    suffix = PurePosixPath(use.url).suffix.lower()
-    known = (folder for folder, suffixes in _FOLDERS.items() if suffix in suffixes)
-    return next(known, "sounds" if use.keys[:1] == ("audio",) else "files")
+def folder_for(url: str, keys: Keys) -> str:
+    suffix = PurePosixPath(url).suffix.lower()
+    by_suffix = (folder for folder, suffixes in _FOLDERS.items() if suffix in suffixes)
+    return _FOLDER_OF_PART.get(keys[0]) or next(by_suffix, "files")
 
 
-def gather_assets(source: Survey, bundle: Bundle, progress: Progress, *, compress: bool) -> Survey:
+def gather_assets(
+    source: Survey, bundle: Bundle, progress: Progress = no_progress, *, compress: bool = False
+) -> Survey:
     """Fill the bundle, and give the level as it stands in the folder."""
-    folders = {use.url: folder_for(use) for use in url_uses(source.level)}
-    renamed, documents = {}, {}
-    for done, (url, folder) in enumerate(folders.items()):
-        progress("Packing models and sounds", done / len(folders))
+    urls, renamed, documents = urls_in(source.level), {}, {}
+    for done, (url, keys) in enumerate(urls.items()):
+        progress("Packing models and sounds", done / len(urls))
+        folder, content = folder_for(url, keys), source.assets.read(url)
         if folder != "models":
-            renamed[url] = bundle.add_asset(folder, url, source.assets.read(url))
+            renamed[url] = bundle.add_asset(folder, url, content)
             continue
-        try:
-            packed = pack_model(
-                source.model(url), url, source.assets, bundle, source.tools, compressed=compress
-            )
-        except BakeError as error:
-            raise as_input_error(error).within(url) from None
+        model = source.model(url)
+        with blaming(url):
+            packed = pack_model(model, content, bundle, source.tools, compressed=compress)
         renamed[url] = bundle.add_asset(folder, f"{PurePosixPath(url).stem}.glb", packed.content)
         documents[renamed[url]] = packed.document
-    final = Survey(with_urls(source.level, renamed), bundle, source.tools)
-    final.documents = documents
-    return final
+    return source.moved(with_urls(source.level, renamed), bundle, documents)

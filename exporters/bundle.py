@@ -54,7 +54,8 @@ def digest_of(content: bytes) -> str:
 
 
 def _encoded(content: bytes | str) -> bytes:
-    return content.encode() if isinstance(content, str) else content
+    """Half of a surrogate pair, which JSON can spell and UTF-8 cannot, is spelt that way again."""
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def _safe_name(name: str) -> tuple[str, str]:

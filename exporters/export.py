@@ -1,16 +1,18 @@
 """A level to a level folder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine_runtime.errors import Problem
+from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.storage import FILE_NAME, level_text
 
 from .assets import gather_assets
 from .bundle import Bundle
+from .checks import survey_problems
 from .folder import Changes, write_folder
-from .options import GltfOptions, Progress, Tools
+from .gltf.level import LEVEL_FILE, TERRAIN_FILE, level_glb, terrain_glb
+from .options import GltfOptions, Progress, Tools, no_progress
 from .survey import Survey
 from .target import Target
 from .targets import GLTF
@@ -22,6 +24,27 @@ class ExportReport:
     changes: Changes
     warnings: tuple[Problem, ...]
 
+    @property
+    def summary(self) -> str:
+        counts = {state: len(paths) for state, paths in vars(self.changes).items()}
+        files = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
+        return f"Exported to {self.folder}: {files}"
+
+
+class ExportRefused(InputError):
+    """The level has errors. `problems` holds them all, and the warnings."""
+
+    def __init__(self, error: InputError, problems: tuple[Problem, ...]) -> None:
+        super().__init__(error.place, error.cause, error.cure)
+        self.problems = problems
+
+
+def refuse_errors(loaded: LoadedLevel) -> None:
+    try:
+        loaded.raise_errors()
+    except InputError as error:
+        raise ExportRefused(error, loaded.problems) from None
+
 
 def export_level(
     loaded: LoadedLevel,
@@ -30,18 +53,28 @@ def export_level(
     *,
     options: GltfOptions | None = None,
     tools: Tools | None = None,
-    progress: Progress = lambda _label, _fraction: None,
+    progress: Progress = no_progress,
 ) -> ExportReport:
     """Raises InputError, with the folder as it was, if the level has errors or no room."""
     options = options or GltfOptions()
+    if options != GltfOptions() and not target.takes_gltf_options:
+        cause = "This target takes only plain glTF"
+        raise InputError(target.name, cause, "Turn the glTF options off, or export to gltf")
+    progress("Checking", 0)
+    refuse_errors(loaded)  # Before the checks that would bake.
     source = Survey(loaded.level, loaded.assets, tools)
-    problems = (*loaded.problems, *target.problems(source))
-    LoadedLevel(loaded.level, loaded.assets, problems).raise_errors()
+    problems = survey_problems(source, loaded.problems, target)
+    refuse_errors(replace(loaded, problems=problems))
 
     bundle = Bundle()
     final = gather_assets(source, bundle, progress, compress=options.compress)
+    progress("Building the ground", 0)
+    bundle.add_entry(TERRAIN_FILE, terrain_glb(final, options))
+    bundle.add_entry(LEVEL_FILE, level_glb(final, options, progress))
+    progress(f"Writing for {target.label}", 0)
     target.add_files(final, bundle)
     bundle.add_entry(FILE_NAME, level_text(final.level))
+    progress(f"Writing for {target.label}", 0.5)
     changes = write_folder(folder, bundle)
     source.tools.memo.forget_unused()
     return ExportReport(folder, changes, problems)

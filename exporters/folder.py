@@ -8,8 +8,8 @@ import errno
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,17 +54,24 @@ def _write(folder: Path, bundle: Bundle) -> Changes:
         _make_folder(folder, undo)
         _extend_manifest(folder, earlier | wanted, undo)
         # All is on the disk before the first file is replaced, so a full disk changes nothing.
-        for path in changed:
+        staged = {path: files[path] for path in changed}
+        staged |= {} if wanted >= earlier else {MANIFEST: _manifest_text(wanted)}
+        for path, content in staged.items():
             _make_folder((folder / path).parent, undo)
             undo.callback(_discard, _staging(folder / path))
-            _stage(folder / path, files[path])
+            _stage(folder / path, content)
         undo.pop_all()
-    with _clearing_staged(folder, {path for path, _ in earlier | wanted}):
+    try:
         for path in changed:
             _staging(folder / path).replace(folder / path)
-
-    removed = _prune(folder, {item for item in earlier if item[0] not in bundle.digests})
-    _replace(folder / MANIFEST, _manifest_text(wanted))
+        for path, _ in earlier:  # What a killed export left.
+            _discard(_staging(folder / path))
+        removed = _prune(folder, {item for item in earlier if item[0] not in bundle.digests})
+        if MANIFEST in staged:
+            _staging(folder / MANIFEST).replace(folder / MANIFEST)
+    finally:
+        for path in staged:
+            _discard(_staging(folder / path))
     return Changes(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
 
 
@@ -134,16 +141,6 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
         _make_folder(folder.parent, undo)
         folder.mkdir()
         undo.callback(_discard, folder)
-
-
-@contextmanager
-def _clearing_staged(folder: Path, paths: Iterable[str]) -> Iterator[None]:
-    """Those of this export, and any that a killed one left."""
-    try:
-        yield
-    finally:
-        for path in paths:
-            _discard(_staging(folder / path))
 
 
 def _replace(file: Path, content: bytes) -> None:

@@ -23,3 +23,6 @@ class Memo:
         """Drop what was not asked for since the last call."""
         self._results = {name: kept for name, kept in self._results.items() if name in self._used}
         self._used = set()
+
+    def clear(self) -> None:
+        self._results, self._used = {}, set()

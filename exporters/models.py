@@ -1,6 +1,8 @@
 """A model on its way into a level folder, where each image is a file that all models share."""
 
 import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from bake import BakeError
@@ -9,46 +11,45 @@ from bake.gltf.references import MESHOPT
 from engine_runtime.errors import InputError
 from engine_runtime.level import Assets, FolderAssets
 
-from .bundle import Bundle, digest_of
+from .bundle import Bundle
 from .options import Tools
 
 _IMAGE_SUFFIXES = {"image/jpeg": "jpg", "image/vnd-ms.dds": "dds"}
 
 
-def read_model(assets: Assets, url: str, tools: Tools) -> Document:
-    content = assets.read(url)
-    if isinstance(assets, FolderAssets):
-        return _read_from_folder(assets, url, content, tools)
-    return tools.memo.get(("read", url), content, lambda: _parse(url, content, tools))
+def as_input_error(error: BakeError) -> InputError:
+    return InputError(error.place, error.cause, error.cure)
 
 
-def _read_from_folder(assets: FolderAssets, url: str, content: bytes, tools: Tools) -> Document:
-    file = assets.path(url)
-    document = _parse(str(file), content, tools, assets, url)
-    for resource in document.resources:
-        try:
-            assets.path(posixpath.normpath(posixpath.join(_folder_of(url), resource)))
-        except InputError as error:
-            raise error.within(file) from None
-    return document
-
-
-def _folder_of(url: str) -> str:
-    return posixpath.dirname(url.replace("\\", "/"))
-
-
-def _parse(
-    place: str, content: bytes, tools: Tools, assets: FolderAssets | None = None, url: str = ""
-) -> Document:
-    folder = assets.path(url).parent if assets else None
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Turn the baker's errors into ours, inside a file or an object."""
     try:
-        return read_bytes(content, folder=folder, codecs=tools.codecs, library=tools.library)
+        yield
     except BakeError as error:
         raise as_input_error(error).within(place) from None
 
 
-def as_input_error(error: BakeError) -> InputError:
-    return InputError(error.place, error.cause, error.cure)
+def read_model(assets: Assets, url: str, tools: Tools) -> Document:
+    """A model in a folder may refer to other files of that folder; any other stands alone."""
+    content = assets.read(url)
+    if not isinstance(assets, FolderAssets):
+        with blaming(url):
+            return tools.memo.get(
+                ("read", url),
+                content,
+                lambda: read_bytes(content, codecs=tools.codecs, library=tools.library),
+            )
+    file = assets.path(url)
+    with blaming(file):
+        model = read_bytes(content, folder=file.parent, codecs=tools.codecs, library=tools.library)
+    beside = file.parent.relative_to(assets.folder).as_posix()
+    try:
+        for resource in model.resources:
+            assets.path(posixpath.normpath(f"{beside}/{resource}"))
+    except InputError as error:
+        raise error.within(file) from None
+    return model
 
 
 @dataclass(frozen=True)
@@ -58,39 +59,37 @@ class PackedModel:
 
 
 def pack_model(
-    source: Document, url: str, assets: Assets, bundle: Bundle, tools: Tools, *, compressed: bool
+    model: Document, original: bytes, bundle: Bundle, tools: Tools, *, compressed: bool
 ) -> PackedModel:
     """Move the model's images into `textures/`."""
-    links = tuple(_add_image(source, index, bundle) for index in range(len(source.items("images"))))
-    original = assets.read(url)
+    links = tuple(_add_image(model, index, bundle) for index in range(len(model.items("images"))))
 
     def pack() -> PackedModel:
         if not compressed:
-            return PackedModel(to_glb(_linked(source, links)), source)
-        if _is_packed(original, source, links):  # Compressing again would round again.
-            return PackedModel(original, source)
-        packed = compress(source, library=tools.library)
+            return PackedModel(to_glb(_linked(model, links)), model)
+        if _is_packed(original, model, links):  # Compressing again would round again.
+            return PackedModel(original, model)
+        packed = compress(model, library=tools.library)
         decoded = read_bytes(to_glb(packed), library=tools.library)
         return PackedModel(to_glb(_linked(packed, links)), decoded)
 
-    inputs = digest_of(original), source.resources and source, links, compressed, tools.library
-    return tools.memo.get(("packed", url), inputs, pack)
+    return tools.memo.get(("packed", original), (model, links, compressed, tools.library), pack)
 
 
-def _add_image(document: Document, index: int, bundle: Bundle) -> str:
-    image = document.json["images"][index]
+def _add_image(model: Document, index: int, bundle: Bundle) -> str:
+    image = model.json["images"][index]
     suffix = _IMAGE_SUFFIXES.get(image["mimeType"], image["mimeType"].rpartition("/")[2])
     stem = str(image.get("name") or "image").removesuffix(f".{suffix}")
-    return "../" + bundle.add_asset("textures", f"{stem}.{suffix}", document.image(index))
+    return "../" + bundle.add_asset("textures", f"{stem}.{suffix}", model.image(index))
 
 
-def _linked(document: Document, links: tuple[str, ...]) -> Document:
-    document = document.copy()
+def _linked(model: Document, links: tuple[str, ...]) -> Document:
+    model = model.copy()
     for index, link in enumerate(links):
-        document.link_image(index, link)
-    return document
+        model.link_image(index, link)
+    return model
 
 
-def _is_packed(content: bytes, document: Document, links: tuple[str, ...]) -> bool:
+def _is_packed(content: bytes, model: Document, links: tuple[str, ...]) -> bool:
     is_compressed = content.startswith(b"glTF") and f'"{MESHOPT}"'.encode() in content
-    return is_compressed and set(document.resources) == set(links)
+    return is_compressed and set(model.resources) == set(links)

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bake import Codecs
+from engine_runtime.errors import InputError
 
 from .memo import Memo
 
 type Progress = Callable[[str, float], None]  # A label, and the fraction done. May raise to cancel.
+
+TERRAIN_ERROR = 0.05  # Metres. Less than a road lies above the ground, so the tiles never hide one.
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,11 @@ class GltfOptions:
     lods: bool = False  # MSFT_lod, in level.glb.
     terrain_error: float | None = None  # In metres. Draws level.glb's terrain as simplified tiles.
 
+    def __post_init__(self) -> None:
+        if self.terrain_error is not None and not 0 < self.terrain_error <= 1000:
+            cause = f"The terrain's tiles cannot be within {self.terrain_error:g} m"
+            raise InputError("terrain error", cause, "Give a distance above 0, such as 0.05")
+
 
 @dataclass(frozen=True)
 class Tools:
@@ -27,3 +35,7 @@ class Tools:
     codecs: Codecs = field(default_factory=Codecs)
     library: str = ""  # The meshoptimizer that the user chose.
     memo: Memo = field(default_factory=Memo)  # Keep it for the next export of the same level.
+
+
+def no_progress(_label: str, _fraction: float) -> None:
+    pass

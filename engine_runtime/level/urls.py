@@ -1,35 +1,21 @@
 """A level's assets: every record field named `url`, wherever it lies."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..records import Record
 from ..records.base import stored_fields
+from ..records.walk import Keys, may_hold_records, records_in
 
 
-@dataclass(frozen=True)
-class UrlUse:
-    url: str
-    keys: tuple[str | int, ...]  # The way to the record that holds it, as level.json spells it.
-
-    @property
-    def path(self) -> str:
-        steps = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
-        return f"${''.join(steps)}.url"
-
-
-def url_uses(value: Any, keys: tuple[str | int, ...] = ()) -> Iterator[UrlUse]:
-    if isinstance(value, Record):
-        for item in stored_fields(type(value)):
-            held = getattr(value, item.name)
-            if item.name == "url" and held is not None:
-                yield UrlUse(held, keys)
-            else:
-                yield from url_uses(held, (*keys, item.key))
-    elif _holds_records(value):
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from url_uses(item, (*keys, key))
+def urls_in(level: Record) -> dict[str, Keys]:
+    """Each url, with the way to the first record that names it."""
+    found: dict[str, Keys] = {}
+    for keys, record in records_in(level):
+        if isinstance(url := vars(record).get("url"), str):
+            found.setdefault(url, keys)
+    return found
 
 
 def with_urls[T](value: T, renamed: Mapping[str, str]) -> T:
@@ -43,18 +29,10 @@ def with_urls[T](value: T, renamed: Mapping[str, str]) -> T:
             if new is not held:
                 parts[item.name] = new
         changed = replace(value, **parts) if parts else value
-    elif isinstance(value, dict | tuple) and _holds_records(value):
+    elif isinstance(value, dict | tuple) and may_hold_records(value):
         old = list(value.values() if isinstance(value, dict) else value)
         items = [with_urls(item, renamed) for item in old]
         if any(new is not held for new, held in zip(items, old, strict=True)):
             is_mapping = isinstance(value, dict)
             changed = dict(zip(value, items, strict=True)) if is_mapping else tuple(items)
     return changed
-
-
-def _holds_records(value: Any) -> bool:
-    """Looks at types alone, since a sculpt may have a million cells."""
-    if not isinstance(value, dict | tuple):
-        return False
-    kinds = set(map(type, value.values() if isinstance(value, dict) else value))
-    return any(issubclass(kind, Record | dict | tuple) for kind in kinds)

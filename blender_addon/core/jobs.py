@@ -1,0 +1,149 @@
+"""Long work as a generator of steps, run from a timer with progress and Esc, or to its end."""
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import bpy
+
+from engine_runtime.errors import InputError
+
+from .interface import LevelOperator, redraw_viewports
+
+_PAUSE_SECONDS = 0.02
+_SLICE_SECONDS = 0.05
+
+
+class Step(NamedTuple):
+    label: str
+    fraction: float
+    is_waiting: bool = False  # For another process or thread, so the next step can wait too.
+
+
+type Steps[T] = Generator[Step, None, T]
+type Progress = Callable[[str, float], None]
+
+
+def finish[T](steps: Steps[T], progress: Progress = lambda _label, _fraction: None) -> T:
+    try:
+        while True:
+            step = next(steps)
+            progress(step.label, step.fraction)
+            if step.is_waiting:
+                time.sleep(_PAUSE_SECONDS)
+    except StopIteration as end:
+        return end.value
+    finally:
+        steps.close()
+
+
+def in_thread[T](label: str, work: Callable[[Progress], T]) -> Steps[T]:
+    """`work` must not touch bpy. When cancelled, it ends at its next report of progress."""
+    latest, cancelled = Step(label, 0, is_waiting=True), threading.Event()
+
+    def progress(label: str, fraction: float) -> None:
+        nonlocal latest
+        if cancelled.is_set():
+            raise CancelledError
+        latest = Step(label, fraction, is_waiting=True)
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(work, progress)
+        try:
+            while not wait([future], _PAUSE_SECONDS).done:
+                yield latest
+        finally:
+            cancelled.set()
+    return future.result()
+
+
+@dataclass
+class _Job:
+    operator: type
+    steps: Steps[Any]
+    step: Step
+
+
+class JobOperator(LevelOperator):
+    """Write `steps`, which returns a report's type and text. Only one job runs at a time.
+
+    Blender stays usable between steps, so keep no reference to its data across a `yield`.
+    """
+
+    bl_options = {"REGISTER"}
+    running: ClassVar[_Job | None] = None
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return "Wait for the work in progress, or press Esc" if JobOperator.running else ""
+
+    def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
+        raise NotImplementedError
+
+    def run(self, context: bpy.types.Context) -> None:
+        kind, message = finish(self.steps(context))
+        self.report({kind}, message)
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self._job = _Job(type(self), self.steps(bpy.context), Step("Starting", 0))
+        JobOperator.running = self._job
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(_PAUSE_SECONDS, window=context.window)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if JobOperator.running is not self._job or (event.type, event.value) == ("ESC", "PRESS"):
+            self.report({"WARNING"}, f"{self.bl_label} was cancelled")
+        elif event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        else:
+            try:
+                self._advance(context)
+                return {"PASS_THROUGH"}
+            except StopIteration as end:
+                self.report({end.value[0]}, end.value[1])
+            except (InputError, OSError) as error:
+                self.report({"ERROR"}, str(error))
+            except BaseException:
+                self.cancel(context)
+                raise
+        self.cancel(context)
+        return {"FINISHED"}
+
+    def cancel(self, context: bpy.types.Context) -> None:
+        if JobOperator.running is self._job:
+            stop_job()
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        redraw_viewports()
+
+    def _advance(self, context: bpy.types.Context) -> None:
+        job, deadline = self._job, time.monotonic() + _SLICE_SECONDS
+        shown, job.step = job.step, next(job.steps)
+        while not job.step.is_waiting and time.monotonic() < deadline:
+            job.step = next(job.steps)
+        if job.step != shown:
+            text = f"{job.step.label}: {job.step.fraction:.0%}. Esc cancels"
+            context.workspace.status_text_set(text)
+            redraw_viewports()
+
+
+def stop_job() -> None:
+    job, JobOperator.running = JobOperator.running, None
+    if job:
+        job.steps.close()
+
+
+def draw_job_button(layout: bpy.types.UILayout, operator: type[JobOperator], **look: str) -> None:
+    """The operator's button, or its progress while it runs."""
+    row, job = layout.row(), JobOperator.running
+    row.scale_y = 1.3
+    if job and job.operator is operator:
+        row.progress(factor=job.step.fraction, text=job.step.label)
+    else:
+        row.operator(operator.bl_idname, **look)

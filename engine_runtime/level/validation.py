@@ -1,0 +1,137 @@
+"""Faults that no single record can see: dangling references, repeated ids, and limits."""
+
+from collections.abc import Container, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError, Problem
+from ..records import Record
+from ..records.base import stored_fields
+from ..records.walk import Keys, json_path, records_in
+from ..world.instances import catalog_id
+from ..world.variants import switch_distances
+from .level import Level, source_id
+
+LARGEST_NUMBER = 1e9
+MAX_PLACEMENTS = 900_000
+MAX_MODELS = 20_000
+
+_SMALLER = f"Keep it between -{LARGEST_NUMBER:,.0f} and {LARGEST_NUMBER:,.0f}"
+
+
+def level_problems(level: Level) -> list[Problem]:
+    """The errors. A level that has none is safe to hand to the rules and the targets."""
+    records = list(records_in(level))
+    found = [
+        *_beyond_limits(level, records),
+        *_repeated_ids(level, records),
+        *_dangling(level, records),
+        *_bad_variants(level),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def error_at(level: Level, keys: Keys, cause: str, cure: str) -> Problem:
+    """Placed at the authored object where the level names one, and at the path otherwise."""
+    subject = _subject(level, keys)
+    place = level.names.get(subject) or json_path(keys)
+    return Problem("error", place, cause, cure, subject)
+
+
+def placed_example(level: Level, model: str) -> str:
+    """The id of an object that shows the model, to select for a problem with it."""
+    placed = level.placements
+    return source_id(placed.ids[placed.models.index(model)]) if model in placed.models else model
+
+
+def _subject(level: Level, keys: Keys) -> str:
+    if keys[:1] == ("models",) and len(keys) > 1:
+        return placed_example(level, str(keys[1]))
+    if keys[:1] == ("placements",) and len(keys) > 1:
+        return source_id(level.placements.ids[int(keys[1])])
+    held: Any = level
+    for key in keys:
+        if isinstance(held, Record):
+            key = next(item.name for item in stored_fields(type(held)) if item.key == key)
+            held = vars(held)
+        held = held[key]
+        if isinstance(identifier := getattr(held, "id", None), str):
+            return source_id(identifier)
+    return ""
+
+
+def _beyond_limits(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
+    placed = level.placements
+    for key, limit in (("placements", MAX_PLACEMENTS), ("models", MAX_MODELS)):
+        if (count := len(getattr(level, key))) > limit:
+            cause = f"There are {count:,} {key}; the limit is {limit:,}"
+            yield error_at(level, (key,), cause, "Split the level, or use scatter")
+    numbers = np.hstack([placed.positions, placed.bases.reshape(-1, 9)])
+    for row in np.flatnonzero(~(np.abs(numbers) <= LARGEST_NUMBER).all(axis=1))[:100].tolist():
+        yield error_at(level, ("placements", row), "Its transform is too large", _SMALLER)
+    for keys, record in records:
+        for item in stored_fields(type(record)):
+            if item.name != "seed" and _is_too_large(getattr(record, item.name)):
+                cause = f"A number in {item.key} is too large"
+                yield error_at(level, (*keys, item.key), cause, _SMALLER)
+
+
+def _is_too_large(value: Any) -> bool:
+    if isinstance(value, float | int):
+        return not abs(value) <= LARGEST_NUMBER
+    if isinstance(value, np.ndarray):
+        return not np.abs(value).max(initial=0) <= LARGEST_NUMBER
+    holds_numbers = isinstance(value, tuple) and value and isinstance(value[0], float | tuple)
+    return bool(holds_numbers) and any(map(_is_too_large, value))
+
+
+def _repeated_ids(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
+    """The document's four lists share their ids. Any other list has its own."""
+    cure = "Give one of them another id"
+    seen = set()
+    for keys, record in records:
+        identifier = vars(record).get("id")
+        if isinstance(identifier, str) and isinstance(keys[-1], int):
+            entry = (keys[:1] if keys[0] == "document" else keys[:-1]), identifier
+            if entry in seen:
+                yield error_at(level, (*keys, "id"), f'The id "{identifier}" is used twice', cure)
+            seen.add(entry)
+    props = {marker.id for marker in level.document.markers if catalog_id(marker)}
+    for row, identifier in enumerate(level.placements.ids if props else ()):
+        if identifier in props:
+            yield error_at(level, ("placements", row), f'The id "{identifier}" is used twice', cure)
+
+
+def _dangling(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
+    """A field with one of these names refers to such a thing, whichever record has it."""
+    known: dict[str, Container[str]] = {
+        "model": level.models,
+        "sound": level.audio.sounds,
+        "route": {route.id for route in level.routes},
+        "volume": {volume.id for volume in level.document.volumes},
+    }
+
+    def missing(keys: Keys, kind: str, name: str) -> Problem:
+        cure = f"Add the {kind}, or choose another"
+        return error_at(level, keys, f'The level has no {kind} "{name}"', cure)
+
+    for model in dict.fromkeys(level.placements.models):
+        if model not in level.models:
+            yield missing(("placements", level.placements.models.index(model)), "model", model)
+    for keys, record in records:
+        for kind, names in known.items():
+            if isinstance(name := vars(record).get(kind), str) and name not in names:
+                yield missing((*keys, kind), kind, name)
+    for material, sounds in level.audio.footsteps.items():
+        for sound in (sound for sound in sounds if sound not in level.audio.sounds):
+            yield missing(("audio", "footsteps", material), "sound", sound)
+
+
+def _bad_variants(level: Level) -> Iterator[Problem]:
+    for key, model in level.models.items():
+        try:
+            if model.variants:
+                switch_distances(model.variants)
+        except InputError as error:
+            yield error_at(level, ("models", key, "variants"), error.cause, error.cure)

@@ -1,0 +1,60 @@
+"""All that is wrong with a level, for one target."""
+
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import LoadedLevel
+from engine_runtime.level.validation import level_problems
+from engine_runtime.world.instances import missing_models
+
+from ..options import Tools
+from ..survey import Survey
+from ..target import Target
+from ..targets import GLTF
+from .budgets import budget_problems
+from .files import file_problems
+from .spawn import spawn_problems
+
+
+def check_level(
+    loaded: LoadedLevel,
+    target: Target = GLTF,
+    *,
+    tools: Tools | None = None,
+    unmade: Container[str] = (),
+) -> tuple[Problem, ...]:
+    """Errors first. The urls in `unmade` are not read, so give none if there are budgets."""
+    survey = Survey(loaded.level, loaded.assets, tools)
+    return survey_problems(survey, loaded.problems, target, unmade)
+
+
+def survey_problems(
+    survey: Survey, known: Sequence[Problem], target: Target, unmade: Container[str] = ()
+) -> tuple[Problem, ...]:
+    found = list(known)
+    try:
+        for problem in _problems(survey, target, unmade):
+            found.append(problem)
+    except InputError as error:  # A rule has refused the level, so there is no more to learn.
+        found.append(Problem("error", error.place, error.cause, error.cure))
+    return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.severity != "error"))
+
+
+def _problems(survey: Survey, target: Target, unmade: Container[str]) -> Iterator[Problem]:
+    faults, bad_files = level_problems(survey.level), list(file_problems(survey, unmade))
+    yield from faults + bad_files
+    if faults:
+        return
+    yield from spawn_problems(survey)
+    yield from missing_models(survey.level)
+    yield from target.problems(survey)
+    if survey.level.budgets and not bad_files:
+        yield from budget_problems(survey, survey.level.budgets)
+
+
+def tally(problems: Sequence[Problem]) -> str:
+    """Such as "1 error and 2 warnings"."""
+    counts = Counter(problem.severity for problem in problems)
+    words = [f"{count} {name}{'s' * (count > 1)}" for name, count in sorted(counts.items())]
+    return " and ".join(words) or "No problems"

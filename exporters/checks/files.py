@@ -1,0 +1,26 @@
+"""Assets that are missing, empty or damaged."""
+
+from collections.abc import Container, Iterator
+
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level.urls import urls_in
+from engine_runtime.level.validation import error_at
+
+from ..assets import folder_for
+from ..survey import Survey
+
+
+def file_problems(survey: Survey, unmade: Container[str]) -> Iterator[Problem]:
+    for url, keys in urls_in(survey.level).items():
+        if url in unmade and survey.assets.exists(url):
+            continue
+        try:
+            if folder_for(url, keys) == "models":
+                survey.model(url)
+            elif not survey.assets.read(url):
+                raise InputError(url, "The file is empty", "Save or copy it again")
+        except InputError as error:
+            yield error_at(survey.level, keys, f"{error.place}: {error.cause}", error.cure)
+        except OSError as error:
+            cause = f"{error.filename or url}: It cannot be read ({error.strerror})"
+            yield error_at(survey.level, keys, cause, "Check its permissions")

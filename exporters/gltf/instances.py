@@ -1,0 +1,137 @@
+"""Every placed model as nodes of level.glb."""
+
+import math
+
+import numpy as np
+
+from bake.gltf import Document, Json, bounds
+from bake.gltf.references import INSTANCING
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Model
+from engine_runtime.records import Floats, Point3
+from engine_runtime.world.placement import model_matrix, world_matrices
+from engine_runtime.world.variants import switch_distances
+
+from ..models import blaming
+from ..options import GltfOptions
+from ..survey import Survey
+from .flatten import flattened
+from .transforms import Transforms
+
+_LOD = "MSFT_lod"
+_MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
+# The share of a 16:9 picture, 60° high, that a sphere of radius 1 covers from a distance of 1.
+_UNIT_COVERAGE = math.pi / 4 / math.tan(math.radians(30)) ** 2 / (16 / 9)
+
+
+class InstanceWriter:
+    def __init__(self, document: Document, survey: Survey, options: GltfOptions) -> None:
+        self._document, self._survey, self._options = document, survey, options
+        self._meshes: dict[str, int | None] = {}
+        self.credits: set[str] = set()
+
+    def add_model(self, key: str, rows: list[int]) -> list[int]:
+        """Gives the top nodes."""
+        model, instances = self._survey.level.models[key], self._survey.instances
+        meshes = [self._mesh(url, key) for url in model.urls[: None if self._options.lods else 1]]
+        low, high = self._bounds(model)
+        pivot = model_matrix(model, (low, high))
+        matrices = world_matrices(instances.positions[rows], instances.bases[rows], pivot)
+        ids = [instances.ids[row] for row in rows]
+        tops: list[int] = []
+        if self._options.instancing and len(meshes) == 1 and meshes[0] is not None:
+            tops, single = self._add_batches(key, meshes[0], ids, matrices)
+            ids, matrices = [ids[row] for row in single], matrices[single]
+        radius = math.dist(low, high) / 2
+        return tops + self._add_singles(key, meshes, radius, ids, matrices)
+
+    def _mesh(self, url: str, name: str) -> int | None:
+        if url not in self._meshes:
+            with blaming(self._survey.level.name_of(name)):
+                flat = self._survey.tools.memo.get(
+                    ("flat", url), name, lambda: flattened(self._survey.model(url), name)
+                )
+            number = self._document.absorb(flat)["meshes"]
+            self._meshes[url] = number if flat.items("meshes") else None
+            if isinstance(credit := flat.json["asset"].get("copyright"), str):
+                self.credits.add(credit)
+        return self._meshes[url]
+
+    def _bounds(self, model: Model) -> tuple[Point3, Point3]:
+        def measure() -> tuple[Point3, Point3]:
+            low, high = bounds(self._survey.model(model.urls[0]))
+            return tuple(low.tolist()), tuple(high.tolist())
+
+        return self._survey.tools.memo.get(("bounds", model.urls[0]), None, measure)
+
+    def _add_singles(
+        self, key: str, meshes: list[int | None], radius: float, ids: list[str], matrices: Floats
+    ) -> list[int]:
+        transforms, level, add = Transforms.of(matrices), self._survey.level, self._document.add
+        tops = []
+        for row, (identifier, transform) in enumerate(zip(ids, transforms.nodes(), strict=True)):
+            name = level.names.get(identifier)
+            if name is None:
+                name = level.name_of(source := source_id(identifier)) + identifier[len(source) :]
+            node = drawn = {"name": name, **transform, "extras": {"id": identifier, "model": key}}
+            if row in transforms.inner:
+                transform = {"rotation": transforms.inner[row]}
+                drawn = dict(transform)
+                node["children"] = [add("nodes", drawn)]
+            if meshes[0] is not None:
+                drawn["mesh"] = meshes[0]
+            if len(meshes) > 1:
+                size = radius * float(np.abs(transforms.scales[row]).max())
+                self._add_lods(drawn, transform, meshes[1:], level.models[key], size)
+            tops.append(add("nodes", node))
+        return tops
+
+    def _add_lods(
+        self, node: Json, transform: Json, meshes: list[int | None], model: Model, radius: float
+    ) -> None:
+        """A lower level stands in for the node, so it repeats the node's transform."""
+        self._document.use_extension(_LOD)
+        lower = [transform | ({} if mesh is None else {"mesh": mesh}) for mesh in meshes]
+        node["extensions"] = {_LOD: {"ids": [self._document.add("nodes", item) for item in lower]}}
+        distances = switch_distances(model.variants) if model.variants else []
+        shares = [min(1, _UNIT_COVERAGE * (radius / max(far, 1e-6)) ** 2) for far in distances]
+        node.setdefault("extras", {}).update(
+            MSFT_screencoverage=[*(float(f"{share:.4g}") for share in shares), 0],
+            maxDistances=distances,
+        )
+
+    def _add_batches(
+        self, key: str, mesh: int, ids: list[str], matrices: Floats
+    ) -> tuple[list[int], list[int]]:
+        """Gives the nodes, and the rows that no batch holds: the sheared, and any lone one."""
+        can_batch = np.ones(len(ids), bool)
+        can_batch[list(Transforms.of(matrices).inner)] = False
+        is_mirrored = np.linalg.det(matrices) < 0
+        tops = []
+        # Renderers choose the front face once for each node, so mirrors get a mirrored node.
+        for mirrored in (False, True):
+            rows = np.flatnonzero(can_batch & (is_mirrored == mirrored))
+            if len(rows) < 2:
+                can_batch[rows] = False
+                continue
+            node = self._batch(_MIRROR @ matrices[rows] if mirrored else matrices[rows])
+            node |= {"scale": [-1, 1, 1]} if mirrored else {}
+            extras = {"model": key, "ids": [ids[row] for row in rows]}
+            tops.append(self._document.add("nodes", {"name": key, "mesh": mesh, **node}))
+            self._document.json["nodes"][-1]["extras"] = extras
+        return tops, np.flatnonzero(~can_batch).tolist()
+
+    def _batch(self, matrices: Floats) -> Json:
+        # Required, since a reader that ignored it would draw one instance at the origin.
+        self._document.use_extension(INSTANCING, required=True)
+        parts = Transforms.of(matrices)
+        columns = {
+            "TRANSLATION": parts.translations,
+            "ROTATION": parts.rotations,
+            "SCALE": parts.scales,
+        }
+        attributes = {
+            name: self._document.add_accessor(values.astype(np.float32))
+            for name, values in columns.items()
+        }
+        return {"extensions": {INSTANCING: {"attributes": attributes}}}

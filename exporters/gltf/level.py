@@ -1,0 +1,94 @@
+"""level.glb, the whole level for any viewer, and terrain.glb."""
+
+from collections.abc import Iterable
+
+from bake.gltf import Document, Json, compress, read_bytes, to_glb
+from engine_runtime.records import encode
+
+from ..models import blaming
+from ..options import GltfOptions, Progress
+from ..survey import Survey
+from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
+from .instances import InstanceWriter
+from .sharing import share_equal_materials
+from .surfaces import GENERATOR, surfaces_glb
+from .tiles import simplified_tiles
+
+LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
+
+
+def terrain_glb(survey: Survey, options: GltfOptions) -> bytes:
+    if not options.compress:
+        return survey.terrain_glb
+
+    def pack() -> bytes:
+        document = read_bytes(survey.terrain_glb)
+        return _compressed(document, survey, exact=len(document.items("meshes")))
+
+    with blaming(TERRAIN_FILE):
+        return survey.tools.memo.get("compressed terrain", survey.terrain_glb, pack)
+
+
+def level_glb(survey: Survey, options: GltfOptions, progress: Progress) -> bytes:
+    with blaming(LEVEL_FILE):
+        scene = _Scene(survey)
+        scene.add_surfaces("Terrain", _drawn_terrain(survey, options.terrain_error))
+        scene.add_surfaces("Roads", survey.roads_glb)
+        scene.add_surfaces("Water", survey.water_glb)
+        generated = len(scene.document.items("meshes"))
+        scene.add_instances(options, progress)
+        scene.add_annotations()
+        share_equal_materials(scene.document)
+        if options.compress:
+            return _compressed(scene.document, survey, exact=generated)
+        return to_glb(scene.document)
+
+
+def _drawn_terrain(survey: Survey, error: float | None) -> bytes:
+    if error is None or (ground := survey.terrain) is None:
+        return survey.terrain_glb
+    tiles = simplified_tiles(ground, error, survey.tools.library)
+    return survey.of_landscape(f"tiles within {error}", lambda: surfaces_glb(tiles))
+
+
+def _compressed(document: Document, survey: Survey, *, exact: int) -> bytes:
+    """The first meshes keep their positions, or roads would sink and tiles would part."""
+    return to_glb(compress(document, library=survey.tools.library, exact=range(exact)))
+
+
+class _Scene:
+    def __init__(self, survey: Survey) -> None:
+        self._survey, level = survey, survey.level
+        self._scene: Json = {"name": level.name, "extras": {"sky": encode(level.lighting.sky)}}
+        asset = {"version": "2.0", "generator": GENERATOR}
+        self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
+
+    def add_surfaces(self, name: str, glb: bytes) -> None:
+        part = self._survey.tools.memo.get(("surfaces", name), glb, lambda: read_bytes(glb))
+        first = self.document.absorb(part)["nodes"]
+        self._add_group(name, range(first, len(self.document.items("nodes"))))
+
+    def add_instances(self, options: GltfOptions, progress: Progress) -> None:
+        writer, nodes = InstanceWriter(self.document, self._survey, options), []
+        rows_by_model = self._survey.instances.rows_by_model()
+        for done, (model, rows) in enumerate(sorted(rows_by_model.items())):
+            progress(f"Composing {LEVEL_FILE}", done / len(rows_by_model))
+            nodes += writer.add_model(model, rows)
+        self._add_group("Props", nodes)
+        if writer.credits:
+            self.document.json["asset"]["copyright"] = "; ".join(sorted(writer.credits))
+
+    def add_annotations(self) -> None:
+        level, add = self._survey.level, self.document.add
+        groups = {"Markers": marker_nodes, "Volumes": volume_nodes, "Zones": zone_nodes}
+        for name, nodes in groups.items():
+            self._add_group(name, [add("nodes", node) for node in nodes(level)])
+        if level.lighting.sun:
+            self._add_top(sun_node(self.document, level.lighting.sun))
+
+    def _add_group(self, name: str, children: Iterable[int]) -> None:
+        if children := list(children):
+            self._add_top({"name": name, "children": children})
+
+    def _add_top(self, node: Json) -> None:
+        self._scene.setdefault("nodes", []).append(self.document.add("nodes", node))

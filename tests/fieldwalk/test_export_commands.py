@@ -1,0 +1,72 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from engine_runtime.level.storage import level_schema
+from tests.support.outside import ROOT, run_fieldwalk
+from tests.support.small_levels import contents, json_of, valley, write_source
+
+
+def test_export_reports_what_it_wrote_and_takes_the_gltf_options(tmp_path):
+    source, folder = write_source(tmp_path / "source"), tmp_path / "new" / "level"
+    first = run_fieldwalk("export", source, "-o", folder, "--json")
+    assert first.returncode == 0
+    assert {*json.loads(first.stdout)["written"], ".fieldwalk-files"} == contents(folder).keys()
+
+    flags = "--instancing", "--lods", "--terrain-tiles"
+    second = run_fieldwalk("export", source / "level.json", "-o", folder, *flags)
+    assert second.stdout.endswith(": 1 written, 8 unchanged.\n")
+    scene = json_of(folder / "level.glb")
+    assert {"EXT_mesh_gpu_instancing", "MSFT_lod"} < set(scene["extensionsUsed"])
+    assert scene["meshes"][0]["name"] == "Terrain 0,0"
+
+
+def test_errors_fail_a_check_and_stop_an_export(tmp_path):
+    source = write_source(tmp_path / "source")
+    (source / "wind.wav").unlink()
+    checked = run_fieldwalk("check", source, "--json")
+    exported = run_fieldwalk("export", source, "-o", tmp_path / "level", "--json")
+    assert (checked.returncode, exported.returncode) == (1, 2)
+    assert json.loads(checked.stdout)["problems"] == json.loads(exported.stdout)["problems"]
+    assert "wind.wav: The file is missing. Put it back" in exported.stderr
+    assert not (tmp_path / "level").exists()
+
+
+def test_a_warning_fails_only_a_strict_check(tmp_path):
+    source = write_source(tmp_path, valley() | {"budgets": {"instances": 1}, "name": "\x1b[2J"})
+    lenient = run_fieldwalk("check", source)
+    assert lenient.stdout.startswith("warning: \\x1b[2J: There are")
+    assert lenient.stdout.endswith("1 warning for gltf.\n")
+    assert (lenient.returncode, run_fieldwalk("check", source, "--strict").returncode) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["check", "nowhere"], "nowhere: There is no such file"),
+        (["export", "source", "-o", "source/wind.wav/x"], "wind.wav: This is a file, not a folder"),
+        (["export", "source", "-o", "out", "--terrain-error", "nan"], "Give a distance above 0"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(tmp_path, arguments, words):
+    write_source(tmp_path / "source")
+    (tmp_path / "kept.blend").write_bytes(b"a week's work")
+    before = contents(tmp_path)
+    result = run_fieldwalk(*arguments, cwd=tmp_path)
+    assert (result.returncode, contents(tmp_path)) == (2, before)
+    assert words in result.stderr
+
+
+def test_a_level_folder_exports_without_blender(tmp_path):
+    script = (
+        "import sys, pathlib; from fieldwalk.exchange import export_source;"
+        "export_source(*map(pathlib.Path, sys.argv[1:])); assert 'bpy' not in sys.modules"
+    )
+    command = [sys.executable, "-c", script, write_source(tmp_path / "source"), tmp_path / "level"]
+    subprocess.run(command, check=True, cwd=ROOT)
+
+
+def test_schema_prints_the_schema():
+    assert json.loads(run_fieldwalk("schema").stdout) == level_schema()
