@@ -1,4 +1,3 @@
-
 import pytest
 
 from engine_runtime.level.storage import load_level
