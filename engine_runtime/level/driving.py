@@ -2,12 +2,17 @@
 
 from typing import Literal
 
+from ..errors import InputError
 from ..records import Point2, Record
+from ..records.checks import require_range
 
 
 class Overrides(Record):
     reaction_seconds: float | None = None
     execution_jitter: float | None = None
+
+    def __post_init__(self) -> None:
+        require_range(self, -1000, 1000, "reaction_seconds", "execution_jitter")
 
 
 class Profile(Record):
@@ -47,6 +52,10 @@ class Grip(Record):
 
     points: tuple[Point2, ...] = ((0.0, 1.0), (0.2, 1.0), (0.45, 0.78), (1.0, 0.55))
 
+    def __post_init__(self) -> None:
+        if not all(0 <= grip <= 1000 for _, grip in self.points):
+            raise InputError("points", "A grip is out of range", "Write grips from 0 to 1000")
+
 
 class VehicleTuning(Record):
     engine_accel: float
@@ -59,3 +68,9 @@ class VehicleTuning(Record):
     handbrake_grip: float
     rolling_resistance: float = 0.0
     grip: Grip = Grip()
+
+    def __post_init__(self) -> None:
+        require_range(self, 0, 1000, "engine_accel", "brake_accel", "top_speed", "reverse_speed")
+        require_range(self, 0, 1000, "turn_rate", "grip_strength", "rolling_resistance")
+        require_range(self, 0, 10, "handbrake_grip")
+        require_range(self, 0.001, 1000, "turn_speed_ref")

@@ -10,11 +10,13 @@ from .budgets import Budgets
 from .characters import Characters
 from .document import Marker, SceneDocument
 from .environment import Environment, River
+from .game_loop import GameLoop
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
 from .player import Player
 from .routes import Route
+from .traffic import Traffic
 
 SPAWN_KINDS = ("player_spawn", "spawn")
 
@@ -37,7 +39,9 @@ class Level(Record):
     player: Player = Player()
 
     routes: tuple[Route, ...] = ()
+    traffic: Traffic | None = None
     characters: Characters | None = None
+    game_loop: GameLoop | None = None
 
     budgets: Budgets | None = None
     names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.

@@ -1,7 +1,13 @@
 """Lines for cars and characters to follow. They are not drawn in play."""
 
+import math
+from itertools import pairwise
+
 from ..errors import InputError
 from ..records import Point3, Record
+from ..records.checks import require_in_world, require_range
+
+LONGEST_ROUTE = 100_000.0
 
 
 class Route(Record):
@@ -18,6 +24,11 @@ class Route(Record):
     width: float = 4.0
 
     def __post_init__(self) -> None:
-        if len({(x, z) for x, _, z in self.points}) < 2:
+        require_in_world("points", *self.points)
+        require_range(self, 0, 1000, "width")
+        length = sum(math.dist(start[::2], end[::2]) for start, end in pairwise(self.points))
+        if length < 0.01:
             cause = "A route needs two points that are apart on the ground"
             raise InputError("points", cause, "Add a point")
+        if length > LONGEST_ROUTE:
+            raise InputError("points", "The route is over 100 km long", "Shorten it")

@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import Problem
 from ..javascript import is_finite, is_name
 from ..level import LoadedLevel
-from ..records import Json
+from ..records import Json, Point3
 from ..rng import Rng
 from ..world.ground import Ground
 from ..world.instances import all_instances
@@ -29,6 +29,8 @@ class State:
         # Each gives more boxes, such as cars, within a distance of an x and a z. They stop only
         # the walker.
         self.moving_boxes: list[Callable[[float, float, float], Iterable[Aabb]]] = []
+        # Each gives the feet of more people, whom cars brake for.
+        self.people: list[Callable[[], Iterable[Point3]]] = []
 
         name = self.level.name if is_name(self.level.name) else "game"
         self.seed = f"jg:{name}" if seed is None else seed

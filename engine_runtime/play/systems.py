@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from .flight import Flight
 from .footsteps import Footsteps
+from .loop.system import start_game_loop
 from .state import State
 from .system import System
+from .traffic.system import start_traffic
 from .volumes import start_volumes
 
 # Each gives None for a level that does not use it.
@@ -14,5 +16,7 @@ SYSTEMS: list[Callable[[State], System | None]] = [
     Footsteps,
     start_volumes,
     # What moves.
+    start_game_loop,
+    start_traffic,
     # What is heard.
 ]

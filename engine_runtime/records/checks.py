@@ -7,6 +7,8 @@ from ..errors import InputError
 from ..javascript import number_text
 from .base import Record, stored_fields
 
+WORLD_REACH = 1e6
+
 
 def require_range(record: Record, low: float, high: float, *names: str) -> None:
     """Refuse the first of these fields that is present and not from `low` to `high`."""
@@ -31,6 +33,11 @@ def require_unique(key: str, ids: Iterable[str]) -> None:
         if identifier in seen:
             raise InputError(key, f'"{identifier}" is listed twice', "Rename one of them")
         seen.add(identifier)
+
+
+def require_in_world(key: str, *points: Iterable[float]) -> None:
+    if not all(abs(part) <= WORLD_REACH for point in points for part in point):
+        raise InputError(key, "This is over 1,000 km from the origin", "Move it nearer", "range")
 
 
 def _wrong_number(record: Record, name: str, span: str) -> InputError:

@@ -130,6 +130,8 @@ class Driver:
 
 
 def _wrapped(angle: float) -> float:
+    if abs(angle) > 1000:
+        return math.remainder(angle, math.tau)
     while angle > math.pi:
         angle -= math.tau
     while angle < -math.pi:

@@ -1,0 +1,63 @@
+"""What lies about to be collected: the level's own pickups, and dropped loot."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from ...level.game_loop import Pickup
+from ...records import Json, Point3, decode
+from ..boxes import HEIGHT
+from ..saved import load_fields, save_fields
+from .geometry import Cylinder
+
+MOST_LOOT = 256  # Lying about at once. The oldest goes first.
+_LOOT_REACH = 1.2
+
+
+@dataclass
+class Loot:
+    item: str
+    count: int
+    worth: float  # Of them all.
+    model: str | None
+    position: Point3
+
+
+class Pickups:
+    def __init__(self, pickups: Sequence[Pickup]) -> None:
+        self.all = pickups
+        self.present = np.zeros(len(pickups), dtype=bool)
+        self.loot: list[Loot] = []
+        self._spots = np.array([pickup.position for pickup in pickups]).reshape(-1, 3)
+        self._radii = np.array([pickup.radius for pickup in pickups])
+
+    def lay_out(self, change: str | None) -> None:
+        self.present[:] = [pickup.only_in in (None, change) for pickup in self.all]
+        self.loot = []
+
+    def drop(self, loot: Loot) -> None:
+        self.loot = [*self.loot[1 - MOST_LOOT :], loot]
+
+    def collect(self, feet: Point3, girth: float) -> Iterator[Pickup | Loot]:
+        """Take what is in reach of someone whose radius is `girth`."""
+        player = Cylinder("", feet, girth, HEIGHT)
+        near = np.abs(self._spots[:, 0] - feet[0]) <= self._radii + girth
+        for index in np.flatnonzero(near & self.present).tolist():
+            pickup = self.all[index]
+            if player.distance_to(pickup.position) <= pickup.radius:
+                self.present[index] = False
+                yield pickup
+        for loot in [loot for loot in self.loot if player.distance_to(loot.position) < _LOOT_REACH]:
+            self.loot.remove(loot)
+            yield loot
+
+    def snapshot(self) -> Json:
+        present = [pickup.id for pickup in compress(self.all, self.present)]
+        return {"present": present, "loot": list(map(save_fields, self.loot))}
+
+    def restore(self, saved: Json) -> None:
+        present = set(decode(tuple[str, ...], saved["present"], "present"))
+        self.present[:] = [pickup.id in present for pickup in self.all]
+        self.loot = [load_fields(Loot, loot, largest=1e20) for loot in saved["loot"]]

@@ -1,0 +1,58 @@
+"""What is under a car and what is in its way: the ground, bridge decks, roads and walls."""
+
+from typing import Literal
+
+from ...world.ground import Ground
+from ...world.obstacles import Obstacle, Obstacles
+
+type Surface = Literal["road", "off-road", "water"]
+
+STEP = 0.6  # A car rolls on to a box this high; a higher one is a wall.
+WIDEST = 3.0  # The greatest radius that `walls` answers for.
+_CELL = 4.0
+_WADING_DEPTH = 0.3
+
+
+class Footing:
+    def __init__(self, ground: Ground, obstacles: Obstacles) -> None:
+        self.ground, self._obstacles = ground, obstacles
+        self._cells: dict[tuple[float, float], list[Obstacle]] = {}
+
+    def deck(self, x: float, z: float, floor: float, highest: float) -> float:
+        """The top of the highest box between two heights, or else `floor`."""
+        for _, _, min_x, _, min_z, max_x, top, max_z in self._boxes(x, z):
+            if floor < top <= highest and min_x <= x <= max_x and min_z <= z <= max_z:
+                floor = top
+        return floor
+
+    def floor(self, x: float, z: float, y: float) -> float:
+        """What a car that was at height `y` stands on here."""
+        ground = self.ground.height(x, z)
+        return self.deck(x, z, ground, max(y, ground) + STEP)
+
+    def walls(self, x: float, y: float, z: float, radius: float, height: float) -> list[Obstacle]:
+        """The boxes in the way of an upright cylinder that stands at the point."""
+        return [
+            box
+            for box in self._boxes(x, z)
+            if box.max_y > y + STEP
+            and box.min_y < y + height
+            and max(box.min_x - x, 0, x - box.max_x) ** 2
+            + max(box.min_z - z, 0, z - box.max_z) ** 2
+            < radius * radius
+        ]
+
+    def surface(self, x: float, y: float, z: float) -> Surface:
+        water = self.ground.water_height(x, z)
+        if water is not None and y < water - _WADING_DEPTH:
+            return "water"
+        on_deck = self.deck(x, z, y - 0.01, y + 0.01) > y - 0.01
+        return "road" if on_deck or self.ground.is_on_road(x, z) else "off-road"
+
+    def _boxes(self, x: float, z: float) -> list[Obstacle]:
+        cell = x // _CELL, z // _CELL
+        boxes = self._cells.get(cell)
+        if boxes is None:
+            middle_x, middle_z = ((index + 0.5) * _CELL for index in cell)
+            boxes = self._cells[cell] = self._obstacles.near(middle_x, middle_z, _CELL / 2 + WIDEST)
+        return boxes
