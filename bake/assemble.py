@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Array, dot, equal_rows, face_normals, length, unit
 from .gltf import Document, Json
 from .gltf.references import slots
-from .mesh import Mesh
+from .mesh import Mesh, merge
 from .meshopt import Meshoptimizer
 from .model import Model
 
@@ -46,7 +46,7 @@ def with_face_normals(model: Model, mesh: Mesh) -> Mesh:
     first, group = equal_rows([corners, np.round(normals * 2000)])
     split = mesh.with_vertices(corners[first], group.reshape(-1, 3).astype(np.int32))
     split.shading[:, model.columns["NORMAL"]] = normals[first]
-    return mesh.with_triangles(mesh.triangles[~is_flat]) + split
+    return merge([mesh.with_triangles(mesh.triangles[~is_flat]), split])
 
 
 def _store(document: Document, primitive: Json, model: Model, part_number: int, mesh: Mesh) -> None:

@@ -25,7 +25,7 @@ class TriangleTree:
                 order = _morton_order(centres)
             else:
                 centres += self._positions.take(self._triangles[1:], axis=1).sum(axis=1)
-                order = _median_order(centres)
+                order = median_order(centres, leaf=_BRANCHES)
         self.order: Array = order
         a, b, c = (self._positions.take(corner[order], axis=1) for corner in self._triangles)
         # Each box is its low corner, its high corner, and one point of the surface inside it.
@@ -145,12 +145,12 @@ def _morton_order(centres: Array) -> Array:
     return key & 0xFFFFFFFF
 
 
-def _median_order(centres: Array) -> Array:
-    """Halve each group across its longest axis, again and again, all groups at once."""
+def median_order(centres: Array, leaf: int) -> Array:
+    """Halve each group across its longest axis, all groups at once, down to `leaf` members."""
     count = centres.shape[1]
     size = 1 << (count - 1).bit_length()
     order = np.arange(count)
-    while size > _BRANCHES:
+    while size > leaf:
         starts = np.arange(0, count, size)
         spread = np.maximum.reduceat(centres, starts, 1) - np.minimum.reduceat(centres, starts, 1)
         keys = np.full(len(starts) * size, np.inf, np.float32)

@@ -1,4 +1,4 @@
-"""How far a level's surface lies from the source's, measured both ways on fixed samples."""
+"""How far a level is from its source: in surface distance, both ways, and in pictures."""
 
 from dataclasses import dataclass
 
@@ -6,8 +6,10 @@ import numpy as np
 
 from .arrays import Array
 from .closest import TriangleTree
+from .materials import Materials
 from .mesh import Mesh, interpolate
 from .model import Model
+from .render import all_round, render
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,43 @@ def scatter(areas: Array, count: int, seed: int = 0) -> tuple[Array, Array]:
     return np.minimum(chosen, len(areas) - 1), weights
 
 
+def surface_points(mesh: Mesh, areas: Array, count: int, seed: int) -> Array:
+    """`count` points by area, for the mean; then vertices, where the largest distances lie."""
+    chosen, weights = scatter(areas, count, seed)
+    corners = mesh.positions[:: 1 + 2 * len(mesh.positions) // count]
+    return np.concatenate([interpolate(mesh.positions, mesh.triangles[chosen], weights), corners])
+
+
 class Gauge:
     """Measures any number of levels against one source."""
 
-    def __init__(self, model: Model, samples: int) -> None:
+    def __init__(self, model: Model, source: Mesh, samples: int) -> None:
         self._model, self._samples = model, samples
-        self.tree = TriangleTree(model.source.positions, model.source.triangles)
-        self._points = self._points_on(model.source)
+        self.tree = TriangleTree(source.positions, source.triangles)
+        areas = model.drawn_areas(source)
+        self.area = float(areas.sum())
+        self._points = surface_points(source, areas, samples, seed=1)
 
     def distance(self, mesh: Mesh) -> Distance:
         tree = TriangleTree(mesh.positions, mesh.triangles)
-        ways = tree.closest(self._points)[0], self.tree.closest(self._points_on(mesh))[0]
+        points = surface_points(mesh, self._model.drawn_areas(mesh), self._samples, seed=1)
+        ways = tree.closest(self._points)[0], self.tree.closest(points)[0]
         mean_square = np.mean([np.square(way[: self._samples], dtype=float) for way in ways])
         return Distance(float(np.sqrt(mean_square)), float(max(way.max() for way in ways)))
 
-    def _points_on(self, mesh: Mesh) -> Array:
-        """Area samples for the mean, then vertices, where the largest distances tend to be."""
-        areas = mesh.areas() * self._model.copies[self._model.parts_of(mesh)]
-        chosen, weights = scatter(areas, self._samples, seed=1)
-        corners = mesh.positions[:: 1 + 2 * len(mesh.positions) // self._samples]
-        return np.concatenate(
-            [interpolate(mesh.positions, mesh.triangles[chosen], weights), corners]
-        )
+
+class Likeness:
+    """Compares pictures of levels with the source's, from all round."""
+
+    def __init__(self, model: Model, materials: Materials, source: Mesh) -> None:
+        self._model, self._materials = model, materials
+        self._views = all_round(source.positions, 6, 96 if len(source.triangles) < 2000 else 128)
+        self._source = self._pictures(source)
+
+    def error(self, mesh: Mesh) -> float:
+        """The RMS difference in colour and coverage, from 0 to 1."""
+        difference = (self._pictures(mesh) - self._source) * (1, 1, 1, 0.3)
+        return float(np.sqrt(np.mean(np.square(difference))))
+
+    def _pictures(self, mesh: Mesh) -> Array:
+        return np.array([render(self._model, self._materials, mesh, view) for view in self._views])

@@ -1,5 +1,6 @@
 """The triangles of a whole model in one set of arrays, in world space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -36,16 +37,20 @@ class Mesh:
             anchor=self.anchor[rows],
         )
 
-    def __add__(self, other: "Mesh") -> "Mesh":
-        return Mesh(
-            np.concatenate([self.triangles, other.triangles + len(self.positions)]),
-            np.concatenate([self.positions, other.positions]),
-            np.concatenate([self.shading, other.shading]),
-            np.concatenate([self.origin, other.origin]),
-            np.concatenate([self.anchor, other.anchor]),
-        )
+
+def merge(meshes: Sequence[Mesh]) -> Mesh:
+    starts = np.cumsum([0, *(len(mesh.positions) for mesh in meshes)], dtype=np.int32)
+    return Mesh(
+        np.concatenate([mesh.triangles + at for mesh, at in zip(meshes, starts, strict=False)]),
+        np.concatenate([mesh.positions for mesh in meshes]),
+        np.concatenate([mesh.shading for mesh in meshes]),
+        np.concatenate([mesh.origin for mesh in meshes]),
+        np.concatenate([mesh.anchor for mesh in meshes]),
+    )
 
 
 def interpolate(values: Array, triangles: Array, weights: Array) -> Array:
     """Per-vertex values at one point of each triangle, given its three barycentric weights."""
-    return np.einsum("nc,nck->nk", weights, values.take(triangles, axis=0))
+    values = np.ascontiguousarray(values)
+    a, b, c = (weights[:, k, None] * values.take(triangles[:, k], axis=0) for k in range(3))
+    return a + b + c

@@ -1,14 +1,25 @@
 """Gathers a document's drawn triangles into one mesh, so that all its parts share one budget."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, border_vertices, dot, equal_rows, extent, face_normals, unit
-from .gltf import Document, Json, Placement, placements, triangles_of
-from .gltf.scene import influences
-from .mesh import Mesh
+from .arrays import (
+    Array,
+    border_vertices,
+    components,
+    dot,
+    equal_rows,
+    extent,
+    face_normals,
+    length,
+    sum_by,
+    unit,
+)
+from .gltf import Document, Json, Placement, limits, placements, triangles_of
+from .gltf.scene import influences, transform
+from .mesh import Mesh, interpolate, merge
 from .options import Options
 
 # The attributes that are simplified and refitted along with the positions. Others are copied.
@@ -50,15 +61,8 @@ class Model:
 
         meshes, flats = zip(*map(self._load, self.parts), strict=True)
         counts = [len(mesh.positions) for mesh in meshes]
-        starts = np.cumsum([0, *counts], dtype=np.int32)
-        own = np.arange(starts[-1], dtype=np.int32)
-        self.source = Mesh(
-            np.concatenate([m.triangles + at for m, at in zip(meshes, starts, strict=False)]),
-            np.concatenate([mesh.positions for mesh in meshes]),
-            np.concatenate([mesh.shading for mesh in meshes]),
-            own,
-            own,
-        )
+        own = np.arange(sum(counts), dtype=np.int32)
+        self.source = replace(merge(meshes), origin=own, anchor=own)
         # For each source vertex: its part, its row in that part's accessors, and whether it
         # belongs to flat shading.
         self.part_of = np.repeat(np.arange(len(meshes)), counts)
@@ -76,6 +80,36 @@ class Model:
         if self.copies.max() == 1:
             return len(mesh.triangles)
         return int(self.copies[self.parts_of(mesh)].sum())
+
+    def drawn_areas(self, mesh: Mesh) -> Array:
+        areas = mesh.areas()
+        return areas if self.copies.max() == 1 else areas * self.copies[self.parts_of(mesh)]
+
+    def normals(self, mesh: Mesh, triangles: Array, weights: Array) -> Array:
+        """The shading normal at one point in each of these triangles."""
+        corners = mesh.triangles.take(triangles, axis=0)
+        normals = face_normals(mesh.positions, corners)
+        if at := self.columns.get("NORMAL"):
+            flat = self.flat[mesh.origin[corners[:, :1]]]
+            normals = np.where(flat, normals, interpolate(mesh.shading[:, at], corners, weights))
+        return unit(normals)
+
+    def with_instances(self) -> Mesh:
+        """The source with each instance in its place, for pictures."""
+        if self.copies.max() == 1:
+            return self.source
+        limits.at_most(limits.PICTURED_TRIANGLES, self.drawn(self.source), "triangles to picture")
+        owners, pieces = self.parts_of(self.source), []
+        for number, part in enumerate(self.parts):
+            piece = self.source.with_triangles(self.source.triangles[owners == number])
+            for matrix in part.instances @ np.linalg.inv(part.matrix):
+                shading = piece.shading.copy()
+                if at := self.columns.get("NORMAL"):
+                    shading[:, at] = shading[:, at] @ np.linalg.inv(matrix[:3, :3])
+                triangles = piece.triangles[:, :: int(np.sign(np.linalg.det(matrix)))]
+                positions = transform(matrix, piece.positions).astype(np.float32)
+                pieces.append(Mesh(triangles, positions, shading, piece.origin, piece.anchor))
+        return merge(pieces)
 
     def gather(self, accessor: int, vertices: Array) -> Array:
         """An accessor of one part, as floats, at source vertices of that part."""
@@ -122,7 +156,7 @@ class Model:
         flat = np.ones(len(local), bool)
         if "NORMAL" in attributes:
             normals = shading[:, self.columns["NORMAL"]]
-            flat[:] = _is_flat_shaded(local, triangles, normals)
+            flat = _flat_vertices(local, triangles, normals)
             normals[flat] = 0  # They are made anew from the faces, so they need split nothing.
 
         keys = [local, shading]
@@ -150,12 +184,21 @@ class Model:
         return mesh, flat[mesh.origin]
 
 
-def _is_flat_shaded(positions: Array, triangles: Array, normals: Array) -> bool:
-    triangles = triangles[:: 1 + len(triangles) // 5000]
-    faces = face_normals(positions.astype(float), triangles)
-    areas = np.linalg.norm(faces, axis=1)
-    flat = (dot(unit(normals[triangles]), unit(faces)[:, None]) > 0.9995).all(axis=1)
-    return bool(areas[flat].sum() > 0.98 * areas.sum())
+def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:
+    """Those of connected pieces whose normals change between faces, but not across them."""
+    if len(triangles) > 100_000 and len(positions) < 0.7 * len(triangles):
+        return np.zeros(len(positions), bool)  # Mostly shared vertices, so mostly smooth.
+    first, points = equal_rows([positions])
+    pieces = components(points[triangles], len(first))[points]
+    count, owners = pieces.max() + 1, pieces[triangles[:, 0]]
+    across = length(normals[triangles[:, 1:]] - normals[triangles[:, :1]]).max(axis=1)
+    between = length(normals - normals[first[points]])[triangles].max(axis=1)
+    faces = unit(face_normals(positions.astype(float), triangles))
+    odd = (across > 2e-3) | (
+        dot(faces, unit(normals[triangles[:, 0]])) < 0.9 * length(faces) - 1e-6
+    )
+    sums = sum_by(owners, np.column_stack([odd - 0.02, between - 5 * across]), count)
+    return ((sums[:, 0] <= 0) & (sums[:, 1] > 1e-3))[pieces]
 
 
 def _parts(document: Document, centre: Array) -> list[Part]:

@@ -1,49 +1,67 @@
-"""Recipes on meshoptimizer's simplifier."""
+"""A level from meshoptimizer: attribute-aware and permissive, with its vertices updated."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array, equal_rows
+from .arrays import Array, equal_rows, length
+from .guides import Guides
 from .mesh import Mesh
 from .meshopt import Meshoptimizer, Simplify, Vertex
 from .model import Model
 
 
-def simplify(model: Model, mesh: Mesh, target: int, library: Meshoptimizer) -> Mesh:
-    """About `target` drawn triangles, or as few as can be reached."""
-    for keep_uv_seams in (True, False):
-        flags = _flags(model, mesh, keep_uv_seams)
-        wanted = target * len(mesh.triangles) / model.drawn(mesh)
-        for _ in range(4):
-            triangles, positions, shading, _error = library.simplify(
-                mesh.positions,
-                mesh.triangles,
-                round(wanted),
-                attributes=mesh.shading,
-                weights=np.full(model.width, 0.1),
-                flags=flags,
-                options=Simplify.PERMISSIVE,
-                update=True,
-            )
-            if not len(triangles):
-                return mesh
-            result = replace(mesh, positions=positions, shading=shading).with_triangles(triangles)
-            share = model.drawn(result) / target
-            if 0.97 <= share <= 1.02 or model.copies.max() == 1:
-                break
-            wanted /= share
-        if share <= 1.03:
+def simplify(
+    model: Model, guides: Guides, library: Meshoptimizer, mesh: Mesh, target: int, weight: float
+) -> Mesh:
+    """About `target` drawn triangles, or more if seams stop it. `weight` is that of the normals."""
+    motion = guides.motion[mesh.anchor]
+    attributes = np.column_stack([mesh.shading, motion]) if motion.size else mesh.shading
+    weights = np.append(_weights(model, guides, mesh, weight), [2 / model.size] * motion.shape[1])
+    flags = _flags(model, guides, mesh)
+    wanted = target * len(mesh.triangles) / model.drawn(mesh)
+    result = mesh
+    for _ in range(5):  # Instances make the drawn count differ from the library's own.
+        triangles, positions, values, _error = library.simplify(
+            mesh.positions,
+            mesh.triangles,
+            round(wanted),
+            attributes=attributes,
+            weights=weights,
+            flags=flags,
+            options=Simplify.PERMISSIVE,
+            update=True,
+        )
+        if not len(triangles) or not (np.isfinite(positions).all() and np.isfinite(values).all()):
             break
+        moved = replace(mesh, positions=positions, shading=values[:, : model.width])
+        result = moved.with_triangles(triangles)
+        share = model.drawn(result) / target
+        if 0.98 <= share <= 1.01 or model.copies.max() == 1 or len(triangles) > 1.03 * wanted:
+            break
+        wanted /= share
     return result
 
 
-def _flags(model: Model, mesh: Mesh, keep_uv_seams: bool) -> Array:
-    keys = [model.part_of[mesh.origin]]
-    if keep_uv_seams:
-        keys += [mesh.shading[:, at] for name, at in model.columns.items() if "TEXCOORD" in name]
+def _weights(model: Model, guides: Guides, mesh: Mesh, weight: float) -> Array:
+    weights = np.full(model.width, weight)
+    a, b = mesh.triangles[:: 1 + len(mesh.triangles) // 2000, :2].T
+    metres = length(mesh.positions[a] - mesh.positions[b]).sum() / model.size
+    for at in guides.uv_columns:  # UVs that tile many times would outweigh the shape.
+        weights[at] *= min(
+            1, metres / (length(mesh.shading[a, at] - mesh.shading[b, at]).sum() + 1e-20)
+        )
+    return weights
+
+
+def _flags(model: Model, guides: Guides, mesh: Mesh) -> Array:
+    """Seams between parts and between UV charts are protected; hard edges may give way."""
     first, point = equal_rows([mesh.positions])
-    differs = np.zeros(len(first), bool)
-    for key in keys:
-        differs[point[(key != key[first[point]]).reshape(len(key), -1).any(axis=1)]] = True
-    return differs[point] * int(Vertex.PROTECT) | model.locked[mesh.anchor] * int(Vertex.LOCK)
+    twins = np.flatnonzero(first[point] != np.arange(len(point)))
+    leaders = first[point[twins]]
+    differs = model.part_of[mesh.origin[twins]] != model.part_of[mesh.origin[leaders]]
+    for at in guides.uv_columns:
+        differs |= (mesh.shading[twins, at] != mesh.shading[leaders, at]).any(axis=1)
+    seam = np.zeros(len(first), bool)
+    seam[point[twins[differs]]] = True
+    return seam[point] * int(Vertex.PROTECT) | model.locked[mesh.anchor] * int(Vertex.LOCK)

@@ -9,8 +9,9 @@ ITEMS = 2_000_000  # In each top-level list: nodes, accessors and so on.
 DECODED_BYTES = 2**33  # All accessors and compressed views together.
 EXPANSION = 2_000  # Decoded bytes for each stored byte, beyond the first 64 MiB.
 INSTANCES = 5_000_000
+PICTURED_TRIANGLES = 50_000_000  # With every instance, for a billboard or the HTML report.
 COORDINATE = 1e9
-IMAGE_PIXELS = 16_384**2
+IMAGE_SIDE = 16_384  # Larger images pass through, but are neither looked at nor halved.
 
 
 def at_most(limit: float, amount: float, what: str, place: str = "") -> None:

@@ -1,0 +1,151 @@
+"""Ways to reach a triangle count, and the choice between them by measurement."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .collapse import Collapser, Costs
+from .measure import Distance, Gauge, Likeness
+from .mesh import Mesh
+from .refit import Refitter
+from .simplify import simplify
+from .workshop import Candidate, Workshop
+
+_COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a last resort.
+_REFIT_UP_TO = 120_000
+_CHAIN_FROM = 50_000  # Larger meshes make each level from the one before.
+
+
+@dataclass(frozen=True)
+class _Balance:
+    """How much our own edge collapse minds each thing, beside the distance between surfaces."""
+
+    name: str
+    shading: float  # A unit of normal or colour, as a share of the level's edge length.
+    slide: float  # A texture's slide along the surface.
+    seams: float
+    outlines: float
+    evenness: float  # 0 lowers the mean error, 1 the largest.
+
+
+_BALANCED = _Balance("balanced", shading=0.05, slide=0.05, seams=0.004, outlines=1, evenness=0.4)
+_SHAPE = _Balance(
+    "shape first", shading=0.01, slide=0.01, seams=0.0005, outlines=0.3, evenness=0.25
+)
+_LOOKS = _Balance("looks first", shading=0.15, slide=0.2, seams=0.03, outlines=1, evenness=0.5)
+
+
+class Reducer:
+    """Makes levels of one mesh: the whole model, or all of it but its leaves."""
+
+    def __init__(self, shop: Workshop, source: Mesh, samples: int) -> None:
+        self._shop, self._source = shop, source
+        self.gauge = Gauge(shop.model, source, samples)
+        self._coarsest = source
+
+    def reduce(self, target: int, *, thorough: bool) -> Candidate:
+        model = self._shop.model
+        if target >= model.drawn(self._source):
+            return Candidate(self._source, "source", Distance())
+        start = self._source
+        if len(start.triangles) > _CHAIN_FROM and model.drawn(self._coarsest) > 1.5 * target:
+            start = self._coarsest
+        result = self._best(start, target) if thorough else self._fast(start, target)
+        self._coarsest = result.mesh
+        return result
+
+    def _fast(self, start: Mesh, target: int) -> Candidate:
+        """meshoptimizer, unless seams stall it or it loses a part."""
+        first = self._meshoptimizer(start, target, 0.1)
+        if first is None:
+            return self._collapse(start, target, _BALANCED)
+        is_small = len(start.triangles) <= _COLLAPSE_UP_TO
+        if self._shop.miss(first.mesh, target):
+            can_go_on = self._shop.model.drawn(first.mesh) > target and not is_small
+            return self._collapse(first.mesh if can_go_on else start, target, _BALANCED)
+        if is_small and first.distance.largest > self._edge_length(target) / 2:
+            second = self._collapse(start, target, _BALANCED)
+            return min(
+                first, second, key=lambda c: (self._shop.miss(c.mesh, target), c.distance.rms)
+            )
+        return first
+
+    def _best(self, start: Mesh, target: int) -> Candidate:
+        scored = [(self._score(c, target), c) for c in self._candidates(start, target)]
+        score, winner = min(scored, key=lambda pair: pair[0])
+        count = len(winner.mesh.triangles)
+        if count > _REFIT_UP_TO:
+            return winner
+        samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
+        refitter = Refitter(self._shop, self._source, self.gauge.tree, samples)
+        refitted = self._measured(
+            refitter.refit(winner.mesh, 4 if count < 20_000 else 2), f"{winner.recipe}, refitted"
+        )
+        return refitted if self._score(refitted, target) < score else winner
+
+    def _candidates(self, start: Mesh, target: int) -> Iterator[Candidate]:
+        if len(start.triangles) > _COLLAPSE_UP_TO:
+            yield self._fast(start, target)
+        else:
+            if len(self._source.triangles) <= _CHAIN_FROM:
+                yield self._collapse(start, target, _LOOKS)
+            yield self._collapse(start, target, _BALANCED)
+            yield self._collapse(start, target, _SHAPE)
+        weight = 0.03 if len(start.triangles) > _COLLAPSE_UP_TO else 0.1
+        if candidate := self._meshoptimizer(self._source, target, weight):
+            yield candidate
+
+    def _score(self, candidate: Candidate, target: int) -> tuple[float, float]:
+        """Lower is better. The floors keep an error that no one could see from deciding."""
+        floor, distance = 1e-5 * self._shop.model.size, candidate.distance
+        looks = self._likeness.error(candidate.mesh) + 0.002
+        score = (distance.rms + floor) * (distance.largest + floor) ** 0.2 * looks
+        return self._shop.miss(candidate.mesh, target), score
+
+    def _meshoptimizer(self, start: Mesh, target: int, weight: float) -> Candidate | None:
+        shop = self._shop
+        if shop.model.locked.any() and not shop.library.can_weigh:
+            return None
+        mesh = simplify(shop.model, shop.guides, shop.library, start, target, weight)
+        return self._measured(
+            mesh, "meshoptimizer" if weight == 0.1 else "meshoptimizer, shape first"
+        )
+
+    def _collapse(self, start: Mesh, target: int, balance: _Balance) -> Candidate:
+        model, guides = self._shop.model, self._shop.guides
+        values = [guides.motion[start.anchor] * 0.1]
+        for name, at in model.columns.items():
+            if name.startswith("TEXCOORD"):
+                scale = guides.metres_per_uv(at)[start.origin, None] * balance.slide
+            else:
+                scale = np.array(
+                    self._edge_length(target) * balance.shading * (1 if name == "NORMAL" else 3)
+                )
+            values.append(start.shading[:, at] * scale)
+        parts = model.parts_of(start)
+        costs = Costs(
+            values=np.column_stack(values),
+            copies=model.copies[parts],
+            two_sided=self._shop.materials.two_sided[parts],
+            charts=guides.charts[start.origin],
+            sheets=guides.sheets[start.origin],
+            locked=model.locked[start.anchor],
+            seams=balance.seams,
+            outlines=balance.outlines,
+            evenness=balance.evenness,
+        )
+        mesh = Collapser(start, costs).reduce_to(target)
+        guides.keep_on_charts(mesh.shading, mesh.origin)
+        return self._measured(mesh, f"edge collapse, {balance.name}")
+
+    def _measured(self, mesh: Mesh, recipe: str) -> Candidate:
+        return Candidate(mesh, recipe, self.gauge.distance(mesh))
+
+    def _edge_length(self, target: int) -> float:
+        return float(np.sqrt(2 * self.gauge.area / target))
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self._shop.model, self._shop.materials, self._source)

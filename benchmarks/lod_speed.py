@@ -1,0 +1,80 @@
+"""Whole-process CPU time and memory of `fieldwalk lod` on a million triangles, beside gltfpack."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from .lod_support import peers
+
+RATIOS = ("0.5", "0.25", "0.1")
+LOD = [sys.executable, "-m", "fieldwalk", "lod"]
+
+
+def run(*commands):
+    """CPU seconds with children, wall seconds, and the largest process's peak in MB."""
+    seconds, peak, start = 0.0, 0.0, time.perf_counter()
+    for command in commands:
+        with subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        ) as process:
+            _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"{command} failed")
+        seconds += usage.ru_utime + usage.ru_stime
+        peak = max(peak, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    return seconds, time.perf_counter() - start, peak
+
+
+def measure(label, runs, *commands):
+    seconds, wall, peak = map(median, zip(*(run(*commands) for _ in range(runs)), strict=True))
+    print(f"{label:44} {seconds:7.2f} CPU s {wall:7.2f} s {peak:6.0f} MB", flush=True)
+    return seconds
+
+
+def dense_fish(folder, cuts):
+    """Made in a process of its own, since a child's peak memory starts from its parent's."""
+    path = folder / f"fish{cuts}.glb"
+    maker = [sys.executable, "-m", "benchmarks.lod_support.subdivide"]
+    subprocess.run([*maker, peers.MODELS / "fish.glb", path, str(cuts)], check=True)
+    return path
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--ten-million", action="store_true", help="needs about 6 GB")
+    arguments = parser.parse_args()
+    runs = arguments.runs
+    peers.install()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+
+        def lod(source, quality, *more):
+            return [*LOD, source, "-o", folder / "out", "--quality", quality, *more]
+
+        large = dense_fish(folder, 16)
+        ours = measure("fast, 989,184 triangles", runs, lod(large, "fast", "--force"))
+        packs = [[*peers.GLTFPACK, "-i", large, "-o", folder / "p.glb", "-si", r] for r in RATIOS]
+        theirs = measure("gltfpack -si, the same three levels", runs, *packs)
+        print(f"  ours over gltfpack: {ours / theirs:.2f}×")
+        small = measure(
+            "fast, 96,600 triangles", runs, lod(dense_fish(folder, 5), "fast", "--force")
+        )
+        print(f"  10.2 times the triangles: {ours / small:.1f}× the time")
+        if arguments.ten_million:
+            huge = measure("fast, 10,050,264 triangles", 1, lod(dense_fish(folder, 51), "fast"))
+            print(f"  10.2 times the triangles: {huge / ours:.1f}× the time")
+        measure("best, 989,184 triangles", 1, lod(large, "best"))
+        for quality in ("fast", "auto"):
+            first = measure(f"all test models, {quality}", 1, lod(peers.MODELS, quality))
+            again = measure("the same again, cached", runs, lod(peers.MODELS, quality))
+            print(f"  cached over first: {again / first:.1%}")
+
+
+if __name__ == "__main__":
+    main()
