@@ -1,5 +1,7 @@
 """The engines that a level can be exported to."""
 
+from .godot import GODOT
+from .jgengine import JGENGINE
 from .target import Target
 
 GLTF = Target(
@@ -10,4 +12,4 @@ GLTF = Target(
 )
 
 # Blender files store the position in this list, so add new targets at its end.
-TARGETS: dict[str, Target] = {target.name: target for target in [GLTF]}
+TARGETS: dict[str, Target] = {target.name: target for target in [GLTF, JGENGINE, GODOT]}

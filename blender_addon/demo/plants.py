@@ -39,7 +39,7 @@ def pine() -> bpy.types.Mesh:
 def broadleaf(name: str, seed: int, dark: str, light: str, bark: str) -> bpy.types.Mesh:
     model = Modeller(seed)
     fork = np.array([0.15, 0.05, 2.3])
-    trunk = [(0, 0, -0.6), (0, 0, 0.1), (0.05, 0, 0.7), fork, (0, 0.1, 5)]
+    trunk = np.array([(0, 0, -0.6), (0, 0, 0.1), (0.05, 0, 0.7), fork, (0, 0.1, 5)])
     model.limb(trunk, [0.6, 0.42, 0.3, 0.25, 0.1], "#4a3626", bark)
     ball, faces = sphere(3)
     crowns = [(np.array([0, 0, 5.9]), 1.9)]

@@ -1,4 +1,4 @@
-"""The demo's sounds, synthesised. Noise is shaped in the frequency domain, so loops are seamless."""
+"""The demo's sounds. Noise is shaped in the frequency domain, so that loops are seamless."""
 
 import math
 import wave

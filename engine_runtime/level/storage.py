@@ -7,9 +7,11 @@ from ..errors import InputError
 from ..records import Json, decode, encode
 from ..records.schema import json_schema
 from ..records.text import format_json, read_json
+from ..world.scatter.masks import document_clearings
 from .assets import FolderAssets
 from .environment import Environment
 from .level import Level, LoadedLevel
+from .scene_document import is_scene_document, read_document
 
 FILE_NAME = "level.json"
 FORMAT = "fieldwalk-level"
@@ -17,7 +19,7 @@ VERSION = 1
 
 
 def load_level(source: Path) -> LoadedLevel:
-    """Read a level folder, its level.json, or a jgengine environment."""
+    """Read a level folder, its level.json, or a jgengine environment or scene document."""
     path = source / FILE_NAME if source.is_dir() else source
     data = read_json(path)
     try:
@@ -38,10 +40,21 @@ def is_level_folder(folder: Path) -> bool:
 def level_from_json(data: Json, name: str = "Level") -> Level:
     if isinstance(data, dict) and "format" in data:
         return _read_own_format(dict(data))
+    if is_scene_document(data):
+        return level_of_document(data, name)
     if isinstance(data, dict) and _is_environment(data):
         return Level(name=name, environment=decode(Environment, data))
     cure = "Choose a level.json, a jgengine environment or an editor.scene.json"
     raise InputError("$", "This JSON is not a level", cure)
+
+
+def level_of_document(data: Json, name: str = "Level") -> Level:
+    """With its sculpt and clearings passed to the ground, as a game passes them."""
+    document = read_document(data)
+    ground = Environment(sculpt=document.terrain, clearings=document_clearings(document))
+    return Level(
+        name=name, environment=ground, document=dataclasses.replace(document, terrain=None)
+    )
 
 
 def level_text(level: Level) -> str:

@@ -9,7 +9,7 @@ from engine_runtime.colour import hex_to_linear
 from engine_runtime.level import Level
 from engine_runtime.level.audio import SphereShape
 from engine_runtime.level.lighting import Sun
-from engine_runtime.records import Record, encode
+from engine_runtime.records import Floats, Record, encode
 
 from .transforms import quaternions
 
@@ -27,13 +27,16 @@ def sun_node(document: Document, sun: Sun) -> Json:
     document.json["extensions"] = {_LIGHTS: {"lights": [light]}}
     document.use_extension(_LIGHTS)
 
+    rotation = quaternions(light_basis(sun)[None])[0].round(8).tolist()
+    return {"name": "Sun", "rotation": rotation, "extensions": {_LIGHTS: {"light": 0}}}
+
+
+def light_basis(sun: Sun) -> Floats:
     back = -np.array(sun.direction)  # A light shines along its -Z.
     back = back / length if (length := np.linalg.norm(back)) > 0 else np.array([0.0, 1.0, 0.0])
     right = np.cross((0, 1, 0) if abs(back[1]) < 0.999 else (0, 0, 1), back)
     right /= np.linalg.norm(right)
-    turn = np.stack([right, np.cross(back, right), back], axis=1)
-    rotation = quaternions(turn[None])[0].round(8).tolist()
-    return {"name": "Sun", "rotation": rotation, "extensions": {_LIGHTS: {"light": 0}}}
+    return np.stack([right, np.cross(back, right), back], axis=1)
 
 
 def marker_nodes(level: Level) -> Iterator[Json]:

@@ -1,0 +1,13 @@
+"""The Godot 4 target: a scene that opens and can be walked."""
+
+from ..target import Target
+from .files import add_files
+from .problems import problems
+
+GODOT = Target(
+    name="godot",
+    label="Godot 4",
+    description="A scene that can be walked, with collision, levels of detail and ambience",
+    problems=problems,
+    add_files=add_files,
+)

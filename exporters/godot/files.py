@@ -1,0 +1,40 @@
+"""level.tscn, and the project file that lets the folder open by itself."""
+
+from engine_runtime.level import Level
+
+from ..bundle import Bundle
+from ..survey import Survey
+from .annotations import add_markers, add_routes, add_volumes
+from .instances import add_instances
+from .landscape import add_landscape, add_lighting, add_obstacles
+from .scripted import add_ambience, add_player, add_speakers
+from .text_scene import TextScene, value_text
+
+SCENE_FILE = "level.tscn"
+
+
+def add_files(survey: Survey, bundle: Bundle) -> None:
+    level = survey.level
+    scene = TextScene(level.name)
+    add_lighting(scene, level.lighting)
+    add_landscape(scene, survey, bundle)
+    add_instances(scene, survey, bundle)
+    add_obstacles(scene, survey)
+    add_markers(scene, level)
+    add_volumes(scene, level)
+    add_routes(scene, level)
+    add_ambience(scene, level.audio, bundle)
+    add_speakers(scene, level, bundle)
+    add_player(scene, survey, bundle)
+    bundle.add_entry(SCENE_FILE, scene.text())
+    bundle.add_starter("project.godot", _project(level))
+    # The scene does not use these two, and importing them would take most of the time.
+    for unused in ("level.glb", "terrain.glb"):
+        bundle.add_starter(f"{unused}.import", '[remap]\n\nimporter="skip"\n')
+
+
+def _project(level: Level) -> str:
+    return (
+        "config_version=5\n\n[application]\n\n"
+        f'config/name={value_text(level.name)}\nrun/main_scene="res://{SCENE_FILE}"\n'
+    )

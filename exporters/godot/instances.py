@@ -1,0 +1,131 @@
+"""Props as instances of one scene per model, and scatter as MultiMesh chunks."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bake.gltf import bounds
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Model
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats
+from engine_runtime.world.placement import model_matrix
+from engine_runtime.world.scatter import scatter_paths
+
+from ..bundle import Bundle
+from ..reshaping import NODE_NAME, add_reshaped, reshaped
+from ..survey import Survey
+from .scripted import ASSET_FOLDER, script
+from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform, value_text
+
+CHUNK_SIZE = 32
+MOST_NODES = 256  # An object that makes more instances than this is batched like a scatter.
+_TRANSFORM_3D = 1
+
+
+@dataclass(frozen=True)
+class _Meshes:
+    model: Model
+    paths: list[str]  # Near to far.
+    reach: Floats  # How far the model extends from its origin along each axis.
+
+
+def add_instances(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
+    level, instances = survey.level, survey.instances
+    is_batched = _batched(survey)
+    for name, rows in sorted(instances.rows_by_model().items()):
+        meshes = _add_meshes(survey, bundle, level.models[name])
+        if singles := [row for row in rows if not is_batched[row]]:
+            path = bundle.add_asset(ASSET_FOLDER, f"{name}.tscn", _model_scene(name, meshes))
+            for row in singles:
+                identifier = instances.ids[row]
+                properties = {
+                    "transform": transform(instances.positions[row], instances.bases[row])
+                }
+                properties |= metadata(id=identifier, model=name)
+                model = scene.file("PackedScene", path)
+                scene.add(scene.group("Props"), level.name_of(identifier), model, properties)
+        chunks: dict[tuple[int, ...], list[int]] = {}
+        for row in (row for row in rows if is_batched[row]):
+            chunk = tuple((instances.positions[row, ::2] // CHUNK_SIZE).astype(int).tolist())
+            chunks.setdefault(chunk, []).append(row)
+        for (x, z), members in sorted(chunks.items()):
+            node = scene.add(
+                scene.group("Scatter"), f"{name} {x} {z}", "Node3D", metadata(model=name)
+            )
+            _add_chunk(scene, node, meshes, instances, members, script(scene, bundle, "batch.gd"))
+
+
+def _batched(survey: Survey) -> list[bool]:
+    instances = survey.instances
+    sources = [source_id(identifier) for identifier in instances.ids]
+    many = {source for source, count in Counter(sources).items() if count > MOST_NODES}
+    many |= {path.id for path in scatter_paths(survey.level.document)}
+    # A MultiMesh would draw a mirrored instance inside out.
+    is_plain = (np.linalg.det(instances.bases) > 0).tolist()
+    return [plain and source in many for source, plain in zip(sources, is_plain, strict=True)]
+
+
+def _add_meshes(survey: Survey, bundle: Bundle, model: Model) -> _Meshes:
+    matrix = model_matrix(model)
+    paths = [add_reshaped(survey, bundle, url, matrix, ASSET_FOLDER) for url in model.urls]
+    ends = [bounds(reshaped(survey, url, matrix)) for url in model.urls]
+    return _Meshes(model, paths, np.abs(ends).max(axis=(0, 1)))
+
+
+def _model_scene(name: str, meshes: _Meshes) -> bytes:
+    scene = TextScene(name, ASSET_FOLDER)
+    # Godot measures to the middle of the bounds, which this puts on the placement's point.
+    box = numbers("AABB", [-meshes.reach, 2 * meshes.reach])
+    for index, path in enumerate(meshes.paths):
+        node = scene.add(ROOT, f"Level{index}", scene.file("PackedScene", path))
+        ranges = _ranges(meshes.model, index, f"../../Level{index + 1}/{NODE_NAME}")
+        if ranges and meshes.reach.any():
+            scene.change(node, NODE_NAME, {"custom_aabb": box} | ranges)
+    return scene.text().encode()
+
+
+def _add_chunk(
+    scene: TextScene,
+    node: str,
+    meshes: _Meshes,
+    instances: Placements,
+    rows: list[int],
+    loader: Literal,
+) -> None:
+    positions, bases = instances.positions[rows], instances.bases[rows]
+    spread = np.abs(bases) @ meshes.reach
+    low, high = (positions - spread).min(axis=0), (positions + spread).max(axis=0)
+    matrices = np.concatenate([bases, positions[:, :, None]], axis=2).round(5)
+    batch = scene.resource(
+        "MultiMesh",
+        transform_format=_TRANSFORM_3D,
+        instance_count=len(rows),
+        buffer=numbers("PackedFloat32Array", matrices),
+    )
+    for index, path in enumerate(meshes.paths):
+        properties = {"custom_aabb": numbers("AABB", np.round([low, high - low], 3))}
+        properties |= _ranges(meshes.model, index, f"../Level{index + 1}")
+        properties |= {"script": loader, "places": batch, "model": scene.file("PackedScene", path)}
+        scene.add(node, f"Level{index}", "MultiMeshInstance3D", properties)
+
+
+def _ranges(model: Model, index: int, farther: str) -> dict[str, Any]:
+    """A level shows while the next is too close to. So there is hysteresis, and never a gap.
+
+    With a margin on both sides of a boundary, Godot shows neither level to a camera that starts
+    inside it.
+    """
+    if model.variants is None:
+        return {}
+    levels, hysteresis = model.variants.levels, max(0.0, model.variants.hysteresis)
+    ranges: dict[str, Any] = {}
+    if index and (begin := levels[index - 1].max_distance):
+        ranges["visibility_range_begin"] = begin
+        ranges["visibility_range_begin_margin"] = hysteresis
+    if index + 1 < len(levels) and (end := levels[index].max_distance):
+        ranges["visibility_range_end"] = end + hysteresis
+        ranges["visibility_parent"] = Literal(f"NodePath({value_text(farther)})")
+    return ranges

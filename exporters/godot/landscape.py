@@ -1,0 +1,78 @@
+"""The sky and sun, the ground with its collider, and the boxes that block the player."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from engine_runtime.level.lighting import Lighting
+from engine_runtime.world.obstacles import world_bounds
+from engine_runtime.world.surfaces import road_surfaces, water_surfaces
+
+from ..bundle import Bundle
+from ..gltf.annotations import light_basis
+from ..gltf.surfaces import surfaces_glb
+from ..survey import Survey
+from .instances import CHUNK_SIZE
+from .scripted import ASSET_FOLDER
+from .text_scene import ROOT, TextScene, colour, numbers, transform
+
+_SKY_BACKGROUND, _FULL_DETAIL = 2, 128.0
+
+
+def add_lighting(scene: TextScene, lighting: Lighting) -> None:
+    sky = lighting.sky
+    material = scene.resource(
+        "ProceduralSkyMaterial",
+        sky_top_color=colour(sky.zenith),
+        sky_horizon_color=colour(sky.horizon),
+        ground_bottom_color=colour(sky.horizon),
+        ground_horizon_color=colour(sky.horizon),
+        energy_multiplier=sky.strength,
+    )
+    dome = scene.resource("Sky", sky_material=material)
+    world = scene.resource("Environment", background_mode=_SKY_BACKGROUND, sky=dome)
+    scene.add(ROOT, "Sky", "WorldEnvironment", {"environment": world})
+    if sun := lighting.sun:
+        light = {
+            "transform": transform((0, 0, 0), light_basis(sun)),
+            "light_color": colour(sun.color),
+            "light_energy": round(sun.strength / math.pi, 6),  # Godot's 1 is Blender's π.
+            "shadow_enabled": sun.shadows,
+            "directional_shadow_max_distance": 200.0,
+        }
+        scene.add(ROOT, "Sun", "DirectionalLight3D", light)
+
+
+def add_landscape(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
+    def add(name: str, content: bytes) -> str:
+        path = bundle.add_asset(ASSET_FOLDER, f"{name}.glb", content)
+        return scene.add(ROOT, name, scene.file("PackedScene", path))
+
+    if terrain := survey.terrain:
+        # The suffix has Godot's importer make a collider from the very triangles that it draws.
+        solid = [replace(terrain, name="Ground-col")]
+        node = add("Terrain", survey.of_landscape("godot ground", lambda: surfaces_glb(solid)))
+        # Godot's own simplified levels would show the ground through the roads.
+        scene.change(node, "Ground", {"lod_bias": _FULL_DETAIL})
+    if survey.of_landscape("has roads", lambda: bool(road_surfaces(survey.level))):
+        add("Roads", survey.roads_glb)
+    if survey.of_landscape("has water", lambda: bool(water_surfaces(survey.level))):
+        add("Water", survey.water_glb)
+
+
+def add_obstacles(scene: TextScene, survey: Survey) -> None:
+    """The same upright boxes as in play, one body for each chunk."""
+    instances, bodies = survey.instances, {}
+    for model, rows in instances.rows_by_model().items():
+        if not (boxes := survey.level.collision.get(model)):
+            continue
+        bounds = world_bounds(boxes, instances.positions[rows], instances.bases[rows])
+        for row, ends in zip(np.repeat(rows, len(boxes)), bounds.reshape(-1, 2, 3), strict=True):
+            centre, size = ends.mean(axis=0), (ends[1] - ends[0]).round(3)
+            chunk = "{} {}".format(*(centre[::2] // CHUNK_SIZE).astype(int))
+            if chunk not in bodies:
+                bodies[chunk] = scene.add(scene.group("Obstacles"), chunk, "StaticBody3D")
+            shape = scene.resource("BoxShape3D", size=numbers("Vector3", size))
+            properties = {"transform": transform(centre), "shape": shape}
+            scene.add(bodies[chunk], instances.ids[row], "CollisionShape3D", properties)

@@ -1,0 +1,18 @@
+"""What the Godot scene cannot represent."""
+
+from collections.abc import Iterator
+
+from engine_runtime.errors import Problem
+
+from ..game_code import game_code_problems
+from ..survey import Survey
+from .scripted import is_playable
+
+
+def problems(survey: Survey) -> Iterator[Problem]:
+    level = survey.level
+    for name, sound in level.audio.sounds.items():
+        if sound.url and not is_playable(sound.url):
+            cause = "Godot plays only WAV, Ogg and MP3 files, so this sound is silent there"
+            yield Problem("warning", level.name_of(name), cause, "Convert the file")
+    yield from game_code_problems(level, "Godot", has_speakers=True)

@@ -1,0 +1,138 @@
+"""Godot's text scene format. Every name and value passes through here, and stays data."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+ROOT = "."
+
+type Properties = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Literal:
+    """Text that is already in Godot's syntax."""
+
+    text: str
+
+
+def numbers(kind: str, values: ArrayLike) -> Literal:
+    listed = ", ".join(f"{value + 0.0:.9g}" for value in np.ravel(values).tolist())
+    return Literal(f"{kind}({listed})")
+
+
+def transform(position: ArrayLike, basis: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1))) -> Literal:
+    return numbers("Transform3D", [*np.ravel(basis).round(8), *np.ravel(position).round(6)])
+
+
+def colour(srgb: str) -> Literal:
+    return numbers("Color", [*(byte / 255 for byte in bytes.fromhex(srgb[1:])), 1])
+
+
+def metadata(**values: Any) -> Properties:
+    return {f"metadata/{key}": value for key, value in values.items()}
+
+
+def value_text(value: Any) -> str:
+    match value:
+        case Literal(text):
+            return text
+        case None:
+            return "null"
+        case bool():
+            return str(value).lower()
+        case str():
+            return '"' + re.sub(r'["\\\x00-\x1f\x7f\ud800-\udfff]', _escape, value) + '"'
+        case Mapping():
+            pairs = (f"{value_text(key)}: {value_text(item)}" for key, item in value.items())
+            return "{" + ", ".join(pairs) + "}"
+        case list() | tuple():
+            return "[" + ", ".join(map(value_text, value)) + "]"
+    return repr(value)
+
+
+def _escape(match: re.Match[str]) -> str:
+    character = match[0]
+    if character in '"\\':
+        return "\\" + character
+    return f"\\u{ord(character):04x}" if 0 < ord(character) < 0xD800 else "\ufffd"
+
+
+class TextScene:
+    def __init__(self, name: str, folder: str = "") -> None:
+        """`folder` is where the scene will lie. Paths are written relative to it."""
+        self._folder = folder
+        self._files: dict[tuple[str, str], str] = {}
+        self._resources: dict[tuple[str, str], str] = {}
+        self._taken: dict[tuple[str, str], int] = {}
+        self._groups: dict[str, str] = {}
+        self._nodes = [f'[node name={value_text(_node_name(name))} type="Node3D"]\n']
+
+    def file(self, kind: str, path: str) -> Literal:
+        relative = posixpath.relpath(f"/{path}", f"/{self._folder}")
+        name = self._files.setdefault((kind, relative), _content_id(path))
+        return Literal(f'ExtResource("{name}")')
+
+    def resource(self, kind: str, **properties: Any) -> Literal:
+        """Equal resources are written once."""
+        key = kind, _lines(properties)
+        name = self._resources.setdefault(key, _content_id("".join(key)))
+        return Literal(f'SubResource("{name}")')
+
+    def group(self, name: str) -> str:
+        """A plain node under the root, made when first needed."""
+        if name not in self._groups:
+            self._groups[name] = self.add(ROOT, name, "Node3D")
+        return self._groups[name]
+
+    def add(
+        self, parent: str, name: str, kind: str | Literal, properties: Properties | None = None
+    ) -> str:
+        """A node of a class, or an instance of a scene file. Gives its path."""
+        name = stem = _node_name(name)
+        while (parent, name) in self._taken:
+            self._taken[parent, stem] += 1
+            name = f"{stem} {self._taken[parent, stem]}"
+        self._taken[parent, name] = 1
+        source = f'type="{kind}"' if isinstance(kind, str) else f"instance={kind.text}"
+        self._write(parent, name, source, properties or {})
+        return name if parent == ROOT else f"{parent}/{name}"
+
+    def change(self, instance: str, child: str, properties: Properties) -> None:
+        """Set properties on the first child of an instanced scene."""
+        self._write(instance, child, 'index="0"', properties)
+
+    def text(self) -> str:
+        files = "".join(
+            f'[ext_resource type="{kind}" path={value_text(path)} id="{name}"]\n'
+            for (kind, path), name in self._files.items()
+        )
+        resources: Iterable[str] = (
+            f'[sub_resource type="{kind}" id="{name}"]\n{lines}'
+            for (kind, lines), name in self._resources.items()
+        )
+        return "\n".join(["[gd_scene format=3]\n", files, *resources, *self._nodes])
+
+    def _write(self, parent: str, name: str, source: str, properties: Properties) -> None:
+        header = f"[node name={value_text(name)} parent={value_text(parent)} {source}]\n"
+        self._nodes.append(header + _lines(properties))
+
+
+def _content_id(content: str) -> str:
+    """Made from the content, so that adding one resource renames no other."""
+    return hashlib.sha256(content.encode()).hexdigest()[:12]
+
+
+def _node_name(name: str) -> str:
+    return re.sub(r'[.:@/"%\\\x00-\x1f]', "_", name).strip() or "Node"
+
+
+def _lines(properties: Properties) -> str:
+    present = ((key, value) for key, value in properties.items() if value is not None)
+    return "".join(f"{key} = {value_text(value)}\n" for key, value in present)

@@ -1,0 +1,13 @@
+"""The jgengine target: its scene document, the values its game config takes, and a module."""
+
+from ..target import Target
+from .files import add_files
+from .problems import problems
+
+JGENGINE = Target(
+    name="jgengine",
+    label="jgengine",
+    description="A scene document, model and sound configs, and a TypeScript module for them",
+    problems=problems,
+    add_files=add_files,
+)

@@ -1,0 +1,60 @@
+"""editor.scene.json, jgengine.json, and level.ts, which hands both to the engine."""
+
+from dataclasses import replace
+from importlib.resources import files
+
+from engine_runtime.level.environment import Sculpt
+from engine_runtime.level.scene_document import FILE_NAME, document_json
+from engine_runtime.records import Json, encode
+from engine_runtime.records.text import format_json
+from engine_runtime.world.instances import catalog_id
+
+from ..bundle import Bundle
+from ..survey import Survey
+from .problems import has_water, scatter_items
+from .props import compile_props
+
+CONFIG_FILE = "jgengine.json"
+MODULE_FILE = "level.ts"
+
+
+def add_files(survey: Survey, bundle: Bundle) -> None:
+    level, environment = survey.level, survey.level.environment
+    props, variants = compile_props(survey, bundle)
+    document = replace(
+        level.document,
+        markers=(*level.document.markers, *props),
+        terrain=environment.sculpt and _with_surfaces(environment.sculpt),
+    )
+    models = level.models | variants
+    placed, scattered = set(map(catalog_id, document.markers)), set(scatter_items(level))
+    # What nothing places is for the game to spawn: characters, cars and pickups.
+    entities = models.keys() - placed - scattered - set(level.placements.models)
+    config = {
+        "terrain": encode(environment.terrain),
+        "roads": encode(environment.roads),
+        "clearings": encode(environment.clearings),
+        "objectModels": encode({name: models[name] for name in models if name in placed}),
+        "entityModels": encode({name: models[name] for name in models if name in entities}),
+        "sceneScatterModels": encode({name: models[name] for name in models if name in scattered}),
+        "audio": _audio(survey),
+        "water": bundle.add_asset("models", "water.glb", survey.water_glb)
+        if has_water(level)
+        else None,
+    }
+    present = {key: value for key, value in config.items() if value is not None}
+    bundle.add_entry(CONFIG_FILE, format_json(present))
+    bundle.add_entry(FILE_NAME, format_json(document_json(document)))
+    # The module is the same for every level, so no name of a designer's can become code.
+    bundle.add_entry(MODULE_FILE, files(__package__).joinpath(MODULE_FILE).read_text("utf-8"))
+
+
+def _with_surfaces(sculpt: Sculpt) -> Sculpt:
+    """The engine requires a paint entry for every cell."""
+    unpainted = (None,) * (sculpt.cols * sculpt.rows - len(sculpt.surfaces))
+    return replace(sculpt, surfaces=sculpt.surfaces + unpainted)
+
+
+def _audio(survey: Survey) -> Json:
+    audio = survey.level.audio
+    return {part: encode(getattr(audio, part)) for part in ("sounds", "buses", "zones")}

@@ -1,0 +1,95 @@
+"""What jgengine cannot represent, and where its own limits bite."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine_runtime.errors import Problem
+from engine_runtime.level import Level
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Box, Model
+from engine_runtime.world.placement import model_matrix
+from engine_runtime.world.scatter import MAX_DRAWN, ScatterSettings, scatter_document, scatter_paths
+
+from ..game_code import game_code_problems
+from ..survey import Survey
+from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
+
+
+def problems(survey: Survey) -> Iterator[Problem]:
+    level = survey.level
+    yield from _shapes(level)
+    yield from _collision(level)
+    yield from _scatter(survey)
+    if has_water(level):
+        cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"
+        yield _warning(level, level.rivers[0].id if level.rivers else "Terrain", cause, cure)
+    yield from game_code_problems(level, "jgengine")
+
+
+def has_water(level: Level) -> bool:
+    terrain = level.environment.terrain
+    return bool(level.rivers or (terrain and terrain.water_level is not None))
+
+
+def scatter_items(level: Level) -> dict[str, str]:
+    """Each scattered model, with the id of a scatter that uses it."""
+    return {
+        item: path.id
+        for path in scatter_paths(level.document)
+        for item, _ in ScatterSettings.from_meta(path.meta).species
+    }
+
+
+def _warning(level: Level, identifier: str, cause: str, cure: str) -> Problem:
+    return Problem("warning", level.name_of(identifier), cause, cure, source_id(identifier))
+
+
+def _shapes(level: Level) -> Iterator[Problem]:
+    ids, fit = level.placements.ids, fit_placements(level.placements)
+    for source in dict.fromkeys(source_id(ids[row]) for row in fit.straightened):
+        cause = f"jgengine draws it upright and evenly scaled: {MAX_COPIES} shapes a model are kept"
+        yield _warning(level, source, cause, "Share one tilt between props, or apply the transform")
+    for model, row in {level.placements.models[row]: row for row in fit.rounded[::-1]}.items():
+        cause = (
+            f'The model "{model}" has over {MAX_SCALES} scales, so for jgengine they are rounded '
+            f"by up to {(SCALE_STEP - 1) / 2:.0%}"
+        )
+        yield _warning(level, ids[row], cause, "Use fewer scales, or a Fieldwalk scatter")
+
+
+def _collision(level: Level) -> Iterator[Problem]:
+    for name, rows in level.placements.rows_by_model().items():
+        boxes, model = level.collision.get(name, ()), level.models.get(name)
+        if model is None or _is_own_box(model, boxes):
+            continue
+        source = level.placements.ids[rows[0]]
+        if "bridge" in source.partition("/")[2]:
+            cause = "In jgengine a bridge is a prop: it has no road lift, and one box for its deck"
+        elif boxes:
+            cause = f'jgengine measures the collision of "{name}" from its mesh, not from its boxes'
+        else:
+            cause = f'"{name}" has no collision here, but jgengine measures one from its mesh'
+        yield _warning(level, source, cause, "Set it in the game from level.json's collision")
+
+
+def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
+    if len(boxes) != 1 or model.dims is None or boxes[0].rotation_y:
+        return False
+    matrix = model_matrix(model)
+    low, high = np.array(model.dims.corners) @ matrix[:3, :3].T + matrix[:3, 3]
+    own = (boxes[0].center, boxes[0].half_extents)
+    return np.allclose(own, ((low + high) / 2, (high - low) / 2), atol=0.01)
+
+
+def _scatter(survey: Survey) -> Iterator[Problem]:
+    level = survey.level
+    placed = scatter_document(level.document, survey.ground)
+    for source in dict.fromkeys(map(source_id, placed.ids[MAX_DRAWN:])):
+        cause = f"jgengine draws the first {MAX_DRAWN:,} of {len(placed):,} scattered instances"
+        yield _warning(level, source, cause, "Lower the density of this or an earlier scatter")
+    users = scatter_items(level).items()
+    varied = (user for item, user in users if item in level.models and level.models[item].variants)
+    for source in dict.fromkeys(varied):
+        cause = "jgengine 0.37.0 appears not to draw scattered models that have levels of detail"
+        yield _warning(level, source, cause, "Check it in your game, or remove the levels")

@@ -1,0 +1,66 @@
+"""Placements as markers of the scene document, and the model configs that they name."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bake.gltf import bounds
+from engine_runtime.level.document import Marker, Xyz
+from engine_runtime.level.environment import Bounds
+from engine_runtime.level.models import Centre, Dims, Model
+from engine_runtime.level.urls import with_urls
+from engine_runtime.rng import fnv
+from engine_runtime.world.placement import model_matrix
+
+from ..bundle import Bundle
+from ..reshaping import add_reshaped, reshaped
+from ..survey import Survey
+from .shapes import Shape, fit_placements
+
+
+def compile_props(survey: Survey, bundle: Bundle) -> tuple[list[Marker], dict[str, Model]]:
+    level, markers, variants = survey.level, [], {}
+    placements, fit = level.placements, fit_placements(level.placements)
+    x, y, z = placements.positions.T
+    lifts = ((y - survey.ground.heights(x, z)).round(6) + 0.0).tolist()
+    for row, position in enumerate(placements.positions.tolist()):
+        name, shape = placements.models[row], fit.shapes[row]
+        catalog_id = _catalog_id(name, shape)
+        if shape != 1 and catalog_id not in variants and name in level.models:
+            variants[catalog_id] = _variant(survey, bundle, level.models[name], shape)
+        marker = Marker(
+            id=placements.ids[row],
+            kind="prop",
+            label=level.names.get(placements.ids[row]),
+            position=Xyz.of(position),
+            rotation_y=fit.yaws[row] or None,
+            catalog_id=catalog_id,
+            meta={"verticalOffset": lifts[row]} if lifts[row] else {},
+        )
+        markers.append(marker)
+    return markers, dict(sorted(variants.items()))
+
+
+def _catalog_id(model: str, shape: Shape) -> str:
+    """Named by the shape itself, so that another prop's change never renames it."""
+    if isinstance(shape, tuple):
+        return f"{model}@shape-{fnv(repr(shape)):08x}"
+    return model if shape == 1 else f"{model}@{shape:g}"
+
+
+def _variant(survey: Survey, bundle: Bundle, model: Model, shape: Shape) -> Model:
+    if not isinstance(shape, tuple):
+        return replace(model, scale=model.scale * shape, y=model.y * shape)
+    matrix = np.eye(4)
+    matrix[:3, :3] = np.reshape(shape, (3, 3))
+    matrix = matrix @ model_matrix(model)
+    urls = {url: add_reshaped(survey, bundle, url, matrix, "models") for url in model.urls}
+    low, high = (end.round(6).tolist() for end in bounds(reshaped(survey, model.urls[0], matrix)))
+    dims = Dims(
+        footprint=Bounds(w=high[0] - low[0], d=high[2] - low[2]),
+        center=Centre(x=(low[0] + high[0]) / 2, z=(low[2] + high[2]) / 2),
+        min_y=low[1],
+        max_y=high[1],
+    )
+    copy = with_urls(model, urls | {model.url: urls[model.urls[0]]})
+    return replace(copy, scale=1.0, y=0.0, target_height=None, anchor="origin", dims=dims)

@@ -1,0 +1,141 @@
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.level import LoadedLevel
+from engine_runtime.world.placement import upright_bases
+from exporters.checks import check_level
+from exporters.export import export_level
+from exporters.godot import GODOT
+from exporters.survey import Survey
+from tests.support.small_levels import files, loaded, valley
+from tools.programs import Unavailable, find_program
+
+AWKWARD = 'a "b" \\ c\n[node name="x"] é 模型 %'
+LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3))
+
+
+@pytest.fixture(scope="module")
+def survey():
+    data = valley()
+    data["environment"]["roads"][0]["path"] = [[-30, -20], [30, -24]]
+    data["document"]["markers"][1]["meta"][AWKWARD] = [AWKWARD, None, {"deep": 1.5}]
+    data["names"] |= {"oak": AWKWARD, "crate": "Same", "crate-2": "Same"}
+    sheared = [-1, 0.3, 0, 0, 2, 0, 0.2, 0, 1]
+    data["placements"] += [
+        {"id": "odd", "model": "tree", "position": [3, 1, -4], "basis": sheared},
+        {
+            "id": "wall",
+            "model": "crate",
+            "position": [0, -4, 9],
+            "basis": [1, 0, 0, 0, 5, 0, 0, 0, 1],
+        },
+    ]
+    box = {"kind": "box", "min": [-4, -3, 2], "max": [12, 6, 14]}
+    data["audio"]["zones"].append({"id": "hall", "sound": "wind", "shape": box, "crossfade": 2})
+    data["audio"]["speakers"] = [{"id": "mill", "sound": "wind", "position": [1, 2, 3]}]
+    data["routes"] = [{"id": "lap", "points": [[0, 0, 0], [5, 0, 0], [5, 0, 5]], "closed": True}]
+    source = loaded(data)
+    return Survey(source.level, source.assets)
+
+
+@pytest.fixture(scope="module")
+def ground_points(survey):
+    """Both triangles of each cell in a strip, off the diagonal, so that a flipped one shows."""
+    corners = survey.terrain.positions[survey.terrain.triangles[-64:]]
+    return corners.mean(axis=1)
+
+
+@pytest.fixture(scope="module")
+def answer(survey, ground_points):
+    try:
+        godot = find_program("godot")
+    except Unavailable as reason:
+        pytest.skip(f"there is no Godot: {reason}")
+    with godot.job_folder() as project:
+        # Inside another project, which needs every path to be relative.
+        export_level(LoadedLevel(survey.level, survey.assets), project / "levels" / "one", GODOT)
+        shutil.move(project / "levels" / "one" / "project.godot", project)
+        shutil.copy(Path(__file__).with_name("probe.gd"), project)
+        ask = {"ground": ground_points[:, ::2].tolist(), "listeners": LISTENERS.tolist()}
+        (project / "ask.json").write_text(
+            json.dumps(ask | {"scene": "res://levels/one/level.tscn"})
+        )
+        settings = project / "project.godot"
+        settings.write_text(settings.read_text().replace("res://", "res://levels/one/"))
+        for arguments in (["--import"], ["--fixed-fps", "60", "--script", "probe.gd"]):
+            command = [*godot.command, "--headless", "--path", str(project), *arguments]
+            result = subprocess.run(
+                command,
+                env=os.environ
+                | {"HOME": str(project / ".home"), "GODOT_SILENCE_ROOT_WARNING": "1"},
+                capture_output=True,
+                text=True,
+                timeout=300,
+                check=True,
+            )
+            # The one warning allowed is about the test's own tree, which has no /proc.
+            if re.search("ERROR|WARNING(?!.*/proc/self)", result.stderr):
+                pytest.fail(result.stderr, pytrace=False)
+        return json.loads((project / "answer.json").read_text(encoding="utf-8"))
+
+
+def test_hazard_15_the_collider_has_the_drawn_triangles(answer, ground_points):
+    assert answer["heights"] == pytest.approx(ground_points[:, 1], abs=2e-3)
+
+
+def test_props_stand_where_they_were_placed(answer, survey):
+    placed = survey.level.placements
+    wanted = np.concatenate([placed.bases, placed.positions[:, :, None]], axis=2)
+    found = [answer["props"][name]["matrix"] for name in placed.ids]
+    assert np.allclose(found, wanted, atol=1e-5)
+
+
+def test_levels_switch_where_the_runtime_switches(answer):
+    for levels in (answer["props"]["oak"]["levels"], answer["batches"][0]["levels"]):
+        assert [level["triangles"] for level in levels] == [12, 8, 4]
+        assert [level["range"] for level in levels] == [[0, 0, 26], [20, 6, 56], [50, 6, 0]]
+        assert [level["has_parent"] for level in levels] == [True, True, False]
+
+
+def test_scatter_is_batched_at_the_runtime_s_places(answer, survey):
+    rows = np.concatenate([batch["buffer"] for batch in answer["batches"]]).reshape(-1, 3, 4)
+    first = len(survey.level.placements)
+    assert len(rows) > 5
+    assert np.allclose(rows[:, :, 3], survey.instances.positions[first:], atol=1e-4)
+    assert np.allclose(rows[:, :, :3], survey.instances.bases[first:], atol=1e-4)
+
+
+def test_zone_weights_are_the_runtime_s(answer, survey):
+    wanted = ZoneField.of(survey.level.audio.zones).weights(LISTENERS)
+    assert np.allclose(answer["weights"], wanted, atol=1e-5)
+    assert (wanted > 0).all(axis=1).any()
+    assert answer["bed"]["playing"]
+    assert answer["bed"]["volume"] > 0.5
+    assert answer["bed"]["loop_end"] == 800
+
+
+def test_markers_keep_their_turn_and_any_text(answer, survey):
+    chest = answer["markers"]["chest"]
+    assert chest["properties"] == survey.level.document.markers[1].meta
+    assert np.allclose(np.array(chest["matrix"])[:, :3], upright_bases(1.5)[0], atol=1e-6)
+
+
+def test_the_player_walks_on_the_ground_until_a_wall(answer, survey):
+    x, y, z = answer["walked_to"]
+    assert (x, z) == pytest.approx((0, 7.7), abs=0.15)
+    assert y == pytest.approx(survey.ground.height(x, z), abs=0.15)
+
+
+def test_a_sound_that_godot_cannot_play_is_named():
+    data = valley()
+    data["audio"]["sounds"]["wind"]["url"] = "wind.flac"
+    found = check_level(loaded(data, files() | {"wind.flac": b"fLaC"}), GODOT)
+    assert any("wind: Godot plays only" in str(problem) for problem in found)
