@@ -10,6 +10,7 @@ _PACKAGES = [
     # What stands on it.
     # What is heard.
     # What moves.
+    "routes",
     # What is done with the whole level.
     "preferences",
 ]

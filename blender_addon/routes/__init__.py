@@ -1,0 +1,17 @@
+"""Routes: curves that cars and characters follow, as they can a road."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from . import conversion, interface
+
+FEATURE = Feature(
+    classes=interface.CLASSES,
+    properties=(
+        (bpy.types.Object, "fieldwalk_route", PointerProperty(type=interface.RouteSettings)),
+    ),
+    add_menu=interface.draw_add_menu,
+    read=conversion.read,
+    restore=conversion.restore,
+)
