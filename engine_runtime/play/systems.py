@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from .characters.system import start_characters
 from .flight import Flight
 from .footsteps import Footsteps
 from .loop.system import start_game_loop
@@ -18,5 +19,6 @@ SYSTEMS: list[Callable[[State], System | None]] = [
     # What moves.
     start_game_loop,
     start_traffic,
+    start_characters,
     # What is heard.
 ]

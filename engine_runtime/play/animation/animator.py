@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...records import Json, Point3
+from ...records import Json, Point3, Record, decode
 from ...rng import Draw
 from .clips import Clip, wrap
 from .graph import Graph, Layer, Params, State, Transition, Weights
@@ -19,6 +19,25 @@ class Playing(NamedTuple):
     speed: float
     loop: bool
     root: bool  # Its root's travel moves the character, so the pose must stay on the spot.
+
+
+type _SavedClip = tuple[str, float, float, float, bool, bool]
+
+
+class _SavedLayer(Record):
+    state: str
+    times: tuple[float, float, float]
+    variant: str | None = None
+    weights: tuple[tuple[str, float], ...]
+    sources: tuple[_SavedClip, ...] | None = None
+    blended: tuple[_SavedClip, ...] | None = None
+
+
+class _Saved(Record):
+    layers: tuple[_SavedLayer, ...]
+    armed: tuple[str, ...]
+    has_started: bool
+    root_motion: bool
 
 
 class LayerPlayer:
@@ -47,6 +66,9 @@ class LayerPlayer:
         if self.blended is not None:
             return self.blended
         return [self._current(clip, weight) for clip, weight in self.weights.items() if weight > 0]
+
+    def main(self) -> Playing | None:
+        return max(self.pose(), key=lambda playing: playing.weight, default=None)
 
     def enter(self, state: State, draw: Draw | None) -> None:
         self.state, self.time, self.variant = state, 0.0, None
@@ -161,33 +183,28 @@ class Animator:
         layers = [
             {
                 "state": player.state.name,
-                "time": player.time,
+                "times": [player.time, player.fade_elapsed, player.fade_duration],
                 "variant": player.variant.name if player.variant else None,
                 "weights": [[clip.name, weight] for clip, weight in player.weights.items()],
-                "fade": [player.fade_elapsed, player.fade_duration],
                 "sources": rows(player.sources),
                 "blended": rows(player.blended),
             }
             for player in self.layers
         ]
-        return {
-            "layers": layers,
-            "armed": list(self.armed),
-            "started": self._has_started,
-            "rootMotion": self.root_motion,
-        }
+        flags = {"hasStarted": self._has_started, "rootMotion": self.root_motion}
+        return {"layers": layers, "armed": list(self.armed)} | flags
 
-    def restore(self, saved: Json) -> None:
-        clips = self.graph.clips
+    def restore(self, snapshot: Json) -> None:
+        saved, clips = decode(_Saved, snapshot), self.graph.clips
 
-        def playing(rows: Json) -> list[Playing] | None:
-            return None if rows is None else [Playing(clips[name], *rest) for name, *rest in rows]
+        def playing(rows: tuple[_SavedClip, ...] | None) -> list[Playing] | None:
+            return None if rows is None else [Playing(clips[row[0]], *row[1:]) for row in rows]
 
-        for player, held in zip(self.layers, saved["layers"], strict=True):
-            player.state, player.time = player.layer.states[held["state"]], held["time"]
-            player.variant = None if held["variant"] is None else clips[held["variant"]]
-            player.weights = {clips[name]: weight for name, weight in held["weights"]}
-            player.fade_elapsed, player.fade_duration = held["fade"]
-            player.sources, player.blended = playing(held["sources"]), playing(held["blended"])
-        self.armed, self._has_started = list(saved["armed"]), saved["started"]
-        self.events, self.root_delta, self.root_motion = [], _STILL, saved["rootMotion"]
+        for player, held in zip(self.layers, saved.layers, strict=True):
+            player.state = player.layer.states[held.state]
+            player.time, player.fade_elapsed, player.fade_duration = held.times
+            player.variant = None if held.variant is None else clips[held.variant]
+            player.weights = {clips[name]: weight for name, weight in held.weights}
+            player.sources, player.blended = playing(held.sources), playing(held.blended)
+        self.armed, self._has_started = list(saved.armed), saved.has_started
+        self.events, self.root_delta, self.root_motion = [], _STILL, saved.root_motion

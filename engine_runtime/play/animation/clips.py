@@ -30,6 +30,10 @@ class Clip:
             self._times = track.times.astype(np.float32).tolist()
             self._keys = track.values.astype(np.float32).reshape(-1, 3).tolist()
 
+    @property
+    def travels(self) -> bool:
+        return any(key != self._keys[0] for key in self._keys)
+
     def events_between(self, start: float, end: float, loop: bool) -> list[tuple[str, str]]:
         """Each as (its name, this clip's), and once however many laps passed."""
         length = self.duration
