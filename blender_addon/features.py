@@ -8,6 +8,9 @@ _PACKAGES = [
     "level",
     # The ground, which all the rest stands on.
     # What stands on it.
+    "models",
+    "props",
+    "markers",
     # What is heard.
     # What moves.
     "routes",

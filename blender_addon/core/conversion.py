@@ -14,9 +14,10 @@ from .scene import DATA_VERSION, require_level
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
     require_level(scene)
     reading = Reading(scene)
-    for feature in features:
-        if feature.read:
-            feature.read(reading)
+    with reading.cleanup:
+        for feature in features:
+            if feature.read:
+                feature.read(reading)
     return reading.finish()
 
 

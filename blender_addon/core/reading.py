@@ -1,16 +1,22 @@
 """The state that features share while they read a scene into a Level."""
 
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
 from engine_runtime.errors import Problem, Severity
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.records import encode
+from engine_runtime.world.ground import Ground
 
 from .ids import object_ids
 from .space import Space
+
+if TYPE_CHECKING:
+    from ..models.catalog import Catalog
 
 
 class Reading:
@@ -22,6 +28,8 @@ class Reading:
         self.assets = LazyAssets()
         self.problems: list[Problem] = []
         self.names: dict[str, str] = {}
+        self.cleanup = ExitStack()  # Closed once the scene has been read.
+        self._ground = Ground.of(self.level)
         self._ids = object_ids(scene)
         self._by_role: dict[str, list[bpy.types.Object]] = {}
         for obj in scene.objects:
@@ -39,6 +47,28 @@ class Reading:
         identifier = self._ids[obj.original.session_uid]
         self.names[identifier] = obj.name
         return identifier
+
+    def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str | None:
+        """Make a collection, or an object with its children, a model without placing it.
+
+        Gives its key in `level.models`, or None if it has no faces. The model is in the object's
+        own space; with `posed`, the object's scale and tilt are a part of it.
+        """
+        return self.models.of_source(source, posed=posed)
+
+    @cached_property
+    def models(self) -> "Catalog":
+        from ..models.catalog import Catalog
+
+        return Catalog(self)
+
+    @property
+    def ground(self) -> Ground:
+        """Of the level as read so far."""
+        level, ground = self.level, self._ground
+        if ground.environment is not level.environment or ground.rivers is not level.rivers:
+            self._ground = Ground.of(level)
+        return self._ground
 
     def update(self, **parts: Any) -> None:
         self.level = replace(self.level, **parts)

@@ -1,7 +1,8 @@
 """The state that features share while they turn a Level into editable objects."""
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -11,6 +12,9 @@ from engine_runtime.records import decode
 
 from .scene import new_object
 from .space import Space
+
+if TYPE_CHECKING:
+    from ..models.restore import RestoredModels
 
 
 class Restoring:
@@ -25,6 +29,13 @@ class Restoring:
         """What `Reading.keep` stored. None for a level that comes from elsewhere."""
         kept = self.level.authoring.get(feature)
         return None if kept is None else decode(wanted, kept, f"$.authoring.{feature}")
+
+    @cached_property
+    def models(self) -> "RestoredModels":
+        """`.object(key)` gives a hidden object that `Reading.model_of` reads as that model."""
+        from ..models.restore import RestoredModels
+
+        return RestoredModels(self)
 
     def new_object(
         self,

@@ -57,6 +57,16 @@ class Placements(Table):
             and np.array_equal(self.bases, other.bases)
         )
 
+    def row(self, index: int) -> dict[str, Json]:
+        """As a `Placement` in JSON, without its extras."""
+        position, basis = self.positions[index].tolist(), self.bases[index].ravel().tolist()
+        return {
+            "id": self.ids[index],
+            "model": self.models[index],
+            "position": position,
+            "basis": basis,
+        }
+
     def rows_by_model(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
         for row, model in enumerate(self.models):

@@ -1,0 +1,24 @@
+"""Meshes and collections as models: their identity, their files and their settings."""
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty
+
+from ..core.feature import Feature
+from . import catalog, choice, restore, settings
+
+FEATURE = Feature(
+    classes=(*settings.CLASSES, choice.ModelChoice),
+    properties=(
+        *(
+            (
+                getattr(bpy.types, owner),
+                "fieldwalk_model",
+                PointerProperty(type=settings.ModelSettings),
+            )
+            for owner in settings.OWNERS
+        ),
+        (bpy.types.Scene, "fieldwalk_linked_models", CollectionProperty(type=settings.LinkedModel)),
+    ),
+    read=catalog.read,
+    restore=restore.restore,
+)

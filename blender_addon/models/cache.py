@@ -1,0 +1,167 @@
+"""Models and their bakes on disk, each under the hash of all that decides its bytes."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import bpy
+
+from bake import BakeError, Codecs, Job, Options, Report, bake_file
+from bake.jobs import cached_report
+from engine_runtime.errors import InputError
+
+from ..core.preferences import preferences
+from ..core.reading import evaluated_depsgraph
+from .digests import digest
+from .evaluation import by_session_uid
+from .glb import shape_glb
+from .shapes import Shape, Source
+from .walker import Walker
+
+_LAYOUT = 1  # Raise it when the same shape starts to give other bytes.
+_checked: dict[Job, Report] = {}
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("FIELDWALK_CACHE"):
+        return Path(chosen)
+    homes = {
+        "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local",
+        "darwin": "~/Library/Caches",
+    }
+    home = homes.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(home).expanduser() / "fieldwalk"
+
+
+def meshoptimizer_path() -> str:
+    chosen = preferences()
+    return bpy.path.abspath(chosen.meshoptimizer_path) if chosen else ""
+
+
+def _models_folder() -> Path:
+    return cache_folder() / "models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version)
+
+
+@dataclass(frozen=True)
+class ShapeFile:
+    """A shape's GLB, made when first asked for. It holds no reference to Blender's data."""
+
+    key: str
+    label: str
+    scene: int  # Its session_uid, as are the materials'.
+    source: Source
+    shape_digest: str
+    metres_per_unit: float
+    protect: str
+    materials: tuple[int, ...]
+    uv_names: tuple[str, ...]
+
+    @property
+    def path(self) -> Path:
+        return _models_folder() / f"{self.key}.glb"
+
+    def walker(self) -> Walker:
+        if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
+            raise InputError(self.label, "Its scene is gone", "Open the level and try again")
+        return Walker(scene, evaluated_depsgraph(scene))
+
+    def shape(self, walker: Walker) -> Shape:
+        if not (shape := walker.find(self.source, self.shape_digest)):
+            raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
+        return shape
+
+    def write(self) -> Path:
+        if not self.path.is_file():
+            with self.walker() as walker:
+                try:
+                    content = shape_glb(self.shape(walker), self.metres_per_unit, self.protect)
+                except RuntimeError as error:
+                    cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
+                    raise InputError(self.label, cause, "Mend its mesh or materials") from None
+            _write_whole(self.path, content)
+        return self.path
+
+
+@dataclass(frozen=True)
+class Bake:
+    """The simplified levels of one model."""
+
+    full: ShapeFile
+    options: Options
+    owner: str  # Stays the same when the model is edited, to find what was baked before.
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.full.key, self.options.to_json())[:32]
+
+    @property
+    def job(self) -> Job:
+        options = replace(self.options, library=meshoptimizer_path())
+        return Job(self.full.path, _models_folder() / self.key, options, "model")
+
+    def report(self) -> Report | None:
+        """None unless this very bake is on disk, whole."""
+        job = self.job
+        report = _checked.get(job)
+        if not report or not all((job.folder / level.file).is_file() for level in report.levels):
+            with self.naming_errors():
+                report = cached_report(job, Codecs()) if job.report_path.is_file() else None
+        if report:
+            _checked[job] = report
+        return report
+
+    def level(self, number: int) -> bytes:
+        """Bakes here and now, unless that was done in the background."""
+        job = self.job
+        if not (report := self.report()):
+            with self.naming_errors():
+                report = bake_file(self.full.write(), job.folder, job.options, stem=job.stem)
+            self.remember()
+        return (job.folder / report.levels[min(number, len(report.levels) - 1)].file).read_bytes()
+
+    def remember(self) -> None:
+        if self._note.is_file() and self._note.read_bytes() == self.key.encode():
+            return
+        _write_whole(self._note, self.key.encode())
+
+    def is_stale(self) -> bool:
+        """Baked once, but not as it is now. Quicker than `report`."""
+        return self._note.is_file() and not self.job.report_path.is_file()
+
+    def earlier_report(self) -> Report | None:
+        with suppress(OSError, ValueError):
+            return Report.load(_models_folder() / self._note.read_text("ascii") / "model.lods.json")
+        return None
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except BakeError as error:
+            raise self.named(error) from None
+
+    def named(self, error: BakeError) -> InputError:
+        """With the object as its place, since a file of the cache means nothing to a designer."""
+        return InputError(self.full.label, error.cause, error.cure)
+
+    @property
+    def _note(self) -> Path:
+        return _models_folder() / f"{digest(self.owner)[:32]}.latest"
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    part = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        part.write_bytes(content)
+        part.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            part.unlink()
+        cause = f"The cache cannot be written ({error.strerror})"
+        cure = "Make room, or set FIELDWALK_CACHE to another folder"
+        raise InputError(str(path.parent), cause, cure) from None

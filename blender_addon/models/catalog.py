@@ -1,0 +1,142 @@
+"""The level's models: one for each distinct shape and settings, however many things use it."""
+
+import re
+from functools import cached_property
+
+import bpy
+
+from engine_runtime.errors import InputError
+from engine_runtime.level.models import Model, VariantLevel, Variants
+from engine_runtime.records import Json, encode
+
+from ..core.ids import slug
+from ..core.reading import Reading
+from .collision import bounding_box, collision_boxes, dims_of
+from .digests import digest
+from .files import files_of
+from .kept import kept_config
+from .materials import material_faults
+from .plan import Plan, plain_plan, plan_of
+from .settings import MODEL, settings_of
+from .shapes import IDENTITY, Shape
+from .walker import Walker, pose_of
+
+# Names that Blender gives, which say less than the object's.
+_UNNAMED = re.compile(
+    r"(cube|plane|circle|grid|cone|cylinder|torus|(ico|uv ?)?sphere|mesh|text|mball|object"
+    r"|(b.zier|nurbs|surf)\w*|curve)[._ \d]*",
+    re.IGNORECASE,
+)
+
+
+class Catalog:
+    def __init__(self, reading: Reading) -> None:
+        self.shapes: dict[str, Shape] = {}  # By model id.
+        self._reading = reading
+        self._files = files_of(reading.assets)
+        self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
+        self._by_shape: dict[tuple[str, bpy.types.ID], str] = {}
+        self._by_content: dict[str, str] = {}
+        self._recipes: dict[str, Json] = {}
+        self._checked: set[bpy.types.Material] = set()
+
+    @cached_property
+    def walker(self) -> Walker:
+        reading = self._reading
+        return reading.cleanup.enter_context(Walker(reading.scene, reading.depsgraph))
+
+    def of_source(self, source: bpy.types.ID, *, posed: bool) -> str | None:
+        if (source, posed) not in self._by_source:
+            is_posed = posed and isinstance(source, bpy.types.Object)
+            try:
+                shape = self.walker.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
+            except InputError as error:
+                self._reading.error(source, error.cause, error.cure)
+                shape = None
+            self._by_source[source, posed] = self.add(shape) if shape else None
+        return self._by_source[source, posed]
+
+    def add(self, shape: Shape) -> str:
+        if (key := (shape.digest, shape.block)) not in self._by_shape:
+            self._by_shape[key] = self._add(shape)
+        return self._by_shape[key]
+
+    def _add(self, shape: Shape) -> str:
+        reading = self._reading
+        settings = settings_of(reading.scene, shape.block)
+        try:
+            plan = plan_of(self.walker, shape)
+        except InputError as error:
+            reading.error(shape.named_by, error.cause, error.cure)
+            plan = plain_plan(self.walker, shape)
+        boxes = collision_boxes(shape, settings, reading.space)
+        content = digest(plan.digest, plan.distances, plan.hysteresis, encode(boxes), settings.id)
+        if content in self._by_content:
+            return self._by_content[content]
+
+        model = self._by_content[content] = self._fresh_id(shape, settings.id)
+        self.shapes[model] = shape
+        if config := kept_config(settings, plan, reading.assets):
+            self._files.looks |= dict.fromkeys(config.urls, plan.full)
+        else:
+            config = self._config(model, shape, plan)
+            self._warn(shape, plan)
+        level = reading.level
+        reading.update(models=dict(sorted((level.models | {model: config}).items())))
+        if boxes:
+            reading.update(collision=dict(sorted((level.collision | {model: boxes}).items())))
+        if plan.levels:
+            self._recipes[model] = encode(plan.recipe)
+            reading.keep("models", dict(sorted(self._recipes.items())))
+        return model
+
+    def _fresh_id(self, shape: Shape, chosen: str) -> str:
+        taken = self._reading.level.models
+        names = [shape.block.name, shape.named_by.name]
+        if _UNNAMED.fullmatch(names[0]):
+            names.reverse()
+        stems = [slug(re.sub(r"([_.\- ]lod0)?(\.\d+)?$", "", name, flags=re.I)) for name in names]
+        stem = chosen or stems[0]
+        if not chosen and stem in taken and not _UNNAMED.fullmatch(names[1]):
+            stem = stems[1]
+        fresh, count = stem, 1
+        while fresh in taken:
+            count += 1
+            fresh = f"{stem}-{count}"
+        return fresh
+
+    def _config(self, model: str, shape: Shape, plan: Plan) -> Model:
+        urls = self._files.add(self._reading.assets, slug(model), plan)
+        levels = tuple(
+            VariantLevel(url=url, max_distance=distance)
+            for url, distance in zip(urls, (*plan.distances, None), strict=True)
+        )
+        return Model(
+            url=urls[0],
+            anchor="origin",
+            dims=dims_of(bounding_box(shape, self._reading.space)),
+            variants=Variants(levels=levels, hysteresis=plan.hysteresis) if plan.levels else None,
+        )
+
+    def _warn(self, shape: Shape, plan: Plan) -> None:
+        faults: list[tuple[str, str]] = []
+        for material in shape.materials:
+            if material not in self._checked:
+                self._checked.add(material)
+                faults += material_faults(material.name, self.walker.material(material))
+        if plan.bake and plan.bake.is_stale():
+            cause = "It has changed since its levels of detail were baked"
+            faults.append((cause, "Press Bake, or leave it to Play and Export"))
+        if plan.distances and plan.distances[0] < plan.hysteresis:
+            cause = "Its first level starts within the hysteresis, so full detail never returns"
+            faults.append((cause, "Start that level further away, or lower the hysteresis"))
+        if plan.recipe.protect and not plan.full.protect:
+            cause = f'It has no vertex group "{plan.recipe.protect}" to protect'
+            faults.append((cause, "Choose the group again, under Levels of Detail"))
+        for cause, cure in faults:
+            self._reading.warn(shape.named_by, cause, cure)
+
+
+def read(reading: Reading) -> None:
+    for obj in reading.objects(MODEL):
+        reading.model_of(obj)

@@ -1,0 +1,143 @@
+"""Objects to GLB bytes, through Blender's own exporter and a scratch scene."""
+
+import io
+import json
+import struct
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats
+
+from .evaluation import scratch_scene
+from .shapes import IDENTITY, Piece, Shape
+
+PROTECT_ATTRIBUTE = "_PROTECT"
+
+_STATIC = {
+    "export_animations": False,
+    "export_skins": False,
+    "export_morph": False,
+    "export_all_vertex_colors": False,
+    "export_current_frame": True,
+}
+
+
+@contextmanager
+def working_in(scene: bpy.types.Scene) -> Iterator[None]:
+    """Call Blender's glTF operators in a scratch scene. They leave the window on it."""
+    if "gltf" not in dir(bpy.ops.export_scene):
+        cure = "Enable it in Preferences > Add-ons"
+        raise InputError("glTF 2.0 format", "Fieldwalk needs this add-on of Blender's", cure)
+    window = bpy.context.window or bpy.context.window_manager.windows[0]
+    shown, layer = window.scene, window.view_layer
+    # A viewport that looks through a camera stops doing so in a scene that has none.
+    spaces = [area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"]
+    views = [(space.region_3d, space.region_3d.view_perspective) for space in spaces]
+    try:
+        with (
+            redirect_stdout(io.StringIO()),
+            bpy.context.temp_override(window=window),  # Blender crashes if these two are one.
+            bpy.context.temp_override(
+                scene=scene, view_layer=scene.view_layers[0], active_object=None
+            ),
+        ):
+            yield
+    finally:
+        window.scene, window.view_layer = shown, layer
+        for view, perspective in views:
+            view.view_perspective = perspective
+
+
+def objects_glb(objects: Iterable[bpy.types.Object], **options: Any) -> bytes:
+    """The objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
+    with scratch_scene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
+        for obj in objects:
+            scene.collection.objects.link(obj)
+        path = Path(folder) / "model.glb"
+        with working_in(scene):
+            bpy.ops.export_scene.gltf(
+                filepath=str(path),
+                export_format="GLB",
+                use_active_scene=True,
+                **options,
+            )
+        return path.read_bytes()
+
+
+def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "") -> bytes:
+    """In metres. `protect` names the vertex group to store as PROTECT_ATTRIBUTE."""
+    made: list[bpy.types.ID] = []
+    with ExitStack() as cleanup:
+        cleanup.callback(bpy.data.batch_remove, made)
+        meshes: dict[Any, bpy.types.Mesh] = {}
+        objects = []
+        for number, (piece, matrix) in enumerate(shape.parts):
+            placed = matrix.copy()
+            placed[:3, 3] *= metres_per_unit
+            is_baked = _is_sheared(placed) or len(shape.parts) == 1
+            key = number if is_baked else piece.digest
+            if key not in meshes:
+                meshes[key] = piece_mesh(piece, matrix if is_baked else IDENTITY, metres_per_unit)
+                made.append(meshes[key])
+                if protect and (weights := piece.weights(protect)) is not None:
+                    layer = meshes[key].attributes.new(PROTECT_ATTRIBUTE, "FLOAT", "POINT")
+                    layer.data.foreach_set("value", weights)
+            objects.append(bpy.data.objects.new(f".fieldwalk-{number:05}", meshes[key]))
+            made.append(objects[-1])
+            if not is_baked:
+                objects[-1].matrix_basis = Matrix(placed.tolist())
+        content = objects_glb(objects, export_attributes=bool(protect), **_STATIC)
+    return renamed(content, "model")  # The scratch data's names depend on what else the file holds.
+
+
+def piece_mesh(piece: Piece, matrix: Floats, metres_per_unit: float) -> bpy.types.Mesh:
+    """A copy that the caller owns, moved by the matrix and in metres."""
+    mesh = piece.mesh.copy()
+    mesh.use_fake_user = False
+    mesh.animation_data_clear()
+    if mesh.shape_keys:  # The evaluated positions hold their effect already.
+        holder = bpy.data.objects.new(".fieldwalk", mesh)
+        holder.shape_key_clear()
+        bpy.data.objects.remove(holder)
+        mesh.attributes["position"].data.foreach_set("vector", piece.positions.ravel())
+    for slot, material in enumerate(piece.materials):
+        if slot == len(mesh.materials):
+            mesh.materials.append(None)
+        mesh.materials[slot] = material
+    moved = np.diag([*[metres_per_unit] * 3, 1.0]) @ matrix
+    if not np.array_equal(moved, np.eye(4)):
+        mesh.transform(Matrix(moved.tolist()))
+        if np.linalg.det(moved) < 0:
+            mesh.flip_normals()
+    return mesh
+
+
+def _is_sheared(matrix: Floats) -> bool:
+    """A glTF node cannot hold a shear."""
+    products = matrix[:3, :3].T @ matrix[:3, :3]
+    lengths = np.sqrt(np.diag(products))
+    return bool((np.abs(np.triu(products, 1)) > 1e-5 * np.outer(lengths, lengths)).any())
+
+
+def renamed(content: bytes, name: str) -> bytes:
+    """The GLB with its scene, nodes and meshes named after the model."""
+    end = 20 + struct.unpack_from("<I", content, 12)[0]
+    document = json.loads(content[20:end])
+    for kind in ("scenes", "nodes", "meshes"):
+        items = document.get(kind, ())
+        for number, item in enumerate(items):
+            item["name"] = name if len(items) == 1 else f"{name}-{number + 1}"
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    header = struct.pack(
+        "<4sIII4s", b"glTF", 2, 20 + len(text) + len(content) - end, len(text), b"JSON"
+    )
+    return b"".join((header, text, memoryview(content)[end:]))

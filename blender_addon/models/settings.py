@@ -1,0 +1,193 @@
+"""What a model stores: its levels of detail and its collision.
+
+They live on the mesh or the collection, so every placement shares them and a kit brings its own.
+A linked data-block cannot be changed, so the scene holds settings that stand in for its own.
+"""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..core.interface import redraw_viewports
+
+GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
+OWNERS = ("Mesh", "Curve", "MetaBall", "Collection", "Object")
+
+# The role of an object that is exported as a model without being placed.
+MODEL = "model"
+
+
+def _redraw(_self: Any, _context: bpy.types.Context) -> None:
+    redraw_viewports()
+
+
+class LodLevel(bpy.types.PropertyGroup):
+    kind: EnumProperty(
+        name="Made By",
+        items=(
+            ("SIMPLIFIED", "Simplified", "Bake it from the full model", "MOD_DECIM", 0),
+            ("OBJECT", "Hand-Made", "Use another object's mesh", "OBJECT_DATA", 1),
+            ("BILLBOARD", "Billboard", "Bake a few textured planes. Last level only", "IMAGE", 2),
+        ),
+    )
+    ratio: FloatProperty(
+        name="Ratio",
+        description="Share of the full model's triangles to keep",
+        default=0.5,
+        min=0.001,
+        max=1,
+        precision=3,
+        subtype="FACTOR",
+    )
+    object: PointerProperty(
+        name="Object",
+        description="The hand-made level. Its origin is put on the model's",
+        type=bpy.types.Object,
+        poll=lambda _self, obj: obj.type in GEOMETRY_TYPES,
+    )
+    distance: FloatProperty(
+        name="From",
+        description="Draw this level from this distance outward",
+        default=30,
+        min=0,
+        precision=1,
+        unit="LENGTH",
+    )
+
+
+class CollisionBox(bpy.types.PropertyGroup):
+    center: FloatVectorProperty(name="Center", subtype="TRANSLATION", update=_redraw)
+    size: FloatVectorProperty(
+        name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH", update=_redraw
+    )
+    rotation: FloatProperty(
+        name="Rotation",
+        description="Turn about Z. The engine collides with the turned box's upright bound",
+        subtype="ANGLE",
+        update=_redraw,
+    )
+
+
+class KeptFile(bpy.types.PropertyGroup):
+    text: PointerProperty(type=bpy.types.Text)
+
+
+class ModelSettings(bpy.types.PropertyGroup):
+    id: StringProperty(
+        name="Id", description="What exports call this model. Leave empty to follow its name"
+    )
+    is_whole: BoolProperty(
+        name="One Model",
+        description="Make the whole collection one model, in place of one for each mesh in it",
+    )
+
+    levels: CollectionProperty(name="Levels", type=LodLevel)
+    active_level: IntProperty(name="Active Level", min=0)
+    hysteresis: FloatProperty(
+        name="Hysteresis",
+        description="How far past a distance the camera must go before the level switches",
+        default=6,
+        min=0,
+        precision=1,
+        unit="LENGTH",
+    )
+    quality: EnumProperty(
+        name="Quality",
+        items=(
+            ("AUTO", "Automatic", "Best for small models, and fast for large ones"),
+            ("FAST", "Fast", "One pass of the simplifier"),
+            ("BEST", "Best", "Try several recipes and keep the one that measures best"),
+        ),
+    )
+    protect: StringProperty(
+        name="Protect", description="A vertex group. Vertices weighing over 0.5 in it are kept"
+    )
+    lock_borders: BoolProperty(
+        name="Lock Borders", description="Keep open edges in place, so that kit pieces still meet"
+    )
+    foliage: BoolProperty(
+        name="Thin Foliage",
+        description="Remove leaf cards and grow the rest, so that a crown keeps its coverage",
+        default=True,
+    )
+
+    collision: EnumProperty(
+        name="Collision",
+        items=(
+            ("NONE", "None", "The player walks through it"),
+            ("BOUNDS", "Its Box", "Collide with the box around the whole model"),
+            ("BOXES", "Boxes", "Collide with boxes of your own, such as a trunk or door posts"),
+        ),
+        default="BOUNDS",
+        update=_redraw,
+    )
+    boxes: CollectionProperty(name="Boxes", type=CollisionBox)
+    active_box: IntProperty(name="Active Box", min=0, update=_redraw)
+
+    # What an import brought. See kept.py.
+    kept: StringProperty(options={"HIDDEN"})
+    kept_files: CollectionProperty(type=KeptFile, options={"HIDDEN"})
+
+
+class LinkedModel(bpy.types.PropertyGroup):
+    block: PointerProperty(type=bpy.types.ID)
+    settings: PointerProperty(type=ModelSettings)
+
+
+def model_block(source: bpy.types.ID) -> bpy.types.ID:
+    """Where the settings live when an object or a collection is used as one model."""
+    if not isinstance(source, bpy.types.Object):
+        return source
+    if source.type in GEOMETRY_TYPES:
+        return source.data
+    return instanced_collection(source) or source
+
+
+def instanced_collection(obj: bpy.types.Object) -> bpy.types.Collection | None:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+def is_locked(block: bpy.types.ID) -> bool:
+    return block.library is not None or block.override_library is not None
+
+
+def settings_of(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelSettings:
+    if is_locked(block):
+        for entry in scene.fieldwalk_linked_models:
+            if entry.block == block:
+                return entry.settings
+    return block.fieldwalk_model
+
+
+def editable_settings(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelSettings:
+    """As `settings_of`, but a linked data-block is first given a stand-in."""
+    settings = settings_of(scene, block)
+    if is_locked(settings.id_data):
+        entry = scene.fieldwalk_linked_models.add()
+        entry.block = block
+        copy_settings(settings, entry.settings)
+        return entry.settings
+    return settings
+
+
+def copy_settings(source: bpy.types.PropertyGroup, target: bpy.types.PropertyGroup) -> None:
+    for name in type(source).__annotations__:
+        if source.bl_rna.properties[name].type == "COLLECTION":
+            getattr(target, name).clear()
+            for item in getattr(source, name):
+                copy_settings(item, getattr(target, name).add())
+        elif source.is_property_set(name):
+            setattr(target, name, getattr(source, name))
+
+
+CLASSES = (LodLevel, CollisionBox, KeptFile, ModelSettings, LinkedModel)

@@ -1,0 +1,129 @@
+"""Evaluated geometry on its way to becoming models. Blender's axes and units throughout."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from bake.arrays import extent
+from engine_runtime.records import Floats
+
+from .digests import column, digest
+
+IDENTITY = np.eye(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """One evaluated mesh with its materials. `mesh` lasts only as long as the Walker."""
+
+    digest: str
+    mesh: bpy.types.Mesh
+    materials: tuple[bpy.types.Material | None, ...]
+    positions: NDArray[np.float32]
+    obj: bpy.types.Object  # The one that made it.
+
+    def weights(self, group_name: str) -> NDArray[np.float32] | None:
+        """Of a vertex group, or of a point attribute such as Geometry Nodes store."""
+        layer = self.mesh.attributes.get(group_name)
+        if layer and (layer.domain, layer.data_type) == ("POINT", "FLOAT"):
+            return column(layer.data, "value").ravel()
+        if (index := self.obj.vertex_groups.find(group_name)) < 0:
+            return None
+        weights = (
+            next((entry.weight for entry in vertex.groups if entry.group == index), 0)
+            for vertex in self.mesh.vertices
+        )
+        return np.fromiter(weights, np.float32)
+
+
+class Part(NamedTuple):
+    piece: Piece
+    matrix: Floats = IDENTITY
+
+
+class Source(NamedTuple):
+    """Says how to find a shape again. It holds no reference, so undo cannot spoil it."""
+
+    session_uid: int  # Of an object or a collection.
+    pose: tuple[float, ...] | None = None  # Of it as a whole. None for one of the shapes it draws.
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """The geometry of one model."""
+
+    parts: tuple[Part, ...]
+    block: bpy.types.ID  # Holds its settings.
+    named_by: bpy.types.ID  # The object or collection that a message should name.
+    source: Source
+    pose: Floats = field(default_factory=IDENTITY.copy)  # From the block's space; in the parts.
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(*[(piece.digest, tidy_array(at, 5).tolist()) for piece, at in self.parts])
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        placed = (piece.positions @ at[:3, :3].T + at[:3, 3] for piece, at in self.parts)
+        return extent(np.array([corner for points in placed for corner in extent(points)]))
+
+    @cached_property
+    def triangles(self) -> int:
+        return sum(len(piece.mesh.loops) - 2 * len(piece.mesh.polygons) for piece, _ in self.parts)
+
+    @cached_property
+    def area(self) -> float:
+        return sum(
+            float(column(piece.mesh.polygons, "area").sum() * abs(np.linalg.det(at)) ** (2 / 3))
+            for piece, at in self.parts
+        )
+
+    @property
+    def materials(self) -> list[bpy.types.Material]:
+        found = (material for piece, _ in self.parts for material in piece.materials if material)
+        return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True, eq=False)
+class Drawn:
+    """What something draws, in its own space: `shapes[picks[n]]` stands at `matrices[n]`."""
+
+    shapes: tuple[Shape, ...] = ()
+    picks: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+    matrices: Floats = field(default_factory=lambda: np.empty((0, 4, 4)))
+    starts_with_own: bool = False  # The first is the object's own mesh, not an instance.
+
+    @classmethod
+    def own(cls, shape: Shape) -> "Drawn":
+        return cls((shape,), np.zeros(1, np.intp), IDENTITY[None], starts_with_own=True)
+
+    @classmethod
+    def joined(cls, several: Sequence["Drawn"]) -> "Drawn":
+        several = [drawn for drawn in several if len(drawn)]
+        if len(several) < 2:
+            return several[0] if several else cls()
+        starts = np.cumsum([0, *(len(drawn.shapes) for drawn in several[:-1])])
+        return cls(
+            tuple(shape for drawn in several for shape in drawn.shapes),
+            np.concatenate([drawn.picks + at for drawn, at in zip(several, starts, strict=True)]),
+            np.concatenate([drawn.matrices for drawn in several]),
+            several[0].starts_with_own,
+        )
+
+    def __len__(self) -> int:
+        return len(self.picks)
+
+    def at(self, matrices: Floats) -> "Drawn":
+        """One copy for each of (n, 4, 4) matrices."""
+        placed = (matrices[:, None] @ self.matrices).reshape(-1, 4, 4)
+        return Drawn(self.shapes, np.tile(self.picks, len(matrices)), placed)
+
+
+def tidy_array(values: Floats, decimals: int) -> Floats:
+    """Short numbers that survive being stored in Blender's 32-bit floats and read again."""
+    return np.round(values.astype(np.float32).astype(np.float64), decimals) + 0.0

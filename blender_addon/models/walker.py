@@ -1,0 +1,253 @@
+"""Finds what objects and collections draw, through modifiers and every kind of instancing."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats
+
+from ..core.scene import GENERATED
+from .digests import MaterialFacts, column, digest, material_facts, mesh_digest
+from .evaluation import by_session_uid, evaluated_geometry, world_matrix
+from .handmade import level_meshes, named_levels
+from .settings import GEOMETRY_TYPES, MODEL, instanced_collection, model_block, settings_of
+from .shapes import IDENTITY, Drawn, Part, Piece, Shape, Source
+
+MAX_INSTANCES = 1_000_000  # Of one object.
+MAX_PARTS = 10_000  # Of one model.
+_MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "EMPTY")
+
+
+class Walker(ExitStack):
+    """Remembers all that it finds, so use it for one pass over a scene, and then close it."""
+
+    def __init__(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+        super().__init__()
+        self.scene, self.depsgraph = scene, depsgraph
+        self.passed_over: dict[bpy.types.Object, bpy.types.Collection] = {}  # They have a role.
+        self._drawn: dict[Any, Drawn] = {}
+        self._materials: dict[bpy.types.Material, MaterialFacts] = {}
+        self._alive: list[Any] = []  # A geometry set frees its meshes when it goes.
+
+    @cached_property
+    def named_levels(self) -> dict[int, list[bpy.types.Object]]:
+        return named_levels()
+
+    @cached_property
+    def _level_meshes(self) -> set[int]:
+        return level_meshes(self.scene, self.named_levels)
+
+    def is_scenery(self, obj: bpy.types.Object) -> bool:
+        """Whether an object is a prop wherever it is rendered."""
+        if obj.type not in _MAY_HAVE_NODES or obj.fieldwalk.role:
+            return False
+        if self._level_meshes and obj.data and obj.data.session_uid in self._level_meshes:
+            return False
+        if (parent := obj.parent) and parent.instance_type in ("VERTS", "FACES"):
+            return False
+        while parent:
+            if parent.fieldwalk.role or parent.type == "ARMATURE":
+                return False
+            parent = parent.parent
+        return not any(item.type == "ARMATURE" and item.object for item in obj.modifiers)
+
+    def drawn(self, obj: bpy.types.Object) -> Drawn:
+        """Without its children."""
+        data = obj.data
+        is_bare = obj.type == "MESH" and not obj.modifiers and obj.instance_type == "NONE"
+        is_bare = is_bare and not data.shape_keys and not data.is_editmode
+        materials = tuple(slot.material for slot in obj.material_slots)
+        key = (data, materials) if is_bare else obj
+        if key not in self._drawn:
+            self._drawn[key] = Drawn()  # So that something which instances itself ends.
+            try:
+                found = self._mesh(data, materials, obj) if is_bare else self._evaluated(obj)
+            except InputError:
+                del self._drawn[key]
+                raise
+            self._drawn[key] = found
+        return self._drawn[key]
+
+    def instanced(self, collection: bpy.types.Collection) -> Drawn:
+        """What an instance of the collection draws."""
+        if collection not in self._drawn:
+            self._drawn[collection] = Drawn()
+            if not settings_of(self.scene, collection).is_whole:
+                self._drawn[collection] = self._members(collection, is_source=False)
+            elif shape := self.whole(collection):
+                self._drawn[collection] = Drawn.own(shape)
+        return self._drawn[collection]
+
+    def whole(self, source: bpy.types.ID, *, pose: Floats = IDENTITY) -> Shape | None:
+        """A collection, or an object and its children, as one shape. None if it has no faces."""
+        if isinstance(source, bpy.types.Collection):
+            drawn = self._members(source, is_source=True)
+        else:
+            members = [self.drawn(obj).at(at[None]) for obj, at in self.family(source)]
+            drawn = Drawn.joined(members)
+        if sum(len(drawn.shapes[pick].parts) for pick in drawn.picks) > MAX_PARTS:
+            cause = f"One model cannot hold over {MAX_PARTS:,} meshes"
+            raise InputError(source.name, cause, "Realize its instances, or split it")
+        parts = tuple(
+            Part(piece, pose @ matrix @ inner)
+            for pick, matrix in zip(drawn.picks, drawn.matrices, strict=True)
+            for piece, inner in drawn.shapes[pick].parts
+        )
+        found = Source(source.session_uid, tuple(pose.ravel().tolist()))
+        return Shape(parts, model_block(source), source, found, pose) if parts else None
+
+    def family(self, root: bpy.types.Object) -> list[tuple[bpy.types.Object, Floats]]:
+        """The object and those of its descendants that are drawn, each in the root's space."""
+        children = [
+            child
+            for child in sorted(root.children_recursive, key=lambda child: child.name_full)
+            if not child.fieldwalk.role
+            and (root.hide_render or not child.hide_render)
+            and not (child.data and child.data.session_uid in self._level_meshes)
+        ]
+        inverse = world_matrix(root).inverted_safe()
+        return [
+            (root, IDENTITY),
+            *((obj, np.array(inverse @ world_matrix(obj))) for obj in children),
+        ]
+
+    def find(self, source: Source, wanted: str) -> Shape | None:
+        """The shape again, if it still has that digest."""
+        block = by_session_uid(source.session_uid, bpy.data.collections, bpy.data.objects)
+        if block is None:
+            return None
+        if source.pose is None:
+            shapes: tuple[Shape | None, ...] = self.drawn(block).shapes
+        else:
+            shapes = (self.whole(block, pose=np.reshape(source.pose, (4, 4))),)
+        return next((shape for shape in shapes if shape and shape.digest == wanted), None)
+
+    def material(self, material: bpy.types.Material) -> MaterialFacts:
+        if material not in self._materials:
+            self._materials[material] = material_facts(material)
+        return self._materials[material]
+
+    def _evaluated(self, obj: bpy.types.Object) -> Drawn:
+        found = []
+        if obj.type in GEOMETRY_TYPES or (obj.type in _MAY_HAVE_NODES and obj.modifiers):
+            evaluated, geometry = evaluated_geometry(obj, self.depsgraph, self)
+            self._alive.append(geometry)
+            if (mesh := geometry.mesh) and obj.show_instancer_for_render:
+                if obj.type == "MESH" and obj.data.is_editmode:
+                    mesh = evaluated.to_mesh()
+                slots = tuple(slot.material for slot in evaluated.material_slots)
+                found.append(self._mesh(mesh, slots or tuple(mesh.materials), obj))
+            found.append(self._instances(geometry, obj))
+        elif collection := instanced_collection(obj):
+            inside = self.instanced(collection)
+            found.append(inside if inside.starts_with_own else inside.at(IDENTITY[None]))
+        return Drawn.joined(found)
+
+    def _mesh(
+        self,
+        mesh: bpy.types.Mesh,
+        materials: tuple[bpy.types.Material | None, ...],
+        obj: bpy.types.Object,
+        like: bpy.types.Object | None = None,
+    ) -> Drawn:
+        """`like` is the object whose mesh a node tree of `obj` took."""
+        if not mesh.polygons:
+            return Drawn()
+        positions = column(mesh.attributes["position"].data, "vector", 3)
+        if not np.isfinite(positions).all():
+            cause = "Some of its vertices have no finite position"
+            raise InputError(obj.name, cause, "Delete them, or mend the modifier that makes them")
+        materials = tuple(material and material.original for material in materials)
+        looks = [material and self.material(material).digest for material in materials]
+        content = digest(mesh_digest(mesh, positions), looks)
+        owner = like or obj
+        part = Part(Piece(content, mesh, materials, positions, owner))
+        block = owner.data if owner.type in GEOMETRY_TYPES else owner
+        return Drawn.own(Shape((part,), block, owner, Source(obj.session_uid)))
+
+    def _instances(self, geometry: bpy.types.GeometrySet, obj: bpy.types.Object) -> Drawn:
+        """In the order of the instances, however many references they pick from."""
+        if not (cloud := geometry.instances_pointcloud()) or not cloud.points:
+            return Drawn()
+        stored = column(cloud.attributes["instance_transform"].data, "value", 16)
+        matrices = stored.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
+        picks = column(cloud.attributes[".reference_index"].data, "value", kind=np.int32).ravel()
+        references = geometry.instance_references()
+        self._alive.append(references)
+        order = np.argsort(picks, kind="stable")
+        used, starts = np.unique(picks[order], return_index=True)
+        found, rows = [], []
+        for pick, chosen in zip(used, np.split(order, starts[1:]), strict=True):
+            inside = self._referenced(references[pick], obj)
+            found.append(self._copies(inside, matrices[chosen], obj))
+            rows.append(np.repeat(chosen, len(inside)))
+        drawn, order = Drawn.joined(found), np.argsort(np.concatenate(rows), kind="stable")
+        return Drawn(drawn.shapes, drawn.picks[order], drawn.matrices[order])
+
+    def _referenced(self, reference: Any, obj: bpy.types.Object) -> Drawn:
+        if isinstance(reference, bpy.types.Object):
+            other = reference.original
+            is_level = other.data and other.data.session_uid in self._level_meshes
+            return Drawn() if is_level else self.drawn(other)
+        if isinstance(reference, bpy.types.Collection):
+            return self.instanced(reference.original)
+        if reference is None:
+            return Drawn()
+        own = Drawn()
+        if mesh := reference.mesh:
+            named = bpy.data.objects.get(reference.name)
+            like = named if named and named.data and named.data.name == mesh.name else None
+            own = self._mesh(mesh, tuple(mesh.materials), obj, like)
+        return Drawn.joined([own, self._instances(reference, obj)])
+
+    def _members(self, collection: bpy.types.Collection, *, is_source: bool) -> Drawn:
+        members = dict.fromkeys(self._contents(collection, is_source))
+        shown = [member for member in members if not member.hide_render]
+        found = []
+        # A source may be hidden as a whole, to keep it from being placed.
+        for member in shown or (members if is_source else ()):
+            if isinstance(member, bpy.types.Collection):
+                found.append(self.instanced(member).at(offset_of(member)[None]))
+            elif self.is_scenery(member) or member.fieldwalk.role == MODEL:
+                found.append(self.drawn(member).at(np.array(world_matrix(member))[None]))
+            elif member.fieldwalk.role not in ("", GENERATED):
+                self.passed_over[member] = collection
+        return Drawn.joined(found).at(np.linalg.inv(offset_of(collection))[None])
+
+    def _contents(self, collection: bpy.types.Collection, is_source: bool) -> Iterator[Any]:
+        """Its objects at any depth, and as themselves the collections that are one model."""
+        yield from collection.objects
+        for child in collection.children:
+            if child.hide_render:
+                continue
+            if settings_of(self.scene, child).is_whole and not is_source:
+                yield child
+            else:
+                yield from self._contents(child, is_source)
+
+    def _copies(self, inside: Drawn, matrices: Floats, obj: bpy.types.Object) -> Drawn:
+        if len(inside) * len(matrices) > MAX_INSTANCES:
+            cause = f"It makes over {MAX_INSTANCES:,} instances"
+            raise InputError(obj.name, cause, "Make fewer, or split it into several objects")
+        return inside.at(matrices)
+
+
+def offset_of(collection: bpy.types.Collection) -> Floats:
+    matrix = IDENTITY.copy()
+    matrix[:3, 3] = collection.instance_offset
+    return matrix
+
+
+def pose_of(obj: bpy.types.Object) -> Floats:
+    """The object's scale and tilt, without its place and its turn about Z."""
+    basis = np.array(world_matrix(obj).to_3x3())
+    turn = np.arctan2(basis[1, 0], basis[0, 0])
+    cosine, sine = np.cos(turn), np.sin(turn)
+    pose = IDENTITY.copy()
+    pose[:3, :3] = np.round([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]] @ basis, 6) + 0.0
+    return IDENTITY if np.allclose(pose, IDENTITY, atol=1e-5) else pose

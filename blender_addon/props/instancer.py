@@ -1,0 +1,92 @@
+"""An object that draws many instances: a point for each, and Geometry Nodes."""
+
+from collections.abc import Sequence
+
+import bpy
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine_runtime.records import Floats
+
+_MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
+
+
+def write_instances(
+    obj: bpy.types.Object, sources: Sequence[bpy.types.ID], picks: ArrayLike, matrices: Floats
+) -> None:
+    """`sources[picks[n]]`, an object or a collection, is drawn at `matrices[n]`."""
+    mesh = obj.data
+    mesh.clear_geometry()
+    mesh.vertices.add(len(matrices))
+    if len(matrices):
+        bases = matrices.astype(np.float32).transpose(0, 2, 1).copy()  # Blender stores columns.
+        mesh.attributes["position"].data.foreach_set("vector", bases[:, 3, :3].ravel())
+        bases[:, 3, :3] = 0
+        mesh.attributes.new(_BASIS, "FLOAT4X4", "POINT").data.foreach_set("value", bases.ravel())
+        numbers = np.asarray(picks, dtype=np.int32)
+        mesh.attributes.new(_PICK, "INT", "POINT").data.foreach_set("value", numbers)
+    mesh.update()
+    modifier = obj.modifiers.get(_MODIFIER) or obj.modifiers.new(_MODIFIER, "NODES")
+    if modifier.node_group is None:
+        modifier.node_group = _new_tree()
+    if _sources_of(modifier.node_group) != list(sources):
+        _set_sources(modifier.node_group, sources)
+
+
+def remove_instancer(obj: bpy.types.Object) -> None:
+    parts = [obj.data, *(item.node_group for item in obj.modifiers if item.type == "NODES")]
+    bpy.data.objects.remove(obj)
+    bpy.data.batch_remove([part for part in parts if part and not part.users])
+
+
+def _new_tree() -> bpy.types.NodeTree:
+    tree = bpy.data.node_groups.new(_MODIFIER, "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+
+    def add(kind: str, column: int, row: int, *inputs: bpy.types.NodeSocket) -> bpy.types.Node:
+        node = tree.nodes.new(kind)
+        node.location = (220 * column, -200 * row)
+        for source, socket in zip(inputs, node.inputs, strict=False):
+            tree.links.new(source, socket)
+        return node
+
+    def attribute(name: str, kind: str, column: int, row: int) -> bpy.types.NodeSocket:
+        node = add("GeometryNodeInputNamedAttribute", column, row)
+        node.data_type, node.inputs["Name"].default_value = kind, name
+        return node.outputs["Attribute"]
+
+    choices = add("GeometryNodeGeometryToInstance", 0, 1)
+    choices.name = "Choices"
+    on_points = add("GeometryNodeInstanceOnPoints", 1, 0, add("NodeGroupInput", 0, 0).outputs[0])
+    on_points.inputs["Pick Instance"].default_value = True
+    tree.links.new(choices.outputs[0], on_points.inputs["Instance"])
+    tree.links.new(attribute(_PICK, "INT", 0, 2), on_points.inputs["Instance Index"])
+    moved = add("GeometryNodeInstanceTransform", 1, 2).outputs[0]
+    turned = add("FunctionNodeMatrixMultiply", 2, 2, moved, attribute(_BASIS, "FLOAT4X4", 1, 3))
+    placed = add("GeometryNodeSetInstanceTransform", 3, 0, on_points.outputs[0])
+    tree.links.new(turned.outputs[0], placed.inputs["Transform"])
+    add("NodeGroupOutput", 4, 0, placed.outputs[0])
+    return tree
+
+
+def _source_nodes(tree: bpy.types.NodeTree) -> list[bpy.types.Node]:
+    found = [node for node in tree.nodes if node.type in ("OBJECT_INFO", "COLLECTION_INFO")]
+    return sorted(found, key=lambda node: -node.location.y)
+
+
+def _sources_of(tree: bpy.types.NodeTree) -> list[bpy.types.ID]:
+    return [node.inputs[0].default_value for node in _source_nodes(tree)]
+
+
+def _set_sources(tree: bpy.types.NodeTree, sources: Sequence[bpy.types.ID]) -> None:
+    for node in _source_nodes(tree):
+        tree.nodes.remove(node)
+    # The newest link of a socket that takes many comes first.
+    for row, source in reversed(list(enumerate(sources))):
+        is_object = isinstance(source, bpy.types.Object)
+        node = tree.nodes.new(f"GeometryNode{'Object' if is_object else 'Collection'}Info")
+        node.location, node.inputs[0].default_value = (-260, -240 * row), source
+        if is_object:
+            node.inputs["As Instance"].default_value = True
+        tree.links.new(node.outputs[-1], tree.nodes["Choices"].inputs[0])

@@ -1,0 +1,67 @@
+"""What any placed object stores, and what a repeat along a curve does."""
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+
+from ..models.choice import ModelChoice
+
+REPEAT = "repeat"
+REPEAT_MODES = (
+    ("POSTS", "Posts", "One at every step, such as lamps"),
+    ("SPANS", "End to End", "One from each step to the next, along the model's X, such as a fence"),
+)
+
+
+class PropSettings(bpy.types.PropertyGroup):
+    on_ground: BoolProperty(
+        name="Stay on Ground",
+        description="Keep the object on the ground when it is moved or the terrain changes",
+    )
+    ground_offset: FloatProperty(
+        name="Offset", description="Height of the object's origin above the ground", unit="LENGTH"
+    )
+    imported: StringProperty(options={"HIDDEN"})  # See imported.py.
+
+
+class RepeatSettings(bpy.types.PropertyGroup):
+    model: PointerProperty(type=ModelChoice)
+    along: PointerProperty(
+        name="Along",
+        description="The curve to follow, such as a road",
+        type=bpy.types.Object,
+        poll=lambda _self, obj: obj.type == "CURVE",
+    )
+    mode: EnumProperty(name="Mode", items=REPEAT_MODES)
+    spacing: FloatProperty(
+        name="Spacing",
+        description="The step along the curve. It is adjusted so that whole steps fill the curve",
+        default=4,
+        min=0.001,
+        unit="LENGTH",
+    )
+    pivot: FloatProperty(
+        name="Origin At",
+        description="Where the model's origin lies, from its start (0) to its end (1)",
+        default=0.5,
+        soft_min=0,
+        soft_max=1,
+        subtype="FACTOR",
+    )
+    stretch: BoolProperty(
+        name="Stretch", description="Scale each copy along X, to close the gaps", default=True
+    )
+    tilt: BoolProperty(name="Tilt", description="Tilt each copy with the slope", default=True)
+    side_offset: FloatProperty(
+        name="Side Offset", description="Distance to the right of the curve", unit="LENGTH"
+    )
+    both_sides: BoolProperty(name="Both Sides", description="Add a second row, facing the first")
+    rotation: FloatProperty(name="Rotation", description="Turn of each copy", subtype="ANGLE")
+    on_ground: BoolProperty(
+        name="On Ground",
+        description="Take each copy's height from the ground, not from the curve",
+        default=True,
+    )
+    height_offset: FloatProperty(name="Height Offset", unit="LENGTH")
+
+
+CLASSES = (PropSettings, RepeatSettings)
