@@ -26,6 +26,16 @@ class ZoneField:
         columns = np.array([_row(zone) for zone in zones], dtype=np.float64).reshape(-1, 8).T.copy()
         return cls(columns[:3], columns[3:6], columns[6], columns[7])
 
+    @classmethod
+    def joined(cls, fields: Sequence["ZoneField"]) -> "ZoneField":
+        parts = [(field.low, field.high, field.radius, field.crossfade) for field in fields]
+        return cls(*(np.concatenate(alike, axis=-1) for alike in zip(*parts, strict=True)))
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The corners of a box outside which nothing is heard."""
+        reach = self.radius + np.fmax(self.crossfade, 0)
+        return (self.low - reach).min(axis=1), (self.high + reach).max(axis=1)
+
     def subset(self, chosen: NDArray[np.intp]) -> "ZoneField":
         return ZoneField(
             self.low[:, chosen], self.high[:, chosen], self.radius[chosen], self.crossfade[chosen]

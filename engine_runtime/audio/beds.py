@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from ..level.audio import Sound, Zone
+from ..level.level import source_id
 from ..records import Point3
 from .ambience import ACTIVE_ABOVE, ZoneField
 
@@ -44,3 +45,12 @@ def bed_targets(weights: Weights, sounds: Mapping[str, Sound]) -> Weights:
         for zone, weight in weights
         if zone.sound in sounds
     ]
+
+
+def authored_mix(weights: Weights) -> dict[str, float]:
+    """The level to show for each zone as authored, whose compiled pieces count as one."""
+    levels: dict[str, float] = {}
+    for zone, weight in weights:
+        key = source_id(zone.id)
+        levels[key] = levels.get(key, 0.0) + weight * zone.gain
+    return levels

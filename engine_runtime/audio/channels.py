@@ -21,6 +21,11 @@ class Channel(NamedTuple):
     closed_hz: float = FULL_RANGE_HZ
     closed: float = 0.0  # From 0 to 1.
 
+    @property
+    def is_bed(self) -> bool:
+        """A bed is always the same in both ears."""
+        return isinstance(self.key, str)
+
     def layers(self) -> list[tuple[float, float, float]]:
         """The cutoff, left gain and right gain of each part of the blend."""
         if self.open_hz == self.closed_hz:

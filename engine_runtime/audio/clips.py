@@ -83,6 +83,8 @@ def _without_padding(clip: Clip) -> Samples:
 
 def _ends_meet(samples: Samples, reach: int) -> bool:
     """Whether the wave bends no more at the seam than it does beside it."""
+    if np.abs(samples[-reach:]).max() <= _SILENCE:
+        return True  # After a rest, a sharp start is meant.
     bends = np.abs(np.diff(np.concatenate([samples[-reach:], samples[:reach]]), 2, axis=0))
     seam = slice(reach - 2, reach)
     beside = np.delete(bends, seam, axis=0).max(axis=0)

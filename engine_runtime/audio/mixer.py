@@ -76,6 +76,12 @@ class Mixer:
     def listener(self) -> Point3:
         return self.occluder.listener
 
+    def take_over(self, old: "Mixer") -> None:
+        """Go on from the mixer of the level as it was before an edit, with no break in the sound."""
+        self.buses.time = old.time
+        self.beds = {key: bed for key, bed in old.beds.items() if key in self.audio.sounds}
+        self.levels = {bus: old.levels.get(bus, level) for bus, level in self.levels.items()}
+
     def play(self, sound_id: str, position: Point3 | None = None) -> bool:
         """Start a one-shot, and say whether it got a voice."""
         sound = self.audio.sounds.get(sound_id)

@@ -85,8 +85,8 @@ def snapshot_mixer(mixer: Mixer) -> Json:
     )
 
 
-def restore_mixer(mixer: Mixer, snapshot: Json) -> None:
-    saved = decode(_Mixer, snapshot)
+def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
+    saved = decode(_Mixer, snapshot, path)
     loops = [playing.loop for playing in saved.playing if playing.loop is not None]
     heard = {*saved.beds, *(playing.sound for playing in saved.playing)}
     if (
@@ -96,7 +96,7 @@ def restore_mixer(mixer: Mixer, snapshot: Json) -> None:
         or len(saved.playing) != len(saved.voices["voices"])
     ):
         cure = "Load a save that was made with this level as it is now"
-        raise InputError("", "The sounds or buses are not this level's", cure)
+        raise InputError(path, "The sounds or buses are not this level's", cure)
     mixer.voices.restore(saved.voices)
     pairs = zip(mixer.voices.playing, saved.playing, strict=True)
     mixer.playing = {voice.id: _as(Playing, playing) for voice, playing in pairs}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ..audio.system import start_audio
 from .characters.system import start_characters
 from .flight import Flight
 from .footsteps import Footsteps
@@ -21,4 +22,5 @@ SYSTEMS: list[Callable[[State], System | None]] = [
     start_traffic,
     start_characters,
     # What is heard.
+    start_audio,
 ]
