@@ -12,6 +12,7 @@ _PACKAGES = [
     "props",
     "markers",
     # What is heard.
+    "audio",
     # What moves.
     "routes",
     # What is done with the whole level.

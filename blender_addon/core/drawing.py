@@ -16,10 +16,18 @@ def draw_polylines(
     """Faint where something hides them, so that a buried line can still be followed."""
     lines = [np.asarray(line, dtype=np.float32) for line in polylines]
     ends = [np.repeat(line, 2, axis=0)[1:-1] for line in lines if len(line) > 1]
-    if not ends:
-        return
+    if ends:
+        draw_lines(line_batch(np.concatenate(ends)), colour, width=width)
+
+
+def line_batch(ends: ArrayLike) -> gpu.types.GPUBatch:
+    """From pairs of ends. Keep the batch while its data stands."""
+    content = {"pos": np.ascontiguousarray(ends, dtype=np.float32)}
+    return batch_for_shader(gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR"), "LINES", content)
+
+
+def draw_lines(batch: gpu.types.GPUBatch, colour: Sequence[float], *, width: float = 2.0) -> None:
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
-    batch = batch_for_shader(shader, "LINES", {"pos": np.concatenate(ends)})
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width * bpy.context.preferences.system.pixel_size)
     for depth_test, opacity in (("GREATER", 0.25), ("LESS_EQUAL", 1.0)):

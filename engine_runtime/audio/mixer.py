@@ -77,7 +77,7 @@ class Mixer:
         return self.occluder.listener
 
     def take_over(self, old: "Mixer") -> None:
-        """Go on from the mixer of the level as it was before an edit, with no break in the sound."""
+        """Go on, with no break in the sound, from the level as it was before an edit."""
         self.buses.time = old.time
         self.beds = {key: bed for key, bed in old.beds.items() if key in self.audio.sounds}
         self.levels = {bus: old.levels.get(bus, level) for bus, level in self.levels.items()}

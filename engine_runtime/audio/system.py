@@ -5,7 +5,7 @@ from dataclasses import field
 from functools import partial
 
 from ..errors import InputError, Problem
-from ..level.audio import ANY_MATERIAL, Duck
+from ..level.audio import ANY_MATERIAL, Duck, Speaker, Zone
 from ..level.document import Volume
 from ..level.level import source_id
 from ..play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
@@ -63,7 +63,8 @@ class AudioSystem(System):
         self._steps: dict[str, int] = {}  # By surface, so that its sounds take turns.
         self._spent: set[int] = set()  # Triggers that play only once.
         self._zone_ids = {key for zone in audio.zones for key in (zone.id, source_id(zone.id))}
-        for source in (*audio.zones, *audio.speakers):
+        sources: list[Zone | Speaker] = [*audio.zones, *audio.speakers]
+        for source in sources:
             self._check(source.sound, state.level.name_of(source.id))
         state.listen(PlaySound, lambda event: self._play(event.sound, event.position))
         state.listen(Footstep, self._step)
@@ -104,7 +105,7 @@ class AudioSystem(System):
         return {
             "zone": self._read_zone,
             "bus": lambda bus: portable(mixer.levels[bus]),
-            "played": lambda key: mixer.audio.sounds[key] and self._played.get(key, 0),
+            "played": self._read_played,
             "blocked": self._read_blocked,
             "voices": plain(lambda: len(mixer.playing)),
             "stolen": plain(lambda: mixer.stolen),
@@ -201,6 +202,11 @@ class AudioSystem(System):
         return portable(
             sum(w for zone, w in weights if identifier in (zone.id, source_id(zone.id)))
         )
+
+    def _read_played(self, sound: str) -> Value:
+        if sound not in self.mixer.audio.sounds:
+            raise KeyError(sound)
+        return self._played.get(sound, 0)
 
     def _read_blocked(self, identifier: str) -> Value:
         if all(speaker.id != identifier for speaker in self.mixer.audio.speakers):

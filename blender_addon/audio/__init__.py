@@ -1,0 +1,63 @@
+"""Ambience zones, speakers, one-shots, footsteps and the mix."""
+
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, PointerProperty
+
+from ..core.feature import Feature
+from . import conversion, panels, properties, sound_operators, zone_operators
+from .audition import FIELDWALK_OT_audition, stop_audition
+from .changes import note_edit
+from .gizmos import FIELDWALK_GGT_zone
+from .mix_map import draw_mix_map, forget_mix_map
+from .outlines import draw_outlines, forget_outlines
+from .preview import FIELDWALK_OT_preview_sound, stop_preview
+from .sounds import store_sound_ids
+from .zone_settings import ZoneSettings
+
+
+def _stop() -> None:
+    for end in (stop_audition, stop_preview, forget_outlines, forget_mix_map):
+        end()
+
+
+def _pointer(owner: type, name: str, settings: type) -> tuple[type, str, Any]:
+    return owner, name, PointerProperty(type=settings)
+
+
+FEATURE = Feature(
+    classes=(
+        *properties.CLASSES,
+        ZoneSettings,
+        *sound_operators.CLASSES,
+        *zone_operators.CLASSES,
+        FIELDWALK_OT_preview_sound,
+        FIELDWALK_OT_audition,
+        *panels.CLASSES,
+        FIELDWALK_GGT_zone,
+    ),
+    properties=(
+        _pointer(bpy.types.Scene, "fieldwalk_audio", properties.AudioSettings),
+        _pointer(bpy.types.Sound, "fieldwalk_sound", properties.SoundSettings),
+        _pointer(bpy.types.Speaker, "fieldwalk_speaker", properties.SpeakerSettings),
+        _pointer(bpy.types.Object, "fieldwalk_zone", ZoneSettings),
+        (
+            bpy.types.Object,
+            "fieldwalk_triggers",
+            CollectionProperty(type=properties.TriggerSettings),
+        ),
+    ),
+    handlers=(
+        ("depsgraph_update_post", note_edit),
+        ("undo_post", note_edit),
+        ("redo_post", note_edit),
+        ("save_pre", store_sound_ids),
+    ),
+    overlays=(draw_mix_map, draw_outlines),
+    add_menu=zone_operators.draw_add_menu,
+    start_level=conversion.start,
+    read=conversion.read,
+    restore=conversion.restore,
+    stop=_stop,
+)

@@ -1,0 +1,182 @@
+"""The overlay's lines: compiled zones, both edges of their fades, and speakers' ranges."""
+
+import contextlib
+import functools
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.errors import InputError
+from engine_runtime.level.audio import Zone
+from engine_runtime.records import Floats
+
+from ..core.drawing import draw_lines, line_batch
+from ..core.scene import objects_with_role
+from ..core.space import Space
+from .changes import edit_count
+from .ground import current_ground
+from .speakers import speaker_range
+from .zones import ROLE, Form, engine_zones, zone_form
+
+type Rgb = tuple[float, float, float]
+
+_PALETTE: tuple[Rgb, ...] = (
+    (0.15, 0.62, 1.00),
+    (1.00, 0.50, 0.10),
+    (0.90, 0.25, 0.85),
+    (0.10, 0.90, 0.70),
+    (1.00, 0.88, 0.15),
+    (0.55, 0.40, 1.00),
+    (1.00, 0.25, 0.28),
+    (0.65, 0.95, 0.25),
+)
+_SILENT: Rgb = (0.6, 0.6, 0.6)
+_CORNER_STEPS = 12
+# By (selected, is the boundary): opacity and width.
+_STYLES = {
+    (True, True): (1.0, 2.5),
+    (True, False): (0.75, 1.0),
+    (False, True): (0.7, 1.5),
+    (False, False): (0.3, 1.0),
+}
+
+
+@dataclass(frozen=True)
+class DrawnZone:
+    form: Form
+    zones: list[Zone]
+    field: ZoneField
+    colour: Rgb = _SILENT
+    selected: bool = False
+    visible: bool = True
+
+    @property
+    def peak(self) -> float:
+        """The weight in the middle of the authored shape."""
+        form = self.form
+        depth = min(form.half_size) if form.half_size else form.radius or 0.0
+        return min(1.0, 0.5 + depth / (2 * form.crossfade)) if form.crossfade else 1.0
+
+
+def drawn_zones(scene: bpy.types.Scene) -> dict[int, DrawnZone]:
+    """By session_uid. Compiled as play and export compile them."""
+    return _drawn_zones(scene, edit_count())
+
+
+def forget_outlines() -> None:
+    for cache in (_drawn_zones, _batches):
+        cache.cache_clear()
+    _compiled.clear()
+
+
+_compiled: dict[int, DrawnZone] = {}
+
+
+@functools.lru_cache(1)
+def _drawn_zones(scene: bpy.types.Scene, _edits: int) -> dict[int, DrawnZone]:
+    colours, drawn = _sound_colours(), {}
+    for obj in objects_with_role(scene, ROLE):
+        with contextlib.suppress(InputError):  # The Problems panel names it.
+            form, known = zone_form(obj, scene), _compiled.get(obj.session_uid)
+            if known is None or known.form != form or form.on_ground:
+                zones = engine_zones("", "", form, current_ground(scene))
+                known = DrawnZone(form, zones, ZoneField.of(zones))
+            colour = colours.get(obj.fieldwalk_zone.sound, _SILENT)
+            drawn[obj.session_uid] = replace(
+                known, colour=colour, selected=obj.select_get(), visible=obj.visible_get()
+            )
+    _compiled.clear()
+    _compiled.update(drawn)
+    return drawn
+
+
+def _sound_colours() -> dict[Any, Rgb]:
+    """Loops take the first colours, so that few share one."""
+    sounds = sorted(bpy.data.sounds, key=lambda sound: not sound.fieldwalk_sound.loop)
+    return {sound: _PALETTE[index % len(_PALETTE)] for index, sound in enumerate(sounds)}
+
+
+def draw_outlines(context: bpy.types.Context) -> None:
+    if context.scene.fieldwalk_audio.show_zones:
+        for (colour, *style), batch in _batches(context.scene, edit_count()).items():
+            opacity, width = _STYLES[style[0], style[1]]
+            draw_lines(batch, (*colour, opacity), width=width)
+
+
+@functools.lru_cache(1)
+def _batches(scene: bpy.types.Scene, _edits: int) -> dict[tuple[Rgb, bool, bool], Any]:
+    space, colours = Space.of(scene), _sound_colours()
+    lines: dict[tuple[Rgb, bool, bool], list[Floats]] = defaultdict(list)
+    groups: dict[tuple[Rgb, bool, bool], list[ZoneField]] = defaultdict(list)
+    for zone in drawn_zones(scene).values():
+        if zone.visible:
+            groups[zone.colour, zone.selected, len(zone.zones) == 1].append(zone.field)
+    for (colour, selected, is_whole), fields in groups.items():
+        field = ZoneField.joined(fields)
+        lines[colour, selected, True] += boundary_lines(field, upright_too=selected or is_whole)
+        lines[colour, selected, False] += fade_lines(field, upright_too=selected and is_whole)
+    for obj in scene.objects:
+        if obj.type == "SPEAKER" and obj.visible_get() and (radii := speaker_range(obj.data)):
+            centre, selected = space.points([obj.matrix_world.translation]), obj.select_get()
+            for is_near, radius in zip((True, False), radii, strict=True):
+                rings = _rings(centre, centre * 0, np.array([space.metres(radius)]), selected)
+                lines[colours[obj.data.sound], selected, is_near].append(rings)
+    ends = {style: np.concatenate(parts) for style, parts in lines.items()}
+    return {style: line_batch(space.locations(part)) for style, part in ends.items() if len(part)}
+
+
+def boundary_lines(field: ZoneField, *, upright_too: bool) -> list[Floats]:
+    """Pairs of ends."""
+    centre, half, is_box = *_centres_and_halves(field), field.radius == 0
+    rings = _rings(centre[~is_box], half[~is_box], field.radius[~is_box], upright_too)
+    return [rings, (centre[is_box, None] + half[is_box, None] * _CUBE_EDGES).reshape(-1, 3)]
+
+
+def fade_lines(field: ZoneField, *, upright_too: bool) -> list[Floats]:
+    """Where each zone falls silent, and where it reaches its full level if it does."""
+    (centre, half), fade, is_box = _centres_and_halves(field), field.crossfade, field.radius == 0
+    inner_half, inner_radius = half - (fade * is_box)[:, None], field.radius - fade * ~is_box
+    full = np.where(is_box, inner_half.min(axis=1), inner_radius) > 0
+    return [
+        _rings(centre, half, field.radius + fade, upright_too),
+        _rings(centre[full], inner_half[full], inner_radius[full], upright_too),
+    ]
+
+
+def _centres_and_halves(field: ZoneField) -> tuple[Floats, Floats]:
+    return (field.high + field.low).T / 2, (field.high - field.low).T / 2
+
+
+def _rings(centres: Floats, halves: Floats, radii: Floats, upright_too: bool) -> Floats:
+    """Rounded rectangles through the middles of rounded boxes, as pairs of ends."""
+    corners, bearings = (part[: 3 if upright_too else 1].reshape(-1, 3) for part in _unit_rings())
+    points = centres[:, None] + halves[:, None] * corners + radii[:, None, None] * bearings
+    return points.reshape(-1, 3)
+
+
+@functools.cache
+def _unit_rings() -> tuple[Floats, Floats]:
+    quarters = np.repeat(np.arange(4, dtype=np.float64), _CORNER_STEPS + 1)
+    turns = quarters + np.tile(np.linspace(0, 1, _CORNER_STEPS + 1), 4)
+
+    def on_three_planes(quarter_turns: Floats) -> Floats:
+        angles = np.roll(np.repeat(quarter_turns, 2), -1) * np.pi / 2
+        level = np.column_stack([np.cos(angles), 0 * angles, np.sin(angles)])
+        return np.stack([np.roll(level, shift, axis=1) for shift in range(3)])
+
+    return np.sign(on_three_planes(quarters + 0.5)), on_three_planes(turns)
+
+
+_CUBE_EDGES = np.array(
+    [
+        np.roll((end, first, second), axis)
+        for axis in range(3)
+        for first in (-1, 1)
+        for second in (-1, 1)
+        for end in (-1, 1)
+    ]
+)

@@ -1,0 +1,298 @@
+"""The Audio panel, and the panels of a zone, a speaker and a volume's sounds."""
+
+from typing import Any
+
+import bpy
+
+from engine_runtime.audio.beds import authored_mix
+from engine_runtime.errors import InputError
+
+from ..core.interface import SidebarPanel
+from . import zones
+from .audition import running_audition
+from .outlines import drawn_zones
+from .playback import NO_DEVICE
+from .sound_operators import active_sound
+from .sounds import draw_preview_button, draw_sound, sound_header
+from .zone_settings import SHAPES, shape_of
+
+_MOST_METERS = 6
+
+
+def _remove_button(layout: bpy.types.UILayout, rows: str, index: int) -> None:
+    button = layout.operator("fieldwalk.remove_audio_row", text="", icon="X")
+    button.rows, button.index = rows, index
+
+
+def _file_fault(sound: bpy.types.Sound) -> str:
+    try:
+        sound_header(sound)
+    except InputError as error:
+        return error.cause
+    return ""
+
+
+def _draw_chosen_sound(layout: bpy.types.UILayout, owner: Any) -> None:
+    draw_sound(layout, owner, "sound")
+    if owner.sound and (fault := _file_fault(owner.sound)):
+        layout.label(text=fault, icon="ERROR")
+
+
+class FIELDWALK_PT_zone(SidebarPanel):
+    bl_label = "Ambience Zone"
+    bl_order = 5
+    roles = (zones.ROLE,)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, obj = self.settings_layout(), context.object
+        settings, shape = obj.fieldwalk_zone, shape_of(obj)
+        _draw_chosen_sound(layout, settings)
+        if obj.type != "CURVE":
+            layout.prop(settings, "shape")
+            layout.prop(settings, {"SPHERE": "radius", "BOX": "size", "CURVE": "curve"}[shape])
+        if shape == "CURVE":
+            layout.prop(settings, "on_ground")
+            layout.prop(settings, "width")
+        layout.prop(settings, "fade")
+        layout.prop(settings, "gain")
+        if shape != "CURVE":
+            layout.operator("fieldwalk.fit_zone", text="Fit to Selection", icon="SHADING_BBOX")
+        drawn = drawn_zones(context.scene).get(obj.session_uid)
+        if drawn and len(drawn.zones) > 1:
+            kind = "spheres" if shape == "CURVE" else "upright boxes"
+            layout.label(text=f"Heard as {len(drawn.zones)} {kind}", icon="INFO")
+        if drawn and drawn.peak < 0.995:
+            layout.label(text=f"Thinner than its fade: {drawn.peak:.0%} at most", icon="INFO")
+
+
+class FIELDWALK_PT_speaker(SidebarPanel):
+    bl_label = "Speaker"
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and getattr(context.object, "type", "") == "SPEAKER"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, speaker = self.settings_layout(), context.object.data
+        _draw_chosen_sound(layout, speaker)
+        if not speaker.sound:
+            return
+        row = layout.row(align=True)
+        row.prop(speaker, "volume", text="Gain", slider=True)
+        row.prop(speaker, "muted", text="", icon=_mute_icon(speaker.muted))
+        layout.prop(speaker.fieldwalk_speaker, "lowpass")
+        layout.prop(speaker.fieldwalk_speaker, "own_range")
+        col = layout.column(align=True)
+        if speaker.fieldwalk_speaker.own_range:
+            col.prop(speaker, "distance_reference", text="Full Within")
+            col.prop(speaker, "distance_max", text="Silent Beyond")
+        else:
+            col.prop(speaker.sound.fieldwalk_sound, "min_distance")
+            col.prop(speaker.sound.fieldwalk_sound, "max_distance")
+
+
+class FIELDWALK_PT_volume_sounds(SidebarPanel):
+    bl_label = "Volume Sounds"
+    bl_order = 6
+    roles = ("volume",)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.settings_layout()
+        for index, trigger in enumerate(context.object.fieldwalk_triggers):
+            box = layout.box()
+            _draw_chosen_sound(box, trigger)
+            row = box.row(align=True)
+            row.prop(trigger, "on")
+            _remove_button(row, "triggers", index)
+            box.prop(trigger, "at")
+            box.prop(trigger, "once")
+        layout.operator("fieldwalk.add_volume_sound", text="Add Sound", icon="ADD")
+
+
+def _mute_icon(muted: bool) -> str:
+    return "MUTE_IPO_OFF" if muted else "MUTE_IPO_ON"
+
+
+class FIELDWALK_PT_audio(SidebarPanel):
+    bl_label = "Audio"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 40
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings, audition = self.layout, context.scene.fieldwalk_audio, running_audition()
+        row = layout.row(align=True)
+        for shape, label, _, icon, _ in SHAPES:
+            row.operator("fieldwalk.add_zone", text=label, icon=icon).shape = shape
+        row = layout.row(align=True)
+        row.operator("fieldwalk.fit_zone", text="Fit Zone", icon="SHADING_BBOX")
+        row.operator("fieldwalk.add_speaker", text="Speaker", icon="SPEAKER")
+        row = layout.row(align=True)
+        row.prop(settings, "show_zones", toggle=True)
+        row.prop(settings, "show_map", toggle=True)
+        layout.operator("fieldwalk.audition", icon="PLAY_SOUND", depress=audition is not None)
+        if not audition or not audition.mixer:
+            return
+        if audition.playback and not audition.playback.device:
+            layout.label(text=NO_DEVICE, icon="ERROR")
+        for problem in audition.problems:
+            layout.label(text=str(problem), icon="ERROR")
+        mix = sorted(authored_mix(audition.mixer.weights).items(), key=lambda item: -item[1])
+        col = layout.column(align=True)
+        for identifier, level in mix[:_MOST_METERS]:
+            text = f"{audition.names.get(identifier, identifier)}  {level:.0%}"
+            col.progress(text=text, factor=min(1.0, level), translate=False)
+        if not mix:
+            col.label(text="Outside every zone")
+
+
+class _AudioPart(SidebarPanel):
+    bl_parent_id = FIELDWALK_PT_audio.__name__
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class FIELDWALK_UL_sounds(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: Any,
+        layout: Any,
+        _data: Any,
+        sound: Any,
+        _icon: int,
+        _owner: Any,
+        _name: str,
+    ) -> None:
+        icon = "ERROR" if _file_fault(sound) else "PACKAGE" if sound.packed_file else "SOUND"
+        row = layout.row(align=True)
+        row.prop(sound, "name", text="", emboss=False, icon=icon)
+        row.emboss = "NONE"
+        draw_preview_button(row, sound)
+
+
+class FIELDWALK_PT_sounds(_AudioPart):
+    bl_label = "Sounds"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, scene = self.settings_layout(), context.scene
+        row = layout.row()
+        row.template_list(
+            "FIELDWALK_UL_sounds",
+            "",
+            bpy.data,
+            "sounds",
+            scene.fieldwalk_audio,
+            "active_sound",
+            rows=3,
+        )
+        col = row.column(align=True)
+        col.operator("fieldwalk.add_sound", text="", icon="ADD")
+        col.operator("fieldwalk.remove_sound", text="", icon="REMOVE")
+        if sound := active_sound(scene):
+            _draw_file(layout, sound)
+            _draw_sound_settings(layout, sound.fieldwalk_sound)
+
+
+def _draw_file(layout: bpy.types.UILayout, sound: bpy.types.Sound) -> None:
+    row = layout.row(align=True)
+    if sound.packed_file:
+        row.operator("sound.unpack", text="", icon="PACKAGE").id = sound.name
+    else:
+        row.operator("fieldwalk.pack_sound", text="", icon="UGLYPACKAGE")
+    sub = row.row(align=True)
+    sub.enabled = not sound.packed_file
+    sub.prop(sound, "filepath", text="")
+    if fault := _file_fault(sound):
+        layout.label(text=fault, icon="ERROR")
+    else:
+        header = sound_header(sound)
+        channels = {1: "mono", 2: "stereo"}.get(header.channels, f"{header.channels} channels")
+        layout.label(text=f"{header.seconds:.1f} s, {header.rate / 1000:g} kHz, {channels}")
+
+
+def _draw_sound_settings(layout: bpy.types.UILayout, settings: Any) -> None:
+    col = layout.column()
+    col.prop(settings, "id")
+    col.prop(settings, "bus", placeholder="Automatic")
+    for name in ("gain", "loop", "positional"):
+        col.prop(settings, name)
+    if settings.positional:
+        col.prop(settings, "falloff")
+        sub = col.column(align=True)
+        sub.active = settings.falloff != "NONE"
+        sub.prop(settings, "min_distance")
+        sub.prop(settings, "max_distance")
+    col.prop(settings, "priority")
+    row = col.row(heading="Most Voices", align=True)
+    row.prop(settings, "limit_voices", text="")
+    sub = row.row()
+    sub.active = settings.limit_voices
+    sub.prop(settings, "max_voices", text="")
+    col.column(align=True).prop(settings, "ducks")
+    if settings.ducked_buses:
+        col.prop(settings, "duck_amount")
+        col.prop(settings, "duck_seconds")
+
+
+class FIELDWALK_PT_buses(_AudioPart):
+    bl_label = "Buses"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        col = self.layout.column()
+        for index, bus in enumerate(context.scene.fieldwalk_audio.buses):
+            row = col.row(align=True)
+            row.prop(bus, "name", text="")
+            sub = row.row(align=True)
+            sub.active = not bus.muted
+            sub.prop(bus, "gain", text="")
+            row.prop(bus, "muted", text="", icon=_mute_icon(bus.muted))
+            _remove_button(row, "buses", index)
+        col.operator("fieldwalk.add_bus", icon="ADD")
+
+
+class FIELDWALK_PT_footsteps(_AudioPart):
+    bl_label = "Footsteps"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for index, step in enumerate(context.scene.fieldwalk_audio.footsteps):
+            col = self.layout.column(align=True)
+            row = col.row(align=True)
+            row.prop(step, "surface", text="")
+            _remove_button(row, "footsteps", index)
+            _draw_chosen_sound(col, step)
+        self.layout.operator("fieldwalk.add_footstep", icon="ADD")
+
+
+class FIELDWALK_PT_occlusion(_AudioPart):
+    bl_label = "Occlusion"
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        self.layout.prop(context.scene.fieldwalk_audio, "use_occlusion", text="")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        col, settings = self.settings_layout().column(), context.scene.fieldwalk_audio
+        col.active = settings.use_occlusion
+        for name in ("gain", "lowpass", "distance", "tests", "interval"):
+            col.prop(settings, f"occlusion_{name}")
+
+
+class FIELDWALK_PT_voices(_AudioPart):
+    bl_label = "Voices"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        col = self.settings_layout().column()
+        col.prop(context.scene.fieldwalk_audio, "max_voices")
+        col.prop(context.scene.fieldwalk_audio, "overflow")
+
+
+CLASSES = (
+    FIELDWALK_PT_zone,
+    FIELDWALK_PT_speaker,
+    FIELDWALK_PT_volume_sounds,
+    FIELDWALK_PT_audio,
+    FIELDWALK_UL_sounds,
+    FIELDWALK_PT_sounds,
+    FIELDWALK_PT_buses,
+    FIELDWALK_PT_footsteps,
+    FIELDWALK_PT_occlusion,
+    FIELDWALK_PT_voices,
+)

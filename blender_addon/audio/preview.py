@@ -1,0 +1,60 @@
+"""Listening to one sound of the library."""
+
+import bpy
+from bpy.props import StringProperty
+
+from engine_runtime.audio.clips import decode_clip
+from engine_runtime.errors import InputError
+
+from ..core.interface import redraw_viewports
+from .decoding import decode_sound
+from .playback import NO_DEVICE, open_device, stereo_sound
+from .sounds import find_sound, previewing, sound_bytes, sound_header
+
+_POLL_SECONDS = 0.1
+
+
+def stop_preview() -> None:
+    for handle in previewing.values():
+        handle.stop()
+    previewing.clear()
+    if bpy.app.timers.is_registered(_watch):
+        bpy.app.timers.unregister(_watch)
+
+
+def _watch() -> float | None:
+    if any(handle.status for handle in previewing.values()):
+        return _POLL_SECONDS
+    previewing.clear()
+    redraw_viewports()
+    return None
+
+
+class FIELDWALK_OT_preview_sound(bpy.types.Operator):
+    """Listen to the sound, or stop it"""
+
+    bl_idname = "fieldwalk.preview_sound"
+    bl_label = "Preview Sound"
+    bl_options = {"INTERNAL"}
+
+    sound: StringProperty(name="Sound")
+
+    def execute(self, _context: bpy.types.Context) -> set[str]:
+        playing = set(previewing)
+        stop_preview()
+        try:
+            sound = find_sound(self.sound)
+            if sound is None or sound.session_uid in playing:
+                return {"FINISHED"}
+            sound_header(sound)
+            clip = decode_clip(sound_bytes(sound.session_uid), decode_sound)
+        except InputError as error:
+            self.report({"ERROR"}, str(error.within(self.sound)))
+            return {"CANCELLED"}
+        device, gain = open_device(), sound.fieldwalk_sound.gain
+        if device is None:
+            self.report({"WARNING"}, f"{NO_DEVICE}. Choose one in Preferences > System > Sound")
+            return {"CANCELLED"}
+        previewing[sound.session_uid] = device.play(stereo_sound(clip, (gain, gain)))
+        bpy.app.timers.register(_watch, first_interval=_POLL_SECONDS)
+        return {"FINISHED"}
