@@ -31,7 +31,8 @@ def billboard(shop: Workshop, whole: Mesh) -> tuple[Document, Mesh]:
         span = np.abs(axes[:2]) @ size
         view = View(centre, axes, (span[0], span[1]), (inner * _SUPERSAMPLING,) * 2)
         top, left = (_CELL * cell for cell in divmod(number, 3))
-        picture = render(shop.model, shop.materials, whole, view, lit=False)
+        # Soft light gives the picture the relief, and the shade, that flat planes would lack.
+        picture = render(shop.model, shop.materials, whole, view, ambient=0.5)
         atlas[top : top + _CELL, left : left + _CELL] = _cell(picture)
         offsets = _CORNERS * span @ axes[:2]
         positions.append(centre + offsets)

@@ -21,6 +21,7 @@ class Costs:
     """What to keep. Arrays are per vertex or per triangle of the mesh to be collapsed."""
 
     values: Array  # Attributes, scaled so that a difference counts as that many metres.
+    importance: Array  # Per triangle. Multiplies its error.
     copies: Array  # Per triangle: how often it is drawn.
     two_sided: Array  # Per triangle.
     charts: Array  # Per vertex. The lines between charts are kept in place.
@@ -71,14 +72,13 @@ class Collapser:
 
     def _start_quadrics(self) -> None:
         costs, count = self._costs, len(self._points)
-        corners = self._points[self._triangles]
-        normals = face_normals(self._points, self._triangles)
-        weights = np.repeat(length(normals) / 6 + 1e-40, 3)
-        self._area = (
-            np.bincount(self._triangles.ravel(), np.repeat(length(normals), 3), count) + 1e-40
-        )
-        self._typical_area = self._area.mean() * 8
-        normals = np.repeat(unit(normals), 3, axis=0)
+        corners, points = self._points[self._triangles], self._triangles.ravel()
+        normals = np.repeat(face_normals(self._points, self._triangles), 3, axis=0)
+        areas, normals = length(normals) / 6 + 1e-40, unit(normals)
+        self._area = np.bincount(points, areas, count) + 1e-40
+        self._typical_area = 8 * self._area.mean()
+        importance = np.repeat(costs.importance[self._faces], 3)
+        weights = areas * importance
         total = quadrics.of_planes(normals, corners.reshape(-1, 3), weights)
 
         # Each wedge keeps the mean of its triangles' linear maps; their spread is its error.
@@ -87,29 +87,27 @@ class Collapser:
         wedges, judged = self._wedges.ravel(), costs.values.shape[1]
         self._weights = np.bincount(wedges, weights, len(values)) + 1e-60
         sums = sum_by(wedges, maps.reshape(len(maps), -1) * weights[:, None], len(values))
-        self._maps = (sums / self._weights[:, None]).reshape(len(values), -1, 4)
+        self._maps = (sums / self._weights[:, None]).reshape(len(values), values.shape[1], 4)
         total += quadrics.of_differences((maps - self._maps[wedges])[:, :judged], weights)
 
         # Planes standing on borders, creases and seams keep outlines and thin parts from shrinking.
         edge = Edges(self._triangles, count).at_corner
         uses = np.bincount(edge)
-        crease = 1 - length(sum_by(edge, normals, len(uses))) / uses
+        sides = (corners[:, NEXT] - corners).reshape(-1, 3)
+        outward = unit(np.cross(sides, normals))
+        sharpness = (length(sum_by(edge, outward, len(uses))) / uses).clip(0, 1)
+        crease = (1 - np.sqrt(1 - sharpness**2)) * (sharpness > 0.6)
+        # Where sheets meet, one may end though the others run on.
+        facing = np.zeros((len(uses), 3))
+        facing[edge] = normals
+        crease[(uses > 2) & (np.bincount(edge, np.abs(dot(normals, facing[edge])) < 0.8) > 0)] = 0.5
         charts = costs.charts[wedges]
         seam = np.bincount(edge, charts * uses[edge] != np.bincount(edge, charts)[edge]) > 0
-        hold = (
-            costs.outlines * np.where(uses == 1, 1, 0.3 * crease * (crease > 0.2))
-            + costs.seams * seam
-        )
-        sides = (corners[:, NEXT] - corners).reshape(-1, 3)
-        walls = quadrics.of_planes(
-            unit(np.cross(sides, normals)),
-            corners.reshape(-1, 3),
-            hold[edge] * dot(sides, sides),
-        ).reshape(-1, 3, 4, 4)
-        total += (walls + walls[:, LAST]).reshape(-1, 4, 4) / 2
-        self._quadrics = sum_by(self._triangles.ravel(), total.reshape(-1, 16), count).reshape(
-            -1, 4, 4
-        )
+        hold = costs.outlines * np.where(uses == 1, 1, 0.3 * crease) + costs.seams * seam
+        holds = hold[edge] * dot(sides, sides) * importance
+        walls = quadrics.of_planes(outward, corners.reshape(-1, 3), holds).reshape(-1, 3, 16)
+        total = total.reshape(-1, 16) + (walls + walls[:, LAST]).reshape(-1, 16) / 2
+        self._quadrics = sum_by(points, total, count).reshape(-1, 4, 4)
 
     def _pass(self, excess: int) -> bool:
         """False if nothing is left that may collapse."""
@@ -149,7 +147,7 @@ class Collapser:
             self._quadrics[b], self._points[b]
         )
         cost = np.maximum(cost - own / 2, 0)  # Halfway between the error added and the error left.
-        cost /= np.minimum(np.bincount(edges.at_corner)[rows], 2)  # Per triangle saved.
+        cost /= np.bincount(edges.at_corner)[rows]  # Per triangle saved.
         cost *= (self._typical_area / (self._area[a] + self._area[b])) ** self._costs.evenness
         cost[self._locked[a] & self._locked[b] | loses_lock] = np.inf
         known[rows, :3], known[rows, 3] = best, cost

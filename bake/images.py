@@ -8,7 +8,7 @@ from .gltf import Document, Json
 from .gltf.references import texture_infos
 from .png import decode_png, encode_png
 
-_SMALLEST_SIDE = 16
+_SMALLEST_SIDE = 4
 _LINEAR = np.linspace(0, 1, 256, dtype=np.float32) ** 2.2
 _COLOUR_TEXTURES = ("baseColorTexture", "emissiveTexture")
 

@@ -8,7 +8,8 @@ from .images import Images
 from .mesh import Mesh, interpolate
 from .model import Model
 
-_CLAMP, _MIRROR = 33071, 33648
+_CLAMP, _MIRROR, _NEAREST = 33071, 33648, 9728
+_COLOUR, _ALPHA = slice(0, 3), slice(3, 4)
 
 
 class Materials:
@@ -23,15 +24,13 @@ class Materials:
 
     def colours(self, mesh: Mesh, triangles: Array, weights: Array) -> Array:
         """Display colour from 0 to 1, at one point in each of these triangles."""
-        return self._sample(mesh, triangles, weights, slice(0, 3), gamma=2.2)
+        return self._sample(mesh, triangles, weights, _COLOUR)
 
     def is_solid(self, mesh: Mesh, triangles: Array, weights: Array) -> Array:
-        alpha = self._sample(mesh, triangles, weights, slice(3, 4), gamma=1)[:, 0]
+        alpha = self._sample(mesh, triangles, weights, _ALPHA)[:, 0]
         return alpha >= self.cutoff[self._model.parts_of(mesh)[triangles]]
 
-    def _sample(
-        self, mesh: Mesh, triangles: Array, weights: Array, channels: slice, gamma: float
-    ) -> Array:
+    def _sample(self, mesh: Mesh, triangles: Array, weights: Array, channels: slice) -> Array:
         result = np.ones((len(triangles), channels.stop - channels.start), np.float32)
         corners = mesh.triangles.take(triangles, axis=0)
         if at := self._model.columns.get("COLOR_0"):
@@ -42,19 +41,25 @@ class Materials:
             rows = np.flatnonzero(materials == index) if len(present) > 1 else slice(None)
             base = self._all[index].get("pbrMetallicRoughness", {})
             factor = np.array(base.get("baseColorFactor", (1, 1, 1, 1)), np.float32).clip(0, 1)
-            result[rows] = (result[rows] * factor[channels]) ** (1 / gamma)
+            result[rows] = (result[rows] * factor[channels]) ** (
+                1 / 2.2 if channels is _COLOUR else 1
+            )
             if "baseColorTexture" in base:
-                texels = self._texels(base["baseColorTexture"], mesh, corners[rows], weights[rows])
-                result[rows] *= texels[:, channels] / np.float32(255)
+                texels = self._texels(
+                    base["baseColorTexture"], mesh, corners[rows], weights[rows], channels
+                )
+                result[rows] *= texels / np.float32(255)
         return result
 
-    def _texels(self, info: Json, mesh: Mesh, corners: Array, weights: Array) -> Array:
+    def _texels(
+        self, info: Json, mesh: Mesh, corners: Array, weights: Array, channels: slice
+    ) -> Array:
         moved = info.get("extensions", {}).get("KHR_texture_transform", {})
         name = f"TEXCOORD_{moved.get('texCoord', info.get('texCoord', 0))}"
         source = self._images.source_of(info)
         pixels = None if source is None else self._images.pixels(source)
         if pixels is None or name not in self._model.columns:
-            return np.full((1, 4), 255, np.uint8)
+            return np.array(255)
         uvs = interpolate(mesh.shading[:, self._model.columns[name]], corners, weights)
         if moved:
             cosine, sine = (f(float(moved.get("rotation", 0))) for f in (np.cos, np.sin))
@@ -63,9 +68,21 @@ class Materials:
         document = self._model.document
         number = document.json["textures"][info["index"]].get("sampler")
         sampler = {} if number is None else document.json["samplers"][number]
-        x = _wrap(uvs[:, 0], pixels.shape[1], sampler.get("wrapS"))
-        y = _wrap(uvs[:, 1], pixels.shape[0], sampler.get("wrapT"))
-        return pixels.reshape(-1, 4).take(y * pixels.shape[1] + x, axis=0)
+        height, width = pixels.shape[:2]
+
+        def texels(u: Array, v: Array) -> Array:
+            x, y = _wrap(u, width, sampler.get("wrapS")), _wrap(v, height, sampler.get("wrapT"))
+            return pixels.reshape(-1, 4).take(y * width + x, axis=0)[:, channels]
+
+        u, v = uvs.T
+        if channels is _ALPHA or sampler.get("magFilter") == _NEAREST:
+            return texels(u, v)
+        right, below = (u[:, None] * width - 0.5) % 1, (v[:, None] * height - 0.5) % 1
+        upper, lower = (
+            texels(u - 0.5 / width, row) * (1 - right) + texels(u + 0.5 / width, row) * right
+            for row in (v - 0.5 / height, v + 0.5 / height)
+        )
+        return upper * (1 - below) + lower * below
 
 
 def _cutoff(material: Json) -> float:

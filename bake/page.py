@@ -20,7 +20,7 @@ th, td { padding: .35rem .6rem; text-align: left; vertical-align: top }
 tr { border-bottom: 1px solid #8884 }
 td { overflow-wrap: anywhere; font-variant-numeric: tabular-nums }
 tr > :first-child { width: 9rem; font-weight: 400; opacity: .7 }
-thead th + th { width: 15rem }
+thead th + th { width: 11rem }
 img { width: 100%; border-radius: 6px; background: linear-gradient(#c9d3dc, #8f9ba6) }
 strong { color: #d2691e }
 """

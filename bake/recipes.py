@@ -1,11 +1,12 @@
 """Ways to reach a triangle count, and the choice between them by measurement."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from .arrays import Array
+from .closest import TriangleTree
 from .collapse import Collapser, Costs
 from .measure import Distance, Gauge, Likeness
 from .mesh import Mesh
@@ -73,35 +74,42 @@ class Reducer:
         return first
 
     def _best(self, start: Mesh, target: int) -> Candidate:
-        scored = [(self._score(c, target), c) for c in self._candidates(start, target)]
-        score, winner = min(scored, key=lambda pair: pair[0])
-        count = len(winner.mesh.triangles)
-        if count > _REFIT_UP_TO:
+        tried: list[tuple[tuple[float, float], Candidate]] = []
+
+        def enter(candidate: Candidate | None) -> Candidate:
+            """Returns the winner so far."""
+            if candidate:
+                tried.append((self._score(candidate, target), candidate))
+            return min(tried, key=lambda pair: pair[0])[1]
+
+        if len(start.triangles) > _COLLAPSE_UP_TO:
+            enter(self._fast(start, target))
+            winner = enter(self._meshoptimizer(self._source, target, 0.03))
+        else:
+            first = enter(self._collapse(start, target, _BALANCED))
+            importance = self._importance(start, first)
+            enter(self._collapse(start, target, _SHAPE, importance))
+            if len(self._source.triangles) <= _CHAIN_FROM:
+                enter(self._collapse(start, target, _LOOKS, importance))
+            winner = enter(self._meshoptimizer(self._source, target, 0.1))
+        if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
             return winner
         samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
         refitter = Refitter(self._shop, self._source, self.gauge.tree, samples)
-        refitted = self._measured(
-            refitter.refit(winner.mesh, 4 if count < 20_000 else 2), f"{winner.recipe}, refitted"
-        )
-        return refitted if self._score(refitted, target) < score else winner
+        mesh = refitter.refit(winner.mesh, rounds=4 if count < 20_000 else 2)
+        return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
 
-    def _candidates(self, start: Mesh, target: int) -> Iterator[Candidate]:
-        if len(start.triangles) > _COLLAPSE_UP_TO:
-            yield self._fast(start, target)
-        else:
-            if len(self._source.triangles) <= _CHAIN_FROM:
-                yield self._collapse(start, target, _LOOKS)
-            yield self._collapse(start, target, _BALANCED)
-            yield self._collapse(start, target, _SHAPE)
-        weight = 0.03 if len(start.triangles) > _COLLAPSE_UP_TO else 0.1
-        if candidate := self._meshoptimizer(self._source, target, weight):
-            yield candidate
+    def _importance(self, start: Mesh, trial: Candidate) -> Array:
+        """More for the triangles that a trial left far behind, such as those of a thin part."""
+        tree = TriangleTree(trial.mesh.positions, trial.mesh.triangles)
+        lost = tree.closest(start.positions)[0][start.triangles].mean(axis=1)
+        return 1 + np.minimum((lost / (2.5 * trial.distance.rms + 1e-30)) ** 2, 20)
 
     def _score(self, candidate: Candidate, target: int) -> tuple[float, float]:
         """Lower is better. The floors keep an error that no one could see from deciding."""
         floor, distance = 1e-5 * self._shop.model.size, candidate.distance
         looks = self._likeness.error(candidate.mesh) + 0.002
-        score = (distance.rms + floor) * (distance.largest + floor) ** 0.2 * looks
+        score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks
         return self._shop.miss(candidate.mesh, target), score
 
     def _meshoptimizer(self, start: Mesh, target: int, weight: float) -> Candidate | None:
@@ -113,7 +121,9 @@ class Reducer:
             mesh, "meshoptimizer" if weight == 0.1 else "meshoptimizer, shape first"
         )
 
-    def _collapse(self, start: Mesh, target: int, balance: _Balance) -> Candidate:
+    def _collapse(
+        self, start: Mesh, target: int, balance: _Balance, importance: Array | None = None
+    ) -> Candidate:
         model, guides = self._shop.model, self._shop.guides
         values = [guides.motion[start.anchor] * 0.1]
         for name, at in model.columns.items():
@@ -127,6 +137,7 @@ class Reducer:
         parts = model.parts_of(start)
         costs = Costs(
             values=np.column_stack(values),
+            importance=np.ones(len(parts)) if importance is None else importance,
             copies=model.copies[parts],
             two_sided=self._shop.materials.two_sided[parts],
             charts=guides.charts[start.origin],

@@ -107,15 +107,14 @@ def _scan(x: Array, y: Array, area: Array, width: int) -> tuple[Array, Array, Ar
 
 
 def render(
-    model: Model, materials: Materials, mesh: Mesh, view: View, *, lit: bool = True
+    model: Model, materials: Materials, mesh: Mesh, view: View, *, ambient: float = 0.35
 ) -> Array:
     """(height, width, 4) from 0 to 1, transparent where nothing is drawn."""
     seen = rasterise(model, materials, mesh, view)
     colours = materials.colours(mesh, seen.triangles, seen.weights)
-    if lit:
-        normals = model.normals(mesh, seen.triangles, seen.weights) * seen.facing[:, None]
-        light = normals @ unit(np.array([-0.5, 0.6, 0.9]) @ view.axes)
-        colours *= 0.35 + 0.65 * np.maximum(light, 0)[:, None]
+    normals = model.normals(mesh, seen.triangles, seen.weights) * seen.facing[:, None]
+    light = normals @ unit(np.array([-0.3, 0.6, 0.9]) @ view.axes)
+    colours *= ambient + (1 - ambient) * np.maximum(light, 0)[:, None]
     image = np.zeros((view.size[0] * view.size[1], 4), np.float32)
     image[seen.pixels, :3], image[seen.pixels, 3] = colours, 1
     return image.reshape(view.size[1], view.size[0], 4)

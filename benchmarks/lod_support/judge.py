@@ -17,7 +17,7 @@ class Judge:
         self._centre, self._diagonal = (low + high) / 2, np.linalg.norm(high - low)
         self._source = self._prepare(soup)
         self._points = _sample(soup.corners, seed=11)
-        self._images, self._covered = _render(*self._source)
+        self._images, self._covered = _render(soup)
         self.triangles = len(soup.corners)
 
     def score(self, path):
@@ -28,7 +28,7 @@ class Judge:
         soup, tree = self._prepare(soup)
         ways = (tree, self._points), (self._source[1], _sample(soup.corners, seed=12))
         distances = np.array([t.find_nearest(p)[3] for t, points in ways for p in points.tolist()])
-        images, covered = _render(soup, tree)
+        images, covered = _render(soup)
         return {
             "share": len(soup.corners) / self.triangles,
             "rms": float(np.sqrt(np.mean(distances**2))),
@@ -39,8 +39,7 @@ class Judge:
 
     def _prepare(self, soup):
         soup.corners = (soup.corners - self._centre) * 100 / self._diagonal
-        faces = np.arange(3 * len(soup.corners)).reshape(-1, 3)
-        return soup, BVHTree.FromPolygons(soup.corners.reshape(-1, 3).tolist(), faces.tolist())
+        return soup, _tree(soup.corners)
 
 
 def _face_normals(corners):
@@ -58,38 +57,46 @@ def _sample(corners, seed):
     return np.einsum("nc,nck->nk", random.dirichlet((1, 1, 1), SAMPLES), corners[chosen])
 
 
-def _render(soup, tree):
+def _tree(corners):
+    faces = np.arange(3 * len(corners)).reshape(-1, 3)
+    return BVHTree.FromPolygons(corners.reshape(-1, 3).tolist(), faces.tolist())
+
+
+def _render(soup):
     """Orthographic views: base colour, alpha test and vertex normals, under a light by the eye."""
-    origins, directions, lights = [], [], []
-    across = (np.arange(PIXELS) + 0.5) * 100 / PIXELS - 50
-    x, y = (grid.reshape(-1, 1) for grid in np.meshgrid(across, across))
+    kinds, kind = np.unique(soup.materials, return_inverse=True)
+    two_sided = np.array([bool(soup.material(k).get("doubleSided")) for k in kinds])[kind]
+    views = []
     for view in range(VIEWS):
         height, angle = 0.9 - 1.5 * view / (VIEWS - 1), 0.4 + 2.399963 * view
         level = np.sqrt(1 - height**2)
         eye = np.array([level * np.cos(angle), height, level * np.sin(angle)])
-        right = _unit(np.cross((0, 1, 0), eye))
-        up = np.cross(eye, right)
-        origins.append(100 * eye + x * right + y * up)
-        directions.append(np.tile(-eye, (len(x), 1)))
-        lights.append(np.tile(_unit(eye + 0.5 * right + 0.7 * up), (len(x), 1)))
-    origins, directions, lights = map(np.concatenate, (origins, directions, lights))
+        drawn = np.flatnonzero(two_sided | (_face_normals(soup.corners) @ eye > 0))
+        views.append(_cast(soup, drawn, eye))
+    return map(np.concatenate, zip(*views, strict=True))
 
-    image, covered = np.full(origins.shape, _BACKGROUND), np.zeros(len(origins), bool)
-    rays = np.arange(len(origins))
+
+def _cast(soup, drawn, eye):
+    tree, right = _tree(soup.corners[drawn]), _unit(np.cross((0, 1, 0), eye))
+    up, direction = np.cross(eye, right), (-eye).tolist()
+    across = (np.arange(PIXELS) + 0.5) * 100 / PIXELS - 50
+    x, y = (grid.reshape(-1, 1) for grid in np.meshgrid(across, across))
+    origins, rays = 100 * eye + x * right + y * up, np.arange(len(x))
+    image, covered = np.full(origins.shape, _BACKGROUND), np.zeros(len(x), bool)
     while len(rays):
-        hits = list(map(tree.ray_cast, origins[rays].tolist(), directions[rays].tolist()))
+        hits = [tree.ray_cast(origin, direction) for origin in origins[rays].tolist()]
         rays = rays[[hit[0] is not None for hit in hits]]
         points = np.array([hit[0][:] for hit in hits if hit[0] is not None]).reshape(-1, 3)
-        faces = np.array([hit[2] for hit in hits if hit[0] is not None], int)
-        colours, normals, solid = _shade(soup, faces, points, directions[rays])
-        light = 0.3 + 0.7 * np.maximum(np.sum(normals * lights[rays], axis=1), 0)
+        faces = drawn[[hit[2] for hit in hits if hit[0] is not None]]
+        colours, normals, solid = _shade(soup, faces, points, eye)
+        light = 0.3 + 0.7 * np.maximum(normals @ _unit(eye + 0.5 * right + 0.7 * up), 0)
         image[rays[solid]], covered[rays[solid]] = (colours * light[:, None])[solid], True
-        origins[rays] = points + 1e-3 * directions[rays]
+        origins[rays] = points - 1e-3 * eye
         rays = rays[~solid]
     return image, covered
 
 
-def _shade(soup, faces, points, directions):
+def _shade(soup, faces, points, eye):
     corners = soup.corners[faces]
     face = _face_normals(corners)
     spokes = corners - points[:, None]
@@ -99,7 +106,7 @@ def _shade(soup, faces, points, directions):
         np.einsum("nc,nck->nk", weights, values[faces])
         for values in (soup.normals, soup.uvs, soup.colours)
     )
-    behind = np.sum(face * directions, axis=1) > 0
+    behind = face @ eye < 0
     solid = np.ones(len(faces), bool)
     for index in np.unique(soup.materials[faces]):
         material, rows = soup.material(index), soup.materials[faces] == index
@@ -110,6 +117,4 @@ def _shade(soup, faces, points, directions):
             colours[rows] *= soup.texels(base["baseColorTexture"], uvs[rows])
         if material.get("alphaMode", "OPAQUE") != "OPAQUE":
             solid[rows] &= colours[rows, 3] >= material.get("alphaCutoff", 0.5)
-        if not material.get("doubleSided"):
-            solid[rows] &= ~behind[rows]
     return colours[:, :3], _unit(normals) * np.where(behind, -1, 1)[:, None], solid
