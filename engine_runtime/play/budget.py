@@ -1,19 +1,32 @@
 """Where along a walk the most triangles are drawn."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..level import Level
 from ..records import Point3
-from ..world.attribution import Attribution, Node, attribute_triangles
+from ..surface import Surface
+from ..world.attribution import Attribution, Drawn, Node, attribute_triangles
 from ..world.detail import Detail
+from ..world.surfaces import road_surfaces, terrain_surface, water_surfaces
 from .state import State
 
 _APART = 20.0  # Metres between two places that are worth naming separately.
 _CELL = 5.0
 _LINES = 3
+
+
+def level_surfaces(level: Level) -> list[Surface]:
+    """All that is drawn from anywhere, at one level of detail."""
+    terrain = terrain_surface(level.environment)
+    return [*([terrain] if terrain else []), *road_surfaces(level), *water_surfaces(level)]
+
+
+def surface_node(surface: Surface) -> Node:
+    return Node(surface.name, Drawn(object(), surface.triangles.size))
 
 
 @dataclass(frozen=True)
@@ -26,10 +39,10 @@ class Place:
 class HeaviestPlaces:
     """Watches a run. Counts all within the draw distance, whichever way the camera faces."""
 
-    def __init__(
-        self, state: State, detail: Detail, triangles: Callable[[str], int], always: Sequence[Node]
-    ) -> None:
-        self._state, self._detail, self._triangles, self._always = state, detail, triangles, always
+    def __init__(self, state: State, draw_distance: float, triangles: Callable[[str], int]) -> None:
+        self._state, self._triangles = state, triangles
+        self._detail = detail = Detail(state.level, state.instances, draw_distance)
+        self._always = list(map(surface_node, level_surfaces(state.level)))
         self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
         self._total = 0
         self._heaviest: dict[tuple[int, int], tuple[int, Place]] = {}  # By cell.

@@ -30,6 +30,10 @@ class Recorder:
         self._expect: list[Expectation] = []
         self.ticks = 0
 
+    @property
+    def seconds(self) -> float:
+        return self.ticks / TICKS_PER_SECOND
+
     def tick(self, held: Collection[str], heading: float, pitch: float) -> None:
         state = self._game.state
         for action in self._open.keys() - held:
@@ -77,7 +81,7 @@ class Recorder:
         for axis, initial in self._initial.items():
             value = self._game.read(axis)
             expectation = Expectation(
-                id=f"{axis} at {round(self.ticks / TICKS_PER_SECOND, 2):g} s",
+                id=f"{axis} at {round(self.seconds, 2):g} s",
                 at=self.ticks,
                 read=axis,
                 test=Comparison(op="==", value=value),

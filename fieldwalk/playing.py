@@ -1,0 +1,119 @@
+"""Plays a script with no window."""
+
+import functools
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import LoadedLevel
+from engine_runtime.play.budget import HeaviestPlaces, Place
+from engine_runtime.play.game import Game
+from engine_runtime.play.replay import Run, Watcher, run_script
+from engine_runtime.play.saves import prepare_game, write_save
+from engine_runtime.play.script import Script, load_script
+from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
+
+from .sources import open_source
+
+DEFAULT_STILLS = 4
+DEFAULT_SIZE = (960, 540)
+
+type Progress = Callable[[str, float], None]
+
+
+@dataclass(frozen=True)
+class Played:
+    run: Run
+    script: Script
+    problems: list[Problem]  # What play went on without.
+    stills: list[Path]
+    heaviest: list[Place]
+
+
+def play(
+    source: Path | LoadedLevel,
+    script: Path,
+    *,
+    frames: Path | None = None,
+    frame_interval: float | None = None,
+    frame_size: tuple[int, int] = DEFAULT_SIZE,
+    quality: str = DEFAULT_QUALITY,
+    heaviest: int = 0,
+    load: Path | None = None,
+    save: Path | None = None,
+    progress: Progress = lambda _label, _fraction: None,
+) -> Played:
+    """`frames` is a folder for stills, and `heaviest` the number of places to find."""
+    steps = load_script(script)
+    loaded = source if isinstance(source, LoadedLevel) else open_source(source)
+    game = prepare_game(loaded, steps, load)
+    stills: list[Path] = []
+
+    def show_progress(ticks: int) -> None:
+        if ticks % 600 == 0:
+            progress("Playing", ticks / steps.total_ticks)
+
+    # Each output is a watcher, called before the first tick and after every one.
+    watchers: list[Watcher] = [show_progress]
+    with ExitStack() as outputs:
+        places = _heaviest_places(game, quality) if heaviest else None
+        if places:
+            watchers.append(places)
+        if frames:
+            due = still_ticks(steps, frame_interval)
+            render = _start_stills(outputs, loaded, game, quality, frame_size)
+
+            def take_still(ticks: int) -> None:
+                path = frames / f"tick-{ticks:06}.png" if ticks in due else None
+                if path:
+                    progress(f"Rendering {path.name}", ticks / steps.total_ticks)
+                    stills.append(path)
+                render(path)
+
+            watchers.append(take_still)
+        try:
+            run = run_script(game, steps, watchers)
+        except InputError as error:
+            raise error.within(script) if error.place.startswith("$") else error from None
+    if save:
+        write_save(save, game)
+    return Played(run, steps, game.state.problems, stills, places.places(heaviest) if places else [])
+
+
+def still_ticks(script: Script, interval: float | None) -> Collection[int]:
+    """One every `interval` seconds, or else a few from the first tick to the last."""
+    total = script.total_ticks
+    if interval is None:
+        return {round(total * index / (DEFAULT_STILLS - 1)) for index in range(DEFAULT_STILLS)}
+    return range(0, total + 1, max(1, round(min(interval / script.dt, total + 1))))
+
+
+def _start_stills(
+    outputs: ExitStack, loaded: LoadedLevel, game: Game, quality: str, size: tuple[int, int]
+) -> Callable[[Path | None], None]:
+    from blender_addon.play.stills import Stills
+
+    stills = Stills(loaded, game, quality, size)
+    outputs.callback(stills.close)
+    return lambda path: stills.render(path) if path else stills.follow()
+
+
+def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
+    from bake import BakeError
+    from bake.gltf.read import read_bytes
+    from bake.gltf.scene import triangle_count
+
+    from .codecs import installed_codecs
+
+    state = game.state
+
+    @functools.cache
+    def triangles(url: str) -> int:
+        try:
+            return triangle_count(read_bytes(state.assets.read(url), codecs=installed_codecs()))
+        except (BakeError, InputError) as error:
+            raise InputError(url, f"Its triangles cannot be counted. {error.cause}", error.cure) from None
+
+    return HeaviestPlaces(state, graphics_profile(quality).draw_distance, triangles)
