@@ -16,6 +16,7 @@ _PACKAGES = [
     # What moves.
     "routes",
     # What is done with the whole level.
+    "play",
     "preferences",
 ]
 

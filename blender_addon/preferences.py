@@ -4,6 +4,7 @@ import bpy
 
 from .core.feature import Feature
 from .core.preferences import ADDON_ID
+from .play.options import PlayPreferences
 
 
 class FieldwalkPreferences(bpy.types.AddonPreferences):
@@ -14,10 +15,12 @@ class FieldwalkPreferences(bpy.types.AddonPreferences):
         description="The shared library that simplifies models. Leave empty to use Blender's own",
         subtype="FILE_PATH",
     )
+    play: bpy.props.PointerProperty(type=PlayPreferences)
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
         self.layout.prop(self, "meshoptimizer_path")
+        self.play.draw(self.layout)
 
 
 FEATURE = Feature(classes=(FieldwalkPreferences,))

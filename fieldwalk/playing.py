@@ -79,7 +79,9 @@ def play(
             raise error.within(script) if error.place.startswith("$") else error from None
     if save:
         write_save(save, game)
-    return Played(run, steps, game.state.problems, stills, places.places(heaviest) if places else [])
+    return Played(
+        run, steps, game.state.problems, stills, places.places(heaviest) if places else []
+    )
 
 
 def still_ticks(script: Script, interval: float | None) -> Collection[int]:
@@ -114,6 +116,8 @@ def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
         try:
             return triangle_count(read_bytes(state.assets.read(url), codecs=installed_codecs()))
         except (BakeError, InputError) as error:
-            raise InputError(url, f"Its triangles cannot be counted. {error.cause}", error.cure) from None
+            raise InputError(
+                url, f"Its triangles cannot be counted. {error.cause}", error.cure
+            ) from None
 
     return HeaviestPlaces(state, graphics_profile(quality).draw_distance, triangles)

@@ -4,6 +4,7 @@ import bpy
 from mathutils import Vector
 
 from engine_runtime.colour import hex_to_linear, linear_to_hex
+from engine_runtime.level import Level
 from engine_runtime.level.lighting import Lighting, Sky, Sun
 
 from ..core.reading import Reading
@@ -33,9 +34,13 @@ def read(reading: Reading) -> None:
 
 
 def restore(restoring: Restoring) -> None:
-    lighting = restoring.level.lighting
-    is_from_elsewhere = lighting == Lighting() and not restoring.level.authoring
-    build_lighting(restoring.scene, Lighting(sun=_AFTERNOON) if is_from_elsewhere else lighting)
+    build_lighting(restoring.scene, lighting_of(restoring.level))
+
+
+def lighting_of(level: Level) -> Lighting:
+    """A level from elsewhere says nothing of light, and gets New Level's sun."""
+    is_from_elsewhere = level.lighting == Lighting() and not level.authoring
+    return Lighting(sun=_AFTERNOON) if is_from_elsewhere else level.lighting
 
 
 def build_lighting(scene: bpy.types.Scene, lighting: Lighting) -> None:

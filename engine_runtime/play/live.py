@@ -58,12 +58,13 @@ class LivePlay:
         return Camera((x, y + self._stoop, z), *self._aim())
 
     def press(self, action: str) -> None:
-        if action == "fly" and self.paused:
+        if action in self._down:
+            return
+        self._down.add(action)
+        if not self.paused:
+            self._tapped.add(action)
+        elif action == "fly":
             self.inspector = None if self.inspector else self.camera
-        else:
-            self._down.add(action)
-            if not self.paused:
-                self._tapped.add(action)
 
     def release(self, action: str) -> None:
         self._down.discard(action)

@@ -155,5 +155,8 @@ def _place_lines(place: Place, budget: int | None) -> list[str]:
     share = f", {total / budget:.0%} of the budget" if budget else ""
     return [
         f"{verdict}  tick {place.tick:<6} {total:,} triangles from ({where}){share}",
-        *(f"{line.triangles:>18,}  {line.label} × {line.instances:,}" for line in place.drawn.lines),
+        *(
+            f"{line.triangles:>18,}  {line.label} × {line.instances:,}"
+            for line in place.drawn.lines
+        ),
     ]

@@ -1,0 +1,138 @@
+"""Keys, mouse, field of view and quality: the preferences of play."""
+
+import json
+import math
+from dataclasses import dataclass, field
+from typing import Self
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty
+
+from engine_runtime.play.settings import read_setting
+from engine_runtime.world.graphics import DEFAULT_QUALITY, TIERS
+
+from ..core.preferences import preferences
+
+# What a key does, then its label and its default. The first are the game's actions.
+ACTION_KEYS = {
+    "moveForward": ("Forward", "W"),
+    "moveBack": ("Back", "S"),
+    "moveLeft": ("Left", "A"),
+    "moveRight": ("Right", "D"),
+    "sprint": ("Sprint", "LEFT_SHIFT"),
+    "jump": ("Jump", "SPACE"),
+    "crouch": ("Crouch", "C"),
+    "interact": ("Interact", "E"),
+    "fire": ("Fire", "LEFTMOUSE"),
+    "fly": ("Fly", "F"),
+}
+TOOL_KEYS = {
+    "pick": ("Identify", "RIGHTMOUSE"),
+    "page": ("Next Page", "TAB"),
+    "pause": ("Pause", "P"),
+    "step": ("Single Step", "PERIOD"),
+    "tint": ("Tint by Level", "T"),
+    "quality": ("Next Quality", "G"),
+    "record": ("Record", "R"),
+    "save": ("Save", "F5"),
+    "load": ("Load", "F9"),
+}
+KEYS = ACTION_KEYS | TOOL_KEYS
+
+QUALITY_ITEMS = [
+    (tier, tier.title(), f"Draw up to {profile.draw_distance:g} m")
+    for tier, profile in TIERS.items()
+]
+_EVENT_TYPES = bpy.types.Event.bl_rna.properties["type"].enum_items
+
+
+@dataclass(frozen=True)
+class Options:
+    quality: str = DEFAULT_QUALITY
+    field_of_view: float = math.radians(60)  # From the top to the bottom.
+    sensitivity: float = math.radians(0.12)  # For each pixel.
+    invert_mouse: bool = False
+    keys: dict[str, str] = field(default_factory=lambda: {k: key for k, (_, key) in KEYS.items()})
+
+    @classmethod
+    def read(cls) -> Self:
+        stored, default = getattr(preferences(), "play", None), cls()
+
+        def setting[T: (bool, float, str)](name: str, fallback: T) -> T:
+            return read_setting(name, json.dumps(getattr(stored, name, None)), fallback)
+
+        return cls(
+            quality=setting("quality", default.quality),
+            field_of_view=setting("field_of_view", default.field_of_view),
+            sensitivity=setting("sensitivity", default.sensitivity),
+            invert_mouse=setting("invert_mouse", default.invert_mouse),
+            keys={name: setting(_property(name), key) or key for name, key in default.keys.items()},
+        )
+
+
+def key_name(key: str) -> str:
+    """As it is written on a keyboard."""
+    short = {"LEFTMOUSE": "Click", "RIGHTMOUSE": "Right Click", "SPACE": "Space"}
+    item = _EVENT_TYPES.get(key)
+    return short.get(key) or (
+        item.name.removeprefix("Left ")
+        if item and "ARROW" not in key
+        else key.replace("_", " ").title()
+    )
+
+
+def _property(name: str) -> str:
+    return f"key_{name.removeprefix('move').lower()}"
+
+
+class PlayPreferences(bpy.types.PropertyGroup):
+    quality: EnumProperty(
+        name="Quality",
+        description="Caps the scene's own draw distance, resolution and shadows",
+        items=QUALITY_ITEMS,
+        default=Options.quality,
+    )
+    field_of_view: FloatProperty(
+        name="Field of View",
+        description="The angle from the top of the view to its bottom",
+        subtype="ANGLE",
+        default=Options.field_of_view,
+        min=math.radians(20),
+        max=math.radians(120),
+    )
+    sensitivity: FloatProperty(
+        name="Mouse Sensitivity",
+        description="How far the view turns when the mouse moves by one pixel",
+        subtype="ANGLE",
+        default=Options.sensitivity,
+        min=math.radians(0.005),
+        max=math.radians(2),
+        precision=3,
+        step=1,
+    )
+    invert_mouse: BoolProperty(name="Invert Mouse", description="Push the mouse to look down")
+
+    def draw(self, layout: bpy.types.UILayout) -> None:
+        header, body = layout.panel("fieldwalk_play")
+        header.label(text="Play")
+        if body is None:
+            return
+        for name in ("quality", "field_of_view", "sensitivity", "invert_mouse"):
+            body.prop(self, name)
+        row = body.row()
+        for keys in ACTION_KEYS, TOOL_KEYS:
+            col = row.column(align=True)
+            for name in keys:
+                col.prop(self, _property(name), event=True)
+
+
+# A button that waits for a key stores the event's own number.
+PlayPreferences.__annotations__ |= {
+    _property(name): EnumProperty(
+        name=label,
+        description=f"The key for {label} in play",
+        items=[(item.identifier, item.name, "", item.value) for item in _EVENT_TYPES],
+        default=key,
+    )
+    for name, (label, key) in KEYS.items()
+}

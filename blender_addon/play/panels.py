@@ -1,0 +1,82 @@
+"""The Play and Player panels."""
+
+import bpy
+from bpy.props import StringProperty
+
+from ..core.interface import SidebarPanel
+from ..core.preferences import ADDON_ID, preferences
+
+
+class PlaySettings(bpy.types.PropertyGroup):
+    folder: StringProperty(
+        name="Folder",
+        description="Where recorded walks and saves are written. None is ever overwritten",
+        subtype="DIR_PATH",
+        default="//play/",
+        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+    )
+    seed: StringProperty(
+        name="Seed", description="Decides all that is random in play. Empty uses the level's name"
+    )
+
+
+class FIELDWALK_PT_play(SidebarPanel):
+    bl_label = "Play"
+    bl_order = 0
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        col = self.layout.column(align=True)
+        row = col.row()
+        row.scale_y = 1.5
+        row.operator("fieldwalk.play", icon="PLAY")
+        row = col.row(align=True)
+        row.operator("fieldwalk.play", text="From View", icon="HIDE_OFF").start = "VIEW"
+        row.operator("fieldwalk.play", text="Record", icon="REC").record = True
+
+
+class FIELDWALK_PT_play_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "FIELDWALK_PT_play"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.scene.fieldwalk_play
+        if stored := preferences():
+            layout.prop(stored.play, "quality")
+        layout.prop(settings, "seed")
+        layout.prop(settings, "folder")
+        col = layout.column(align=True)
+        col.operator("fieldwalk.load_save", text="Load Save…", icon="FILE_FOLDER")
+        col.operator("fieldwalk.watch_script", text="Watch Script…", icon="TEXT")
+        if stored:
+            button = layout.operator(
+                "preferences.addon_show", text="Keys and Mouse…", icon="PREFERENCES"
+            )
+            button.module = ADDON_ID
+
+
+class FIELDWALK_PT_player(SidebarPanel):
+    bl_label = "Player"
+    bl_parent_id = "FIELDWALK_PT_play"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, player = self.settings_layout(), context.scene.fieldwalk_player
+        for names in (
+            ("walk_speed", "run_multiplier", "crouch_multiplier", "backpedal_mult"),
+            ("jump_velocity", "gravity", "step_height"),
+            ("ground_acceleration", "air_acceleration", "ground_friction"),
+        ):
+            col = layout.column(align=True)
+            for name in names:
+                col.prop(player, name)
+        for name in ("swim", "slope_slide", "max_climb_grade", "turn_speed"):
+            row = layout.row(heading=player.bl_rna.properties[name].name, align=True)
+            row.prop(player, f"use_{name}", text="")
+            sub = row.row()
+            sub.active = getattr(player, f"use_{name}")
+            sub.prop(player, name, text="")
+        layout.row(heading="Props").prop(player, "collide_objects", text="Collide")
+
+
+CLASSES = (PlaySettings, FIELDWALK_PT_play, FIELDWALK_PT_player, FIELDWALK_PT_play_options)
