@@ -9,6 +9,7 @@ from engine_runtime.files import replace_file
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.game import Game
 
+from .. import register
 from ..core.scene import is_level
 from .eye import NEAR_CLIP, camera_rotation
 from .options import Options
@@ -20,6 +21,7 @@ _SAMPLES = 4
 
 class Stills:
     def __init__(self, loaded: LoadedLevel, game: Game, tier: str, size: tuple[int, int]) -> None:
+        register()
         scene = bpy.context.scene
         quality = (Quality.of(scene) if is_level(scene) else Quality()).capped(tier)
         self._picture, self._state = Picture(loaded, game, quality, live=False), game.state

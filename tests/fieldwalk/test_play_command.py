@@ -1,0 +1,86 @@
+import json
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from engine_runtime.play.script import Script
+from fieldwalk.playing import still_ticks
+from tests.support.outside import ROOT, run_fieldwalk
+from tests.support.play_levels import grove, write_level
+
+WALK = {"tick": 0, "action": "move", "move": "forward", "ticks": 480}
+
+
+@pytest.fixture
+def play(tmp_path):
+    def run(script, *options, source=None):
+        path = tmp_path / "walk.json"
+        path.write_text(json.dumps({"seed": "test"} | script))
+        source = source or write_level(tmp_path / "level", grove())
+        done = run_fieldwalk("play", source, "--script", path, "--json", *options)
+        return done.returncode, json.loads(done.stdout)
+
+    return run
+
+
+def expect_z(op, value):
+    return [{"id": "there", "read": "z", "test": {"op": op, "value": value}}]
+
+
+def test_the_exit_code_follows_the_checks(play):
+    code, result = play({"steps": [WALK], "expect": expect_z(">", 20)})
+    assert (code, result["passed"], result["ticks"]) == (0, True, 480)
+    assert [row[1] for row in result["timeline"]] == ["step", "check"]
+    code, failed = play({"steps": [WALK], "expect": expect_z("<", 20)})
+    assert (code, failed["passed"]) == (1, False)
+    assert failed["digest"] != result["digest"]
+
+
+def test_a_script_plays_on_an_environment_of_the_engine(play):
+    source = ROOT / "benchmarks" / "terrain-large.json"
+    assert play({"steps": [WALK], "expect": expect_z(">", 20)}, source=source)[0] == 0
+
+
+def test_a_bad_reading_names_the_script_and_writes_nothing(play, tmp_path):
+    code, result = play({"expect": [{"id": "a", "read": "w"}]}, "--save", tmp_path / "save.json")
+    assert code == 2
+    assert "walk.json: $.expect[0].read" in result["error"]
+    assert not (tmp_path / "save.json").exists()
+
+
+def test_a_walk_split_by_a_save_in_mid_jump_ends_as_the_whole_one(play, tmp_path):
+    jump, save = {"tick": 0, "action": "use", "actionId": "jump"}, tmp_path / "new" / "save.json"
+    whole = play({"steps": [WALK | {"ticks": 100}, jump]})[1]
+    half = play({"steps": [WALK | {"ticks": 10}, jump]}, "--save", save)[1]
+    assert not half["snapshot"]["player"]["grounded"]
+    assert json.loads(save.read_text())["format"] == "fieldwalk-save"
+    rest = play({"steps": [WALK | {"ticks": 90}]}, "--load", save)[1]
+    assert rest["snapshot"] == whole["snapshot"]
+
+
+def test_the_budget_fails_where_the_tree_turns_to_full_detail(play):
+    code, result = play({"steps": [WALK]}, "--budget", "55")
+    worst = result["heaviest"][0]
+    assert (code, worst["triangles"]) == (1, 32 + 24)
+    assert worst["position"][2] == pytest.approx(30 - (17**2 - 1.7**2) ** 0.5, abs=0.06)
+    assert {"label": "tree LOD0", "instances": 1, "triangles": 24} in worst["models"]
+    assert play({"steps": [WALK]}, "--budget", "56")[0] == 0
+
+
+def test_stills_are_a_few_or_one_an_interval():
+    assert sorted(still_ticks(Script(seed=1, ticks=90), None)) == [0, 30, 60, 90]
+    assert list(still_ticks(Script(seed=1, ticks=130), 1)) == [0, 60, 120]
+
+
+def test_stills_show_the_walk(play, tmp_path):
+    options = "--frames", tmp_path / "#stills", "--frame-size", "96x54", "--frame-interval", "6"
+    code, result = play({"steps": [WALK]}, *options)
+    far, near = (np.asarray(Image.open(path), dtype=int) for path in result["frames"])
+    assert (code, far.shape) == (0, (54, 96, 3))
+
+    def reds(pixels):
+        return (pixels[..., 0] > pixels[..., 1] + 30).sum()
+
+    assert reds(near) > 4 * reds(far) > 0
+    assert far[0, 0].argmax() == 2 and far[-1, 0].argmax() == 1  # Sky above, grass below.
