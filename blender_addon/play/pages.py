@@ -11,8 +11,13 @@ from .session import Session
 
 OVERVIEW, FRAME, TRIANGLES, WORLD, KEY_LIST = "Overview", "Frame", "Triangles", "World", "Keys"
 _MODELS_LISTED = 12
-_ZONES_LISTED = 4
 _FRAME_BUDGET = 1 / 60
+_COVERINGS = {
+    "ground": "",
+    "road": ", under a road",
+    "prop": ", under a prop",
+    "water": ", under water",
+}
 
 
 def hud_pages(session: Session) -> dict[str, list[HudLine]]:
@@ -29,8 +34,7 @@ def hud_pages(session: Session) -> dict[str, list[HudLine]]:
     pages: dict[str, list[HudLine]] = {"": [], OVERVIEW: []}
     for line in lines:
         pages.setdefault(line.page, []).append(line)
-    zones = [line for line in pages.get("Audio", ()) if line.bar is not None]
-    pages[OVERVIEW] = [pages[FRAME][0], pages[TRIANGLES][0], *zones[:_ZONES_LISTED]]
+    pages[OVERVIEW] = [line for line in lines if line.overview]
     return pages
 
 
@@ -42,7 +46,7 @@ def _frame(session: Session) -> Iterator[HudLine]:
 
     elapsed, quality = sum(session.frame_seconds), session.picture.quality
     rate = len(session.frame_seconds) / elapsed if elapsed else 0
-    yield HudLine(FRAME, "Frames a second", f"{rate:.0f}")
+    yield HudLine(FRAME, "Frames a second", f"{rate:.0f}", overview=True)
     yield timing("Frame", session.frame_seconds)
     yield timing("Rules and writing", session.work_seconds)
     yield timing("One tick", session.live.tick_seconds)
@@ -52,7 +56,7 @@ def _frame(session: Session) -> Iterator[HudLine]:
 
 def _triangles(session: Session) -> Iterator[HudLine]:
     drawn = session.picture.attribution(_MODELS_LISTED)
-    yield HudLine(TRIANGLES, "Triangles", f"{drawn.triangles:,}")
+    yield HudLine(TRIANGLES, "Triangles", f"{drawn.triangles:,}", overview=True)
     yield HudLine(TRIANGLES, "", "Instances\tDraws\tTriangles")
     for line in drawn.lines:
         value = f"{line.instances:,}\t{line.draws:,}\t{line.triangles:,}"
@@ -64,13 +68,7 @@ def _world(session: Session) -> Iterator[HudLine]:
     player, under = state.player, footing(state)
     material = state.ground.material_at(player.x, player.z).title()
     gait = "swimming" if player.swimming else "on foot" if player.grounded else "in the air"
-    yield HudLine(
-        WORLD,
-        "Ground",
-        material
-        if under == "ground"
-        else f"{material}, under a {under}".replace("a water", "water"),
-    )
+    yield HudLine(WORLD, "Ground", material + _COVERINGS[under])
     yield HudLine(WORLD, "Position", ", ".join(f"{value:.1f}" for value in player.position))
     if state.carrier is None:
         yield HudLine(WORLD, "Speed", f"{player.speed:.1f} m/s, {gait}")

@@ -117,9 +117,11 @@ class AudioSystem(System):
             yield HudLine("", "Muted")
         mix = sorted(authored_mix(mixer.weights).items(), key=lambda item: -item[1])
         for identifier, level in mix[:_MOST_ZONE_LINES]:
-            yield HudLine(_PAGE, name_of(identifier), f"{level:.0%}", min(1.0, level))
+            yield HudLine(
+                _PAGE, name_of(identifier), f"{level:.0%}", min(1.0, level), overview=True
+            )
         if not mix:
-            yield HudLine(_PAGE, "Outside every zone")
+            yield HudLine(_PAGE, "Outside every zone", overview=True)
         for bus, level in mixer.levels.items():
             note = "ducked " if mixer.buses.ducked(bus) else ""
             value = "muted" if mixer.buses.muted.get(bus) else f"{note}{level:.0%}"

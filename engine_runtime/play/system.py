@@ -58,6 +58,7 @@ class HudLine:
     label: str
     value: str = ""
     bar: float | None = None  # Drawn as a meter from 0 to 1.
+    overview: bool = False  # Also shown on the first page.
 
 
 class System:
