@@ -17,6 +17,9 @@ _PACKAGES = [
     "routes",
     # What is done with the whole level.
     "play",
+    "problems",
+    "export",
+    "importing",
     "preferences",
 ]
 

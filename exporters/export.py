@@ -6,6 +6,7 @@ from pathlib import Path
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.storage import FILE_NAME, level_text
+from engine_runtime.records.text import MAX_BYTES
 
 from .assets import gather_assets
 from .bundle import Bundle
@@ -74,6 +75,9 @@ def export_level(
     progress(f"Writing for {target.label}", 0)
     target.add_files(final, bundle)
     bundle.add_entry(FILE_NAME, level_text(final.level))
+    if len(bundle.entries[FILE_NAME]) > MAX_BYTES:  # It could not be read again.
+        cause = f"It would be over {MAX_BYTES >> 20} MB"
+        raise InputError(FILE_NAME, cause, "Use scatter, a coarser sculpt, or several levels")
     progress(f"Writing for {target.label}", 0.5)
     changes = write_folder(folder, bundle)
     source.tools.memo.forget_unused()

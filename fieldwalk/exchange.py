@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.level.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Progress, Tools, no_progress
@@ -10,7 +11,6 @@ from exporters.target import Target
 from exporters.targets import TARGETS
 
 from .codecs import installed_codecs
-from .sources import open_source
 
 
 def export_source(
@@ -24,7 +24,14 @@ def export_source(
     """Write a level folder. Raises InputError, having written nothing, if the level has errors."""
     chosen = _target(target)
     progress(f"Reading {source}", 0)
-    loaded = open_source(source)
+    if _is_blend(source):
+        from blender_addon.core.files import open_blend
+        from blender_addon.core.jobs import finish
+        from blender_addon.problems.preparing import baked_level
+
+        loaded = finish(baked_level(open_blend(source)), progress)
+    else:
+        loaded = load_level(source)
     tools = Tools(installed_codecs())
     return export_level(loaded, folder, chosen, options=options, tools=tools, progress=progress)
 
@@ -35,7 +42,39 @@ def check_source(
     """The level's problems, errors first."""
     chosen = _target(target)
     progress(f"Reading {source}", 0)
-    return check_level(open_source(source), chosen, tools=Tools(installed_codecs()))
+    if not _is_blend(source):
+        return check_level(load_level(source), chosen, tools=Tools(installed_codecs()))
+    from blender_addon.core.files import open_blend
+    from blender_addon.core.jobs import finish
+    from blender_addon.problems.checking import check_scene
+
+    return finish(check_scene(open_blend(source), chosen), progress)
+
+
+def import_source(source: Path, blend: Path, *, replace: bool = False) -> tuple[Problem, ...]:
+    """Save level data as an editable Blender file, in place of the open one. Gives the warnings."""
+    if _is_blend(source):
+        raise InputError(str(source), "This is a Blender file already", "Open it in Blender")
+    if not _is_blend(blend) or blend.is_dir():
+        raise InputError(str(blend), "This does not name a Blender file", "End it in .blend")
+    if blend.exists() and not replace:
+        cure = "Choose another name, or replace it with --force"
+        raise InputError(str(blend), "The file exists", cure)
+    loaded = load_level(source)
+
+    from blender_addon.core.files import start_empty_file
+    from blender_addon.importing.scenes import import_level, save_file
+
+    try:
+        problems = import_level(loaded, start_empty_file(), Tools(installed_codecs())).problems
+    except InputError as error:
+        raise error.within(source) from None
+    save_file(blend)
+    return problems
+
+
+def _is_blend(path: Path) -> bool:
+    return path.suffix.lower() == ".blend"
 
 
 def _target(name: str) -> Target:

@@ -17,6 +17,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
 from .evaluation import scratch_scene
+from .linked_images import absolute_linked_images
 from .shapes import IDENTITY, Piece, Shape
 
 PROTECT_ATTRIBUTE = "_PROTECT"
@@ -62,7 +63,7 @@ def objects_glb(objects: Iterable[bpy.types.Object], **options: Any) -> bytes:
         for obj in objects:
             scene.collection.objects.link(obj)
         path = Path(folder) / "model.glb"
-        with working_in(scene):
+        with working_in(scene), absolute_linked_images():
             bpy.ops.export_scene.gltf(
                 filepath=str(path),
                 export_format="GLB",

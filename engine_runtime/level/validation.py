@@ -1,6 +1,6 @@
 """Faults that no single record can see: dangling references, repeated ids, and limits."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..world.variants import switch_distances
 from .level import Level, source_id
 
 LARGEST_NUMBER = 1e9
-MAX_PLACEMENTS = 900_000
+MAX_PLACEMENTS = 500_000
 MAX_MODELS = 20_000
 
 _SMALLER = f"Keep it between -{LARGEST_NUMBER:,.0f} and {LARGEST_NUMBER:,.0f}"
@@ -26,7 +26,7 @@ def level_problems(level: Level) -> list[Problem]:
     found = [
         *_beyond_limits(level, records),
         *_repeated_ids(level, records),
-        *_dangling(level, records),
+        *_dangling(level),
         *_bad_variants(level),
     ]
     return list(dict.fromkeys(found))
@@ -103,14 +103,8 @@ def _repeated_ids(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[
             yield error_at(level, ("placements", row), f'The id "{identifier}" is used twice', cure)
 
 
-def _dangling(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
-    """A field with one of these names refers to such a thing, whichever record has it."""
-    known: dict[str, Container[str]] = {
-        "model": level.models,
-        "sound": level.audio.sounds,
-        "route": {route.id for route in level.routes},
-        "volume": {volume.id for volume in level.document.volumes},
-    }
+def _dangling(level: Level) -> Iterator[Problem]:
+    """Traffic, characters and the game loop check their own references, and play without them."""
 
     def missing(keys: Keys, kind: str, name: str) -> Problem:
         cure = f"Add the {kind}, or choose another"
@@ -119,12 +113,14 @@ def _dangling(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Prob
     for model in dict.fromkeys(level.placements.models):
         if model not in level.models:
             yield missing(("placements", level.placements.models.index(model)), "model", model)
-    for keys, record in records:
+    audio = level.audio
+    known = {"sound": audio.sounds.keys(), "volume": {item.id for item in level.document.volumes}}
+    for keys, record in records_in(audio, ("audio",)):
         for kind, names in known.items():
             if isinstance(name := vars(record).get(kind), str) and name not in names:
                 yield missing((*keys, kind), kind, name)
-    for material, sounds in level.audio.footsteps.items():
-        for sound in (sound for sound in sounds if sound not in level.audio.sounds):
+    for material, sounds in audio.footsteps.items():
+        for sound in (sound for sound in sounds if sound not in audio.sounds):
             yield missing(("audio", "footsteps", material), "sound", sound)
 
 

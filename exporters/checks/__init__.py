@@ -6,6 +6,9 @@ from collections.abc import Container, Iterator, Sequence
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.validation import level_problems
+from engine_runtime.play.characters.problems import character_problems
+from engine_runtime.play.loop.problems import loop_problems
+from engine_runtime.play.traffic.problems import traffic_problems
 from engine_runtime.world.instances import missing_models
 
 from ..options import Tools
@@ -15,6 +18,8 @@ from ..targets import GLTF
 from .budgets import budget_problems
 from .files import file_problems
 from .spawn import spawn_problems
+
+_OF_PARTS = (missing_models, traffic_problems, character_problems, loop_problems)
 
 
 def check_level(
@@ -47,7 +52,8 @@ def _problems(survey: Survey, target: Target, unmade: Container[str]) -> Iterato
     if faults:
         return
     yield from spawn_problems(survey)
-    yield from missing_models(survey.level)
+    for check in _OF_PARTS:
+        yield from check(survey.level)
     yield from target.problems(survey)
     if survey.level.budgets and not bad_files:
         yield from budget_problems(survey, survey.level.budgets)

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from engine_runtime.audio.formats import SUFFIXES, read_header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
 from engine_runtime.level.validation import error_at
@@ -17,10 +18,18 @@ def file_problems(survey: Survey, unmade: Container[str]) -> Iterator[Problem]:
         try:
             if folder_for(url, keys) == "models":
                 survey.model(url)
-            elif not survey.assets.read(url):
-                raise InputError(url, "The file is empty", "Save or copy it again")
+            else:
+                _check_content(url, survey.assets.read(url))
         except InputError as error:
-            yield error_at(survey.level, keys, f"{error.place}: {error.cause}", error.cure)
+            cause = f"{error.place or url}: {error.cause}"
+            yield error_at(survey.level, keys, cause, error.cure)
         except OSError as error:
             cause = f"{error.filename or url}: It cannot be read ({error.strerror})"
             yield error_at(survey.level, keys, cause, "Check its permissions")
+
+
+def _check_content(url: str, content: bytes) -> None:
+    if not content:
+        raise InputError(url, "The file is empty", "Save or copy it again")
+    if url.lower().endswith(SUFFIXES):
+        read_header(content)

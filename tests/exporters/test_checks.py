@@ -4,7 +4,7 @@ from engine_runtime.level.storage import load_level
 from exporters.checks import check_level
 from exporters.checks.image_size import image_size
 from exporters.export import ExportRefused, export_level
-from tests.support.small_levels import cube, files, loaded, picture, valley, write_source
+from tests.support.small_levels import cube, files, loaded, picture, silence, valley, write_source
 
 PROP = {"id": "crate", "kind": "prop", "catalogId": "crate", "position": {"x": 9, "y": 0, "z": 9}}
 
@@ -104,9 +104,10 @@ def test_the_model_budget_names_each_heavy_model():
         ("crate.glb", cube()[:-30], "cut off"),
         ("crate.glb", b"", "empty"),
         ("wind.wav", b"", "empty"),
+        ("wind.wav", silence()[:-99], "cut off"),
         ("wind.wav", None, "missing"),
     ],
-    ids=["cut model", "empty model", "empty sound", "missing sound"],
+    ids=["cut model", "empty model", "empty sound", "cut sound", "missing sound"],
 )
 def test_a_bad_file_is_named(tmp_path, name, content, words):
     file = write_source(tmp_path) / name

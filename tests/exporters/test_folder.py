@@ -245,3 +245,10 @@ def test_a_model_cannot_bring_in_a_file_from_outside_the_level(tmp_path):
     with pytest.raises(InputError, match="not a file inside"):
         export_level(load_level(source), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_the_manuals_example_is_a_sound_level(tmp_path):
+    page = (ROOT / "docs" / "level-format.md").read_text(encoding="utf-8")
+    example = json.loads(re.search(r"```json(.*?)```", page, re.S)[1])
+    jsonschema.validate(example, level_schema())
+    assert export_level(loaded(example), tmp_path).warnings == ()

@@ -48,6 +48,8 @@ def test_a_warning_fails_only_a_strict_check(tmp_path):
         (["check", "nowhere"], "nowhere: There is no such file"),
         (["export", "source", "-o", "source/wind.wav/x"], "wind.wav: This is a file, not a folder"),
         (["export", "source", "-o", "out", "--terrain-error", "nan"], "Give a distance above 0"),
+        (["import", "source", "-o", "kept.blend"], "kept.blend: The file exists"),
+        (["import", "source", "-o", "level.json"], "End it in .blend"),
     ],
 )
 def test_bad_input_exits_2_and_writes_nothing(tmp_path, arguments, words):

@@ -1,0 +1,17 @@
+"""Writing the level folder from Blender."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from . import interface, on_save, settings
+
+FEATURE = Feature(
+    classes=(settings.ExportSettings, *interface.CLASSES),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=settings.ExportSettings)),
+    ),
+    handlers=(("save_post", on_save.after_saving),),
+    menus=(("TOPBAR_MT_file_export", interface.draw_menu_entry),),
+    stop=on_save.stop,
+)

@@ -1,0 +1,42 @@
+"""Export on Save."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import bpy
+
+from ..core.jobs import JobOperator
+from ..core.scene import is_level
+
+_RETRY_SECONDS = 0.25
+
+
+def after_saving(path: str) -> None:
+    """Not after Save Copy, whose file is not the one that the folder lies beside."""
+    scene = bpy.context.scene
+    if not (is_level(scene) and scene.fieldwalk_export.on_save):
+        return
+    if not path or Path(path) != Path(bpy.data.filepath):
+        return
+    if bpy.app.background:  # No timer would ever fire.
+        with suppress(RuntimeError):  # Blender has printed the operator's report.
+            bpy.ops.fieldwalk.export_level()
+    elif not bpy.app.timers.is_registered(_start):
+        bpy.app.timers.register(_start)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_start):
+        bpy.app.timers.unregister(_start)
+
+
+def _start() -> float | None:
+    if JobOperator.running:  # It read the level before this save.
+        return _RETRY_SECONDS
+    for window in bpy.context.window_manager.windows:
+        if is_level(window.scene) and window.scene.fieldwalk_export.on_save:
+            with bpy.context.temp_override(window=window):
+                if bpy.ops.fieldwalk.export_level.poll():
+                    bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT")
+            break
+    return None

@@ -1,0 +1,15 @@
+"""File > Import: a level folder or the engine's JSON, as editable objects."""
+
+import bpy
+from bpy.props import StringProperty
+
+from ..core.feature import Feature
+from . import interface, unknown_keys
+
+FEATURE = Feature(
+    classes=interface.CLASSES,
+    properties=((bpy.types.Scene, "fieldwalk_unknown_keys", StringProperty(options={"HIDDEN"})),),
+    menus=(("TOPBAR_MT_file_import", interface.draw_menu_entry),),
+    read=unknown_keys.read,
+    restore=unknown_keys.restore,
+)

@@ -1,0 +1,58 @@
+"""A loaded level into a scene of its own, whole or not at all."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import bpy
+
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import LoadedLevel
+from exporters.checks import check_level
+from exporters.options import Tools
+
+from ..core.conversion import restore_scene
+from ..core.scene import is_level
+
+
+@dataclass(frozen=True)
+class Imported:
+    scene: bpy.types.Scene
+    problems: tuple[Problem, ...]
+
+
+def import_level(loaded: LoadedLevel, current: bpy.types.Scene, tools: Tools) -> Imported:
+    """Into `current` if that is empty, and otherwise into a new scene, which the window shows."""
+    replace(loaded, problems=check_level(loaded, tools=tools)).raise_errors()
+    window = bpy.context.window
+    with _removing_on_failure(current):
+        is_free = not current.objects and not is_level(current) and current.is_editable
+        scene = current if is_free else bpy.data.scenes.new(loaded.level.name)
+        window.scene = scene
+        problems = restore_scene(scene, loaded)
+    scene.name = loaded.level.name
+    return Imported(scene, (*loaded.problems, *problems))
+
+
+@contextmanager
+def _removing_on_failure(current: bpy.types.Scene) -> Iterator[None]:
+    before = {block.session_uid for block in bpy.data.all_ids}
+    version, world = current.fieldwalk.data_version, current.world
+    try:
+        yield
+    except BaseException:
+        bpy.context.window.scene = current
+        current.fieldwalk.data_version, current.world = version, world
+        bpy.data.batch_remove([b for b in bpy.data.all_ids if b.session_uid not in before])
+        raise
+
+
+def save_file(path: Path) -> None:
+    """Blender writes beside the file and then renames, so a failure leaves any old one whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), compress=True)
+    except RuntimeError as error:
+        cause = f"It cannot be saved ({str(error).removeprefix('Error: ').strip()})"
+        raise InputError(str(path), cause, "Choose a folder that you may write to") from None

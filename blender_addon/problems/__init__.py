@@ -1,0 +1,27 @@
+"""Checking a level: the Problems panel and the budgets."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from ..core.jobs import stop_job
+from . import budgets, checking, findings, interface
+
+
+def _stop() -> None:
+    stop_job()
+    findings.forget()
+    checking.memo.clear()
+
+
+FEATURE = Feature(
+    classes=(budgets.BudgetSettings, *findings.CLASSES, *interface.CLASSES),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetSettings)),
+        (bpy.types.WindowManager, "fieldwalk_problems", PointerProperty(type=findings.Findings)),
+    ),
+    handlers=(("depsgraph_update_post", findings.note_edits),),
+    read=budgets.read,
+    restore=budgets.restore,
+    stop=_stop,
+)

@@ -1,0 +1,67 @@
+"""Gets a scene's level ready for work that must not touch Blender."""
+
+from collections.abc import Callable, Container
+from dataclasses import replace
+
+import bpy
+
+from engine_runtime.errors import InputError
+from engine_runtime.level import LazyAssets, LoadedLevel
+from engine_runtime.level.urls import urls_in
+
+from ..core.conversion import read_scene
+from ..core.jobs import Step, Steps
+from ..models.baking import Baking
+
+
+def scene_by_uid(uid: int) -> bpy.types.Scene:
+    """Undo frees what a reference points to, so a job keeps only its scene's number."""
+    for scene in bpy.data.scenes:
+        if scene.session_uid == uid:
+            return scene
+    raise InputError("", "The level's scene was deleted meanwhile", "Try again")
+
+
+def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> Steps[LoadedLevel]:
+    """With all its files in memory. One that has errors is given back at once, unbaked."""
+    uid, loaded = scene.session_uid, loaded or read_scene(scene)
+    if has_errors(loaded):
+        return loaded
+    baking = Baking(loaded)
+    try:
+        while not baking.step():
+            yield Step(baking.label, baking.fraction, is_waiting=True)
+    finally:
+        baking.cancel()
+    if baking.problems:
+        return replace(loaded, problems=(*baking.problems, *loaded.problems))
+    if baking.baked:  # Its warnings of stale bakes no longer hold.
+        loaded = read_scene(scene_by_uid(uid))
+    return (yield from detached(loaded))
+
+
+def has_errors(loaded: LoadedLevel) -> bool:
+    return any(problem.severity == "error" for problem in loaded.problems)
+
+
+def detached(loaded: LoadedLevel, unmade: Container[str] = ()) -> Steps[LoadedLevel]:
+    """With the files read out of the scene. Those in `unmade` exist, but cannot be read."""
+    urls, assets = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)], LazyAssets()
+    for done, url in enumerate(urls):
+        yield Step("Reading models and sounds", done / len(urls))
+        try:
+            if url in unmade:
+                raise InputError(url, "It is not baked", "Bake the level")
+            assets.add(url, _giving(loaded.assets.read(url)))
+        except InputError as error:
+            assets.add(url, _giving(error))
+    return replace(loaded, assets=assets)
+
+
+def _giving(outcome: bytes | InputError) -> Callable[[], bytes]:
+    def give() -> bytes:
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome
+
+    return give

@@ -1,0 +1,67 @@
+import json
+import shutil
+
+import bpy
+import pytest
+
+from blender_addon.core.files import start_empty_file
+from engine_runtime.level.storage import load_level
+from tests.support.outside import run_fieldwalk
+from tests.support.props import add
+from tests.support.small_levels import contents, valley, write_source
+
+
+def import_level(source):
+    assert bpy.ops.fieldwalk.import_level(filepath=str(source)) == {"FINISHED"}
+    return bpy.context.scene
+
+
+def test_unknown_keys_of_the_whole_level_survive_saving_and_export(tmp_path):
+    data = valley() | {"studio": {"owner": "é", "none": None}}
+    data["environment"]["weather"] = "rain"
+    data["lighting"]["sun"]["flare"] = [1, 2]
+    data["audio"]["reverb"] = 0.5
+    data["document"]["minimap"] = {"zoom": 2}
+    source, blend = write_source(tmp_path / "source", data), tmp_path / "new" / "valley.blend"
+    assert run_fieldwalk("import", source, "-o", blend).returncode == 0
+    shutil.rmtree(source)
+    assert run_fieldwalk("export", blend, "-o", tmp_path / "level").returncode == 0
+    written = json.loads((tmp_path / "level" / "level.json").read_bytes())
+    assert (written["name"], written["studio"]) == ("Valley", data["studio"])
+    assert written["environment"]["weather"] == "rain"
+    assert written["lighting"]["sun"]["flare"] == [1, 2]
+    assert written["audio"]["reverb"] == 0.5
+    assert written["document"]["minimap"] == {"zoom": 2}
+
+
+def test_a_scene_in_use_is_left_alone(level_scene, tmp_path):
+    add("cube", "Mine")
+    before = set(level_scene.objects)
+    scene = import_level(write_source(tmp_path) / "level.json")
+    assert (scene.name, set(level_scene.objects)) == ("Valley", before)
+    assert {"Old Oak", "Crate", "Hill"} <= set(scene.objects.keys())
+
+
+@pytest.mark.parametrize("fault", ["missing file", "bad authoring"])
+def test_a_refused_import_leaves_the_file_as_it_was(empty_scene, tmp_path, fault):
+    authoring = {"models": 7} if fault == "bad authoring" else {}
+    source = write_source(tmp_path, valley() | {"authoring": authoring})
+    if fault == "missing file":
+        (source / "tree1.glb").unlink()
+    before = set(bpy.data.all_ids)
+    with pytest.raises(
+        RuntimeError, match=r"tree1\.glb: The file is missing|\$\.authoring\.models"
+    ):
+        import_level(source)
+    assert (set(bpy.data.all_ids), bpy.context.scene) == (before, empty_scene)
+    assert bpy.ops.fieldwalk.new_level.poll()
+
+
+def test_a_level_from_elsewhere_is_steady_from_its_first_export(empty_scene, tmp_path):
+    import_level(write_source(tmp_path / "source"))
+    bpy.ops.fieldwalk.export_level(directory=str(tmp_path / "first"))
+    start_empty_file()
+    import_level(tmp_path / "first")
+    bpy.ops.fieldwalk.export_level(directory=str(tmp_path / "second"))
+    assert load_level(tmp_path / "second").level == load_level(tmp_path / "first").level
+    assert contents(tmp_path / "second") == contents(tmp_path / "first")
