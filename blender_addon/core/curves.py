@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine_runtime.landscape.splines import HandleType, Spline, polyline
+from engine_runtime.landscape.splines import HandleType, Spline, as_tuples, poly_spline, polyline
 from engine_runtime.records import Floats, Point3
 
 from .space import Space
@@ -34,12 +34,6 @@ def curve_splines(obj: bpy.types.Object, space: Space) -> tuple[Spline, ...]:
 def new_curve(name: str, polylines: Iterable[ArrayLike], space: Space) -> bpy.types.Curve:
     """Poly splines for an object at the origin. One that ends at its start becomes cyclic."""
     return curve_from_splines(name, map(poly_spline, polylines), space)
-
-
-def poly_spline(line: ArrayLike) -> Spline:
-    points = _as_tuples(np.asarray(line, dtype=np.float64))
-    cyclic = len(points) > 3 and points[0] == points[-1]
-    return Spline(points=points[:-1] if cyclic else points, cyclic=cyclic)
 
 
 def smooth_spline(points: Sequence[Point3], *, cyclic: bool = False) -> Spline:
@@ -90,7 +84,7 @@ def _read_spline(spline: bpy.types.Spline, matrix: Floats, space: Space) -> Spli
     def placed(local: Floats) -> tuple[Point3, ...]:
         # Rounded to what 32-bit floats hold a kilometre out, so that 0.3 is stored as 0.3.
         world = space.points(local[:, :3] @ matrix[:3, :3].T + matrix[:3, 3])
-        return _as_tuples(np.nan_to_num(world).clip(-1e9, 1e9).round(3) + 0.0)
+        return as_tuples(np.nan_to_num(world).clip(-1e9, 1e9).round(3) + 0.0)
 
     cyclic = spline.use_cyclic_u
     if spline.type == "BEZIER":
@@ -123,7 +117,3 @@ def _vectors(points: bpy.types.bpy_prop_collection, name: str, size: int) -> Flo
     values = np.empty(len(points) * size, dtype=np.float32)
     points.foreach_get(name, values)
     return values.reshape(-1, size).astype(np.float64)
-
-
-def _as_tuples(points: Floats) -> tuple[Point3, ...]:
-    return tuple(map(tuple, points.tolist()))

@@ -1,9 +1,10 @@
 """Poly, Bezier and NURBS splines as Blender defines them, and their polylines."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..records import Floats, Point3, Record
@@ -123,3 +124,14 @@ def _knots(spline: Spline, order: int) -> Floats:
     for index in range(closing):
         knots[body + index] = last + knots[index] - knots[0]
     return np.array(knots, dtype=np.float64)
+
+
+def poly_spline(line: ArrayLike) -> Spline:
+    """One that ends at its start becomes cyclic."""
+    points = as_tuples(np.asarray(line, dtype=np.float64))
+    cyclic = len(points) > 3 and points[0] == points[-1]
+    return Spline(points=points[:-1] if cyclic else points, cyclic=cyclic)
+
+
+def as_tuples(points: Floats) -> tuple[Any, ...]:
+    return tuple(map(tuple, points.tolist()))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -69,6 +70,7 @@ class Grid:
         return x[None, :], z[:, None]
 
 
+@lru_cache(maxsize=8)
 def smallest_cell(bounds: Bounds) -> float:
     """The smallest cell size that stays under the engine's ceiling, in whole millimetres."""
     low, high = math.sqrt(bounds.w * bounds.d / VERTEX_CEILING) / 2, max(bounds.w, bounds.d, 1)

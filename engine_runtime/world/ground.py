@@ -36,11 +36,11 @@ class Ground:
         return cls(level.environment, level.rivers)
 
     def heights(self, x: ArrayLike, z: ArrayLike) -> Floats:
-        return in_batches(self._stages.lifted, x, z)
+        return in_batches(self.stages.lifted, x, z)
 
     def heights_under_roads(self, x: ArrayLike, z: ArrayLike) -> Floats:
         """Without the roads' lift."""
-        return in_batches(self._stages.cleared, x, z)
+        return in_batches(self.stages.cleared, x, z)
 
     def normals(self, x: ArrayLike, z: ArrayLike) -> Floats:
         """Unit vectors on a last axis. Road edges do not tilt them."""
@@ -97,12 +97,12 @@ class Ground:
         return Palette(self._terrain)
 
     @cached_property
-    def _stages(self) -> Stages:
+    def stages(self) -> Stages:
         return Stages(self.environment)
 
     @cached_property
     def _probe(self) -> Probe:
-        return Probe(self._stages)
+        return Probe(self.stages)
 
     @cached_property
     def _river_surfaces(self) -> tuple[Neighbourhoods, list[list[float]]]:

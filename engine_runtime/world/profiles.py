@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import fields
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ class WantedProfile(PathProfile):
 
     heights: tuple[float, ...] = ()  # One for each point, in place of `height`.
     margin: float = 0.0  # Level ground between the core and the shoulder.
+
+    def plain(self) -> PathProfile:
+        return PathProfile(**{item.name: getattr(self, item.name) for item in fields(PathProfile)})
 
 
 class Section(NamedTuple):
