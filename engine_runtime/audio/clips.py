@@ -18,7 +18,7 @@ _SILENCE = 1e-4
 _LOUDEST = 16.0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Clip:
     samples: Samples
     rate: int

@@ -4,14 +4,15 @@ import math
 import sys
 
 from ..level.audio import Falloff, Sound
-from ..records import Point3
 
 _WIDEST_PAN = 0.9  # A sound that is wholly in one ear seems to come from inside it.
 
 
 def distance_factor(falloff: Falloff, distance: float) -> float:
-    near = max(0.0, falloff.min_distance)
-    far = max(near + sys.float_info.epsilon, falloff.max_distance)
+    near, far = falloff.min_distance, falloff.max_distance
+    if not 0 <= near < far - sys.float_info.epsilon:  # Rarely, so as to spare two calls a voice.
+        near = max(0.0, near)
+        far = max(near + sys.float_info.epsilon, far)
     if falloff.curve == "none" or distance <= near:
         return 1.0
     if distance >= far:
@@ -26,10 +27,8 @@ def emitter_gain(sound: Sound, distance: float, bus_gain: float) -> float:
     return sound.gain * factor * bus_gain
 
 
-def ear_gains(listener: Point3, heading: float, source: Point3) -> tuple[float, float]:
-    """Left and right factors of constant power: both 1 ahead, behind and within reach."""
-    rightwards = (source[2] - listener[2]) * math.sin(heading)
-    rightwards -= (source[0] - listener[0]) * math.cos(heading)
+def ear_gains(rightwards: float, distance: float) -> tuple[float, float]:
+    """Left and right factors of constant power, both 1 for a source that is to neither side."""
     # Inside a metre the pan narrows, so that walking through a source does not flip it.
-    pan = _WIDEST_PAN * rightwards / max(1.0, math.dist(listener, source))
+    pan = _WIDEST_PAN * rightwards / (distance if distance > 1 else 1)
     return math.sqrt(1 - pan), math.sqrt(1 + pan)

@@ -28,11 +28,12 @@ class SoundFiles:
         return None if sound.url is None else self._seconds[sound.url]
 
     def clip(self, url: str, decoder: Decoder, *, loops: bool) -> Clip | None:
-        if (url, False) not in self._clips:
-            self._clips[url, False] = self._try(url, lambda data: decode_clip(data, decoder))
-        whole = self._clips[url, False]
         if (url, loops) not in self._clips:
-            self._clips[url, loops] = whole and seamless(whole)
+            if loops:
+                whole = self.clip(url, decoder, loops=False)
+                self._clips[url, loops] = whole and seamless(whole)
+            else:
+                self._clips[url, loops] = self._try(url, lambda data: decode_clip(data, decoder))
         return self._clips[url, loops]
 
     def _try[T](self, url: str, use: Callable[[bytes], T]) -> T | None:

@@ -1,6 +1,7 @@
 """Decides every gain and cutoff. The speakers and the offline render only follow it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..level.audio import FULL_RANGE_HZ, Audio, Sound
@@ -124,7 +125,7 @@ class Mixer:
     def mix(self, dt: float) -> Mix:
         """What to sound for the tick that has just run."""
         sounds = self.audio.sounds
-        channels = [self._channel(voice, playing) for voice, playing in self.playing.items()]
+        channels = list(self._voice_channels())
         for key, bed in self.beds.items():
             sound = sounds[key]
             if bed.level and sound.url and self.files.seconds(sound):
@@ -169,21 +170,25 @@ class Mixer:
             if playing.loop is not None and playing.blocked != loops[playing.loop].amount:
                 playing.blocked = _approach(playing.blocked, loops[playing.loop].amount, kept)
 
-    def _channel(self, voice: int, playing: Playing) -> Channel:
-        sound, listener = self.audio.sounds[playing.sound], self.listener
-        url, started = sound.url or "", playing.started
-        gain = emitter_gain(sound, math.dist(listener, playing.position), self.levels[sound.bus])
-        left = right = 1.0
-        if gain and sound.positional:
-            left, right = ear_gains(listener, self.heading, playing.position)
-        if playing.loop is None:
-            return Channel(voice, url, False, started, gain * left, gain * right)
-        loop = self.occluder.loops[playing.loop]
-        gain *= self.occluder.gain(loop, playing.blocked)
-        cutoffs = loop.cutoff, self.occluder.cutoff(loop, 1.0)
-        return Channel(
-            voice, url, True, started, gain * left, gain * right, *cutoffs, playing.blocked
-        )
+    def _voice_channels(self) -> Iterator[Channel]:
+        sounds, levels, occluder = self.audio.sounds, self.levels, self.occluder
+        x, y, z = self.listener
+        right_x, right_z = -math.cos(self.heading), math.sin(self.heading)
+        for voice, playing in self.playing.items():
+            sound, (far_x, far_y, far_z) = sounds[playing.sound], playing.position
+            distance = math.hypot(far_x - x, far_y - y, far_z - z)
+            left = right = gain = emitter_gain(sound, distance, levels[sound.bus])
+            if gain and sound.positional:
+                left, right = ear_gains((far_x - x) * right_x + (far_z - z) * right_z, distance)
+                left, right = left * gain, right * gain
+            url, started, blocked = sound.url or "", playing.started, playing.blocked
+            if playing.loop is None:
+                yield Channel(voice, url, False, started, left, right)
+                continue
+            loop = occluder.loops[playing.loop]
+            gain, closed_hz = occluder.gain(loop, blocked), occluder.cutoff(loop, 1.0)
+            left, right = left * gain, right * gain
+            yield Channel(voice, url, True, started, left, right, loop.cutoff, closed_hz, blocked)
 
 
 def _approach(level: float, target: float, kept: float) -> float:

@@ -14,12 +14,12 @@ from .files import SoundFiles
 RATE = 48000
 
 type _Planes = NDArray[np.float32]  # (1 or 2, frames)
-type _Layer = tuple[Channel, float, float, float]  # With its cutoff and its two gains.
 
 # Sounds are resampled and filtered a stretch at a time, so a long file costs only what is heard.
 _STRETCH_SECONDS = 4
 _STRETCH = _STRETCH_SECONDS * RATE
-_KEPT_STRETCHES = 160
+_KEPT_STRETCHES = 256
+_SILENT = (None, 0.0, 0.0)
 
 
 class Recorder:
@@ -30,8 +30,9 @@ class Recorder:
         self.peak = 0.0  # Above 1, the file is clipped.
         self._files, self._decoder = files, decoder
         self._seconds = 0.0
-        self._layers: dict[tuple[str | int, float, float], _Layer] = {}
-        self._stretch = functools.lru_cache(_KEPT_STRETCHES)(self._make_stretch)
+        # By key, start and cutoff: the left and right gains at the last tick.
+        self._layers: dict[tuple[str | int, float, float], tuple[Channel, float, float]] = {}
+        self._stretch = functools.lru_cache(_KEPT_STRETCHES)(_stretch)
         self._writer = wave.Wave_write(file)
         self._writer.setparams((2, 2, RATE, 0, "NONE", ""))
 
@@ -39,63 +40,50 @@ class Recorder:
         """Each gain moves in a straight line from its value at the last tick."""
         self._seconds += mix.until - mix.since
         count = round(self._seconds * RATE) - self.frames
-        block = np.zeros((2, count), np.float32)
         before, self._layers = self._layers, {}
         for channel in mix.channels:
             for cutoff, left, right in channel.layers():
                 if left or right:
-                    key = (channel.key, channel.started, cutoff)
-                    self._layers[key] = channel, cutoff, left, right
-        for key in {**before, **self._layers}:
-            old, new = before.get(key), self._layers.get(key)
-            channel, cutoff, _, _ = new or before[key]
+                    self._layers[channel.key, channel.started, cutoff] = channel, left, right
+        rows: list[_Planes] = []
+        gains: list[tuple[float, float, float, float]] = []  # Left and right, before and now.
+        for key, (channel, _, _) in (before | self._layers).items():
             first = round((mix.since - channel.started) * RATE)
-            start, end = old[2:] if old else (0.0, 0.0), new[2:] if new else (0.0, 0.0)
+            planes = self._samples(channel, key[2], first, count)
+            if planes is None:
+                continue
+            _, left, right = self._layers.get(key, _SILENT)
+            _, was_left, was_right = before.get(key, _SILENT)
             if first <= 0 and not channel.loops:
-                start = end  # Keep a one-shot's attack.
-            self._add(block, channel, cutoff, first, start, end)
-        self._write(block)
+                was_left, was_right = left, right  # Keep a one-shot's attack.
+            rows.append(planes)
+            if len(planes) == 1:
+                gains.append((was_left, was_right, left, right))
+            else:
+                gains += [(was_left, 0, left, 0), (0, was_right, 0, right)]
+        if not rows:
+            self._write(np.zeros((2, count), np.float32))
+            return
+        sums = np.array(gains, np.float32).T @ np.concatenate(rows)
+        self._write(sums[:2] + (sums[2:] - sums[:2]) * _ramp(count))
 
     def close(self) -> None:
         self._writer.close()
 
-    def _add(
-        self,
-        block: _Planes,
-        channel: Channel,
-        cutoff: float,
-        first: int,
-        start: tuple[float, float],
-        end: tuple[float, float],
-    ) -> None:
-        count, done = block.shape[1], 0
-        gains = np.array(start, np.float32)[:, None]
-        if start != end:
-            gains = gains + (np.array(end, np.float32)[:, None] - gains) * _ramp(count)
-        while done < count:
-            index, offset = divmod(first + done, _STRETCH)
-            stretch = self._stretch(channel.url, channel.loops, cutoff, index)
-            if stretch is None:
-                return
-            part = slice(done, min(count, done + _STRETCH - offset))
-            samples = stretch[:, offset : offset + part.stop - done]
-            block[:, part] += samples * (gains if start == end else gains[:, part])
-            done = part.stop
-
-    def _make_stretch(self, url: str, loops: bool, cutoff: float, index: int) -> _Planes | None:
-        clip = self._files.clip(url, self._decoder, loops=loops)
-        if clip is None:
+    def _samples(self, channel: Channel, cutoff: float, first: int, count: int) -> _Planes | None:
+        clip = self._files.clip(channel.url, self._decoder, loops=channel.loops)
+        if clip is None or count <= 0:
             return None
-        second = index * _STRETCH_SECONDS
-        if clip.rate == RATE and not filters(cutoff, clip.rate):
-            return _excerpt(clip, second, _STRETCH_SECONDS, loops=loops)
-        # A second on either side takes up the edge effects of the Fourier transform.
-        seconds = _STRETCH_SECONDS + 2
-        spectrum = np.fft.rfft(_excerpt(clip, second - 1, seconds, loops=loops), norm="forward")
-        if filters(cutoff, clip.rate):
-            spectrum *= _lowpass(cutoff, clip.rate, seconds)
-        resampled = np.fft.irfft(spectrum, seconds * RATE, norm="forward")
-        return resampled[:, RATE:-RATE].astype(np.float32)
+        parts = []
+        while count:
+            index, offset = divmod(first, _STRETCH)
+            start = index * _STRETCH_SECONDS * clip.rate
+            start = start % len(clip.samples) if channel.loops else start
+            parts.append(
+                self._stretch(clip, channel.loops, cutoff, start)[:, offset : offset + count]
+            )
+            first, count = first + parts[-1].shape[1], count - parts[-1].shape[1]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
 
     def _write(self, block: _Planes) -> None:
         self.frames += block.shape[1]
@@ -109,12 +97,26 @@ def _ramp(count: int) -> NDArray[np.float32]:
     return np.linspace(0, 1, count + 1, dtype=np.float32)[1:]
 
 
-def _excerpt(clip: Clip, second: int, seconds: int, *, loops: bool) -> _Planes:
-    frames = np.arange(second * clip.rate, (second + seconds) * clip.rate)
-    samples = clip.samples.take(frames % len(clip.samples), axis=0)
-    if not loops:
-        samples[(frames < 0) | (frames >= len(clip.samples))] = 0
-    return np.ascontiguousarray(samples.T)
+def _stretch(clip: Clip, loops: bool, cutoff: float, start: int) -> _Planes:
+    """At the output's rate, from a frame of the clip."""
+    if clip.rate == RATE and not filters(cutoff, clip.rate):
+        return _excerpt(clip, start, _STRETCH, loops=loops)
+    # A second on either side takes up the edge effects of the Fourier transform.
+    seconds = _STRETCH_SECONDS + 2
+    excerpt = _excerpt(clip, start - clip.rate, seconds * clip.rate, loops=loops)
+    spectrum = np.fft.rfft(excerpt, norm="forward")
+    if filters(cutoff, clip.rate):
+        spectrum *= _lowpass(cutoff, clip.rate, seconds)
+    return np.fft.irfft(spectrum, seconds * RATE, norm="forward")[:, RATE:-RATE].astype(np.float32)
+
+
+def _excerpt(clip: Clip, start: int, count: int, *, loops: bool) -> _Planes:
+    samples, planes = clip.samples, np.zeros((clip.samples.shape[1], count), np.float32)
+    starts = range(-(start % len(samples)), count, len(samples)) if loops else [-start]
+    for at in starts:
+        part = samples[max(0, -at) : max(0, count - at)]
+        planes[:, max(0, at) : max(0, at) + len(part)] = part.T
+    return planes
 
 
 @functools.lru_cache(8)
