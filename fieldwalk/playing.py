@@ -15,6 +15,7 @@ from engine_runtime.play.saves import prepare_game, write_save
 from engine_runtime.play.script import Script, load_script
 from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
 
+from .soundtrack import soundtrack
 from .sources import open_source
 
 DEFAULT_STILLS = 4
@@ -36,6 +37,7 @@ def play(
     source: Path | LoadedLevel,
     script: Path,
     *,
+    audio: Path | None = None,
     frames: Path | None = None,
     frame_interval: float | None = None,
     frame_size: tuple[int, int] = DEFAULT_SIZE,
@@ -45,7 +47,7 @@ def play(
     save: Path | None = None,
     progress: Progress = lambda _label, _fraction: None,
 ) -> Played:
-    """`frames` is a folder for stills, and `heaviest` the number of places to find."""
+    """`audio` is a WAV file, `frames` a folder for stills, and `heaviest` a number of places."""
     steps = load_script(script)
     loaded = source if isinstance(source, LoadedLevel) else open_source(source)
     game = prepare_game(loaded, steps, load)
@@ -61,6 +63,8 @@ def play(
         places = _heaviest_places(game, quality) if heaviest else None
         if places:
             watchers.append(places)
+        if audio:
+            outputs.enter_context(soundtrack(game, audio, steps.total_ticks * steps.dt))
         if frames:
             due = still_ticks(steps, frame_interval)
             render = _start_stills(outputs, loaded, game, quality, frame_size)

@@ -37,6 +37,7 @@ def _seconds(_context: click.Context, _option: click.Option, value: float | None
 @click.command("play")
 @click.argument("source", type=_PATH)
 @click.option("--script", required=True, type=_PATH, metavar="FILE", help="The play script.")
+@click.option("--audio", type=_PATH, metavar="WAV", help="Write what the player hears here.")
 @click.option("--frames", type=_PATH, metavar="DIR", help="Render EEVEE stills into this folder.")
 @click.option(
     "--frame-interval",

@@ -13,6 +13,9 @@ from blender_addon.audio import audition
 from blender_addon.audio.decoding import decode_sound
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import open_blend, start_empty_file
+from blender_addon.core.scene import new_object
+from blender_addon.play.view import Stage
+from blender_addon.play.views import start_audio_view
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.audio.clips import decode_clip
 from engine_runtime.audio.formats import read_header
@@ -189,6 +192,8 @@ def full_scene(level_scene, tmp_path):
     bpy.data.speakers["Well"].fieldwalk_speaker.lowpass = 900
     ops.add_footstep(surface="ANY", sound="bell")
     ops.add_footstep(surface="ROAD", sound="wind")
+    door = new_object(level_scene, "Door", "volume", collection="Things", location=(9, 0, 0))
+    ops.add_volume_sound(volume=door.name, sound="bell", on="LEAVE", at="VOLUME", once=True)
     ops.add_bus(name="voice", gain=0.3)
     settings, sound = level_scene.fieldwalk_audio, bpy.data.sounds["bell"].fieldwalk_sound
     settings.buses["music"].muted, settings.max_voices, settings.overflow = True, 9, "REJECT"
@@ -212,6 +217,7 @@ def test_import_gives_back_what_was_authored(full_scene):
     scene, problems = imported(LoadedLevel(before.level, files))
     after = read_scene(scene)
     assert not problems
+    assert len(after.level.audio.triggers) == 1
     assert after.level.audio == before.level.audio
     assert after.level.authoring["zones"] == before.level.authoring["zones"]
     assert after.assets.read(after.level.audio.sounds["bell"].url) == wav_bytes(tone(300))
@@ -262,3 +268,13 @@ def test_hazard_21_audition_stops_with_the_file_or_the_addon(level_scene, end):
     end()
     assert audition.running_audition() is None
     assert not bpy.app.timers.is_registered(audition.step_audition)
+
+
+def test_with_no_sound_device_play_goes_on_and_the_hud_says_so(full_scene):
+    loaded = read_scene(full_scene)
+    game = Game.start(loaded)
+    view = start_audio_view(Stage(full_scene, loaded, game, None, live=True))
+    game.tick(["moveForward"])
+    assert [line.label for line in view.hud()] == ["No sound device"]
+    assert "Bus voice" in [line.label for line in game.hud()]
+    view.close()

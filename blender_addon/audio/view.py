@@ -1,0 +1,45 @@
+"""Play's sound on the speakers."""
+
+from collections.abc import Iterable
+
+from engine_runtime.audio.system import AudioSystem
+from engine_runtime.play.system import HudLine
+
+from ..play.view import Frame, Stage, View
+from .audition import stop_audition
+from .playback import NO_DEVICE, Playback
+from .preview import stop_preview
+
+
+class AudioView(View):
+    """Follows each tick rather than each frame, since a short sound can fall between frames."""
+
+    def __init__(self, stage: Stage, system: AudioSystem) -> None:
+        super().__init__(stage)
+        stop_audition()
+        stop_preview()
+        self._system = system
+        self.playback = Playback(system.mixer.files)
+        for sound in system.mixer.audio.sounds.values():
+            if sound.url and system.mixer.files.seconds(sound):
+                self.playback.prepare(sound.url)
+        if self.playback.device:
+            system.outputs.append(self.playback.follow)
+
+    def update(self, frame: Frame) -> None:
+        if frame.paused:
+            self.playback.silence()
+        self.playback.sweep()
+
+    def hud(self) -> Iterable[HudLine]:
+        return [] if self.playback.device else [HudLine("", NO_DEVICE)]
+
+    def close(self) -> None:
+        if self.playback.follow in self._system.outputs:
+            self._system.outputs.remove(self.playback.follow)
+        self.playback.close()
+
+
+def start_audio_view(stage: Stage) -> AudioView | None:
+    system = stage.game.system(AudioSystem)
+    return AudioView(stage, system) if system and stage.live else None

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import bpy  # noqa: F401  aud exists only once bpy has been imported.
+import aud
+import numpy as np
+import pytest
+
+from tests.support.outside import run_fieldwalk
+from tests.support.sound import gain_of, read_wav, tone, tone_file
+
+EVERYWHERE = {"kind": "sphere", "center": [0, 0, 0], "radius": 100}
+
+
+@pytest.fixture
+def arguments(tmp_path):
+    def write(*urls, gain=1, **script):
+        audio = {
+            "sounds": {url: {"id": url, "bus": "sfx", "url": url, "gain": gain} for url in urls},
+            "zones": [{"id": url, "sound": url, "shape": EVERYWHERE} for url in urls],
+        }
+        level = {"format": "fieldwalk-level", "version": 1, "audio": audio}
+        (tmp_path / "level.json").write_text(json.dumps(level))
+        (tmp_path / "wait.json").write_text(json.dumps({"seed": 1, "ticks": 90} | script))
+        return "play", tmp_path, "--script", tmp_path / "wait.json", "--audio", tmp_path / "out.wav"
+
+    tone_file(tmp_path / "a.wav", 300)
+    return write
+
+
+def heard(folder):
+    return read_wav((folder / "out.wav").read_bytes())[0]
+
+
+def test_plain_wav_is_rendered_without_blender_and_clipping_is_told(arguments, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "fieldwalk", *arguments("a.wav", gain=10)]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert "bpy" not in imported
+    assert "The mix clips, by 6.0 dB" in done.stderr
+    assert heard(tmp_path).shape == (72000, 2)
+
+
+def test_flac_is_decoded_and_a_missing_file_is_named_once(arguments, tmp_path):
+    flac = aud.FORMAT_S16, aud.CONTAINER_FLAC, aud.CODEC_FLAC
+    aud.Sound.buffer(np.float32(tone(500)[:, None]), 48000).write(
+        str(tmp_path / "b.flac"), 48000, 1, *flac
+    )
+    done = run_fieldwalk(*arguments("a.wav", "b.flac", "gone.wav"))
+    assert (done.returncode, done.stderr.count("gone.wav")) == (0, 1)
+    for hertz in (300, 500):
+        assert gain_of(heard(tmp_path), hertz, 1.1, 1.5) == pytest.approx(1 / 3, abs=0.005)
+
+
+def test_a_level_with_no_sounds_gives_silence_and_says_so(arguments, tmp_path):
+    assert "no sounds" in run_fieldwalk(*arguments()).stderr
+    assert np.array_equal(heard(tmp_path), np.zeros((72000, 2)))
+
+
+@pytest.mark.parametrize("script", [{"expect": [{"id": "a", "read": "zone:typo"}]}, {"dt": 3600}])
+def test_a_refused_script_leaves_the_old_file(arguments, tmp_path, script):
+    (tmp_path / "out.wav").write_bytes(b"old")
+    assert run_fieldwalk(*arguments("a.wav", **script)).returncode == 2
+    assert (tmp_path / "out.wav").read_bytes() == b"old"
