@@ -7,6 +7,9 @@ from .core.feature import Feature
 _PACKAGES = [
     "level",
     # The ground, which all the rest stands on.
+    "terrain",
+    "roads",
+    "regions",
     # What stands on it.
     "models",
     "props",

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from engine_runtime.landscape.splines import HandleType, Spline, as_tuples, poly_spline, polyline
 from engine_runtime.records import Floats, Point3
 
+from .scene import world_matrix
 from .space import Space
 
 TOLERANCE = 0.02  # Metres.
@@ -27,7 +28,7 @@ def curve_splines(obj: bpy.types.Object, space: Space) -> tuple[Spline, ...]:
     """The control points in the world. Empty for an object that is not a curve."""
     if obj.type != "CURVE":
         return ()
-    matrix = np.array(obj.matrix_world, dtype=np.float64)
+    matrix = np.array(world_matrix(obj), dtype=np.float64)
     return tuple(_read_spline(spline, matrix, space) for spline in obj.data.splines)
 
 

@@ -71,3 +71,12 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
     if obj.name in context.view_layer.objects:
         obj.select_set(True)
         context.view_layer.objects.active = obj
+
+
+def world_matrix(obj: bpy.types.Object) -> Any:
+    """Right also where Blender has not evaluated it, as for a hidden object after loading."""
+    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
+        return obj.matrix_world
+    if obj.parent:
+        return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
+    return obj.matrix_basis

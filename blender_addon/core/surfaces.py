@@ -21,6 +21,16 @@ def write_surface(
     mesh: bpy.types.Mesh, surface: Surface, space: Space, *, same_triangles: bool = False
 ) -> None:
     """Replace a mesh's content. Keeping the triangles is several times faster."""
+    write_geometry(mesh, surface, space, same_triangles=same_triangles)
+    material = surface_material(surface)
+    if list(mesh.materials) != [material]:
+        mesh.materials.clear()
+        mesh.materials.append(material)
+
+
+def write_geometry(
+    mesh: bpy.types.Mesh, surface: Surface, space: Space, *, same_triangles: bool = False
+) -> None:
     if not same_triangles:
         mesh.clear_geometry()
         mesh.vertices.add(len(surface.positions))
@@ -42,10 +52,6 @@ def write_surface(
         if not same_triangles:
             mesh.color_attributes.active_color_name = _COLOUR
             mesh.color_attributes.default_color_name = _COLOUR
-    material = surface_material(surface)
-    if list(mesh.materials) != [material]:
-        mesh.materials.clear()
-        mesh.materials.append(material)
     mesh.update()
 
 

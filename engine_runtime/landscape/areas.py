@@ -13,7 +13,7 @@ from ..level.environment import (
     Region,
     Terrain,
 )
-from .importing import area_from, is_close, source_of, terrain_settings
+from .importing import area_from, flattened, is_close, source_of, terrain_settings
 from .plan import LINE_TOLERANCE, Area, TerrainSettings, ground_lines
 from .splines import as_tuples
 
@@ -42,9 +42,11 @@ def compile_area(area: Area) -> list[AreaRecord]:
     original = source.area or source.pad or source.clearing
     if original is None:
         return _records(area)
-    is_free_to_rise = not area.settings.use_height
     x, y, z = area.position
-    if is_close(replace(area, position=(x, 0.0 if is_free_to_rise else y, z)), area_from(source)):
+    position = x, y if area.settings.use_height else 0.0, z
+    if is_close(
+        replace(area, position=position, splines=flattened(area.splines)), area_from(source)
+    ):
         return [original]
     return [replace(record, extra=original.extra) for record in _records(area)]
 

@@ -19,7 +19,7 @@ from ..records import Floats, Point2
 from ..world.polyline import arc_lengths, stretch, subdivided
 from ..world.polyline_set import PolylineSet
 from ..world.profiles import HeightField, WantedProfile
-from .importing import course_from, is_close, source_of
+from .importing import course_from, flattened, is_close, source_of
 from .plan import Course, RoadSettings
 from .splines import as_tuples
 
@@ -119,13 +119,9 @@ def within_limits(settings: RoadSettings, stations: Floats, ground: HeightField)
 
 def _is_untouched(course: Course) -> bool:
     imported = course_from(source_of(course.settings.source))
-    on_the_ground = [
-        ([point[::2] for point in spline.points], spline.cyclic, spline.kind)
-        for spline in (*course.splines, *imported.splines)
-    ]
-    count = len(course.splines)
-    is_in_place = on_the_ground[:count] == on_the_ground[count:]
-    return is_in_place and is_close(course.settings, imported.settings)
+    return flattened(course.splines) == imported.splines and is_close(
+        course.settings, imported.settings
+    )
 
 
 def _smoothed(heights: Floats, along: Floats, window: float, *, is_loop: bool) -> Floats:

@@ -11,6 +11,8 @@ from dataclasses import fields, replace
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
+
 from ..level import Level
 from ..level.environment import (
     BiomeBand,
@@ -29,10 +31,11 @@ from ..level.environment import (
 from ..records import Point2, Record, decode, encode
 from ..records.text import parse_json
 from ..world.grid import Grid
+from ..world.ground import Ground
 from ..world.palette import falloff_of, style_colours
 from ..world.profiles import section
-from .plan import Area, AreaSettings, Band, Course, RoadSettings, TerrainSettings
-from .splines import Spline, poly_spline
+from .plan import Area, AreaSettings, Band, Course, Plan, RoadSettings, TerrainSettings
+from .splines import Spline, as_tuples, poly_spline
 
 _BESIDE_THE_POINT = ("extra", "id", "order", "source", "max_grade", "tolerance")
 
@@ -68,7 +71,40 @@ def is_close(first: Any, second: Any) -> bool:
     return bool(first.lower() == second.lower() if isinstance(first, str) else first == second)
 
 
-def imported_courses(level: Level) -> Iterator[Course]:
+def imported_plan(level: Level) -> Plan:
+    """For a level from elsewhere. Its objects are put on the ground, where they can be seen."""
+    environment, ground = level.environment, Ground(level.environment)
+
+    def draped(splines: tuple[Spline, ...]) -> tuple[Spline, ...]:
+        lines = [np.array(spline.points) for spline in splines]
+        for line in lines:
+            line[:, 1] = ground.heights(line[:, 0], line[:, 2]).round(3)
+        return tuple(
+            replace(s, points=as_tuples(line)) for s, line in zip(splines, lines, strict=True)
+        )
+
+    areas = []
+    for area in _areas(level):
+        x, y, z = area.position
+        is_placed = area.settings.use_height or area.settings.shape == "LINE"
+        position = x, y if is_placed else round(ground.height(x, z), 3), z
+        areas.append(replace(area, position=position, splines=draped(area.splines)))
+    courses = [replace(course, splines=draped(course.splines)) for course in _courses(level)]
+    return Plan(
+        terrain=environment.terrain and without_features(environment.terrain),
+        sculpt=environment.sculpt,
+        areas=tuple(areas),
+        courses=(*courses, *(_water_course(river, n) for n, river in enumerate(level.rivers, 1))),
+        unknown=environment.extra,
+    )
+
+
+def flattened(splines: tuple[Spline, ...]) -> tuple[Spline, ...]:
+    """Without their heights, which no source has."""
+    return tuple(replace(s, points=tuple((x, 0.0, z) for x, _, z in s.points)) for s in splines)
+
+
+def _courses(level: Level) -> Iterator[Course]:
     """A road and a profile along the same points become one curve, where their order allows."""
     terrain, waiting = level.environment.terrain, list(level.environment.roads)
     profiles = terrain.path_profiles if terrain else ()
@@ -85,10 +121,9 @@ def imported_courses(level: Level) -> Iterator[Course]:
         course = course_from(source)
         settings = replace(course.settings, order=order, source=source.text)
         yield replace(course, id=f"{course.id}-{order + 1}", settings=settings)
-    yield from map(_water_course, level.rivers)
 
 
-def imported_areas(level: Level) -> Iterator[Area]:
+def _areas(level: Level) -> Iterator[Area]:
     terrain = level.environment.terrain or Terrain()
     for sources in (
         [Source(pad=pad) for pad in terrain.flatten],
@@ -201,11 +236,11 @@ def without_features(terrain: Terrain) -> Terrain:
     return replace(terrain, flatten=(), path_profiles=(), material_regions=())
 
 
-def _water_course(river: River) -> Course:
+def _water_course(river: River, number: int) -> Course:
     settings = RoadSettings(
         width=river.width, height_mode="CURVE", use_carve=False, use_surface=False, use_water=True
     )
-    return Course(id=river.id, settings=settings, splines=(poly_spline(river.points),))
+    return Course(id=f"water-{number}", settings=settings, splines=(poly_spline(river.points),))
 
 
 def _level_line(points: Sequence[Point2]) -> tuple[Spline, ...]:

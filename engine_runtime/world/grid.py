@@ -83,12 +83,15 @@ def smallest_cell(bounds: Bounds) -> float:
     return math.ceil(high * 1000) / 1000
 
 
+@lru_cache(maxsize=6)
 def cell_triangles(columns: int, rows: int) -> NDArray[np.int32]:
     """Facing up, with every diagonal from a cell's (i + 1, j) corner to its (i, j + 1)."""
     stride = columns + 1
     corner = np.arange(rows, dtype=np.int32)[:, None] * stride + np.arange(columns, dtype=np.int32)
     steps = np.array([0, stride, 1, 1, stride, stride + 1], dtype=np.int32)
-    return (corner[..., None] + steps).reshape(-1, 3).astype(np.int32, copy=False)
+    triangles = (corner[..., None] + steps).reshape(-1, 3).astype(np.int32, copy=False)
+    triangles.flags.writeable = False  # It is shared.
+    return triangles
 
 
 def on_triangles(heights: Floats, u: Floats, v: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -61,6 +61,7 @@ def strips_of(level: Level) -> list[Strip]:
     ]
 
 
+@lru_cache(maxsize=1024)
 def _road_strip(road: Road) -> Strip:
     return Strip(
         path=road.path,

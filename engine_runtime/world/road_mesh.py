@@ -115,6 +115,11 @@ class RoadMesher:
             boxes.append(np.hstack([points - reach, points + reach]))
         return self.lattice.keys(np.concatenate(boxes))
 
+    def strips_in(self, rectangles: Iterable[Sequence[float]]) -> set[int]:
+        """Those that may cross any of these (left, top, right, bottom)."""
+        lines = self._lines
+        return {i for box in rectangles for i in lines.line[lines.overlapping(*box)].tolist()}
+
     def patch(self, key: PatchKey) -> Patch | None:
         columns, rows = self.lattice.window(key)
         padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]

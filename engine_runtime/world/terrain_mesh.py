@@ -7,7 +7,7 @@ from ..level.environment import Terrain
 from ..records import Floats
 from ..surface import Surface
 from .blending import length, mix, sat
-from .grid import Grid, cell_triangles
+from .grid import Grid, cell_triangles, on_triangles
 from .ground import Ground
 from .noise import mottle
 
@@ -36,6 +36,12 @@ class TerrainMesh:
 
     def heights(self, columns: range, rows: range) -> Floats:
         return self._padded(columns, rows)[1:-1, 1:-1]
+
+    def heights_at(self, x: Floats, z: Floats) -> Floats:
+        """On the triangles. Beyond the edge, the edge's."""
+        grid = self.grid
+        u, v = sat(x / grid.width + 0.5) * grid.columns, sat(z / grid.depth + 0.5) * grid.rows
+        return on_triangles(self.heights(*self.whole), u, v)
 
     def colours(self, columns: range, rows: range) -> np.typing.NDArray[np.float32]:
         return self._colours[rows.start : rows.stop, columns.start : columns.stop]

@@ -1,0 +1,42 @@
+"""The terrain, and the live preview of all that shapes it."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from . import conversion, current, operators, overlay, panels, placing, properties
+
+
+def _stop() -> None:
+    current.stop()
+    overlay.release()
+
+
+def _draw_add_menu(layout: bpy.types.UILayout) -> None:
+    layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
+
+
+FEATURE = Feature(
+    classes=(*properties.CLASSES, placing.CurvePoint, *operators.CLASSES, *panels.CLASSES),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_terrain", PointerProperty(type=properties.TerrainProperties)),
+        (
+            bpy.types.Object,
+            "fieldwalk_ground",
+            PointerProperty(type=properties.GroundMeshProperties),
+        ),
+    ),
+    handlers=(
+        ("depsgraph_update_post", current.note_updates),
+        ("undo_post", current.after_undo),
+        ("redo_post", current.after_undo),
+        ("load_post", current.after_loading),
+        ("render_init", current.before_rendering),
+    ),
+    overlays=(overlay.draw_slopes,),
+    add_menu=_draw_add_menu,
+    start_level=conversion.start,
+    read=conversion.read,
+    restore=conversion.restore,
+    stop=_stop,
+)

@@ -1,0 +1,109 @@
+"""The scene's ground into a Level, and a Level's ground into editable objects."""
+
+import hashlib
+import json
+from dataclasses import replace
+from functools import partial
+
+import bpy
+import numpy as np
+
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.landscape.bridges import Bridge
+from engine_runtime.landscape.checks import check_courses
+from engine_runtime.landscape.compiler import Compiler
+from engine_runtime.landscape.importing import imported_plan, terrain_settings
+from engine_runtime.landscape.plan import Plan, TerrainSettings
+from engine_runtime.level import Level
+from engine_runtime.level.environment import Environment
+from engine_runtime.level.limits import check_ground
+from engine_runtime.level.models import Model
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import encode
+from engine_runtime.world.ground import Ground
+from exporters.gltf.surfaces import surfaces_glb
+
+from ..core.reading import Reading
+from ..core.restoring import Restoring
+from ..core.settings import write_settings
+from ..core.space import Space
+from .current import after_undo, tracker_of
+from .objects import build_area, build_course
+from .relief import build_ground_mesh, sculpt_nodes
+
+_FEATURE = "ground"
+
+
+def start(scene: bpy.types.Scene) -> None:
+    settings = scene.fieldwalk_terrain
+    write_settings(settings, TerrainSettings(), Space.of(scene))
+    settings.heightmap_high = Space.of(scene).units(30)
+
+
+def read(reading: Reading) -> None:
+    tracker = tracker_of(reading.scene)
+    tracker.forget_objects()  # Hidden objects change without a word from Blender.
+    landscape = tracker.update(reading.scene, reading.id_of)
+    reading.update(environment=landscape.environment, rivers=landscape.rivers)
+    reading.problems += tracker.problems()
+    reading.keep(_FEATURE, landscape.plan)
+    try:
+        check_ground(reading.level)
+    except InputError as error:
+        reading.problems.append(Problem("error", "Terrain", error.cause, error.cure))
+    reading.problems += [
+        Problem("warning", reading.names[found.id], found.cause, found.cure, found.id)
+        for found in check_courses(landscape)
+    ]
+    for bridge in landscape.bridges:
+        _add_bridge(reading, bridge)
+
+
+def restore(restoring: Restoring) -> None:
+    scene, level = restoring.scene, restoring.level
+    plan = restoring.authored(_FEATURE, Plan)
+    if plan and not _compiles_to(plan, level):
+        cause = "The ground was edited after it was exported, so its curves come back as polylines"
+        restoring.problems.append(Problem("warning", level.name, cause, "Check the roads"))
+        plan = None
+    plan = plan or imported_plan(level)
+
+    settings = replace(terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size)
+    write_settings(scene.fieldwalk_terrain, settings, restoring.space)
+    scene.fieldwalk_terrain.imported_sculpt = json.dumps(encode(plan.sculpt)) if plan.sculpt else ""
+    scene.fieldwalk_terrain.unknown_keys = json.dumps(plan.unknown)
+    if relief := plan.relief:
+        x, z = sculpt_nodes(relief)
+        natural = Ground(Environment(terrain=plan.terrain)).heights(x, z)
+        build_ground_mesh(scene, "Sculpted Ground", x, z, natural + relief.grid)
+
+    def name(identifier: str) -> str:
+        return level.names.get(identifier) or identifier.replace("-", " ").title()
+
+    made = {area.id: build_area(scene, name(area.id), area) for area in plan.areas}
+    made |= {item.id: build_course(scene, name(item.id), item) for item in plan.courses}
+    for identifier, obj in made.items():
+        obj.fieldwalk.id = identifier
+    restoring.objects |= made
+    after_undo()
+
+
+def _compiles_to(plan: Plan, level: Level) -> bool:
+    """Other features may add clearings of their own."""
+    check_ground(replace(level, environment=Environment(terrain=plan.terrain, sculpt=plan.relief)))
+    compiled = Compiler().compile(plan).environment
+    return replace(compiled, clearings=()) == replace(level.environment, clearings=())
+
+
+def _add_bridge(reading: Reading, bridge: Bridge) -> None:
+    level, surface = reading.level, bridge.surface
+    content = np.concatenate([surface.positions, np.asarray(surface.colors)]).round(4).tobytes()
+    model = f"bridge-{hashlib.sha256(content).hexdigest()[:12]}"
+    url = f"models/{model}.glb"
+    reading.assets.add(url, partial(surfaces_glb, [surface]))
+    placed = Placements((bridge.id,), (model,), np.array([bridge.origin]), np.eye(3)[None])
+    reading.update(
+        models=level.models | {model: Model(url=url, anchor="origin")},
+        collision=level.collision | {model: bridge.boxes},
+        placements=level.placements + placed,
+    )

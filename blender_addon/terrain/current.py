@@ -1,0 +1,128 @@
+"""The ground as it is now, kept up to date while the designer works."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+
+from engine_runtime.landscape.compiler import Landscape
+from engine_runtime.world.ground import Ground
+
+from ..core.interface import redraw_viewports
+from ..core.reading import evaluated_depsgraph
+from ..core.scene import DATA_VERSION
+from .preview import Preview
+from .tracker import ROLES, Tracker
+
+# Each is called with the scene after its ground has changed and been drawn again.
+on_ground_change: list[Callable[[bpy.types.Scene], None]] = []
+
+_trackers: dict[int, Tracker] = {}
+_previews: dict[int, Preview] = {}
+
+
+def current_ground(scene: bpy.types.Scene) -> Ground:
+    """Cheap, and the same object for as long as nothing has changed."""
+    return current_landscape(scene).ground
+
+
+def current_landscape(scene: bpy.types.Scene) -> Landscape:
+    evaluated_depsgraph(scene)  # Has Blender report what a script has just changed.
+    return tracker_of(scene).update(scene)
+
+
+def tracker_of(scene: bpy.types.Scene) -> Tracker:
+    return _trackers.get(scene.session_uid) or _trackers.setdefault(scene.session_uid, Tracker())
+
+
+def preview_of(scene: bpy.types.Scene) -> Preview:
+    return _previews.get(scene.session_uid) or _previews.setdefault(scene.session_uid, Preview())
+
+
+def refresh(scene: bpy.types.Scene) -> None:
+    """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
+    if preview_of(scene).show(scene, current_landscape(scene)):
+        for listener in on_ground_change:
+            listener(scene)
+        redraw_viewports()
+
+
+def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> None:
+    owner = group.id_data
+    if isinstance(owner, bpy.types.Scene):
+        tracker_of(owner).note_settings()
+    else:
+        owner.update_tag(refresh={"OBJECT"})
+        for tracker in _trackers.values():
+            tracker.note_object(owner)
+    schedule()
+
+
+def note_updates(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if not _is_drawn(scene):
+        return
+    tracker, preview = tracker_of(scene), preview_of(scene)
+    for update in depsgraph.updates:
+        block = update.id.original
+        if isinstance(block, bpy.types.Object):
+            if update.is_updated_transform or update.is_updated_geometry or _is_new(tracker, block):
+                tracker.note_object(block)
+        elif isinstance(block, bpy.types.Collection):
+            tracker.note_collection(block)
+        elif isinstance(block, bpy.types.Scene):
+            tracker.note_collection(block.collection)
+        elif block == scene.fieldwalk_terrain.heightmap:
+            tracker.note_relief()
+    if tracker.is_stale or not preview.is_showing(scene, tracker.landscape):
+        schedule()
+
+
+def after_undo(*_: Any) -> None:
+    for tracker in _trackers.values():
+        tracker.forget_objects()
+    for preview in _previews.values():
+        preview.forget_objects()
+    schedule()
+
+
+def after_loading(*_: Any) -> None:
+    stop()
+    schedule()
+
+
+def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
+    """Without a window no timer runs, and the preview is not in the file."""
+    if bpy.app.background and _is_drawn(scene):
+        refresh(scene)
+
+
+def schedule() -> None:
+    if not bpy.app.background and not bpy.app.timers.is_registered(_refresh_shown):
+        bpy.app.timers.register(_refresh_shown)
+
+
+def stop() -> None:
+    if bpy.app.timers.is_registered(_refresh_shown):
+        bpy.app.timers.unregister(_refresh_shown)
+    _trackers.clear()
+    _previews.clear()
+
+
+def _refresh_shown() -> float | None:
+    if bpy.app.is_job_running("RENDER"):
+        return 0.5
+    for scene in {window.scene for window in bpy.context.window_manager.windows}:
+        if _is_drawn(scene):
+            refresh(scene)
+    return None
+
+
+def _is_drawn(scene: bpy.types.Scene) -> bool:
+    return 0 < scene.fieldwalk.data_version <= DATA_VERSION
+
+
+def _is_new(tracker: Tracker, obj: bpy.types.Object) -> bool:
+    """Whether it has joined, left, or been given its id."""
+    item = tracker.items.get(obj.session_uid)
+    has_other_id = getattr(item, "id", obj.fieldwalk.id) != obj.fieldwalk.id
+    return has_other_id or (obj.fieldwalk.role in ROLES) != (obj.session_uid in tracker.members)

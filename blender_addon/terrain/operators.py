@@ -1,0 +1,212 @@
+"""Biome bands, heightmaps, ground meshes, and the order of what shapes the ground."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+from bpy import props
+
+from engine_runtime.errors import InputError
+from engine_runtime.landscape.plan import Band
+from engine_runtime.landscape.sculpting import sculpt_grid, wanted_stages
+from engine_runtime.world.batches import in_batches
+from engine_runtime.world.stages import sculpt_offsets
+
+from ..core.interface import LevelOperator
+from ..core.scene import role_of, select_only
+from ..core.settings import write_settings
+from ..core.space import Space
+from .current import current_landscape, settings_changed, tracker_of
+from .fields import MATERIAL_ITEMS
+from .objects import GROUND
+from .relief import build_ground_mesh, show_as_ground
+from .tracker import ROLES, settings_of
+
+_SCULPT_SIDE = 512  # More cells than this along a side make Blender's brushes slow.
+
+
+class SettingsOperator(LevelOperator):
+    """Changes settings only, so any mode will do."""
+
+    @classmethod
+    def unavailable(cls, _context: bpy.types.Context) -> str:
+        return ""
+
+
+def next_order(scene: bpy.types.Scene, role: str) -> int:
+    current_landscape(scene)
+    listed = tracker_of(scene).objects(role)
+    return settings_of(listed[-1]).order + 1 if listed else 0
+
+
+class FIELDWALK_OT_add_biome_band(SettingsOperator):
+    """Add a band of one material across the terrain. Bands replace the terrain's own material"""
+
+    bl_idname = "fieldwalk.add_biome_band"
+    bl_label = "Add Biome Band"
+
+    material: props.EnumProperty(name="Material", items=MATERIAL_ITEMS)
+    position: props.FloatProperty(name="Position Y", subtype="DISTANCE", options={"SKIP_SAVE"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings, position = context.scene.fieldwalk_terrain, self.position
+        if settings.bands and not self.properties.is_property_set("position"):
+            position = settings.bands[-1].position + settings.depth / 4
+        band = settings.bands.add()
+        write_settings(band, Band(material=self.material), Space.of(context.scene))
+        band.position = position
+
+
+class FIELDWALK_OT_remove_biome_band(SettingsOperator):
+    """Remove this band"""
+
+    bl_idname = "fieldwalk.remove_biome_band"
+    bl_label = "Remove Biome Band"
+
+    index: props.IntProperty(name="Index", min=0, options={"HIDDEN"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.scene.fieldwalk_terrain.bands.remove(self.index)
+        settings_changed(context.scene.fieldwalk_terrain)
+
+
+class FIELDWALK_OT_open_heightmap(SettingsOperator):
+    """Shape the terrain by a 16-bit PNG or an EXR, or read its file again"""
+
+    bl_idname = "fieldwalk.open_heightmap"
+    bl_label = "Open Heightmap"
+
+    filepath: props.StringProperty(name="File", subtype="FILE_PATH")
+    filter_glob: props.StringProperty(default="*.png;*.exr;*.tif;*.tiff", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        path, cure = Path(bpy.path.abspath(self.filepath)), "Choose a 16-bit PNG or an EXR"
+        if not path.is_file():
+            raise InputError(str(path), "There is no such file", cure)
+        try:
+            image = bpy.data.images.load(self.filepath, check_existing=True)
+        except RuntimeError:
+            raise InputError(str(path), "The file cannot be read", cure) from None
+        image.colorspace_settings.is_data = True
+        image.reload()
+        if not image.size[0]:
+            if not image.users:
+                bpy.data.images.remove(image)
+            raise InputError(str(path), "This is not a whole image", cure)
+        settings = context.scene.fieldwalk_terrain
+        settings.heightmap, settings.shape = image, "HEIGHTMAP"
+
+
+class FIELDWALK_OT_add_ground_mesh(LevelOperator):
+    """Add a mesh in the shape of the terrain, to sculpt or edit. Roads and pads still carve it"""
+
+    bl_idname = "fieldwalk.add_ground_mesh"
+    bl_label = "Add Mesh to Sculpt"
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        has_terrain = context.scene.fieldwalk_terrain.use_terrain
+        return super().unavailable(context) if has_terrain else "Turn Terrain on"
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = context.scene
+        plan = current_landscape(scene).plan
+        assert plan.terrain
+        grid = sculpt_grid(plan.terrain, plan.sculpt_cell_size)
+        every = math.ceil(max(grid.columns, grid.rows) / _SCULPT_SIDE)
+        grid = replace(grid, columns=-(-grid.columns // every), rows=-(-grid.rows // every))
+        x, z = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
+        heights = in_batches(wanted_stages(plan.terrain, plan.relief).flattened, x, z)
+        if plan.sculpt:
+            heights += sculpt_offsets(plan.sculpt, x, z)
+        order = next_order(scene, GROUND)
+        obj = build_ground_mesh(scene, "Sculpted Ground", x, z, heights)
+        obj.fieldwalk_ground.order = order
+        scene.fieldwalk_terrain.imported_sculpt = ""
+        settings_changed(scene.fieldwalk_terrain)
+        select_only(context, obj)
+
+
+class FIELDWALK_OT_use_as_ground(LevelOperator):
+    """Let the selected meshes shape the terrain under them, or make them props again"""
+
+    bl_idname = "fieldwalk.use_as_ground"
+    bl_label = "Use Selected as Ground"
+
+    use: props.BoolProperty(name="Use", default=True, options={"SKIP_SAVE"})
+    blend: props.EnumProperty(
+        name="Blend", items=[("REPLACE", "Replace", ""), ("RAISE", "Raise", "")]
+    )
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return super().unavailable(context) if _meshes(context) else "Select a mesh"
+
+    def run(self, context: bpy.types.Context) -> None:
+        for obj in _meshes(context):
+            obj.fieldwalk_ground.order = next_order(context.scene, GROUND)
+            obj.fieldwalk.role = GROUND if self.use else ""
+            obj.fieldwalk_ground.blend = self.blend
+            show_as_ground(obj, self.use)
+
+
+class FIELDWALK_OT_move_in_order(SettingsOperator):
+    """Move the active object in its list. What is lower down is applied later, and so wins"""
+
+    bl_idname = "fieldwalk.move_in_order"
+    bl_label = "Move in Order"
+
+    direction: props.EnumProperty(
+        name="Direction", items=[("UP", "Earlier", ""), ("DOWN", "Later", "")]
+    )
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return "" if role_of(context.object) in ROLES else "Select one of the list"
+
+    def run(self, context: bpy.types.Context) -> None:
+        current_landscape(context.scene)
+        listed = tracker_of(context.scene).objects(role_of(context.object))
+        index = listed.index(context.object)
+        listed.insert(max(0, index + (-1 if self.direction == "UP" else 1)), listed.pop(index))
+        for order, obj in enumerate(listed):
+            if obj.is_editable and settings_of(obj).order != order:
+                settings_of(obj).order = order
+
+
+class FIELDWALK_OT_select_listed(LevelOperator):
+    """Select this object"""
+
+    bl_idname = "fieldwalk.select_listed"
+    bl_label = "Select"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    name: props.StringProperty()
+
+    def run(self, context: bpy.types.Context) -> None:
+        if obj := context.scene.objects.get(self.name):
+            select_only(context, obj)
+
+
+def _meshes(context: bpy.types.Context) -> list[bpy.types.Object]:
+    return [
+        obj
+        for obj in context.selected_objects
+        if obj.type == "MESH" and obj.is_editable and role_of(obj) in ("", GROUND)
+    ]
+
+
+CLASSES = (
+    FIELDWALK_OT_add_biome_band,
+    FIELDWALK_OT_remove_biome_band,
+    FIELDWALK_OT_open_heightmap,
+    FIELDWALK_OT_add_ground_mesh,
+    FIELDWALK_OT_use_as_ground,
+    FIELDWALK_OT_move_in_order,
+    FIELDWALK_OT_select_listed,
+)

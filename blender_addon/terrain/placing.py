@@ -1,0 +1,71 @@
+"""Putting new things on the ground."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy import props
+from bpy_extras import view3d_utils
+
+from engine_runtime.landscape.splines import Spline
+from engine_runtime.records import Point3
+
+from ..core.curves import smooth_spline
+from ..core.space import Space, directions
+from .current import current_ground
+
+_REACH = 5000.0
+
+
+class CurvePoint(bpy.types.PropertyGroup):
+    co: props.FloatVectorProperty(name="Location", subtype="XYZ")
+
+
+class CurveArguments:
+    """A script passes `points=[{"co": (x, y, z)}, ...]`. Without, the curve is at the 3D cursor."""
+
+    points: props.CollectionProperty(type=CurvePoint, options={"HIDDEN", "SKIP_SAVE"})
+    smooth: props.BoolProperty(
+        name="Smooth", description="A Bezier curve in place of straight pieces", default=True
+    )
+    cyclic: props.BoolProperty(name="Cyclic", options={"SKIP_SAVE"})
+
+    def spline(self, scene: bpy.types.Scene, *, on_the_ground: bool = True) -> Spline:
+        space = Space.of(scene)
+        points = [space.point(point.co) for point in self.points]
+        if not points:
+            x, _, z = space.point(scene.cursor.location)
+            points = [(x + 20 * step, 0.0, z + bend) for step, bend in enumerate((0, -6, 6, 0), -2)]
+        if on_the_ground or not self.points:
+            ground = current_ground(scene)
+            points = [(x, round(ground.height(x, z), 3), z) for x, _, z in points]
+        if self.smooth:
+            return smooth_spline(points, cyclic=self.cyclic)
+        return Spline(points=tuple(points), cyclic=self.cyclic)
+
+
+def given(operator: Any, name: str, otherwise: Any) -> Any:
+    """An argument whose default depends on the scene. The redo panel then shows the value used."""
+    if not operator.properties.is_property_set(name):
+        setattr(operator, name, otherwise)
+    return getattr(operator, name)
+
+
+def ground_under_pointer(
+    scene: bpy.types.Scene, region: bpy.types.Region, pointer: Sequence[float]
+) -> Point3 | None:
+    space, ground = Space.of(scene), current_ground(scene)
+    view = region, region.data, pointer
+    origin = space.points(view3d_utils.region_2d_to_origin_3d(*view, clamp=space.units(_REACH / 3)))
+    heading = directions(view3d_utils.region_2d_to_vector_3d(*view))
+    distances = np.linspace(0, 1, 1500) ** 1.5 * _REACH
+    for _ in range(3):
+        x, y, z = (origin + distances[:, None] * heading).T
+        is_above = y > ground.heights(x, z)
+        enters = np.flatnonzero(is_above[:-1] & ~is_above[1:])
+        if not len(enters):
+            return None
+        at = enters[0]
+        distances = np.linspace(distances[at], distances[at + 1], 32)
+    return float(x[at]), float(y[at]), float(z[at])

@@ -1,0 +1,52 @@
+"""Pieces of the ground's panels."""
+
+import textwrap
+
+import bpy
+
+from .current import tracker_of
+
+_ROWS = 7
+
+
+def draw_order(layout: bpy.types.UILayout, context: bpy.types.Context, role: str) -> None:
+    """The objects of one role, from first applied to last, around the active one."""
+    listed = tracker_of(context.scene).objects(role)
+    if not listed:
+        return
+    active = listed.index(context.object) if context.object in listed else 0
+    first = max(0, min(active - _ROWS // 2, len(listed) - _ROWS))
+    row = layout.row()
+    column = row.box().column(align=True)
+    for number, obj in enumerate(listed[first : first + _ROWS], first + 1):
+        is_active = obj == context.object
+        column.operator(
+            "fieldwalk.select_listed",
+            text=f"{number}  {obj.name}",
+            translate=False,
+            emboss=is_active,
+            depress=is_active,
+        ).name = obj.name
+    if len(listed) > _ROWS:
+        column.label(text=f"{len(listed)} in all")
+    buttons = row.column(align=True)
+    buttons.enabled = context.object in listed
+    for direction in ("UP", "DOWN"):
+        move = buttons.operator("fieldwalk.move_in_order", text="", icon=f"TRIA_{direction}")
+        move.direction = direction
+
+
+def draw_note(layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:
+    """Wrapped to the sidebar's width."""
+    context = bpy.context
+    letters = int(context.region.width / context.preferences.system.ui_scale - 75) // 6
+    column = layout.column(align=True)
+    column.scale_y, column.alert = 0.8, icon == "ERROR"
+    for index, line in enumerate(textwrap.wrap(text, max(letters, 16))):
+        column.label(text=line, icon="BLANK1" if index else icon, translate=False)
+
+
+def draw_object_problems(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    for problem in tracker_of(context.scene).problems():
+        if problem.place == context.object.name:
+            draw_note(layout, f"{problem.cause}. {problem.cure}", "ERROR")
