@@ -16,6 +16,7 @@ from engine_runtime.landscape.importing import imported_plan, terrain_settings
 from engine_runtime.landscape.plan import Plan, TerrainSettings
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment
+from engine_runtime.level.level import source_id
 from engine_runtime.level.limits import check_ground
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
@@ -66,6 +67,8 @@ def restore(restoring: Restoring) -> None:
         cause = "The ground was edited after it was exported, so its curves come back as polylines"
         restoring.problems.append(Problem("warning", level.name, cause, "Check the roads"))
         plan = None
+    if plan:
+        restoring.level = _without_bridges(level, {course.id for course in plan.courses})
     plan = plan or imported_plan(level)
 
     settings = replace(terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size)
@@ -93,6 +96,17 @@ def _compiles_to(plan: Plan, level: Level) -> bool:
     check_ground(replace(level, environment=Environment(terrain=plan.terrain, sculpt=plan.relief)))
     compiled = Compiler().compile(plan).environment
     return replace(compiled, clearings=()) == replace(level.environment, clearings=())
+
+
+def _without_bridges(level: Level, roads: set[str]) -> Level:
+    """Their roads make them again, so they must not come back as props too."""
+    placed = level.placements
+    decks = {m for at, m in zip(placed.ids, placed.models, strict=True) if source_id(at) in roads}
+    return replace(
+        level,
+        models={key: model for key, model in level.models.items() if key not in decks},
+        collision={key: boxes for key, boxes in level.collision.items() if key not in decks},
+    )
 
 
 def _add_bridge(reading: Reading, bridge: Bridge) -> None:

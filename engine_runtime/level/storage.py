@@ -11,6 +11,7 @@ from ..world.scatter.masks import document_clearings
 from .assets import FolderAssets
 from .environment import Environment
 from .level import Level, LoadedLevel
+from .limits import check_ground
 from .scene_document import is_scene_document, read_document
 
 FILE_NAME = "level.json"
@@ -23,7 +24,9 @@ def load_level(source: Path) -> LoadedLevel:
     path = source / FILE_NAME if source.is_dir() else source
     data = read_json(path)
     try:
-        return LoadedLevel(level_from_json(data, path.stem), FolderAssets(path.parent))
+        level = level_from_json(data, path.stem)
+        check_ground(level)
+        return LoadedLevel(level, FolderAssets(path.parent))
     except InputError as error:
         raise error.within(path) from None
 
