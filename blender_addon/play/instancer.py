@@ -32,13 +32,18 @@ class Instancer:
         """One for each (4, 4) world matrix of Blender's. They draw nothing until `set_picks`."""
         points = bpy.data.meshes.new(f"{self._name} Points")
         points.vertices.add(len(matrices))
-        columns = np.ascontiguousarray(matrices.transpose(0, 2, 1), dtype=np.float32)
-        placement = points.attributes.new(_PLACEMENT, "FLOAT4X4", "POINT")
-        placement.data.foreach_set("value", columns.ravel())
+        points.attributes.new(_PLACEMENT, "FLOAT4X4", "POINT")
+        set_placements(points, matrices)
         points.attributes.new(_PICK, "INT", "POINT")
         set_picks(points, np.full(len(matrices), -1, dtype=np.int32))
         self._stage.add(points.name, points).modifiers.new("Draw", "NODES").node_group = self._tree
         return points
+
+
+def set_placements(points: bpy.types.Mesh, matrices: Floats) -> None:
+    """They show after the next `set_picks`."""
+    columns = np.ascontiguousarray(matrices.transpose(0, 2, 1), dtype=np.float32)
+    points.attributes[_PLACEMENT].data.foreach_set("value", columns.ravel())
 
 
 def set_picks(points: bpy.types.Mesh, picks: NDArray[np.int32]) -> None:
