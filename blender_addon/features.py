@@ -18,6 +18,9 @@ _PACKAGES = [
     "audio",
     # What moves.
     "routes",
+    "actors",
+    "traffic",
+    "game_loop",
     # What is done with the whole level.
     "play",
     "problems",

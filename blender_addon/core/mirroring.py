@@ -7,17 +7,18 @@ unknown keys, are kept as JSON in the group, so that they survive an import.
 
 import json
 import math
-from collections.abc import Container
+from collections.abc import Iterator
 from types import NoneType
-from typing import Any, get_args
+from typing import Any, ClassVar, get_args
 
 import bpy
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import BoolProperty, FloatProperty, StringProperty
 
 from engine_runtime.records import Record, decode, encode
 from engine_runtime.records.base import StoredField, stored_fields
-from engine_runtime.records.codec import alternatives
 
+from .reading import Reading
+from .restoring import Restoring
 from .space import Space, tidy
 
 _SUFFIXES = {"_ms": 1000.0, "_deg": 180 / math.pi}
@@ -25,53 +26,93 @@ _SCALED_UNITS = ("LENGTH", "VELOCITY", "ACCELERATION")
 
 
 class Mirror:
-    """A mix-in for such a property group."""
+    """A mix-in for such a property group. What needs more than copying, it converts itself."""
 
+    mirrors: ClassVar[type[Record]]
+    own_fields: ClassVar[tuple[str, ...]] = ()
     kept: StringProperty(options={"HIDDEN"})
+
+    def record_type(self) -> type[Record]:
+        return self.mirrors
+
+    def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
+        """With no `reading`, as in a panel, references to other data-blocks are left out."""
+        return {}
+
+    def write_own(self, record: Any, space: Space, restoring: Restoring | None) -> None:
+        pass
+
+    def to_record(self, space: Space, reading: Reading | None = None) -> Any:
+        kind, fields = self.record_type(), self.read_own(space, reading)
+        kept = json.loads(self.kept or "{}")
+        for item in stored_fields(kind):
+            stored = kept.pop(item.key, None)
+            if item.name in self.own_fields:
+                continue
+            if found := _property(self, item):
+                fields[item.name] = _read(self, *found, item, space, reading)
+            elif stored is not None:
+                fields[item.name] = decode(item.type, stored)
+        return kind(extra=kept, **fields)
+
+    def from_record(self, record: Record, space: Space, restoring: Restoring | None = None) -> None:
+        scale_defaults(self, space)
+        kept = dict(record.extra)
+        for item in stored_fields(type(record)):
+            value = getattr(record, item.name)
+            if item.name in self.own_fields:
+                continue
+            if found := _property(self, item):
+                _write(self, *found, value, space, restoring)
+            elif value is not None and value != ():
+                kept[item.key] = encode(value)
+        self.kept = json.dumps(kept) if kept else ""
+        self.write_own(record, space, restoring)
 
 
 def number(name: str, description: str, default: float, **options: Any) -> Any:
-    """A float from 0 up, unless the options say otherwise."""
-    options = {"min": 0, "options": set()} | options
-    if options.get("subtype") == "TIME_ABSOLUTE":
-        options["unit"] = "TIME_ABSOLUTE"
+    """A float from 0 to 1000, unless the options say otherwise."""
+    options = {"min": 0, "max": 1000, "options": set()} | options
+    if options.get("unit") in _SCALED_UNITS:  # Under a small Unit Scale, these are large.
+        options |= {"max": 1e7, "precision": 1}
     return FloatProperty(name=name, description=description, default=default, **options)
 
 
-def to_record[R: Record](kind: type[R], group: Any, space: Space, **given: Any) -> R:
-    """`given` holds the fields that need more than copying, such as references."""
-    kept = json.loads(group.kept or "{}")
-    for item in stored_fields(kind):
-        stored = kept.pop(item.key, None)
-        if item.name in given:
-            continue
-        if found := _property(group, item):
-            given[item.name] = _read(group, *found, item, space)
-        elif stored is not None:
-            given[item.name] = decode(item.type, stored)
-    return kind(extra=kept, **given)
+def length(name: str, description: str, default: float, **options: Any) -> Any:
+    return number(name, description, default, unit="LENGTH", **options)
 
 
-def from_record(group: Any, record: Record, space: Space, *, skip: Container[str] = ()) -> None:
-    kept = dict(record.extra)
-    for item in stored_fields(type(record)):
-        value = getattr(record, item.name)
-        if item.name in skip:
-            continue
-        if found := _property(group, item):
-            _write(group, *found, value, space)
-        elif value is not None:
-            kept[item.key] = encode(value)
-    group.kept = json.dumps(kept) if kept else ""
+def seconds(name: str, description: str, default: float) -> Any:
+    return number(name, description, default, subtype="TIME_ABSOLUTE", unit="TIME_ABSOLUTE")
 
 
-def scale_defaults(group: Any, space: Space) -> None:
+def fraction(name: str, description: str, default: float) -> Any:
+    return number(name, description, default, max=1, subtype="FACTOR")
+
+
+def switch(name: str, description: str, default: bool = False) -> Any:
+    return BoolProperty(name=name, description=description, default=default, options=set())
+
+
+def groups_in(group: Any) -> Iterator[Any]:
+    """The group, and those inside it at any depth."""
+    yield group
+    for prop in group.bl_rna.properties[1:]:  # The first is its own type.
+        if prop.type == "COLLECTION":
+            for row in getattr(group, prop.identifier):
+                yield from groups_in(row)
+        elif prop.type == "POINTER" and isinstance(
+            inner := getattr(group, prop.identifier), Mirror
+        ):
+            yield from groups_in(inner)
+
+
+def scale_defaults(outer: Any, space: Space) -> None:
     """Make a new group's lengths mean metres, whatever the Unit Scale."""
-    for prop in group.bl_rna.properties:
-        if prop.type == "POINTER" and isinstance(inner := getattr(group, prop.identifier), Mirror):
-            scale_defaults(inner, space)
-        elif prop.unit in _SCALED_UNITS and not group.is_property_set(prop.identifier):
-            setattr(group, prop.identifier, space.units(prop.default))
+    for group in groups_in(outer) if space.metres_per_unit != 1 else ():
+        for prop in group.bl_rna.properties:
+            if prop.unit in _SCALED_UNITS and not group.is_property_set(prop.identifier):
+                setattr(group, prop.identifier, space.units(prop.default))
 
 
 def _property(group: Any, item: StoredField) -> tuple[bpy.types.Property, float] | None:
@@ -84,30 +125,34 @@ def _property(group: Any, item: StoredField) -> tuple[bpy.types.Property, float]
     return (prop, factor) if prop else None
 
 
-def _read(group: Any, prop: Any, factor: float, item: StoredField, space: Space) -> Any:
+def _read(
+    group: Any, prop: Any, factor: float, item: StoredField, space: Space, reading: Reading | None
+) -> Any:
     value = getattr(group, prop.identifier)
     if not getattr(group, f"use_{prop.identifier}", True):
         return None
     match prop.type:
+        case "FLOAT" if prop.unit in _SCALED_UNITS:
+            return space.metres(value)
         case "FLOAT":
-            return space.metres(value) if prop.unit in _SCALED_UNITS else tidy(tidy(value) * factor)
+            return tidy(value) if factor == 1 else round(tidy(value * factor), 3)
         case "ENUM":
             return value.lower()
         case "STRING":
             return None if not value and NoneType in get_args(item.type) else value
         case "POINTER":
-            return to_record((alternatives(item.type) or [item.type])[0], value, space)
+            return value.to_record(space, reading)
         case "COLLECTION":
-            return tuple(to_record(get_args(item.type)[0], row, space) for row in value)
-    return value
+            return tuple(row.to_record(space, reading) for row in value)
+    return float(value) if item.type is float else value
 
 
-def _write(group: Any, prop: Any, factor: float, value: Any, space: Space) -> None:
+def _write(
+    group: Any, prop: Any, factor: float, value: Any, space: Space, restoring: Restoring | None
+) -> None:
     name = prop.identifier
     if hasattr(group, f"use_{name}"):
         setattr(group, f"use_{name}", value is not None)
-    if prop.type == "POINTER":
-        scale_defaults(getattr(group, name), space)
     if value is None:
         return
     match prop.type:
@@ -120,10 +165,10 @@ def _write(group: Any, prop: Any, factor: float, value: Any, space: Space) -> No
             if value.upper() in prop.enum_items:
                 setattr(group, name, value.upper())
         case "POINTER":
-            from_record(getattr(group, name), value, space)
+            getattr(group, name).from_record(value, space, restoring)
         case "COLLECTION":
             getattr(group, name).clear()
             for row in value:
-                from_record(getattr(group, name).add(), row, space)
+                getattr(group, name).add().from_record(row, space, restoring)
         case _:
             setattr(group, name, value)

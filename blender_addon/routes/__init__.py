@@ -4,13 +4,14 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import conversion, interface
+from . import conversion, interface, overlay
 
 FEATURE = Feature(
     classes=interface.CLASSES,
     properties=(
         (bpy.types.Object, "fieldwalk_route", PointerProperty(type=interface.RouteSettings)),
     ),
+    overlays=(overlay.draw_selected,),
     add_menu=interface.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,

@@ -1,28 +1,18 @@
 """A route's settings, its panel and Add > Fieldwalk > Route."""
 
-import math
-
 import bpy
-from bpy.props import (
-    BoolProperty,
-    FloatProperty,
-    StringProperty,
-)
-from mathutils import Vector
+from bpy.props import FloatProperty, StringProperty
 
-from engine_runtime.records import Point3, decode
-from engine_runtime.records.text import parse_json
-
-from ..core.curves import curve_from_splines, smooth_spline
+from ..core.curves import curve_from_splines
 from ..core.interface import LevelOperator, SidebarPanel
 from ..core.scene import new_object, select_only
 from ..core.space import Space
+from ..terrain.placing import CurveArguments
 from .conversion import COLLECTION
 from .following import ROUTE
 
 _WIDTH = 4.0
 _WIDTH_TIP = "Characters spread across it, cars choose a lane in it, and Test Drive checks it"
-_RADIUS = 25.0
 
 
 class RouteSettings(bpy.types.PropertyGroup):
@@ -30,44 +20,30 @@ class RouteSettings(bpy.types.PropertyGroup):
     extras: StringProperty(options={"HIDDEN"})  # As JSON by spline: imported keys we do not know.
 
 
-class FIELDWALK_OT_add_route(LevelOperator):
+class FIELDWALK_OT_add_route(CurveArguments, LevelOperator):
     """Add a curve for cars or characters to follow. It is not drawn in play"""
 
     bl_idname = "fieldwalk.add_route"
     bl_label = "Add Route"
 
     name: StringProperty(name="Name", default="Route")
-    closed: BoolProperty(name="Closed", description="Join its end to its start", default=True)
     width: FloatProperty(name="Width", description=_WIDTH_TIP, default=_WIDTH, min=0, unit="LENGTH")
-    points: StringProperty(
-        description="Locations to pass through, as JSON. Without any, it goes round the 3D cursor",
-        options={"HIDDEN", "SKIP_SAVE"},
-    )
 
     def run(self, context: bpy.types.Context) -> None:
         scene, space = context.scene, Space.of(context.scene)
-        origin = Vector()
-        locations = list(decode(tuple[Point3, ...], parse_json(self.points or "[]"), "points"))
-        if not locations:
-            origin, reach = scene.cursor.location, space.units(_RADIUS)
-            turns = [math.tau * index / 6 for index in range(6 if self.closed else 4)]
-            locations = [(reach * math.cos(turn), reach * math.sin(turn), 0) for turn in turns]
-        spline = smooth_spline(list(map(space.point, locations)), cyclic=self.closed)
-        data = curve_from_splines(self.name, [spline], space)
-        curve = new_object(
-            scene, self.name, ROUTE, collection=COLLECTION, data=data, location=origin
-        )
+        data = curve_from_splines(self.name, [self.spline(scene)], space)
+        curve = new_object(scene, self.name, ROUTE, collection=COLLECTION, data=data)
         is_given = self.properties.is_property_set("width")
         curve.fieldwalk_route.width = self.width if is_given else space.units(_WIDTH)
         curve.show_in_front = True
         select_only(context, curve)
 
 
-class FIELDWALK_OT_make_route(LevelOperator):
+class FIELDWALK_OT_use_as_route(LevelOperator):
     """Turn the selected curves into routes for cars or characters to follow"""
 
-    bl_idname = "fieldwalk.make_route"
-    bl_label = "Route from Curve"
+    bl_idname = "fieldwalk.use_as_route"
+    bl_label = "Use Selected as Route"
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -99,17 +75,17 @@ class FIELDWALK_PT_route(SidebarPanel):
         layout.prop(curve.fieldwalk_route, "width")
         if curve.type == "CURVE" and curve.data.splines:
             spline = curve.data.splines.active or curve.data.splines[0]
-            layout.prop(spline, "use_cyclic_u", text="Closed")
+            layout.prop(spline, "use_cyclic_u", text="Cyclic")
 
 
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(FIELDWALK_OT_add_route.bl_idname, text="Route", icon="CURVE_PATH")
-    layout.operator(FIELDWALK_OT_make_route.bl_idname, icon="OUTLINER_OB_CURVE")
+    layout.operator(FIELDWALK_OT_use_as_route.bl_idname, icon="OUTLINER_OB_CURVE")
 
 
 CLASSES = (
     RouteSettings,
     FIELDWALK_OT_add_route,
-    FIELDWALK_OT_make_route,
+    FIELDWALK_OT_use_as_route,
     FIELDWALK_PT_route,
 )

@@ -1,4 +1,3 @@
-import json
 from dataclasses import replace
 
 import bpy
@@ -7,10 +6,7 @@ import pytest
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
 from engine_runtime.level import LoadedLevel
-
-
-def through(*locations):
-    return json.dumps(locations)
+from tests.support.ground import as_points
 
 
 def reimported(loaded):
@@ -19,8 +15,8 @@ def reimported(loaded):
     return read_scene(scene).level
 
 
-def test_a_new_route_is_a_closed_curve_that_the_engine_does_not_draw(level_scene):
-    bpy.ops.fieldwalk.add_route()
+def test_a_route_is_not_a_path_that_the_engine_would_draw(level_scene):
+    bpy.ops.fieldwalk.add_route(cyclic=True)
     level = read_scene(level_scene).level
     (route,) = level.routes
     assert route.closed and len(route.points) > 20 and not level.document.paths
@@ -28,16 +24,16 @@ def test_a_new_route_is_a_closed_curve_that_the_engine_does_not_draw(level_scene
 
 def test_hazard_2_a_route_is_in_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
-    bpy.ops.fieldwalk.add_route(points=through((0, 0, 0), (300, 400, 100)), closed=False)
+    bpy.ops.fieldwalk.add_route(points=as_points([(0, 0), (300, 400)]))
     (route,) = read_scene(level_scene).level.routes
-    assert (route.points[-1], route.width) == ((3, 1, -4), 4)
+    assert (route.points[-1][::2], route.width) == ((3, -4), 4)
 
 
 @pytest.mark.parametrize("authoring", [True, False])
 def test_routes_survive_an_import(level_scene, authoring):
     bpy.ops.fieldwalk.add_route(name="Ring", width=7)
     bpy.ops.curve.primitive_nurbs_path_add(radius=20)
-    bpy.ops.fieldwalk.make_route()
+    bpy.ops.fieldwalk.use_as_route()
     second = bpy.context.object.data.splines.new("POLY")
     second.points.add(1)
     second.points[1].co = (0, 9, 0, 1)
@@ -52,7 +48,7 @@ def test_routes_survive_an_import(level_scene, authoring):
 
 
 def test_a_route_of_one_point_is_a_named_problem(level_scene):
-    bpy.ops.fieldwalk.add_route(name="Dot", points=through((1, 2, 3)), closed=False)
+    bpy.ops.fieldwalk.add_route(name="Dot", points=as_points([(1, 2)]))
     bpy.ops.fieldwalk.add_route()
     loaded = read_scene(level_scene)
     assert [problem.place for problem in loaded.problems] == ["Dot"]

@@ -42,6 +42,7 @@ class Body:
         count = min(8, math.ceil(self.length / (2.6 * self.radius)))
         reach = max(0, self.length / 2 - self.radius)
         self._spine = [reach * (2 * n / (count - 1) - 1) for n in range(count) if count > 1] or [0]
+        self.last_turn = 0.0  # In the last tick. Only drawing needs it.
         x, y, z = car.position
         self.put(x, y, z, car.rotation_y)
 
@@ -64,7 +65,9 @@ class Body:
         else:
             grip *= surfaces.off_road_grip
             drag = surfaces.water_drag if surface == "water" else surfaces.off_road_drag
+        heading = self.vehicle.heading
         self.vehicle.step(self.car.vehicle, controls, dt, grip, drag)
+        self.last_turn = self.vehicle.heading - heading
         self._settle(dt)
         self._leave_walls()
 
@@ -75,7 +78,7 @@ class Body:
             speed = car.forward_speed
             self.drive(Controls(speed < -0.2, speed > 0.2), dt, surfaces, grip)
         else:
-            car.vx = car.vz = car.forward_speed = car.lateral_speed = 0.0
+            car.vx = car.vz = car.forward_speed = car.lateral_speed = self.last_turn = 0.0
 
     def shove(self, x: float, z: float, other: Vehicle | None = None) -> None:
         """Move it, and take away its speed into what pushed it: a wall, or half of it for a car."""

@@ -15,6 +15,11 @@ _SPACING = 2.0
 _TURN_RADIUS = 2.8  # About the tightest that the default car manages.
 _TURN_SPEED = 3.5
 _GENTLE_BRAKING = 3.0
+_TWO_LANES = 5.0  # The width from which cars keep to one side.
+
+
+def lane_offset(route: Route, keep: str) -> float:
+    return route.width / 4 * (route.width >= _TWO_LANES) * (1 if keep == "right" else -1)
 
 
 class Lane(NamedTuple):

@@ -11,7 +11,7 @@ from ...rng import Rng
 from ..saved import load_fields, save_fields
 from ..sizes import model_size
 from .body import STAND_IN_SIZE, Body, Circle, Ride, separate
-from .course import Course, Lane
+from .course import Course, Lane, lane_offset
 from .driver import DriverState
 from .footing import Footing
 from .pilot import Incident, Pilot, Progress
@@ -19,7 +19,6 @@ from .problems import car_problem, traffic_problems
 from .vehicle import Controls, Vehicle
 
 _LOOKS_EVERY = 0.1  # Seconds. The cars take turns, which keeps a tick's cost even.
-_TWO_LANES = 5.0  # The width from which cars keep to one side.
 
 
 class Fleet:
@@ -116,10 +115,7 @@ class Fleet:
         if route is None:
             self.bodies[car.id] = Body(car.id, car, size, self._footing)
             return
-        offset = car.lane
-        if offset is None:
-            side = 1 if self._traffic.keep == "right" else -1
-            offset = side * route.width / 4 * (route.width >= _TWO_LANES)
+        offset = lane_offset(route, self._traffic.keep) if car.lane is None else car.lane
         course = self._course(Lane(route, offset, car.reverse, car.at_end == "turn"))
         first = course.nearest(car.position[0], car.position[2])
         room = course.stations if course.loop else course.stations - first

@@ -84,7 +84,7 @@ class Cars(System):
             speed, top = abs(body.vehicle.forward_speed), max(1, body.car.vehicle.top_speed)
             yield HudLine("", "Speed", f"{speed * 3.6:.0f} km/h", min(1, speed / top))
         moving = sum(abs(body.vehicle.forward_speed) > _MOVING for body in bodies)
-        yield HudLine("Traffic", "Cars", f"{len(bodies)}, {moving} moving")
+        yield HudLine("Traffic", "Cars", f"{len(bodies)}, {moving} moving", overview=True)
         yield HudLine("Traffic", "Off the road", str(sum(p.progress.off_road for p in pilots)))
         yield HudLine("Traffic", "Times stuck", str(self._times_stuck.total()))
 

@@ -1,0 +1,8 @@
+"""What cars, pickups and targets share: a chosen model or a stand-in, in the scene and in play."""
+
+from ..core.feature import Feature
+from . import layouts, placing
+
+FEATURE = Feature(
+    classes=layouts.CLASSES, handlers=(("depsgraph_update_post", placing.refresh_changed),)
+)

@@ -1,0 +1,44 @@
+"""The game loop: pickups, banks, hazards, changes, abilities and targets."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from . import (
+    combat_settings,
+    conversion,
+    object_panels,
+    object_settings,
+    operators,
+    scene_panels,
+    scene_settings,
+    shot_settings,
+)
+
+_OF_OBJECTS = {
+    "fieldwalk_pickup": object_settings.PickupSettings,
+    "fieldwalk_target": object_settings.TargetSettings,
+    "fieldwalk_loop_volume": object_settings.LoopVolumeSettings,
+}
+
+FEATURE = Feature(
+    classes=(
+        *shot_settings.CLASSES,
+        *combat_settings.CLASSES,
+        *object_settings.CLASSES,
+        *scene_settings.CLASSES,
+        *operators.CLASSES,
+        *object_panels.CLASSES,
+        *scene_panels.CLASSES,
+    ),
+    properties=(
+        *(
+            (bpy.types.Object, name, PointerProperty(type=kind))
+            for name, kind in _OF_OBJECTS.items()
+        ),
+        (bpy.types.Scene, "fieldwalk_loop", PointerProperty(type=scene_settings.LoopSettings)),
+    ),
+    add_menu=operators.draw_add_menu,
+    read=conversion.read,
+    restore=conversion.restore,
+)
