@@ -14,6 +14,8 @@ _PACKAGES = [
     "models",
     "props",
     "markers",
+    "scatter",
+    "lod",
     # What is heard.
     "audio",
     # What moves.

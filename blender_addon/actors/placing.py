@@ -13,10 +13,9 @@ from engine_runtime.records import Floats
 from ..core.mirroring import Mirror, scale_defaults
 from ..core.reading import Reading
 from ..core.restoring import Restoring
-from ..core.scene import is_level, new_object, select_only
+from ..core.scene import is_level, new_object, select_only, world_matrix
 from ..core.space import Space, tidy, yaw
 from ..models.choice import ModelChoice, source_named
-from ..models.evaluation import world_matrix
 from ..models.settings import GEOMETRY_TYPES, instanced_collection
 from ..models.walker import pose_of
 from ..props.grounding import settle, standing_matrix

@@ -1,5 +1,8 @@
 """A whole scene to a Level, and back."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 
 from engine_runtime.errors import Problem
@@ -12,13 +15,20 @@ from .scene import DATA_VERSION, require_level
 
 
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
+    with whole_reading(scene) as reading:
+        return reading.finish()
+
+
+@contextmanager
+def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
+    """For those who need what reading found, such as each model's meshes, beside the Level."""
     require_level(scene)
     reading = Reading(scene)
     with reading.cleanup:
         for feature in features:
             if feature.read:
                 feature.read(reading)
-    return reading.finish()
+        yield reading
 
 
 def restore_scene(scene: bpy.types.Scene, loaded: LoadedLevel) -> list[Problem]:

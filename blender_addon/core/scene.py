@@ -75,8 +75,11 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
 
 def world_matrix(obj: bpy.types.Object) -> Any:
     """Right also where Blender has not evaluated it, as for a hidden object after loading."""
-    if obj.constraints or (obj.parent and obj.parent_type != "OBJECT"):
+    parent = obj.parent
+    if obj.constraints or obj.rigid_body:
         return obj.matrix_world
-    if obj.parent:
-        return world_matrix(obj.parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
+    if parent and (obj.parent_type != "OBJECT" or getattr(parent.data, "use_path", False)):
+        return obj.matrix_world
+    if parent:
+        return world_matrix(parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
     return obj.matrix_basis

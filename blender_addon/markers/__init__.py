@@ -1,18 +1,18 @@
 """Markers, trigger volumes, and the other items of the engine's scene document."""
 
 import bpy
-from bpy.props import PointerProperty, StringProperty
+from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import build, properties, read
+from . import build, interface, overlay, properties, read
 
 FEATURE = Feature(
-    classes=properties.CLASSES,
+    classes=(*properties.CLASSES, *interface.CLASSES),
     properties=(
         (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemSettings)),
-        # As JSON, the keys of an imported document that we do not know.
-        (bpy.types.Scene, "fieldwalk_document_extra", StringProperty(options={"HIDDEN"})),
     ),
+    overlays=(overlay.draw,),
+    add_menu=interface.draw_add_menu,
     start_level=build.start_level,
     read=read.read,
     restore=build.restore,

@@ -1,6 +1,5 @@
 """Makes the objects of markers and volumes: for New Level, for the Add menu and for an import."""
 
-import json
 import math
 from collections.abc import Sequence
 
@@ -16,7 +15,8 @@ from ..core.curves import new_curve
 from ..core.restoring import Restoring
 from ..core.scene import new_object
 from ..core.space import Space
-from ..props.grounding import restore_grounded
+from ..props.grounding import restore_grounded, settle
+from ..terrain.current import current_ground
 from .items import finish_restoring, store_properties
 from .properties import MARKER, NOTE, PATH, VOLUME
 from .read import GROUNDED, READERS
@@ -44,6 +44,8 @@ def add_marker(
     )
     _dress_marker(obj, kind, rotation, space)
     obj.fieldwalk_prop.on_ground = on_ground
+    if on_ground:
+        settle(obj, current_ground(scene), space)
     return obj
 
 
@@ -73,8 +75,6 @@ def restore(restoring: Restoring) -> None:
     restore_grounded(restoring, GROUNDED)
     for into, reader in READERS.values():
         finish_restoring(restoring, paths if into == "paths" else getattr(document, into), reader)
-    if document.extra:
-        restoring.scene.fieldwalk_document_extra = json.dumps(document.extra)
 
 
 def by_curve(paths: Sequence[DocumentPath]) -> dict[str, list[DocumentPath]]:

@@ -1,6 +1,5 @@
 """Markers, volumes, paths and notes, as the items of the scene document."""
 
-import json
 from dataclasses import replace
 
 import bpy
@@ -27,8 +26,6 @@ def read(reading: Reading) -> None:
     for role, (into, reader) in READERS.items():
         read_items(reading, reading.objects(role), into, reader)
     keep_grounded(reading, GROUNDED, [*reading.objects(MARKER), *reading.objects(VOLUME)])
-    if stored := reading.scene.fieldwalk_document_extra:
-        reading.update(document=replace(reading.level.document, extra=json.loads(stored)))
 
 
 def read_marker(reading: Reading, obj: bpy.types.Object) -> list[Marker]:

@@ -4,10 +4,11 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from ..core.feature import Feature
-from . import catalog, choice, restore, settings
+from . import boxes, catalog, choice, panels, restore, settings
 
 FEATURE = Feature(
-    classes=(*settings.CLASSES, choice.ModelChoice),
+    classes=(*settings.CLASSES, choice.ModelChoice, *panels.CLASSES, *boxes.CLASSES),
+    overlays=(boxes.draw_boxes,),
     properties=(
         *(
             (

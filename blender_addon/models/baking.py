@@ -6,6 +6,7 @@ from bake import BakeError, BakeProcess
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
+from ..core.jobs import Step, Steps
 from .cache import Bake, ShapeFile
 from .files import files_of
 
@@ -52,6 +53,14 @@ class Baking:
         if self.is_done:
             self.fraction = 1.0
         return self.is_done
+
+    def steps(self) -> Steps[None]:
+        """For a job. Closing it cancels the bake."""
+        try:
+            while not self.step():
+                yield Step(self.label, self.fraction, is_waiting=self._process is not None)
+        finally:
+            self.cancel()
 
     def wait(self) -> None:
         while not self.step():

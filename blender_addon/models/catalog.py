@@ -31,7 +31,8 @@ _UNNAMED = re.compile(
 
 class Catalog:
     def __init__(self, reading: Reading) -> None:
-        self.shapes: dict[str, Shape] = {}  # By model id.
+        self.shapes: dict[str, list[Shape]] = {}  # By model id. Equal meshes are one model.
+        self.used_by: dict[bpy.types.Object, list[str]] = {}  # Such as a scatter's species.
         self._reading = reading
         self._files = files_of(reading.assets)
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
@@ -59,6 +60,7 @@ class Catalog:
     def add(self, shape: Shape) -> str:
         if (key := (shape.digest, shape.block)) not in self._by_shape:
             self._by_shape[key] = self._add(shape)
+            self.shapes.setdefault(self._by_shape[key], []).append(shape)
         return self._by_shape[key]
 
     def _add(self, shape: Shape) -> str:
@@ -75,7 +77,6 @@ class Catalog:
             return self._by_content[content]
 
         model = self._by_content[content] = self._fresh_id(shape, settings.id)
-        self.shapes[model] = shape
         if config := kept_config(settings, plan, reading.assets):
             self._files.looks |= dict.fromkeys(config.urls, plan.full)
         else:

@@ -44,6 +44,8 @@ class ModelChoice(bpy.types.PropertyGroup):
         model = reading.model_of(source, posed=True)
         if model is None:
             reading.error(self.id_data, f'Its model "{source.name}" has no faces', "Choose another")
+        else:
+            reading.models.used_by.setdefault(self.id_data, []).append(model)
         return model
 
     def restore(self, restoring: Restoring, model: str) -> None:
@@ -56,6 +58,16 @@ class ModelChoice(bpy.types.PropertyGroup):
         row = layout.row(align=True)
         row.prop(self, self.kind.lower(), text=text)
         row.prop(self, "kind", text="", icon_only=True)
+
+
+def selected_models(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """The selected objects that can be a model, without those that are another's children."""
+    found = [
+        obj
+        for obj in context.view_layer.objects.selected
+        if can_be_model(obj) and (obj.type == "MESH" or obj.instance_collection or obj.children)
+    ]
+    return sorted((obj for obj in found if obj.parent not in found), key=lambda obj: obj.name)
 
 
 def source_named(name: str) -> bpy.types.ID:

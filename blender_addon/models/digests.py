@@ -36,7 +36,13 @@ def column(items: Any, name: str, width: int = 1, kind: type = np.float32) -> ND
     return values.reshape(-1, width)
 
 
-def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32]) -> str:
+def has_noisy_uvs(obj: bpy.types.Object) -> bool:
+    """Bevel adds UVs up in the order of their addresses, so their last bits never repeat."""
+    is_bevelled = any(modifier.type == "BEVEL" for modifier in obj.modifiers)
+    return is_bevelled and obj.type == "MESH" and not obj.data.is_editmode
+
+
+def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32], obj: bpy.types.Object) -> str:
     """Covers what glTF stores, and so not the selection, the names of groups or loose edges."""
     attributes = mesh.attributes
     items = [
@@ -49,7 +55,12 @@ def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32]) -> str:
         numbers = column(slots.data, "value", kind=np.int32)
         items += [numbers] * bool(numbers.any())
     for layer in mesh.uv_layers:
-        items += [layer.name, layer.active_render, column(layer.uv, "vector", 2)]
+        uvs = column(layer.uv, "vector", 2)
+        if has_noisy_uvs(obj):  # The source's UVs, and averages that show what modifiers did.
+            items += [column(own.uv, "vector", 2) for own in obj.data.uv_layers]
+            weights = np.arange(1, len(uvs) + 1)[:, None] * (0.618034, 0.754878) % 1
+            uvs = np.round(weights.T @ uvs / len(uvs) + 1.23e-5, 4) + 0.0
+        items += [layer.name, layer.active_render, uvs]
     for layer in mesh.color_attributes:
         is_default = layer.name == attributes.default_color_name
         items += [layer.name, is_default, column(layer.data, "color", 4)]

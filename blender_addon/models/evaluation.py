@@ -5,7 +5,6 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ..core.reading import evaluated_depsgraph
 from .digests import column
@@ -42,15 +41,3 @@ def evaluated_geometry(
     scene.collection.objects.link(shown)
     evaluated = shown.evaluated_get(evaluated_depsgraph(scene))
     return evaluated, evaluated.evaluated_geometry()
-
-
-def world_matrix(obj: bpy.types.Object) -> Matrix:
-    """`matrix_world` is out of date on a hidden object, and on one that a script just moved."""
-    parent = obj.parent
-    if obj.constraints or obj.rigid_body:
-        return obj.matrix_world
-    if parent is None:
-        return obj.matrix_basis
-    if obj.parent_type != "OBJECT" or parent.type == "CURVE":
-        return obj.matrix_world
-    return world_matrix(parent) @ obj.matrix_parent_inverse @ obj.matrix_basis

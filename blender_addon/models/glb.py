@@ -16,12 +16,14 @@ from mathutils import Matrix
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
+from .digests import column, has_noisy_uvs
 from .evaluation import scratch_scene
 from .linked_images import absolute_linked_images
 from .shapes import IDENTITY, Piece, Shape
 
 PROTECT_ATTRIBUTE = "_PROTECT"
 
+_UV_STEPS = 2**14
 _STATIC = {
     "export_animations": False,
     "export_skins": False,
@@ -109,6 +111,10 @@ def piece_mesh(piece: Piece, matrix: Floats, metres_per_unit: float) -> bpy.type
         holder.shape_key_clear()
         bpy.data.objects.remove(holder)
         mesh.attributes["position"].data.foreach_set("vector", piece.positions.ravel())
+    if has_noisy_uvs(piece.obj):
+        for layer in mesh.uv_layers:
+            snapped = np.round(column(layer.uv, "vector", 2) * _UV_STEPS) / _UV_STEPS
+            layer.uv.foreach_set("vector", snapped.ravel())
     for slot, material in enumerate(piece.materials):
         if slot == len(mesh.materials):
             mesh.materials.append(None)

@@ -76,11 +76,8 @@ class ModelMeshes:
         """Stop baking, and remove every data-block that this made."""
         if self._baking:
             self._baking.cancel()
-        materials = list(filter(_exists, self._library.imported.values()))
-        nodes = [node for material in materials for node in material.node_tree.nodes]
-        used = {getattr(node, key, None) for node in nodes for key in ("image", "node_tree")}
-        bpy.data.batch_remove([*filter(_exists, self._meshes.values()), *materials])
-        bpy.data.batch_remove([block for block in used if block and not block.users])
+        bpy.data.batch_remove(list(filter(_exists, self._meshes.values())))
+        remove_materials(list(filter(_exists, self._library.imported.values())))
         self._meshes, self._waiting, self._library.imported = {}, [], {}
 
     def _is_ready(self, url: str) -> bool:
@@ -105,6 +102,14 @@ class ModelMeshes:
         except InputError as error:
             self._problems.append(Problem("error", error.place, error.cause, error.cure))
             return None
+
+
+def remove_materials(materials: list[bpy.types.Material]) -> None:
+    """And the images and node groups that only they used."""
+    nodes = [node for material in materials for node in material.node_tree.nodes]
+    used = {getattr(node, key, None) for node in nodes for key in ("image", "node_tree")}
+    bpy.data.batch_remove(materials)
+    bpy.data.batch_remove([block for block in used if block and not block.users])
 
 
 def _exists(block: bpy.types.ID | None) -> bool:

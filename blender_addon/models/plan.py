@@ -21,6 +21,8 @@ from .shapes import Shape
 from .suggest import suggested_distances
 from .walker import Walker
 
+PANEL = "Levels of Detail"  # Ends the cure of each fault in the levels' settings.
+
 
 class LevelRecipe(Record):
     kind: Literal["simplified", "object", "billboard"]
@@ -154,14 +156,14 @@ def _stored_level(walker: Walker, shape: Shape, level: LodLevel, space: Space) -
 
 def _handmade(walker: Walker, shape: Shape, obj: bpy.types.Object | None) -> Shape:
     if not obj or not (level := walker.whole(obj, pose=shape.pose)):
-        cure = "Choose a mesh object for it under Levels of Detail, or remove the level"
+        cure = f"Choose a mesh object for it or remove it, under {PANEL}"
         raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)
     return level
 
 
 def _check(levels: list[PlannedLevel], name: str) -> None:
     def refuse(cause: str, cure: str) -> InputError:
-        return InputError(name, cause, f"{cure}, under Levels of Detail")
+        return InputError(name, cause, f"{cure}, under {PANEL}")
 
     if len(levels) > MAX_LEVELS:
         raise refuse(f"It has {len(levels)} levels", f"Keep at most {MAX_LEVELS}")

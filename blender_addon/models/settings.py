@@ -19,9 +19,20 @@ from bpy.props import (
 )
 
 from ..core.interface import redraw_viewports
+from ..core.scene import GENERATED
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 OWNERS = ("Mesh", "Curve", "MetaBall", "Collection", "Object")
+COLLISION_MODES = (
+    ("NONE", "None", "The player walks through it"),
+    ("BOUNDS", "Its Box", "Collide with the box around the whole model"),
+    ("BOXES", "Boxes", "Collide with boxes of your own, such as a trunk or door posts"),
+)
+QUALITIES = (
+    ("AUTO", "Automatic", "Best for small models, and fast for large ones"),
+    ("FAST", "Fast", "One pass of the simplifier"),
+    ("BEST", "Best", "Try several recipes and keep the one that measures best"),
+)
 
 # The role of an object that is exported as a model without being placed.
 MODEL = "model"
@@ -103,11 +114,7 @@ class ModelSettings(bpy.types.PropertyGroup):
     )
     quality: EnumProperty(
         name="Quality",
-        items=(
-            ("AUTO", "Automatic", "Best for small models, and fast for large ones"),
-            ("FAST", "Fast", "One pass of the simplifier"),
-            ("BEST", "Best", "Try several recipes and keep the one that measures best"),
-        ),
+        items=QUALITIES,
     )
     protect: StringProperty(
         name="Protect", description="A vertex group. Vertices weighing over 0.5 in it are kept"
@@ -123,11 +130,7 @@ class ModelSettings(bpy.types.PropertyGroup):
 
     collision: EnumProperty(
         name="Collision",
-        items=(
-            ("NONE", "None", "The player walks through it"),
-            ("BOUNDS", "Its Box", "Collide with the box around the whole model"),
-            ("BOXES", "Boxes", "Collide with boxes of your own, such as a trunk or door posts"),
-        ),
+        items=COLLISION_MODES,
         default="BOUNDS",
         update=_redraw,
     )
@@ -151,6 +154,27 @@ def model_block(source: bpy.types.ID) -> bpy.types.ID:
     if source.type in GEOMETRY_TYPES:
         return source.data
     return instanced_collection(source) or source
+
+
+def active_block(context: bpy.types.Context) -> bpy.types.ID | None:
+    """Where the settings of the active object's model live. None if it is no model."""
+    obj = context.view_layer.objects.active
+    if obj is None or obj.fieldwalk.role == GENERATED:
+        return None
+    if obj.type not in GEOMETRY_TYPES:
+        is_group = obj.type == "EMPTY" and not obj.fieldwalk.role and obj.children
+        return instanced_collection(obj) or (obj if is_group else None)
+    if obj.fieldwalk.role not in ("", MODEL) and obj.type != "MESH":
+        return None
+    return whole_collection_of(context.scene, obj) or obj.data
+
+
+def whole_collection_of(scene: bpy.types.Scene, obj: bpy.types.Object) -> bpy.types.ID | None:
+    """The outermost collection of the scene that makes the object a part of one model."""
+    for collection in scene.collection.children_recursive:
+        if settings_of(scene, collection).is_whole and obj.name in collection.all_objects:
+            return collection
+    return None
 
 
 def instanced_collection(obj: bpy.types.Object) -> bpy.types.Collection | None:

@@ -11,9 +11,9 @@ import numpy as np
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
-from ..core.scene import GENERATED
+from ..core.scene import GENERATED, world_matrix
 from .digests import MaterialFacts, column, digest, material_facts, mesh_digest
-from .evaluation import by_session_uid, evaluated_geometry, world_matrix
+from .evaluation import by_session_uid, evaluated_geometry
 from .handmade import level_meshes, named_levels
 from .settings import GEOMETRY_TYPES, MODEL, instanced_collection, model_block, settings_of
 from .shapes import IDENTITY, Drawn, Part, Piece, Shape, Source
@@ -164,8 +164,8 @@ class Walker(ExitStack):
             raise InputError(obj.name, cause, "Delete them, or mend the modifier that makes them")
         materials = tuple(material and material.original for material in materials)
         looks = [material and self.material(material).digest for material in materials]
-        content = digest(mesh_digest(mesh, positions), looks)
         owner = like or obj
+        content = digest(mesh_digest(mesh, positions, owner), looks)
         part = Part(Piece(content, mesh, materials, positions, owner))
         block = owner.data if owner.type in GEOMETRY_TYPES else owner
         return Drawn.own(Shape((part,), block, owner, Source(obj.session_uid)))

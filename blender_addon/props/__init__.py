@@ -4,14 +4,36 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import placing, properties, restore
+from ..core.reading import Reading
+from ..core.restoring import Restoring
+from ..terrain.current import on_ground_change
+from . import following, operators, panels, placing, properties, repeats, restore
+
+
+def _read(reading: Reading) -> None:
+    placing.read(reading)
+    repeats.read(reading)
+
+
+def _restore(restoring: Restoring) -> None:
+    repeats.restore(restoring)
+    restore.restore(restoring)
+
+
+on_ground_change.append(following.settle_all)
 
 FEATURE = Feature(
-    classes=properties.CLASSES,
+    classes=(*properties.CLASSES, *operators.CLASSES, *panels.CLASSES),
     properties=(
         (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropSettings)),
         (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatSettings)),
     ),
-    read=placing.read,
-    restore=restore.restore,
+    handlers=(
+        ("depsgraph_update_post", following.on_update),
+        ("save_pre", following.before_saving),
+    ),
+    menus=(("VIEW3D_MT_object", panels.draw_object_menu),),
+    add_menu=panels.draw_add_menu,
+    read=_read,
+    restore=_restore,
 )

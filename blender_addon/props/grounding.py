@@ -8,8 +8,8 @@ from engine_runtime.world.ground import Ground
 
 from ..core.reading import Reading
 from ..core.restoring import Restoring
+from ..core.scene import world_matrix
 from ..core.space import Space
-from ..models.evaluation import world_matrix
 from ..models.shapes import tidy_array
 
 POSITION_DECIMALS, BASIS_DECIMALS = 4, 6

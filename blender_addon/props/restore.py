@@ -11,8 +11,7 @@ from engine_runtime.records import Floats
 
 from ..core.ids import slug
 from ..core.restoring import Restoring
-from ..core.scene import new_object
-from ..models.evaluation import world_matrix
+from ..core.scene import new_object, world_matrix
 from .grounding import restore_grounded
 from .imported import remember
 from .instancer import write_instances

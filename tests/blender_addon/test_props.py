@@ -143,6 +143,16 @@ def test_hazard_5_sharing_follows_the_evaluated_mesh(level_scene):
     assert len(read_scene(level_scene).level.models) == 4
 
 
+def test_bevelled_copies_are_one_model_though_blender_varies_their_uvs(level_scene):
+    statue = add("monkey", "Statue")
+    statue.modifiers.new("Bevel", "BEVEL").segments = 3
+    for number in range(6):
+        linked_copy(statue, f"Copy {number}", (number, 0, 0))
+    (before,) = read_scene(level_scene).level.models.values()
+    statue.data.uv_layers[0].uv[0].vector.x += 0.001
+    assert before not in read_scene(level_scene).level.models.values()
+
+
 def test_hazard_6_geometry_nodes_picking_two_trees(level_scene):
     trees = gather("Trees", add("cone", "Fir", (9, 9, 9)), add("ico_sphere", "Oak"))
     pick_instances(add("grid", "Wood", (1, 2, 3), x_subdivisions=4, y_subdivisions=3), trees)

@@ -113,3 +113,8 @@ def imported(loaded):
     scene = start_empty_file()
     assert restore_scene(scene, LoadedLevel(loaded.level, assets)) == []
     return read_scene(scene)
+
+
+def points(*corners):
+    """For operators that make a curve."""
+    return [{"name": "", "co": (x, y, 0)} for x, y in corners]

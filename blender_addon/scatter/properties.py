@@ -1,0 +1,111 @@
+"""What a scatter curve stores. The names follow `ScatterSettings` of the rules."""
+
+import math
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ..models.choice import ModelChoice
+
+ROLE = "scatter"
+
+
+class SpeciesProperties(bpy.types.PropertyGroup):
+    model: PointerProperty(type=ModelChoice)
+    weight: FloatProperty(
+        name="Weight",
+        description="How common it is beside the others",
+        default=1,
+        min=0,
+        soft_max=10,
+    )
+
+
+class ScatterProperties(bpy.types.PropertyGroup):
+    species: CollectionProperty(name="Species", type=SpeciesProperties)
+    active_species: IntProperty(name="Active Species", min=0)
+
+    density: FloatProperty(
+        name="Density",
+        description="Places tried for each square metre",
+        default=0.15,
+        min=0,
+        soft_max=2,
+        step=1,
+        precision=3,
+    )
+    min_spacing: FloatProperty(
+        name="Spacing",
+        description="No two stand closer than this",
+        default=1.5,
+        min=0,
+        unit="LENGTH",
+    )
+    jitter: FloatProperty(
+        name="Jitter",
+        description="Zero gives the rows of an orchard",
+        default=1,
+        soft_min=0,
+        soft_max=1,
+        subtype="FACTOR",
+    )
+    seed: StringProperty(name="Seed", description="Any text. Another gives another arrangement")
+
+    min_scale: FloatProperty(name="Scale Min", default=0.8, soft_min=0)
+    max_scale: FloatProperty(name="Max", default=1.3, soft_min=0)
+    min_yaw: FloatProperty(name="Rotation Min", subtype="ANGLE")
+    max_yaw: FloatProperty(name="Max", default=math.tau, subtype="ANGLE")
+    vertical_offset: FloatProperty(
+        name="Height Offset", description="Below zero sinks them into the ground", unit="LENGTH"
+    )
+    align_to_normal: BoolProperty(
+        name="Record Normals",
+        description="Give the game the ground's normal at each. They are still drawn upright",
+    )
+
+    max_slope: FloatProperty(
+        name="Max Slope",
+        description="Leave steeper ground bare. Zero for no limit",
+        min=0,
+        max=math.radians(89.9),
+        subtype="ANGLE",
+    )
+    use_min_height: BoolProperty(name="Use Min Height")
+    min_height: FloatProperty(
+        name="Min Height", description="Leave lower ground bare", unit="LENGTH"
+    )
+    use_max_height: BoolProperty(name="Use Max Height")
+    max_height: FloatProperty(
+        name="Max Height", description="Leave higher ground bare", default=50, unit="LENGTH"
+    )
+    edge_falloff: FloatProperty(
+        name="Edge Falloff",
+        description="Thin out over this distance from the outline",
+        min=0,
+        unit="LENGTH",
+    )
+
+    auto_avoid: BoolProperty(
+        name="Clearings",
+        description="Keep off the terrain's clearings, and the clearance of markers and volumes",
+        default=True,
+    )
+    avoid_roads: BoolProperty(name="Roads", description="Keep off roads and tracks", default=True)
+    avoid_rivers: BoolProperty(name="Rivers", description="Keep out of rivers", default=True)
+    margin: FloatProperty(
+        name="Margin",
+        description="Bare ground beside roads and rivers",
+        default=1,
+        min=0,
+        unit="LENGTH",
+    )
+
+
+CLASSES = (SpeciesProperties, ScatterProperties)
