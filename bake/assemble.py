@@ -3,36 +3,37 @@
 import numpy as np
 
 from .arrays import Array, dot, equal_rows, face_normals, length, unit
-from .gltf import Document, Json
-from .gltf.references import slots
+from .gltf import Document, Json, triangles_of
+from .gltf.references import INSTANCING
+from .gltf.scene import transform
 from .mesh import Mesh, merge
 from .meshopt import Meshoptimizer
-from .model import Model
+from .model import Model, Part
 
 
 def assemble(model: Model, mesh: Mesh, library: Meshoptimizer) -> Document:
     document = model.document.copy()
-    mesh = with_face_normals(model, mesh)
+    meshes = document.json["meshes"]
+    mesh = _with_face_normals(model, mesh)
     owners = model.parts_of(mesh)
     ends = np.cumsum(np.bincount(owners, minlength=len(model.parts)))
     groups = np.split(mesh.triangles.take(np.argsort(owners, kind="stable"), axis=0), ends[:-1])
-    emptied: dict[int, set[int]] = {}
-    for part_number, (part, triangles) in enumerate(zip(model.parts, groups, strict=True)):
-        if not len(triangles):
-            emptied.setdefault(part.mesh, set()).add(part.index)
-            continue
-        if np.linalg.det(part.matrix) < 0:
-            triangles = triangles[:, ::-1]
-        lowest = triangles.min()
-        triangles, rows = library.reorder(triangles - lowest, triangles.max() - lowest + 1)
-        piece = mesh.with_vertices(rows + lowest, triangles)
-        primitive = document.json["meshes"][part.mesh]["primitives"][part.index]
-        _store(document, primitive, model, part_number, piece)
-    _remove_primitives(document, emptied)
+    emptied = []
+    for part, triangles in zip(model.parts, groups, strict=True):
+        if len(triangles):
+            if np.linalg.det(part.matrix) < 0:
+                triangles = triangles[:, ::-1]
+            lowest = triangles.min()
+            triangles, rows = library.reorder(triangles - lowest, triangles.max() - lowest + 1)
+            piece = mesh.with_vertices(rows + lowest, triangles)
+            _store(document, meshes[part.mesh]["primitives"][part.index], model, part, piece)
+        else:
+            emptied.append(part)
+    _remove(document, model, emptied)
     return document
 
 
-def with_face_normals(model: Model, mesh: Mesh) -> Mesh:
+def _with_face_normals(model: Model, mesh: Mesh) -> Mesh:
     """Give flat-shaded triangles their own normals again."""
     flat = model.flat[mesh.origin]
     if "NORMAL" not in model.columns or not flat.any():
@@ -49,37 +50,9 @@ def with_face_normals(model: Model, mesh: Mesh) -> Mesh:
     return merge([mesh.with_triangles(mesh.triangles[~is_flat]), split])
 
 
-def _store(document: Document, primitive: Json, model: Model, part_number: int, mesh: Mesh) -> None:
-    source, part = model.document, model.parts[part_number]
-    attributes, linear = dict(primitive["attributes"]), part.matrix[:3, :3]
-
-    def copy(name: str, path: tuple[str | int, ...], follows_anchor: bool) -> Array:
-        """The stored values of each vertex's origin, or of its anchor in the same mesh."""
-
-        def stored(number: int) -> Array | None:
-            owner = model.parts[number].primitive
-            try:
-                return source.raw(_follow(owner, (*path, name)))
-            except LookupError:
-                return None
-
-        values = source.raw(_follow(part.primitive, (*path, name)))
-        values = values.take(model.row_of[mesh.origin], axis=0)
-        if follows_anchor and not np.array_equal(mesh.anchor, mesh.origin):
-            owners = model.part_of[mesh.anchor]
-            for number in np.unique(owners):
-                other = stored(number) if model.parts[number].mesh == part.mesh else None
-                if other is not None and other.dtype == values.dtype:
-                    values[owners == number] = other[model.row_of[mesh.anchor[owners == number]]]
-        return values
-
-    def put(into: Json, name: str, values: Array) -> None:
-        normalized = values.dtype.kind != "f" and source.json["accessors"][into[name]].get(
-            "normalized", False
-        )
-        into[name] = document.add_attribute(name, values, normalized=bool(normalized))
-
-    fresh = {"POSITION": _local_positions(model, part_number, mesh)}
+def _store(document: Document, primitive: Json, model: Model, part: Part, mesh: Mesh) -> None:
+    source, attributes, linear = model.document, part.primitive["attributes"], part.matrix[:3, :3]
+    fresh = {"POSITION": _local_positions(model, part, mesh)}
     for name in model.columns.keys() & attributes.keys():
         fresh[name] = mesh.shading[:, model.columns[name]]
     if "NORMAL" in fresh:
@@ -95,37 +68,52 @@ def _store(document: Document, primitive: Json, model: Model, part_number: int, 
             colours = np.round(colours * np.iinfo(like.dtype).max).astype(like.dtype)
         fresh["COLOR_0"] = colours
 
-    for name in attributes:
-        is_skin = name.startswith(("JOINTS_", "WEIGHTS_"))
-        values = fresh[name] if name in fresh else copy(name, ("attributes",), is_skin)
-        put(primitive["attributes"], name, values)
-    for index, target in enumerate(primitive.get("targets", ())):
-        for name in target:
-            put(target, name, copy(name, ("targets", index), name == "POSITION"))
+    for group, accessors in enumerate(_attribute_sets(primitive)):
+        for name, accessor in accessors.items():
+            if group == 0 and name in fresh:
+                values = fresh[name]
+            elif name.startswith(("JOINTS_", "WEIGHTS_", "POSITION")):
+                values = _at_anchors(model, part, mesh, group, name)
+            else:
+                values = source.raw(accessor)[model.row_of[mesh.origin]]
+            scaled = values.dtype.kind != "f" and source.json["accessors"][accessor].get(
+                "normalized"
+            )
+            accessors[name] = document.add_attribute(name, values, normalized=bool(scaled))
     primitive["indices"] = document.add_indices(mesh.triangles)
     primitive.pop("mode", None)
 
 
-def _follow(primitive: Json, path: tuple[str | int, ...]) -> int:
-    value = primitive
-    for step in path:
-        value = value[step]  # type: ignore[index]
-    return int(value)  # type: ignore[call-overload]
+def _attribute_sets(primitive: Json) -> list[Json]:
+    """Its own, then each morph target's."""
+    return [primitive["attributes"], *primitive.get("targets", ())]
 
 
-def _local_positions(model: Model, part_number: int, mesh: Mesh) -> Array:
+def _at_anchors(model: Model, part: Part, mesh: Mesh, group: int, name: str) -> Array:
+    """Stored values on which all vertices at one position agree, so that no crack can open."""
+    values = model.document.raw(_attribute_sets(part.primitive)[group][name])
+    values = values[model.row_of[mesh.origin]]
+    owners = model.part_of[mesh.anchor]
+    for number in np.unique(owners[mesh.anchor != mesh.origin]):
+        sets = _attribute_sets(model.parts[number].primitive)
+        if model.parts[number].mesh == part.mesh and group < len(sets) and name in sets[group]:
+            theirs, rows = model.document.raw(sets[group][name]), owners == number
+            if (theirs.dtype, theirs.shape[1]) == (values.dtype, values.shape[1]):
+                values[rows] = theirs[model.row_of[mesh.anchor[rows]]]
+    return values
+
+
+def _local_positions(model: Model, part: Part, mesh: Mesh) -> Array:
     """Vertices that have not moved get their source's very bits back."""
-    part = model.parts[part_number]
     if np.array_equal(part.matrix, np.eye(4)):
         return mesh.positions
-    local = (mesh.positions - part.matrix[:3, 3]) @ np.linalg.inv(part.matrix[:3, :3]).T
+    inverse = np.linalg.inv(part.matrix)
+    stored = _at_anchors(model, part, mesh, 0, "POSITION").astype(np.float32)
+    local = transform(inverse, mesh.positions).astype(np.float32)
     unmoved = (mesh.positions == model.source.positions[mesh.anchor]).all(axis=1)
-    owners = model.part_of[mesh.anchor]
-    for number in np.unique(owners[unmoved]):
-        if (other := model.parts[number]).mesh == part.mesh:
-            rows = unmoved & (owners == number)
-            local[rows] = model.gather(other.primitive["attributes"]["POSITION"], mesh.anchor[rows])
-    return local.astype(np.float32)
+    # An anchor in another mesh has no stored position in this one's space.
+    unmoved &= model.mesh_of[model.part_of[mesh.anchor]] == part.mesh
+    return np.where(unmoved[:, None], stored, local)
 
 
 def _directions(vectors: Array) -> Array:
@@ -144,21 +132,29 @@ def _tangents(tangents: Array, normals: Array) -> Array:
     return tangents
 
 
-def _remove_primitives(document: Document, emptied: dict[int, set[int]]) -> None:
-    """A mesh left with nothing goes too; its nodes stay, as pivots."""
-    meshes = document.items("meshes")
-    for index, gone in emptied.items():
-        primitives = meshes[index]["primitives"]
-        primitives[:] = [item for number, item in enumerate(primitives) if number not in gone]
-    kept = [index for index, mesh in enumerate(meshes) if mesh["primitives"]]
-    if len(kept) == len(meshes):
-        return
-    renumbered = {old: new for new, old in enumerate(kept)}
-    document.json["meshes"] = [meshes[index] for index in kept]
-    for node, _ in slots(document.json, "nodes.*.mesh"):
-        if node["mesh"] in renumbered:
-            node["mesh"] = renumbered[node["mesh"]]
-        else:
-            for key in ("mesh", "skin", "weights"):
-                node.pop(key, None)
-            node.get("extensions", {}).pop("EXT_mesh_gpu_instancing", None)
+def _remove(document: Document, model: Model, emptied: list[Part]) -> None:
+    """Drop these primitives. Meshes keep their numbers, which extensions and clips may use.
+
+    A mesh left with nothing keeps one triangle, and its nodes stay as pivots that do not draw it.
+    """
+    undrawn = set()
+    for part in reversed(emptied):
+        primitives = document.json["meshes"][part.mesh]["primitives"]
+        if len(primitives) > 1:
+            del primitives[part.index]
+            continue
+        rows = triangles_of(model.document, part.primitive)[0]
+        for accessors in _attribute_sets(primitives[0]):
+            for name, accessor in accessors.items():
+                scaled = bool(document.json["accessors"][accessor].get("normalized"))
+                values = document.raw(accessor)[rows]
+                accessors[name] = document.add_attribute(name, values, normalized=scaled)
+        primitives[0].pop("indices", None)
+        primitives[0].pop("mode", None)
+        if not part.primitive.get("targets"):  # A clip of weights needs its node's mesh.
+            undrawn.add(part.mesh)
+    for node in document.items("nodes") if undrawn else ():
+        if node.get("mesh") in undrawn:
+            del node["mesh"]
+            node.pop("skin", None)
+            node.get("extensions", {}).pop(INSTANCING, None)

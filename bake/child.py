@@ -3,14 +3,18 @@
 import importlib.util
 import json
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from .codecs import Codecs
 from .errors import BakeError
 from .jobs import Job, bake_file, discard_unfinished
 from .options import Options
@@ -27,11 +31,12 @@ class BakeProcess:
     """Starts at once. Call `poll` from a timer until it returns True, then read `results`.
 
     `results[i]` is the `Report` or the `BakeError` of `jobs[i]`; a bad model stops no other.
-    The child ends by itself if this process does.
+    The child ends by itself if this process does. When it needs one of `codecs`, `poll` calls
+    that here, so a codec may use what only this process has.
     """
 
-    def __init__(self, jobs: Sequence[Job]) -> None:
-        self.jobs = tuple(jobs)
+    def __init__(self, jobs: Sequence[Job], codecs: Codecs | None = None) -> None:
+        self.jobs, self._codecs = tuple(jobs), codecs or Codecs()
         self.results: list[Report | BakeError] = []
         self.label = "Starting"  # What the child is doing to `jobs[len(results)]`.
         self.fraction = 0.0  # Of all the jobs.
@@ -44,6 +49,7 @@ class BakeProcess:
         homes = [Path(file).parents[1] for file in (__file__, numpy and numpy.origin) if file]
         order = {
             "path": [*map(str, sys.path), *map(str, homes)],
+            "codecs": [name for name, codec in vars(self._codecs).items() if codec],
             "events": str(self._events),
             "jobs": [[str(j.source), str(j.folder), j.options.to_json(), j.stem] for j in jobs],
         }
@@ -75,8 +81,8 @@ class BakeProcess:
         return self._finished
 
     def wait(self) -> list[Report | BakeError]:
-        self._process.wait()
-        self.poll()
+        while not self.poll():
+            time.sleep(0.02)
         return self.results
 
     def cancel(self) -> None:
@@ -97,9 +103,16 @@ class BakeProcess:
             if kind == "progress":
                 self.label, done = content
                 self.fraction = (len(self.results) + done) / len(self.jobs)
+            elif kind == "call":
+                self._answer(Path(content))
             else:
                 result = Report.from_json(content) if kind == "report" else BakeError(*content)
                 self.results.append(result)
+
+    def _answer(self, question: Path) -> None:
+        name, arguments = pickle.loads(question.read_bytes())
+        question.write_bytes(pickle.dumps(getattr(self._codecs, name)(*arguments)))
+        question.with_suffix(".answered").touch()
 
     def _finish(self, cause: str) -> None:
         for job in self.jobs[len(self.results) :]:
@@ -122,6 +135,16 @@ def serve(order: dict[str, Any]) -> None:
         with Path(order["events"]).open("a", encoding="utf-8") as file:
             file.write(json.dumps([kind, content]) + "\n")
 
+    def ask(name: str, *arguments: Any) -> Any:
+        question = Path(order["events"]).with_name("call")
+        question.write_bytes(pickle.dumps((name, arguments)))
+        tell("call", str(question))
+        while not question.with_suffix(".answered").exists():
+            time.sleep(0.01)
+        question.with_suffix(".answered").unlink()
+        return pickle.loads(question.read_bytes())
+
+    codecs = Codecs(**{name: partial(ask, name) for name in order["codecs"]})
     from . import pipeline  # noqa: F401  On Windows, loading NumPy hangs while stdin is being read.
 
     threading.Thread(target=end_with_parent, daemon=True).start()
@@ -132,6 +155,7 @@ def serve(order: dict[str, Any]) -> None:
                 Path(folder),
                 Options.from_json(options),
                 stem=stem,
+                codecs=codecs,
                 progress=lambda label, done: tell("progress", [label, done]),
             )
             tell("report", report.to_json())

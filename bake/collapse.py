@@ -1,6 +1,6 @@
 """Edge collapse in NumPy, with free vertex placement and no rule that makes it stall.
 
-meshoptimizer will not touch vertices where several seams or sheets meet. Here a *point* is a
+meshoptimizer will not touch vertices where several seams or surfaces meet. Here a *point* is a
 position, and a *wedge* is the attributes that some of the triangles round it share. Collapsing an
 edge joins two points, and only those wedges that met along the edge, so no seam is ever smeared.
 Each pass collapses the cheapest edges that are not neighbours of each other.
@@ -97,7 +97,7 @@ class Collapser:
         outward = unit(np.cross(sides, normals))
         sharpness = (length(sum_by(edge, outward, len(uses))) / uses).clip(0, 1)
         crease = (1 - np.sqrt(1 - sharpness**2)) * (sharpness > 0.6)
-        # Where sheets meet, one may end though the others run on.
+        # Where surfaces meet, one may end though the others run on.
         facing = np.zeros((len(uses), 3))
         facing[edge] = normals
         crease[(uses > 2) & (np.bincount(edge, np.abs(dot(normals, facing[edge])) < 0.8) > 0)] = 0.5

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Array, extent, face_normals, length, sum_by, unit
+from .arrays import Array, dot, extent, face_normals, length, sum_by, unit
 from .closest import median_order
 from .mesh import Mesh, merge
 from .render import all_round, rasterise
@@ -28,42 +28,33 @@ def find_cards(shop: Workshop) -> Array | None:
         return None
     piece = shop.guides.pieces[source.triangles[:, 0]]
     sizes, normals = np.bincount(piece), face_normals(source.positions, source.triangles)
-    facing, area = sum_by(piece, normals, len(sizes)), np.bincount(piece, length(normals))
-    corners = np.bincount(
-        shop.guides.pieces[np.unique(model.points, return_index=True)[1]], minlength=len(sizes)
-    )
-    part_of = np.zeros(len(sizes), int)
-    part_of[piece] = parts
-    # A sheet's normals do not cancel, unless it is backed by a copy of itself, as cut-outs may be.
-    is_card = (length(facing) > 0.25 * area) | is_cut_out[part_of] & (corners <= 6)
-    is_card &= (sizes <= _CARD_TRIANGLES) & (area > 0) & may_hold[part_of]
+    area = np.bincount(piece, length(normals))
+    sample = np.zeros(len(sizes), int)  # One triangle of each piece.
+    sample[piece] = np.arange(len(piece))
+    part_of, way = parts[sample], unit(normals[sample])
+    # A sheet's normals do not cancel, unless it is flat and backed by a copy of itself.
+    total = sum_by(piece, normals, len(sizes))
+    is_open = length(total) > 0.25 * area
+    is_flat = np.bincount(piece, np.abs(dot(normals, way[piece]))) > 0.9 * area
+    way[is_open] = unit(total[is_open])
+    is_card = (is_open | is_flat) & (sizes <= _CARD_TRIANGLES) & may_hold[part_of]
     is_card &= np.bincount(shop.guides.pieces, model.locked, len(sizes)) == 0
-    backed = length(facing) <= 0.25 * area
-    facing[piece[backed[piece]]] = normals[backed[piece]]
 
-    for part in np.unique(part_of[is_card]):
-        cards = is_card & (part_of == part)
-        count, ways = cards.sum(), unit(facing[cards])
-        if is_cut_out[part]:
-            is_foliage = count >= 8
-        else:
-            spread = np.linalg.eigvalsh(ways.T @ ways / count)[0]
-            simple = sizes[cards].max() <= 4
-            is_foliage = count >= 20 and (
-                simple
-                or (spread > 0.15 and sizes[cards].sum() > 0.8 * sizes[part_of == part].sum())
-            )
-        is_foliage = is_foliage and _in_many_planes(source, piece, cards, ways, model.size)
-        is_card[cards] = is_foliage
-    return is_card[piece] if is_card.any() else None
-
-
-def _in_many_planes(source: Mesh, piece: Array, cards: Array, ways: Array, size: float) -> bool:
-    point = np.zeros((len(cards), 3))
-    point[piece] = source.positions[source.triangles[:, 0]]
-    offsets = np.sum(point[cards] * ways, axis=1) / size
-    planes = np.unique(np.round(np.column_stack([ways * 20, offsets * 1000])), axis=0)
-    return len(planes) > 0.5 * min(len(ways), 400)
+    offset = dot(way, source.positions[source.triangles[sample, 0]]) / model.size
+    planes = np.round(np.column_stack([way * 20, offset * 1000]))
+    leaves = []
+    for part in np.flatnonzero(np.bincount(part_of, is_card) >= np.where(is_cut_out, 8, 20)):
+        cards = np.flatnonzero(is_card & (part_of == part))
+        count, triangles = len(cards), sizes[cards].sum()
+        scattered = len(np.unique(planes[cards], axis=0)) > 0.5 * min(count, 400)
+        if is_cut_out[part] or sizes[cards].max() <= 4:
+            is_leaf = scattered or bool(triangles > 0.9 * len(piece))
+        else:  # Blades of grass, but not stones with open undersides.
+            spread = np.linalg.eigvalsh(way[cards].T @ way[cards] / count)[0]
+            is_leaf = scattered and spread > 0.15 and triangles > 0.8 * sizes[part_of == part].sum()
+        if is_leaf:
+            leaves.append(cards)
+    return np.isin(piece, np.concatenate(leaves)) if leaves else None
 
 
 class Crown:

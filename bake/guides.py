@@ -40,9 +40,10 @@ class Guides:
 
     @cached_property
     def sheets(self) -> Array:
-        """Meshes that deform each have a number, as they may part where they now touch."""
+        """Equal for vertices that move together. Others may part where they now touch."""
         numbers = [part.mesh + 1 if part.deforms else 0 for part in self._model.parts]
-        return np.array(numbers)[self._model.part_of]
+        coarse = np.round(self.motion * (1000 / self._model.size))
+        return equal_rows([np.array(numbers)[self._model.part_of], coarse])[1]
 
     @cached_property
     def uv_range(self) -> tuple[Array, Array]:
@@ -83,7 +84,7 @@ class Guides:
         shifts = random.normal(size=(2**16, _MOTION_COLUMNS)) * (_LEVER * model.size / np.sqrt(3))
         turns = np.linalg.qr(random.normal(size=(64, 3, 3)))[0]
         for number, part in enumerate(model.parts):
-            vertices = np.flatnonzero(model.part_of == number)
+            vertices = model.vertices_of(number)
             rows = model.row_of[vertices]
             for joints, weights in influences(document, part.primitive):
                 moves = shifts[joints[rows].astype(np.intp) % len(shifts)]

@@ -35,8 +35,8 @@ class LevelMaker:
         """The level, and why it misses the target if it does."""
         if target.error is not None:
             return self._within(target.error)
-        wanted = target.triangles or max(1, round(self._full * (target.ratio or 1)))
-        level = self._reduce(wanted, thorough=self._shop.thorough)
+        wanted = target.triangles or self._full * (target.ratio or 1)
+        level = self._reduce(max(1, round(wanted)), thorough=self._shop.thorough)
         return level, self._why_missed(level, wanted)
 
     @cached_property
@@ -108,20 +108,22 @@ class LevelMaker:
             return level, f"No triangle can go without an error above {error:g} m."
         return level, None
 
-    def _why_missed(self, level: Candidate, wanted: int) -> str | None:
+    def _why_missed(self, level: Candidate, wanted: float) -> str | None:
         model = self._shop.model
         if not self._shop.miss(level.mesh, wanted):
             return None
         count = model.drawn(level.mesh)
         if wanted > self._full:
             reason = "the source has no more"
-        elif count > HIGHEST_SHARE * wanted and model.locked.any():
+        elif count > HIGHEST_SHARE * wanted + 1 and model.locked.any():
             reason = "locked borders or protected vertices hold the rest"
-        elif count > HIGHEST_SHARE * wanted:
+        elif count > HIGHEST_SHARE * wanted + 1 and model.copies.max() > 1:
+            reason = "instances are never removed, and each must draw something"
+        elif count > HIGHEST_SHARE * wanted + 1 or wanted < 1:
             reason = "any fewer would leave nothing to draw"
         else:
-            reason = "so few triangles can only go in whole pairs, pieces or instances"
-        return f"It has {count:,} triangles, not {wanted:,}: {reason}."
+            reason = "no nearer count can be made of whole triangles, cards and instances"
+        return f"It has {count:,} triangles, not {round(wanted, 1):,.10g}: {reason}."
 
 
 def _fewest(

@@ -68,13 +68,18 @@ class Model:
         self.part_of = np.repeat(np.arange(len(meshes)), counts)
         self.row_of = np.concatenate([mesh.origin for mesh in meshes])
         self.flat = np.concatenate(flats)
+        self.mesh_of = np.array([part.mesh for part in self.parts])
         self.copies = np.array([len(part.instances) for part in self.parts])
         low, high = extent(self.source.positions)
+        limits.at_most(limits.COORDINATE, np.abs([low, high]).max(), "metres from its middle")
         self.size = float((high - low).max()) or 1.0
 
     def parts_of(self, mesh: Mesh) -> Array:
         """Each triangle's part."""
         return self.part_of[mesh.origin].take(mesh.triangles[:, 0])
+
+    def vertices_of(self, part: int) -> Array:
+        return np.arange(*np.searchsorted(self.part_of, [part, part + 1]))
 
     def drawn(self, mesh: Mesh) -> int:
         if self.copies.max() == 1:
@@ -113,7 +118,7 @@ class Model:
 
     def gather(self, accessor: int, vertices: Array) -> Array:
         """An accessor of one part, as floats, at source vertices of that part."""
-        return self.document.floats(accessor).take(self.row_of[vertices], axis=0)
+        return self.document.floats(accessor, self.row_of[vertices])
 
     @cached_property
     def points(self) -> Array:
@@ -125,15 +130,14 @@ class Model:
         """The source vertices that must stay where they are."""
         locked = np.zeros(len(self.part_of), bool)
         if self.options.lock_borders:
-            meshes = np.array([part.mesh for part in self.parts])[self.part_of]
-            points = equal_rows([self.points, meshes])[1]
+            points = equal_rows([self.points, self.mesh_of[self.part_of]])[1]
             locked |= border_vertices(points[self.source.triangles], len(points))[points]
         if wanted := self.options.protect:
             found = False
             for number, part in enumerate(self.parts):
                 for name, accessor in part.primitive["attributes"].items():
                     if name.lstrip("_").upper() == wanted.lstrip("_").upper():
-                        vertices, found = np.flatnonzero(self.part_of == number), True
+                        vertices, found = self.vertices_of(number), True
                         locked[vertices] |= self.gather(accessor, vertices)[:, 0] > 0.5
             if not found:
                 self.notes.append(f"Nothing was protected: no mesh has an attribute {wanted!r}.")
@@ -144,13 +148,15 @@ class Model:
     def _load(self, part: Part) -> tuple[Mesh, Array]:
         """The part's welded vertices, with their rows as origins, and which are flat-shaded."""
         document, attributes = self.document, part.primitive["attributes"]
-        local = document.floats(attributes["POSITION"])
         triangles = triangles_of(document, part.primitive)
+        # Many primitives may share one large set of vertices.
+        used = slice(triangles.min(), triangles.max() + 1)
+        local, triangles = document.floats(attributes["POSITION"], used), triangles - used.start
         shading = np.zeros((len(local), self.width), np.float32)
         if "COLOR_0" in self.columns:
             shading[:, self.columns["COLOR_0"]] = 1
         for name in self.columns.keys() & attributes.keys():
-            values, start = document.floats(attributes[name]), self.columns[name].start
+            values, start = document.floats(attributes[name], used), self.columns[name].start
             shading[:, start : start + values.shape[1]] = values
 
         flat = np.ones(len(local), bool)
@@ -162,11 +168,11 @@ class Model:
         keys = [local, shading]
         for name, accessor in attributes.items():
             if name == "TANGENT":
-                keys.append(document.raw(accessor)[:, 3])
+                keys.append(document.raw(accessor)[used, 3])
             elif name != "POSITION" and name not in SHADED:
-                keys.append(document.raw(accessor))
+                keys.append(document.raw(accessor)[used])
         morphs = [target.get("POSITION") for target in part.primitive.get("targets", ())]
-        keys += [document.raw(accessor) for accessor in morphs if accessor is not None]
+        keys += [document.raw(accessor)[used] for accessor in morphs if accessor is not None]
         first, group = equal_rows(keys)
 
         positions, linear = local, part.matrix[:3, :3]
@@ -178,10 +184,10 @@ class Model:
                 normals[:] = unit(normals @ np.linalg.inv(linear))
         if np.linalg.det(linear) < 0:
             triangles = triangles[:, ::-1]
-        rows = np.arange(len(local), dtype=np.int32)
+        rows = np.arange(used.start, used.stop, dtype=np.int32)
         mesh = Mesh(triangles, positions, shading, rows, rows)
         mesh = mesh.with_triangles(first.take(group).take(triangles))
-        return mesh, flat[mesh.origin]
+        return mesh, flat[mesh.origin - used.start]
 
 
 def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:
@@ -209,6 +215,7 @@ def _parts(document: Document, centre: Array) -> list[Part]:
     for mesh, uses in sorted(by_mesh.items()):
         instances = np.concatenate([_matrices(document, use) for use in uses])
         instances[:, :3, 3] -= centre
+        instances[:, 3] = (0, 0, 0, 1)
         scales = np.linalg.svd(instances[:, :3, :3], compute_uv=False)
         # An instance scaled to nothing is hidden until a clip grows it. Judge it unscaled.
         instances[scales[:, 2] <= 1e-12 + 1e-6 * scales[:, 0], :3, :3] = np.eye(3)

@@ -141,7 +141,7 @@ class Reducer:
             copies=model.copies[parts],
             two_sided=self._shop.materials.two_sided[parts],
             charts=guides.charts[start.origin],
-            sheets=guides.sheets[start.origin],
+            sheets=guides.sheets[start.anchor],
             locked=model.locked[start.anchor],
             seams=balance.seams,
             outlines=balance.outlines,

@@ -25,7 +25,7 @@ class Refitter:
     def _fit_positions(self, mesh: Mesh, rounds: int) -> Mesh:
         """Pull both surfaces towards their closest points on each other, far points hardest."""
         source = self._source
-        first, point_of = equal_rows([mesh.positions, self._guides.sheets[mesh.origin]])
+        first, point_of = equal_rows([mesh.positions, self._guides.sheets[mesh.anchor]])
         points, triangles = mesh.positions[first].astype(float), point_of[mesh.triangles]
         free = ~self._model.locked[mesh.anchor[first], None]
         own, own_weights = scatter(self._model.drawn_areas(mesh), self._samples, seed=3)

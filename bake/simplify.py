@@ -62,6 +62,8 @@ def _flags(model: Model, guides: Guides, mesh: Mesh) -> Array:
     differs = model.part_of[mesh.origin[twins]] != model.part_of[mesh.origin[leaders]]
     for at in guides.uv_columns:
         differs |= (mesh.shading[twins, at] != mesh.shading[leaders, at]).any(axis=1)
+    if guides.motion.size:
+        differs |= guides.sheets[mesh.anchor[twins]] != guides.sheets[mesh.anchor[leaders]]
     seam = np.zeros(len(first), bool)
     seam[point[twins[differs]]] = True
     return seam[point] * int(Vertex.PROTECT) | model.locked[mesh.anchor] * int(Vertex.LOCK)

@@ -20,7 +20,7 @@ class Workshop:
     library: Meshoptimizer
     thorough: bool  # The quality is "best".
 
-    def miss(self, mesh: Mesh, target: int) -> float:
+    def miss(self, mesh: Mesh, target: float) -> float:
         """How far outside the allowed range its count is, as a share of the target."""
         share = self.model.drawn(mesh) / target
         return max(0, LOWEST_SHARE - share, share - HIGHEST_SHARE)

@@ -61,9 +61,9 @@ class Document:
             )
         return values
 
-    def floats(self, index: int) -> Array:
+    def floats(self, index: int, rows: Array | slice = slice(None)) -> Array:
         """An accessor as (count, width) float32, with normalized integers scaled."""
-        values = self.raw(index)
+        values = self.raw(index)[rows]
         if values.dtype.kind != "f" and self.json["accessors"][index].get("normalized"):
             return np.maximum(values.astype(np.float32) / np.iinfo(values.dtype).max, -1)
         return np.ascontiguousarray(values, np.float32)

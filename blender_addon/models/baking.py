@@ -8,6 +8,7 @@ from engine_runtime.level import LoadedLevel
 
 from ..core.jobs import Step, Steps
 from .cache import Bake, ShapeFile
+from .codecs import CODECS
 from .files import files_of
 
 _EXPORT_SHARE = 0.2  # Of the progress bar.
@@ -46,7 +47,7 @@ class Baking:
             self._follow(self._process)
         elif self._bakes:
             try:
-                self._process = BakeProcess([bake.job for bake in self._bakes])
+                self._process = BakeProcess([bake.job for bake in self._bakes], CODECS)
             except BakeError as error:
                 self._note(InputError(error.place, error.cause, error.cure))
                 self._bakes = []

@@ -10,12 +10,13 @@ from pathlib import Path
 
 import bpy
 
-from bake import BakeError, Codecs, Job, Options, Report, bake_file
+from bake import BakeError, Job, Options, Report, bake_file
 from bake.jobs import cached_report
 from engine_runtime.errors import InputError
 
 from ..core.preferences import preferences
 from ..core.reading import evaluated_depsgraph
+from .codecs import CODECS
 from .digests import digest
 from .evaluation import by_session_uid
 from .glb import shape_glb
@@ -109,7 +110,7 @@ class Bake:
         report = _checked.get(job)
         if not report or not all((job.folder / level.file).is_file() for level in report.levels):
             with self.naming_errors():
-                report = cached_report(job, Codecs()) if job.report_path.is_file() else None
+                report = cached_report(job, CODECS) if job.report_path.is_file() else None
         if report:
             _checked[job] = report
         return report
@@ -119,7 +120,8 @@ class Bake:
         job = self.job
         if not (report := self.report()):
             with self.naming_errors():
-                report = bake_file(self.full.write(), job.folder, job.options, stem=job.stem)
+                source = self.full.write()
+                report = bake_file(source, job.folder, job.options, stem=job.stem, codecs=CODECS)
             self.remember()
         return (job.folder / report.levels[min(number, len(report.levels) - 1)].file).read_bytes()
 

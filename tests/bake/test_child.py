@@ -1,6 +1,10 @@
+import io
 import time
 
-from bake import BakeError, BakeProcess, Job, Options, Report
+import numpy as np
+from PIL import Image
+
+from bake import BakeError, BakeProcess, Job, Options, Report, gltf
 from tests.bake import shapes
 
 FAST = Options(quality="fast")
@@ -29,3 +33,18 @@ def test_cancel_leaves_nothing_behind(tmp_path):
     assert process.poll()
     assert "cancelled" in str(process.results[0])
     assert not list(tmp_path.glob("out/*"))
+
+
+def test_the_child_borrows_blenders_image_codecs(tmp_path):
+    from blender_addon.models.codecs import CODECS
+
+    red_over_blue = np.repeat([[(255, 0, 0)] * 32, [(0, 0, 255)] * 32], 16, axis=0)
+    model = shapes.textured(shapes.sphere(), shapes.picture(red_over_blue, "JPEG"), "image/jpeg")
+    (tmp_path / "ball.glb").write_bytes(gltf.to_glb(model))
+    job = Job(tmp_path / "ball.glb", tmp_path, Options(quality="fast", halve_textures=True))
+    (report,) = BakeProcess([job], CODECS).wait()
+    image = Image.open(io.BytesIO(gltf.read(tmp_path / report.levels[1].file).image(0)))
+    assert (image.format, image.size) == ("JPEG", (16, 16))
+    assert np.argmax(image.getpixel((8, 2))) == 0
+    assert np.argmax(CODECS.decode_image(model.image(0))[2, 8, :3]) == 0
+    assert CODECS.decode_image(b"\xff\xd8\xff damaged") is None

@@ -1,0 +1,38 @@
+"""Blender's JPEG and WebP codecs, for the baker. It reads and writes PNG itself."""
+
+import tempfile
+from pathlib import Path
+
+import bpy  # noqa: F401  Brings imbuf.
+import imbuf
+import numpy as np
+
+from bake import Codecs
+from bake.arrays import Array
+
+
+def _decode(data: bytes) -> Array | None:
+    if not data.startswith((b"\xff\xd8\xff", b"RIFF")):
+        return None
+    try:
+        image = imbuf.load_from_buffer(data)
+    except ValueError:
+        return None
+    with image.with_buffer() as pixels:
+        return np.array(pixels)[::-1].copy()  # Blender's rows run upward.
+
+
+def _encode(pixels: Array, media_type: str) -> bytes | None:
+    if media_type != "image/jpeg":
+        return None
+    image = imbuf.new((pixels.shape[1], pixels.shape[0]), planes=24)
+    with image.with_buffer(write=True) as buffer:
+        np.asarray(buffer)[:] = pixels[::-1]
+    image.file_type, image.quality = "JPEG", 90
+    with tempfile.TemporaryDirectory() as folder:  # imbuf cannot write JPEG to memory.
+        path = Path(folder) / "image.jpg"
+        imbuf.write(image, filepath=str(path))
+        return path.read_bytes()
+
+
+CODECS = Codecs(_decode, _encode)

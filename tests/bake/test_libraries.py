@@ -1,0 +1,67 @@
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bake import BakeError, meshopt
+from bake.library import VARIABLE, Library, find_library, installed_libraries
+from tests.bake import shapes
+from tests.bake.inspecting import border_points, corner_values
+
+
+def installed(origin):
+    for library in installed_libraries():
+        if library.origin == origin:
+            return library.path
+    return pytest.skip(f"{origin} meshoptimizer is not installed")
+
+
+def test_lookup_order(monkeypatch):
+    older = installed("the PyPI package's")
+    monkeypatch.delenv(VARIABLE, raising=False)
+    assert find_library().origin == "Blender's"
+    assert meshopt.load().can_update
+    monkeypatch.setenv(VARIABLE, older)
+    assert find_library().path == older
+    assert find_library(installed("Blender's")).path == installed("Blender's")
+
+
+@pytest.mark.parametrize(
+    "name", ["lib/libmeshoptimizer.so", "lib/libmeshoptimizer.dylib", "meshoptimizer.dll"]
+)
+def test_the_applications_copy_is_found_from_its_python(tmp_path, monkeypatch, name):
+    for folder in ("lib", "5.2/scripts"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / name).touch()
+    monkeypatch.delenv(VARIABLE, raising=False)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "5.2/python/bin/python"))
+    monkeypatch.setattr(sys, "path", [])
+    assert Path(find_library().path) == tmp_path.resolve() / name
+
+
+def test_a_wrong_library_is_refused_by_name(tmp_path):
+    with pytest.raises(BakeError, match=r"gone\.so: .*not there"):
+        meshopt.load(str(tmp_path / "gone.so"))
+    with pytest.raises(BakeError, match=r"test_libraries\.py: It cannot be loaded"):
+        meshopt.load(__file__)
+
+
+@pytest.mark.parametrize("origin", ["the PyPI package's", "the system's"])
+def test_older_libraries_still_reach_the_count_and_are_named(baked, origin, quality, monkeypatch):
+    path, options = installed(origin), {"quality": quality}
+    monkeypatch.delenv(VARIABLE, raising=False)
+    monkeypatch.setattr("bake.library.installed_libraries", lambda: [Library(path, origin)])
+    report, _ = baked(shapes.faceted(shapes.icosphere(200)), 0.5, 0.1, compress=True, **options)
+    assert [level.missed for level in report.levels] == [None] * 3
+    assert f"{Path(path).name} ({origin})" in report.library
+    assert ("without vertex update" in report.library) != meshopt.load().can_update
+    _, levels = baked(shapes.hills(12), 0.3, lock_borders=True, **options)
+    before, after = (border_points(corner_values(level, "POSITION")) for level in levels)
+    assert before == after
+
+
+@pytest.mark.parametrize("index", [-1, 3])
+def test_loose_indices_never_reach_native_code(index):
+    with pytest.raises(ValueError, match="beyond the vertices"):
+        meshopt.load().simplify(np.eye(3), np.array([(0, 1, index)]), 1)
