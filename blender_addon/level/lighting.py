@@ -90,20 +90,33 @@ def _read_sky(world: bpy.types.World | None) -> Sky:
 def _build_world(sky: Sky) -> bpy.types.World:
     world = bpy.data.worlds.new("Sky")
     world.color = hex_to_linear(sky.horizon)
-    nodes, links = world.node_tree.nodes, world.node_tree.links
+    nodes = world.node_tree.nodes
     background = next(node for node in nodes if node.type == "BACKGROUND")
     background.inputs["Strength"].default_value = sky.strength
 
-    view, axes, ramp = map(
-        nodes.new, ("ShaderNodeTexCoord", "ShaderNodeSeparateXYZ", "ShaderNodeValToRGB")
-    )
-    for column, node in enumerate((view, axes, ramp)):
-        node.location = (background.location.x - 700 + 200 * column, background.location.y)
-    ramp.name = ramp.label = _GRADIENT
-    horizon, zenith = ramp.color_ramp.elements
-    horizon.color = (*hex_to_linear(sky.horizon), 1)
-    zenith.color, zenith.position = (*hex_to_linear(sky.zenith), 1), 0.45
-    links.new(view.outputs["Generated"], axes.inputs[0])
-    links.new(axes.outputs["Z"], ramp.inputs[0])
-    links.new(ramp.outputs["Color"], background.inputs["Color"])
+    view = nodes.new("ShaderNodeTexCoord")
+    view.location = (background.location.x - 1000, background.location.y)
+    colour = add_sky_colour(world.node_tree, view.outputs["Generated"], sky)
+    world.node_tree.links.new(colour, background.inputs["Color"])
     return world
+
+
+def add_sky_colour(
+    tree: bpy.types.NodeTree, direction: bpy.types.NodeSocket, sky: Sky
+) -> bpy.types.NodeSocket:
+    """Nodes for the sky's colour in a direction."""
+    kinds = ("ShaderNodeSeparateXYZ", "ShaderNodeMapRange", "ShaderNodeValToRGB")
+    axes, rise, ramp = map(tree.nodes.new, kinds)
+    for column, node in enumerate((axes, rise, ramp), 1):
+        node.location = direction.node.location + Vector((200 * column, 0))
+    # The upper half of an S: quick from the horizon, then settling with no visible edge.
+    rise.interpolation_type = "SMOOTHSTEP"
+    for name, value in {"From Min": -0.7, "From Max": 0.7, "To Min": -1}.items():
+        rise.inputs[name].default_value = value
+    ramp.name = ramp.label = _GRADIENT
+    for stop, colour in zip(ramp.color_ramp.elements, (sky.horizon, sky.zenith), strict=True):
+        stop.color = (*hex_to_linear(colour), 1)
+    tree.links.new(direction, axes.inputs[0])
+    tree.links.new(axes.outputs["Z"], rise.inputs["Value"])
+    tree.links.new(rise.outputs[0], ramp.inputs[0])
+    return ramp.outputs["Color"]

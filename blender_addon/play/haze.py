@@ -2,7 +2,9 @@
 
 import bpy
 
-from ..level.lighting import sky_gradient
+from engine_runtime.level.lighting import Sky
+
+from ..level.lighting import add_sky_colour
 
 _THICKENING = 2.2  # The power of the distance: clear nearby, and dense only near the end.
 
@@ -10,8 +12,8 @@ _THICKENING = 2.2  # The power of the distance: clear nearby, and dense only nea
 class Haze:
     """Works on copies of materials, in slots of play's own objects, so nothing authored changes."""
 
-    def __init__(self, world: bpy.types.World) -> None:
-        self._group = _build_group(world)
+    def __init__(self, sky: Sky) -> None:
+        self._group = _build_group(sky)
         self._copies: dict[int, bpy.types.Material] = {}
 
     def reach(self, distance: float) -> None:
@@ -72,7 +74,7 @@ def _may_have_holes(tree: bpy.types.NodeTree) -> bool:
     )
 
 
-def _build_group(world: bpy.types.World) -> bpy.types.NodeTree:
+def _build_group(sky: Sky) -> bpy.types.NodeTree:
     group = bpy.data.node_groups.new("Fieldwalk Haze", "ShaderNodeTree")
     for side in ("INPUT", "OUTPUT"):
         group.interface.new_socket("Shader", in_out=side, socket_type="NodeSocketShader")
@@ -85,18 +87,11 @@ def _build_group(world: bpy.types.World) -> bpy.types.NodeTree:
     link(share.outputs[0], density.inputs[0])
 
     # The colour is that of the sky behind the point, so that a hill fades without an outline.
-    rise, ramp, glow = map(
-        new, ("ShaderNodeVectorMath", "ShaderNodeValToRGB", "ShaderNodeEmission")
-    )
-    rise.operation, rise.inputs[1].default_value = "DOT_PRODUCT", (0, 0, -1)
-    if sky := sky_gradient(world):
-        for stop, wanted in zip(ramp.color_ramp.elements, sky.elements, strict=True):
-            stop.color, stop.position = wanted.color, wanted.position
-    background = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
-    glow.inputs["Strength"].default_value = background.inputs["Strength"].default_value
-    link(new("ShaderNodeNewGeometry").outputs["Incoming"], rise.inputs[0])
-    link(rise.outputs["Value"], ramp.inputs[0])
-    link(ramp.outputs["Color"], glow.inputs["Color"])
+    away, glow = new("ShaderNodeVectorMath"), new("ShaderNodeEmission")
+    away.operation, away.inputs["Scale"].default_value = "SCALE", -1
+    glow.inputs["Strength"].default_value = sky.strength
+    link(new("ShaderNodeNewGeometry").outputs["Incoming"], away.inputs[0])
+    link(add_sky_colour(group, away.outputs[0], sky), glow.inputs["Color"])
 
     mix = new("ShaderNodeMixShader")
     link(density.outputs[0], mix.inputs[0])

@@ -13,8 +13,8 @@ from .props import TINTS
 from .session import Session
 
 _WHITE, _GREY = (1, 1, 1, 1), (0.76, 0.79, 0.83, 1)
-_PANEL, _COVER = (0.05, 0.06, 0.08, 0.82), (0.09, 0.1, 0.12, 1)
-_ACCENT, _TRACK = (0.42, 0.72, 1, 1), (1, 1, 1, 0.08)
+_PANEL, _COVER = (0.05, 0.06, 0.08, 0.92), (0.09, 0.1, 0.12, 1)
+_ACCENT, _TRACK = (0.42, 0.72, 1, 1), (1, 1, 1, 0.025)
 _MARGIN, _PADDING, _ROW, _GAP = 12, 10, 20, 18
 _NARROWEST, _LONGEST_TEXT = 190, 240
 _REFRESH_SECONDS = 0.1  # Numbers that change faster cannot be read.
@@ -119,7 +119,7 @@ def _table(
         if line.bar is not None:
             filled = (width - _PADDING) * max(0.0, min(1.0, line.bar))
             canvas.box(left + _PADDING / 2, y - 9, width - _PADDING, 18, _TRACK, 3)
-            canvas.box(left + _PADDING / 2, y - 9, filled, 18, (*_ACCENT[:3], 0.25), 3)
+            canvas.box(left + _PADDING / 2, y - 9, filled, 18, (*_ACCENT[:3], 0.2), 3)
         canvas.text(label, left + _PADDING, y, _ACCENT if line is title else _GREY)
         for column, cell in enumerate(row):
             colour = _WHITE if label and line is not title else _GREY

@@ -44,6 +44,12 @@ QUALITY_ITEMS = [
     for tier, profile in TIERS.items()
 ]
 _EVENT_TYPES = bpy.types.Event.bl_rna.properties["type"].enum_items
+_PLAIN_NAMES = {
+    "LEFTMOUSE": "Click",
+    "RIGHTMOUSE": "Right Click",
+    "SPACE": "Space",
+    "PERIOD": "Period",
+}
 
 
 @dataclass(frozen=True)
@@ -71,14 +77,8 @@ class Options:
 
 
 def key_name(key: str) -> str:
-    """As it is written on a keyboard."""
-    short = {"LEFTMOUSE": "Click", "RIGHTMOUSE": "Right Click", "SPACE": "Space"}
     item = _EVENT_TYPES.get(key)
-    return short.get(key) or (
-        item.name.removeprefix("Left ")
-        if item and "ARROW" not in key
-        else key.replace("_", " ").title()
-    )
+    return _PLAIN_NAMES.get(key) or (item.name if item else key)
 
 
 def _property(name: str) -> str:

@@ -43,7 +43,7 @@ class Picture:
                 meshes.wait()
             self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
             build_lighting(self.scene, lighting_of(loaded.level))
-            self._haze = Haze(self.scene.world)
+            self._haze = Haze(loaded.level.lighting.sky)
             self.set_quality(quality)
             self.props = Props(stage, self._haze, quality.draw_distance)
             self.views: list[View] = [Scenery(stage), self.props]

@@ -42,8 +42,11 @@ def file_state():
     for material in bpy.data.materials:
         state[repr(material)] = len(material.node_tree.nodes)
     for index, area in enumerate(window.screen.areas):
+        space = area.spaces.active
+        state[f"{index} tabs"] = [region.active_panel_category for region in area.regions]
+        if area.type == "PROPERTIES":
+            state[f"{index} context"] = space.context
         if area.type == "VIEW_3D":
-            space = area.spaces.active
             for part in space, space.shading, space.overlay, space.region_3d:
                 state[f"{index} {part.bl_rna.identifier}"] = settings_of(part)
             state[f"{index} camera"] = repr(space.camera)

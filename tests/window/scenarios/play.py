@@ -59,6 +59,7 @@ def scenario(window):
     with window.viewport():
         bpy.ops.screen.area_split(direction="VERTICAL", factor=0.35)
     yield from window.frames()
+    yield from window.show_sidebar()
     window.space.region_3d.view_perspective = "CAMERA"
     window.move_to(window.area.x + 90, window.area.y + 20)
     yield from window.frames()
