@@ -1,31 +1,17 @@
 """Play, and the ways into it."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from engine_runtime.errors import InputError
-from engine_runtime.play.boxes import highest_top
-from engine_runtime.play.camera import Camera
-from engine_runtime.play.game import Game
-from engine_runtime.play.live import LivePlay
-from engine_runtime.play.saves import prepare_game
-from engine_runtime.play.script import load_script
-from engine_runtime.play.walk import EYE_HEIGHT
-
-from ..core.conversion import read_scene
 from ..core.interface import LevelOperator
-from .options import QUALITY_ITEMS, Options
+from .options import QUALITY_ITEMS
 from .playing import Playing, stop
-from .quality import Quality
-from .session import Session
+from .starting import play_folder, start_session
 from .viewport import Viewport
-
-_LONGEST_DROP = 3.0
 
 
 class _InViewport(LevelOperator):
@@ -93,30 +79,21 @@ class FIELDWALK_OT_play(_InViewport):
         return {"RUNNING_MODAL"}
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, viewport = context.scene, Viewport(context.window, context.area)
+        viewport = Viewport(context.window, context.area)
         context.window.cursor_set("WAIT")
-        loaded, options = read_scene(scene), Options.read()
-        if self.quality != "PREFERENCES":
-            options = replace(options, quality=self.quality)
-        script = load_script(_path(self.script)) if self.script else None
-        game = prepare_game(
-            loaded,
-            script,
-            _path(self.save) if self.save else None,
-            scene.fieldwalk_play.seed or None,
-        )
-        if self.start == "VIEW":
-            stand_below(game, viewport.current_camera())
         try:
-            live = LivePlay(game, script)
-        except InputError as error:
-            raise error.within(self.script) from None
-        if self.record and not script:
-            live.start_recording(is_new=self.start == "SPAWN" and not self.save)
-        authored = Quality.of(scene, viewport.space)
-        self._playing = Playing(
-            Session(loaded, live, options, authored, play_folder(scene)), viewport
-        )
+            session = start_session(
+                context.scene,
+                viewport=viewport.space,
+                view=viewport.current_camera() if self.start == "VIEW" else None,
+                record=self.record,
+                tier=None if self.quality == "PREFERENCES" else self.quality,
+                save=_path(self.save),
+                script=_path(self.script),
+            )
+        finally:
+            context.window.cursor_set("DEFAULT")
+        self._playing = Playing(session, viewport)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         playing = self._playing
@@ -173,25 +150,8 @@ class FIELDWALK_OT_watch_script(_ChoosesFile):
     argument = "script"
 
 
-def stand_below(game: Game, eye: Camera) -> None:
-    """On the prop or the ground under an eye, rather than falling from a great height."""
-    state, (x, y, z) = game.state, eye.position
-    ground = state.ground.height(x, z)
-    floor = highest_top(state.boxes_near(x, z, 0), x, z, floor=ground, limit=y)
-    state.teleport((x, floor, z), eye.heading)
-    state.aim(pitch=eye.pitch if y - EYE_HEIGHT - floor < _LONGEST_DROP else 0.0)
-
-
-def play_folder(scene: bpy.types.Scene) -> Path:
-    """Where recordings and saves go. An unsaved file has nothing for a folder to lie beside."""
-    folder = scene.fieldwalk_play.folder or "//"
-    if folder.startswith("//") and not bpy.data.filepath:
-        return Path(bpy.utils.user_resource("DATAFILES", path="fieldwalk"), "play")
-    return _path(folder)
-
-
-def _path(text: str) -> Path:
-    return Path(bpy.path.abspath(text))
+def _path(text: str) -> Path | None:
+    return Path(bpy.path.abspath(text)) if text else None
 
 
 CLASSES = (FIELDWALK_OT_play, FIELDWALK_OT_load_save, FIELDWALK_OT_watch_script)

@@ -7,9 +7,11 @@ WALL, BALL, SWITCH = 22, 26, 14  # Metres ahead of the spawn, and from the ball.
 
 
 def build_level(window):
+    from engine_runtime.play.game import Game
+
     with window.viewport():
         bpy.ops.fieldwalk.new_level()
-        state = window.addon("play.operators").Game.start(read(window)).state
+        state = Game.start(read(window)).state
         x, _, z = state.player.position
         ahead = state.camera.forward
 

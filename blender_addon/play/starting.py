@@ -1,0 +1,64 @@
+"""From a scene to a session."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+
+from engine_runtime.errors import InputError
+from engine_runtime.play.boxes import highest_top
+from engine_runtime.play.camera import Camera
+from engine_runtime.play.live import LivePlay
+from engine_runtime.play.saves import prepare_game
+from engine_runtime.play.script import load_script
+from engine_runtime.play.state import State
+from engine_runtime.play.walk import EYE_HEIGHT
+
+from ..core.conversion import read_scene
+from .options import Options
+from .quality import Quality
+from .session import Session
+
+_KEEPS_PITCH = 3.0  # From a view higher over the floor than this, the player looks ahead.
+
+
+def start_session(
+    scene: bpy.types.Scene,
+    *,
+    viewport: bpy.types.SpaceView3D | None = None,
+    view: Camera | None = None,
+    record: bool = False,
+    tier: str | None = None,
+    save: Path | None = None,
+    script: Path | None = None,
+) -> Session:
+    """At the spawn, unless a view, a save or the script says otherwise."""
+    loaded, options = read_scene(scene), Options.read()
+    steps = load_script(script) if script else None
+    game = prepare_game(loaded, steps, save, scene.fieldwalk_play.seed or None)
+    if view:
+        _stand_below(game.state, view)
+    try:
+        live = LivePlay(game, steps)
+    except InputError as error:
+        raise error.within(script) from None
+    if record and not script:
+        live.start_recording(is_new=not (view or save))
+    options = replace(options, quality=tier or options.quality)
+    return Session(loaded, live, options, Quality.of(scene, viewport), play_folder(scene))
+
+
+def play_folder(scene: bpy.types.Scene) -> Path:
+    """Where recordings and saves go. An unsaved file has nothing for a folder to lie beside."""
+    folder = scene.fieldwalk_play.folder or "//"
+    if folder.startswith("//") and not bpy.data.filepath:
+        return Path(bpy.utils.user_resource("DATAFILES", path="fieldwalk"), "play")
+    return Path(bpy.path.abspath(folder))
+
+
+def _stand_below(state: State, eye: Camera) -> None:
+    """On the prop or the ground under an eye, rather than falling from a great height."""
+    x, y, z = eye.position
+    floor = highest_top(state.boxes_near(x, z, 0), x, z, floor=state.ground.height(x, z), limit=y)
+    state.teleport((x, floor, z), eye.heading)
+    state.aim(pitch=eye.pitch if y - EYE_HEIGHT - floor < _KEEPS_PITCH else 0.0)
