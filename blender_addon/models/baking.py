@@ -1,5 +1,6 @@
 """Makes a level's missing model files without holding Blender up."""
 
+import time
 from collections.abc import Container
 
 from bake import BakeError, BakeProcess
@@ -10,14 +11,17 @@ from ..core.jobs import Step, Steps
 from .cache import Bake, ShapeFile
 from .codecs import CODECS
 from .files import files_of
+from .glb import away_from_level
+from .walker import Walker
 
 _EXPORT_SHARE = 0.2  # Of the progress bar.
+_BATCH = 5  # How many times as long as evaluating the scene a step may take.
 
 
 class Baking:
     """Call `step` from a timer until it gives True. Reading a model's url is then quick.
 
-    Each step takes one model out of Blender; then a child process bakes them all. With `only`,
+    Each step takes a model out of Blender; then a child process bakes them all. With `only`,
     just those urls are made. A model that fails adds to `problems` and stops no other.
     """
 
@@ -42,7 +46,7 @@ class Baking:
 
     def step(self) -> bool:
         if self._exports:
-            self._export(self._exports.pop(0))
+            self._export_some()
         elif self._process:
             self._follow(self._process)
         elif self._bakes:
@@ -88,11 +92,26 @@ class Baking:
             self._note(error)
         return False
 
-    def _export(self, file: ShapeFile) -> None:
+    def _export_some(self) -> None:
+        """One model, or enough to outweigh the evaluating that a large scene costs each step."""
+        started = time.perf_counter()
+        try:
+            walker = self._exports[0].walker()
+        except InputError as error:
+            self._note(error)
+            self._exports, self._bakes = [], []
+            return
+        deadline = started + _BATCH * (time.perf_counter() - started)
+        with walker, away_from_level():
+            self._export(self._exports.pop(0), walker)
+            while self._exports and time.perf_counter() < deadline:
+                self._export(self._exports.pop(0), walker)
+
+    def _export(self, file: ShapeFile, walker: Walker) -> None:
         self.label = f"Reading {file.label}"
         self.fraction = _EXPORT_SHARE * (1 - len(self._exports) / self._export_count)
         try:
-            file.write()
+            file.write(walker)
         except InputError as error:
             self._note(error)
             self._bakes = [bake for bake in self._bakes if bake.full.key != file.key]

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -75,9 +75,9 @@ class ShapeFile:
             raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
         return shape
 
-    def write(self) -> Path:
+    def write(self, shared: Walker | None = None) -> Path:
         if not self.path.is_file():
-            with self.walker() as walker:
+            with nullcontext(shared) if shared else self.walker() as walker:
                 try:
                     content = shape_glb(self.shape(walker), self.metres_per_unit, self.protect)
                 except RuntimeError as error:

@@ -39,20 +39,32 @@ def working_in(scene: bpy.types.Scene) -> Iterator[None]:
     if "gltf" not in dir(bpy.ops.export_scene):
         cure = "Enable it in Preferences > Add-ons"
         raise InputError("glTF 2.0 format", "Fieldwalk needs this add-on of Blender's", cure)
+    with (
+        _keeping_window() as window,
+        redirect_stdout(io.StringIO()),
+        bpy.context.temp_override(window=window),  # Blender crashes if these two are one.
+        bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None),
+    ):
+        yield
+
+
+@contextmanager
+def away_from_level() -> Iterator[None]:
+    """For several exports in a row. Each return to a scene evaluates all of it again."""
+    with scratch_scene() as idle, _keeping_window() as window:
+        window.scene = idle
+        yield
+
+
+@contextmanager
+def _keeping_window() -> Iterator[bpy.types.Window]:
     window = bpy.context.window or bpy.context.window_manager.windows[0]
     shown, layer = window.scene, window.view_layer
     # A viewport that looks through a camera stops doing so in a scene that has none.
     spaces = [area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"]
     views = [(space.region_3d, space.region_3d.view_perspective) for space in spaces]
     try:
-        with (
-            redirect_stdout(io.StringIO()),
-            bpy.context.temp_override(window=window),  # Blender crashes if these two are one.
-            bpy.context.temp_override(
-                scene=scene, view_layer=scene.view_layers[0], active_object=None
-            ),
-        ):
-            yield
+        yield window
     finally:
         window.scene, window.view_layer = shown, layer
         for view, perspective in views:

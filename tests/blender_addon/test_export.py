@@ -9,7 +9,15 @@ from blender_addon.core.jobs import finish, in_thread
 from blender_addon.problems.checking import memo
 from engine_runtime.level.storage import load_level
 from tests.support.outside import run_fieldwalk, validator_errors
-from tests.support.props import add, gather, instance, linked_copy, paint, saved_image
+from tests.support.props import (
+    add,
+    gather,
+    instance,
+    linked_copy,
+    paint,
+    pick_instances,
+    saved_image,
+)
 from tests.support.small_levels import contents, world_triangles
 
 
@@ -153,3 +161,20 @@ def test_closing_a_job_ends_its_thread_at_the_next_progress():
     count = len(reached)
     assert finish(in_thread("Starting", lambda _progress: "done")) == "done"
     assert len(reached) == count
+
+
+def test_models_leave_blender_alike_singly_or_in_a_batch(level_scene, tmp_path, monkeypatch):
+    for number in range(6):
+        obj = add("cube", f"Crate {number}", (9 + 3 * number, 0, 0), size=1 + number / 4)
+        obj.modifiers.new("Bevel", "BEVEL")
+        obj.hide_viewport = number % 2 == 1
+    trees = gather("Trees", add("cone", "Fir"), add("ico_sphere", "Oak"))
+    pick_instances(add("grid", "Wood", (0, 20, 0)), trees)
+    bpy.ops.object.text_add(location=(0, -20, 0))
+    before, results = state(), []
+    for batch in (0, 1e9):
+        monkeypatch.setattr("blender_addon.models.baking._BATCH", batch)
+        monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path / f"cache-{batch}"))
+        results.append(export(tmp_path / f"level-{batch}"))
+    assert sum(path.startswith("models/") for path in results[0]) == 9
+    assert (results[1], state()) == (results[0], before)
