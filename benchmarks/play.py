@@ -1,4 +1,4 @@
-"""A frame's work in play beside swapping meshes, the wait for the first tick, and headless speed."""
+"""Play: the work of a frame beside swapping meshes, the wait to start, and headless speed."""
 
 import argparse
 import subprocess
