@@ -9,6 +9,7 @@ from ..core.feature import Feature
 from . import conversion, panels, properties, sound_operators, zone_operators
 from .audition import FIELDWALK_OT_audition, stop_audition
 from .changes import note_edit
+from .device import close_device
 from .gizmos import FIELDWALK_GGT_zone
 from .mix_map import draw_mix_map, forget_mix_map
 from .outlines import draw_outlines, forget_outlines
@@ -18,7 +19,7 @@ from .zone_settings import ZoneSettings
 
 
 def _stop() -> None:
-    for end in (stop_audition, stop_preview, forget_outlines, forget_mix_map):
+    for end in (stop_audition, stop_preview, close_device, forget_outlines, forget_mix_map):
         end()
 
 

@@ -18,9 +18,9 @@ from ..core.conversion import read_scene
 from ..core.interface import LevelOperator
 from ..core.reading import Reading
 from ..core.space import Space, directions
+from ..terrain.current import current_ground
 from . import conversion
 from .changes import edit_count
-from .ground import current_ground
 from .playback import Playback
 from .sounds import sound_stamp
 

@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-import bpy  # noqa: F401  On the command line, aud exists only once bpy has been imported.
 import aud
 import numpy as np
 

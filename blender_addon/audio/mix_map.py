@@ -14,8 +14,8 @@ from engine_runtime.world.ground import Ground
 
 from ..core.drawing import coloured_batch, draw_coloured
 from ..core.space import Space
+from ..terrain.current import current_ground
 from .changes import edit_count
-from .ground import current_ground
 from .outlines import DrawnZone, drawn_zones
 from .zones import EAR_HEIGHT
 

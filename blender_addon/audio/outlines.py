@@ -17,8 +17,8 @@ from engine_runtime.records import Floats
 from ..core.drawing import draw_lines, line_batch
 from ..core.scene import objects_with_role
 from ..core.space import Space
+from ..terrain.current import current_ground
 from .changes import edit_count
-from .ground import current_ground
 from .speakers import speaker_range
 from .zones import ROLE, Form, engine_zones, zone_form
 

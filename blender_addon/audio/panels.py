@@ -10,8 +10,8 @@ from engine_runtime.errors import InputError
 from ..core.interface import SidebarPanel
 from . import zones
 from .audition import running_audition
+from .device import NO_DEVICE
 from .outlines import drawn_zones
-from .playback import NO_DEVICE
 from .sound_operators import active_sound
 from .sounds import draw_preview_button, draw_sound, sound_header
 from .zone_settings import SHAPES, shape_of

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import bpy  # noqa: F401  On the command line, aud exists only once bpy has been imported.
 import aud
 import numpy as np
 
@@ -14,10 +13,10 @@ from engine_runtime.audio.clips import Clip
 from engine_runtime.audio.files import SoundFiles
 
 from .decoding import decode_sound
+from .device import open_device
 
 type Ears = tuple[float, float]
 
-NO_DEVICE = "No sound device"
 BOTH_EARS: Ears = (1.0, 1.0)
 
 # OpenAL caps a handle's volume at 1, so sounds are stored this much louder and played softer.
@@ -25,15 +24,6 @@ _HEADROOM = 8.0
 _FADE_IN_SECONDS = 0.02
 _FADE_OUT_SECONDS = 0.5  # Longer than the device takes to ramp a volume, or to empty its buffer.
 _IDLE_SECONDS = 1.0
-
-
-def open_device() -> aud.Device | None:
-    """Blender's own device, which is shared: leave its volume and its other sounds alone."""
-    try:
-        device = aud.Device()
-    except (aud.error, RuntimeError):
-        return None
-    return device if device.rate > 0 else None
 
 
 def stereo_sound(clip: Clip, ears: Ears) -> aud.Sound:

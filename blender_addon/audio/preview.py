@@ -8,7 +8,8 @@ from engine_runtime.errors import InputError
 
 from ..core.interface import redraw_viewports
 from .decoding import decode_sound
-from .playback import NO_DEVICE, open_device, stereo_sound
+from .device import NO_DEVICE, open_device
+from .playback import stereo_sound
 from .sounds import find_sound, previewing, sound_bytes, sound_header
 
 _POLL_SECONDS = 0.1

@@ -7,7 +7,8 @@ from engine_runtime.play.system import HudLine
 
 from ..play.view import Frame, Stage, View
 from .audition import stop_audition
-from .playback import NO_DEVICE, Playback
+from .device import NO_DEVICE
+from .playback import Playback
 from .preview import stop_preview
 
 

@@ -115,7 +115,7 @@ class Window:
             if not hasattr(panel, "own_poll"):
                 panel.own_poll = panel.poll
             hidden = only and panel.__name__ not in only and not getattr(panel, "bl_parent_id", "")
-            panel.poll = (lambda _context: False) if hidden else panel.own_poll
+            panel.poll = classmethod(lambda _kind, _context: False) if hidden else panel.own_poll
         self.space.show_region_ui = True
         yield from self.frames(2)
         self.region("UI").active_panel_category = "Fieldwalk"

@@ -35,7 +35,9 @@ def virtual_display(width, height):
             server.terminate()
 
 
-def run_scenario(blender, job, archive, scenario, *, size=(1280, 800), environment=None):
+def run_scenario(
+    blender, job, archive, scenario, *, size=(1280, 800), environment=None, audio="None"
+):
     """Fails unless the scenario ends well and nothing in Blender printed a traceback."""
     shutil.copy(archive, job / "fieldwalk.zip")
     shutil.copy(scenario, job / "scenario.py")
@@ -52,7 +54,7 @@ def run_scenario(blender, job, archive, scenario, *, size=(1280, 800), environme
     if blender.root:  # Debian's Blender has no meshoptimizer of its own.
         variables["FIELDWALK_MESHOPTIMIZER"] = shutil.copy(find_library().path, job)
     command = [
-        *(*blender.command, "--factory-startup", "-noaudio", "--enable-event-simulate"),
+        *(*blender.command, "--factory-startup", "-setaudio", audio, "--enable-event-simulate"),
         *("-p", "0", "0", *map(str, size), "--python", str(job / "driver.py")),
     ]
     SCREENSHOTS.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,6 @@ from blender_addon.audio import audition
 from blender_addon.audio.decoding import decode_sound
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import open_blend, start_empty_file
-from blender_addon.core.scene import new_object
 from blender_addon.play.view import Stage
 from blender_addon.play.views import start_audio_view
 from engine_runtime.audio.beds import authored_mix
@@ -192,8 +191,8 @@ def full_scene(level_scene, tmp_path):
     bpy.data.speakers["Well"].fieldwalk_speaker.lowpass = 900
     ops.add_footstep(surface="ANY", sound="bell")
     ops.add_footstep(surface="ROAD", sound="wind")
-    door = new_object(level_scene, "Door", "volume", collection="Things", location=(9, 0, 0))
-    ops.add_volume_sound(volume=door.name, sound="bell", on="LEAVE", at="VOLUME", once=True)
+    ops.add_volume(name="Door", location=(9, 0, 0))
+    ops.add_volume_sound(volume="Door", sound="bell", on="LEAVE", at="VOLUME", once=True)
     ops.add_bus(name="voice", gain=0.3)
     settings, sound = level_scene.fieldwalk_audio, bpy.data.sounds["bell"].fieldwalk_sound
     settings.buses["music"].muted, settings.max_voices, settings.overflow = True, 9, "REJECT"
