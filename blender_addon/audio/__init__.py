@@ -6,6 +6,7 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from ..core.feature import Feature
+from ..terrain.current import on_ground_change
 from . import conversion, panels, properties, sound_operators, zone_operators
 from .audition import FIELDWALK_OT_audition, stop_audition
 from .changes import note_edit
@@ -16,6 +17,8 @@ from .outlines import draw_outlines, forget_outlines
 from .preview import FIELDWALK_OT_preview_sound, stop_preview
 from .sounds import store_sound_ids
 from .zone_settings import ZoneSettings
+
+on_ground_change.append(note_edit)
 
 
 def _stop() -> None:

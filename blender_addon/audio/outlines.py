@@ -3,7 +3,8 @@
 import contextlib
 import functools
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
@@ -20,9 +21,11 @@ from ..core.space import Space
 from ..terrain.current import current_ground
 from .changes import edit_count
 from .speakers import speaker_range
+from .zone_settings import shape_of
 from .zones import ROLE, Form, engine_zones, zone_form
 
 type Rgb = tuple[float, float, float]
+type _Lines = tuple[Any, Rgb, tuple[float, float]]  # A batch, its colour and its style.
 
 _PALETTE: tuple[Rgb, ...] = (
     (0.15, 0.62, 1.00),
@@ -45,14 +48,14 @@ _STYLES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DrawnZone:
     form: Form
     zones: list[Zone]
     field: ZoneField
-    colour: Rgb = _SILENT
-    selected: bool = False
-    visible: bool = True
+    colour: Rgb
+    selected: bool
+    visible: bool
 
     @property
     def peak(self) -> float:
@@ -68,30 +71,33 @@ def drawn_zones(scene: bpy.types.Scene) -> dict[int, DrawnZone]:
 
 
 def forget_outlines() -> None:
-    for cache in (_drawn_zones, _batches):
+    for cache in (_drawn_zones, _batches, _group_batches):
         cache.cache_clear()
     _compiled.clear()
 
 
-_compiled: dict[int, DrawnZone] = {}
+_compiled: dict[int, tuple[object, DrawnZone]] = {}  # With what each was compiled from.
 
 
 @functools.lru_cache(1)
 def _drawn_zones(scene: bpy.types.Scene, _edits: int) -> dict[int, DrawnZone]:
-    colours, drawn = _sound_colours(), {}
+    colours, ground, space, kept = _sound_colours(), current_ground(scene), Space.of(scene), {}
     for obj in objects_with_role(scene, ROLE):
         with contextlib.suppress(InputError):  # The Problems panel names it.
-            form, known = zone_form(obj, scene), _compiled.get(obj.session_uid)
-            if known is None or known.form != form or form.on_ground:
-                zones = engine_zones("", "", form, current_ground(scene))
-                known = DrawnZone(form, zones, ZoneField.of(zones))
-            colour = colours.get(obj.fieldwalk_zone.sound, _SILENT)
-            drawn[obj.session_uid] = replace(
-                known, colour=colour, selected=obj.select_get(), visible=obj.visible_get()
-            )
+            settings, shape = obj.fieldwalk_zone, shape_of(obj)
+            look = colours.get(settings.sound, _SILENT), obj.select_get(), obj.visible_get()
+            placing = obj.matrix_world.copy(), obj.empty_display_size, space, shape
+            course = (zone_form(obj, scene), ground) if shape == "CURVE" else None
+            source = look, placing, course, settings.fade, settings.gain
+            known = _compiled.get(obj.session_uid)
+            if known is None or known[0] != source:
+                form = zone_form(obj, scene)
+                zones = engine_zones("", "", form, ground)
+                known = source, DrawnZone(form, zones, ZoneField.of(zones), *look)
+            kept[obj.session_uid] = known
     _compiled.clear()
-    _compiled.update(drawn)
-    return drawn
+    _compiled.update(kept)
+    return {uid: drawn for uid, (_, drawn) in kept.items()}
 
 
 def _sound_colours() -> dict[Any, Rgb]:
@@ -102,31 +108,42 @@ def _sound_colours() -> dict[Any, Rgb]:
 
 def draw_outlines(context: bpy.types.Context) -> None:
     if context.scene.fieldwalk_audio.show_zones:
-        for (colour, *style), batch in _batches(context.scene, edit_count()).items():
-            opacity, width = _STYLES[style[0], style[1]]
+        for batch, colour, (opacity, width) in _batches(context.scene, edit_count()):
             draw_lines(batch, (*colour, opacity), width=width)
 
 
 @functools.lru_cache(1)
-def _batches(scene: bpy.types.Scene, _edits: int) -> dict[tuple[Rgb, bool, bool], Any]:
-    space, colours = Space.of(scene), _sound_colours()
-    lines: dict[tuple[Rgb, bool, bool], list[Floats]] = defaultdict(list)
-    groups: dict[tuple[Rgb, bool, bool], list[ZoneField]] = defaultdict(list)
+def _batches(scene: bpy.types.Scene, _edits: int) -> list[_Lines]:
+    space, groups = Space.of(scene), defaultdict(list)
     for zone in drawn_zones(scene).values():
         if zone.visible:
-            groups[zone.colour, zone.selected, len(zone.zones) == 1].append(zone.field)
-    for (colour, selected, is_whole), fields in groups.items():
-        field = ZoneField.joined(fields)
-        lines[colour, selected, True] += boundary_lines(field, upright_too=selected or is_whole)
-        lines[colour, selected, False] += fade_lines(field, upright_too=selected and is_whole)
-    for obj in scene.objects:
+            groups[zone.colour, zone.selected, len(zone.zones) == 1].append(zone)
+    of_zones = (lines for zones in groups.values() for lines in _group_batches(space, *zones))
+    return [*of_zones, *_speaker_batches(scene, space)]
+
+
+@functools.lru_cache(4 * (len(_PALETTE) + 1))
+def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
+    """Kept, so that dragging one zone does not redraw a thousand."""
+    field, first = ZoneField.joined([zone.field for zone in alike]), alike[0]
+    selected, is_whole = first.selected, len(first.zones) == 1
+    boundaries = boundary_lines(field, upright_too=selected or is_whole)
+    fades = fade_lines(field, upright_too=selected and is_whole)
+    return [
+        (line_batch(space.locations(np.concatenate(ends))), first.colour, _STYLES[selected, bold])
+        for ends, bold in ((boundaries, True), (fades, False))
+    ]
+
+
+def _speaker_batches(scene: bpy.types.Scene, space: Space) -> Iterator[_Lines]:
+    colours = _sound_colours()
+    for obj in scene.objects if bpy.data.speakers else ():
         if obj.type == "SPEAKER" and obj.visible_get() and (radii := speaker_range(obj.data)):
             centre, selected = space.points([obj.matrix_world.translation]), obj.select_get()
             for is_near, radius in zip((True, False), radii, strict=True):
                 rings = _rings(centre, centre * 0, np.array([space.metres(radius)]), selected)
-                lines[colours[obj.data.sound], selected, is_near].append(rings)
-    ends = {style: np.concatenate(parts) for style, parts in lines.items()}
-    return {style: line_batch(space.locations(part)) for style, part in ends.items() if len(part)}
+                batch = line_batch(space.locations(rings))
+                yield batch, colours[obj.data.sound], _STYLES[selected, is_near]
 
 
 def boundary_lines(field: ZoneField, *, upright_too: bool) -> list[Floats]:

@@ -36,6 +36,7 @@ class _Strand:
     """A channel's handles: for each of its layers, one for both ears or one for each."""
 
     handles: list[aud.Handle]
+    channel: Channel
     heard_at: float
     ends_at: float
 
@@ -76,7 +77,9 @@ class Playback:
             if strand and mix.until - strand.heard_at < _IDLE_SECONDS:
                 before.pop(key, None)
                 self._strands[key] = strand
-                _set_volumes(strand.handles, _volumes(channel))
+                if channel != strand.channel:
+                    strand.channel = channel
+                    _set_volumes(strand.handles, _volumes(channel))
         for strand in before.values():
             # The device runs a little behind, so a one-shot that is over may still have a tail.
             self._end(strand, fade=mix.until < strand.ends_at)
@@ -122,7 +125,7 @@ class Playback:
                     _set_volumes(handles[-1:], [volume])
         finally:
             self.device.unlock()
-        return _Strand(handles, now, ends_at)
+        return _Strand(handles, channel, now, ends_at)
 
     def _layers(self, channel: Channel, clip: Clip, offset: float) -> Iterator[aud.Sound]:
         for cutoff, _, _ in channel.layers():

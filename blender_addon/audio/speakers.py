@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 
-from engine_runtime.level.audio import Sound, Speaker
+from engine_runtime.level.audio import FARTHEST, Sound, Speaker
 
 from ..core.reading import Reading
 from ..core.restoring import Restoring
@@ -43,6 +43,10 @@ def _read_speaker(reading: Reading, obj: bpy.types.Object) -> Speaker | None:
     if data.pitch != 1 or data.cone_angle_inner < 360:
         cause = "The engine's loops have no pitch and no cone, so both are left out"
         reading.warn(obj, cause, "Set Pitch to 1 and the cone's angles to 360°")
+    position = reading.space.point(obj.matrix_world.translation)
+    if not all(abs(value) <= FARTHEST for value in position):
+        reading.error(obj, "The speaker is too far from the origin", "Move it")
+        return None
     sound = replace(reading.level.audio.sounds[key], loop=True)
     put_sound(reading, sound)
     if data.fieldwalk_speaker.own_range:
@@ -54,7 +58,7 @@ def _read_speaker(reading: Reading, obj: bpy.types.Object) -> Speaker | None:
     return Speaker(
         id=identifier,
         sound=sound.id,
-        position=reading.space.point(obj.matrix_world.translation),
+        position=position,
         gain=tidy(data.volume),
         lowpass_hz=tidy(data.fieldwalk_speaker.lowpass),
     )

@@ -15,6 +15,7 @@ from ..core.curves import curve_from_splines, curve_polylines, smooth_spline
 from ..core.interface import LevelOperator
 from ..core.scene import new_object, role_of, select_only
 from ..core.space import Space
+from ..terrain.placing import CurveArguments, given
 from . import speakers, zones
 from .sound_operators import sound_argument
 from .sounds import find_sound
@@ -43,13 +44,11 @@ class _AddOperator(LevelOperator):
         """Give what was left out its default, in the scene's units."""
         per_metre = Space.of(context.scene).units(1)
         for name in lengths:
-            if not self.properties.is_property_set(name):
-                setattr(self, name, (np.array(getattr(self, name)) * per_metre).tolist())
-        if not self.properties.is_property_set("location"):
-            self.location = context.scene.cursor.location
+            given(self, name, (np.array(getattr(self, name)) * per_metre).tolist())
+        given(self, "location", context.scene.cursor.location)
 
 
-class FIELDWALK_OT_add_zone(_AddOperator):
+class FIELDWALK_OT_add_zone(CurveArguments, _AddOperator):
     """Add an ambience zone, inside which a sound loops"""
 
     bl_idname = "fieldwalk.add_zone"
@@ -71,14 +70,16 @@ class FIELDWALK_OT_add_zone(_AddOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         self.fill_in(context, "radius", "size", "width", "fade")
-        followed = self._followed(context) if self.shape == "CURVE" else None
+        followed = self._followed(context) if self.shape == "CURVE" and not self.points else None
         sound = find_sound(self.sound)
         space, data, location = Space.of(context.scene), None, self.location
         if followed:
             location = middle_of(followed)
         elif self.shape == "CURVE":
-            bends = smooth_spline([(-20, 0, 0), (0, 0, -6), (20, 0, 0)])
-            data = curve_from_splines(self.name or "Zone", [bends], space)
+            bend = smooth_spline([(-20, 0, 0), (0, 0, -6), (20, 0, 0)])
+            spline = self.spline(context.scene) if self.points else bend
+            data = curve_from_splines(self.name or "Zone", [spline], space)
+            location = (0, 0, 0) if self.points else location
         obj = add_zone(context.scene, self.name or "Zone", self.shape, data, location)
         settings = obj.fieldwalk_zone
         settings.sound, settings.gain, settings.fade = sound, self.gain, self.fade

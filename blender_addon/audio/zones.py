@@ -77,7 +77,7 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
 
 def followed_curve(obj: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.Object | None:
     curve = obj if obj.type == "CURVE" else obj.fieldwalk_zone.curve
-    return curve if curve and scene in curve.users_scene else None
+    return curve if curve and scene.objects.get(curve.name) == curve else None
 
 
 def compile_form(form: Form, ground: Ground) -> list[Piece]:
@@ -145,7 +145,7 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
 def _warn_of_losses(reading: Reading, obj: bpy.types.Object, form: Form, zones: list[Zone]) -> None:
     first = zones[0].shape
     if not obj.fieldwalk_zone.sound:
-        reading.warn(obj, "The zone has no sound", "Choose one in the Zone panel")
+        reading.error(obj, "The zone has no sound", "Choose one in the Zone panel")
     if shape_of(obj) == "SPHERE" and min(half_size(obj)) < 0.99 * max(half_size(obj)):
         cause = "The engine's spheres cannot be squashed, so this one has its largest radius"
         reading.warn(obj, cause, "Scale it evenly, or make it a box")

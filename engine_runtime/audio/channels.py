@@ -44,4 +44,4 @@ class Mix(NamedTuple):
 
 def filters(cutoff: float, rate: int) -> bool:
     """Whether a low-pass takes anything from a sound of this rate."""
-    return cutoff < min(FULL_RANGE_HZ, 0.49 * rate)
+    return 0 < cutoff < min(FULL_RANGE_HZ, 0.49 * rate)

@@ -4,10 +4,13 @@ import dataclasses
 from dataclasses import field
 
 from ..errors import InputError
+from ..level.audio import GREATEST_GAIN, require_within
 from ..records import Json, Point3, Record, decode, encode
 from .buses import Hold
 from .mixer import Bed, Mixer, Playing
 from .occlusion import Loop
+
+_LARGEST = 1e15
 
 
 class _Hold(Record):
@@ -21,6 +24,9 @@ class _Bed(Record):
     started: float
     level: float
 
+    def __post_init__(self) -> None:
+        require_within("", _LARGEST, self.started, self.level)
+
 
 class _Playing(Record):
     sound: str
@@ -29,6 +35,10 @@ class _Playing(Record):
     loop: str | None = None
     blocked: float
 
+    def __post_init__(self) -> None:
+        require_within("started", _LARGEST, self.started)
+        require_within("blocked", 1, self.blocked)
+
 
 class _Loop(Record):
     position: Point3
@@ -36,6 +46,9 @@ class _Loop(Record):
     cutoff: float
     amount: float
     tested_at: float | None = None
+
+    def __post_init__(self) -> None:
+        require_within("", 1, self.gain, self.amount)
 
 
 class _Mixer(Record):
@@ -57,6 +70,11 @@ class _Mixer(Record):
     loops: dict[str, _Loop] = field(default_factory=dict)
     budget: float
     tests: int
+
+    def __post_init__(self) -> None:
+        gains = self.master, *self.bus_gains.values(), *self.bus_levels.values()
+        require_within("", GREATEST_GAIN**2, *gains, *(hold.amount for hold in self.holds))
+        require_within("time", _LARGEST, self.time)
 
 
 def snapshot_mixer(mixer: Mixer) -> Json:

@@ -5,7 +5,7 @@ from dataclasses import field
 from functools import partial
 
 from ..errors import InputError, Problem
-from ..level.audio import ANY_MATERIAL, Duck, Speaker, Zone
+from ..level.audio import ANY_MATERIAL, FARTHEST, Duck, Speaker, Zone, require_within
 from ..level.document import Volume
 from ..level.level import source_id
 from ..play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
@@ -35,6 +35,9 @@ class _Saved(Record):
 class _Play(Record):
     sound: str
     position: Point3 | None = None
+
+    def __post_init__(self) -> None:
+        require_within("position", FARTHEST, *(self.position or ()))
 
 
 class _Duck(Record):

@@ -8,12 +8,19 @@ from ..records import Point3, Record
 
 FULL_RANGE_HZ = 22050.0
 ANY_MATERIAL = "*"
+GREATEST_GAIN = 1000.0
+FARTHEST = 1e9
 
 
 def voice_limit(key: str, value: float) -> int:
     if not 0 <= value < float("inf"):
         raise InputError(key, f"{value} is not a number of voices", "Write 0 or more")
     return int(value)
+
+
+def require_within(key: str, most: float, *values: float) -> None:
+    if any(abs(value) > most for value in values):
+        raise InputError(key, f"This is beyond {most:g}", "Write a smaller number")
 
 
 class Falloff(Record):
@@ -43,6 +50,7 @@ class Sound(Record):
     duck: Duck | None = None
 
     def __post_init__(self) -> None:
+        require_within("gain", GREATEST_GAIN, self.gain)
         if self.max_voices is not None:
             voice_limit("maxVoices", self.max_voices)
 
@@ -50,6 +58,9 @@ class Sound(Record):
 class Bus(Record):
     id: str
     gain: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_within("gain", GREATEST_GAIN, self.gain)
 
 
 class SphereShape(Record):
@@ -73,6 +84,9 @@ class Zone(Record):
     crossfade: float = 4.0
     gain: float = 1.0
 
+    def __post_init__(self) -> None:
+        require_within("gain", GREATEST_GAIN, self.gain)
+
 
 class Speaker(Record):
     """A loop that plays at a point from the start."""
@@ -82,6 +96,9 @@ class Speaker(Record):
     position: Point3
     gain: float = 1.0
     lowpass_hz: float = FULL_RANGE_HZ
+
+    def __post_init__(self) -> None:
+        require_within("position", FARTHEST, *self.position)
 
 
 class Trigger(Record):

@@ -117,7 +117,8 @@ def _dangling(level: Level) -> Iterator[Problem]:
     known = {"sound": audio.sounds.keys(), "volume": {item.id for item in level.document.volumes}}
     for keys, record in records_in(audio, ("audio",)):
         for kind, names in known.items():
-            if isinstance(name := vars(record).get(kind), str) and name not in names:
+            # A zone may name no sound, and then only quietens its neighbours.
+            if isinstance(name := vars(record).get(kind), str) and name and name not in names:
                 yield missing((*keys, kind), kind, name)
     for material, sounds in audio.footsteps.items():
         for sound in (sound for sound in sounds if sound not in audio.sounds):

@@ -27,6 +27,8 @@ def encode(value: Any) -> Json:
         for item in stored_fields(type(value)):
             held = getattr(value, item.name)
             is_empty = isinstance(held, Sized) and not isinstance(held, str) and len(held) == 0
+            # An empty list is kept where its default is not empty, or it would come back as that.
+            is_empty = is_empty and not getattr(type(value), item.name, None)
             if held is not None and (item.required or not is_empty):
                 known[item.key] = encode(held)
         return known | {key: held for key, held in value.extra.items() if key not in known}

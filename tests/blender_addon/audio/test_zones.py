@@ -136,7 +136,7 @@ def test_bad_zones_are_named_and_the_rest_is_read(level_scene, wind):
     loaded = read_scene(level_scene)
     assert [zone.id for zone in loaded.level.audio.zones] == ["egg", "mute"]
     found = {problem.place: problem.severity for problem in loaded.problems}
-    assert found == {"Flat": "error", "Egg": "warning", "Mute": "warning"}
+    assert found == {"Flat": "error", "Egg": "warning", "Mute": "error"}
 
 
 def test_fitting_turns_a_new_box_and_then_refits_it_as_a_sphere(level_scene):

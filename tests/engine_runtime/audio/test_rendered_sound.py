@@ -1,7 +1,10 @@
 """Whole games, judged by the sound that they render. Each source has a tone of its own."""
 
+import contextlib
 import json
 import math
+import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,9 +12,10 @@ import pytest
 from engine_runtime.audio.render import RATE
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
+from engine_runtime.level.audio import Audio, Duck
 from engine_runtime.play.events import PlaySound
 from engine_runtime.play.game import Game
-from engine_runtime.records import decode
+from engine_runtime.records import decode, encode
 from tests.support.sound import AMPLITUDE, gain_of, record, tone, wav_bytes
 
 EAR = 1.7
@@ -281,3 +285,37 @@ def test_scripts_read_zones_and_drive_buses():
         ("audio.set", {"gain": -1}),
     ]:
         assert not game.command(name, given)
+
+
+def test_a_duck_of_no_bus_is_stored_as_that():
+    assert decode(Duck, encode(Duck(buses=()))).buses == ()
+
+
+def numbers_in(value):
+    """Each as its container and its key."""
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(item, dict | list):
+            yield from numbers_in(item)
+        elif type(item) in (int, float):
+            yield value, key
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("damaged", ["level", "snapshot"])
+def test_wild_numbers_are_refused_clearly_or_played(damaged):
+    rng, model, played = random.Random(1), busy_game(), 0
+    record(model, 0.5, lambda _time: ["moveLeft"])
+    for _ in range(80):
+        audio, saved = encode(model.state.level.audio), model.snapshot()
+        places = list(numbers_in(audio if damaged == "level" else saved["systems"]["audio"]))
+        for owner, key in rng.sample(places, 3):
+            owner[key] = rng.choice([0, -1, 0.5, 1e-300, 1e9, -1e40, 1.7e308, -1.7e308])
+        with contextlib.suppress(InputError):
+            level = replace(model.state.level, audio=decode(Audio, audio))
+            game = Game.start(LoadedLevel(level, model.state.assets))
+            game.restore(saved)
+            record(game, 0.05, lambda _time: ["moveLeft"])
+            game.hud(), game.read("zone:a"), game.read("bus:sfx")
+            json.dumps(game.snapshot(), allow_nan=False)
+            played += 1
+    assert played > 5
