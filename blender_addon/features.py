@@ -23,6 +23,7 @@ _PACKAGES = [
     "actors",
     "traffic",
     "game_loop",
+    "characters",
     # What is done with the whole level.
     "play",
     "problems",

@@ -1,0 +1,62 @@
+"""Scenes with characters, made as a designer would, and what play draws of them."""
+
+from contextlib import closing, contextmanager
+
+import bpy
+import numpy as np
+
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.play.picture import Picture
+from blender_addon.play.quality import Quality
+from engine_runtime.play.game import Game
+
+
+def flat_level():
+    """Small, so that play starts quickly, and with the ground at 0."""
+    scene = bpy.context.scene
+    scene.fieldwalk.data_version, terrain = 1, scene.fieldwalk_terrain
+    terrain.height, terrain.width, terrain.depth = 0, *[32 / scene.unit_settings.scale_length] * 2
+    return bpy.ops.fieldwalk
+
+
+def make_imported(path, **options):
+    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    bpy.ops.fieldwalk.make_character(**options)
+    return bpy.context.object
+
+
+class Show:
+    def __init__(self, picture):
+        self.picture, self.game = picture, picture.stage.game
+        self.view = next(view for view in picture.views if hasattr(view, "troupes"))
+
+    @property
+    def troupe(self):
+        return next(iter(self.view.troupes.values()))
+
+    def frame(self, ticks=1, camera=None, **options):
+        for _ in range(ticks):
+            self.game.tick()
+        self.picture.update(camera or self.game.state.camera, **options)
+
+    def bodies(self):
+        """The world-space vertices of each character, as Blender evaluated them, left to right."""
+        found = []
+        for instance in evaluated_depsgraph(self.picture.scene).object_instances:
+            obj, matrix = instance.object, np.array(instance.matrix_world)
+            is_body = obj.type == "MESH" and len(obj.data.polygons) == self.troupe.puppet.triangles
+            if is_body and matrix[:3, :3].any():
+                points = np.empty((len(obj.data.vertices), 3), np.float32)
+                obj.data.vertices.foreach_get("co", points.ravel())
+                found.append(points @ matrix[:3, :3].T + matrix[:3, 3])
+        return sorted(found, key=lambda points: points[:, 0].mean())
+
+
+@contextmanager
+def showing(loaded=None):
+    loaded = loaded or read_scene(bpy.context.scene)
+    with closing(Picture(loaded, Game.start(loaded, "test"), Quality(), live=True)) as picture:
+        show = Show(picture)
+        show.frame()
+        yield show
