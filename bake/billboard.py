@@ -35,7 +35,8 @@ def billboard(shop: Workshop, whole: Mesh) -> tuple[Document, Mesh]:
         picture = render(shop.model, shop.materials, whole, view, ambient=0.5)
         atlas[top : top + _CELL, left : left + _CELL] = _cell(picture)
         offsets = _CORNERS * span @ axes[:2]
-        positions.append(centre + offsets)
+        # The two sides stand a hair apart, for renderers that draw back faces too.
+        positions.append(centre + offsets + 1e-3 * size * eye)
         # Bent up and outward, so that the planes are lit like one round thing.
         normals.append(unit(eye + (0, 0.8, 0) + 0.6 * offsets / size))
         corners = (left + _CELL / 2, top + _CELL / 2) + _CORNERS * (inner, -inner)

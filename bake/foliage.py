@@ -71,8 +71,8 @@ class Crown:
         self._box = extent(model.source.positions)
         # A dense crown is many layers deep and needs few pixels; thin blades need many.
         layers = model.source.areas().sum() / model.size**2
-        pixels = int(np.clip(128 / np.sqrt(layers + 1e-9), 32, 160))
-        self._views = all_round(model.source.positions, 12 if shop.thorough else 8, pixels)
+        pixels = int(np.clip(96 / np.sqrt(layers + 1e-9), 28, 128))
+        self._views = all_round(model.source.positions, 28 if shop.thorough else 14, pixels)
         self._coverage = self._covered(model.source)
 
     def thin(self, cards: Mesh, target: int) -> Mesh:

@@ -13,7 +13,7 @@ from .recipes import Reducer
 from .workshop import HIGHEST_SHARE, Candidate, Workshop
 
 _FAST_SAMPLES, _BEST_SAMPLES, _ERROR_SAMPLES = 2000, 8000, 20_000
-_TRIANGLES_PER_CARD = 6  # Cards of many triangles are simplified this far before any is dropped.
+_TRIANGLES_PER_CARD = 4  # Cards of many triangles are simplified this far before any is dropped.
 
 
 class LevelMaker:

@@ -19,7 +19,7 @@ SOLIDS = (
     *("boombox.glb", "fish.glb", "flight_helmet.glb", "alien.glb", "rock_path.glb"),
     *("roof.glb", "building.glb", "knight.glb", "ship_draco.gltf"),
 )
-FOLIAGE = ("bush.glb", "tree.glb")
+FOLIAGE = ("bush.glb", "tree.glb", "grass.glb")
 RATIOS = (0.5, 0.25, 0.1)
 MEASURES = ("rms", "max", "image")
 

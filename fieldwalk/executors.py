@@ -3,15 +3,18 @@
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from pathlib import Path
 
+from bake.jobs import discard_unfinished
 from engine_runtime.errors import InputError
 
 
 @contextmanager
-def local_pool(workers: int, jobs: int) -> Iterator[Executor]:
+def local_pool(workers: int, jobs: int, folders: Collection[Path] = ()) -> Iterator[Executor]:
+    """`folders` are those that the jobs write to."""
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
@@ -23,6 +26,9 @@ def local_pool(workers: int, jobs: int) -> Iterator[Executor]:
         except BaseException:  # Ctrl+C should not wait for the models in hand.
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()
+                worker.join()
+                for folder in folders:
+                    discard_unfinished(folder, worker.pid or 0)
             raise
 
 

@@ -118,7 +118,8 @@ def command(
         )
         jobs = find_jobs(models, output, Options(targets or _DEFAULT.targets, **settings))
         workers = min(len(jobs), workers or os.process_cpu_count() or 1)
-        local = partial(local_pool, workers) if workers > 1 else None
+        folders = {job.folder for job in jobs}
+        local = partial(local_pool, workers, folders=folders) if workers > 1 else None
         executor = partial(dask_cluster, scheduler) if scheduler else local
         with progress_bar() as progress:
             results = bake_all(jobs, executor, installed_codecs(), progress, use_cache=not force)
