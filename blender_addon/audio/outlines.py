@@ -71,7 +71,7 @@ def drawn_zones(scene: bpy.types.Scene) -> dict[int, DrawnZone]:
 
 
 def forget_outlines() -> None:
-    for cache in (_drawn_zones, _batches, _group_batches):
+    for cache in (_drawn_zones, _sound_colours, _batches, _group_batches):
         cache.cache_clear()
     _compiled.clear()
 
@@ -81,7 +81,8 @@ _compiled: dict[int, tuple[object, DrawnZone]] = {}  # With what each was compil
 
 @functools.lru_cache(1)
 def _drawn_zones(scene: bpy.types.Scene, _edits: int) -> dict[int, DrawnZone]:
-    colours, ground, space, kept = _sound_colours(), current_ground(scene), Space.of(scene), {}
+    ground, space, kept = current_ground(scene), Space.of(scene), {}
+    colours = _sound_colours(scene, edit_count())
     for obj in objects_with_role(scene, ROLE):
         with contextlib.suppress(InputError):  # The Problems panel names it.
             settings, shape = obj.fieldwalk_zone, shape_of(obj)
@@ -100,9 +101,11 @@ def _drawn_zones(scene: bpy.types.Scene, _edits: int) -> dict[int, DrawnZone]:
     return {uid: drawn for uid, (_, drawn) in kept.items()}
 
 
-def _sound_colours() -> dict[Any, Rgb]:
-    """Loops take the first colours, so that few share one."""
-    sounds = sorted(bpy.data.sounds, key=lambda sound: not sound.fieldwalk_sound.loop)
+@functools.lru_cache(1)
+def _sound_colours(scene: bpy.types.Scene, _edits: int) -> dict[Any, Rgb]:
+    """Zones' sounds take the first colours, so that few of them share one."""
+    beds = {obj.fieldwalk_zone.sound for obj in objects_with_role(scene, ROLE)}
+    sounds = sorted(bpy.data.sounds, key=lambda sound: sound not in beds)
     return {sound: _PALETTE[index % len(_PALETTE)] for index, sound in enumerate(sounds)}
 
 
@@ -136,7 +139,7 @@ def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
 
 
 def _speaker_batches(scene: bpy.types.Scene, space: Space) -> Iterator[_Lines]:
-    colours = _sound_colours()
+    colours = _sound_colours(scene, edit_count())
     for obj in scene.objects if bpy.data.speakers else ():
         if obj.type == "SPEAKER" and obj.visible_get() and (radii := speaker_range(obj.data)):
             centre, selected = space.points([obj.matrix_world.translation]), obj.select_get()

@@ -20,10 +20,11 @@ from engine_runtime.audio.clips import decode_clip
 from engine_runtime.audio.formats import read_header
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
-from engine_runtime.level.storage import level_from_json, level_text
+from engine_runtime.level.storage import level_from_json, level_text, load_level
 from engine_runtime.play.game import Game
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
+from tests.support.outside import run_fieldwalk
 from tests.support.sound import gain_of, record, tone, tone_file, wav_bytes
 
 ops = bpy.ops.fieldwalk
@@ -224,6 +225,25 @@ def test_import_gives_back_what_was_authored(full_scene):
     assert scene.objects["Lane"].fieldwalk_zone.size[:] == pytest.approx((30, 5, 8))
     assert len(scene.objects["Brook"].data.splines[0].bezier_points) == 3
     assert sorted(sound.name for sound in bpy.data.sounds) == ["bell", "wind"]
+
+
+def test_a_zone_still_follows_its_road_after_export_and_import(level_scene, tmp_path):
+    points = [{"name": "", "co": (x, x * x / 100, 0)} for x in (-40, 0, 40)]
+    ops.add_road(name="High Street", points=points)
+    ops.add_zone(name="Traffic", shape="CURVE", sound=tone_file(tmp_path / "cars.wav", 300))
+    ops.add_zone(name="Ring", shape="CURVE", sound="cars", points=points, cyclic=True)
+    bpy.data.sounds["cars"].fieldwalk_sound.id = "../cars é"
+    before = read_scene(level_scene).level.audio.zones
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    done = run_fieldwalk("export", tmp_path / "a.blend", "-o", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    (file,) = (tmp_path / "out" / "sounds").iterdir()
+    assert file.read_bytes() == wav_bytes(tone(300))
+
+    scene, _ = imported(load_level(tmp_path / "out"))
+    assert read_scene(scene).level.audio.zones == before
+    assert scene.objects["Traffic"].fieldwalk_zone.curve == scene.objects["High Street"]
+    assert scene.objects["Ring"].data.splines[0].use_cyclic_u
 
 
 def test_audio_from_elsewhere_keeps_its_order_and_its_unknown_keys(empty_scene):
