@@ -73,15 +73,16 @@ def own_actions(root: bpy.types.Object) -> list[bpy.types.Action]:
     return sorted(found, key=lambda action: action.name_full)
 
 
+def keyed_channels(action: bpy.types.Action, block: bpy.types.ID) -> set[tuple[str, str]]:
+    """Each as its owner's path, and a word such as "rotation" whatever its mode."""
+    slot = slot_for(action, block)
+    paths = {curve.data_path.rpartition(".") for curve in _curves(action, slot)} if slot else ()
+    return {(owner, channel.partition("_")[0]) for owner, _, channel in paths}
+
+
 def unkeyed_pose(obj: bpy.types.Object, clips: Iterable[bpy.types.Action]) -> list[Matrix]:
     """Each bone's pose less what an action keys, which would make it depend on the frame."""
-    keyed = {
-        curve.data_path.rpartition(".")[::2]
-        for action in {*clips, *assigned(obj)}
-        if (slot := slot_for(action, obj))
-        for curve in _curves(action, slot)
-    }
-    keyed = {(owner, channel.partition("_")[0]) for owner, channel in keyed}
+    keyed = {key for action in {*clips, *assigned(obj)} for key in keyed_channels(action, obj)}
     pose = []
     for bone in obj.pose.bones:
         parts = zip(_CHANNELS, bone.matrix_basis.decompose(), strict=True)

@@ -1,25 +1,22 @@
 """A character's objects and actions as a GLB. Blender's exporter works on copies of them."""
 
-import math
 from collections.abc import Mapping
 from contextlib import ExitStack
 
 import bpy
-import numpy as np
 from mathutils import Matrix
 
 from bake.gltf import Document, read_bytes, to_glb
 from engine_runtime.errors import InputError
 
 from ..core.space import Space
-from ..models.evaluation import by_session_uid
+from ..models.evaluation import by_session_uid, scratch_scene
 from ..models.glb import objects_glb
-from .actions import animated_blocks, clip_seconds, slot_for, unkeyed_pose
+from .actions import animated_blocks, clip_seconds, unkeyed_pose
 from .fingerprint import fingerprint
 from .roles import model_objects
+from .sampling import Sampler
 
-_SCRATCH_FPS = 24
-_MOST_FRAMES = 10_000  # Sampled from one action.
 _REMEMBERED = 16
 
 type Clips = Mapping[str, bpy.types.Action]
@@ -53,26 +50,27 @@ def _export(scene: bpy.types.Scene, root: bpy.types.Object, clips: Clips) -> byt
     with ExitStack() as cleanup:
         copies = _copies(root, clips, cleanup)
         copies[root].matrix_basis = Matrix.Scale(Space.of(scene).metres_per_unit, 4)
-        originals = list(animated_blocks(copies))
-        for original, block in zip(originals, animated_blocks(copies.values()), strict=True):
-            _lay_out_tracks(original, block, clips)
         try:
             content = objects_glb(
                 copies.values(),
                 export_apply=True,
-                export_animations=bool(clips),
-                export_animation_mode="NLA_TRACKS",
+                export_animations=False,
+                export_current_frame=True,
                 export_rest_position_armature=bool(clips),
-                export_optimize_animation_keep_anim_object=True,
-                export_reset_pose_bones=False,
                 export_all_vertex_colors=False,
             )
         except RuntimeError as error:
             cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
             raise InputError(root.name, cause, "Try File > Export > glTF 2.0 on it") from None
         document = read_bytes(content)
+        if clips:
+            stage = cleanup.enter_context(scratch_scene())
+            for copy in copies.values():
+                stage.collection.objects.link(copy)
+            sampler = Sampler(document, stage, copies)
+            for name, action in clips.items():
+                sampler.add_clip(name, action, clip_seconds(action, scene))
         _name_as_originals(document, copies)
-    _name_and_time_clips(document, clips, scene)
     _drop_idle_top(document)
     return to_glb(document)
 
@@ -103,6 +101,9 @@ def _copies(
                 bone.matrix_basis = basis
     for copy in copies.values():
         _point_at_copies(copy, copies)
+    for block in animated_blocks(copies.values()):
+        if data := block.animation_data:
+            data.use_tweak_mode, data.action, data.use_nla = False, None, False
     return copies
 
 
@@ -121,26 +122,6 @@ def _point_at_copies(
                 setattr(holder, name, copies[old])
 
 
-def _frames(action: bpy.types.Action) -> int:
-    start, end = action.frame_range
-    return min(max(math.ceil(end - start - 1e-3), 1), _MOST_FRAMES)
-
-
-def _lay_out_tracks(original: bpy.types.ID, block: bpy.types.ID, clips: Clips) -> None:
-    """A track for each clip, named by its number and stretched to a whole number of frames."""
-    if data := block.animation_data:
-        data.use_tweak_mode, data.action, data.use_nla = False, None, True
-        for track in list(data.nla_tracks):
-            data.nla_tracks.remove(track)
-    for number, action in enumerate(clips.values()):
-        if slot := slot_for(action, original):
-            track = (block.animation_data or block.animation_data_create()).nla_tracks.new()
-            track.name = f"clip {number}"
-            strip = track.strips.new(track.name, 0, action)
-            strip.action_slot = slot
-            strip.scale = _frames(action) / (strip.action_frame_end - strip.action_frame_start)
-
-
 def _name_as_originals(
     document: Document, copies: Mapping[bpy.types.Object, bpy.types.Object]
 ) -> None:
@@ -151,27 +132,8 @@ def _name_as_originals(
     document.json["scenes"][0]["name"] = next(iter(copies)).name
 
 
-def _name_and_time_clips(document: Document, clips: Clips, scene: bpy.types.Scene) -> None:
-    listed = list(clips.items())
-    for animation in document.items("animations"):
-        animation["name"], action = listed[int(animation["name"].removeprefix("clip "))]
-        stretch = max(clip_seconds(action, scene), 1e-3) * _SCRATCH_FPS / _frames(action)
-        retimed = {
-            index: document.add_accessor(document.floats(index) * np.float32(stretch), bounded=True)
-            for index in sorted({sampler["input"] for sampler in animation["samplers"]})
-        }
-        for sampler in animation["samplers"]:
-            sampler["input"] = retimed[sampler["input"]]
-    document.items("animations").sort(key=lambda animation: animation["name"])
-
-
 def _drop_idle_top(document: Document) -> None:
     """The copy of the character's empty, unless it holds the Unit Scale."""
     nodes, scene = document.items("nodes"), document.json["scenes"][0]
     if scene.get("nodes") == [len(nodes) - 1] and nodes[-1].keys() == {"name", "children"}:
         scene["nodes"] = nodes.pop()["children"]
-        for animation in document.items("animations"):
-            channels = [it for it in animation["channels"] if it["target"]["node"] < len(nodes)]
-            samplers = [animation["samplers"][channel["sampler"]] for channel in channels]
-            renumbered = [channel | {"sampler": n} for n, channel in enumerate(channels)]
-            animation |= {"channels": renumbered, "samplers": samplers}

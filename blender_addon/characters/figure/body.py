@@ -55,7 +55,7 @@ def _tubes() -> Iterator[_Tube]:
     yield tube(
         _CLOTHES,
         8,
-        (0.78, 0.215, 0.155, "hips"),
+        (0.84, 0.21, 0.16, "hips"),
         (1.0, 0.17, 0.12, "hips spine"),
         (1.26, 0.205, 0.135, "spine"),
         (1.38, 0.2, 0.11, "spine"),
