@@ -19,6 +19,7 @@ from blender_addon.play.options import Options
 from blender_addon.play.quality import Quality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
+from blender_addon.terrain.current import refresh
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
 from engine_runtime.level.models import VariantLevel, Variants
 from engine_runtime.level.placements import Placements
@@ -44,7 +45,7 @@ VARIANTS = Variants(
 )
 
 
-def large_level(count):
+def large_level(count, *, as_objects=False):
     """terrain-large with instances strewn evenly over it, of which the first model's collide."""
     environment = load_level(Path(__file__).with_name("terrain-large.json")).level.environment
     chance, ground = np.random.default_rng(1), Ground(environment)
@@ -56,7 +57,7 @@ def large_level(count):
     names = ["tree", *(f"bush-{number}" for number in range(1, MODELS))]
     kinds = [0] * COLLIDERS + chance.integers(1, MODELS, count - COLLIDERS).tolist()
     placements = Placements(
-        tuple(f"{names[kind]}/{row}" for row, kind in enumerate(kinds)),
+        tuple(f"prop{'-' if as_objects else '/'}{row}" for row in range(count)),
         tuple(names[kind] for kind in kinds),
         strewn(count),
         upright_bases(chance.uniform(0, 6.28, count)),
@@ -148,6 +149,7 @@ def first_tick(label, scene):
         session.advance(1 / 60)
         evaluated_depsgraph(session.picture.scene)
 
+    refresh(scene)  # As the viewport has by the time P is pressed.
     evaluated_depsgraph(scene)
     (cpu,), (wall,) = timed(start)
     state = sessions[0].game.state
@@ -178,8 +180,10 @@ def main():
             if "swapping" in wanted:
                 swapping(large_level(count))
         if "start" in wanted:
-            restore_scene(scene := start_empty_file(), large_level(20_000))
-            first_tick("terrain-large", scene)
+            for label, as_objects in ("instanced", False), ("objects", True):
+                scene = start_empty_file()
+                restore_scene(scene, large_level(20_000, as_objects=as_objects))
+                first_tick(f"large, {label}", scene)
         if "demo" in wanted:
             demo = arguments.demo or Path(name)
             if not arguments.demo:

@@ -1,6 +1,7 @@
 """A game as a scene that EEVEE can draw."""
 
 import math
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -17,7 +18,7 @@ from ..models.meshes import ModelMeshes
 from .haze import Haze
 from .props import Props
 from .quality import Quality
-from .scenery import Scenery
+from .scenery import Piece, Scenery
 from .scratch import made_since, scratch_scene
 from .view import Frame, Hit, Stage, View
 from .views import VIEWS
@@ -34,7 +35,15 @@ class Picked:
 class Picture:
     """Leaves nothing behind once closed, or if building it fails."""
 
-    def __init__(self, loaded: LoadedLevel, game: Game, quality: Quality, *, live: bool) -> None:
+    def __init__(
+        self,
+        loaded: LoadedLevel,
+        game: Game,
+        quality: Quality,
+        *,
+        live: bool,
+        ground: Sequence[Piece] | None = None,
+    ) -> None:
         with ExitStack() as undo:
             self.scene = undo.enter_context(scratch_scene())
             meshes = ModelMeshes(loaded)
@@ -46,7 +55,7 @@ class Picture:
             self._haze = Haze(loaded.level.lighting.sky)
             self.set_quality(quality)
             self.props = Props(stage, self._haze, quality.draw_distance)
-            self.views: list[View] = [Scenery(stage), self.props]
+            self.views: list[View] = [Scenery(stage, ground), self.props]
             for make in VIEWS:
                 if view := make(stage):
                     undo.callback(view.close)

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from engine_runtime.errors import InputError
@@ -16,6 +16,7 @@ from engine_runtime.world.graphics import TIERS
 from .options import ACTION_KEYS, TOOL_KEYS, Options
 from .picture import Picked, Picture
 from .quality import Quality
+from .scenery import Piece
 
 _NOTICE_SECONDS = 5.0
 _FRAMES_TIMED = 60
@@ -23,7 +24,13 @@ _FRAMES_TIMED = 60
 
 class Session:
     def __init__(
-        self, loaded: LoadedLevel, live: LivePlay, options: Options, authored: Quality, folder: Path
+        self,
+        loaded: LoadedLevel,
+        live: LivePlay,
+        options: Options,
+        authored: Quality,
+        folder: Path,
+        ground: Sequence[Piece] | None = None,
     ) -> None:
         """`folder` takes recordings and saves."""
         self.live, self.game, self.options = live, live.game, options
@@ -48,7 +55,9 @@ class Session:
             "load": self.load,
         }
         self.keys = self._bind_keys()
-        self.picture = Picture(loaded, self.game, authored.capped(self.tier), live=True)
+        self.picture = Picture(
+            loaded, self.game, authored.capped(self.tier), live=True, ground=ground
+        )
 
     @property
     def notice(self) -> str:

@@ -17,6 +17,7 @@ from engine_runtime.play.walk import EYE_HEIGHT
 from ..core.conversion import read_scene
 from .options import Options
 from .quality import Quality
+from .scenery import previewed_pieces
 from .session import Session
 
 _KEEPS_PITCH = 3.0  # From a view higher over the floor than this, the player looks ahead.
@@ -45,7 +46,8 @@ def start_session(
     if record and not script:
         live.start_recording(is_new=not (view or save))
     options = replace(options, quality=tier or options.quality)
-    return Session(loaded, live, options, Quality.of(scene, viewport), play_folder(scene))
+    authored, ground = Quality.of(scene, viewport), previewed_pieces(scene, loaded.level)
+    return Session(loaded, live, options, authored, play_folder(scene), ground)
 
 
 def play_folder(scene: bpy.types.Scene) -> Path:

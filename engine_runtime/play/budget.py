@@ -25,10 +25,6 @@ def level_surfaces(level: Level) -> list[Surface]:
     return [*([terrain] if terrain else []), *road_surfaces(level), *water_surfaces(level)]
 
 
-def surface_node(surface: Surface) -> Node:
-    return Node(surface.name, Drawn(object(), surface.triangles.size))
-
-
 @dataclass(frozen=True)
 class Place:
     tick: int
@@ -42,7 +38,10 @@ class HeaviestPlaces:
     def __init__(self, state: State, draw_distance: float, triangles: Callable[[str], int]) -> None:
         self._state, self._triangles = state, triangles
         self._detail = detail = Detail(state.level, state.instances, draw_distance)
-        self._always = list(map(surface_node, level_surfaces(state.level)))
+        self._always = [
+            Node(surface.name, Drawn(index, surface.triangles.size))
+            for index, surface in enumerate(level_surfaces(state.level))
+        ]
         self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
         self._total = 0
         self._heaviest: dict[tuple[int, int], tuple[int, Place]] = {}  # By cell.

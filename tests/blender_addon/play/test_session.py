@@ -17,6 +17,7 @@ from blender_addon.play.pages import hud_pages
 from blender_addon.play.quality import Quality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
+from blender_addon.terrain.current import refresh
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
 from engine_runtime.level.environment import Road
 from engine_runtime.level.player import Player
@@ -208,6 +209,23 @@ def test_hazard_18_fifty_plays_leave_the_file_as_it_was(empty_scene, tmp_path):
         assert [triangles for triangles, _, _ in drawn(session)] == [24]
         session.close()
         assert not changes(before, file_state())
+
+
+def test_play_draws_the_previews_meshes_in_metres_and_names_a_road_by_its_curve(empty_scene):
+    empty_scene.unit_settings.scale_length = 0.01
+    restore_scene(empty_scene, grove(()))
+    for name, y in ("High Street", -1000), ("Back Lane", -4000):
+        points = [{"name": "", "co": (x, y, 0)} for x in (-3000, 3000)]
+        bpy.ops.fieldwalk.add_road(name=name, points=points)
+    refresh(empty_scene)
+    before, meshes = file_state(), set(bpy.data.meshes)
+    session = start_session(empty_scene)
+    [terrain] = [obj for obj in session.picture.scene.objects if obj.name == "Terrain"]
+    assert terrain.data in meshes
+    picked = session.picture.pick(Camera((0, 10, 0), 0, -math.pi / 4))
+    session.close()
+    assert (picked.name, picked.distance) == ("High Street", pytest.approx(14, abs=0.2))
+    assert not changes(before, file_state())
 
 
 def test_a_failure_while_starting_leaves_nothing(level_scene, monkeypatch):
