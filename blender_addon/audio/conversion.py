@@ -99,8 +99,8 @@ def _read_footsteps(reading: Reading) -> dict[str, tuple[str, ...]]:
 def _warn_of_instances(reading: Reading) -> None:
     sounding = {
         collection.session_uid
-        for collection in bpy.data.collections
-        for obj in collection.all_objects
+        for collection in {obj.instance_collection for obj in reading.objects("")} - {None}
+        for obj in list(collection.all_objects)
         if obj.type == "SPEAKER" or obj.fieldwalk.role == ZONE_ROLE
     }
     for obj in reading.objects("") if sounding else ():

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+import bpy
+
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
@@ -60,7 +62,8 @@ class Picture:
                 if view := make(stage):
                     undo.callback(view.close)
                     self.views.append(view)
-            self._cover_with_haze()
+            self._own: set[int] = set()
+            self._cover_with_haze(self.scene.session_uid)
             self._undo = undo.pop_all()
 
     def close(self) -> None:
@@ -73,13 +76,14 @@ class Picture:
 
     def update(self, camera: Camera, *, alpha: float = 1.0, paused: bool = False) -> None:
         ready = frozenset(self.stage.meshes.poll())
+        newest = max(obj.session_uid for obj in bpy.data.objects) if ready else 0
         frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
         for view in self.views:
             view.update(frame)
         for problem in self.stage.meshes.problems:
             self.stage.game.state.report(problem)
         if ready:
-            self._cover_with_haze()
+            self._cover_with_haze(newest)
 
     def attribution(self, limit: int) -> Attribution:
         nodes = [node for view in self.views for node in view.drawn()]
@@ -103,7 +107,9 @@ class Picture:
         distance = math.dist(hit.point, camera.position)
         return Picked(self.stage.loaded.level.name_of(identifier), identifier, hit.point, distance)
 
-    def _cover_with_haze(self) -> None:
+    def _cover_with_haze(self, since: int) -> None:
+        """Only what the views made is ours: another window can add objects between frames."""
+        self._own.update(obj.session_uid for obj in made_since(since, "objects"))
         for obj in made_since(self.scene.session_uid, "objects"):
-            if obj.type == "MESH" and all(scene == self.scene for scene in obj.users_scene):
+            if obj.type == "MESH" and obj.session_uid in self._own:
                 self._haze.cover(obj)
