@@ -8,6 +8,7 @@ from ..errors import InputError
 from ..records import Json
 from .game import Game
 from .script import Expectation, Script, Step
+from .slips import likely_slips
 from .system import Value
 from .timeline import Row, Timeline, digest
 
@@ -55,6 +56,8 @@ class Replay:
         for step in script.ordered_steps:
             self._steps[step.tick].append(step)
         self._held_until: Counter[str] = Counter()
+        for problem in likely_slips(game, script):
+            state.report(problem)
         self._check(0)
 
     @property

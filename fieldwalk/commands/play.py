@@ -147,7 +147,8 @@ def _check_line(row: Row) -> str:
     values = row.values or {}
     value, initial = (json.dumps(values[key], ensure_ascii=False) for key in ("value", "initial"))
     verdict = "pass" if values["pass"] else "FAIL"
-    return f"{verdict}  tick {row.tick:<6} {row.label}: {value} (at first {initial})"
+    label = row.label if row.label.isprintable() else json.dumps(row.label)
+    return f"{verdict}  tick {row.tick:<6} {label}: {value} (at first {initial})"
 
 
 def _place_lines(place: Place, budget: int | None) -> list[str]:

@@ -1,9 +1,11 @@
 import json
 
+import bpy
 import numpy as np
 import pytest
 from PIL import Image
 
+from blender_addon.core.conversion import restore_scene
 from engine_runtime.play.script import Script
 from fieldwalk.playing import still_ticks
 from tests.support.outside import ROOT, run_fieldwalk
@@ -84,3 +86,22 @@ def test_stills_show_the_walk(play, tmp_path):
 
     assert reds(near) > 4 * reds(far) > 0
     assert far[0, 0].argmax() == 2 and far[-1, 0].argmax() == 1  # Sky above, grass below.
+
+
+def test_hazard_1_a_mirrored_one_sided_cube_faces_outward_in_a_still(empty_scene, play, tmp_path):
+    """Were it inside out, the blue cube within it would show."""
+    restore_scene(empty_scene, grove(()))
+    for size, colour in (3, (1, 0, 0, 1)), (2, (0, 0, 1, 1)):
+        material = bpy.data.materials.new("One-Sided")
+        material.use_backface_culling = True
+        material.node_tree.nodes["Principled BSDF"].inputs["Base Color"].default_value = colour
+        bpy.ops.mesh.primitive_cube_add(size=size, location=(3, -8, 1.7))
+        bpy.context.object.data.materials.append(material)
+        mirrored = bpy.context.object.copy()
+        mirrored.location.x, mirrored.scale.x = -3, -1
+        empty_scene.collection.objects.link(mirrored)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "cubes.blend"))
+    options = "--frames", tmp_path, "--frame-size", "96x54", "--frame-interval", "9"
+    [still] = play({}, *options, source=tmp_path / "cubes.blend")[1]["frames"]
+    pixels = np.asarray(Image.open(still), dtype=int)
+    assert all(pixels[27, x, 0] > pixels[27, x, 2] + 50 for x in (48 - 21, 48 + 21))

@@ -84,6 +84,19 @@ def test_a_refusal_names_the_place_and_the_cure(change, message, tmp_path):
         run_script(Game.start(grove()), load_script(path))
 
 
+def test_what_a_script_names_in_vain_is_warned_of_once(tmp_path):
+    steps = [{"tick": n, "action": "use", "actionId": "Jump", "tiks": 3} for n in range(3)]
+    steps.append({"tick": 0, "action": "command", "name": "warp"})
+    path, game = tmp_path / "walk.json", Game.start(grove())
+    path.write_text(json.dumps(SCRIPT))
+    run_script(game, load_script(path))
+    assert not game.state.problems
+    path.write_text(json.dumps({"seed": 1, "steps": steps, "expects": []}))
+    assert run_script(game, load_script(path)).passed
+    named = [problem.cause.split('"')[1] for problem in game.state.problems]
+    assert sorted(named) == ["Jump", "expects", "tiks", "warp"]
+
+
 def test_a_newer_save_is_refused(tmp_path):
     path = tmp_path / "save.json"
     path.write_text('{"format": "fieldwalk-save", "version": 2}')

@@ -1,5 +1,7 @@
+import gc
 import math
 import runpy
+import weakref
 
 import bpy
 
@@ -11,6 +13,7 @@ def build_level(window):
 
     with window.viewport():
         bpy.ops.fieldwalk.new_level()
+        bpy.context.scene.fieldwalk_terrain.height = 0
         state = Game.start(read(window)).state
         x, _, z = state.player.position
         ahead = state.camera.forward
@@ -116,11 +119,21 @@ def scenario(window):
     yield from window.tap("ESC")
     yield from window.until(lambda: not playing.current)
     yield from window.frames()
-    assert not checks["changes"](before, after := checks["file_state"]()), checks["changes"](
-        before, after
-    )
+    assert not (changed := checks["changes"](before, checks["file_state"]())), changed
 
-    # Hazard 21: another file is opened in mid-play.
+    # A draw handler or a timer that stayed would keep its session alive.
+    sessions = []
+    for _ in range(50):
+        with window.viewport():
+            bpy.ops.fieldwalk.play(start="VIEW")
+        sessions.append(weakref.ref(playing.current.session))
+        window.addon("play.playing").stop()
+    yield from window.tap("ESC")
+    gc.collect()
+    assert not any(session() for session in sessions) and not window.window.modal_operators
+    assert not (changed := checks["changes"](before, checks["file_state"]())), changed
+
+    # Hazard 21: another file is opened in mid-play, and then the add-on is disabled.
     with window.viewport():
         bpy.ops.fieldwalk.load_save(filepath=str(window.job / "play" / "save-001.json"))
     assert playing.current.session.game.snapshot() == game.snapshot()
@@ -128,3 +141,10 @@ def scenario(window):
     bpy.ops.wm.read_homefile(use_empty=True)
     yield from window.frames()
     assert not playing.current and not window.window.modal_operators
+    with window.viewport():
+        bpy.ops.fieldwalk.new_level()
+        bpy.ops.fieldwalk.play()
+    bpy.ops.preferences.addon_disable(module=window.addon("core.preferences").ADDON_ID)
+    yield from window.tap("W")
+    assert not playing.current and len(bpy.data.scenes) == 1
+    assert window.space.shading.type == "SOLID"
