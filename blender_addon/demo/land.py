@@ -12,7 +12,7 @@ from .modelling import lumps
 def shape_ground() -> None:
     terrain = bpy.context.scene.fieldwalk_terrain
     terrain.width = terrain.depth = SIZE
-    terrain.cell_size, terrain.sculpt_cell_size = 1.25, 2.5
+    terrain.cell_size, terrain.sculpt_cell_size = 1.25, 1.25
     terrain.height, terrain.base_height = 14, 10  # The range that the colours spread over.
     terrain.use_water, terrain.water_level = True, -3.6
     _paint(terrain, "#4f7f2f", "#9aa552")
@@ -70,7 +70,12 @@ def paint_regions() -> None:
     _paint(bpy.context.object.fieldwalk_region, "#b99a3e", "#e2c765")
     crest = ((-150, -20), (-146, 110), (-80, 152), (70, 152), (146, 110), (150, -20))
     add_region(
-        name="Crags", shape="LINE", material="rock", points=curve_points(crest), width=44, falloff=22
+        name="Crags",
+        shape="LINE",
+        material="rock",
+        points=curve_points(crest),
+        width=44,
+        falloff=22,
     )
     _paint(bpy.context.object.fieldwalk_region, "#5b5f58", "#8f8e8c")
 

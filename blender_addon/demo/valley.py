@@ -1,0 +1,46 @@
+"""Builds the whole valley in the open scene."""
+
+import math
+from collections.abc import Callable
+
+import bpy
+from mathutils import Vector
+
+from ..core.scene import select_only
+from . import land, life, scenery, soundscape
+from .layout import WALK, on_ground
+
+
+def build_valley(progress: Callable[[str, float], None]) -> None:
+    bpy.context.scene.name = "Valley"
+    stages = (
+        bpy.ops.fieldwalk.new_level,
+        land.shape_ground,
+        land.lay_roads,
+        land.paint_regions,
+        scenery.build_kit,
+        scenery.build_village,
+        scenery.plant,
+        scenery.give_levels_of_detail,
+        soundscape.add_sounds,
+        life.add_traffic,
+        life.add_errand,
+        _welcome,
+    )
+    for done, stage in enumerate(stages):
+        progress("Building the valley", done / len(stages))
+        stage()
+
+
+def _welcome() -> None:
+    """Put the spawn where the walk starts, and have the file open on a view of the valley."""
+    spawn, (x, y), (next_x, next_y) = bpy.data.objects["Spawn"], *WALK[:2]
+    spawn.location, spawn.rotation_euler.z = on_ground((x, y)), math.atan2(next_x - x, y - next_y)
+    select_only(bpy.context, spawn)
+    for screen in bpy.data.screens:
+        for viewport in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
+            viewport.clip_start, viewport.clip_end = 0.5, 3000
+            viewport.show_region_ui, viewport.overlay.show_floor = True, False
+            view = viewport.region_3d
+            view.view_location, view.view_distance = (10, -10, 0), 150
+            view.view_rotation = Vector((0.5, 1, -0.55)).to_track_quat("-Z", "Y")
