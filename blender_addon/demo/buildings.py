@@ -82,11 +82,11 @@ def _window(model: Modeller, centre: tuple[float, float, float], turn: float) ->
 
 
 def fence() -> bpy.types.Mesh:
-    """Two and a half metres of it, along Y."""
+    """Two and a half metres of it, along X."""
     model = Modeller(7)
     model.box((0, 0, 0.45), (0.15, 0.15, 1.5), "#6f5237")
     for height, sag in ((0.5, 0.02), (0.95, -0.015)):
-        model.box((0.09, 0, height), (0.05, 2.6, 0.13), "#96734d", (sag, 0, 0))
+        model.box((0, 0.09, height), (2.6, 0.05, 0.13), "#96734d", (0, sag, 0))
     return model.finish("Fence")
 
 

@@ -24,6 +24,7 @@ def build_valley(progress: Callable[[str, float], None]) -> None:
         scenery.give_levels_of_detail,
         soundscape.add_sounds,
         life.add_traffic,
+        life.add_villagers,
         life.add_errand,
         _welcome,
     )

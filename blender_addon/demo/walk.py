@@ -26,7 +26,7 @@ def walk_script() -> Json:
         ("stays dry on the bridge", 480, "swimming", "==", False),
         ("ends in the breeze", None, "zone", "==", "breeze"),
         ("reaches the market", None, "in:market", "==", True),
-        ("banks the gems", None, "banked", ">", 0),
+        ("banks the coins", None, "banked", ">", 0),
     )
     expect = [
         {"id": name}
