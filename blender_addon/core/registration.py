@@ -1,5 +1,6 @@
 """Hands features to Blender, and takes all of it back."""
 
+import atexit
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -30,6 +31,8 @@ def register(wanted: Sequence[Feature]) -> None:
         _undo.close()
         raise
     _undo.callback(_stop_features)
+    if bpy.app.module:  # Nothing else disables it there, and Blender would report leaks at exit.
+        atexit.register(unregister)
 
 
 def unregister() -> None:

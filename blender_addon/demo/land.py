@@ -28,7 +28,7 @@ def shape_ground() -> None:
 
 
 def _sculpted_heights(places: Floats) -> Floats:
-    """A floor that falls gently to a lake, inside a rim of hills that rise to peaks in the north."""
+    """A floor that falls gently to a lake, inside hills that rise to peaks in the north."""
     x, y, _ = places.T
     outward = np.hypot(x / 128, (y + 8) / 150) + 0.12 * lumps(places, 0.012, 3)
     rim = np.clip((outward - 0.55) / 0.55, 0, 1)
