@@ -54,6 +54,9 @@ class Picture:
                 meshes.wait()
             self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
             build_lighting(self.scene, lighting_of(loaded.level))
+            # A smooth sky needs only a small probe, and holds no second sun to cast shadows.
+            self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
+            self.scene.world.sun_threshold = 0
             self._haze = Haze(loaded.level.lighting.sky)
             self.set_quality(quality)
             self.props = Props(stage, self._haze, quality.draw_distance)

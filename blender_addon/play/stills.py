@@ -16,7 +16,9 @@ from .options import Options
 from .picture import Picture
 from .quality import Quality
 
+# Few, since with no GPU each sample takes seconds.
 _SAMPLES = 4
+_SHADOW_STEPS = 2
 
 
 class Stills:
@@ -33,7 +35,8 @@ class Stills:
         scene.camera.rotation_mode = "QUATERNION"
         scene.render.resolution_x, scene.render.resolution_y = size
         scene.render.image_settings.color_mode = "RGB"
-        scene.eevee.taa_render_samples = _SAMPLES
+        scene.eevee.taa_render_samples, scene.eevee.shadow_step_count = _SAMPLES, _SHADOW_STEPS
+        scene.eevee.use_fast_gi = quality.ray_tracing
 
     def follow(self) -> None:
         """Call after each tick, since a level of detail depends on the way that led to it."""
