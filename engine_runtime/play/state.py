@@ -16,6 +16,8 @@ from .camera import Camera
 from .timeline import Timeline
 from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, Walker
 
+_LOOK_AHEAD = 1.0  # Metres that the player walks between two queries of the spatial index.
+
 
 class State:
     def __init__(
@@ -48,6 +50,8 @@ class State:
         self.carrier: str | None = None
         self.viewpoint: Camera | None = None  # Seen from instead of the player's eyes.
 
+        self._boxes: list[Aabb] = []
+        self._listed = 0.0, 0.0, -1.0  # The middle and the half width of the square that they meet.
         self._listeners: dict[type, list[Callable[[Any], None]]] = {}
         self.respawn()
 
@@ -84,9 +88,13 @@ class State:
             self.teleport((0.0, self.ground.height(0.0, 0.0), 0.0), 0.0)
 
     def boxes_near(self, x: float, z: float, distance: float) -> list[Aabb]:
-        """Those that a walker can touch after moving that far along each axis."""
+        """All that a walker can touch after moving that far along each axis, and perhaps more."""
         reach = distance + RADIUS + 1e-6
-        boxes: list[Aabb] = [box[2:] for box in self.obstacles.near(x, z, reach)]
+        listed_x, listed_z, listed_reach = self._listed
+        if max(abs(x - listed_x), abs(z - listed_z)) + reach > listed_reach:
+            self._listed = x, z, reach + _LOOK_AHEAD
+            self._boxes = [box[2:] for box in self.obstacles.near(*self._listed)]
+        boxes = self._boxes.copy()
         for near in self.moving_boxes:
             boxes += near(x, z, reach)
         return boxes
