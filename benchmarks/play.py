@@ -137,7 +137,7 @@ def swapping(loaded):
         levels[:] = wanted
         depsgraph.update()
 
-    report_frames(f"{len(objects):,} instances, swapping meshes", frame, 15)
+    report_frames(f"{len(objects):,} instances, swapping meshes", frame, 5)
 
 
 def first_tick(label, scene):

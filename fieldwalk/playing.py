@@ -11,7 +11,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.play.budget import HeaviestPlaces, Place
 from engine_runtime.play.game import Game
 from engine_runtime.play.replay import Run, Watcher, run_script
-from engine_runtime.play.saves import prepare_game, write_save
+from engine_runtime.play.saves import prepare_game, refuse_other_file, write_save
 from engine_runtime.play.script import Script, load_script
 from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
 
@@ -49,6 +49,10 @@ def play(
 ) -> Played:
     """`audio` is a WAV file, `frames` a folder for stills, and `heaviest` a number of places."""
     steps = load_script(script)
+    if save:
+        refuse_other_file(save)
+    if frames and frames.exists() and not frames.is_dir():
+        raise InputError(str(frames), "This is a file", "Name a folder for the stills")
     loaded = source if isinstance(source, LoadedLevel) else open_source(source)
     game = prepare_game(loaded, steps, load)
     stills: list[Path] = []

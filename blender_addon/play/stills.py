@@ -47,11 +47,11 @@ class Stills:
         self._picture.update(camera)
         scene.camera.location = self._picture.stage.space.location(camera.position)
         scene.camera.rotation_quaternion = camera_rotation(camera)
-        # Blender gives # and braces in a path a meaning, and does not write atomically.
-        with tempfile.TemporaryDirectory() as folder:
+        bpy.ops.render.render(scene=scene.name)
+        result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+        with tempfile.TemporaryDirectory() as folder:  # Blender does not write atomically.
             staged = Path(folder, "still.png")
-            scene.render.filepath = str(staged)
-            bpy.ops.render.render(scene=scene.name, write_still=True)
+            result.save_render(str(staged), scene=scene)
             replace_file(path, staged.read_bytes())
 
     def close(self) -> None:

@@ -1,5 +1,6 @@
 """Snapshots as files."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
@@ -18,6 +19,16 @@ VERSION = 1
 def write_save(path: Path, game: Game) -> None:
     header = {"format": FORMAT, "version": VERSION, "level": game.state.level.name}
     replace_file(path, format_json(header | {"snapshot": game.snapshot()}).encode())
+
+
+def refuse_other_file(path: Path) -> None:
+    """A save may replace a save, but not a script or a level that was named by mistake."""
+    if path.is_file() and path.stat().st_size:
+        with suppress(InputError):
+            data = read_json(path)
+            if isinstance(data, dict) and data.get("format") == FORMAT:
+                return
+        raise InputError(str(path), "This file is not a save", "Save under another name")
 
 
 def write_script(path: Path, script: Script) -> None:

@@ -9,7 +9,7 @@ from ..level import LoadedLevel
 from ..records import Json, Point3
 from ..rng import Rng
 from ..world.ground import Ground
-from ..world.instances import all_instances
+from ..world.instances import all_instances, missing_models
 from ..world.obstacles import Obstacles
 from .boxes import RADIUS, Aabb
 from .camera import Camera
@@ -24,7 +24,7 @@ class State:
         self, loaded: LoadedLevel, seed: str | float | None = None, ground: Ground | None = None
     ) -> None:
         self.level, self.assets = loaded.level, loaded.assets
-        self.problems = list(loaded.problems)
+        self.problems = list(dict.fromkeys([*loaded.problems, *missing_models(self.level)]))
         self.ground = ground or Ground.of(self.level)
         self.instances = all_instances(self.level, self.ground)
         self.obstacles = Obstacles(self.level, self.instances)

@@ -17,6 +17,7 @@ class Drawn:
     instances: int = 1
     material: str = ""
     casts_shadow: bool = False
+    draws: int = 1  # Above 1, it stands for that many like meshes, which share `instances`.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def attribute_triangles(root: Node, limit: int = 12) -> Attribution:
             label = "/".join(filter(None, names)) or mesh.material or "MeshStandardMaterial"
             line = lines.setdefault((label, mesh.geometry), Line(label, each))
             line.instances += mesh.instances
-            line.draws += 1
+            line.draws += mesh.draws
             casters += each * mesh.instances * mesh.casts_shadow
     ranked = sorted(lines.values(), key=lambda line: -line.triangles)
     total = sum(line.triangles for line in ranked)

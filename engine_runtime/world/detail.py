@@ -110,14 +110,15 @@ class Detail:
         ]
 
     def drawn(self, triangles: Callable[[str], int]) -> Iterator[Node]:
-        """A mesh for each look in each batch, given the triangles of a url."""
-        for batch, index in np.argwhere(self.counts).tolist():
+        """A mesh for each look, given the triangles of a url. Each batch with it is a draw."""
+        instances, draws = self.counts.sum(axis=0).tolist(), (self.counts > 0).sum(axis=0).tolist()
+        for index in np.flatnonzero(instances).tolist():
             look = self.looks[index]
             name = self._level.name_of(look.model)
             if self._level.models[look.model].variants:
                 name = f"{name} LOD{look.level}"
-            instances = int(self.counts[batch, index])
-            yield Node(name, Drawn(look.url, 3 * triangles(look.url), instances))
+            corners = 3 * triangles(look.url)
+            yield Node(name, Drawn(look.url, corners, instances[index], draws=draws[index]))
 
     def _add_model(self, name: str) -> None:
         model = self._level.models[name]

@@ -51,6 +51,11 @@ def test_a_bad_reading_names_the_script_and_writes_nothing(play, tmp_path):
     assert not (tmp_path / "save.json").exists()
 
 
+def test_a_save_does_not_replace_the_script(play, tmp_path):
+    assert play({}, "--save", tmp_path / "walk.json")[0] == 2
+    assert json.loads((tmp_path / "walk.json").read_text()) == {"seed": "test"}
+
+
 def test_a_walk_split_by_a_save_in_mid_jump_ends_as_the_whole_one(play, tmp_path):
     jump, save = {"tick": 0, "action": "use", "actionId": "jump"}, tmp_path / "new" / "save.json"
     whole = play({"steps": [WALK | {"ticks": 100}, jump]})[1]
