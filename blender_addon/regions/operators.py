@@ -69,7 +69,7 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         scene, space = context.scene, Space.of(context.scene)
         area = self.area(scene, "region")
-        settings = replace(area.settings, shape=self.shape, material=self.material)
+        settings = replace(area.settings, shape=self.shape)
         if self.shape == "RECT":
             along, across = map(
                 space.metres, given(self, "size", (space.units(30), space.units(18)))
@@ -83,8 +83,9 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
                 )
             settings = replace(settings, width=space.metres(given(self, "width", space.units(6))))
             area = replace(area, position=(0, 0, 0), splines=(self.spline(scene),))
-        name = self.name or self.material.title()
-        select_only(context, build_area(scene, name, replace(area, settings=settings)))
+        obj = build_area(scene, self.name or self.material.title(), replace(area, settings=settings))
+        obj.fieldwalk_region.material = self.material
+        select_only(context, obj)
 
 
 class FIELDWALK_OT_use_as_region(LevelOperator):
@@ -105,8 +106,9 @@ class FIELDWALK_OT_use_as_region(LevelOperator):
         for obj in _plain_curves(context):
             order = next_order(context.scene, "region")
             obj.fieldwalk.role, obj.show_in_front = "region", True
-            settings = AreaSettings(order=order, shape="LINE", material=self.material)
+            settings = AreaSettings(order=order, shape="LINE")
             write_settings(obj.fieldwalk_region, settings, Space.of(context.scene))
+            obj.fieldwalk_region.material = self.material
 
 
 class FIELDWALK_OT_add_pad(_AreaArguments, LevelOperator):

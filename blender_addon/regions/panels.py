@@ -33,6 +33,7 @@ class FIELDWALK_PT_region(SidebarPanel):
             layout.prop(region, "width")
         else:
             row = layout.row(align=True)
+            row.use_property_split = False
             row.prop_enum(region, "shape", "CIRCLE")
             row.prop_enum(region, "shape", "RECT")
         draw_optional(layout, region, "falloff")

@@ -30,6 +30,7 @@ from ..core.settings import write_settings
 from ..core.space import Space
 from .current import after_undo, tracker_of
 from .objects import build_area, build_course
+from .preview import show_ground_colours
 from .relief import build_ground_mesh, sculpt_nodes
 
 _FEATURE = "ground"
@@ -39,6 +40,8 @@ def start(scene: bpy.types.Scene) -> None:
     settings = scene.fieldwalk_terrain
     write_settings(settings, TerrainSettings(), Space.of(scene))
     settings.heightmap_high = Space.of(scene).units(30)
+    if (viewport := bpy.context.space_data) and viewport.type == "VIEW_3D":
+        show_ground_colours(viewport.shading)
 
 
 def read(reading: Reading) -> None:

@@ -12,6 +12,7 @@ from engine_runtime.world.palette import MATERIALS
 from ..core.settings import colour_channels
 from .current import settings_changed
 
+_COLOURS = ("low", "high", "waterline")
 MATERIAL_ITEMS = [(name, name.title(), f"The engine's {name} colours") for name in MATERIALS]
 
 
@@ -53,11 +54,21 @@ def source_property() -> Any:
     )
 
 
+def _material_changed(style: Any, _context: bpy.types.Context) -> None:
+    """A custom colour starts from the material's."""
+    for name, colour in zip(_COLOURS, MATERIALS[style.material], strict=True):
+        if not getattr(style, f"use_{name}"):
+            setattr(style, name, colour_channels(colour))
+    settings_changed(style)
+
+
 _style = Fields(Style())
 
 
 class StyleProperties:
-    material: _style.choice("material", "Material", "The ground's colours", MATERIAL_ITEMS)
+    material: props.EnumProperty(
+        name="Material", items=MATERIAL_ITEMS, update=_material_changed, options=set()
+    )
     use_low: _style.switch("use_low", "Custom Low", "Replace the colour of low ground")
     low: _style.colour("low", "Low", "The colour of low ground")
     use_high: _style.switch("use_high", "Custom High", "Replace the colour of high ground")
@@ -70,7 +81,7 @@ class StyleProperties:
 def draw_style(layout: bpy.types.UILayout, settings: Any) -> None:
     layout.prop(settings, "material")
     column = layout.column(align=True)
-    for name in ("low", "high", "waterline"):
+    for name in _COLOURS:
         draw_optional(column, settings, name)
 
 

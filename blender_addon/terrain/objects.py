@@ -75,7 +75,8 @@ def build_area(scene: bpy.types.Scene, name: str, area: Area) -> bpy.types.Objec
         location=space.location(area.position),
     )
     if not is_line:
-        obj.scale = [space.units(extent) for extent in (*area.half_extents, 0.5)]
+        upward = 0.5 if area.settings.shape == "RECT" else area.half_extents[0]
+        obj.scale = [space.units(extent) for extent in (*area.half_extents, upward)]
         obj.rotation_euler.z = area.yaw
     write_settings(obj.fieldwalk_region, area.settings, space)
     show_shape(obj)

@@ -20,6 +20,7 @@ from ..core.space import Space
 from .current import current_landscape, settings_changed, tracker_of
 from .fields import MATERIAL_ITEMS
 from .objects import GROUND
+from .preview import show_ground_colours
 from .relief import build_ground_mesh, show_as_ground
 from .tracker import ROLES, settings_of
 
@@ -55,7 +56,7 @@ class FIELDWALK_OT_add_biome_band(SettingsOperator):
             position = settings.bands[-1].position + settings.depth / 4
         band = settings.bands.add()
         write_settings(band, Band(material=self.material), Space.of(context.scene))
-        band.position = position
+        band.position, band.material = position, self.material
 
 
 class FIELDWALK_OT_remove_biome_band(SettingsOperator):
@@ -155,6 +156,17 @@ class FIELDWALK_OT_use_as_ground(LevelOperator):
             show_as_ground(obj, self.use)
 
 
+class FIELDWALK_OT_show_ground_colors(SettingsOperator):
+    """Have this viewport's Solid shading show color attributes, and so the ground's materials"""
+
+    bl_idname = "fieldwalk.show_ground_colors"
+    bl_label = "Show Ground Colors"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        show_ground_colours(context.space_data.shading)
+
+
 class FIELDWALK_OT_move_in_order(SettingsOperator):
     """Move the active object in its list. What is lower down is applied later, and so wins"""
 
@@ -207,6 +219,7 @@ CLASSES = (
     FIELDWALK_OT_open_heightmap,
     FIELDWALK_OT_add_ground_mesh,
     FIELDWALK_OT_use_as_ground,
+    FIELDWALK_OT_show_ground_colors,
     FIELDWALK_OT_move_in_order,
     FIELDWALK_OT_select_listed,
 )

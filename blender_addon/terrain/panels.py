@@ -41,6 +41,9 @@ class FIELDWALK_PT_terrain(SidebarPanel):
         layout.prop(settings, "overlay")
         if settings.overlay == "WALKABLE":
             layout.prop(settings, "walk_angle")
+        shading = context.space_data.shading
+        if shading.type == "SOLID" and shading.color_type != "VERTEX":
+            layout.operator("fieldwalk.show_ground_colors", icon="COLOR")
 
 
 def _draw_density(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:

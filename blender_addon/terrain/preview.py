@@ -68,6 +68,13 @@ def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
     )
 
 
+def show_ground_colours(shading: bpy.types.View3DShading) -> None:
+    """In Solid shading, which otherwise shows grey tiles, each with an outline."""
+    if shading.type == "SOLID":
+        shading.color_type, shading.show_object_outline = "VERTEX", False
+        shading.show_specular_highlight = False
+
+
 def shows(mesh: bpy.types.Mesh, part: Part, space: Space) -> bool:
     return mesh.get(_STAMP) == f"{part.stamp} {space.metres_per_unit}"
 

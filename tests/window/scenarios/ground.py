@@ -46,6 +46,7 @@ def scenario(window):
         ops.add_road(name="Lane", width=5, points=points((30, -75), (22, -30), (28, 30), (55, 70)))
         ops.add_region(shape="RECT", location=(55, -42, 0), rotation=0.5, material="rock")
         ops.add_region(location=(-55, 35, 0), material="snow")
+        bpy.ops.ed.undo_push(message="Start")
     window.open_panels()
     window.space.overlay.show_floor = window.space.overlay.show_axis_x = False
     window.space.overlay.show_axis_y = False
@@ -98,6 +99,7 @@ def scenario(window):
     yield from window.until(lambda: ground().environment == before.environment and is_settled())
     assert drawn_error() < 1e-4
     yield from window.tap("TAB")
+    yield from window.until(lambda: bpy.context.mode == "OBJECT")
 
     bpy.context.scene.fieldwalk_terrain.overlay = "SLOPE"
     yield from window.show_sidebar("FIELDWALK_PT_terrain")
@@ -105,14 +107,17 @@ def scenario(window):
     bpy.context.scene.fieldwalk_terrain.overlay = "NONE"
 
     # Undo past the road, with an update still pending.
+    undone = 0
     while "Road" in bpy.data.objects:
-        bpy.data.objects["Lane"].location.x += 1
+        bpy.data.objects["Lane"].fieldwalk_road.width += 1
+        undone += 1
+        assert undone < 9
         with window.viewport():
             bpy.ops.ed.undo()
     yield from window.until(is_settled)
-    assert drawn_error() < 1e-4
+    assert drawn_error() < 1e-4 and not ground().is_on_road(50, 7)
     with window.viewport():
-        while bpy.ops.ed.redo.poll():
+        for _ in range(undone):
             bpy.ops.ed.redo()
     yield from window.until(is_settled)
 

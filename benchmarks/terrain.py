@@ -1,0 +1,162 @@
+"""The cost of the ground: all of it at once, one point at a time, and while a road is dragged.
+
+./run bench terrain [grid | scale | point | drag]
+"""
+
+import statistics
+import sys
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine_runtime.level import LazyAssets, Level, LoadedLevel
+from engine_runtime.level.environment import Bounds, GradedHeight
+from engine_runtime.level.storage import load_level
+from engine_runtime.world.grid import Grid
+from engine_runtime.world.ground import Ground
+from tests.support.full_scan import scanning_everything
+
+LARGE = load_level(Path(__file__).with_name("terrain-large.json")).level.environment
+DRAGGED_POINTS = 12
+
+
+def cpu(work, repeats=1):
+    """The result, and the median of the seconds."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        result = work()
+        times.append(time.process_time() - start)
+    return result, statistics.median(times)
+
+
+def axes(environment):
+    grid = Grid.of(environment.terrain)
+    return grid.axes(range(grid.columns + 1), range(grid.rows + 1))
+
+
+def sample(environment, x, z):
+    ground = Ground(environment)
+    return ground.heights(x, z), ground.palette(x, z)
+
+
+def resized(side, keep, copies=((0, 0),)):
+    """The large level's features for which `keep(points)` leaves any, copied to each offset."""
+
+    def placed(items):
+        for dx, dz in copies:
+            for item in items:
+                key = next(key for key in ("points", "path", "center") if hasattr(item, key))
+                given = np.reshape(getattr(item, key), (-1, 2))
+                for part in keep(given):
+                    if key == "center" or len(part) > 1:
+                        moved = tuple(map(tuple, np.add(part, (dx, dz)).round(2).tolist()))
+                        yield replace(item, **{key: moved[0] if key == "center" else moved})
+
+    lists = ("flatten", "path_profiles", "material_regions")
+    features = {name: tuple(placed(getattr(LARGE.terrain, name))) for name in lists}
+    segments = tuple(round(extent * 0.998) for extent in side)
+    terrain = replace(LARGE.terrain, bounds=Bounds(w=side[0], d=side[1]), segments=segments)
+    return replace(LARGE, terrain=replace(terrain, **features), roads=tuple(placed(LARGE.roads)))
+
+
+def tenth():
+    """The middle of the large level, cut out."""
+
+    def inside(points):
+        is_in = np.abs(points).max(axis=1) <= 158
+        runs = np.flatnonzero(np.diff(is_in, prepend=False, append=False)).reshape(-1, 2)
+        return [points[start:stop] for start, stop in runs]
+
+    return resized((316, 316), inside)
+
+
+def bench_grid():
+    x, z = axes(LARGE)
+    (heights, colours), seconds = cpu(lambda: sample(LARGE, x, z), 5)
+    tracemalloc.start()
+    sample(LARGE, x, z)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    print(f"height and palette at {heights.size:,} vertices: {seconds:.2f} s, {peak / 1e6:.0f} MB")
+    with scanning_everything():
+        scanned, slow = cpu(lambda: sample(LARGE, x, z[::50]))
+    assert np.array_equal(scanned[0], heights[::50]) and np.array_equal(scanned[1], colours[::50])
+    print(f"full scan of every 50th row, equal: {slow:.2f} s, or {slow * 999 / 20:.0f} s for all")
+
+
+def bench_scale():
+    offsets = [(1000 * column - 2000, 1000 * row - 500) for column in range(5) for row in range(2)]
+    costs = []
+    for environment, repeats in ((LARGE, 3), (resized((5000, 2000), lambda p: [p], offsets), 1)):
+        x, z = axes(environment)
+        seconds = cpu(lambda e=environment, x=x, z=z: sample(e, x, z), repeats)[1]
+        costs.append(seconds / (x.size * z.size) * 1e6)
+        print(f"{len(environment.terrain.material_regions):,} regions: {costs[-1]:.2f} µs a vertex")
+    print(f"ten times the level costs {costs[1] / costs[0]:.2f} times as much a vertex")
+
+
+def bench_point():
+    start = np.array(LARGE.roads[0].path[0])
+    for name, points in (
+        ("across country", [(-400 + step * 0.05, step * 0.04) for step in range(12000)]),
+        ("along a road", np.linspace(start, LARGE.roads[0].path[4], 300).tolist() * 40),
+    ):
+        ground = Ground(LARGE)
+        ground.height(0, 0)
+        seconds = cpu(lambda g=ground, points=points: [g.height(x, z) for x, z in points])[1]
+        print(f"height at one point, {name}: {seconds / len(points) * 1e6:.1f} µs")
+
+
+def drag_times(environment, *, graded=False, props=0):
+    """Milliseconds from moving a point to Blender having evaluated the new meshes."""
+    import bpy
+
+    from blender_addon.core.conversion import restore_scene
+    from blender_addon.core.files import start_empty_file
+    from blender_addon.terrain.current import refresh
+
+    scene = start_empty_file()
+    restore_scene(scene, LoadedLevel(Level(environment=environment), LazyAssets()))
+    for index in range(props):
+        scene.collection.objects.link(bpy.data.objects.new(f"Prop {index}", None))
+    refresh(scene)
+    roads = [obj for obj in scene.objects if obj.fieldwalk.role == "road"]
+    wanted = [
+        obj
+        for obj in roads
+        if (obj.fieldwalk_road.height_mode == "GRADE" if graded else obj.fieldwalk_road.use_surface)
+    ]
+    points = [point for obj in wanted for point in obj.data.splines[0].points[1:-1]]
+
+    def move(point):
+        point.co.x += 0.4
+        refresh(scene)
+        bpy.context.view_layer.update()
+
+    chosen = points[:: len(points) // DRAGGED_POINTS]
+    return [1000 * cpu(lambda p=point: move(p))[1] for point in chosen for _ in range(4)]
+
+
+def bench_drag():
+    assert not any(
+        isinstance(profile.height, GradedHeight) and profile.points == road.path
+        for profile in LARGE.terrain.path_profiles
+        for road in LARGE.roads
+    )
+    for name, environment, options in (
+        ("a ground-following road", LARGE, {}),
+        ("the same on a tenth of the area", tenth(), {}),
+        ("the same among 20,000 objects", LARGE, {"props": 20_000}),
+        ("a graded road", LARGE, {"graded": True}),
+    ):
+        times = drag_times(environment, **options)
+        print(f"moving a point of {name}: {statistics.median(times):.0f} ms, at worst {max(times):.0f}")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("grid", "scale", "point", "drag"):
+        globals()[f"bench_{part}"]()
