@@ -11,7 +11,7 @@ from engine_runtime.world.ground import Ground
 from ..core.interface import redraw_viewports
 from ..core.reading import evaluated_depsgraph
 from ..core.scene import DATA_VERSION
-from .preview import Preview
+from .preview import Preview, remove_previews
 from .tracker import ROLES, Tracker
 
 # Each is called with the scene after its ground has changed and been drawn again.
@@ -104,6 +104,8 @@ def schedule() -> None:
 def stop() -> None:
     if bpy.app.timers.is_registered(_refresh_shown):
         bpy.app.timers.unregister(_refresh_shown)
+    if _previews:
+        remove_previews()
     _trackers.clear()
     _previews.clear()
 

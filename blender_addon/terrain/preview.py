@@ -39,6 +39,7 @@ class Preview:
         collection = preview_collection(scene) or _new_collection(scene)
         if len(collection.objects) != len(self._shown) or space != self._space:
             self._shown = {}
+            _remove_orphans()
         if has_changed:
             level = Level(environment=landscape.environment, rivers=landscape.rivers)
             self.drawing.update(level, landscape.ground, landscape.bridges)
@@ -68,6 +69,12 @@ def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
     )
 
 
+def remove_previews() -> None:
+    objects = [obj for obj in bpy.data.objects if PREVIEW_KEY in obj]
+    collections = [item for item in bpy.data.collections if PREVIEW_KEY in item]
+    bpy.data.batch_remove([*objects, *{obj.data for obj in objects}, *collections])
+
+
 def show_ground_colours(shading: bpy.types.View3DShading) -> None:
     """In Solid shading, which otherwise shows grey tiles, each with an outline."""
     if shading.type == "SOLID":
@@ -84,6 +91,12 @@ def write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
         same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
         write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
         mesh[_STAMP], mesh[_LAYOUT] = f"{part.stamp} {space.metres_per_unit}", part.layout
+
+
+def _remove_orphans() -> None:
+    """What is left when the designer deletes a part of the preview."""
+    bpy.data.batch_remove([obj for obj in bpy.data.objects if not obj.users and PREVIEW_KEY in obj])
+    bpy.data.batch_remove([mesh for mesh in bpy.data.meshes if not mesh.users and _STAMP in mesh])
 
 
 def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
