@@ -121,8 +121,10 @@ def drag_times(environment, *, graded=False, props=0):
 
     scene = start_empty_file()
     restore_scene(scene, LoadedLevel(Level(environment=environment), LazyAssets()))
+    others = bpy.data.collections.new("Props")
     for index in range(props):
-        scene.collection.objects.link(bpy.data.objects.new(f"Prop {index}", None))
+        others.objects.link(bpy.data.objects.new(f"Prop {index}", None))
+    scene.collection.children.link(others)
     refresh(scene)
     roads = [obj for obj in scene.objects if obj.fieldwalk.role == "road"]
     wanted = [

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -89,6 +89,8 @@ class Compiler:
             extra=plan.unknown,
         )
         ground = Ground(environment, [river for part in parts for river in part.rivers])
+        if last and _paint(last.environment.terrain) == _paint(terrain):
+            ground.palette = last.ground.palette
         bridges = tuple(
             span_bridge(f"{course.id}/bridge-{number}", course, line, ground)
             for course in plan.courses
@@ -117,8 +119,9 @@ class Compiler:
         have_rivers_moved, self._site, self._rivers = rivers != self._rivers, basis, rivers
 
         cell = sculpt_grid(terrain, plan.sculpt_cell_size).cell if terrain else (0, 0)
+        stages = cache(partial(wanted_stages, terrain, plan.relief))
         site = Site(
-            ground=partial(in_batches, wanted_stages(terrain, plan.relief).flattened),
+            ground=lambda x, z: in_batches(stages().flattened, x, z),
             water_level=terrain.water_level if terrain else None,
             rivers=(),
             margin=math.hypot(*cell),
@@ -160,6 +163,10 @@ class Compiler:
             if is_rough or not _is_wanted(item)
         ]
         return replace(wanted, flatten=tuple(pads), path_profiles=tuple(profiles))
+
+
+def _paint(terrain: Terrain | None) -> object:
+    return terrain and (terrain.material, terrain.colors, terrain.biome_bands, terrain.material_regions)
 
 
 def _is_wanted(profile: PathProfile) -> bool:

@@ -79,7 +79,7 @@ class Drawing:
                 self.parts[name] = Part(surface, f"{len(columns)} by {len(rows)}")
 
     def _update_roads(self, strips: Sequence[Strip], ground: Ground, heights: list[Rect]) -> None:
-        mesher = RoadMesher(strips, ground)
+        mesher = RoadMesher(strips, ground, self.mesh)
         lattice = mesher.lattice
         # A node rests on a whole cell of the terrain, and its normal on its neighbours.
         stale = [rect.grown(max(lattice.coarse.cell) + lattice.margin) for rect in heights]

@@ -65,7 +65,7 @@ def ground_changes(before: Environment, after: Environment) -> Changes:
     if heights:  # A profile carries the height under its centre line out to its shoulders.
         widest = max((section(item).reach for item in new.path_profiles), default=0)
         heights = [rect.grown(widest) for rect in heights]
-    heights += _lines(old.path_profiles, new.path_profiles, _profile_reach, _moves_locally)
+    heights += _lines(old.path_profiles, new.path_profiles, _profile_reach, _same_section)
     heights += _sculpt_changes(before.sculpt, after.sculpt)
 
     discs = [disc for pair in differing(before.clearings, after.clearings) for disc in pair if disc]
@@ -147,21 +147,27 @@ def _profile_reach(profile: PathProfile) -> float:
     return section(profile).reach
 
 
-def _moves_locally(profile: PathProfile) -> bool:
-    """A grade is spread over the whole length, so it changes everywhere."""
-    return not isinstance(profile.height, GradedHeight) and profile.line.along[-1] > 0
+def _same_section(old: PathProfile, new: PathProfile) -> bool:
+    """A grade is spread over the whole length, so with that it changes everywhere."""
+    if any(isinstance(item.height, GradedHeight) or not item.line.along[-1] for item in (old, new)):
+        return False
+    return np.array_equal(section(old)[:-1], section(new)[:-1], equal_nan=True)
+
+
+def _same_but_for_points(old: Any, new: Any) -> bool:
+    return _alike(old, new, ("points", "path"))
 
 
 def _lines(
     before: Sequence[Any],
     after: Sequence[Any],
     reach: Callable[[Any], float],
-    is_local: Callable[[Any], bool] = lambda _: True,
+    is_local: Callable[[Any, Any], bool] = _same_but_for_points,
 ) -> list[Rect]:
     rects = []
     for old, new in differing(before, after):
         head = tail = 0
-        if _alike(old, new, ("points", "path", "heights")) and is_local(old) and is_local(new):
+        if old and new and is_local(old, new):
             head, tail = _shared_ends(_stations(old), _stations(new))
         for item in filter(None, (old, new)):
             points = item.line.points

@@ -5,7 +5,7 @@ the same to the last bit, and many times faster.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,6 +21,7 @@ type Bits = NDArray[np.uint32]
 type Lattice = Callable[[Bits, Bits], Floats]
 
 _TOP = 2.0**32 - 1
+_FEW = 1500
 
 
 def noise_seed(seed: str | float | None) -> int:
@@ -29,14 +30,14 @@ def noise_seed(seed: str | float | None) -> int:
     return to_int32(fnv(seed) if isinstance(seed, str) else seed)
 
 
-def lattice(seed: int, i: Bits, j: Bits) -> Floats:
-    bits = (np.uint32(to_uint32(seed)) ^ i) * np.uint32(0x27D4EB2D)
+def lattice(seed: int | Bits, i: Bits, j: Bits) -> Floats:
+    bits = ((seed if isinstance(seed, np.ndarray) else np.uint32(to_uint32(seed))) ^ i) * np.uint32(0x27D4EB2D)
     bits = (bits ^ j) * np.uint32(0x85EBCA6B)
     bits = (bits ^ (bits >> 15)) * np.uint32(0x2C1B3C6D)
     return (bits ^ (bits >> 12)) / _TOP
 
 
-def value_noise(x: Floats, z: Floats, seed: int) -> Floats:
+def value_noise(x: Floats, z: Floats, seed: int | Bits) -> Floats:
     return _interpolate(partial(lattice, seed), x, z) * 2 - 1
 
 
@@ -63,8 +64,7 @@ class Fractal:
         total = np.zeros(np.broadcast_shapes(x.shape, z.shape))
         if norm == 0:
             return total
-        for seed, frequency, amplitude in layers:
-            noise = value_noise(x * frequency, z * frequency, seed)
+        for noise, (_, _, amplitude) in zip(_octaves(layers, x, z), layers, strict=True):
             total += (1 - 2 * np.abs(noise) if self.ridged else noise) * amplitude
         return total / norm
 
@@ -77,6 +77,17 @@ def mottle(x: Floats, z: Floats) -> Floats:
 
 def is_grid(x: Floats, z: Floats) -> bool:
     return x.ndim == z.ndim == 2 and x.shape[0] == z.shape[1] == 1
+
+
+def _octaves(layers: list[tuple[int, float, float]], x: Floats, z: Floats) -> Iterable[Floats]:
+    """For few points all at once, since the calls then cost more than the arithmetic."""
+    shape = np.broadcast_shapes(x.shape, z.shape)
+    if math.prod(shape) > _FEW:
+        return (value_noise(x * frequency, z * frequency, seed) for seed, frequency, _ in layers)
+    seeds = np.array([to_uint32(seed) for seed, _, _ in layers], dtype=np.uint32)
+    scales = np.array([frequency for _, frequency, _ in layers]).reshape(-1, 1, 1)
+    x, z = np.atleast_2d(x, z)
+    return value_noise(x * scales, z * scales, seeds.reshape(-1, 1, 1)).reshape(len(layers), *shape)
 
 
 def _mottle_lattice(i: Bits, j: Bits) -> Floats:

@@ -24,7 +24,7 @@ from .paving import Strip
 from .polyline import subdivided
 from .polyline_set import PolylineSet
 from .ribbons import dashes, ribbons
-from .terrain_mesh import central_gradient, normals_from_gradient
+from .terrain_mesh import TerrainMesh, central_gradient, normals_from_gradient
 
 type PatchKey = tuple[int, int]
 
@@ -101,8 +101,10 @@ class Patch:
 
 
 class RoadMesher:
-    def __init__(self, strips: Sequence[Strip], ground: Ground) -> None:
-        self.strips, self._ground = strips, ground
+    """Given the `terrain` mesh of the same ground, it takes heights from there to save time."""
+
+    def __init__(self, strips: Sequence[Strip], ground: Ground, terrain: TerrainMesh | None = None) -> None:
+        self.strips, self._ground, self._terrain = strips, ground, terrain
         self.lattice = Lattice.under(strips, ground)
         reaches = [strip.reach + self.lattice.margin for strip in strips]
         self._lines = PolylineSet([strip.line.points for strip in strips], reaches)
@@ -133,11 +135,15 @@ class RoadMesher:
         distances[hits.point, which] = hits.distance
         distances = distances.reshape(z.size, x.size, -1)
 
-        bare = self._ground.heights_under_roads(x, z)
+        if self._terrain and self.lattice.parts == (1, 1):
+            bare = self._terrain.padded_bare(columns, rows)
+        else:
+            bare = self._ground.heights_under_roads(x, z)
         is_near = distances < self._lines.reaches[lines]
         lift = (is_near * [strip.lift for strip in strips]).max(axis=2)
         rise = (is_near * [max(s.elevation, _LEAST_ELEVATION) for s in strips]).max(axis=2)
-        heights = (np.maximum(bare + lift, self._drawn_ground(*padded)) + rise)[1:-1, 1:-1]
+        drawn = self._drawn_ground(columns, rows)
+        heights = np.maximum((bare + lift)[1:-1, 1:-1], drawn) + rise[1:-1, 1:-1]
         normals = normals_from_gradient(*central_gradient(bare, self.lattice.fine.cell))
         position = np.broadcast_arrays(x[:, 1:-1], heights, z[1:-1])
         nodes = np.dstack([*position, normals, distances[1:-1, 1:-1]]).reshape(heights.size, -1)
@@ -196,15 +202,19 @@ class RoadMesher:
             return np.array(-np.inf)
         across, down = self.lattice.parts
         left, top = columns.start // across, rows.start // down
-        corners = range(left, columns[-1] // across + 2), range(top, rows[-1] // down + 2)
-        heights = self._ground.heights(*self.lattice.coarse.axes(*corners))
+        corners = range(left, -(-columns[-1] // across) + 1), range(top, -(-rows[-1] // down) + 1)
+        if self._terrain:
+            heights = self._terrain.heights(*corners)
+        else:
+            heights = self._ground.heights(*self.lattice.coarse.axes(*corners))
         u, v = np.subtract(columns, left * across) / across, np.subtract(rows, top * down) / down
         return on_triangles(heights, u[None, :], v[:, None])
 
 
 def _bands(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Floats, Floats]]:
     """Each strip's asphalt, then the kerbs, then the sidewalks, as triangles and a colour."""
-    bands = []
+    places, bands = triangles[..., 0:3:2].reshape(-1, 2), []
+    low, high = places.min(axis=0, initial=np.inf), places.max(axis=0, initial=-np.inf)
     for index, strip in enumerate(strips):
         colour = np.array(_linear(strip.colour))
         bands.append((0 if strip.kerb else 3, index, strip.half - strip.kerb, colour))
@@ -217,11 +227,13 @@ def _bands(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Floats,
         band, triangles, rim = split(triangles, triangles[..., _FIRST_DISTANCE + index] - reach)
         rim = rim if reach == strips[index].reach else rim[:0]
         for end, outward in strips[index].open_ends:
-            if not any(_meets(other, end) for other in strips if other is not strips[index]):
+            others = (other for other in strips if other is not strips[index])
+            is_here = all(low - reach <= end) and all(end <= high + reach)
+            if is_here and not any(_meets(other, end) for other in others):
                 band, beyond, rim = _cut_square(band, rim, end, outward, reach)
                 triangles = np.concatenate([triangles, beyond])
         if layer in (1, 2):
-            band, rim = _raised(band, strips), _raised(rim, strips)
+            band, rim = _raised(band, strips), _raised(rim, strips) if len(rim) else rim
         yield band[..., :_FIRST_DISTANCE], colour
         yield _skirt(rim[..., :_FIRST_DISTANCE]), colour * 0.7
 

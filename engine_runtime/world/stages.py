@@ -93,10 +93,13 @@ class Stages:
 
     def lifted(self, x: Floats, z: Floats) -> Floats:
         """H5."""
-        heights, hits = self.cleared(x, z), self.roads.hits(*flat(x, z))
-        lift = np.zeros_like(heights)
+        return self.cleared(x, z) + self.lift(x, z)
+
+    def lift(self, x: Floats, z: Floats) -> Floats:
+        x, z = flat(x, z)
+        lift, hits = np.zeros(len(x)), self.roads.hits(x, z)
         np.maximum.at(lift, hits.point, self.elevations[hits.line])
-        return heights + lift
+        return lift
 
 
 def influence(distance: Floats, radius: Floats, feather: Floats) -> Floats:

@@ -6,6 +6,7 @@ from ..colour import srgb_to_linear
 from ..level.environment import Terrain
 from ..records import Floats
 from ..surface import Surface
+from .batches import in_batches
 from .blending import length, mix, sat
 from .grid import Grid, cell_triangles, on_triangles
 from .ground import Ground
@@ -23,11 +24,14 @@ class TerrainMesh:
         self.whole = range(grid.columns + 1), range(grid.rows + 1)
         # With a rim of one cell, since a vertex's colour and normal need its neighbours.
         self._heights = np.zeros((grid.rows + 3, grid.columns + 3))
+        self._bare = np.zeros_like(self._heights)  # Without the roads' lift.
         self._colours = np.zeros((grid.rows + 1, grid.columns + 1, 3), dtype=np.float32)
 
     def rebuild(self, ground: Ground, columns: range, rows: range) -> None:
         padded = (range(span.start - 1, span.stop + 1) for span in (columns, rows))
-        self._padded(columns, rows)[:] = ground.heights(*self.grid.axes(*padded))
+        x, z = self.grid.axes(*padded)
+        bare = self.padded_bare(columns, rows)[:] = ground.heights_under_roads(x, z)
+        self._padded(columns, rows)[:] = bare + in_batches(ground.stages.lift, x, z)
         for top in rows[::_ROWS_AT_ONCE]:
             band = range(top, min(top + _ROWS_AT_ONCE, rows.stop))
             x, z = self.grid.axes(columns, band)
@@ -57,6 +61,10 @@ class TerrainMesh:
             normals=normals_from_gradient(*self._gradient(columns, rows)).reshape(-1, 3),
             uvs=np.stack([u, v], axis=-1).reshape(-1, 2),
         )
+
+    def padded_bare(self, columns: range, rows: range) -> Floats:
+        """The heights without the roads' lift, and those of one more vertex all round."""
+        return self._bare[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
 
     def _padded(self, columns: range, rows: range) -> Floats:
         return self._heights[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
