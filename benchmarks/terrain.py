@@ -132,11 +132,12 @@ def drag_times(environment, *, graded=False, props=0):
         for obj in roads
         if (obj.fieldwalk_road.height_mode == "GRADE" if graded else obj.fieldwalk_road.use_surface)
     ]
+    bpy.context.view_layer.update()
     points = [point for obj in wanted for point in obj.data.splines[0].points[1:-1]]
 
     def move(point):
         point.co.x += 0.4
-        refresh(scene)
+        refresh(scene, is_dragging=True)
         bpy.context.view_layer.update()
 
     chosen = points[:: len(points) // DRAGGED_POINTS]
@@ -156,7 +157,9 @@ def bench_drag():
         ("a graded road", LARGE, {"graded": True}),
     ):
         times = drag_times(environment, **options)
-        print(f"moving a point of {name}: {statistics.median(times):.0f} ms, at worst {max(times):.0f}")
+        print(
+            f"moving a point of {name}: {statistics.median(times):.0f} ms, at worst {max(times):.0f}"
+        )
 
 
 if __name__ == "__main__":

@@ -83,7 +83,9 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
                 )
             settings = replace(settings, width=space.metres(given(self, "width", space.units(6))))
             area = replace(area, position=(0, 0, 0), splines=(self.spline(scene),))
-        obj = build_area(scene, self.name or self.material.title(), replace(area, settings=settings))
+        obj = build_area(
+            scene, self.name or self.material.title(), replace(area, settings=settings)
+        )
         obj.fieldwalk_region.material = self.material
         select_only(context, obj)
 

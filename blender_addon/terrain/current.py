@@ -1,5 +1,6 @@
 """The ground as it is now, kept up to date while the designer works."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,11 +15,15 @@ from ..core.scene import DATA_VERSION
 from .preview import Preview, remove_previews
 from .tracker import ROLES, Tracker
 
-# Each is called with the scene after its ground has changed and been drawn again.
+# Each is called with the scene after its ground has changed and been drawn again. When they
+# are slow, as in a scene with very many objects, they wait for the end of a drag.
 on_ground_change: list[Callable[[bpy.types.Scene], None]] = []
 
 _trackers: dict[int, Tracker] = {}
 _previews: dict[int, Preview] = {}
+_untold: set[int] = set()
+_telling_seconds: dict[int, float] = {}
+_QUICK = 0.005
 
 
 def current_ground(scene: bpy.types.Scene) -> Ground:
@@ -39,12 +44,18 @@ def preview_of(scene: bpy.types.Scene) -> Preview:
     return _previews.get(scene.session_uid) or _previews.setdefault(scene.session_uid, Preview())
 
 
-def refresh(scene: bpy.types.Scene) -> None:
+def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
     """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
+    uid = scene.session_uid
     if preview_of(scene).show(scene, current_landscape(scene)):
+        _untold.add(uid)
+        redraw_viewports()
+    if uid in _untold and not (is_dragging and _telling_seconds.get(uid, 0) > _QUICK):
+        _untold.discard(uid)
+        start = time.perf_counter()
         for listener in on_ground_change:
             listener(scene)
-        redraw_viewports()
+        _telling_seconds[uid] = time.perf_counter() - start
 
 
 def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> None:
@@ -108,15 +119,18 @@ def stop() -> None:
         remove_previews()
     _trackers.clear()
     _previews.clear()
+    _untold.clear()
 
 
 def _refresh_shown() -> float | None:
     if bpy.app.is_job_running("RENDER"):
         return 0.5
-    for scene in {window.scene for window in bpy.context.window_manager.windows}:
-        if _is_drawn(scene):
-            refresh(scene)
-    return None
+    windows = bpy.context.window_manager.windows
+    running = [operator.bl_idname for window in windows for operator in window.modal_operators]
+    scenes = set(filter(_is_drawn, (window.scene for window in windows)))
+    for scene in scenes:
+        refresh(scene, is_dragging=any(name.startswith("TRANSFORM_OT") for name in running))
+    return 0.02 if any(scene.session_uid in _untold for scene in scenes) else None
 
 
 def _is_drawn(scene: bpy.types.Scene) -> bool:

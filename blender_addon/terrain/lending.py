@@ -15,7 +15,7 @@ from .tracker import PREVIEW_KEY
 
 
 def ground_meshes(level: Level, space: Space) -> Iterator[tuple[str, bpy.types.Mesh]]:
-    """Each with its kind, such as "Terrain". A mesh that has users is borrowed: leave it as it is."""
+    """Each with its kind, such as "Terrain". One that has users is borrowed: do not change it."""
     drawing, built = Drawing(), {}
     for scene in bpy.data.scenes:
         if (collection := preview_collection(scene)) and (not built or scene.name == level.name):

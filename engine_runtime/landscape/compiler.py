@@ -166,7 +166,12 @@ class Compiler:
 
 
 def _paint(terrain: Terrain | None) -> object:
-    return terrain and (terrain.material, terrain.colors, terrain.biome_bands, terrain.material_regions)
+    return terrain and (
+        terrain.material,
+        terrain.colors,
+        terrain.biome_bands,
+        terrain.material_regions,
+    )
 
 
 def _is_wanted(profile: PathProfile) -> bool:

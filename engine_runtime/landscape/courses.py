@@ -19,7 +19,7 @@ from ..records import Floats, Point2
 from ..world.polyline import arc_lengths, stretch, subdivided
 from ..world.polyline_set import PolylineSet
 from ..world.profiles import HeightField, WantedProfile
-from .importing import course_from, flattened, is_close, source_of
+from .importing import flattened, imported_course, is_close, source_of
 from .plan import Course, RoadSettings
 from .splines import as_tuples
 
@@ -118,10 +118,9 @@ def within_limits(settings: RoadSettings, stations: Floats, ground: HeightField)
 
 
 def _is_untouched(course: Course) -> bool:
-    imported = course_from(source_of(course.settings.source))
-    return flattened(course.splines) == imported.splines and is_close(
-        course.settings, imported.settings
-    )
+    imported = imported_course(course.settings.source)
+    is_in_place = flattened(course.splines) == imported.splines
+    return is_in_place and is_close(course.settings, imported.settings)
 
 
 def _smoothed(heights: Floats, along: Floats, window: float, *, is_loop: bool) -> Floats:

@@ -118,7 +118,7 @@ def _courses(level: Level) -> Iterator[Course]:
         else:
             sources.append(Source(profile=profile))
     for order, source in enumerate(sources + [Source(road=road) for road in waiting]):
-        course = course_from(source)
+        course = imported_course(source.text)
         settings = replace(course.settings, order=order, source=source.text)
         yield replace(course, id=f"{course.id}-{order + 1}", settings=settings)
 
@@ -136,7 +136,9 @@ def _areas(level: Level) -> Iterator[Area]:
             yield replace(area, id=f"{area.role}-{order + 1}", settings=settings)
 
 
-def course_from(source: Source) -> Course:
+@lru_cache(maxsize=256)
+def imported_course(text: str) -> Course:
+    source = source_of(text)
     profile, road = source.profile, source.road
     settings: dict[str, Any] = {"use_carve": bool(profile), "use_surface": bool(road)}
     points: Sequence[Point2] = ()

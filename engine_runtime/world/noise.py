@@ -31,7 +31,9 @@ def noise_seed(seed: str | float | None) -> int:
 
 
 def lattice(seed: int | Bits, i: Bits, j: Bits) -> Floats:
-    bits = ((seed if isinstance(seed, np.ndarray) else np.uint32(to_uint32(seed))) ^ i) * np.uint32(0x27D4EB2D)
+    bits = ((seed if isinstance(seed, np.ndarray) else np.uint32(to_uint32(seed))) ^ i) * np.uint32(
+        0x27D4EB2D
+    )
     bits = (bits ^ j) * np.uint32(0x85EBCA6B)
     bits = (bits ^ (bits >> 15)) * np.uint32(0x2C1B3C6D)
     return (bits ^ (bits >> 12)) / _TOP

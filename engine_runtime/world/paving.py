@@ -10,7 +10,7 @@ from ..level import Level
 from ..level.document import DocumentPath
 from ..level.environment import Line, Road
 from ..records import Floats, Point2
-from .polyline import nearest, stretch
+from .polyline import subdivided
 from .ribbons import rounded_corners
 
 _PATH_COLOUR = "#7a6444"
@@ -39,14 +39,16 @@ class Strip:
     @cached_property
     def open_ends(self) -> list[tuple[Floats, Floats]]:
         """The ends that are cut square, each with its outward direction."""
-        ends, total, clear = [], self.line.along[-1], 2.5 * self.reach
-        for points in (self.line.points, self.line.points[::-1]):
-            steps = points - points[0]
-            inward = steps[np.argmax(np.any(steps != 0, axis=1))]
-            rest = stretch(points, 1.5 * clear, total).tolist() if total > 1.5 * clear else []
-            x, z = points[0]
-            if self.path[0] != self.path[-1] and not nearest(rest, x, z, clear):
-                ends.append((points[0], -inward / np.hypot(*inward)))
+        ends, points = [], subdivided(self.line.points, max(self.reach, 1.0))
+        for line in () if self.path[0] == self.path[-1] else (points, points[::-1]):
+            steps = line - line[0]
+            distances = np.hypot(*steps.T)
+            is_near = distances <= 3 * self.reach
+            if not np.any(
+                is_near[1:] > is_near[:-1]
+            ):  # A cut would go through a line that returns.
+                inward = np.argmax(distances > 0)
+                ends.append((line[0], -steps[inward] / distances[inward]))
         return ends
 
 

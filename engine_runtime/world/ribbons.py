@@ -14,8 +14,8 @@ from .profiles import HeightField
 type Triangles = NDArray[np.int32]
 
 
-def ribbons(
-    paths: Sequence[Sequence[Point2]],
+def ribbon(
+    path: Sequence[Point2],
     width: float,
     ground: HeightField,
     *,
@@ -23,15 +23,20 @@ def ribbons(
     longest: float = 4.0,
 ) -> tuple[Floats, Triangles]:
     """Positions and triangles. As the engine's do, the triangles face down."""
-    points: list[Point2] = []
-    corners: list[int] = []
-    for path in paths:
-        edges = ribbon_edges(path, width, longest)
-        corners += range(len(points), len(points) + len(edges) - 2, 2)
-        points += edges
-    x, z = np.array(points, dtype=np.float64).reshape(-1, 2).T
-    triangles = np.array(corners, dtype=np.int32)[:, None] + np.array([0, 1, 2, 1, 3, 2], np.int32)
-    return np.stack([x, ground(x, z) + elevation, z], axis=1), triangles.reshape(-1, 3)
+    x, z = np.array(ribbon_edges(path, width, longest), dtype=np.float64).reshape(-1, 2).T
+    return np.stack([x, ground(x, z) + elevation, z], axis=1), _quads(np.arange(0, len(x) - 2, 2))
+
+
+def straight_ribbons(pieces: Floats, width: float, *, parts: int) -> tuple[Floats, Triangles]:
+    """Many at once, from ends shaped (n, 2, 2): [x, z] points, and triangles that face up."""
+    along = np.diff(pieces, axis=1)
+    across = (
+        along[..., ::-1] * (-1, 1) / np.maximum(np.linalg.norm(along, axis=2), 1e-12)[..., None]
+    )
+    stations = pieces[:, :1] + along * np.linspace(0, 1, parts + 1)[:, None]
+    points = np.stack([stations + across * width / 2, stations - across * width / 2], axis=2)
+    firsts = 2 * ((parts + 1) * np.arange(len(pieces))[:, None] + np.arange(parts))
+    return points.reshape(-1, 2), _quads(firsts.ravel())[:, ::-1]
 
 
 def ribbon_edges(path: Sequence[Point2], width: float, longest: float) -> list[Point2]:
@@ -86,6 +91,10 @@ def rounded_corners(path: Sequence[Point2], radius: float, steps: int) -> list[P
         for t in (step / steps for step in range(steps + 1)):
             rounded.append((1 - t) ** 2 * start + 2 * (1 - t) * t * corner + t * t * end)
     return [(point.real, point.imag) for point in rounded + points[-1:]]
+
+
+def _quads(firsts: NDArray[np.intp]) -> Triangles:
+    return np.add(firsts[:, None], (0, 1, 2, 1, 3, 2)).reshape(-1, 3).astype(np.int32)
 
 
 def _unit(vector: complex) -> complex:

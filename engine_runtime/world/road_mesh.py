@@ -23,7 +23,7 @@ from .ground import Ground
 from .paving import Strip
 from .polyline import subdivided
 from .polyline_set import PolylineSet
-from .ribbons import dashes, ribbons
+from .ribbons import dashes, straight_ribbons
 from .terrain_mesh import TerrainMesh, central_gradient, normals_from_gradient
 
 type PatchKey = tuple[int, int]
@@ -103,7 +103,9 @@ class Patch:
 class RoadMesher:
     """Given the `terrain` mesh of the same ground, it takes heights from there to save time."""
 
-    def __init__(self, strips: Sequence[Strip], ground: Ground, terrain: TerrainMesh | None = None) -> None:
+    def __init__(
+        self, strips: Sequence[Strip], ground: Ground, terrain: TerrainMesh | None = None
+    ) -> None:
         self.strips, self._ground, self._terrain = strips, ground, terrain
         self.lattice = Lattice.under(strips, ground)
         reaches = [strip.reach + self.lattice.margin for strip in strips]
@@ -165,14 +167,12 @@ class RoadMesher:
         hits = self._lines.hits(*probes.reshape(-1, 2).T)
         clear = np.array([other.half + 0.25 if other.kerb else -1 for other in self.strips])
         crossed = hits.point[(hits.line != index) & (hits.distance <= clear[hits.line])] // 3
-        positions, triangles = ribbons(
-            np.delete(pieces, crossed, axis=0).tolist(),
-            max(0.25, 0.07 * strip.half),
-            lambda x, z: self._asphalt(x, z, patches),
-            elevation=0.05,
-            longest=0.8,
+        corners, triangles = straight_ribbons(
+            np.delete(pieces, crossed, axis=0), max(0.25, 0.07 * strip.half), parts=4
         )
-        triangles = triangles[np.isfinite(positions[triangles, 1]).all(axis=1), ::-1]
+        x, z = corners.T
+        positions = np.stack([x, self._asphalt(x, z, patches) + 0.05, z], axis=1)
+        triangles = triangles[np.isfinite(positions[triangles, 1]).all(axis=1)]
         used, renumbered = np.unique(triangles, return_inverse=True)
         if not len(used):
             return None

@@ -13,7 +13,7 @@ from ..surface import Surface
 from .grid import Grid, cell_triangles
 from .ground import Ground
 from .paving import strips_of
-from .ribbons import ribbons
+from .ribbons import ribbon
 from .road_mesh import RoadMesher
 from .terrain_mesh import TerrainMesh
 
@@ -60,9 +60,7 @@ def river_surface(river: River, name: str) -> Surface | None:
     levels = np.repeat([y for _, y, _ in river.points], 2)
     if len(path) < 2 or river.width <= 0:
         return None
-    positions, triangles = ribbons(
-        [path], river.width, lambda *_: levels, elevation=0, longest=np.inf
-    )
+    positions, triangles = ribbon(path, river.width, lambda *_: levels, elevation=0, longest=np.inf)
     return _water(name, positions, triangles[:, ::-1].copy())
 
 

@@ -9,7 +9,7 @@ from engine_runtime.world.noise import Fractal, noise_seed, value_noise
 from engine_runtime.world.palette import Palette
 from engine_runtime.world.polyline import nearest
 from engine_runtime.world.polyline_set import PolylineSet
-from engine_runtime.world.ribbons import dashes, ribbons, rounded_corners
+from engine_runtime.world.ribbons import dashes, ribbon, rounded_corners
 from engine_runtime.world.surfaces import terrain_surface
 from tests.conformance.harness import rule
 
@@ -90,7 +90,7 @@ def road_geometry(case):
             names = {"elevation": "elevation", "maxSegmentLength": "longest"}
             options = {name: case[key] for key, name in names.items() if key in case}
             ground = Ground(decode(Environment, case.get("environment", {})))
-            positions, triangles = ribbons([case["path"]], case["width"], ground.heights, **options)
+            positions, triangles = ribbon(case["path"], case["width"], ground.heights, **options)
             return {"positions": positions.ravel(), "indices": triangles.ravel()}
         case "dashes":
             return {"dashes": dashes(columns(case["path"]).T, case["dash"], case["gap"])}

@@ -78,7 +78,8 @@ def test_a_road_through_a_sculpted_hill_is_within_5_cm_between_the_nodes(mode, r
         "FIXED": 1.0,
         "GRADE": 1 + ALONG * 0.04,
         "CURVE": np.interp(ALONG, *heights),
-        "GROUND": Ground(Environment(terrain=terrain)).heights(*foot) + sculpt_offsets(relief, *foot),
+        "GROUND": Ground(Environment(terrain=terrain)).heights(*foot)
+        + sculpt_offsets(relief, *foot),
     }[mode]
     got = ground.heights_under_roads(foot[0] - ACROSS * sin, foot[1] + ACROSS * cos)
     is_too_rough = ridged and mode == "GROUND"
@@ -132,7 +133,9 @@ def test_a_steep_grade_is_warned_about():
 
 
 def test_a_bridges_boxes_carry_a_walker_from_end_to_end():
-    road = course([(-40, 0, -30), (40, 8, 30)], height_mode="CURVE", bridges=(Span(start=40, end=60),))
+    road = course(
+        [(-40, 0, -30), (40, 8, 30)], height_mode="CURVE", bridges=(Span(start=40, end=60),)
+    )
     (bridge,) = Compiler().compile(Plan(terrain=replace(HILLS, height=0), courses=(road,))).bridges
     centres = np.array([box.center for box in bridge.boxes]) + bridge.origin
     halves = np.array([box.half_extents for box in bridge.boxes])

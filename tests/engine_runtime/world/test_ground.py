@@ -64,7 +64,12 @@ def load(folder, environment):
         ({"roads": [{"path": [[0, 0], [9e6, 0]]}]}, "metres of line"),
         ({"roads": [{"path": [[0, 0], [1, 0]], "width": 1e5}]}, "drawn road"),
         (
-            {"terrain": {"segments": 2000, "pathProfiles": [{"points": [[0, 0]] * 999, "width": 999}]}},
+            {
+                "terrain": {
+                    "segments": 2000,
+                    "pathProfiles": [{"points": [[0, 0]] * 999, "width": 999}],
+                }
+            },
             "overlaps",
         ),
     ],

@@ -36,7 +36,9 @@ def points_on(paths, half, count, reach=30):
 
 
 def test_hazard_12_the_ground_never_shows_through_a_road_on_a_coarse_grid():
-    terrain = Terrain(bounds=Bounds(w=80, d=80), cell_size=4, height=3, frequency=0.15, seed="bumps")
+    terrain = Terrain(
+        bounds=Bounds(w=80, d=80), cell_size=4, height=3, frequency=0.15, seed="bumps"
+    )
     paths = [((-36, -3), (36, 5)), ((-12, -36), (-8, 36)), ((20, -36), (9, 36))]
     courses = tuple(course(path, id=f"road-{n}", width=3) for n, path in enumerate(paths))
     landscape = Compiler().compile(Plan(terrain=terrain, courses=courses))
@@ -50,7 +52,9 @@ def test_hazard_12_the_ground_never_shows_through_a_road_on_a_coarse_grid():
     assert (heights.max(axis=1) - under)[drawn].min() > 0.07
     x, y, z = markings.positions.T
     assert (y - layers(roads, x, z)[1].max(axis=1)).min() > 0.04
-    assert not any(nearest(paths[0], *at, 1) and nearest(paths[1], *at, 1) for at in zip(x, z, strict=True))
+    assert not any(
+        nearest(paths[0], *at, 1) and nearest(paths[1], *at, 1) for at in zip(x, z, strict=True)
+    )
     coarse = [found.id for found in check_courses(landscape) if "too coarse" in found.cause]
     assert coarse == ["road-0", "road-1", "road-2"]
 
@@ -84,7 +88,9 @@ def test_a_junction_takes_the_widest_roads_colour_and_opens_the_kerbs():
 def test_a_documents_ordinary_path_is_drawn_and_a_scatter_polygon_is_not():
     points = tuple(Xyz(x=x, y=0, z=z) for x, z in ((0, 0), (20, 0), (20, 20)))
     paths = (
-        DocumentPath(id="a", kind="route", points=points, color="#ff0000", meta={"color": "#00ff00"}),
+        DocumentPath(
+            id="a", kind="route", points=points, color="#ff0000", meta={"color": "#00ff00"}
+        ),
         DocumentPath(id="b", kind="scatter", points=points, width=30),
     )
     (drawn,) = road_surfaces(Level(document=SceneDocument(paths=paths)))
