@@ -1,19 +1,26 @@
 """The cost of the ground: all of it at once, one point at a time, and while a road is dragged.
 
-./run bench terrain [grid | scale | point | drag]
+./run bench terrain [grid | scale | point | drag | blender]
 """
 
 import statistics
 import sys
+import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
 from pathlib import Path
 
+import bpy
 import numpy as np
 
+from blender_addon.core.conversion import read_scene, restore_scene
+from blender_addon.core.files import start_empty_file
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import refresh
+from blender_addon.terrain.lending import ground_meshes
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
-from engine_runtime.level.environment import Bounds, GradedHeight
+from engine_runtime.level.environment import Bounds
 from engine_runtime.level.storage import load_level
 from engine_runtime.world.grid import Grid
 from engine_runtime.world.ground import Ground
@@ -111,16 +118,27 @@ def bench_point():
         print(f"height at one point, {name}: {seconds / len(points) * 1e6:.1f} µs")
 
 
-def drag_times(environment, *, graded=False, props=0):
-    """Milliseconds from moving a point to Blender having evaluated the new meshes."""
-    import bpy
-
-    from blender_addon.core.conversion import restore_scene
-    from blender_addon.core.files import start_empty_file
-    from blender_addon.terrain.current import refresh
-
+def imported(environment):
     scene = start_empty_file()
     restore_scene(scene, LoadedLevel(Level(environment=environment), LazyAssets()))
+    return scene
+
+
+def bench_blender():
+    scene = imported(LARGE)
+    print(f"building the whole preview: {cpu(lambda: refresh(scene))[1]:.1f} s")
+    level, reading = cpu(lambda: read_scene(scene).level, 3)
+    lending = cpu(lambda: list(ground_meshes(level, Space())), 3)[1]
+    print(f"for play, reading the scene: {reading:.2f} s, and the ground's meshes: {lending:.2f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "large.blend")
+        bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=False, copy=True)
+        print(f"the saved file, not compressed: {path.stat().st_size / 1e6:.1f} MB")
+
+
+def drag_times(environment, *, graded=False, props=0):
+    """Milliseconds from moving a point to Blender having evaluated the new meshes."""
+    scene = imported(environment)
     others = bpy.data.collections.new("Props")
     for index in range(props):
         others.objects.link(bpy.data.objects.new(f"Prop {index}", None))
@@ -130,7 +148,8 @@ def drag_times(environment, *, graded=False, props=0):
     wanted = [
         obj
         for obj in roads
-        if (obj.fieldwalk_road.height_mode == "GRADE" if graded else obj.fieldwalk_road.use_surface)
+        if obj.fieldwalk_road.height_mode == ("GRADE" if graded else "GROUND")
+        and (graded or obj.fieldwalk_road.use_surface)
     ]
     bpy.context.view_layer.update()
     points = [point for obj in wanted for point in obj.data.splines[0].points[1:-1]]
@@ -141,15 +160,14 @@ def drag_times(environment, *, graded=False, props=0):
         bpy.context.view_layer.update()
 
     chosen = points[:: len(points) // DRAGGED_POINTS]
-    return [1000 * cpu(lambda p=point: move(p))[1] for point in chosen for _ in range(4)]
+    return [
+        1000 * cpu(lambda p=point: move(p))[1]
+        for point in chosen
+        for _ in range(1 if graded or props else 4)
+    ]
 
 
 def bench_drag():
-    assert not any(
-        isinstance(profile.height, GradedHeight) and profile.points == road.path
-        for profile in LARGE.terrain.path_profiles
-        for road in LARGE.roads
-    )
     for name, environment, options in (
         ("a ground-following road", LARGE, {}),
         ("the same on a tenth of the area", tenth(), {}),
@@ -157,11 +175,10 @@ def bench_drag():
         ("a graded road", LARGE, {"graded": True}),
     ):
         times = drag_times(environment, **options)
-        print(
-            f"moving a point of {name}: {statistics.median(times):.0f} ms, at worst {max(times):.0f}"
-        )
+        median = statistics.median(times)
+        print(f"moving a point of {name}: {median:.0f} ms, at worst {max(times):.0f}")
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("grid", "scale", "point", "drag"):
+    for part in sys.argv[1:] or ("grid", "scale", "point", "drag", "blender"):
         globals()[f"bench_{part}"]()

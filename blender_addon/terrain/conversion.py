@@ -13,6 +13,7 @@ from engine_runtime.landscape.bridges import Bridge
 from engine_runtime.landscape.checks import check_courses
 from engine_runtime.landscape.compiler import Compiler
 from engine_runtime.landscape.importing import imported_plan, terrain_settings
+from engine_runtime.landscape.limits import check_plan
 from engine_runtime.landscape.plan import Plan, TerrainSettings
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment
@@ -96,7 +97,10 @@ def restore(restoring: Restoring) -> None:
 
 def _compiles_to(plan: Plan, level: Level) -> bool:
     """Other features may add clearings of their own."""
-    check_ground(replace(level, environment=Environment(terrain=plan.terrain, sculpt=plan.relief)))
+    try:
+        check_plan(plan)
+    except InputError as error:
+        raise error.within(f"$.authoring.{_FEATURE}") from None
     compiled = Compiler().compile(plan).environment
     return replace(compiled, clearings=()) == replace(level.environment, clearings=())
 

@@ -12,7 +12,9 @@ from engine_runtime.world.ground import Ground
 from ..core.interface import redraw_viewports
 from ..core.reading import evaluated_depsgraph
 from ..core.scene import DATA_VERSION
+from .objects import GROUND
 from .preview import Preview, remove_previews
+from .relief import show_while_edited
 from .tracker import ROLES, Tracker
 
 # Each is called with the scene after its ground has changed and been drawn again. When they
@@ -76,7 +78,8 @@ def note_updates(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None
     for update in depsgraph.updates:
         block = update.id.original
         if isinstance(block, bpy.types.Object):
-            if update.is_updated_transform or update.is_updated_geometry or _is_new(tracker, block):
+            has_moved = update.is_updated_transform or update.is_updated_geometry
+            if has_moved or block.mode == "SCULPT" or _is_new(tracker, block):
                 tracker.note_object(block)
         elif isinstance(block, bpy.types.Collection):
             tracker.note_collection(block)
@@ -123,13 +126,15 @@ def stop() -> None:
 
 
 def _refresh_shown() -> float | None:
-    if bpy.app.is_job_running("RENDER"):
-        return 0.5
     windows = bpy.context.window_manager.windows
     running = [operator.bl_idname for window in windows for operator in window.modal_operators]
+    if bpy.app.is_job_running("RENDER") or any(name.startswith("SCULPT_OT") for name in running):
+        return 0.1
     scenes = set(filter(_is_drawn, (window.scene for window in windows)))
     for scene in scenes:
         refresh(scene, is_dragging=any(name.startswith("TRANSFORM_OT") for name in running))
+        for obj in tracker_of(scene).objects(GROUND):
+            show_while_edited(obj)
     return 0.02 if any(scene.session_uid in _untold for scene in scenes) else None
 
 

@@ -16,7 +16,7 @@ from .tracker import PREVIEW_KEY
 
 def ground_meshes(level: Level, space: Space) -> Iterator[tuple[str, bpy.types.Mesh]]:
     """Each with its kind, such as "Terrain". One that has users is borrowed: do not change it."""
-    drawing, built = Drawing(), {}
+    drawing, built = Drawing(), dict[str, bpy.types.Mesh]()
     for scene in bpy.data.scenes:
         if (collection := preview_collection(scene)) and (not built or scene.name == level.name):
             drawing = preview_of(scene).drawing.copy()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import bpy
 
 from engine_runtime.errors import InputError
+from engine_runtime.landscape.limits import check_course, check_splines
 from engine_runtime.landscape.plan import (
     LINE_TOLERANCE,
     Area,
@@ -13,7 +14,6 @@ from engine_runtime.landscape.plan import (
     RoadSettings,
     ground_lines,
 )
-from engine_runtime.level.limits import MAX_SIDE
 
 from ..core.curves import curve_from_splines, curve_splines
 from ..core.scene import new_object, world_matrix
@@ -27,12 +27,9 @@ AREA_ROLES = ("region", "pad", "clearing")
 def read_course(obj: bpy.types.Object, identifier: str, space: Space) -> Course:
     settings = read_settings(obj.fieldwalk_road, RoadSettings, space)
     course = Course(id=identifier, settings=settings, splines=curve_splines(obj, space))
+    check_course(course)
     if not course.lines and (settings.use_surface or not settings.source):
         raise _too_short("A road")
-    extent = max((abs(line).max() for line in course.lines), default=0)
-    if max(extent, settings.core_width, settings.paved_width, settings.shoulder) > MAX_SIDE:
-        cause = f"The road reaches beyond {MAX_SIDE:,.0f} m"
-        raise InputError("", cause, "Move it nearer, or make it smaller")
     return course
 
 
@@ -41,6 +38,7 @@ def read_area(obj: bpy.types.Object, identifier: str, space: Space) -> Area:
     area = Area(id=identifier, role=obj.fieldwalk.role, settings=settings)
     if obj.type == "CURVE" and area.role == "region":
         splines = curve_splines(obj, space)
+        check_splines(splines)
         if not settings.source and not ground_lines(splines, LINE_TOLERANCE):
             raise _too_short("A region along a line")
         return replace(area, settings=replace(settings, shape="LINE"), splines=splines)

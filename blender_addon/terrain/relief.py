@@ -86,6 +86,13 @@ def show_as_ground(obj: bpy.types.Object, is_ground: bool) -> None:
     obj.hide_render = is_ground
 
 
+def show_while_edited(obj: bpy.types.Object) -> None:
+    """As wire under a brush, since the terrain follows only when a stroke ends."""
+    wanted = "WIRE" if obj.mode == "SCULPT" else "BOUNDS"
+    if obj.display_type in {"WIRE", "BOUNDS"} - {wanted} and obj.is_editable:
+        obj.display_type = wanted
+
+
 def sculpt_nodes(sculpt: Sculpt) -> tuple[Floats, Floats]:
     (width, depth), box = sculpt.spans, sculpt.bounds
     grid = Grid(width, depth, sculpt.cols, sculpt.rows)
@@ -122,7 +129,8 @@ def _pixels(image: bpy.types.Image) -> Any:
 
 
 def _triangles(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, space: Space) -> Floats:
-    evaluated = obj.evaluated_get(depsgraph)
+    # A brush stroke changes the mesh without having Blender evaluate it again.
+    evaluated = obj.evaluated_get(depsgraph) if obj.modifiers or obj.mode != "SCULPT" else obj
     try:
         mesh = evaluated.to_mesh()
         if mesh is None or not mesh.polygons:

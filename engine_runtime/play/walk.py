@@ -25,8 +25,7 @@ type BoxesNear = Callable[[float, float, float], Sequence[Aabb]]
 
 
 class Heights(Protocol):
-    @property
-    def water_level(self) -> float | None: ...
+    def water_height(self, x: float, z: float) -> float | None: ...
 
     def height(self, x: float, z: float) -> float: ...
 
@@ -99,15 +98,15 @@ class WalkController:
 
         floor = self._floor(walker, movement, self.ground.height(walker.x, walker.z), reach)
         _settle(walker, movement, floor, walker.lift - old_lift if in_air else None)
-        water = self.ground.water_level
-        if movement.swim and water is not None and floor < water:
+        water = self.ground.water_height(walker.x, walker.z) if movement.swim else None
+        if water is not None and floor < water:
             walker.y = water
         if forward or right:
             _face(walker, movement.turn_speed, dt)
 
     def _swims(self, walker: Walker, movement: Movement) -> bool:
-        water = self.ground.water_level
-        if not movement.swim or water is None or self.ground.height(walker.x, walker.z) >= water:
+        water = self.ground.water_height(walker.x, walker.z) if movement.swim else None
+        if water is None or self.ground.height(walker.x, walker.z) >= water:
             return False
         # Our own rule: the engine would swim across a bridge.
         return self._floor(walker, movement, water, 0.0) == water

@@ -15,7 +15,9 @@ from blender_addon.core.scene import select_only
 from blender_addon.terrain.current import current_ground, refresh
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.environment import Environment
+from engine_runtime.level.player import Movement
 from engine_runtime.level.storage import level_from_json, level_text, load_level
+from engine_runtime.play.game import Game
 from engine_runtime.records import decode
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.obstacles import Obstacles
@@ -231,3 +233,24 @@ def test_a_bad_heightmap_is_refused_by_name(level_scene, tmp_path, content):
     with pytest.raises(RuntimeError, match=r"hills\.png.*Choose a 16-bit PNG"):
         ops.open_heightmap(filepath=str(path))
     assert level_scene.fieldwalk_terrain.shape == "NOISE" and not bpy.data.images
+
+
+def test_a_player_swims_a_river_but_walks_its_bridge(level_scene):
+    level_scene.fieldwalk_terrain.height = 0
+    add_road([(-60, -30), (60, -30)], preset="RIVER")
+    add_road([(0, 20), (0, -70)])
+    loaded = read_scene(level_scene)
+    player = replace(loaded.level.player, movement=Movement(swim=True))
+
+    def walk_south(x):
+        game = Game.start(replace(loaded, level=replace(loaded.level, player=player)))
+        game.state.teleport((x, 0.08, 0.0))
+        walker, seen, game.state.heading = game.state.player, [], 0.0
+        while walker.z < 60 and len(seen) < 3000:
+            game.tick({"moveForward"})
+            seen.append((walker.swimming, walker.y))
+        assert walker.z >= 60
+        return any(swims for swims, _ in seen), min(y for _, y in seen)
+
+    assert walk_south(30) == (True, pytest.approx(-0.4, abs=0.01))
+    assert walk_south(0) == (False, pytest.approx(0.08, abs=0.09))

@@ -25,7 +25,7 @@ class ProfileGround:
     def __init__(self, ground):
         self._slope = ground.get("slopeX", 0)
         self._z, self._heights = zip(*ground.get("profileZ") or [(0, 0)], strict=True)
-        self.water_level = ground.get("waterLevel")
+        self.water_height = lambda _x, _z: ground.get("waterLevel")
 
     def height(self, x, z):
         return self._slope * x + float(np.interp(z, self._z, self._heights))

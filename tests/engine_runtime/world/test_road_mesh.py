@@ -14,7 +14,7 @@ from tests.support.landscapes import course
 
 
 def layers(surface, x, z):
-    """For each point and triangle: whether it is over it, and at what height. Walls are left out."""
+    """Whether each point is over each triangle, and at what height. Walls are left out."""
     a, b, c = np.moveaxis(surface.positions[surface.triangles], 1, 0)
     up = np.cross(b - a, c - a)[:, 1]
     assert up.min() > -1e-3, "a triangle faces down"

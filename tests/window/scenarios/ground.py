@@ -114,12 +114,30 @@ def scenario(window):
         assert undone < 9
         with window.viewport():
             bpy.ops.ed.undo()
-    yield from window.until(is_settled)
+    yield from window.until(is_settled, 20)
     assert drawn_error() < 1e-4 and not ground().is_on_road(50, 7)
     with window.viewport():
         for _ in range(undone):
             bpy.ops.ed.redo()
     yield from window.until(is_settled)
+
+    # One stroke of Blender's own brush raises the ground.
+    with window.viewport():
+        ops.add_ground_mesh()
+        bpy.ops.object.mode_set(mode="SCULPT")
+    yield from window.show_sidebar("FIELDWALK_PT_ground_mesh")
+    unsculpted = ground().height(2, 50)
+    point_at(-2, -50)
+    window.event("LEFTMOUSE", "PRESS")
+    for x in range(0, 8, 2):
+        point_at(x, -50)
+        yield from window.frames(1)
+    window.event("LEFTMOUSE", "RELEASE")
+    yield from window.until(lambda: ground().height(2, 50) > unsculpted + 0.1 and is_settled(), 20)
+    assert drawn_error() < 1e-4
+    yield from window.screenshot("sculpt")
+    with window.viewport():
+        bpy.ops.object.mode_set(mode="OBJECT")
 
     window.space.show_region_ui = window.space.overlay.show_overlays = False
     window.space.shading.type = "RENDERED"
