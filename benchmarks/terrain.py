@@ -16,9 +16,7 @@ import numpy as np
 
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
-from blender_addon.core.space import Space
 from blender_addon.terrain.current import refresh
-from blender_addon.terrain.lending import ground_meshes
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.storage import load_level
@@ -127,9 +125,7 @@ def imported(environment):
 def bench_blender():
     scene = imported(LARGE)
     print(f"building the whole preview: {cpu(lambda: refresh(scene))[1]:.1f} s")
-    level, reading = cpu(lambda: read_scene(scene).level, 3)
-    lending = cpu(lambda: list(ground_meshes(level, Space())), 3)[1]
-    print(f"for play, reading the scene: {reading:.2f} s, and the ground's meshes: {lending:.2f} s")
+    print(f"reading the scene: {cpu(lambda: read_scene(scene), 3)[1]:.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "large.blend")
         bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=False, copy=True)

@@ -57,7 +57,7 @@ class Preview:
         for name, part in parts.items():
             if self._shown.get(name) is not part:
                 obj = objects.get(name) or _new_object(collection, name)
-                write_part(obj.data, part, space)
+                _write_part(obj.data, part, space)
         self._landscape, self._space, self._shown = landscape, space, dict(parts)
         return has_changed
 
@@ -82,15 +82,12 @@ def show_ground_colours(shading: bpy.types.View3DShading) -> None:
         shading.show_specular_highlight = False
 
 
-def shows(mesh: bpy.types.Mesh, part: Part, space: Space) -> bool:
-    return mesh.get(_STAMP) == f"{part.stamp} {space.metres_per_unit}"
-
-
-def write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
-    if not shows(mesh, part, space):
+def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
+    stamp = f"{part.stamp} {space.metres_per_unit}"
+    if mesh.get(_STAMP) != stamp:
         same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
         write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
-        mesh[_STAMP], mesh[_LAYOUT] = f"{part.stamp} {space.metres_per_unit}", part.layout
+        mesh[_STAMP], mesh[_LAYOUT] = stamp, part.layout
 
 
 def _remove_orphans() -> None:

@@ -1,6 +1,5 @@
 """The drawn ground in parts, of which an edit rebuilds only those that it touches."""
 
-import copy
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -41,17 +40,6 @@ class Drawing:
         self._lattice: Lattice | None = None
         self._patches: dict[PatchKey, Patch] = {}
         self._sources: dict[str, object] = {}  # What each small part was made from.
-
-    def copy(self) -> "Drawing":
-        """One that can be updated without disturbing this."""
-        other = copy.copy(self)
-        other.parts, other._patches = dict(self.parts), dict(self._patches)
-        other.mesh = copy.deepcopy(self.mesh)
-        if mesh := other.mesh:
-            for name, window in _tiles(mesh.grid, [mesh.whole]).items():
-                surface = partial(mesh.surface, name, *window)
-                other.parts[name] = replace(self.parts[name], surface=surface)
-        return other
 
     def update(self, level: Level, ground: Ground, bridges: Sequence[Bridge] = ()) -> None:
         before, self._environment = self._environment, None  # In case the work is interrupted.

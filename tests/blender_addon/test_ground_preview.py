@@ -11,7 +11,6 @@ from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.space import Space
 from blender_addon.terrain import current, tracker
 from blender_addon.terrain.current import current_ground, on_ground_change, refresh
-from blender_addon.terrain.lending import ground_meshes
 from blender_addon.terrain.preview import preview_collection
 from engine_runtime.world.surfaces import terrain_surface
 from exporters.gltf.surfaces import surfaces_glb
@@ -91,16 +90,6 @@ def test_a_duplicated_road_is_a_second_road(scene):
     bpy.ops.object.duplicate()
     bpy.context.object.location.y = -20
     assert current_ground(scene).is_on_road(0, 12) and current_ground(scene).is_on_road(0, -8)
-
-
-def test_play_borrows_the_previews_meshes(scene):
-    level = read_scene(scene).level
-    shown = {obj.data for obj in preview_collection(scene).objects}
-    assert {mesh for _, mesh in ground_meshes(level, Space())} == shown
-
-    ops.add_region(location=(70, 0, 0), radius=3)
-    lent = dict.fromkeys(mesh for _, mesh in ground_meshes(read_scene(scene).level, Space()))
-    assert len(lent) == len(shown) and len(lent.keys() - shown) == 1
 
 
 def test_hazard_15_the_preview_and_the_glb_use_the_same_diagonal(level_scene, tmp_path):
