@@ -10,8 +10,9 @@ from engine_runtime.level.characters import Character, Characters, Rig
 from ..core.ids import slug
 from ..core.reading import Reading
 from ..core.scene import world_matrix
+from .actions import assigned
 from .rigs import read_model
-from .roles import CHARACTER, PLACE, model_owner
+from .roles import CHARACTER, PLACE, model_objects, model_owner
 
 
 def read(reading: Reading) -> None:
@@ -44,6 +45,7 @@ class _Models:
     def __init__(self, reading: Reading) -> None:
         self._reading = reading
         self._ids: dict[bpy.types.Object, str] = {}
+        self._looks: dict[str, object] = {}
         self.rigs: dict[str, Rig] = {}
 
     def id_for(self, character: bpy.types.Object) -> str:
@@ -55,10 +57,31 @@ class _Models:
             key = owner.fieldwalk_rig.model_id or f"character-{slug(reading.id_of(owner))}"
             while key in reading.level.models:
                 key += "-2"
-            model, self.rigs[key] = read_model(reading, owner, key)
-            reading.update(models=reading.level.models | {key: model})
-            self._ids[owner] = key
+            model, rig = read_model(reading, owner, key)
+            looks = _parts(owner), replace(model, url=""), rig
+            twin = next((other for other, known in self._looks.items() if known == looks), None)
+            if twin is None:
+                self.rigs[key], self._looks[key] = rig, looks
+                reading.update(models=reading.level.models | {key: model})
+            self._ids[owner] = twin or key
         return self._ids[owner]
+
+
+def _parts(root: bpy.types.Object) -> list[object]:
+    """Equal for linked duplicates of a whole character, which can then share one model."""
+    return [
+        (
+            obj.data,
+            obj.hide_render,
+            obj.parent_bone,
+            obj.matrix_parent_inverse @ obj.matrix_basis,
+            [slot.material for slot in obj.material_slots],
+            [modifier.type for modifier in obj.modifiers],
+            set(assigned(obj)),
+            [bone.matrix_basis for bone in obj.pose.bones] if obj.pose else [],
+        )
+        for obj in model_objects(root)
+    ]
 
 
 def _character(reading: Reading, obj: bpy.types.Object, model: str) -> Character:

@@ -21,7 +21,7 @@ def flat_level():
 
 
 def make_imported(path, **options):
-    bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
+    bpy.ops.import_scene.gltf(filepath=str(path))
     bpy.ops.fieldwalk.make_character(**options)
     return bpy.context.object
 

@@ -18,9 +18,10 @@ from ...core.space import blender_directions
 from ...models.digests import column
 from ...models.library import ModelLibrary
 from .skeleton import Mix, Skeleton
-from .skin import Skin
+from .skin import Skin, numbered, parts_of
 
 _NORMALS = "custom_normal"
+_VERTICES_AT_ONCE = 200_000
 _TO_BLENDER = blender_directions(np.eye(3)).T
 
 
@@ -70,43 +71,44 @@ def placing(model: Model, document: Document) -> Floats:
 class Puppet:
     def __init__(self, library: ModelLibrary, url: str, model: Model, graph: Graph | None) -> None:
         document = library.document(url)
+        if not (parts := parts_of(document)):
+            raise InputError(url, "The model has no triangles", "Export it again")
+        self._template = mesh = library.mesh(url, "Character", numbered(document, parts))
+        order = column(mesh.attributes["position"].data, "vector", 3)[:, 0].astype(np.intp)
+        self.triangles, self.vertices = len(mesh.polygons), len(order)
+        if _NORMALS in mesh.attributes:
+            mesh.attributes.remove(mesh.attributes[_NORMALS])
         try:
             self.skeleton = Skeleton(document, graph.clips if graph else ())
-            self._skin = Skin(document)
+            self._skin = Skin(document, parts, order)
+            self._placed = placing(model, document)
+            self._placed[:3] = _TO_BLENDER @ self._placed[:3]
+            if self._skin.has_normals:
+                mesh.shade_smooth()
+                mesh.attributes.new(_NORMALS, "FLOAT_VECTOR", "POINT")
+            else:
+                mesh.shade_flat()
+            self.pose([mesh], [Stance()])
         except (IndexError, KeyError, TypeError, ValueError):
             cure = "Check it with the glTF validator, and export it again"
             raise InputError(url, "Its animations or its skin are damaged", cure) from None
-        if not self._skin.count:
-            raise InputError(url, "The model has no triangles", "Export it again")
-        self._placed = placing(model, document)
-        self._placed[:3] = _TO_BLENDER @ self._placed[:3]
-
-        numbered = self._skin.numbered(self.skeleton.matrices(self.skeleton.rest[None])[0])
-        self._template = mesh = library.mesh(url, "Character", numbered)
-        self._rows = column(mesh.attributes["position"].data, "vector", 3)[:, 0].astype(np.intp)
-        if _NORMALS in mesh.attributes:
-            mesh.attributes.remove(mesh.attributes[_NORMALS])
-        if self._skin.has_normals:
-            mesh.shade_smooth()
-            mesh.attributes.new(_NORMALS, "FLOAT_VECTOR", "POINT")
-        else:
-            mesh.shade_flat()
-        self.triangles, self.vertices = len(mesh.polygons), len(self._rows)
-        self.pose([mesh], [Stance()])
 
     def new_mesh(self) -> bpy.types.Mesh:
         return self._template.copy()
 
     def pose(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[Stance]) -> None:
-        if not meshes:
-            return
+        size = max(_VERTICES_AT_ONCE // self.vertices, 1)
+        for start in range(0, len(meshes), size):
+            self._pose_together(meshes[start : start + size], stances[start : start + size])
+
+    def _pose_together(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[Stance]) -> None:
         poses: Floats = np.array([self.skeleton.pose(stance.mixes) for stance in stances])
         worlds = self.skeleton.matrices(poses)
         worlds[:, :, :3, 3] -= np.array([stance.travel for stance in stances])[:, None]
-        for mesh, matrices, pose in zip(meshes, self._placed @ worlds, poses, strict=True):
-            positions, normals = self._skin.deform(matrices, pose)
+        positions, normals = self._skin.deform(self._placed @ worlds, poses)
+        for number, mesh in enumerate(meshes):
             attributes = mesh.attributes
-            attributes["position"].data.foreach_set("vector", positions.T[self._rows].ravel())
-            if self._skin.has_normals:
-                attributes[_NORMALS].data.foreach_set("vector", normals.T[self._rows].ravel())
+            attributes["position"].data.foreach_set("vector", positions[number].ravel())
+            if normals is not None:
+                attributes[_NORMALS].data.foreach_set("vector", normals[number].ravel())
             mesh.update_tag()

@@ -4,10 +4,9 @@ A part that is not skinned is bound wholly to its own node, so skinned, node-ani
 models are posed in one way.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bake.arrays import Array
 from bake.gltf import Document, Json, triangles_of, walk
@@ -16,122 +15,147 @@ from engine_runtime.records import Floats
 
 from .skeleton import MORPHS
 
-type Singles = NDArray[np.float32]
-type _Slot = tuple[slice, Array, Array]
-
-_BLOCK = 4096  # Vertices that share one dense matrix of weights.
+_BLOCK = 256  # Neighbouring vertices share few bones, so small blocks waste few products.
 _KEPT = ("TEXCOORD_", "COLOR_")
 
 
-@dataclass(frozen=True)
-class _Part:
+class Part(NamedTuple):
     node: int
     primitive: Json
+    rows: slice  # Of all the model's vertices.
+
+
+class _Block(NamedTuple):
+    """Times the bones' stacked matrices, these give the posed vertices."""
+
     rows: slice
+    bones: Array
+    points: Array  # (rows, 4 × bones): each vertex, scaled by its weight for each bone.
+    normals: Array  # (rows, 3 × bones)
 
 
-class Skin:
-    def __init__(self, document: Document) -> None:
-        self._document = document
-        self._parts = _parts(document)
-        self._bones: dict[tuple[int, int], int] = {}  # The first, by skin or else by node.
-        self._nodes: list[int] = []
-        binds: list[Floats] = []
-        self.count = self._parts[-1].rows.stop if self._parts else 0
-        self.has_normals = all("NORMAL" in part.primitive["attributes"] for part in self._parts)
-        self._points = np.zeros((3, self.count), np.float32)
-        self._normals = np.zeros((3, self.count), np.float32)
-        self._morphs: list[tuple[int, slice, Singles]] = []
-        slots = []
-        for part in self._parts:
-            self._load(part)
-            slots += self._bind(part, binds)
-        self._binds = np.array(binds).reshape(-1, 4, 4)
-        self._blocks = [_block(start, slots, self.count) for start in range(0, self.count, _BLOCK)]
-
-    def deform(self, matrices: Floats, pose: Floats) -> tuple[Singles, Singles]:
-        """(3, vertices) positions and normals, for one pose and its nodes' world matrices."""
-        bones = (matrices[self._nodes] @ self._binds)[:, :3].reshape(-1, 12).astype(np.float32)
-        moves = np.empty((12, self.count), np.float32)
-        for rows, used, weights in self._blocks:
-            moves[:, rows] = bones[used].T @ weights
-        points = self._points.copy() if self._morphs else self._points
-        for node, rows, targets in self._morphs:
-            points[:, rows] += np.tensordot(pose[node, MORPHS : MORPHS + len(targets)], targets, 1)
-        turns = moves.reshape(3, 4, -1)
-        normals = np.einsum("ijv,jv->iv", turns[:, :3], self._normals)
-        normals /= np.maximum(np.sqrt(np.einsum("iv,iv->v", normals, normals)), 1e-20)
-        return np.einsum("ijv,jv->iv", turns[:, :3], points) + turns[:, 3], normals
-
-    def numbered(self, worlds: Floats) -> Document:
-        """The model with no rig, and with each vertex's row as its X, so that none is welded."""
-        document, primitives = self._document.copy(), []
-        for part in self._parts:
-            source, triangles = part.primitive, triangles_of(self._document, part.primitive)
-            rows = np.outer(np.arange(part.rows.start, part.rows.stop), (1, 0, 0))
-            attributes = {k: n for k, n in source["attributes"].items() if k.startswith(_KEPT)}
-            attributes["POSITION"] = document.add_attribute("POSITION", rows.astype(np.float32))
-            is_mirrored = np.linalg.det(worlds[part.node]) < 0
-            indices = document.add_indices(triangles[:, ::-1] if is_mirrored else triangles)
-            material = {"material": source["material"]} if "material" in source else {}
-            primitives.append({"attributes": attributes, "indices": indices} | material)
-        scene = {"scenes": [{"nodes": [0]}], "scene": 0, "nodes": [{"mesh": 0}], "skins": []}
-        document.json |= scene | {"meshes": [{"primitives": primitives}]}
-        return document
-
-    def _load(self, part: _Part) -> None:
-        floats, attributes = self._document.floats, part.primitive["attributes"]
-        self._points[:, part.rows] = floats(attributes["POSITION"]).T
-        if "NORMAL" in attributes:
-            self._normals[:, part.rows] = floats(attributes["NORMAL"]).T
-        if targets := part.primitive.get("targets"):
-            still = np.zeros_like(self._points[:, part.rows])
-            shifts = [floats(it["POSITION"]).T if "POSITION" in it else still for it in targets]
-            self._morphs.append((part.node, part.rows, np.array(shifts)))
-
-    def _bind(self, part: _Part, binds: list[Floats]) -> list[_Slot]:
-        """For each of a vertex's slots: the part's rows, their bones and their weights."""
-        document = self._document
-        skin = document.json["nodes"][part.node].get("skin")
-        slots = [] if skin is None else list(influences(document, part.primitive))
-        key = (0, skin) if slots else (1, part.node)
-        if key not in self._bones:
-            self._bones[key] = len(self._nodes)
-            source: Json = document.json["skins"][skin] if slots else {"joints": [part.node]}
-            self._nodes += source["joints"]
-            matrices = np.tile(np.eye(4), (len(source["joints"]), 1, 1))
-            if "inverseBindMatrices" in source:
-                stored = document.floats(source["inverseBindMatrices"])[: len(matrices)]
-                matrices[:] = stored.reshape(-1, 4, 4).transpose(0, 2, 1)
-            binds.extend(matrices)
-        count = part.rows.stop - part.rows.start
-        slots = slots or [(np.zeros(count, np.int64), np.ones(count, np.float32))]
-        total = np.maximum(sum(weight for _, weight in slots), 1e-12)
-        first = self._bones[key]
-        return [(part.rows, bone.astype(np.int64) + first, w / total) for bone, w in slots]
+class _Morph(NamedTuple):
+    node: int
+    rows: Array
+    bones: Array
+    weights: Array  # (rows, bones)
+    shifts: Array  # (targets, rows, 3)
 
 
-def _parts(document: Document) -> list[_Part]:
+def parts_of(document: Document) -> list[Part]:
     parts, start = [], 0
     for index, _ in walk(document):
         mesh = document.json["nodes"][index].get("mesh")
         for primitive in () if mesh is None else document.json["meshes"][mesh]["primitives"]:
             if len(triangles_of(document, primitive)):
                 count = document.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
-                parts.append(_Part(index, primitive, slice(start, start + count)))
+                parts.append(Part(index, primitive, slice(start, start + count)))
                 start += count
     return parts
 
 
-def _block(start: int, slots: list[_Slot], count: int) -> tuple[slice, NDArray[np.intp], Singles]:
-    """Some rows, the bones that move them, and (bones, rows) weights."""
-    stop, found = min(start + _BLOCK, count), []
-    for rows, bones, weights in slots:
-        shared = np.arange(max(start, rows.start), min(stop, rows.stop))
-        shared = shared[weights[shared - rows.start] > 0]
-        found.append((bones[shared - rows.start], shared - start, weights[shared - rows.start]))
-    bone, column, weight = map(np.concatenate, zip(*found, strict=True))
-    used, row = np.unique(bone, return_inverse=True)
-    dense = np.zeros((len(used), stop - start), np.float32)
-    np.add.at(dense, (row, column), weight)
-    return slice(start, stop), used, dense
+def numbered(source: Document, parts: list[Part]) -> Document:
+    """The model with no rig, and with each vertex's row as its X, so that it can be found again."""
+    document, worlds, primitives = source.copy(), dict(walk(source)), []
+    for node, primitive, rows in parts:
+        attributes = {k: n for k, n in primitive["attributes"].items() if k.startswith(_KEPT)}
+        numbers = np.outer(np.arange(rows.start, rows.stop), (1, 0, 0)).astype(np.float32)
+        attributes["POSITION"] = document.add_attribute("POSITION", numbers)
+        is_mirrored = "skin" not in source.json["nodes"][node] and np.linalg.det(worlds[node]) < 0
+        indices = document.add_indices(triangles_of(source, primitive)[:, :: 1 - 2 * is_mirrored])
+        material = {"material": primitive["material"]} if "material" in primitive else {}
+        primitives.append({"attributes": attributes, "indices": indices} | material)
+    scene = {"scenes": [{"nodes": [0]}], "scene": 0, "nodes": [{"mesh": 0}], "skins": []}
+    document.json |= scene | {"meshes": [{"primitives": primitives}]}
+    return document
+
+
+class Skin:
+    def __init__(self, document: Document, parts: list[Part], order: Array) -> None:
+        """`order` gives, for each vertex to pose, its row among the parts'."""
+        self._document, self.count = document, len(order)
+        self.has_normals = all("NORMAL" in part.primitive["attributes"] for part in parts)
+        self._first_bones: dict[tuple[str, int], int] = {}
+        self._nodes: list[int] = []
+        self._binds = np.empty((0, 4, 4))
+        bound = [self._bind(part) for part in parts]
+        width = max(bones.shape[1] for bones, _ in bound)
+        self._bones, self._weights = (
+            np.concatenate([np.pad(it, ((0, 0), (0, width - it.shape[1]))) for it in column])[order]
+            for column in zip(*bound, strict=True)
+        )
+        points = np.pad(self._joined(parts, "POSITION")[order], ((0, 0), (0, 1)), constant_values=1)
+        normals = self._joined(parts, "NORMAL")[order] if self.has_normals else points[:, :0]
+        self._blocks = []
+        for start in range(0, self.count, _BLOCK):
+            bones, weights = self._dense(rows := slice(start, start + _BLOCK))
+            spread = (weights[:, :, None] * it[rows, None] for it in (points, normals))
+            self._blocks.append(
+                _Block(rows, bones, *(it.reshape(len(weights), -1) for it in spread))
+            )
+        self._morphs = [self._morph(it, order) for it in parts if it.primitive.get("targets")]
+
+    def deform(self, matrices: Floats, poses: Floats) -> tuple[Array, Array | None]:
+        """(poses, vertices, 3) positions and normals, from the poses and their nodes' matrices."""
+        skinning = (matrices[:, self._nodes] @ self._binds)[:, :, :3]
+        moves = np.ascontiguousarray(skinning.transpose(0, 1, 3, 2), np.float32)
+        turns, count = moves[:, :, :3], len(poses)
+        positions, normals = np.empty((count, self.count, 3), np.float32), None
+        for rows, bones, points, _ in self._blocks:
+            np.matmul(points, moves[:, bones].reshape(count, -1, 3), out=positions[:, rows])
+        for node, chosen, bones, weights, shifts in self._morphs:
+            amounts = poses[:, node, MORPHS : MORPHS + len(shifts)].astype(np.float32)
+            if amounts.any():
+                own = (weights @ turns[:, bones].reshape(count, -1, 9)).reshape(count, -1, 3, 3)
+                shifted = np.tensordot(amounts, shifts, 1)
+                positions[:, chosen] += np.einsum("pvi,pvij->pvj", shifted, own)
+        if self.has_normals:
+            normals = np.empty_like(positions)
+            turns = turns / np.maximum(np.linalg.norm(turns, axis=3, keepdims=True), 1e-20)
+            for rows, bones, _, own in self._blocks:
+                np.matmul(own, turns[:, bones].reshape(count, -1, 3), out=normals[:, rows])
+        return positions, normals
+
+    def _joined(self, parts: list[Part], name: str) -> Array:
+        return np.concatenate(
+            [self._document.floats(it.primitive["attributes"][name]) for it in parts]
+        )
+
+    def _bind(self, part: Part) -> tuple[Array, Array]:
+        """(vertices, slots) bones, and their weights."""
+        document = self._document
+        skin = document.json["nodes"][part.node].get("skin")
+        slots = [] if skin is None else list(influences(document, part.primitive))
+        key = ("skin", skin) if slots else ("node", part.node)
+        if key not in self._first_bones:
+            self._first_bones[key] = len(self._nodes)
+            source: Json = document.json["skins"][skin] if slots else {"joints": [part.node]}
+            self._nodes += source["joints"]
+            binds = np.tile(np.eye(4), (len(source["joints"]), 1, 1))
+            if "inverseBindMatrices" in source:
+                stored = document.floats(source["inverseBindMatrices"])[: len(binds)]
+                binds[:] = stored.reshape(-1, 4, 4).transpose(0, 2, 1)
+            self._binds = np.concatenate([self._binds, binds])
+        count = part.rows.stop - part.rows.start
+        slots = slots or [(np.zeros(count), np.ones(count, np.float32))]
+        bones, weights = (np.stack(column, axis=1) for column in zip(*slots, strict=True))
+        total = np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
+        return bones.astype(np.intp) + self._first_bones[key], weights / total
+
+    def _dense(self, rows: slice | Array) -> tuple[Array, Array]:
+        """The bones that move these vertices, and (vertices, bones) weights."""
+        bones, weights = self._bones[rows], self._weights[rows]
+        vertex, slot = np.nonzero(weights)
+        used, column = np.unique(bones[vertex, slot], return_inverse=True)
+        dense = np.zeros((len(bones), len(used)), np.float32)
+        np.add.at(dense, (vertex, column), weights[vertex, slot])
+        return used, dense
+
+    def _morph(self, part: Part, order: Array) -> _Morph:
+        rows = np.flatnonzero((order >= part.rows.start) & (order < part.rows.stop))
+        targets = part.primitive["targets"]
+        shifts = np.zeros((len(targets), len(rows), 3), np.float32)
+        for shift, target in zip(shifts, targets, strict=True):
+            if "POSITION" in target:
+                shift[:] = self._document.floats(target["POSITION"])[order[rows] - part.rows.start]
+        return _Morph(part.node, rows, *self._dense(rows), shifts)

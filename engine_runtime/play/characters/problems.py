@@ -66,6 +66,11 @@ class _Check:
             key, "one-shot or trigger", triggers, graph.triggers if graph else ()
         )
         mind = overridden(self.characters.mind, character.mind)
+        wanted = {WANDER, *(place.option for place in self.characters.places)}
+        has_aim = character.schedule or any(option.id in wanted for option in mind.options)
+        if character.behaviour == "needs" and not has_aim:
+            cause = "It follows its needs, but has nowhere to go"
+            yield self._problem(key, cause, "Add a place, or a stop to its schedule")
         places = {place.id for place in self.characters.places}
         for stop in character.schedule:
             if stop.place not in places:

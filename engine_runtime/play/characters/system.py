@@ -133,7 +133,9 @@ class Crowd(System):
 
     def hud(self) -> Iterable[HudLine]:
         walking = sum(member.is_walking for member in self.members)
-        yield HudLine("Characters", "Characters", f"{len(self.members)}, {walking} walking")
+        yield HudLine(
+            "Characters", "Characters", f"{len(self.members)}, {walking} walking", overview=True
+        )
         agents = [member.agent for member in self.members if member.agent]
         if not agents:
             return

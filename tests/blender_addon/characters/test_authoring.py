@@ -130,6 +130,21 @@ def test_hazard_2_a_figure_is_in_metres_under_any_unit_scale(ops):
         assert show.bodies()[0] == pytest.approx(body, abs=1e-3)
 
 
+def test_hazard_25_a_duplicate_has_its_own_id_and_a_linked_one_shares_the_model(ops):
+    ops.add_figure(name="Ann")
+    for linked in (True, False):
+        bpy.ops.object.select_all(action="DESELECT")
+        for obj in (bpy.data.objects["Ann"], *bpy.data.objects["Ann"].children_recursive):
+            obj.select_set(True)
+        bpy.ops.object.duplicate(linked=linked)
+    cast = {it.id: it.model for it in read().level.characters.cast}
+    assert cast == {
+        "ann": "character-ann",
+        "ann-001": "character-ann",
+        "ann-002": "character-ann-002",
+    }
+
+
 def test_clips_last_the_same_at_any_frame_rate(ops):
     bpy.context.scene.render.fps = 60
     ops.add_figure()

@@ -263,6 +263,7 @@ def test_dangling_references_are_named_and_the_rest_plays():
         ann(behaviour="route", route="gone", gesture="bow"),
         ann(id="bo", model="ghost"),
         ann(id="cy", behaviour="needs", schedule=[{"hour": 9, "place": "pub"}]),
+        ann(id="ed", behaviour="needs"),
         ann(id="di", behaviour="route", route="lane"),
     ]
     rig = RIG | {"clips": {"Idle": {"duration": 1}}, "sounds": {"step": "tap"}}
@@ -276,12 +277,13 @@ def test_dangling_references_are_named_and_the_rest_plays():
         'Ann Lee: There is no one-shot or trigger "bow"',
         'bo: There is no model "ghost"',
         "cy: The place of its stop at 9 h is missing",
+        "ed: It follows its needs, but has nowhere to go",
         'inn: There is no need "hunger"',
         'inn: There is no activity "eat"',
     ):
         assert any(problem.startswith(wanted) for problem in found), (wanted, found)
     wait(game, 3)
-    assert game.read("characters") == 3
+    assert game.read("characters") == 4
     assert game.read("character:ann:walked") == 0 < game.read("character:di:walked")
 
 
