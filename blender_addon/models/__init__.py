@@ -4,10 +4,16 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from ..core.feature import Feature
-from . import boxes, catalog, choice, panels, restore, settings
+from . import boxes, catalog, choice, gizmos, panels, restore, settings
 
 FEATURE = Feature(
-    classes=(*settings.CLASSES, choice.ModelChoice, *panels.CLASSES, *boxes.CLASSES),
+    classes=(
+        *settings.CLASSES,
+        choice.ModelChoice,
+        *panels.CLASSES,
+        *boxes.CLASSES,
+        *gizmos.CLASSES,
+    ),
     overlays=(boxes.draw_boxes,),
     properties=(
         *(

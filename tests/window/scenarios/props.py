@@ -1,0 +1,147 @@
+import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Vector
+
+ops = bpy.ops.fieldwalk
+
+
+def points(*corners):
+    return [{"name": "", "co": (x, y, 0)} for x, y in corners]
+
+
+def place(window, mesh, x, y):
+    obj = bpy.data.objects.new(mesh.name, mesh)
+    obj.location = (x, y, 0)
+    bpy.context.scene.collection.objects.link(obj)
+    select(window, obj)
+    ops.drop_to_ground(contact="ORIGIN", stay=True)
+    return obj
+
+
+def select(window, obj):
+    window.addon("core.scene").select_only(bpy.context, obj)
+
+
+def look_at(window, obj, eye, aim=(0, 0, 0)):
+    window.look(obj.location + Vector(eye), obj.location + Vector(aim))
+
+
+def instance_count():
+    return sum(item.is_instance for item in bpy.context.evaluated_depsgraph_get().object_instances)
+
+
+def scenario(window):
+    plants, buildings = window.addon("demo.plants"), window.addon("demo.buildings")
+    window.open_panels()
+    with window.viewport():
+        ops.new_level()
+        window.space.shading.color_type = "VERTEX"
+        ops.add_road(name="Lane", points=points((-60, -14), (0, -6), (60, 12)), width=5)
+        for mesh in (plants.pine(), plants.boulder(), buildings.fence(), buildings.lamp()):
+            source = place(window, mesh, 0, 300)
+            source.hide_render = True
+        tree = place(window, plants.broadleaf("Oak", 1, "#2f5a26", "#79a63c", "#5a4430"), 0, -70)
+    yield from scatter_follows_its_curve(window)
+    yield from markers_are_drawn(window)
+    yield from a_box_is_dragged(window, tree)
+    yield from levels_bake_in_the_background(window, tree)
+
+
+def scatter_follows_its_curve(window):
+    with window.viewport():
+        ops.add_repeat(model="Lamp", curve="Lane", spacing=14)
+        ops.add_repeat(model="Fence", mode="SPANS", points=points((-30, -40), (0, -34), (30, -38)))
+        outline = points((-35, -28), (30, -25), (40, 30), (-30, 32))
+        ops.add_scatter(name="Wood", model="Pine", points=outline)
+        ops.add_species(model="Boulder", weight=0.3)
+    wood = bpy.context.object
+    yield from window.until(lambda: instance_count() > 50)
+    before = instance_count()
+    wood.data.splines[0].bezier_points[2].co.x += 25
+    yield from window.until(lambda: instance_count() > before)
+    look_at(window, wood, (35, -95, 60), (18, -5, 0))
+    yield from window.show_sidebar("FIELDWALK_PT_scatter")
+    yield from window.screenshot("props-scatter")
+
+    # Nothing may keep waking itself up.
+    timer = window.addon("scatter.preview")._refresh_windows
+    for _ in range(3):
+        yield from window.frames(1)
+        assert not bpy.app.timers.is_registered(timer)
+    select(window, bpy.data.objects["Repeat.001"])
+    look_at(window, wood, (-8, -62, 14), (4, -34, 2))
+    yield from window.show_sidebar("FIELDWALK_PT_repeat")
+    yield from window.screenshot("props-repeat")
+
+
+def markers_are_drawn(window):
+    with window.viewport():
+        ops.add_volume(shape="CYLINDER", location=(-36, -70, 2), size=(5, 5, 5))
+        ops.add_marker(kind="chest", model="Boulder", location=(-44, -72, 0))
+    marker = bpy.context.object
+    marker["gold"] = 25
+    look_at(window, marker, (6, -17, 9), (6, 0, 0))
+    yield from window.show_sidebar("FIELDWALK_PT_item")
+    yield from window.screenshot("props-marker")
+
+
+def a_box_is_dragged(window, tree):
+    select(window, tree)
+    with window.viewport():
+        ops.add_collision_box(center=(0, 0, 1.25), size=(1.2, 1.2, 2.5))
+    look_at(window, tree, (4, -13, 4), (1.5, 0, 3))
+    yield from window.show_sidebar("FIELDWALK_PT_prop", "FIELDWALK_PT_model")
+    yield from window.screenshot("props-collision")
+    region = window.region()
+    x, y = location_3d_to_region_2d(region, region.data, tree.location + Vector((0.6, 0, 1.25)))
+    for step in (14, 15):
+        window.move_to(region.x + x + step, region.y + y)
+        yield from window.frames(1)
+    window.event("LEFTMOUSE", "PRESS")
+    for step in (30, 60):
+        window.move_to(region.x + x + step, region.y + y)
+        yield from window.frames(1)
+    window.event("LEFTMOUSE", "RELEASE")
+    yield from window.frames(1)
+    (box,) = tree.data.fieldwalk_model.boxes
+    assert box.size.x > 1.5, box.size
+    assert abs(box.center.x - box.size.x / 2 + 0.6) < 1e-4
+
+
+def levels_bake_in_the_background(window, tree):
+    jobs, status = window.addon("core.jobs").JobOperator, window.addon("lod.status")
+    name = tree.name
+    with window.viewport():
+        ops.generate_lods("EXEC_DEFAULT", True, scope="SCENE", quality="FAST")
+        assert ops.bake_lods("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from window.tap("ESC")
+    yield from window.until(lambda: not jobs.running)
+
+    # Hazard 20: undo frees every data-block while the bake runs.
+    with window.viewport():
+        bpy.ops.ed.undo_push(message="Before")
+        bpy.data.objects["Pine"].location.x += 1
+        bpy.ops.ed.undo_push(message="Move")
+        ops.bake_lods("INVOKE_DEFAULT")
+    yield from window.frames(1)
+    with window.viewport():
+        bpy.ops.ed.undo()
+    yield from window.until(lambda: not jobs.running)
+    tree = bpy.data.objects[name]
+
+    def levels():
+        return status.of_active(bpy.context).levels
+
+    yield from window.until(lambda: levels() and not any(level.is_stale for level in levels()))
+    assert bpy.context.object == tree
+    assert len(bpy.data.scenes) == 1
+    tree.data.fieldwalk_model.collision = "NONE"
+    look_at(window, tree, (13, -30, 7), (14, 0, 3))
+    with window.viewport():
+        ops.show_lod("INVOKE_DEFAULT", side_by_side=True)
+    yield from window.until(lambda: not jobs.running)
+    assert len(bpy.data.collections["Shown Levels"].objects) == len(levels())
+    yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_bake")
+    yield from window.screenshot("props-levels")
+    tree.data.fieldwalk_model.levels[1].ratio = 0.3
+    yield from window.until(lambda: [level.is_stale for level in levels()] == [False, True, False])
