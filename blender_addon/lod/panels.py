@@ -63,7 +63,9 @@ class FIELDWALK_PT_levels(ModelSubpanel):
     def draw(self, context: bpy.types.Context) -> None:
         (layout, settings), found = self.model_layout(context), status.of_active(context)
         if found.triangles:
-            layout.label(text=f"Full detail: {found.triangles:,} tris")
+            split = layout.split(factor=0.56)
+            split.label(text=f"Full: {found.triangles:,} tris")
+            split.label(text="Error" if settings.levels else "")
         if settings.levels:
             self._draw_levels(layout, settings, found)
         else:
@@ -129,7 +131,7 @@ class FIELDWALK_PT_level_options(ModelSubpanel):
 
 
 class FIELDWALK_PT_bake(SidebarPanel):
-    bl_label = "Levels of Detail"
+    bl_label = "Bake Levels of Detail"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 30
 

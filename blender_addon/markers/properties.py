@@ -12,6 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
 
 MARKER, VOLUME, PATH, NOTE = "marker", "volume", "path", "note"
@@ -38,6 +39,7 @@ def _show_shape(self: Any, _context: bpy.types.Context) -> None:
         self.id_data.empty_display_type = _DISPLAYS[self.shape]
 
 
+@reporting_changes
 class ItemSettings(bpy.types.PropertyGroup):
     kind: StringProperty(
         name="Kind",
@@ -47,7 +49,7 @@ class ItemSettings(bpy.types.PropertyGroup):
     label: StringProperty(name="Label", description="A name for the game to show")
     text: StringProperty(name="Text")
     shape: EnumProperty(name="Shape", items=SHAPES, update=_show_shape)
-    width: FloatProperty(name="Width", default=4, min=0, unit="LENGTH")
+    width: FloatProperty(name="Width", default=4, min=0, subtype="DISTANCE")
     model: PointerProperty(type=ModelChoice)
     use_clearance: BoolProperty(
         name="Own Clearance",
@@ -55,7 +57,7 @@ class ItemSettings(bpy.types.PropertyGroup):
         "clear 3.5 m, and other kinds nothing",
     )
     clearance: FloatProperty(
-        name="Clearance", description="How far scatter keeps off", default=3.5, min=0, unit="LENGTH"
+        name="Clearance", description="How far scatter keeps off", default=3.5, min=0, subtype="DISTANCE"
     )
     order: IntProperty(options={"HIDDEN"})  # From 1, in an imported list that was not sorted by id.
 

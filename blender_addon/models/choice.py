@@ -5,6 +5,7 @@ from bpy.props import EnumProperty, PointerProperty, StringProperty
 
 from engine_runtime.errors import InputError
 
+from .tagging import reporting_changes
 from ..core.reading import Reading
 from ..core.restoring import Restoring
 from .settings import GEOMETRY_TYPES, MODEL
@@ -14,6 +15,7 @@ def can_be_model(obj: bpy.types.Object) -> bool:
     return obj.type in (*GEOMETRY_TYPES, "EMPTY") and obj.fieldwalk.role in ("", MODEL)
 
 
+@reporting_changes
 class ModelChoice(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Model From",

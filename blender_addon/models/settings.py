@@ -4,8 +4,6 @@ They live on the mesh or the collection, so every placement shares them and a ki
 A linked data-block cannot be changed, so the scene holds settings that stand in for its own.
 """
 
-from typing import Any
-
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -18,7 +16,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.interface import redraw_viewports
+from .tagging import reporting_changes
 from ..core.scene import GENERATED
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -38,10 +36,7 @@ QUALITIES = (
 MODEL = "model"
 
 
-def _redraw(_self: Any, _context: bpy.types.Context) -> None:
-    redraw_viewports()
-
-
+@reporting_changes
 class LodLevel(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Made By",
@@ -72,20 +67,20 @@ class LodLevel(bpy.types.PropertyGroup):
         default=30,
         min=0,
         precision=1,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
 
 
+@reporting_changes
 class CollisionBox(bpy.types.PropertyGroup):
-    center: FloatVectorProperty(name="Center", subtype="TRANSLATION", update=_redraw)
+    center: FloatVectorProperty(name="Center", subtype="TRANSLATION")
     size: FloatVectorProperty(
-        name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH", update=_redraw
+        name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH"
     )
     rotation: FloatProperty(
         name="Rotation",
         description="Turn about Z. The engine collides with the turned box's upright bound",
         subtype="ANGLE",
-        update=_redraw,
     )
 
 
@@ -93,6 +88,7 @@ class KeptFile(bpy.types.PropertyGroup):
     text: PointerProperty(type=bpy.types.Text)
 
 
+@reporting_changes
 class ModelSettings(bpy.types.PropertyGroup):
     id: StringProperty(
         name="Id", description="What exports call this model. Leave empty to follow its name"
@@ -110,7 +106,7 @@ class ModelSettings(bpy.types.PropertyGroup):
         default=6,
         min=0,
         precision=1,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
     quality: EnumProperty(
         name="Quality",
@@ -132,10 +128,9 @@ class ModelSettings(bpy.types.PropertyGroup):
         name="Collision",
         items=COLLISION_MODES,
         default="BOUNDS",
-        update=_redraw,
     )
     boxes: CollectionProperty(name="Boxes", type=CollisionBox)
-    active_box: IntProperty(name="Active Box", min=0, update=_redraw)
+    active_box: IntProperty(name="Active Box", min=0)
 
     # What an import brought. See kept.py.
     kept: StringProperty(options={"HIDDEN"})

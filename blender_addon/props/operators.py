@@ -1,11 +1,14 @@
 """Drop to Ground, and Repeat along Curve."""
 
+import math
+
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from mathutils import Matrix, Vector
 
 from engine_runtime.errors import InputError
+from engine_runtime.records import Floats
 from engine_runtime.world.ground import Ground
 
 from ..core.curves import curve_from_splines
@@ -36,7 +39,7 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
             ("ORIGIN", "Origin", "Put the object's origin on the ground, as for a tree with roots"),
         ),
     )
-    offset: FloatProperty(name="Offset", description="Below zero sinks it in", unit="LENGTH")
+    offset: FloatProperty(name="Offset", description="Below zero sinks it in", subtype="DISTANCE")
     align: BoolProperty(name="Align to Slope", description="Tilt it to the ground's normal")
     stay: BoolProperty(
         name="Stay on Ground",
@@ -114,10 +117,10 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
         name="Spacing",
         description="Zero suits the model: its length end to end, and 10 m or more between posts",
         min=0,
-        unit="LENGTH",
+        subtype="DISTANCE",
         options={"SKIP_SAVE"},
     )
-    side_offset: FloatProperty(name="Side Offset", unit="LENGTH", options={"SKIP_SAVE"})
+    side_offset: FloatProperty(name="Side Offset", subtype="DISTANCE", options={"SKIP_SAVE"})
     both_sides: BoolProperty(name="Both Sides", options={"SKIP_SAVE"})
     rotation: FloatProperty(name="Rotation", subtype="ANGLE", options={"SKIP_SAVE"})
 
@@ -126,7 +129,11 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
         source = (
             source_named(self.model) if self.model else next(iter(selected_models(context)), None)
         )
-        start, end = _ends(scene, source) if source else (0, 0)
+        low, high = _bounds(scene, source)
+        is_along_y = self.mode == "SPANS" and high[1] - low[1] > high[0] - low[0]
+        turn = given(self, "rotation", -math.pi / 2 if is_along_y else 0)
+        reaches = [x * math.cos(turn) - y * math.sin(turn) for x, y, _ in (low, high)]
+        start, end = min(reaches), max(reaches)
         curve = self._curve(context)
         if curve and curve.is_editable and not curve.fieldwalk.role:
             obj, curve.fieldwalk.role = curve, REPEAT
@@ -156,13 +163,11 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
         return curve
 
 
-def _ends(scene: bpy.types.Scene, source: bpy.types.ID) -> tuple[float, float]:
-    """The model's least and greatest X."""
+def _bounds(scene: bpy.types.Scene, source: bpy.types.ID | None) -> tuple[Floats, Floats]:
     with Walker(scene, evaluated_depsgraph(scene)) as walker:
-        shape = walker.whole(
-            source, pose=pose_of(source) if source.id_type == "OBJECT" else IDENTITY
-        )
-        return (float(shape.bounds[0][0]), float(shape.bounds[1][0])) if shape else (0, 0)
+        pose = pose_of(source) if isinstance(source, bpy.types.Object) else IDENTITY
+        shape = walker.whole(source, pose=pose) if source else None
+        return shape.bounds if shape else (np.zeros(3), np.zeros(3))
 
 
 CLASSES = (FIELDWALK_OT_drop_to_ground, FIELDWALK_OT_add_repeat)

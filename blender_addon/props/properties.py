@@ -3,26 +3,29 @@
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
+from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
 
 REPEAT = "repeat"
 REPEAT_MODES = (
     ("POSTS", "Posts", "One at every step, such as lamps"),
-    ("SPANS", "End to End", "One from each step to the next, along the model's X, such as a fence"),
+    ("SPANS", "End to End", "One from each step to the next, such as the panels of a fence"),
 )
 
 
+@reporting_changes
 class PropSettings(bpy.types.PropertyGroup):
     on_ground: BoolProperty(
         name="Stay on Ground",
         description="Keep the object on the ground when it is moved or the terrain changes",
     )
     ground_offset: FloatProperty(
-        name="Offset", description="Height of the object's origin above the ground", unit="LENGTH"
+        name="Offset", description="Height of the object's origin above the ground", subtype="DISTANCE"
     )
     imported: StringProperty(options={"HIDDEN"})  # See imported.py.
 
 
+@reporting_changes
 class RepeatSettings(bpy.types.PropertyGroup):
     model: PointerProperty(type=ModelChoice)
     along: PointerProperty(
@@ -37,7 +40,7 @@ class RepeatSettings(bpy.types.PropertyGroup):
         description="The step along the curve. It is adjusted so that whole steps fill the curve",
         default=4,
         min=0.001,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
     pivot: FloatProperty(
         name="Origin At",
@@ -48,20 +51,20 @@ class RepeatSettings(bpy.types.PropertyGroup):
         subtype="FACTOR",
     )
     stretch: BoolProperty(
-        name="Stretch", description="Scale each copy along X, to close the gaps", default=True
+        name="Stretch", description="Scale each copy along the curve, to close the gaps", default=True
     )
     tilt: BoolProperty(name="Tilt", description="Tilt each copy with the slope", default=True)
     side_offset: FloatProperty(
-        name="Side Offset", description="Distance to the right of the curve", unit="LENGTH"
+        name="Side Offset", description="Distance to the right of the curve", subtype="DISTANCE"
     )
     both_sides: BoolProperty(name="Both Sides", description="Add a second row, facing the first")
-    rotation: FloatProperty(name="Rotation", description="Turn of each copy", subtype="ANGLE")
+    rotation: FloatProperty(name="Rotation", description="Turn of each copy. At zero its X runs along the curve", subtype="ANGLE")
     on_ground: BoolProperty(
         name="On Ground",
         description="Take each copy's height from the ground, not from the curve",
         default=True,
     )
-    height_offset: FloatProperty(name="Height Offset", unit="LENGTH")
+    height_offset: FloatProperty(name="Height Offset", subtype="DISTANCE")
 
 
 CLASSES = (PropSettings, RepeatSettings)

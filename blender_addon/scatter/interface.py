@@ -40,7 +40,7 @@ class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
         precision=3,
         options={"SKIP_SAVE"},
     )
-    min_spacing: FloatProperty(name="Spacing", min=0, unit="LENGTH", options={"SKIP_SAVE"})
+    min_spacing: FloatProperty(name="Spacing", min=0, subtype="DISTANCE", options={"SKIP_SAVE"})
     seed: StringProperty(name="Seed", options={"SKIP_SAVE"})
 
     def draw(self, _context: bpy.types.Context) -> None:

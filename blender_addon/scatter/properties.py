@@ -12,11 +12,13 @@ from bpy.props import (
     StringProperty,
 )
 
+from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
 
 ROLE = "scatter"
 
 
+@reporting_changes
 class SpeciesProperties(bpy.types.PropertyGroup):
     model: PointerProperty(type=ModelChoice)
     weight: FloatProperty(
@@ -28,6 +30,7 @@ class SpeciesProperties(bpy.types.PropertyGroup):
     )
 
 
+@reporting_changes
 class ScatterProperties(bpy.types.PropertyGroup):
     species: CollectionProperty(name="Species", type=SpeciesProperties)
     active_species: IntProperty(name="Active Species", min=0)
@@ -46,7 +49,7 @@ class ScatterProperties(bpy.types.PropertyGroup):
         description="No two stand closer than this",
         default=1.5,
         min=0,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
     jitter: FloatProperty(
         name="Jitter",
@@ -63,7 +66,7 @@ class ScatterProperties(bpy.types.PropertyGroup):
     min_yaw: FloatProperty(name="Rotation Min", subtype="ANGLE")
     max_yaw: FloatProperty(name="Max", default=math.tau, subtype="ANGLE")
     vertical_offset: FloatProperty(
-        name="Height Offset", description="Below zero sinks them into the ground", unit="LENGTH"
+        name="Height Offset", description="Below zero sinks them into the ground", subtype="DISTANCE"
     )
     align_to_normal: BoolProperty(
         name="Record Normals",
@@ -79,17 +82,17 @@ class ScatterProperties(bpy.types.PropertyGroup):
     )
     use_min_height: BoolProperty(name="Use Min Height")
     min_height: FloatProperty(
-        name="Min Height", description="Leave lower ground bare", unit="LENGTH"
+        name="Min Height", description="Leave lower ground bare", subtype="DISTANCE"
     )
     use_max_height: BoolProperty(name="Use Max Height")
     max_height: FloatProperty(
-        name="Max Height", description="Leave higher ground bare", default=50, unit="LENGTH"
+        name="Max Height", description="Leave higher ground bare", default=50, subtype="DISTANCE"
     )
     edge_falloff: FloatProperty(
         name="Edge Falloff",
         description="Thin out over this distance from the outline",
         min=0,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
 
     auto_avoid: BoolProperty(
@@ -104,7 +107,7 @@ class ScatterProperties(bpy.types.PropertyGroup):
         description="Bare ground beside roads and rivers",
         default=1,
         min=0,
-        unit="LENGTH",
+        subtype="DISTANCE",
     )
 
 

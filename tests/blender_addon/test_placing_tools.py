@@ -48,10 +48,11 @@ def test_a_prop_stays_on_the_ground_with_its_children(level_scene):
     assert bpy.data.objects["Crate"].fieldwalk_prop.on_ground
 
 
-def test_fence_panels_meet_end_to_end_on_the_ground(level_scene):
+@pytest.mark.parametrize(("axis", "end"), [(0, [3, 0, 0]), (1, [0, 0, -3])])
+def test_fence_panels_meet_end_to_end_on_the_ground(level_scene, axis, end):
     panel = add("cube", "Panel", size=1)
     for vertex in panel.data.vertices:
-        vertex.co.x = (vertex.co.x + 0.5) * 3  # Its origin is at its start.
+        vertex.co[axis] = (vertex.co[axis] + 0.5) * 3  # Its origin is at its start.
     panel.hide_render = True
     bpy.ops.fieldwalk.add_repeat(
         name="Fence", model="Panel", mode="SPANS", points=points((0, 0), (20, 9), (41, 0))
@@ -59,7 +60,7 @@ def test_fence_panels_meet_end_to_end_on_the_ground(level_scene):
     loaded = read_scene(level_scene)
     placed = loaded.level.placements
     assert 14 <= len(placed) <= 16
-    assert (placed.positions + placed.bases @ [3, 0, 0])[:-1] == pytest.approx(
+    assert (placed.positions + placed.bases @ end)[:-1] == pytest.approx(
         placed.positions[1:], abs=1e-3
     )
     assert clearances(loaded.level) == pytest.approx(0, abs=1e-3)
