@@ -117,9 +117,8 @@ def obstacles(count):
         1,
     )
     label = f"Index {count:,} obstacles"
-    print(
-        f"{label:<46}{build:8.0f} ms   near {near:.0f} µs, 50 m ray {ray:.0f} µs, NumPy scan {scan:.0f} µs"
-    )
+    queries = f"near {near:.0f} µs, 50 m ray {ray:.0f} µs, NumPy scan {scan:.0f} µs"
+    print(f"{label:<46}{build:8.0f} ms   {queries}")
 
 
 if __name__ == "__main__":

@@ -77,6 +77,11 @@ class Reading:
         """Store, for import alone, what compiling loses."""
         self.update(authoring=self.level.authoring | {feature: encode(authored)})
 
+    def keep_entry(self, feature: str, key: str, authored: Any) -> None:
+        """As `keep`, for a feature that stores one entry at a time."""
+        entries = self.level.authoring.get(feature, {}) | {key: encode(authored)}
+        self.update(authoring=self.level.authoring | {feature: dict(sorted(entries.items()))})
+
     def error(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
         """Stops an export. Play goes on without the object."""
         self._report("error", obj, cause, cure)

@@ -100,7 +100,7 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
 
     def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_Level]:
         walker, ratios = reading.models.walker, _numbers(self.ratios, "Ratios", falling=True)
-        named = [] if ratios else walker.named_levels.get(shape.block.session_uid, [])
+        named = [] if ratios else walker.handmade.by_name.get(shape.block.session_uid, [])
         if handmade := [level for level in map(walker.whole, named) if level]:
             sources: list[float | bpy.types.Object] = [level.named_by for level in handmade]
             counts = [float(level.triangles) for level in handmade]

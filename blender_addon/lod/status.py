@@ -83,7 +83,7 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
             )
         except InputError as error:
             return replace(status, fault=error.cause)
-    return replace(status, levels=levels, is_adopted=block.session_uid in walker.named_levels)
+    return replace(status, levels=levels, is_adopted=block.session_uid in walker.handmade.by_name)
 
 
 def forget() -> None:

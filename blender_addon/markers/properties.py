@@ -12,8 +12,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
+from ..models.tagging import reporting_changes
 
 MARKER, VOLUME, PATH, NOTE = "marker", "volume", "path", "note"
 
@@ -57,7 +57,11 @@ class ItemSettings(bpy.types.PropertyGroup):
         "clear 3.5 m, and other kinds nothing",
     )
     clearance: FloatProperty(
-        name="Clearance", description="How far scatter keeps off", default=3.5, min=0, subtype="DISTANCE"
+        name="Clearance",
+        description="How far scatter keeps off",
+        default=3.5,
+        min=0,
+        subtype="DISTANCE",
     )
     order: IntProperty(options={"HIDDEN"})  # From 1, in an imported list that was not sorted by id.
 

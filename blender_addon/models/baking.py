@@ -8,7 +8,7 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
 from ..core.jobs import Step, Steps
-from .cache import Bake, ShapeFile
+from .cache import Bake, ShapeFile, keep_fresh
 from .codecs import CODECS
 from .files import files_of
 from .glb import away_from_level
@@ -32,6 +32,8 @@ class Baking:
         self.baked = 0  # How many of them this run made.
         self.label, self.fraction = "Starting", 0.0
         bakes = {it.key: it for url, it in files.bakes.items() if only is None or url in only}
+        folders = [it.job.folder for it in bakes.values()]
+        keep_fresh([*folders, *(it.path for it in files.shapes.values())])
         self._bakes = [bake for bake in bakes.values() if self._is_missing(bake)]
         wanted = [it for url, it in files.shapes.items() if only is None or url in only]
         wanted += [bake.full for bake in self._bakes]

@@ -1,8 +1,11 @@
 """Models and their bakes on disk, each under the hash of all that decides its bytes."""
 
 import os
+import re
+import shutil
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,6 +27,8 @@ from .shapes import Shape, Source
 from .walker import Walker
 
 _LAYOUT = 1  # Raise it when the same shape starts to give other bytes.
+_KEPT_DAYS = 60
+_ENTRY = re.compile(r"[0-9a-f]{32}(\.glb|\.latest)?(\.\d+\.part)?")
 _checked: dict[Job, Report] = {}
 
 
@@ -45,6 +50,18 @@ def meshoptimizer_path() -> str:
 
 def _models_folder() -> Path:
     return cache_folder() / "models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version)
+
+
+def keep_fresh(used: Iterable[Path]) -> None:
+    """Mark these entries as used today, and remove those that nothing has used for long."""
+    for path in used:
+        with suppress(OSError):
+            os.utime(path)
+    oldest = time.time() - _KEPT_DAYS * 86400
+    for path in cache_folder().glob("models-*-blender-*/*"):
+        with suppress(OSError):
+            if _ENTRY.fullmatch(path.name) and path.stat().st_mtime < oldest:
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import bpy
 
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLevel, Variants
-from engine_runtime.records import Json, encode
+from engine_runtime.records import encode
 
 from ..core.ids import slug
 from ..core.reading import Reading
@@ -38,7 +38,6 @@ class Catalog:
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
         self._by_shape: dict[tuple[str, bpy.types.ID], str] = {}
         self._by_content: dict[str, str] = {}
-        self._recipes: dict[str, Json] = {}
         self._checked: set[bpy.types.Material] = set()
 
     @cached_property
@@ -87,8 +86,7 @@ class Catalog:
         if boxes:
             reading.update(collision=dict(sorted((level.collision | {model: boxes}).items())))
         if plan.levels:
-            self._recipes[model] = encode(plan.recipe)
-            reading.keep("models", dict(sorted(self._recipes.items())))
+            reading.keep_entry("models", model, plan.recipe)
         return model
 
     def _fresh_id(self, shape: Shape, chosen: str) -> str:

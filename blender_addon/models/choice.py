@@ -5,10 +5,10 @@ from bpy.props import EnumProperty, PointerProperty, StringProperty
 
 from engine_runtime.errors import InputError
 
-from .tagging import reporting_changes
 from ..core.reading import Reading
 from ..core.restoring import Restoring
 from .settings import GEOMETRY_TYPES, MODEL
+from .tagging import reporting_changes
 
 
 def can_be_model(obj: bpy.types.Object) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
@@ -56,14 +57,14 @@ class Plan:
     levels: tuple[ShapeFile | int, ...] = ()
     bake: Bake | None = None
 
-    @property
+    @cached_property
     def keys(self) -> list[str]:
         """A content hash for each level, the full one first."""
         baked = self.bake.key if self.bake else ""
         further = [digest(baked, it) if isinstance(it, int) else it.key for it in self.levels]
         return [self.full.key, *further]
 
-    @property
+    @cached_property
     def digest(self) -> str:
         return digest(self.keys, encode(self.recipe))
 
@@ -113,7 +114,7 @@ def planned_levels(walker: Walker, shape: Shape) -> list[PlannedLevel]:
     space = Space.of(walker.scene)
     if stored := settings_of(walker.scene, shape.block).levels:
         return [_stored_level(walker, shape, level, space) for level in stored]
-    named = walker.named_levels.get(shape.block.session_uid, [])
+    named = walker.handmade.by_name.get(shape.block.session_uid, [])
     shapes = [_handmade(walker, shape, obj) for obj in named]
     area = shape.area * space.metres_per_unit**2 if shapes else 0
     distances = suggested_distances(area, [level.triangles for level in shapes], 6.0)

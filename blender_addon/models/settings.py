@@ -16,8 +16,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from .tagging import reporting_changes
 from ..core.scene import GENERATED
+from .tagging import reporting_changes
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 OWNERS = ("Mesh", "Curve", "MetaBall", "Collection", "Object")
@@ -74,9 +74,7 @@ class LodLevel(bpy.types.PropertyGroup):
 @reporting_changes
 class CollisionBox(bpy.types.PropertyGroup):
     center: FloatVectorProperty(name="Center", subtype="TRANSLATION")
-    size: FloatVectorProperty(
-        name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH"
-    )
+    size: FloatVectorProperty(name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH")
     rotation: FloatProperty(
         name="Rotation",
         description="Turn about Z. The engine collides with the turned box's upright bound",

@@ -14,7 +14,7 @@ from engine_runtime.records import Floats
 from ..core.scene import GENERATED, world_matrix
 from .digests import MaterialFacts, column, digest, material_facts, mesh_digest
 from .evaluation import by_session_uid, evaluated_geometry
-from .handmade import level_meshes, named_levels
+from .handmade import HandMade
 from .settings import GEOMETRY_TYPES, MODEL, instanced_collection, model_block, settings_of
 from .shapes import IDENTITY, Drawn, Part, Piece, Shape, Source
 
@@ -35,18 +35,14 @@ class Walker(ExitStack):
         self._alive: list[Any] = []  # A geometry set frees its meshes when it goes.
 
     @cached_property
-    def named_levels(self) -> dict[int, list[bpy.types.Object]]:
-        return named_levels()
-
-    @cached_property
-    def _level_meshes(self) -> set[int]:
-        return level_meshes(self.scene, self.named_levels)
+    def handmade(self) -> HandMade:
+        return HandMade(self.scene)
 
     def is_scenery(self, obj: bpy.types.Object) -> bool:
         """Whether an object is a prop wherever it is rendered."""
         if obj.type not in _MAY_HAVE_NODES or obj.fieldwalk.role:
             return False
-        if self._level_meshes and obj.data and obj.data.session_uid in self._level_meshes:
+        if obj in self.handmade.objects:
             return False
         if (parent := obj.parent) and parent.instance_type in ("VERTS", "FACES"):
             return False
@@ -108,7 +104,7 @@ class Walker(ExitStack):
             for child in sorted(root.children_recursive, key=lambda child: child.name_full)
             if not child.fieldwalk.role
             and (root.hide_render or not child.hide_render)
-            and not (child.data and child.data.session_uid in self._level_meshes)
+            and child not in self.handmade.objects
         ]
         inverse = world_matrix(root).inverted_safe()
         return [
@@ -192,8 +188,7 @@ class Walker(ExitStack):
     def _referenced(self, reference: Any, obj: bpy.types.Object) -> Drawn:
         if isinstance(reference, bpy.types.Object):
             other = reference.original
-            is_level = other.data and other.data.session_uid in self._level_meshes
-            return Drawn() if is_level else self.drawn(other)
+            return Drawn() if other in self.handmade.objects else self.drawn(other)
         if isinstance(reference, bpy.types.Collection):
             return self.instanced(reference.original)
         if reference is None:

@@ -3,8 +3,8 @@
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
+from ..models.tagging import reporting_changes
 
 REPEAT = "repeat"
 REPEAT_MODES = (
@@ -20,7 +20,9 @@ class PropSettings(bpy.types.PropertyGroup):
         description="Keep the object on the ground when it is moved or the terrain changes",
     )
     ground_offset: FloatProperty(
-        name="Offset", description="Height of the object's origin above the ground", subtype="DISTANCE"
+        name="Offset",
+        description="Height of the object's origin above the ground",
+        subtype="DISTANCE",
     )
     imported: StringProperty(options={"HIDDEN"})  # See imported.py.
 
@@ -51,14 +53,20 @@ class RepeatSettings(bpy.types.PropertyGroup):
         subtype="FACTOR",
     )
     stretch: BoolProperty(
-        name="Stretch", description="Scale each copy along the curve, to close the gaps", default=True
+        name="Stretch",
+        description="Scale each copy along the curve, to close the gaps",
+        default=True,
     )
     tilt: BoolProperty(name="Tilt", description="Tilt each copy with the slope", default=True)
     side_offset: FloatProperty(
         name="Side Offset", description="Distance to the right of the curve", subtype="DISTANCE"
     )
     both_sides: BoolProperty(name="Both Sides", description="Add a second row, facing the first")
-    rotation: FloatProperty(name="Rotation", description="Turn of each copy. At zero its X runs along the curve", subtype="ANGLE")
+    rotation: FloatProperty(
+        name="Rotation",
+        description="Turn of each copy. At zero its X runs along the curve",
+        subtype="ANGLE",
+    )
     on_ground: BoolProperty(
         name="On Ground",
         description="Take each copy's height from the ground, not from the curve",

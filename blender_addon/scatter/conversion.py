@@ -75,7 +75,7 @@ def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
     paths = [_avoiding(path, discs, authored.own_discs) for path in paths_along(path, outlines)]
     for area in paths:
         candidate_count(area)  # Refuses one that would take too long.
-    reading.keep(ROLE, reading.level.authoring.get(ROLE, {}) | {path.id: authored})
+    reading.keep_entry(ROLE, path.id, authored)
     return paths
 
 

@@ -12,8 +12,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..models.tagging import reporting_changes
 from ..models.choice import ModelChoice
+from ..models.tagging import reporting_changes
 
 ROLE = "scatter"
 
@@ -66,7 +66,9 @@ class ScatterProperties(bpy.types.PropertyGroup):
     min_yaw: FloatProperty(name="Rotation Min", subtype="ANGLE")
     max_yaw: FloatProperty(name="Max", default=math.tau, subtype="ANGLE")
     vertical_offset: FloatProperty(
-        name="Height Offset", description="Below zero sinks them into the ground", subtype="DISTANCE"
+        name="Height Offset",
+        description="Below zero sinks them into the ground",
+        subtype="DISTANCE",
     )
     align_to_normal: BoolProperty(
         name="Record Normals",

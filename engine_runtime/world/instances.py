@@ -8,11 +8,13 @@ from ..errors import Problem
 from ..javascript import is_finite
 from ..level import Level
 from ..level.document import Marker, SceneDocument
+from ..level.level import source_id
 from ..level.placements import Placements
 from .ground import Ground
 from .object_store import StoredObject
 from .placement import upright_bases
-from .scatter import ScatterSettings, scatter_document, scatter_paths
+from .scatter import MAX_DRAWN, ScatterSettings, scatter_document, scatter_paths
+from .scatter.fill import candidate_count
 
 _CREATURE_KINDS = ("mob", "boss")
 _OFFSET_KEYS = ("verticalOffset", "offsetY", "yOffset")
@@ -54,6 +56,20 @@ def missing_models(level: Level) -> list[Problem]:
         for model, user in wanted.items()
         if model not in level.models
     ]
+
+
+def undrawn_scatter(level: Level) -> list[Problem]:
+    """One warning for each scatter that has instances beyond the engine's limit."""
+    if sum(map(candidate_count, scatter_paths(level.document))) <= MAX_DRAWN:
+        return []
+    placed = scatter_document(level.document, Ground.of(level))
+    cause = (
+        f"jgengine draws the first {MAX_DRAWN:,} of {len(placed):,} scattered instances, "
+        "and so do play and the other targets"
+    )
+    cure = "Lower the density of this or an earlier scatter"
+    sources = dict.fromkeys(map(source_id, placed.ids[MAX_DRAWN:]))
+    return [Problem("warning", level.name_of(source), cause, cure, source) for source in sources]
 
 
 def catalog_id(marker: Marker) -> str | None:

@@ -9,7 +9,7 @@ from engine_runtime.level.validation import level_problems
 from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.play.loop.problems import loop_problems
 from engine_runtime.play.traffic.problems import traffic_problems
-from engine_runtime.world.instances import missing_models
+from engine_runtime.world.instances import missing_models, undrawn_scatter
 
 from ..options import Tools
 from ..survey import Survey
@@ -19,7 +19,7 @@ from .budgets import budget_problems
 from .files import file_problems
 from .spawn import spawn_problems
 
-_OF_PARTS = (missing_models, traffic_problems, character_problems, loop_problems)
+_OF_PARTS = (missing_models, undrawn_scatter, traffic_problems, character_problems, loop_problems)
 
 
 def check_level(

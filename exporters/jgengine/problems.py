@@ -9,7 +9,7 @@ from engine_runtime.level import Level
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
 from engine_runtime.world.placement import model_matrix
-from engine_runtime.world.scatter import MAX_DRAWN, ScatterSettings, scatter_document, scatter_paths
+from engine_runtime.world.scatter import ScatterSettings, scatter_paths
 
 from ..game_code import game_code_problems
 from ..survey import Survey
@@ -84,10 +84,6 @@ def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
 
 def _scatter(survey: Survey) -> Iterator[Problem]:
     level = survey.level
-    placed = scatter_document(level.document, survey.ground)
-    for source in dict.fromkeys(map(source_id, placed.ids[MAX_DRAWN:])):
-        cause = f"jgengine draws the first {MAX_DRAWN:,} of {len(placed):,} scattered instances"
-        yield _warning(level, source, cause, "Lower the density of this or an earlier scatter")
     users = scatter_items(level).items()
     varied = (user for item, user in users if item in level.models and level.models[item].variants)
     for source in dict.fromkeys(varied):

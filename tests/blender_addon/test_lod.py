@@ -85,6 +85,25 @@ def test_hand_made_levels_are_adopted(level_scene):
     assert "hand-made level has no mesh" in read_scene(level_scene).problems[0].cause
 
 
+def test_a_mesh_chosen_as_a_level_is_still_a_prop_elsewhere(level_scene, rock):
+    pebble = add("cube", "Pebble")
+    linked_copy(pebble, "Placed Pebble", (5, 0, 0))
+    level = rock.data.fieldwalk_model.levels[-1]
+    level.kind, level.object = "OBJECT", pebble
+    assert read_scene(level_scene).level.placements.ids == ("placed-pebble", "rock")
+
+
+def test_a_billboard_is_baked_and_shown_with_its_own_material(level_scene, rock):
+    rock.data.fieldwalk_model.levels[-1].kind = "BILLBOARD"
+    counts = block_counts()
+    bpy.ops.fieldwalk.show_lod(level=3)
+    (shown,) = bpy.data.collections["Shown Levels"].objects
+    assert len(shown.data.polygons) <= 16
+    assert "TEX_IMAGE" in [node.type for node in shown.data.materials[0].node_tree.nodes]
+    bpy.ops.fieldwalk.hide_lods()
+    assert block_counts() == counts
+
+
 def test_a_vertex_group_protects_its_area(level_scene, rock):
     cap = [vertex.index for vertex in rock.data.vertices if vertex.co.z > 0.8]
     rock.vertex_groups.new(name="Cap").add(cap, 1, "REPLACE")

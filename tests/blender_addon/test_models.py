@@ -1,4 +1,5 @@
 import io
+import os
 import shutil
 
 import bpy
@@ -159,6 +160,18 @@ def test_an_unwritable_cache_is_reported(level_scene, tmp_path):
     add("cube", "Crate")
     with pytest.raises(InputError, match="FIELDWALK_CACHE"):
         document(read_scene(level_scene), "crate")
+
+
+def test_the_cache_drops_only_its_own_long_unused_entries(level_scene, tmp_path):
+    gone, _ = add("cube", "Gone"), add("cone", "Kept")
+    Baking(read_scene(level_scene)).wait()
+    (folder,) = (tmp_path / "cache").iterdir()
+    (folder / "notes.txt").touch()
+    for path in folder.iterdir():
+        os.utime(path, (0, 0))
+    bpy.data.objects.remove(gone)
+    assert Baking(read_scene(level_scene)).is_done
+    assert sorted(path.suffix for path in folder.iterdir()) == [".glb", ".txt"]
 
 
 def test_hazard_26_a_linked_kit_finds_its_relative_texture(empty_scene, tmp_path):

@@ -18,7 +18,8 @@ from ..object_store import Rect
 type _Rows = NDArray[np.intp]
 
 _TRIES_PER_POINT = 30
-_PAIRS_PER_BATCH = 100_000
+_TRIES_AT_ONCE = 16_384
+_PAIRS_AT_ONCE = 100_000
 
 
 @functools.lru_cache(maxsize=32)  # Editing the ground or a mask leaves the candidates as they were.
@@ -26,18 +27,21 @@ def candidates(seed: str, box: Rect, count: int, spacing: float, jitter: float) 
     """At most `count` rows of (x, z), in the order that numbers them. Do not write to them."""
     area = (box[2] - box[0]) * (box[3] - box[1])
     crowding = 9 * spacing * spacing * count / area if spacing > 0 else 0
-    batch = int(min(max(_PAIRS_PER_BATCH / (1 + crowding), 256), count + 256))
+    share = int(max(_PAIRS_AT_ONCE / (1 + crowding), 256))
     accepted: Floats = np.empty((0, 2))
     grid = _Grid(accepted, box, spacing)
-    for tried in _tries(fnv(seed), box, count, jitter, batch):
-        if spacing > 0:
+    for tried in _tries(fnv(seed), box, count, jitter, min(2 * count + 256, _TRIES_AT_ONCE)):
+        while spacing > 0 and len(accepted) < count:
             tried = np.delete(tried, grid.too_close(tried)[0], axis=0)
-            tried = _first_come(tried, _Grid(tried, box, spacing))
-        if len(tried):
-            accepted = np.concatenate([accepted, tried])
-            if len(accepted) >= count:
+            if not len(tried):
                 break
+            first, tried = tried[:share], tried[share:]
+            accepted = np.concatenate([accepted, _first_come(first, _Grid(first, box, spacing))])
             grid = _Grid(accepted, box, spacing)
+        if spacing <= 0:
+            accepted = np.concatenate([accepted, tried])
+        if len(accepted) >= count:
+            break
     return accepted[:count]
 
 

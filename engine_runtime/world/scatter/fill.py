@@ -68,12 +68,16 @@ def scatter_document(document: SceneDocument, ground: Ground | None) -> Scattere
 
 def candidate_count(path: DocumentPath) -> int:
     """How many points the engine aims for in the path's bounding box."""
-    width, depth = np.ptp([(point.x, point.z) for point in path.points], axis=0).tolist()
+    x, z = zip(*((point.x, point.z) for point in path.points), strict=True)
+    width, depth = max(x) - min(x), max(z) - min(z)
     wanted = width * depth * ScatterSettings.from_meta(path.meta).density
-    if wanted > MAX_CANDIDATES:
-        cause = f"The scatter would try {wanted:,.0f} places, and the limit is {MAX_CANDIDATES:,}"
+    if not wanted >= 1:
+        return 0
+    # A very thin area gets a lattice with more columns than points.
+    if max(wanted, math.sqrt(wanted * (width / depth))) > MAX_CANDIDATES:
+        cause = f"The scatter would try over {MAX_CANDIDATES:,} places"
         raise InputError(path.id, cause, "Lower its density, or split it into smaller areas")
-    return math.floor(wanted) if wanted > 0 else 0
+    return math.floor(wanted)
 
 
 def fill_region(path: DocumentPath, masks: list[Mask], ground: Ground | None) -> Scattered:

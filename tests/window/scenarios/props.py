@@ -59,7 +59,7 @@ def scatter_follows_its_curve(window):
     before = instance_count()
     wood.data.splines[0].bezier_points[2].co.x += 25
     yield from window.until(lambda: instance_count() > before)
-    look_at(window, wood, (35, -95, 60), (18, -5, 0))
+    look_at(window, wood, (40, -105, 75), (32, -5, 0))
     yield from window.show_sidebar("FIELDWALK_PT_scatter")
     yield from window.screenshot("props-scatter")
 
@@ -69,7 +69,7 @@ def scatter_follows_its_curve(window):
         yield from window.frames(1)
         assert not bpy.app.timers.is_registered(timer)
     select(window, bpy.data.objects["Repeat.001"])
-    look_at(window, wood, (-8, -62, 14), (4, -34, 2))
+    look_at(window, wood, (-14, -52, 9), (2, -34, 3))
     yield from window.show_sidebar("FIELDWALK_PT_repeat")
     yield from window.screenshot("props-repeat")
 
@@ -136,7 +136,7 @@ def levels_bake_in_the_background(window, tree):
     assert bpy.context.object == tree
     assert len(bpy.data.scenes) == 1
     tree.data.fieldwalk_model.collision = "NONE"
-    look_at(window, tree, (13, -30, 7), (14, 0, 3))
+    look_at(window, tree, (15, -36, 9), (16, 0, 2))
     with window.viewport():
         ops.show_lod("INVOKE_DEFAULT", side_by_side=True)
     yield from window.until(lambda: not jobs.running)
