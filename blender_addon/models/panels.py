@@ -45,12 +45,19 @@ class ModelOperator(LevelOperator):
 
 
 class ModelSubpanel(SidebarPanel):
-    """Shown where the active object's model has settings that count."""
-
     bl_parent_id = "FIELDWALK_PT_model"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        block = active_block(context)
+        return block is not None and not _is_many_models(context.scene, block)
 
     def model_layout(self, context: bpy.types.Context) -> tuple[bpy.types.UILayout, Any]:
         return self.settings_layout(), settings_of(context.scene, active_block(context))
+
+
+def _is_many_models(scene: bpy.types.Scene, block: bpy.types.ID) -> bool:
+    return block.id_type == "COLLECTION" and not settings_of(scene, block).is_whole
 
 
 class FIELDWALK_OT_edit_linked_model(ModelOperator):
@@ -107,11 +114,16 @@ class FIELDWALK_PT_model(SidebarPanel):
         layout.label(text=block.name, icon=icon, translate=False)
         if is_locked(settings.id_data):
             layout.operator(FIELDWALK_OT_edit_linked_model.bl_idname, icon="LINKED")
-        layout.prop(settings, "id", placeholder="Automatic")
         if is_collection:
             layout.prop(settings, "is_whole")
-            if not settings.is_whole:
-                layout.label(text="Its meshes' own settings apply", icon="INFO")
+        elif block.id_type == "OBJECT":
+            layout.label(text="As a species or a repeat", icon="INFO")
+        if _is_many_models(context.scene, block):
+            layout.label(text="For each mesh in it:")
+            layout.operator_menu_enum("fieldwalk.set_collision", "mode", icon="CUBE")
+            layout.operator("fieldwalk.generate_lods", icon="MOD_DECIM")
+        else:
+            layout.prop(settings, "id", placeholder="Automatic")
 
 
 class FIELDWALK_PT_collection_model(bpy.types.Panel):

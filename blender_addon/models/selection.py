@@ -18,6 +18,8 @@ def chosen_models(
     With the whole scene in `reading`, each comes with all its equal copies.
     """
     sources = [source_named(name)] if name else list(context.view_layer.objects.selected)
+    groups = [it for it in sources if it.id_type == "OBJECT" and it.type == "EMPTY"]
+    sources += [child for group in groups for child in group.children_recursive]
     models = [model for source in sources for model in _models_of(reading, source)]
     if not models:
         raise InputError(name, "There is no mesh to work on", "Select objects that have faces")

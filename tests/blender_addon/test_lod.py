@@ -155,6 +155,13 @@ def test_a_collection_has_one_set_of_levels(level_scene):
     assert triangle_count(document(loaded, "well", 1)) == pytest.approx(530, rel=0.05)
 
 
+def test_selecting_a_group_reaches_its_meshes(level_scene):
+    add("monkey", "Statue").parent = group = instance(None, "Group")
+    select(group)
+    bpy.ops.fieldwalk.generate_lods(ratios="0.5", distances="33")
+    assert distances(level_scene, "statue") == [33, None]
+
+
 def test_a_linked_model_gets_levels_without_being_made_local(empty_scene, tmp_path):
     gather("Kit", add("monkey", "Statue")).use_fake_user = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
