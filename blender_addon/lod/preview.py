@@ -87,13 +87,11 @@ class FIELDWALK_OT_show_lod(JobOperator):
             step = _step_aside(loaded, copies, space)
             for level in range(1, max(len(it.urls) for it in loaded.level.models.values())):
                 _show(collection, loaded, meshes, copies, level, Matrix.Translation(step * level))
-            return "INFO", "Showing every level, coarser ones to the right"
-        _show(collection, loaded, meshes, copies, self.level, Matrix())
-        originals = [obj for obj in originals if obj.is_editable]
-        collection[_STOOD_IN_FOR] = [{"object": it, "display": it.display_type} for it in originals]
-        for obj in originals:
-            obj.display_type = "BOUNDS"
-        return "INFO", f"Showing level {self.level}"
+        else:
+            _show(collection, loaded, meshes, copies, self.level, Matrix())
+            _stand_in_for(collection, [obj for obj in originals if obj.is_editable])
+        meshes.remove_unused()
+        return "INFO", "Showing every level" if self.side_by_side else f"Showing level {self.level}"
 
 
 class FIELDWALK_OT_hide_lods(LevelOperator):
@@ -134,6 +132,13 @@ def _read(scene: bpy.types.Scene, uid: int) -> tuple[LoadedLevel, _Copies, list[
         raise InputError(obj.name, cause, "Select the mesh that it instances")
     copies = [(models[pick], at) for pick, at in zip(drawn.picks, drawn.matrices, strict=True)]
     return loaded, copies, list(originals)
+
+
+def _stand_in_for(collection: bpy.types.Collection, originals: list[bpy.types.Object]) -> None:
+    """They are drawn as their bounds, since hiding them would end their selection."""
+    collection[_STOOD_IN_FOR] = [{"object": it, "display": it.display_type} for it in originals]
+    for obj in originals:
+        obj.display_type = "BOUNDS"
 
 
 def _step_aside(loaded: LoadedLevel, copies: _Copies, space: Space) -> Vector:

@@ -80,6 +80,11 @@ class ModelMeshes:
         remove_materials(list(filter(_exists, self._library.imported.values())))
         self._meshes, self._waiting, self._library.imported = {}, [], {}
 
+    def remove_unused(self) -> None:
+        """In place of `close`, for a caller that takes over the meshes that it has used."""
+        bpy.data.batch_remove([mesh for mesh in self._meshes.values() if mesh and not mesh.users])
+        self._meshes = {}
+
     def _is_ready(self, url: str) -> bool:
         return self._baking is not None and self._files.bakes[url].key in self._baking.ready
 

@@ -78,6 +78,11 @@ def test_hand_made_levels_are_adopted(level_scene):
     loaded = read_scene(level_scene)
     assert loaded.level.placements.models == ("bush",)
     assert [triangle_count(document(loaded, "bush", n)) for n in range(3)] == [960, 80, 12]
+    counts = block_counts()
+    select(bpy.data.objects["Bush_LOD0"])
+    bpy.ops.fieldwalk.show_lod(level=2)
+    bpy.ops.fieldwalk.hide_lods()
+    assert block_counts() == counts
     bpy.ops.fieldwalk.generate_lods(scope="SCENE")
     coarse.name = "Renamed"
     assert read_scene(level_scene).level.models == loaded.level.models
