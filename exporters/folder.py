@@ -18,6 +18,7 @@ from engine_runtime.level import FolderAssets
 from engine_runtime.level.storage import is_level_folder
 
 from .bundle import Bundle
+from .locking import sole_writer
 
 MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
@@ -35,7 +36,12 @@ class Changes:
 def write_folder(folder: Path, bundle: Bundle) -> Changes:
     """Add the new assets, replace the entry files in order, then remove what is no longer used."""
     try:
-        return _write(folder, bundle)
+        with ExitStack() as undo:
+            _make_folder(folder, undo)
+            with sole_writer(folder):
+                changes = _write(folder, bundle)
+            undo.pop_all()
+            return changes
     except OSError as error:
         is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
         cure = "Free some space" if is_full else "Choose a folder that you may write to"
@@ -51,7 +57,6 @@ def _write(folder: Path, bundle: Bundle) -> Changes:
     _refuse_foreign(folder, [path for path in changed if path in bundle.entries], earlier)
 
     with ExitStack() as undo:
-        _make_folder(folder, undo)
         _extend_manifest(folder, earlier | wanted, undo)
         # All is on the disk before the first file is replaced, so a full disk changes nothing.
         staged = {path: files[path] for path in changed}
@@ -139,7 +144,7 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
         if folder.exists():
             raise InputError(str(folder), "This is a file, not a folder", "Choose another folder")
         _make_folder(folder.parent, undo)
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         undo.callback(_discard, folder)
 
 

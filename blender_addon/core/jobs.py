@@ -73,7 +73,7 @@ class JobOperator(LevelOperator):
     Blender stays usable between steps, so keep no reference to its data across a `yield`.
     """
 
-    bl_options = {"REGISTER"}
+    bl_options: set[str] = set()  # So that Adjust Last Operation keeps the user's own.
     running: ClassVar[_Job | None] = None
 
     @classmethod

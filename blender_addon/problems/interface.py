@@ -85,7 +85,7 @@ def _object_of(scene: bpy.types.Scene, row: Finding) -> bpy.types.Object | None:
 class FIELDWALK_UL_problems(bpy.types.UIList):
     def draw_item(
         self,
-        _context: bpy.types.Context,
+        context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _findings: Any,
         row: Finding,
@@ -94,10 +94,10 @@ class FIELDWALK_UL_problems(bpy.types.UIList):
         _active_property: str,
         index: int,
     ) -> None:
-        layout.alignment = "LEFT"
+        layout.alignment, columns = "LEFT", _columns(context) - 3
         layout.operator(
             FIELDWALK_OT_select_problem.bl_idname,
-            text=row.name.ljust(200),  # So that the whole row can be clicked.
+            text=row.name[:columns] + "…" * (len(row.name) > columns),  # Blender cuts the middle.
             icon=_ICONS[row.severity],
             emboss=False,
             translate=False,
@@ -132,12 +132,16 @@ class FIELDWALK_PT_problems(SidebarPanel):
             _draw_details(layout.box(), findings.rows[findings.active], context)
 
 
+def _columns(context: bpy.types.Context) -> int:
+    """About how many letters fit across a box."""
+    return max(12, int((context.region.width / context.preferences.system.ui_scale - 70) / 5.8))
+
+
 def _draw_details(layout: bpy.types.UILayout, row: Finding, context: bpy.types.Context) -> None:
-    columns = max(12, int((context.region.width / context.preferences.system.ui_scale - 70) / 6))
     for text in (f"{row.place}: {row.cause}", row.cure):
         col = layout.column(align=True)
         col.scale_y = 0.8
-        for line in textwrap.wrap(f"{text.rstrip('.')}.", columns):
+        for line in textwrap.wrap(f"{text.rstrip('.')}.", _columns(context)):
             col.label(text=line, translate=False)
 
 

@@ -12,14 +12,7 @@ from engine_runtime.level.urls import urls_in
 from ..core.conversion import read_scene
 from ..core.jobs import Step, Steps
 from ..models.baking import Baking
-
-
-def scene_by_uid(uid: int) -> bpy.types.Scene:
-    """Undo frees what a reference points to, so a job keeps only its scene's number."""
-    for scene in bpy.data.scenes:
-        if scene.session_uid == uid:
-            return scene
-    raise InputError("", "The level's scene was deleted meanwhile", "Try again")
+from ..models.evaluation import by_session_uid
 
 
 def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> Steps[LoadedLevel]:
@@ -28,15 +21,12 @@ def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> St
     if has_errors(loaded):
         return loaded
     baking = Baking(loaded)
-    try:
-        while not baking.step():
-            yield Step(baking.label, baking.fraction, is_waiting=True)
-    finally:
-        baking.cancel()
+    yield from baking.steps()
     if baking.problems:
         return replace(loaded, problems=(*baking.problems, *loaded.problems))
-    if baking.baked:  # Its warnings of stale bakes no longer hold.
-        loaded = read_scene(scene_by_uid(uid))
+    # Its warnings of stale bakes no longer hold. Undo may have moved the scene in memory.
+    if baking.baked and (scene := by_session_uid(uid, bpy.data.scenes)):
+        loaded = read_scene(scene)
     return (yield from detached(loaded))
 
 

@@ -4,6 +4,7 @@ import shutil
 import bpy
 import pytest
 
+from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import start_empty_file
 from engine_runtime.level.storage import load_level
 from tests.support.outside import run_fieldwalk
@@ -19,6 +20,7 @@ def import_level(source):
 def test_unknown_keys_of_the_whole_level_survive_saving_and_export(tmp_path):
     data = valley() | {"studio": {"owner": "é", "none": None}}
     data["environment"]["weather"] = "rain"
+    data["environment"]["terrain"]["bounds"]["h"] = 9
     data["lighting"]["sun"]["flare"] = [1, 2]
     data["audio"]["reverb"] = 0.5
     data["document"]["minimap"] = {"zoom": 2}
@@ -29,6 +31,7 @@ def test_unknown_keys_of_the_whole_level_survive_saving_and_export(tmp_path):
     written = json.loads((tmp_path / "level" / "level.json").read_bytes())
     assert (written["name"], written["studio"]) == ("Valley", data["studio"])
     assert written["environment"]["weather"] == "rain"
+    assert written["environment"]["terrain"]["bounds"]["h"] == 9
     assert written["lighting"]["sun"]["flare"] == [1, 2]
     assert written["audio"]["reverb"] == 0.5
     assert written["document"]["minimap"] == {"zoom": 2}
@@ -55,6 +58,20 @@ def test_a_refused_import_leaves_the_file_as_it_was(empty_scene, tmp_path, fault
         import_level(source)
     assert (set(bpy.data.all_ids), bpy.context.scene) == (before, empty_scene)
     assert bpy.ops.fieldwalk.new_level.poll()
+
+
+def test_a_sculpt_from_elsewhere_passes_through(empty_scene, tmp_path):
+    limits = {"minX": -4, "minZ": -2, "maxX": 4, "maxZ": 2}
+    sculpt = {"bounds": limits, "cellSize": 4, "cols": 2, "rows": 1, "surfaces": ["mud", None]}
+    environment = {
+        "terrain": {"height": 2, "pathProfiles": [{"points": [[-9, 0], [9, 0]], "width": 3}]},
+        "sculpt": sculpt | {"offsets": [0, 1.25, 2, 0.1, 4, 5]},
+        "roads": [{"path": [[-9, 0], [9, 0]], "lanes": 2}],
+    }
+    (tmp_path / "world.json").write_text(json.dumps(environment), encoding="utf-16")
+    scene = import_level(tmp_path / "world.json")
+    given = load_level(tmp_path / "world.json").level.environment
+    assert read_scene(scene).level.environment == given
 
 
 def test_a_level_from_elsewhere_is_steady_from_its_first_export(empty_scene, tmp_path):

@@ -1,9 +1,17 @@
+import copy
+import json
+import random
+
 import pytest
 
+from engine_runtime.errors import InputError
 from engine_runtime.level.storage import load_level
 from exporters.checks import check_level
 from exporters.checks.image_size import image_size
 from exporters.export import ExportRefused, export_level
+from exporters.options import GltfOptions
+from exporters.targets import TARGETS
+from tests.support.outside import validator_errors
 from tests.support.small_levels import cube, files, loaded, picture, silence, valley, write_source
 
 PROP = {"id": "crate", "kind": "prop", "catalogId": "crate", "position": {"x": 9, "y": 0, "z": 9}}
@@ -133,3 +141,54 @@ def test_an_image_header_gives_its_size(kind, options):
     content = picture((300, 17), kind, **options)
     assert image_size(content) == (300, 17)
     assert all(len(image_size(content[:end])) == 2 for end in range(200))
+
+
+def slots(value):
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from slots(value[key])
+
+
+_ODD = [None, True, "", "a/../b", "\ud800", [], {}, [[]], [0, 0], {"url": "x"}, "crate.glb"]
+_NUMBERS = [0, -1, 0.5, 1e-300, 1e-7, -1e9, 1e9, 1e300, 2**70]
+
+
+def mutated(data, chance):
+    for _ in range(chance.choice([1, 1, 2])):
+        found = list(slots(data))
+        numbers = [(held, key) for held, key in found if type(held[key]) in (int, float)]
+        container, key = chance.choice(chance.choice([found, numbers]))
+        held, roll = container[key], chance.random()
+        if roll < 0.15:
+            del container[key]
+        elif roll < 0.3 and isinstance(container, list):
+            container.append(copy.deepcopy(held))
+        elif roll < 0.9 and type(held) in (int, float):
+            container[key] = chance.choice(_NUMBERS)
+        else:
+            container[key] = copy.deepcopy(chance.choice(_ODD))
+    return data
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_level_is_refused_clearly_or_exports_validly(tmp_path, cases=range(150)):
+    refused, exported = 0, []
+    for seed in cases:
+        chance, folder = random.Random(seed), tmp_path / f"out-{seed}"
+        data = with_value("budgets", {"viewTriangles": 10, "megabytes": 1})
+        source = write_source(tmp_path / "source", mutated(data, chance))
+        target = chance.choice(list(TARGETS.values()))
+        uses_options = target.takes_gltf_options and seed % 2
+        options = GltfOptions(True, True, True, 0.1) if uses_options else None
+        try:
+            export_level(load_level(source), folder, target, options=options)
+        except InputError as error:
+            assert error.place and error.cause and error.cure, json.dumps(data)
+            assert not folder.exists()
+            refused += 1
+        else:
+            exported.append(folder / "level.glb")
+            assert all(item.severity == "warning" for item in check_level(load_level(folder)))
+    assert min(refused, len(exported)) > len(cases) / 10
+    assert validator_errors(*exported) == {}

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import jsonschema
@@ -202,6 +203,15 @@ def test_killed_at_any_moment_every_entry_is_whole_and_the_next_export_is_clean(
         assert check_level(load_level(moment)) == ()
         export_level(level, moment, tools=tools)
         assert contents(moment) == contents(old)
+
+
+def test_exports_into_one_folder_take_turns(tmp_path):
+    levels = [loaded(), edited()]
+    for number, level in enumerate(levels):
+        export_level(level, tmp_path / str(number))
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda level: export_level(level, tmp_path / "shared"), levels * 4))
+    assert contents(tmp_path / "shared") in (contents(tmp_path / "0"), contents(tmp_path / "1"))
 
 
 def test_any_name_exports_safely(tmp_path):

@@ -1,0 +1,125 @@
+"""A cold export of 100 models with 20,000 placements and with ten times as many.
+
+./run bench export [data] [scene] [demo]
+"""
+
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine_runtime.level import LazyAssets, Level, LoadedLevel
+from engine_runtime.level.environment import Environment, Terrain
+from engine_runtime.level.models import Model
+from engine_runtime.level.placements import Placements
+from engine_runtime.surface import Surface
+from engine_runtime.world.grid import cell_triangles
+from engine_runtime.world.placement import upright_bases
+from exporters.export import export_level
+from exporters.gltf.surfaces import surfaces_glb
+from exporters.targets import TARGETS
+from fieldwalk.exchange import export_source
+
+MODELS = 100
+COUNTS = (20_000, 200_000)
+CELLS = 32  # Each model is a bumpy sheet of 2,048 triangles.
+
+
+def cpu_seconds(work, *arguments, **options):
+    """Of this process and its finished children."""
+    before = sum(os.times()[:4])
+    work(*arguments, **options)
+    return sum(os.times()[:4]) - before
+
+
+def sheet(seed):
+    z, x = np.mgrid[0 : CELLS + 1, 0 : CELLS + 1].reshape(2, -1) / CELLS
+    heights = np.random.default_rng(seed).uniform(0, 0.1, len(x))
+    return Surface(f"model-{seed}", np.stack([x, heights, z], 1), cell_triangles(CELLS, CELLS))
+
+
+def placements(count):
+    random = np.random.default_rng(1)
+    bases = upright_bases(random.uniform(0, 6.28, count), random.uniform(0.8, 1.3, count))
+    return Placements(
+        tuple(f"prop-{n}" for n in range(count)),
+        tuple(f"model-{n % MODELS}" for n in range(count)),
+        (random.uniform(-250, 250, (count, 3)) * (1, 0, 1)).round(4),
+        bases.round(6),
+    )
+
+
+def from_data(root):
+    """`fieldwalk export` of a level folder: read, check, compose and write."""
+    assets, names = LazyAssets(), [f"model-{n}" for n in range(MODELS)]
+    for seed, name in enumerate(names):
+        assets.add(f"{name}.glb", lambda seed=seed: surfaces_glb([sheet(seed)]))
+    level = Level(
+        environment=Environment(terrain=Terrain()),
+        models={name: Model(url=f"{name}.glb", anchor="origin") for name in names},
+    )
+    for count in COUNTS:
+        placed = replace(level, placements=placements(count))
+        export_level(LoadedLevel(placed, assets), root / f"source-{count}")
+    for target in TARGETS:
+        seconds = [
+            cpu_seconds(export_source, root / f"source-{n}", root / f"{target}-{n}", target)
+            for n in COUNTS
+        ]
+        show(f"level folder to {target}", seconds)
+
+
+def build_scene(count):
+    import bpy
+
+    from blender_addon.core.files import start_empty_file
+    from blender_addon.core.space import Space
+
+    scene, space, meshes = start_empty_file(), Space(), []
+    bpy.ops.fieldwalk.new_level()
+    for surface in map(sheet, range(MODELS)):
+        meshes.append(bpy.data.meshes.new(surface.name))
+        meshes[-1].from_pydata(space.locations(surface.positions), [], surface.triangles.tolist())
+    placed = placements(count)
+    for n, matrix in enumerate(space.matrices(placed.positions, placed.bases)):
+        obj = bpy.data.objects.new(f"prop-{n:06}", meshes[n % MODELS])
+        obj.matrix_basis = matrix.T.tolist()
+        scene.collection.objects.link(obj)
+    bpy.context.view_layer.update()
+    return scene
+
+
+def from_scene(root):
+    """The Export button with an empty cache, beside Blender's own glTF exporter."""
+    import bpy
+
+    seconds = []
+    for count in COUNTS:
+        os.environ["FIELDWALK_CACHE"] = str(root / f"cache-{count}")
+        build_scene(count)
+        folder = str(root / f"scene-{count}")
+        seconds.append(cpu_seconds(bpy.ops.fieldwalk.export_level, directory=folder))
+        if count == COUNTS[0]:
+            peer = cpu_seconds(bpy.ops.export_scene.gltf, filepath=str(root / "peer.glb"))
+    show("Blender scene to gltf", seconds)
+    print(f"{'Blender glTF exporter':28}{peer:8.2f} s")
+
+
+def show(name, seconds):
+    few, many = seconds
+    print(f"{name:28}{few:8.2f} s{many:8.2f} s   ×{many / few:.1f} for ×10 placements")
+
+
+def main():
+    parts = {"data": from_data, "scene": from_scene}
+    print(f"{'CPU time':28}" + "".join(f"{count:10,}" for count in COUNTS))
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as root:
+            parts[name](Path(root))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,106 @@
+"""Export, import and export again, of a level that uses every feature."""
+
+import json
+
+import bpy
+import pytest
+
+from blender_addon.core.files import start_empty_file
+from blender_addon.importing.scenes import save_file
+from fieldwalk.exchange import export_source, import_source
+from tests.support.ground import as_points
+from tests.support.outside import validator_errors
+from tests.support.props import add, gather, instance, linked_copy, paint, saved_image, select
+from tests.support.small_levels import contents, silence
+
+ops = bpy.ops.fieldwalk
+
+
+def author_ground():
+    ops.add_road(name="High Street", points=as_points([(-60, -10), (-10, 8), (60, -20)]))
+    ops.add_bridge(start=70, end=90)
+    ops.add_road(name="Brook", preset="RIVER", points=as_points([(20, 60), (15, 0), (25, -60)]))
+    ops.add_region(name="Field", shape="RECT", location=(40, 40, 0), rotation=0.5, material="sand")
+    ops.add_region(name="Scree", location=(-40, -40, 0), radius=12, material="rock")
+    ops.add_pad(name="Yard", location=(-30, 30, 0), radius=8)
+    ops.add_ground_mesh()
+    vertices = bpy.context.object.data.vertices
+    vertices[len(vertices) // 3].co.z += 2
+
+
+def author_props(folder):
+    rock = add("ico_sphere", "Rocher é", (8, -30, 1), subdivisions=3)
+    paint(rock, "Stone", image=saved_image(folder / "stone.png", "grey"))
+    ops.generate_lods(quality="FAST")
+    tilted = linked_copy(rock, 'CON/"tilted"', (12, -33, 1))
+    tilted.rotation_euler, tilted.scale = (0.3, 0.1, 2), (-1, 2, 0.5)
+    post = add("cylinder", "Post", (-5, -30, 1), radius=0.2, vertices=8)
+    shed = gather("Shed", add("cube", "Walls"), add("cone", "Roof", (0, 0, 2)))
+    instance(shed, "Shed", (-30, 30, 1)).rotation_euler.z = 1
+    select(rock)
+    outline = as_points([(-50, -60), (-20, -60), (-20, -30)])
+    ops.add_scatter(name="Boulders", points=outline, model=rock.name, density=0.05)
+    ops.add_repeat(name="Fence", points=as_points([(-9, -40), (9, -44)]), model=post.name)
+    ops.add_marker(kind="chest", name="Chest", location=(5, 20, 0), rotation=1)
+    bpy.context.object["gold"] = 12
+    ops.add_volume(name="Gate", location=(0, 25, 1))
+
+
+def author_life(folder):
+    (folder / "wind.wav").write_bytes(silence())
+    wind = str(folder / "wind.wav")
+    ops.add_zone(name="Ridge", shape="BOX", sound=wind, size=(20, 4, 6), rotation=(0, 0, 0.7))
+    ops.add_zone(name="Hollow", shape="SPHERE", sound=wind, location=(30, 30, 0))
+    ops.add_speaker(name="Mill", sound=wind, location=(9, 9, 2))
+    ops.add_route(name="Lap", points=as_points([(-50, 50), (0, 55), (-20, 20)]), cyclic=True)
+    ops.add_car(name="Van", route="High Street", location=(-50, -7, 0))
+    ops.add_pickup(name="Coin", location=(3, 12, 1))
+    ops.add_target(name="Barrel", location=(6, 14, 0), explosive=True)
+    ops.add_bank(name="Vault", location=(-6, 16, 1))
+    ops.add_ability(preset="GRENADE")
+    ops.add_change(preset="LOW_GRAVITY")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("round-trip")
+    start_empty_file().fieldwalk_budgets.instances = 5000
+    ops.new_level()
+    author_ground()
+    author_props(folder)
+    author_life(folder)
+    save_file(folder / "authored.blend")
+    export_source(folder / "authored.blend", folder / "first")
+    assert import_source(folder / "first", folder / "imported.blend") == ()
+    export_source(folder / "imported.blend", folder / "second")
+    return folder
+
+
+def shapes(blend):
+    """Each curve's control points, and each zone's transform."""
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    found = {}
+    for obj in bpy.data.objects:
+        if obj.type == "CURVE" and obj.fieldwalk.role != "generated":
+            splines = obj.data.splines
+            points = [point for it in splines for point in (*it.bezier_points, *it.points)]
+            found[obj.name] = [v for point in points for v in obj.matrix_world @ point.co.xyz]
+        elif obj.fieldwalk.role == "zone":
+            found[obj.name] = [value for row in obj.matrix_world for value in row]
+    return found
+
+
+def test_the_second_export_is_the_first(folder):
+    first, second = contents(folder / "first"), contents(folder / "second")
+    level = json.loads(first["level.json"])
+    assert level.keys() >= {"rivers", "placements", "audio", "routes", "traffic", "gameLoop"}
+    assert json.loads(second["level.json"]) == level
+    assert second == first
+    assert validator_errors(*(folder / "first").rglob("*.glb")) == {}
+
+
+def test_curves_and_turned_zones_come_back_as_authored(folder):
+    authored, imported = shapes(folder / "authored.blend"), shapes(folder / "imported.blend")
+    assert imported.keys() == authored.keys() >= {"High Street", "Boulders", "Lap", "Ridge"}
+    for name, values in authored.items():
+        assert imported[name] == pytest.approx(values, abs=1e-4), name

@@ -1,0 +1,78 @@
+import json
+
+import bpy
+
+
+def scenario(window):
+    jobs = window.addon("core.jobs").JobOperator
+    findings, folder = bpy.context.window_manager.fieldwalk_problems, window.job / "level"
+
+    def start(operator):
+        with window.viewport():
+            assert operator("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+
+    def idle():
+        return not jobs.running and not window.window.modal_operators
+
+    with window.viewport():
+        bpy.ops.fieldwalk.new_level()
+        bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48, location=(9, 4, 3))
+        rock = bpy.context.object
+        bpy.ops.mesh.primitive_cube_add(size=4, location=(0, 0, 2))
+        barn = bpy.context.object
+    rock.name, barn.name, barn.scale.z = "Rock", "Barn", 2
+    levels = rock.data.fieldwalk_model.levels
+    for ratio, distance in ((0.5, 50), (0.2, 20)):
+        level = levels.add()
+        level.ratio, level.distance = ratio, distance
+    bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "valley.blend"))
+    window.look((16, -22, 12), (6, 0, 3))
+    window.open_panels()
+    yield from window.show_sidebar("FIELDWALK_PT_problems")
+
+    start(bpy.ops.fieldwalk.check_level)
+    yield from window.until(idle)
+    assert [row.place for row in findings.rows] == ["Rock", "Spawn"]
+    yield from window.screenshot("export-problems")
+    yield from click_down_the_sidebar(window, until=lambda: bpy.context.object == rock)
+    assert bpy.context.selected_objects == [rock]
+
+    levels[1].distance = 90
+    yield from window.show_sidebar("FIELDWALK_PT_export")
+    start(bpy.ops.fieldwalk.export_level)
+    yield from window.until(lambda: jobs.running.step.label.startswith("Baking"))
+    yield from window.screenshot("export-progress")
+    window.move_to(*window.centre)
+    yield from window.tap("ESC")
+    yield from window.until(idle)
+    assert not folder.exists()
+
+    bpy.context.scene.fieldwalk_export.on_save = True
+    drawn = window.drawn
+    bpy.ops.wm.save_mainfile()
+    yield from window.until(lambda: (folder / "level.json").exists() and idle())
+    assert window.drawn > drawn + 2
+    assert len(json.loads((folder / "level.json").read_bytes())["placements"]) == 2
+    yield from window.screenshot("export-done")
+
+    with window.viewport():
+        bpy.ops.fieldwalk.import_level("INVOKE_DEFAULT", filepath=str(folder / "level.json"))
+    yield from window.frames()
+    assert window.window.scene.name == "Scene.001"
+    yield from window.screenshot("export-imported")
+
+    start(bpy.ops.fieldwalk.export_level)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield from window.frames()
+    assert idle()
+
+
+def click_down_the_sidebar(window, until):
+    """From below the Check button, as Blender does not say where it drew a row."""
+    sidebar = window.region("UI")
+    for depth in range(125, 200, 12):
+        window.move_to(sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - depth)
+        yield from window.frames(1)
+        yield from window.tap("LEFTMOUSE")
+        if until():
+            return
