@@ -1,6 +1,7 @@
 import json
 
 import bpy
+from mathutils import Vector
 
 
 def scenario(window):
@@ -20,13 +21,16 @@ def scenario(window):
         rock = bpy.context.object
         bpy.ops.mesh.primitive_cube_add(size=4, location=(0, 0, 2))
         barn = bpy.context.object
-    rock.name, barn.name, barn.scale.z = "Rock", "Barn", 2
+        rock.select_set(True)
+        bpy.ops.fieldwalk.drop_to_ground(offset=-0.3)
+        rock.select_set(False)
+    rock.name, barn.name = "Rock", "Barn"
     levels = rock.data.fieldwalk_model.levels
     for ratio, distance in ((0.5, 50), (0.2, 20)):
         level = levels.add()
         level.ratio, level.distance = ratio, distance
     bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "valley.blend"))
-    window.look((16, -22, 12), (6, 0, 3))
+    window.look(barn.location + Vector((16, -22, 9)), barn.location + Vector((9, 0, 0)))
     window.open_panels()
     yield from window.show_sidebar("FIELDWALK_PT_problems")
 
