@@ -6,7 +6,9 @@
 import os
 import sys
 import tempfile
+import time
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ from engine_runtime.world.grid import cell_triangles
 from engine_runtime.world.placement import upright_bases
 from exporters.export import export_level
 from exporters.gltf.surfaces import surfaces_glb
+from exporters.options import no_progress
 from exporters.targets import TARGETS
 from fieldwalk.exchange import export_source
 
@@ -108,13 +111,53 @@ def from_scene(root):
     print(f"{'Blender glTF exporter':28}{peer:8.2f} s")
 
 
+def moving_a_prop(root):
+    """The Export button in the demo, after an export and one moved prop."""
+    import bpy
+
+    from blender_addon.core.conversion import read_scene
+    from blender_addon.core.files import start_empty_file
+    from blender_addon.demo.valley import build_valley
+
+    os.environ["FIELDWALK_CACHE"] = str(root / "cache")
+    scene = start_empty_file()
+    build_valley(no_progress)
+    placed = read_scene(scene).level
+    prop = next(
+        obj
+        for obj in map(scene.objects.get, map(placed.name_of, placed.placements.ids))
+        if not obj.fieldwalk.role
+    )
+    for target in TARGETS:
+        folder, seconds = root / target, []
+        export = partial(bpy.ops.fieldwalk.export_level, directory=str(folder), target=target)
+        export()
+        for _ in range(5):
+            before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+            prop.location.x += 0.5
+            started = time.perf_counter()
+            seconds.append((cpu_seconds(export), time.perf_counter() - started))
+        cpu, wall = np.median(seconds, axis=0)
+        print(f"{'demo to ' + target:28}{cpu:8.2f} s ({wall:.2f} s wall)   {changes(before)}")
+
+
+def changes(before):
+    found = []
+    for path, old in sorted(before.items()):
+        new = path.read_bytes() if path.exists() else b""
+        if new != old:
+            lines = len(set(new.splitlines()) - set(old.splitlines()))
+            found.append(path.name if path.suffix == ".glb" else f"{path.name} ({lines} lines)")
+    return ", ".join(found)
+
+
 def show(name, seconds):
     few, many = seconds
     print(f"{name:28}{few:8.2f} s{many:8.2f} s   ×{many / few:.1f} for ×10 placements")
 
 
 def main():
-    parts = {"data": from_data, "scene": from_scene}
+    parts = {"data": from_data, "scene": from_scene, "demo": moving_a_prop}
     print(f"{'CPU time':28}" + "".join(f"{count:10,}" for count in COUNTS))
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as root:

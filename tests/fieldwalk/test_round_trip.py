@@ -54,6 +54,9 @@ def author_life(folder):
     ops.add_speaker(name="Mill", sound=wind, location=(9, 9, 2))
     ops.add_route(name="Lap", points=as_points([(-50, 50), (0, 55), (-20, 20)]), cyclic=True)
     ops.add_car(name="Van", route="High Street", location=(-50, -7, 0))
+    ops.add_place(name="Inn", location=(0, 18, 0))
+    ops.add_figure()
+    ops.add_character(name="Folk", behaviour="NEEDS", count=3, spread=3, location=(4, 22, 0))
     ops.add_pickup(name="Coin", location=(3, 12, 1))
     ops.add_target(name="Barrel", location=(6, 14, 0), explosive=True)
     ops.add_bank(name="Vault", location=(-6, 16, 1))
@@ -93,7 +96,7 @@ def shapes(blend):
 def test_the_second_export_is_the_first(folder):
     first, second = contents(folder / "first"), contents(folder / "second")
     level = json.loads(first["level.json"])
-    assert level.keys() >= {"rivers", "placements", "audio", "routes", "traffic", "gameLoop"}
+    assert level.keys() >= {"rivers", "placements", "audio", "characters", "traffic", "gameLoop"}
     assert json.loads(second["level.json"]) == level
     assert second == first
     assert validator_errors(*(folder / "first").rglob("*.glb")) == {}
