@@ -1,6 +1,6 @@
 """A cold export of 100 models with 20,000 placements and with ten times as many.
 
-./run bench export [data] [scene] [demo]
+./run bench export [data] [kits] [objects] [demo]
 """
 
 import os
@@ -75,7 +75,8 @@ def from_data(root):
         show(f"level folder to {target}", seconds)
 
 
-def build_scene(count):
+def build_scene(count, *, as_kits):
+    """One object for each placement, or instances of a kit that holds every model."""
     import bpy
 
     from blender_addon.core.files import start_empty_file
@@ -83,32 +84,41 @@ def build_scene(count):
 
     scene, space, meshes = start_empty_file(), Space(), []
     bpy.ops.fieldwalk.new_level()
+    kit = bpy.data.collections.new("Kit")
     for surface in map(sheet, range(MODELS)):
         meshes.append(bpy.data.meshes.new(surface.name))
         meshes[-1].from_pydata(space.locations(surface.positions), [], surface.triangles.tolist())
-    placed = placements(count)
+        kit.objects.link(bpy.data.objects.new(surface.name, meshes[-1]))
+    placed = placements(count // MODELS if as_kits else count)
     for n, matrix in enumerate(space.matrices(placed.positions, placed.bases)):
-        obj = bpy.data.objects.new(f"prop-{n:06}", meshes[n % MODELS])
+        obj = bpy.data.objects.new(f"prop-{n:06}", None if as_kits else meshes[n % MODELS])
+        if as_kits:
+            obj.instance_type, obj.instance_collection = "COLLECTION", kit
         obj.matrix_basis = matrix.T.tolist()
         scene.collection.objects.link(obj)
     bpy.context.view_layer.update()
-    return scene
 
 
-def from_scene(root):
-    """The Export button with an empty cache, beside Blender's own glTF exporter."""
+def cold_export(root, count, *, as_kits):
     import bpy
 
-    seconds = []
-    for count in COUNTS:
-        os.environ["FIELDWALK_CACHE"] = str(root / f"cache-{count}")
-        build_scene(count)
-        folder = str(root / f"scene-{count}")
-        seconds.append(cpu_seconds(bpy.ops.fieldwalk.export_level, directory=folder))
-        if count == COUNTS[0]:
-            peer = cpu_seconds(bpy.ops.export_scene.gltf, filepath=str(root / "peer.glb"))
-    show("Blender scene to gltf", seconds)
-    print(f"{'Blender glTF exporter':28}{peer:8.2f} s")
+    os.environ["FIELDWALK_CACHE"] = str(root / f"cache-{count}")
+    build_scene(count, as_kits=as_kits)
+    return cpu_seconds(bpy.ops.fieldwalk.export_level, directory=str(root / f"scene-{count}"))
+
+
+def from_kits(root):
+    """The Export button, with an empty cache."""
+    show("collection instances to gltf", [cold_export(root, n, as_kits=True) for n in COUNTS])
+
+
+def from_objects(root):
+    """The same for separate objects, beside Blender's own glTF exporter."""
+    import bpy
+
+    print(f"{'objects to gltf':28}{cold_export(root, COUNTS[0], as_kits=False):8.2f} s")
+    peer = cpu_seconds(bpy.ops.export_scene.gltf, filepath=str(root / "peer.glb"))
+    print(f"{'objects, Blender exporter':28}{peer:8.2f} s")
 
 
 def moving_a_prop(root):
@@ -157,7 +167,7 @@ def show(name, seconds):
 
 
 def main():
-    parts = {"data": from_data, "scene": from_scene, "demo": moving_a_prop}
+    parts = {"data": from_data, "kits": from_kits, "objects": from_objects, "demo": moving_a_prop}
     print(f"{'CPU time':28}" + "".join(f"{count:10,}" for count in COUNTS))
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as root:

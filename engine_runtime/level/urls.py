@@ -5,8 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..records import Record
-from ..records.base import stored_fields
-from ..records.walk import Keys, may_hold_records, records_in
+from ..records.walk import Keys, nesting_fields, records_in
 
 
 def urls_in(level: Record) -> dict[str, Keys]:
@@ -23,13 +22,14 @@ def with_urls[T](value: T, renamed: Mapping[str, str]) -> T:
     changed: Any = value
     if isinstance(value, Record):
         parts: dict[str, Any] = {}
-        for item in stored_fields(type(value)):
+        if (url := vars(value).get("url")) in renamed:
+            parts["url"] = renamed[url]
+        for item in nesting_fields(type(value)):
             held = getattr(value, item.name)
-            new = renamed.get(held, held) if item.name == "url" else with_urls(held, renamed)
-            if new is not held:
+            if (new := with_urls(held, renamed)) is not held:
                 parts[item.name] = new
         changed = replace(value, **parts) if parts else value
-    elif isinstance(value, dict | tuple) and may_hold_records(value):
+    elif isinstance(value, dict | tuple):
         old = list(value.values() if isinstance(value, dict) else value)
         items = [with_urls(item, renamed) for item in old]
         if any(new is not held for new, held in zip(items, old, strict=True)):

@@ -14,6 +14,8 @@ from .base import Floats, Json, Record, Table, stored_fields
 
 type _Decoder = Callable[[Json, str], Any]
 
+_PLAIN = {float, int, str, bool, NoneType}
+
 
 def decode[T](wanted: type[T], value: Json, path: str = "$") -> T:
     """Build `wanted` from parsed JSON, or raise InputError naming the path of the fault."""
@@ -22,6 +24,8 @@ def decode[T](wanted: type[T], value: Json, path: str = "$") -> T:
 
 def encode(value: Any) -> Json:
     """Plain JSON data. Absent fields and empty optional lists are left out."""
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, Record):
         known = {}
         for item in stored_fields(type(value)):
@@ -33,7 +37,7 @@ def encode(value: Any) -> Json:
                 known[item.key] = encode(held)
         return known | {key: held for key, held in value.extra.items() if key not in known}
     if isinstance(value, tuple | list):
-        return [encode(item) for item in value]
+        return list(value if set(map(type, value)) <= _PLAIN else map(encode, value))
     if isinstance(value, Mapping):
         return {key: encode(item) for key, item in value.items()}
     if isinstance(value, Table):

@@ -111,7 +111,7 @@ def _is_flat(value: Json) -> bool:
             _is_flat(item) if isinstance(item, list) else not isinstance(item, dict)
             for item in value.values()
         )
-    return not isinstance(value, list) or not any(map(_is_container, value))
+    return not isinstance(value, list) or {dict, list}.isdisjoint(map(type, value))
 
 
 def _pieces(value: Json, newline: str) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Every record inside another, with the way to it."""
 
+import functools
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeAliasType, get_args
 
-from .base import Record, stored_fields
+from .base import Record, StoredField, stored_fields
 
 type Keys = tuple[str | int, ...]  # As the JSON spells them.
 
@@ -12,19 +13,24 @@ def records_in(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Record]]:
     """Parents first, in the order in which they are stored. A Table's rows are not visited."""
     if isinstance(value, Record):
         yield keys, value
-        for item in stored_fields(type(value)):
+        for item in nesting_fields(type(value)):
             yield from records_in(getattr(value, item.name), (*keys, item.key))
-    elif may_hold_records(value):
+    elif isinstance(value, dict | tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from records_in(item, (*keys, key))
 
 
-def may_hold_records(value: Any) -> bool:
-    """For a list or a mapping. Looks at types alone, since a sculpt may have a million cells."""
-    if not isinstance(value, dict | tuple):
-        return False
-    kinds = set(map(type, value.values() if isinstance(value, dict) else value))
-    return any(issubclass(kind, Record | dict | tuple) for kind in kinds)
+@functools.cache
+def nesting_fields(record_type: type[Record]) -> tuple[StoredField, ...]:
+    """Those that may hold records. The rest can be large: a sculpt may have a million cells."""
+    return tuple(item for item in stored_fields(record_type) if _names_a_record(item.type))
+
+
+def _names_a_record(hint: Any) -> bool:
+    if isinstance(hint, TypeAliasType):
+        return _names_a_record(hint.__value__)
+    is_record = isinstance(hint, type) and issubclass(hint, Record)
+    return is_record or any(map(_names_a_record, get_args(hint)))
 
 
 def json_path(keys: Keys) -> str:
