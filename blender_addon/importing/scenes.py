@@ -1,5 +1,6 @@
 """A loaded level into a scene of its own, whole or not at all."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ import bpy
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
+from engine_runtime.level.storage import level_text
 from exporters.checks import check_level
 from exporters.options import Tools
 
@@ -25,6 +27,9 @@ class Imported:
 def import_level(loaded: LoadedLevel, current: bpy.types.Scene, tools: Tools) -> Imported:
     """Into `current` if that is empty, and otherwise into a new scene, which the window shows."""
     replace(loaded, problems=check_level(loaded, tools=tools)).raise_errors()
+    if broken := re.search("[\ud800-\udfff]", level_text(loaded.level)):
+        cause = f"A text holds {broken[0]!a}, which is half of a character"
+        raise InputError("$", cause, "Remove it, since Blender cannot store it")
     window = bpy.context.window
     with _removing_on_failure(current):
         is_free = not current.objects and not is_level(current) and current.is_editable

@@ -22,9 +22,9 @@ def with_urls[T](value: T, renamed: Mapping[str, str]) -> T:
     changed: Any = value
     if isinstance(value, Record):
         parts: dict[str, Any] = {}
-        if (url := vars(value).get("url")) in renamed:
+        if isinstance(url := vars(value).get("url"), str) and url in renamed:
             parts["url"] = renamed[url]
-        for item in nesting_fields(type(value)):
+        for item in nesting_fields(value):
             held = getattr(value, item.name)
             if (new := with_urls(held, renamed)) is not held:
                 parts[item.name] = new

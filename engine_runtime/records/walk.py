@@ -13,16 +13,21 @@ def records_in(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Record]]:
     """Parents first, in the order in which they are stored. A Table's rows are not visited."""
     if isinstance(value, Record):
         yield keys, value
-        for item in nesting_fields(type(value)):
+        for item in nesting_fields(value):
             yield from records_in(getattr(value, item.name), (*keys, item.key))
     elif isinstance(value, dict | tuple):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             yield from records_in(item, (*keys, key))
 
 
-@functools.cache
-def nesting_fields(record_type: type[Record]) -> tuple[StoredField, ...]:
+def nesting_fields(record: Record) -> tuple[StoredField, ...]:
     """Those that may hold records. The rest can be large: a sculpt may have a million cells."""
+    kind: Any = type(record)
+    return _nesting_fields(kind)
+
+
+@functools.cache
+def _nesting_fields(record_type: type[Record]) -> tuple[StoredField, ...]:
     return tuple(item for item in stored_fields(record_type) if _names_a_record(item.type))
 
 

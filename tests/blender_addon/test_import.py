@@ -45,16 +45,17 @@ def test_a_scene_in_use_is_left_alone(level_scene, tmp_path):
     assert {"Old Oak", "Crate", "Hill"} <= set(scene.objects.keys())
 
 
-@pytest.mark.parametrize("fault", ["missing file", "bad authoring"])
-def test_a_refused_import_leaves_the_file_as_it_was(empty_scene, tmp_path, fault):
-    authoring = {"models": 7} if fault == "bad authoring" else {}
-    source = write_source(tmp_path, valley() | {"authoring": authoring})
-    if fault == "missing file":
-        (source / "tree1.glb").unlink()
-    before = set(bpy.data.all_ids)
-    with pytest.raises(
-        RuntimeError, match=r"tree1\.glb: The file is missing|\$\.authoring\.models"
-    ):
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"models": {"tree": {"url": "gone.glb"}}, "placements": []}, "gone.glb: The file is"),
+        ({"authoring": {"models": 7}}, "authoring.models: Found 7"),
+        ({"names": {"oak": "\ud800"}}, "half of a character"),
+    ],
+)
+def test_a_refused_import_leaves_the_file_as_it_was(empty_scene, tmp_path, change, words):
+    source, before = write_source(tmp_path, valley() | change), set(bpy.data.all_ids)
+    with pytest.raises(RuntimeError, match=words):
         import_level(source)
     assert (set(bpy.data.all_ids), bpy.context.scene) == (before, empty_scene)
     assert bpy.ops.fieldwalk.new_level.poll()
