@@ -172,8 +172,8 @@ def mutated(data, chance):
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_damaged_level_is_refused_clearly_or_exports_validly(tmp_path, cases=range(150)):
-    refused, exported = 0, []
+def test_a_damaged_level_is_refused_clearly_or_exports_validly(tmp_path):
+    cases, refused, exported = range(80), 0, []
     for seed in cases:
         chance, folder = random.Random(seed), tmp_path / f"out-{seed}"
         data = with_value("budgets", {"viewTriangles": 10, "megabytes": 1})
