@@ -15,6 +15,7 @@ from ..core.reading import Reading
 from ..core.restoring import Restoring
 from ..core.scene import is_level, new_object, select_only, world_matrix
 from ..core.space import Space, tidy, yaw
+from ..core.undoing import note_unrecorded_link
 from ..models.choice import ModelChoice, source_named
 from ..models.settings import GEOMETRY_TYPES, instanced_collection
 from ..models.walker import pose_of
@@ -78,6 +79,7 @@ class Actor(Mirror):
             wanted,
             bpy.data.meshes.new(obj.name) if parts else self.stand_in(space),
         )
+        note_unrecorded_link()
         if parts:
             write_instances(obj, [part for part, _ in parts], range(len(parts)), _centred(parts))
         for block in dict.fromkeys(old):

@@ -59,7 +59,7 @@ def _forms(group: Any, kind: type[Record]) -> dict[str, str | type[Record]]:
         definition = group.bl_rna.properties[name]
         if definition.type == "COLLECTION":
             forms[name] = get_args(get_type_hints(kind)[name])[0]
-        elif definition.subtype == "COLOR_GAMMA":
+        elif getattr(definition, "is_array", False) and definition.subtype == "COLOR_GAMMA":
             forms[name] = "COLOUR"
         else:
             forms[name] = "LENGTH" if definition.unit == "LENGTH" else definition.type

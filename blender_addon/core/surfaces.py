@@ -6,6 +6,7 @@ import numpy as np
 from engine_runtime.surface import Surface
 
 from .space import Space, blender_directions
+from .undoing import note_unrecorded_link
 
 _COLOUR = "Color"
 
@@ -26,6 +27,7 @@ def write_surface(
     if list(mesh.materials) != [material]:
         mesh.materials.clear()
         mesh.materials.append(material)
+        note_unrecorded_link()
 
 
 def write_geometry(

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core import ids
+from ..core import ids, undoing
 from ..core.feature import Feature
 from . import interface, lighting, properties
 
@@ -16,6 +16,8 @@ FEATURE = Feature(
     handlers=(
         ("depsgraph_update_post", ids.settle_new_objects),
         ("save_pre", ids.store_before_saving),
+        *((event, undoing.before_undo) for event in ("undo_pre", "redo_pre")),
+        *((event, undoing.after_undo) for event in ("undo_post", "redo_post")),
     ),
     menus=(("VIEW3D_MT_add", interface.draw_add_menu),),
     start_level=lighting.start,

@@ -17,6 +17,7 @@ from ..core.jobs import JobOperator, Steps
 from ..core.reading import Reading
 from ..core.scene import GENERATED, world_matrix
 from ..core.space import Space
+from ..core.undoing import note_unrecorded_link
 from ..models.baking import Baking
 from ..models.evaluation import by_session_uid
 from ..models.meshes import ModelMeshes, remove_materials
@@ -178,6 +179,7 @@ def _show(
             fitting = Matrix(Space().matrices(own[:3, 3], own[:3, :3]).tolist())
             obj.matrix_basis = aside @ Matrix(matrix.tolist()) @ to_units @ fitting
             collection.objects.link(obj)
+            note_unrecorded_link()
 
 
 CLASSES = (FIELDWALK_OT_show_lod, FIELDWALK_OT_hide_lods)

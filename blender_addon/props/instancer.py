@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from engine_runtime.records import Floats
 
+from ..core.undoing import note_unrecorded_link
+
 _MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
 
 
@@ -31,6 +33,7 @@ def write_instances(
         modifier.node_group = _new_tree()
     if _sources_of(modifier.node_group) != list(sources):
         _set_sources(modifier.node_group, sources)
+        note_unrecorded_link()
 
 
 def remove_instancer(obj: bpy.types.Object) -> None:

@@ -9,6 +9,7 @@ from engine_runtime.level import Level
 from ..core.scene import GENERATED
 from ..core.space import Space
 from ..core.surfaces import write_surface
+from ..core.undoing import note_unrecorded_link
 from .tracker import PREVIEW_KEY
 
 _STAMP, _LAYOUT = "fieldwalk_stamp", "fieldwalk_layout"
@@ -103,6 +104,7 @@ def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     collection[PREVIEW_KEY] = str(scene.session_uid)
     collection.is_runtime_data = collection.hide_select = True
     scene.collection.children.link(collection)
+    note_unrecorded_link()
     return collection
 
 
@@ -112,4 +114,5 @@ def _new_object(collection: bpy.types.Collection, name: str) -> bpy.types.Object
     obj.is_runtime_data = obj.data.is_runtime_data = obj.hide_select = True
     obj.visible_shadow = not name.startswith(("Water", "River", "Roads", "Markings"))
     collection.objects.link(obj)
+    note_unrecorded_link()
     return obj

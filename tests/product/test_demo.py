@@ -1,0 +1,109 @@
+"""The demo, from the built wheel and outside the checkout; then the manual's commands on it."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import wave
+from collections import Counter
+
+import jsonschema
+import numpy as np
+import pytest
+
+import fieldwalk
+from engine_runtime.level.storage import level_schema, load_level
+from exporters.survey import Survey
+from tests.support.outside import ROOT, validator_errors
+from tests.support.small_levels import contents
+from tools.build import build_wheel
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def installed(home):
+    """Runs the command of a wheel that lies before the checkout on the path."""
+    build_wheel(home / "dist")
+    [wheel] = (home / "dist").iterdir()
+    pip = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-index", "--no-compile"]
+    subprocess.run([*pip, "--target", home / "site", wheel], check=True)
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "fieldwalk", *map(str, arguments)]
+        environment = os.environ | {"PYTHONPATH": str(home / "site")}
+        result = subprocess.run(command, cwd=home, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, f"{arguments}\n{result.stdout}{result.stderr}"
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def demo(installed):
+    return json.loads(installed("demo", "--no-render", "--json"))
+
+
+@pytest.fixture
+def folder(home, demo):
+    return home / "out" / "demo"
+
+
+def test_the_demo_is_a_whole_valley_with_no_problem(demo, folder):
+    assert demo["problems"] == []
+    loaded = load_level(folder / "level")
+    level, counts = loaded.level, Counter(Survey(loaded.level, loaded.assets).instances.models)
+    assert sum(count for model, count in counts.items() if len(level.models[model].urls) == 3) > 300
+    assert len({zone.sound for zone in level.audio.zones}) == 3
+    assert level.rivers and level.traffic and level.characters and level.game_loop
+    assert not validator_errors(*(folder / "level").rglob("*.glb"))
+    jsonschema.validate(json.loads((folder / "level" / "level.json").read_bytes()), level_schema())
+
+
+def test_the_walk_is_heard_all_the_way_and_never_clips(folder):
+    with wave.open(str(folder / "walk.wav")) as sound:
+        samples = np.frombuffer(sound.readframes(sound.getnframes()), "<i2") / 32768
+    assert min(np.sqrt(np.mean(part**2)) for part in np.array_split(samples, 20)) > 0.003
+    assert np.abs(samples).max() < 0.99
+
+
+def test_the_blend_plays_as_its_export_does(demo, folder):
+    played = fieldwalk.play_script(folder / "demo.blend", folder / "walk.json")
+    assert (played.passed, played.digest, played.problems) == (True, demo["digest"], ())
+    assert {check.id: check.value for check in played.checks}["banks the coins"] == 40
+
+
+def test_export_import_export_gives_the_same_level(folder, tmp_path):
+    assert fieldwalk.import_level(folder / "level", tmp_path / "again.blend") == ()
+    assert fieldwalk.check_level(tmp_path / "again.blend") == ()
+    fieldwalk.export_level(tmp_path / "again.blend", tmp_path / "level")
+    first, second = contents(folder / "level"), contents(tmp_path / "level")
+    assert second["level.json"].splitlines() == first["level.json"].splitlines()
+    assert second.keys() == first.keys()
+
+
+def test_the_api_bakes_and_refuses(folder, tmp_path):
+    [pine, *_] = sorted((folder / "level" / "models").glob("pine*"))
+    full, half = fieldwalk.bake_lods(pine, tmp_path, ratios=[0.5], quality="fast")
+    assert half.file.exists()
+    assert half.triangles == pytest.approx(full.triangles / 2, rel=0.05)
+    with pytest.raises(fieldwalk.InputError, match=r"absent\.glb"):
+        fieldwalk.bake_lods(tmp_path / "absent.glb", tmp_path)
+
+
+def documented_commands():
+    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))):
+        for block in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
+            for line in re.findall(r"^fieldwalk (.*)$", block.replace("\\\n", ""), re.M):
+                yield pytest.param(shlex.split(line, comments=True), id=f"{page.stem}: {line}")
+
+
+@pytest.mark.parametrize("arguments", list(documented_commands()))
+def test_a_documented_command_works(arguments, installed, folder):
+    installed(*arguments)
