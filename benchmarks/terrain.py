@@ -17,8 +17,10 @@ import numpy as np
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
 from blender_addon.terrain.current import refresh
+from engine_runtime.landscape.areas import compile_terrain
+from engine_runtime.landscape.plan import TerrainSettings
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
-from engine_runtime.level.environment import Bounds
+from engine_runtime.level.environment import Bounds, Environment
 from engine_runtime.level.storage import load_level
 from engine_runtime.world.grid import Grid
 from engine_runtime.world.ground import Ground
@@ -106,11 +108,13 @@ def bench_scale():
 
 def bench_point():
     start = np.array(LARGE.roads[0].path[0])
-    for name, points in (
-        ("across country", [(-400 + step * 0.05, step * 0.04) for step in range(12000)]),
-        ("along a road", np.linspace(start, LARGE.roads[0].path[4], 300).tolist() * 40),
+    walk = [(-400 + step * 0.05, step * 0.04) for step in range(12000)]
+    for name, environment, points in (
+        ("on a new level", Environment(terrain=compile_terrain(TerrainSettings())), walk),
+        ("across country", LARGE, walk),
+        ("along a road", LARGE, np.linspace(start, LARGE.roads[0].path[4], 300).tolist() * 40),
     ):
-        ground = Ground(LARGE)
+        ground = Ground(environment)
         ground.height(0, 0)
         seconds = cpu(lambda g=ground, points=points: [g.height(x, z) for x, z in points])[1]
         print(f"height at one point, {name}: {seconds / len(points) * 1e6:.1f} µs")
@@ -133,7 +137,7 @@ def bench_blender():
 
 
 def drag_times(environment, *, graded=False, props=0):
-    """Milliseconds from moving a point to Blender having evaluated the new meshes."""
+    """Milliseconds from a move until Blender has evaluated the new meshes, and ours alone."""
     scene = imported(environment)
     others = bpy.data.collections.new("Props")
     for index in range(props):
@@ -152,15 +156,13 @@ def drag_times(environment, *, graded=False, props=0):
 
     def move(point):
         point.co.x += 0.4
-        refresh(scene, is_dragging=True)
-        bpy.context.view_layer.update()
+        evaluate = bpy.context.view_layer.update
+        steps = evaluate, lambda: refresh(scene, is_dragging=True), evaluate
+        before, own, after = (1000 * cpu(step)[1] for step in steps)
+        return before + own + after, own
 
     chosen = points[:: len(points) // DRAGGED_POINTS]
-    return [
-        1000 * cpu(lambda p=point: move(p))[1]
-        for point in chosen
-        for _ in range(1 if graded or props else 4)
-    ]
+    return [move(point) for point in chosen for _ in range(1 if graded or props else 4)]
 
 
 def bench_drag():
@@ -170,9 +172,8 @@ def bench_drag():
         ("the same among 20,000 objects", LARGE, {"props": 20_000}),
         ("a graded road", LARGE, {"graded": True}),
     ):
-        times = drag_times(environment, **options)
-        median = statistics.median(times)
-        print(f"moving a point of {name}: {median:.0f} ms, at worst {max(times):.0f}")
+        whole, own = np.median(drag_times(environment, **options), axis=0)
+        print(f"moving a point of {name}: {whole:.0f} ms, of which {own:.0f} are Fieldwalk's")
 
 
 if __name__ == "__main__":

@@ -121,6 +121,13 @@ def scenario(window):
             bpy.ops.ed.redo()
     yield from window.until(is_settled)
 
+    window.space.show_region_ui = window.space.overlay.show_overlays = False
+    window.space.shading.type = "RENDERED"
+    window.look((52, -38, 22), (0, -4, -2))
+    yield from window.screenshot("ground")
+    window.space.shading.type, window.space.overlay.show_overlays = "SOLID", True
+    window.look((20, -125, 95), (8, -8, 0))
+
     # One stroke of Blender's own brush raises the ground.
     with window.viewport():
         ops.add_ground_mesh()
@@ -138,8 +145,3 @@ def scenario(window):
     yield from window.screenshot("sculpt")
     with window.viewport():
         bpy.ops.object.mode_set(mode="OBJECT")
-
-    window.space.show_region_ui = window.space.overlay.show_overlays = False
-    window.space.shading.type = "RENDERED"
-    window.look((52, -38, 22), (0, -4, -2))
-    yield from window.screenshot("ground")
