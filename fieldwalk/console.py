@@ -47,7 +47,8 @@ def reports_outcome(run: Callable[..., Outcome]) -> Callable[..., None]:
         if as_json:
             click.echo(json.dumps(outcome.document, indent=2))
         elif outcome.text:
-            click.echo(outcome.text)
+            encoding = sys.stdout.encoding or "utf-8"  # A Windows pipe cannot take every name.
+            click.echo(outcome.text.encode(encoding, "backslashreplace").decode(encoding))
         sys.exit(int(outcome.exit))
 
     return command

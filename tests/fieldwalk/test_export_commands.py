@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -68,6 +69,12 @@ def test_a_level_folder_exports_without_blender(tmp_path):
     )
     command = [sys.executable, "-c", script, write_source(tmp_path / "source"), tmp_path / "level"]
     subprocess.run(command, check=True, cwd=ROOT)
+
+
+def test_a_name_that_the_terminal_lacks_is_spelt_out(tmp_path):
+    source = write_source(tmp_path, valley() | {"budgets": {"instances": 1}, "name": "谷"})
+    result = run_fieldwalk("check", source, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert result.stdout.startswith("warning: \\u8c37: ")
 
 
 def test_schema_prints_the_schema():
