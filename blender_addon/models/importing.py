@@ -138,7 +138,9 @@ def _patches(document: Document, outer: Floats) -> Iterator[_Patch]:
             if "COLOR_0" in values and values["COLOR_0"].shape[1] == 3:
                 values["COLOR_0"] = np.pad(values["COLOR_0"], ((0, 0), (0, 1)), constant_values=1)
             for matrix in placement.matrices:
-                yield _Patch(primitive.get("material"), _placed(values, triangles, outer @ matrix))
+                corners = _placed(values, triangles, outer @ matrix)
+                if len(corners["POSITION"]):
+                    yield _Patch(primitive.get("material"), corners)
 
 
 def _placed(values: dict[str, _Array], triangles: _Array, matrix: Floats) -> dict[str, _Array]:

@@ -1,5 +1,7 @@
 """A level's models as objects in a hidden collection, with their levels and their collision."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 
@@ -51,6 +53,10 @@ class RestoredModels:
 
     def _build(self, model: str, config: Model) -> bpy.types.Object:
         restoring, scene = self._restoring, self._restoring.scene
+        if config.variants and len(config.variants.levels) < 2:
+            cause, cure = "Its variants have fewer than two levels", "Give it levels again"
+            restoring.problems.append(Problem("warning", model, cause, cure))
+            config = replace(config, variants=None)
         files = {url: self._library.document(url) for url in (config.url, *config.urls)}
         obj = self._new_object(model, MODEL, config.url, files[config.url], config)
         obj.fieldwalk.id = f"model:{model}"

@@ -71,6 +71,22 @@ def test_bake_makes_only_what_changed_and_marks_stale_levels(level_scene, rock):
     assert (baking.baked, read_scene(level_scene).problems) == (1, ())
 
 
+def test_the_panel_measures_again_after_an_edit_but_not_after_a_move(level_scene, rock):
+    def is_measured_again():
+        bpy.context.view_layer.update()
+        status.of_active(bpy.context)
+        is_due = bpy.app.timers.is_registered(status.refresh)
+        status.stop()
+        status.refresh()
+        return is_due
+
+    assert is_measured_again()
+    rock.location.x = 3
+    assert not is_measured_again()
+    rock.data.fieldwalk_model.levels[1].ratio = 0.3
+    assert is_measured_again()
+
+
 def test_hand_made_levels_are_adopted(level_scene):
     add("uv_sphere", "Bush_LOD0")
     add("ico_sphere", "Bush_LOD1", (5, 0, 0))
