@@ -94,7 +94,7 @@ def _at_anchors(model: Model, part: Part, mesh: Mesh, group: int, name: str) -> 
     values = model.document.raw(_attribute_sets(part.primitive)[group][name])
     values = values[model.row_of[mesh.origin]]
     owners = model.part_of[mesh.anchor]
-    for number in np.unique(owners[mesh.anchor != mesh.origin]):
+    for number in np.flatnonzero(np.bincount(owners[mesh.anchor != mesh.origin])):
         sets = _attribute_sets(model.parts[number].primitive)
         if model.parts[number].mesh == part.mesh and group < len(sets) and name in sets[group]:
             theirs, rows = model.document.raw(sets[group][name]), owners == number
@@ -107,13 +107,12 @@ def _local_positions(model: Model, part: Part, mesh: Mesh) -> Array:
     """Vertices that have not moved get their source's very bits back."""
     if np.array_equal(part.matrix, np.eye(4)):
         return mesh.positions
-    inverse = np.linalg.inv(part.matrix)
-    stored = _at_anchors(model, part, mesh, 0, "POSITION").astype(np.float32)
-    local = transform(inverse, mesh.positions).astype(np.float32)
-    unmoved = (mesh.positions == model.source.positions[mesh.anchor]).all(axis=1)
+    local = transform(np.linalg.inv(part.matrix), mesh.positions).astype(np.float32)
+    x, y, z = (mesh.positions == model.source.positions.take(mesh.anchor, axis=0)).T
     # An anchor in another mesh has no stored position in this one's space.
-    unmoved &= model.mesh_of[model.part_of[mesh.anchor]] == part.mesh
-    return np.where(unmoved[:, None], stored, local)
+    rows = np.flatnonzero(x & y & z & (model.mesh_of[model.part_of[mesh.anchor]] == part.mesh))
+    local[rows] = _at_anchors(model, part, mesh.with_vertices(rows, mesh.triangles), 0, "POSITION")
+    return local
 
 
 def _directions(vectors: Array) -> Array:

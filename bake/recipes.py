@@ -11,7 +11,7 @@ from .collapse import Collapser, Costs
 from .measure import Distance, Gauge, Likeness
 from .mesh import Mesh
 from .refit import Refitter
-from .simplify import simplify
+from .simplify import shape_is_enough, simplify
 from .workshop import Candidate, Workshop
 
 _COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a last resort.
@@ -36,6 +36,12 @@ _SHAPE = _Balance(
     "shape first", shading=0.01, slide=0.01, seams=0.0005, outlines=0.3, evenness=0.25
 )
 _LOOKS = _Balance("looks first", shading=0.15, slide=0.2, seams=0.03, outlines=1, evenness=0.5)
+# By the weight of the attributes.
+_MESHOPTIMIZER_RECIPES = {
+    0.1: "meshoptimizer",
+    0.03: "meshoptimizer, shape first",
+    0: "meshoptimizer, shape alone",
+}
 
 
 class Reducer:
@@ -59,7 +65,8 @@ class Reducer:
 
     def _fast(self, start: Mesh, target: int) -> Candidate:
         """meshoptimizer, unless seams stall it or it loses a part."""
-        first = self._meshoptimizer(start, target, 0.1)
+        plain = shape_is_enough(self._shop.model, self._shop.guides, start, target)
+        first = self._meshoptimizer(start, target, 0 if plain else 0.1)
         if first is None:
             return self._collapse(start, target, _BALANCED)
         is_small = len(start.triangles) <= _COLLAPSE_UP_TO
@@ -117,9 +124,7 @@ class Reducer:
         if shop.model.locked.any() and not shop.library.can_weigh:
             return None
         mesh = simplify(shop.model, shop.guides, shop.library, start, target, weight)
-        return self._measured(
-            mesh, "meshoptimizer" if weight == 0.1 else "meshoptimizer, shape first"
-        )
+        return self._measured(mesh, _MESHOPTIMIZER_RECIPES[weight])
 
     def _collapse(
         self, start: Mesh, target: int, balance: _Balance, importance: Array | None = None

@@ -30,8 +30,12 @@ def run(*commands):
     return seconds, time.perf_counter() - start, peak
 
 
-def measure(label, runs, *commands):
-    seconds, wall, peak = map(median, zip(*(run(*commands) for _ in range(runs)), strict=True))
+def measure(label, runs, command):
+    return show(label, [run(command) for _ in range(runs)])
+
+
+def show(label, results):
+    seconds, wall, peak = map(median, zip(*results, strict=True))
     print(f"{label:44} {seconds:7.2f} CPU s {wall:7.2f} s {peak:6.0f} MB", flush=True)
     return seconds
 
@@ -47,7 +51,7 @@ def dense_fish(folder, cuts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--ten-million", action="store_true", help="needs about 6 GB")
+    parser.add_argument("--ten-million", action="store_true", help="needs several GB")
     arguments = parser.parse_args()
     runs = arguments.runs
     peers.install()
@@ -58,9 +62,11 @@ def main():
             return [*LOD, source, "-o", folder / "out", "--quality", quality, *more]
 
         large = dense_fish(folder, 16)
-        ours = measure("fast, 989,184 triangles", runs, lod(large, "fast", "--force"))
         packs = [[*peers.GLTFPACK, "-i", large, "-o", folder / "p.glb", "-si", r] for r in RATIOS]
-        theirs = measure("gltfpack -si, the same three levels", runs, *packs)
+        # In turns, so that a busy machine slows both alike.
+        turns = [(run(lod(large, "fast", "--force")), run(*packs)) for _ in range(runs)]
+        ours = show("fast, 989,184 triangles", [first for first, _ in turns])
+        theirs = show("gltfpack -si, the same three levels", [second for _, second in turns])
         print(f"  ours over gltfpack: {ours / theirs:.2f}×")
         small = measure(
             "fast, 96,600 triangles", runs, lod(dense_fish(folder, 5), "fast", "--force")
@@ -70,10 +76,9 @@ def main():
             huge = measure("fast, 10,050,264 triangles", 1, lod(dense_fish(folder, 51), "fast"))
             print(f"  10.2 times the triangles: {huge / ours:.1f}× the time")
         measure("best, 989,184 triangles", 1, lod(large, "best"))
-        for quality in ("fast", "auto"):
-            first = measure(f"all test models, {quality}", 1, lod(peers.MODELS, quality))
-            again = measure("the same again, cached", runs, lod(peers.MODELS, quality))
-            print(f"  cached over first: {again / first:.1%}")
+        first = measure("all test models, fast", 1, lod(peers.MODELS, "fast"))
+        again = measure("the same again, cached", runs, lod(peers.MODELS, "fast"))
+        print(f"  cached over first: {again / first:.1%}")
 
 
 if __name__ == "__main__":

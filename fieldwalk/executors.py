@@ -1,7 +1,9 @@
 """Where a folder of models is baked: on this machine's cores, or on a Dask cluster."""
 
+import ctypes
 import os
 import signal
+import sys
 import threading
 from collections.abc import Collection, Iterator
 from concurrent.futures import Executor
@@ -10,6 +12,17 @@ from pathlib import Path
 
 from bake.jobs import discard_unfinished
 from engine_runtime.errors import InputError
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+def tune_process() -> None:
+    """Suit this process to baking. Call it before NumPy is imported."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads only burn time here.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        # glibc hands each large array back to the kernel, which must then clear the next one.
+        for threshold in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
+            mallopt(threshold, 2**28)
 
 
 @contextmanager
@@ -40,6 +53,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_parent, daemon=True).start()
 

@@ -15,7 +15,7 @@ from engine_runtime.errors import InputError
 
 from ..codecs import installed_codecs
 from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..executors import dask_cluster, local_pool
+from ..executors import dask_cluster, local_pool, tune_process
 
 _DEFAULT = Options()
 
@@ -107,7 +107,7 @@ def command(
     """Bake levels of detail for glTF MODELS: files, or folders of them."""
     if sum(map(bool, (ratios, triangles, errors))) > 1:
         raise click.UsageError("Give only one of --ratios, --triangles and --errors.")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads only burn time here.
+    tune_process()
     if scheduler:  # Workers have their own working folders.
         models, output = tuple(model.absolute() for model in models), output.absolute()
     try:

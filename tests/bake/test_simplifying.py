@@ -222,3 +222,16 @@ def test_plain_meshes_keep_their_border_and_stop_at_the_error():
     assert len(coarse) < len(fine) < len(before)
     assert border_points(coarse) == border_points(before)
     assert rms(before, fine) < 0.002
+
+
+def test_only_dense_curved_levels_go_by_shape_alone(baked, monkeypatch):
+    monkeypatch.setattr("bake.simplify._DENSE", 5000)
+    ball = shapes.sphere(128, 48)
+    report, levels = baked(ball, 0.5, 0.1)
+    assert [level.recipe for level in report.levels[1:]] == [
+        "meshoptimizer, shape alone",
+        "meshoptimizer",
+    ]
+    assert not border_points(corner_values(levels[1], "POSITION"))
+    painted = ball | {"COLOR_0": np.abs(ball["POSITION"])}
+    assert baked(painted, 0.5)[0].levels[1].recipe == "meshoptimizer"
