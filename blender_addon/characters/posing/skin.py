@@ -111,9 +111,9 @@ class Skin:
                 positions[:, chosen] += np.einsum("pvi,pvij->pvj", shifted, own)
         if self.has_normals:
             normals = np.empty_like(positions)
-            turns = turns / np.maximum(np.linalg.norm(turns, axis=3, keepdims=True), 1e-20)
+            units = turns / np.maximum(np.linalg.norm(turns, axis=3, keepdims=True), 1e-20)
             for rows, bones, _, own in self._blocks:
-                np.matmul(own, turns[:, bones].reshape(count, -1, 3), out=normals[:, rows])
+                np.matmul(own, units[:, bones].reshape(count, -1, 3), out=normals[:, rows])
         return positions, normals
 
     def _joined(self, parts: list[Part], name: str) -> Array:

@@ -1,4 +1,5 @@
 import json
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from engine_runtime.play.camera import Camera
 from engine_runtime.records import decode
 from tests.support.crowd_scene import flat_level, make_imported, showing
 from tests.support.file_state import changes, file_state
-from tests.support.outside import public_model
+from tests.support.outside import ROOT, public_model
 
 
 @pytest.fixture
@@ -255,3 +256,18 @@ def test_hazard_18_play_leaves_the_file_as_it_was(ops):
     with showing(loaded) as show:
         show.frame(10, Camera((0, 0, 90)))
     assert not changes(before, file_state())
+
+
+def test_the_manuals_examples_work(ops):
+    manual = (ROOT / "docs" / "characters.md").read_text(encoding="utf-8")
+    graph, script = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
+    exec(script, {"bpy": bpy})
+    assert len(read_scene(bpy.context.scene).level.characters.cast) == 2
+    bpy.data.objects["Folk"].hide_render = True
+    text = bpy.data.objects["Folk"].fieldwalk_rig.graph = bpy.data.texts.new("graph")
+    text.from_string(graph)
+    with showing() as show:
+        (before,) = show.bodies()
+        show.frame(45)
+        assert show.game.read("character:guard:state:arms") == "wave"
+        assert (show.bodies()[0] - before)[:, 2].max() > 0.5
