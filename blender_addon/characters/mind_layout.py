@@ -37,9 +37,11 @@ def draw_refills(layout: bpy.types.UILayout, owner: Any, add: str) -> None:
 
 
 def draw_mind(layout: bpy.types.UILayout, mind: Any, key: str) -> None:
+    layout.label(text="Needs")
     for box, need in draw_boxes(layout, mind, "needs", fold=key):
         draw_properties(box, need, "rate", "start", "max", "min", "mood_weight")
     draw_add_row(layout, mind, "needs", "Add Need")
+    layout.label(text="Activities")
     for box, option in draw_boxes(layout, mind, "options", fold=key):
         box.prop(option, "base")
         for inner, term in draw_boxes(box, option, "terms", "need"):

@@ -121,14 +121,9 @@ class FIELDWALK_PT_character_events(_CharacterPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, rig = self.settings_layout(), self.rig(context)
-        column = layout.column(align=True)
-        column.use_property_split = False
-        for index, event in enumerate(rig.events):
-            row = column.row(align=True)
-            for name in ("name", "action", "at_sec"):
-                row.prop(event, name, text="")
-            draw_remove_row(row, rig, "events", index)
-        column.operator("fieldwalk.add_clip_event", icon="ADD")
+        for box, event in draw_boxes(layout, rig, "events"):
+            draw_properties(box, event, "action", "at_sec")
+        layout.operator("fieldwalk.add_clip_event", icon="ADD")
         for box, cue in draw_boxes(layout, rig, "sounds"):
             draw_sound(box, cue, "sound")
         layout.operator("fieldwalk.add_event_sound", icon="ADD")

@@ -74,7 +74,7 @@ def number(name: str, description: str, default: float, **options: Any) -> Any:
     """A float from 0 to 1000, unless the options say otherwise."""
     options = {"min": 0, "max": 1000, "options": set()} | options
     if options.get("unit") in _SCALED_UNITS:  # Under a small Unit Scale, these are large.
-        options |= {"max": 1e7, "precision": 1}
+        options |= {"max": 1e7, "precision": 2}
     return FloatProperty(name=name, description=description, default=default, **options)
 
 

@@ -73,6 +73,10 @@ class Member:
         if self.animator and spec.count > 1:
             self.animator.advance(trait() * 2, self.params)  # So that a crowd is not in step.
 
+    @property
+    def is_dead(self) -> bool:
+        return self.animator is not None and self.animator.layers[0].state.name == DEATH
+
     def move(self, dt: float) -> None:
         body, animator = self.body, self.animator
         if self.is_busy:
@@ -92,7 +96,7 @@ class Member:
         base = animator.layers[0]
         state = base.state
         self.is_busy = not state.loop and (
-            base.time == 0 or base.progress() < 1 or state.name == DEATH or not state.exits
+            base.time == 0 or base.progress() < 1 or self.is_dead or not state.exits
         )
         if animator.root_motion:
             x, _, z = animator.root_delta

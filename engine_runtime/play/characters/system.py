@@ -126,7 +126,7 @@ class Crowd(System):
         for member in self._greeters:
             body = member.body
             is_near = math.dist(player.position, body.position) < _GREETING_REACH
-            if is_near and not member.is_busy:
+            if is_near and not member.is_dead:
                 label = f"Greet {self.state.level.name_of(member.id)}"
                 command = "character.greet", {"id": member.id}
                 yield Prompt(member.id, label, body.position, _GREETING_REACH, *command, -1.0)

@@ -17,6 +17,7 @@ def author(window):
         ops.add_character(name="Strollers", location=(0, 32, 0), count=40, spread=16)
         ops.add_figure(name="Guards", route="Lane", count=6, color=(0.04, 0.13, 0.45))
         ops.add_event_sound()
+        ops.new_animation_graph()
         gold = {"color": (0.75, 0.42, 0.04), "skin": (0.25, 0.11, 0.05), "hair": (0.01, 0.01, 0.01)}
         ops.add_figure(name="Folk", location=(0, 22, 0), count=50, spread=18, **gold)
         ops.add_schedule_stop(place="Inn", hour=20)
@@ -35,6 +36,12 @@ def show_panels(window):
         select_only(bpy.context, bpy.data.objects[name])
         yield from window.show_sidebar(f"FIELDWALK_PT_{panel}", "FIELDWALK_PT_characters")
         yield from window.screenshot(f"characters-{name.split()[0].lower()}")
+    # Only a click unfolds a need, so draw them with no fold, and with the panel of a full graph.
+    layouts = window.addon("characters.mind_layout")
+    draw_boxes = layouts.draw_boxes
+    layouts.draw_boxes = lambda *arguments, fold="": draw_boxes(*arguments)
+    select_only(bpy.context, bpy.data.objects["Guards"])
+    yield from window.show_sidebar("FIELDWALK_PT_character", "FIELDWALK_PT_characters")
     window.space.show_region_ui = False
 
 
@@ -53,17 +60,16 @@ def scenario(window):
     assert game.state.problems == []
     yield from window.tap("R")
     yield from window.tap("E")
-    yield from window.until(lambda: game.read("character:host:clip") == "Wave")
+    yield from window.until(lambda: game.read("character:host:clip") == "Wave", 30)
     waved = game.state.tick
     yield from window.until(lambda: game.state.tick > waved + 25)
-    yield from window.screenshot("characters-crowd")
 
     (view,) = (view for view in session.picture.views if hasattr(view, "troupes"))
     tiers = [tier for troupe in view.troupes.values() for tier in troupe.tiers]
     assert (len(tiers), set(tiers)) == (97, {"full", "half", "crowd"})
-    for key in "P", "F5":
-        window.event(key, "PRESS")
-        window.event(key, "RELEASE")
+    yield from window.tap("P")
+    yield from window.screenshot("characters-crowd")
+    yield from window.tap("F5")
     yield from window.until(lambda: (window.job / "play" / "save-001.json").exists())
     paused = game.snapshot()
     yield from window.frames(2)

@@ -106,11 +106,16 @@ def test_gestures_use_every_variant():
 
 
 def test_the_player_greets_a_character_who_turns_and_waves():
-    game = crowd_game(ann(position=[0, 0, 2], greeting="wave"))
+    game = crowd_game(ann(position=[0, 0, 2], greeting="wave", gesture="fidget"))
+    wait(game, 0.2)
+    assert game.read("character:ann:state") == "fidget"
     assert game.prompt().label == "Greet ann"
     wait(game, 0.7, "interact")
     assert game.read("character:ann:clip") == "Wave"
     assert abs(game.read("character:ann:heading")) == pytest.approx(math.pi, abs=0.01)
+    game.command("character.trigger", {"id": "ann", "name": "death"})
+    wait(game, 0.1)
+    assert game.prompt() is None
 
 
 def test_root_motion_moves_it_the_way_it_faces_until_a_wall():
