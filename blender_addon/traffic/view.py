@@ -42,7 +42,7 @@ class CarsView(View):
         if (look := self._troupe.model(body.car.model)) is not None:
             return look
         number = body.id.removeprefix(body.car.id).removeprefix("/")
-        return self._troupe.stand_in(car_mesh, shade(body.car.color, int(number or 0)))
+        return self._troupe.stand_in(car_mesh, shade(body.car.color, int(number or 1) - 1))
 
 
 def _showing(body: Body, look: int, behind: float) -> Showing:

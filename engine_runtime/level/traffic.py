@@ -23,7 +23,7 @@ FAMILY_CAR = VehicleTuning(
 
 
 class Car(Record):
-    """One car, or `count` spread along a route, whose ids are then `<id>/<n>`."""
+    """One car, or `count` spread along a route, whose ids are then `<id>/1`, `<id>/2`…."""
 
     id: str
     position: Point3  # On a route, it starts at the nearest point to this.

@@ -180,7 +180,7 @@ def test_hazard_23_references_follow_the_object_and_a_deleted_one_is_named(scene
     assert place == "Taxi" and '"Lane"' in cause
     game = Game.start(loaded)
     wait(game, 2)
-    assert game.read("car:outer/0:speed") > 3 and game.read("car:taxi:speed") == 0
+    assert game.read("car:outer/1:speed") > 3 and game.read("car:taxi:speed") == 0
 
 
 def test_names_in_the_loop_stay_unique_and_references_follow_them(scene):

@@ -16,13 +16,17 @@ _STEEPEST = 1.4  # Rise over run.
 
 
 class Circle(NamedTuple):
-    """Something upright that a driver looks out for."""
+    """A part of a car."""
 
     x: float
     y: float
     z: float
     radius: float
-    owner: "Body | None" = None  # None for a person.
+    owner: "Body"
+
+
+# A circle, or a person as a plain tuple with no owner, which is far quicker to make.
+type Other = tuple[float, float, float, float, Body | None]
 
 
 @dataclass(slots=True)
@@ -108,15 +112,12 @@ class Body:
         return slope(sin, cos, self.length * 0.33), slope(cos, -sin, self.width * 0.45)
 
     def _settle(self, dt: float) -> None:
-        car, ride, ground = self.vehicle, self.ride, self._footing.ground
-        floor = self._footing.floor(car.x, car.z, ride.y)
-        is_steep = floor - ride.y > _STEEPEST * math.hypot(car.vx, car.vz) * dt
-        if (
-            is_steep
-            and ground.slope(car.x, car.z) > _STEEPEST
-            and floor == ground.height(car.x, car.z)
-        ):
-            self.shove(-car.vx * dt, -car.vz * dt)  # A cliff is a wall.
+        car, ride = self.vehicle, self.ride
+        ground, slope = self._footing.terrain(car.x, car.z)
+        floor = self._footing.deck(car.x, car.z, ground, max(ride.y, ground) + STEP)
+        is_cliff = slope > _STEEPEST and floor == ground
+        if is_cliff and floor - ride.y > _STEEPEST * math.hypot(car.vx, car.vz) * dt:
+            self.shove(-car.vx * dt, -car.vz * dt)
             return
         if ride.fall_speed or ride.y - floor > STEP:
             ride.fall_speed += _GRAVITY * dt

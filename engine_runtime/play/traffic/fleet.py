@@ -10,7 +10,7 @@ from ...records import Json, Point3, decode
 from ...rng import Rng
 from ..saved import load_fields, save_fields
 from ..sizes import model_size
-from .body import STAND_IN_SIZE, Body, Circle, Ride, separate
+from .body import STAND_IN_SIZE, Body, Other, Ride, separate
 from .course import Course, Lane, lane_offset
 from .driver import DriverState
 from .footing import Footing
@@ -18,7 +18,8 @@ from .pilot import Incident, Pilot, Progress
 from .problems import car_problem, traffic_problems
 from .vehicle import Controls, Vehicle
 
-_LOOKS_EVERY = 0.1  # Seconds. The cars take turns, which keeps a tick's cost even.
+_LOOKS_EVERY = 0.1  # Seconds.
+_SHIFTS = 3  # Looking in shifts evens out the ticks' cost, while each shares one list of things.
 
 
 class Fleet:
@@ -44,20 +45,20 @@ class Fleet:
     def tick(
         self,
         dt: float,
-        people: Callable[[], Sequence[Circle]],
+        people: Callable[[], Sequence[Other]],
         player: Point3 | None = None,
         driven: tuple[Body, Controls] | None = None,
     ) -> None:
         """`driven` is the car that the player is in, and what they are doing to it."""
         bodies, surfaces = list(self.bodies.values()), self._traffic.surfaces
-        others: list[Circle] | None = None
+        others: list[Other] | None = None
         before, after = self._clock / _LOOKS_EVERY, (self._clock + dt) / _LOOKS_EVERY
         self._clock += dt
         for index, body in enumerate(bodies):
             pilot = self.pilots.get(body.id)
             if pilot and (pilot.progress.arrived or (driven and driven[0] is body)):
                 pilot = None
-            turn = index / len(bodies)
+            turn = index % _SHIFTS / _SHIFTS
             if math.ceil(before - turn) != math.ceil(after - turn):
                 if body.vehicle.forward_speed:
                     body.ride.surface = self._footing.surface(*body.position)
@@ -125,14 +126,14 @@ class Fleet:
             cure = "Lower Count, or lengthen the route"
             self.problems.append(car_problem(self._level, car, cause, cure))
         for index in range(count):
-            name = f"{car.id}/{index}" if car.count > 1 else car.id
+            name = f"{car.id}/{index + 1}" if car.count > 1 else car.id
             body = self.bodies[name] = Body(name, car, size, self._footing)
             rng = Rng.seeded(self._seed, f"car:{name}")
             pilot = self.pilots[name] = Pilot(body, course, self._footing, rng, self._report)
             pilot.put((first + index * room // count) % course.stations)
 
     def _lead(self, car: Car) -> Body | None:
-        return self.bodies.get(car.lead or "") or self.bodies.get(f"{car.lead}/0")
+        return self.bodies.get(car.lead or "") or self.bodies.get(f"{car.lead}/1")
 
     def _keep_pace(self, pilot: Pilot, player: Point3 | None) -> None:
         lead, course = self._leads[pilot.body.id], pilot.course

@@ -1,5 +1,7 @@
 """What is under a car and what is in its way: the ground, bridge decks, roads and walls."""
 
+import math
+from functools import lru_cache
 from typing import Literal
 
 from ...world.ground import Ground
@@ -10,6 +12,7 @@ type Surface = Literal["road", "off-road", "water"]
 STEP = 0.6  # A car rolls on to a box this high; a higher one is a wall.
 WIDEST = 3.0  # The greatest radius that `walls` answers for.
 _CELL = 4.0
+_MOST_REMEMBERED = 200_000
 _WADING_DEPTH = 0.3
 
 
@@ -17,6 +20,19 @@ class Footing:
     def __init__(self, ground: Ground, obstacles: Obstacles) -> None:
         self.ground, self._obstacles = ground, obstacles
         self._cells: dict[tuple[float, float], list[Obstacle]] = {}
+        self._corner = lru_cache(_MOST_REMEMBERED)(ground.height)
+
+    def terrain(self, x: float, z: float) -> tuple[float, float]:
+        """The height and the slope, blended between whole metres.
+
+        Asking the ground itself in every tick would be half of a car's cost.
+        """
+        left, back, corner = x // 1.0, z // 1.0, self._corner
+        near, far = corner(left, back), corner(left, back + 1)
+        near_rise, far_rise = corner(left + 1, back) - near, corner(left + 1, back + 1) - far
+        near, far = near + near_rise * (x - left), far + far_rise * (x - left)
+        rise = near_rise + (far_rise - near_rise) * (z - back)
+        return near + (far - near) * (z - back), math.hypot(rise, far - near)
 
     def deck(self, x: float, z: float, floor: float, highest: float) -> float:
         """The top of the highest box between two heights, or else `floor`."""
@@ -27,7 +43,7 @@ class Footing:
 
     def floor(self, x: float, z: float, y: float) -> float:
         """What a car that was at height `y` stands on here."""
-        ground = self.ground.height(x, z)
+        ground, _ = self.terrain(x, z)
         return self.deck(x, z, ground, max(y, ground) + STEP)
 
     def walls(self, x: float, y: float, z: float, radius: float, height: float) -> list[Obstacle]:

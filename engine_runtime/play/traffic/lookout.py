@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from .body import Body, Circle
+from .body import Body, Other
 from .course import Course
 from .footing import Footing
 
@@ -26,7 +26,7 @@ class Lookout:
         footing: Footing,
         along: float,
         reach: float,
-        others: Sequence[Circle],
+        others: Sequence[Other],
     ) -> None:
         self._body, self._course, self._footing = body, course, footing
         self._along, self._reach = along, reach

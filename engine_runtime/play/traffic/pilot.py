@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...rng import Rng
-from .body import Body, Circle
+from .body import Body, Other
 from .course import Course
 from .driver import Driver, DriverState, Goal
 from .footing import Footing
@@ -101,7 +101,7 @@ class Pilot:
             self._stuck()
         return None if progress.arrived else decision.controls
 
-    def look(self, dt: float, others: Sequence[Circle], haste: float) -> None:
+    def look(self, dt: float, others: Sequence[Other], haste: float) -> None:
         """`dt` is the time since the last look."""
         body, progress = self.body, self.progress
         car, speed = body.car, max(0, body.vehicle.forward_speed)
@@ -141,7 +141,7 @@ class Pilot:
         progress.stuck_at = progress.travelled
         self._report(self.body, "stuck")
 
-    def _check_whereabouts(self, dt: float, others: Sequence[Circle]) -> None:
+    def _check_whereabouts(self, dt: float, others: Sequence[Other]) -> None:
         body, progress, course = self.body, self.progress, self.course
         x, y, z = body.position
         beyond = abs(course.off_centre(progress.station, x, z)) - course.half_width
@@ -157,7 +157,7 @@ class Pilot:
         if progress.tries >= _TRIES or progress.lost_seconds > _LOST_SECONDS:
             self._put_back(others)
 
-    def _put_back(self, others: Sequence[Circle]) -> None:
+    def _put_back(self, others: Sequence[Other]) -> None:
         """At the next station that has room, so that one bad spot does not jam the route."""
         body, course, start = self.body, self.course, self.progress.station
         for station in range(start + 3, start + course.stations):

@@ -12,7 +12,7 @@ from ..readings import plain, portable
 from ..saved import load_fields, save_fields
 from ..state import State
 from ..system import Command, HudLine, Prompt, Reading, System, Value
-from .body import Body, Circle
+from .body import Body, Other
 from .fleet import Fleet
 from .footing import Footing
 from .pilot import Incident
@@ -88,12 +88,11 @@ class Cars(System):
         yield HudLine("Traffic", "Off the road", str(sum(p.progress.off_road for p in pilots)))
         yield HudLine("Traffic", "Times stuck", str(self._times_stuck.total()))
 
-    def _people(self) -> list[Circle]:
+    def _people(self) -> list[Other]:
         state = self.state
-        people = [Circle(x, y, z, RADIUS) for listed in state.people for x, y, z in listed()]
-        if state.carrier is None:
-            people.append(Circle(*state.player.position, RADIUS))
-        return people
+        feet = [point for listed in state.people for point in listed()]
+        feet += [state.player.position] * (state.carrier is None)
+        return [(x, y, z, RADIUS, None) for x, y, z in feet]
 
     def _boxes_near(self, x: float, z: float, reach: float) -> Iterator[Aabb]:
         for body in self.fleet.bodies.values():

@@ -6,6 +6,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.play.traffic.footing import Footing
 from engine_runtime.play.traffic.system import Cars
 from engine_runtime.play.traffic.trial import Trial
+from tests.support.crowds import ann, with_characters
 from tests.support.living import boxes, events, level_of, play, ring, start, through_json, wait
 
 RING = {"id": "ring", "points": ring(50, centre=(100, 0)), "closed": True, "width": 8}
@@ -80,7 +81,7 @@ def test_cars_follow_the_terrain():
     for _ in range(8):
         wait(game, 1)
         x, y, z = (game.read(f"car:a:{axis}") for axis in "xyz")
-        assert y == pytest.approx(game.state.ground.height(x, z), abs=0.01)
+        assert y == pytest.approx(game.state.ground.height(x, z), abs=0.05)
     assert z > 50
 
 
@@ -100,6 +101,13 @@ def test_a_car_waits_for_the_player_and_then_goes_round():
     assert abs(game.read("car:a:speed")) < 0.1 and 45 < game.read("car:a:z") < 56
     wait(game, 8)
     assert game.read("car:a:z") > 70 and (game.read("x"), game.read("z")) == (48, 60)
+
+
+def test_a_car_brakes_for_a_character():
+    parts = with_characters(ann(position=[48, 0, 60]))
+    game = traffic(car(patience=100), **parts)
+    wait(game, 12)
+    assert abs(game.read("car:a:speed")) < 0.1 and 45 < game.read("car:a:z") < 56
 
 
 def test_a_car_follows_a_slower_one_until_its_patience_ends():
@@ -149,7 +157,7 @@ def test_crossing_streams_keep_moving():
     cars = [car(count=4), car(across, id="b", count=4)]
     game = start(routes=[STRAIGHT, across], traffic={"cars": cars})
     wait(game, 90)
-    assert min(game.read(f"car:{name}/{n}:travelled") for name in "ab" for n in range(4)) > 400
+    assert min(game.read(f"car:{name}/{n + 1}:travelled") for name in "ab" for n in range(4)) > 400
 
 
 def test_a_pace_band_waits_for_the_player_and_chases_a_lead_car():
