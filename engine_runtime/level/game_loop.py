@@ -2,10 +2,11 @@
 
 from typing import Literal
 
+from ..errors import InputError
 from ..records import Point3, Record
 from ..records.checks import require_in_world, require_range, require_unique
 from .combat import CooldownGroup, DamageTable, Defence, HitZone, HitZones, OnDeath, Slot
-from .shots import Damage, ShotSpec
+from .shots import Body, Damage, ShotSpec
 
 MOST = 1e9  # Of any amount, so that sums stay exact and finite.
 
@@ -136,6 +137,11 @@ class Ability(Slot):
     def __post_init__(self) -> None:
         require_range(self, 0, 1000, "dash", "charges_max")
         require_range(self, 0, MOST, "heal", "cooldown_ms", "resource_cost")
+        if self.shot and isinstance(body := self.shot.delivery, Body):
+            try:
+                require_range(body, 0, 1e5, "speed", "gravity", "drag", "radius")
+            except InputError as error:
+                raise InputError(f"shot.delivery.{error.place}", error.cause, error.cure) from None
 
 
 class Vitals(Record):
