@@ -9,6 +9,7 @@ from bpy.props import FloatProperty, FloatVectorProperty, PointerProperty, Strin
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
+from engine_runtime.rng import fnv
 
 from ..core.mirroring import Mirror, scale_defaults
 from ..core.reading import Reading
@@ -62,23 +63,21 @@ class Actor(Mirror):
 
     def refresh(self, space: Space) -> None:
         obj, source = self.id_data, self.model.source
-        wanted = f"{source.id_type} {source.name_full}" if source else f"- {self.stand_in_key()}"
-        if (
-            wanted == self.shown
-            or obj.type != "MESH"
-            or obj.mode != "OBJECT"
-            or not obj.is_editable
-        ):
+        if obj.type != "MESH" or obj.mode != "OBJECT" or not obj.is_editable:
+            return
+        parts = _parts(source) if source else []
+        wanted = f"stand-in {self.stand_in_key()}"
+        if parts:
+            layout = [part.name_full for part, _ in parts], (_centred(parts).round(3) + 0).tolist()
+            wanted = f"model {fnv(str(layout))}"
+        if wanted == self.shown:
             return
         old = [obj.data, *obj.data.materials]
         for modifier in [item for item in obj.modifiers if item.type == "NODES"]:
             old.append(modifier.node_group)
             obj.modifiers.remove(modifier)
-        parts = _parts(source) if source else []
-        self.shown, obj.data = (
-            wanted,
-            bpy.data.meshes.new(obj.name) if parts else self.stand_in(space),
-        )
+        self.shown = wanted
+        obj.data = bpy.data.meshes.new(obj.name) if parts else self.stand_in(space)
         note_unrecorded_link()
         if parts:
             write_instances(obj, [part for part, _ in parts], range(len(parts)), _centred(parts))

@@ -17,6 +17,8 @@ from ..core.restoring import Restoring
 from ..core.space import Space, tidy
 from .naming import Named, reference
 
+REFILL = "ability.refill"
+
 
 def _resistances(_self: Any, context: bpy.types.Context, _typed: str) -> list[str]:
     types = context.scene.fieldwalk_loop.damage.types
@@ -137,10 +139,23 @@ class CommandSettings(Conditional, bpy.types.PropertyGroup):
     name: StringProperty(
         name="Command",
         description="Bank or lose the haul, heal the player, or refill the abilities",
-        default="ability.refill",
+        default=REFILL,
         search=lambda _self, _context, _typed: COMMANDS,
         search_options={"SORT"},
     )
+    refers = {"ability": "abilities"}
+    ability: reference("Ability", "The one to refill. Leave empty for all", "abilities")
+
+    def to_record(self, space: Space, reading: Reading | None = None) -> Any:
+        record = super().to_record(space, reading)
+        is_given = self.ability and self.name == REFILL
+        return replace(record, args={"id": self.ability}) if is_given else record
+
+    def from_record(self, record: Any, space: Space, restoring: Restoring | None = None) -> None:
+        match record.name, record.args:
+            case "ability.refill", {"id": str(ability), **others} if not others:
+                self.ability, record = ability, replace(record, args=None)
+        super().from_record(record, space, restoring)
 
 
 class DropScatterSettings(Mirror, bpy.types.PropertyGroup):

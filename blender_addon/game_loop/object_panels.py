@@ -9,6 +9,7 @@ from ..actors.placing import draw_placing
 from ..audio.sounds import draw_sound
 from ..core.interface import SidebarPanel
 from ..markers.properties import VOLUME
+from .combat_settings import REFILL
 from .figures import kills
 from .object_settings import PICKUP, TARGET
 
@@ -53,6 +54,8 @@ class FIELDWALK_PT_target(SidebarPanel):
                 draw_properties(body, death.scatter)
         if body := section(layout, "target_command", "Command", switch=(death, "use_command")):
             draw_properties(body, death.command, "name", "when")
+            if death.command.name == REFILL:
+                body.prop(death.command, "ability", placeholder="All")
         if body := section(layout, "target_blast", "Blast", switch=(target, "use_blast")):
             draw_properties(body, target.blast.damage)
             draw_properties(body, target.blast)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import compress
 
 import bpy
+import numpy as np
 
 from engine_runtime.level.game_loop import Target
 from engine_runtime.play.loop.geometry import added
@@ -31,6 +32,7 @@ class LoopView(View):
         self._effects = Effects(stage, loop)
         for drop in drops:
             self._look(drop.model, gem_mesh)
+        self._bases = np.array([turned(item.rotation_y) * item.scale for item in settings.pickups])
         for pickup in settings.pickups:
             self._look(pickup.model, coin_mesh)
         for target in settings.targets:
@@ -51,15 +53,15 @@ class LoopView(View):
 
     def _showings(self) -> Iterator[Showing]:
         loop, seconds = self._loop, self.stage.game.state.seconds
-        bob = (0, _BOB * (1 + math.sin(seconds * _SPIN)), 0)
+        spin, bob = turned(seconds * _SPIN), (0, _BOB * (1 + math.sin(seconds * _SPIN)), 0)
         if loop.runs.is_open:
-            for pickup in compress(loop.pickups.all, loop.pickups.present):
-                basis = turned(pickup.rotation_y + seconds * _SPIN) * pickup.scale
+            spun = zip(loop.pickups.all, spin @ self._bases.reshape(-1, 3, 3), strict=True)
+            for pickup, basis in compress(spun, loop.pickups.present):
                 look = self._look(pickup.model, coin_mesh)
                 yield Showing(look, added(pickup.position, bob), basis, pickup.id)
             for loot in loop.pickups.loot:
                 look = self._look(loot.model, gem_mesh)
-                yield Showing(look, added(loot.position, bob), turned(seconds * _SPIN))
+                yield Showing(look, added(loot.position, bob), spin)
         for shape in loop.arena.standing():
             target = loop.arena.targets[shape.id]
             basis = turned(target.rotation_y) * target.scale

@@ -89,6 +89,7 @@ def test_every_setting_survives_an_import(scene, tmp_path):
     scene.fieldwalk_loop.damage.types.add().name = "Fire"
     scene.fieldwalk_loop.damage.types[0].vs.add().name = "Wood"
     scene.fieldwalk_loop.loot[0].drops[0].model.choose(bpy.data.objects["Van"])
+    bpy.data.objects["Dummy"].fieldwalk_target.on_death.command.ability = "Grenade"
     for group in all_groups(scene):
         for prop in group.bl_rna.properties:
             name, value = prop.identifier, getattr(group, prop.identifier)
@@ -101,6 +102,7 @@ def test_every_setting_survives_an_import(scene, tmp_path):
     assert read_scene(scene).problems == ()
     ops.export_level(directory=str(tmp_path))
     loaded = load_level(tmp_path)
+    assert loaded.level.game_loop.targets[1].on_death.command.args == {"id": "Grenade"}
     assert living_parts(reimported(loaded)) == living_parts(loaded.level)
     assert bpy.data.objects["Racer"].fieldwalk_car.route.fieldwalk.role == "road"
     bare = LoadedLevel(replace(loaded.level, authoring={}), loaded.assets)
@@ -119,7 +121,7 @@ def test_every_setting_of_the_rules_has_a_property(scene):
             missing |= {
                 f for f in fields if not {f, f.removesuffix("_ms").removesuffix("_deg")} & names
             }
-    assert missing == {"statuses", "args"}  # Play has no use for either, and an import keeps them.
+    assert missing == {"statuses", "args"}  # The latter is set through `ability`.
 
 
 def test_a_level_from_elsewhere_keeps_its_unknown_keys(empty_scene):

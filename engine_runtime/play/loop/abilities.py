@@ -48,9 +48,12 @@ class Abilities:
         self.refill()
         self.ballistics.flights, self._motion = [], _Motion()
 
-    def refill(self) -> None:
-        self.kit.reset()
-        self.energy.amount = self._player.energy
+    def refill(self, name: str | None = None) -> str | None:
+        """One ability's charges, or else all of them and the energy."""
+        self.kit.reset(name)
+        if name is None:
+            self.energy.amount = self._player.energy
+        return None if name is None or name in self.all else "unknown-slot"
 
     def tick(self, dt: float, *, may_cast: bool) -> None:
         state, motion, energy = self._state, self._motion, self.energy
@@ -69,9 +72,9 @@ class Abilities:
         if motion.dash_left > 0:
             self._dash(min(dt, motion.dash_left))
 
-    def cast(self, name: str) -> str | None:
+    def cast(self, name: str, *, free: bool = False) -> str | None:
         """Gives the reason if it cannot."""
-        if refusal := self.kit.cast(name):
+        if refusal := self.kit.cast(name, math.inf if free else None):
             return refusal
         state, ability = self._state, self.all[name]
         if ability.shot:

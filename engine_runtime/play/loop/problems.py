@@ -22,6 +22,7 @@ class Mended:
         self._level = level
         self._changes = {change.id for change in loop.changes}
         self._groups = {group.id for group in loop.groups}
+        self._abilities = {ability.id for ability in loop.abilities}
         self._tables = {table.id for table in loop.loot}
         self._listed_types = {kind.id for kind in loop.damage.types}
         self._types = {kind.id: kind for kind in loop.damage.types}
@@ -79,6 +80,8 @@ class Mended:
         )
         if command and not self._known(target.id, "command for a death", command.name, COMMANDS):
             command = None
+        if command and isinstance(command.args, dict) and "id" in command.args:
+            self._known(target.id, "ability", str(command.args["id"]), self._abilities)
         return replace(self._placed(target), on_death=replace(death, drops=drops, command=command))
 
     def _ability(self, ability: Ability) -> Ability:

@@ -128,10 +128,8 @@ class Loop(System):
             "run.lose": self._lose,
             "run.choose": self._choose,
             "player.heal": lambda _given: self.arena.heal(self.settings.player.health),
-            "ability.refill": lambda _given: self.abilities.refill(),
-            "ability.cast": lambda given: (
-                self._unless_choosing() or self.abilities.cast(_id(given))
-            ),
+            "ability.refill": lambda given: self.abilities.refill(_id(given) if given else None),
+            "ability.cast": self._cast,
         }
         for ability in self.settings.abilities:
             commands[ability.action] = partial(self._press, ability.action)
@@ -151,6 +149,10 @@ class Loop(System):
 
     def _unless_choosing(self) -> str | None:
         return None if self.runs.is_open else "no run is open"
+
+    def _cast(self, given: Json) -> str | None:
+        free = isinstance(given, dict) and given.get("free") is True
+        return self._unless_choosing() or self.abilities.cast(_id(given), free=free)
 
     def _press(self, action: str, _given: Json) -> str | None:
         return self._unless_choosing() or self.abilities.press(action)

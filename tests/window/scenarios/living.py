@@ -45,6 +45,7 @@ def show_panels(window):
     yield from window.show_sidebar("FIELDWALK_PT_route", "FIELDWALK_PT_traffic")
     yield from window.screenshot("living-test-drive")
     bpy.data.batch_remove([bpy.data.objects[name] for name in ("Shortcut", "Wall")])
+    bpy.context.view_layer.update()
     results.clear()
 
     window.look((9, -9, 7), (1, 7, 0))

@@ -178,6 +178,17 @@ def test_a_mine_dies_by_itself_and_kills_by_the_environment():
     assert (game.read("targets"), game.read("loot"), game.read("completed")) == (0, 1, 1)
 
 
+def test_a_kill_can_refill_one_ability_and_a_script_can_cast_for_free():
+    slow = {"cooldownMs": 9000, "resourceCost": 30}
+    abilities = [weapon(base=100, slot=slow), slow | {"id": "Other", "action": "ability1"}]
+    refill = {"command": {"name": "ability.refill", "args": {"id": "Gun"}}}
+    game = arena(abilities, target("a", 5, onDeath=refill))
+    game.command("ability.cast", {"id": "Other", "free": True})
+    game.command("fire")
+    charges = [game.read(f"ability:{name}:charges") for name in ("Gun", "Other")]
+    assert (charges, game.read("energy")) == ([1, 0], 70)
+
+
 def test_a_long_chain_of_barrels_goes_off():
     blast = {"damage": {"type": "", "base": 900}, "radius": 2}
     barrels = [target(f"b{n}", 10 + n, blast=blast) for n in range(400)]
