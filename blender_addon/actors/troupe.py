@@ -46,7 +46,8 @@ class Troupe:
     def model(self, name: str | None) -> int | None:
         """The look of a model of the level, at full detail and on the middle of its base."""
         model = self._stage.loaded.level.models.get(name or "")
-        if model and name not in self._looks and (mesh := self._stage.meshes.mesh(model.urls[0])):
+        mesh = self._stage.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
+        if model and mesh and mesh.vertices:
             corners = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
             mesh.attributes["position"].data.foreach_get("vector", corners)
             low, high = (pick(corners.reshape(-1, 3), axis=0) for pick in (np.min, np.max))

@@ -61,7 +61,9 @@ class FIELDWALK_OT_test_drive(JobOperator):
         description="The name of a road, a route or a car. Leave empty for the active object",
         options={"SKIP_SAVE"},
     )
-    difficulty: EnumProperty(name="Difficulty", items=DIFFICULTIES, default="STANDARD")
+    difficulty: EnumProperty(
+        name="Difficulty", items=DIFFICULTIES, default="STANDARD", options={"SKIP_SAVE"}
+    )
     speed: speed("Speed", "The cruising speed", Car.speed_limit, options={"SKIP_SAVE"})
 
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:

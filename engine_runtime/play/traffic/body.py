@@ -82,6 +82,9 @@ class Body:
             speed = car.forward_speed
             self.drive(Controls(speed < -0.2, speed > 0.2), dt, surfaces, grip)
         else:
+            if car.vx or car.vz:  # It may have been nudged.
+                self._settle(dt)
+                self._leave_walls()
             car.vx = car.vz = car.forward_speed = car.lateral_speed = self.last_turn = 0.0
 
     def shove(self, x: float, z: float, other: Vehicle | None = None) -> None:
