@@ -25,7 +25,7 @@ def place(x, z):
 
 
 def scenery():
-    """The 1 km terrain, with 2,000 solid props off its roads, 50 of them in the square."""
+    """The 1 km terrain, with 2,000 solid props off its roads, some of them in the square."""
     rng = np.random.default_rng(1)
     spots = np.vstack([SQUARE + rng.uniform(-45, 45, (80, 2)), rng.uniform(-500, 500, (3000, 2))])
     paved = np.vstack([road["path"] for road in ROADS])
@@ -57,7 +57,7 @@ def with_cars(parts):
 
 
 def with_crowd(parts):
-    """All within 50 m of the player, so that none is far enough to be left alone."""
+    """All start within 60 m of the player."""
     cast = [
         ann(id="walker", position=place(-30, -30), count=70, behaviour="route", route="walk"),
         ann(id="stroller", position=place(0, 0), count=60, behaviour="wander", spread=30),

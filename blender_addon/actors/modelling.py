@@ -27,6 +27,10 @@ def paint(
         shader.inputs[key].default_value = value
     if alpha < 1:
         material.surface_render_method, material.use_transparent_shadow = "BLENDED", True
+        # A veil only glows, and is not drawn from inside, where it would tint the whole view.
+        shader.inputs["Base Color"].default_value = (0, 0, 0, 1)
+        shader.inputs["Specular IOR Level"].default_value = 0
+        material.use_backface_culling = True
     return material
 
 

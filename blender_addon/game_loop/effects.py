@@ -20,7 +20,7 @@ from .stand_ins import glow_mesh
 _CAPACITY = 512
 _LASTS = {"streak": 0.1, "burst": 0.4, "hit": 0.15}
 _GREEN, _RED, _FIRE, _PALE = "#2fe06a", "#ff2a1a", "#ff9a2a", "#fff2c4"
-_VEIL = 0.22
+_VEIL = 0.25
 _BAR_WIDTH = 0.45
 
 

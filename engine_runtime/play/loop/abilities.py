@@ -110,7 +110,7 @@ class Abilities:
             yield HudLine("", "Energy", f"{energy:.0f}", energy / (self._player.energy or 1))
         for name, ability in self.all.items():
             view = self.kit.view(name)
-            waiting = f"{view.cooldown_remaining_ms / 1000:.1f} s"
+            waiting = f"{math.ceil(view.cooldown_remaining_ms / 100) / 10:.1f} s"
             words = {"just-cast": "Cast", "cooldown": waiting, "no-resource": "No energy"}
             count = f" {view.charges:g}/{view.charges_max:g}" if view.charges_max > 1 else ""
             label = f"{name} ({KEYS[ability.action] or 'Fire'})"

@@ -51,13 +51,10 @@ def show_panels(window):
     window.look((9, -9, 7), (1, 7, 0))
     bpy.context.scene.fieldwalk_loop.active_abilities = 1
     shown = {"Outer": "car", "Dummy": "target", "Coin": "pickup", "Hazard": "loop_volume"}
-    for is_unfolded in (False, True):
-        for name, panel in shown.items():
-            select(window, name)
-            yield from window.show_sidebar(f"FIELDWALK_PT_{panel}", "FIELDWALK_PT_game_loop")
-            if name in ("Outer", "Dummy"):
-                yield from window.screenshot(f"living-{panel}{'-unfolded' * is_unfolded}")
-        unfold_sections(window)
+    unfold_sections(window)
+    for name, panel in shown.items():
+        select(window, name)
+        yield from window.show_sidebar(f"FIELDWALK_PT_{panel}")
     yield from window.show_sidebar("FIELDWALK_PT_game_loop")
     yield from window.screenshot("living-panel")
 
@@ -98,11 +95,15 @@ def scenario(window):
 
     face(math.atan2(-3, -8), -0.1)
     yield from hold(window, "LEFTMOUSE", lambda: game.read("target:dummy:health") < 60)
-    face(math.pi + 0.1, 0.08)
+    face(math.pi + 0.2, 0.05)
+    yield from window.until(lambda: game.read("ability:Grenade:state") == "ready")
     yield from still(window, "living-traffic")
     face(math.pi, 0)
     yield from hold(window, "W", lambda: game.read("completed"))
+    face(math.pi + 1.2, 0)
+    yield from window.frames(1)
     yield from still(window, "living-banked")
+    face(math.pi, 0)
     yield from window.tap("TWO")
     yield from window.until(lambda: game.read("change"))
 
@@ -113,6 +114,6 @@ def scenario(window):
     for key in "P", "F5":
         window.event(key, "PRESS")
         window.event(key, "RELEASE")
-    yield from window.screenshot("living-driving")
+    yield from window.until(lambda: session.outcomes)
     yield from window.tap("ESC")
     yield from window.until(lambda: not playing.current)
