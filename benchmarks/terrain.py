@@ -24,6 +24,7 @@ from engine_runtime.level.environment import Bounds, Environment
 from engine_runtime.level.storage import load_level
 from engine_runtime.world.grid import Grid
 from engine_runtime.world.ground import Ground
+from engine_runtime.world.polyline import points_at
 from tests.support.full_scan import scanning_everything
 
 LARGE = load_level(Path(__file__).with_name("terrain-large.json")).level.environment
@@ -107,17 +108,21 @@ def bench_scale():
 
 
 def bench_point():
-    start = np.array(LARGE.roads[0].path[0])
+    road = LARGE.roads[0].line
+    drive = points_at(road.points, np.arange(0, road.along[-1], 0.1)).tolist()
     walk = [(-400 + step * 0.05, step * 0.04) for step in range(12000)]
     for name, environment, points in (
         ("on a new level", Environment(terrain=compile_terrain(TerrainSettings())), walk),
         ("across country", LARGE, walk),
-        ("along a road", LARGE, np.linspace(start, LARGE.roads[0].path[4], 300).tolist() * 40),
+        ("along a road", LARGE, drive),
     ):
         ground = Ground(environment)
         ground.height(0, 0)
-        seconds = cpu(lambda g=ground, points=points: [g.height(x, z) for x, z in points])[1]
-        print(f"height at one point, {name}: {seconds / len(points) * 1e6:.1f} µs")
+        first, again = (
+            cpu(lambda g=ground, on=points: [g.height(x, z) for x, z in on])[1] / len(points) * 1e6
+            for _ in range(2)
+        )
+        print(f"height at one point, {name}: {first:.1f} µs, and {again:.1f} µs where it has been")
 
 
 def imported(environment):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -135,7 +136,7 @@ class PolylineSet:
             distances = [closest((segment,), x, z)[0] for segment in segments]
             limit = min(float(self.reaches[line]), min(distances) + radius) + radius
             if near := [item for item, d in zip(segments, distances, strict=True) if d <= limit]:
-                kept.append((line, near))
+                kept.append((line, _without_outdone(near, x, z, radius + 1e-3)))
         return kept
 
     def _index(
@@ -176,6 +177,22 @@ class PolylineSet:
         first, second = self.hits(x[:half], z[:half]), self.hits(x[half:], z[half:])
         second = second._replace(point=second.point + half)
         return Hits(*map(np.concatenate, zip(first, second, strict=True)))  # type: ignore[arg-type]
+
+
+def _without_outdone(segments: list[Segment], x: float, z: float, radius: float) -> list[Segment]:
+    """Where a disc lies wholly on one side of a joint, the segment on the other cannot win."""
+    outdone = set()
+    for (index, _, _, ex, ez, squared), (following, ax, az, fx, fz, next_squared) in pairwise(
+        segments
+    ):
+        if following == index + 1:
+            behind = ((x - ax) * ex + (z - az) * ez) / math.sqrt(squared)
+            ahead = ((x - ax) * fx + (z - az) * fz) / math.sqrt(next_squared)
+            if max(behind, ahead) < -radius:
+                outdone.add(following)
+            elif min(behind, ahead) > radius:
+                outdone.add(index)
+    return [segment for segment in segments if segment[0] not in outdone]
 
 
 def _ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:

@@ -70,17 +70,7 @@ class Probe:
         if not math.isfinite(x + z):
             return math.nan
         pads, profiles, clearings, roads = self._near(x, z)
-        height = self._flattened(x, z, pads)
-        for line, segments in profiles:
-            distance, index, t, foot_x, foot_z = closest(segments, x, z)
-            shape = self._sections[line]
-            if distance <= shape.level + shape.shoulder:
-                if math.isnan(shape.start):
-                    wanted = self._flattened(foot_x, foot_z, self._near(foot_x, foot_z)[0])
-                else:
-                    along = min(1.0, (self._before[index] + t * self._own[index]) / shape.total)
-                    wanted = shape.start + (shape.end - shape.start) * along
-                height = _carved(height, wanted, distance, shape)
+        height = self._carved(x, z, pads, profiles) if profiles else self._flattened(x, z, pads)
         if self._sculpt:
             height += _offset(self._sculpt, x, z)
         if clearings:
@@ -90,6 +80,29 @@ class Probe:
     def is_on_road(self, x: float, z: float) -> bool:
         roads = self._near(x, z)[3]
         return any(closest(near, x, z)[0] <= self._roads[line][0] for line, near in roads)
+
+    def _carved(self, x: float, z: float, pads: Candidates, profiles: Candidates) -> float:
+        """From the last profile back, since a core without limits hides all that is under it."""
+        steps = []
+        for line, segments in reversed(profiles):
+            distance, index, t, foot_x, foot_z = closest(segments, x, z)
+            shape = self._sections[line]
+            if distance <= shape.level + shape.shoulder:
+                if math.isnan(shape.start):
+                    wanted = self._flattened(foot_x, foot_z, self._near(foot_x, foot_z)[0])
+                else:
+                    along = min(1.0, (self._before[index] + t * self._own[index]) / shape.total)
+                    wanted = shape.start + (shape.end - shape.start) * along
+                if distance <= shape.half and shape.max_cut == shape.max_fill == math.inf:
+                    across = distance / shape.half
+                    height = wanted - shape.depth * (1.0 - across * across)
+                    break
+                steps.append((wanted, distance, shape))
+        else:
+            height = self._flattened(x, z, pads)
+        for wanted, distance, shape in reversed(steps):
+            height = _carved(height, wanted, distance, shape)
+        return height
 
     def _flattened(self, x: float, z: float, pads: Candidates) -> float:
         terrain, total = self._terrain, 0.0

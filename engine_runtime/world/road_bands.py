@@ -45,6 +45,8 @@ def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Float
                 triangles = np.concatenate([triangles, beyond])
         if layer in (1, 2):
             band, rim = _raised(band, strips), _raised(rim, strips) if len(rim) else rim
+        within = rim[..., FIRST_DISTANCE:] < [strip.reach - 1e-6 for strip in strips]
+        rim = rim[~np.delete(within, index, axis=2).any(axis=2).all(axis=1)]  # Not in a junction.
         yield band[..., :FIRST_DISTANCE], colour
         yield _skirt(rim[..., :FIRST_DISTANCE]), colour * 0.7
 
@@ -86,9 +88,9 @@ def _raised(shapes: Floats, strips: Sequence[Strip]) -> Floats:
 
 
 def _skirt(rim: Floats) -> Floats:
-    """Walls from a band's edge into the ground. They start just below it, for junctions' sake."""
+    """Walls from a band's edge into the ground."""
     walls = rim[:, [1, 0, 0, 1, 0, 1]]
-    walls[..., 1] -= np.array([0, 0, 1, 0, 1, 1]) * _SKIRT + 0.004
+    walls[..., 1] -= np.array([0, 0, 1, 0, 1, 1]) * _SKIRT
     return walls.reshape(-1, 3, rim.shape[2])
 
 

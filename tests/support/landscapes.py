@@ -1,5 +1,6 @@
 """Seeded ground, as the engine's records and as a designer's plan."""
 
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -99,3 +100,20 @@ def random_edit(rng, plan, side=150.0):
         if key == "areas":
             items[index] = replace(items[index], position=tuple((item.position + step).tolist()))
     return replace(plan, **{key: tuple(items)})
+
+
+def damaged(rng, data):
+    """A copy of some JSON with one value replaced by an odd one."""
+
+    def places(value):
+        for key in range(len(value)) if isinstance(value, list) else value:
+            yield value, key
+            if isinstance(value[key], list | dict) and key != "offsets":
+                yield from places(value[key])
+
+    odd = [0, -1, -1e6, 1e-300, 0.5, 1e308, 3e4, None, "x", [], {}, True]
+    data = copy.deepcopy(data)
+    found = list(places(data))
+    holder, key = found[rng.integers(len(found))]
+    holder[key] = odd[rng.integers(len(odd))]
+    return data

@@ -4,16 +4,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine_runtime.errors import InputError
 from engine_runtime.landscape.checks import check_courses
 from engine_runtime.landscape.compiler import Compiler
 from engine_runtime.landscape.drawing import Drawing
+from engine_runtime.landscape.limits import check_plan
 from engine_runtime.landscape.plan import Area, AreaSettings, Plan, Span
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.records import decode, encode
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.stages import sculpt_offsets
-from tests.support.landscapes import course, hill, random_edit, random_plan
+from tests.support.landscapes import course, damaged, hill, random_edit, random_plan
 
 HILLS = Terrain(bounds=Bounds(w=128, d=96), cell_size=1, height=6, frequency=0.01, seed="hills")
 ALONG, ACROSS = np.linspace(-45, 45, 701)[None, :], np.linspace(-2.99, 2.99, 31)[:, None]
@@ -144,3 +146,19 @@ def test_a_bridges_boxes_carry_a_walker_from_end_to_end():
         assert (centres + halves)[under, 1].max() == pytest.approx(y, abs=0.07)
     corners = bridge.surface.positions[bridge.surface.triangles]
     assert np.linalg.det(corners).sum() > 0, "the faces point inward"
+
+
+def test_a_damaged_plan_is_refused_or_compiled():
+    rng, refused = np.random.default_rng(0), 0
+    plans = [random_plan(rng, 60.0) for _ in range(6)]
+    stored = [encode(replace(p, areas=p.areas[:2], courses=p.courses[:2])) for p in plans]
+    for index in range(150):
+        try:
+            plan = decode(Plan, damaged(rng, stored[index % len(stored)]))
+            check_plan(plan)
+            ground = Compiler().compile(plan).ground
+        except InputError:
+            refused += 1
+        else:
+            assert np.isfinite(ground.height(1, 2))
+    assert 30 < refused < 130

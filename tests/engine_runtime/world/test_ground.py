@@ -12,7 +12,7 @@ from engine_runtime.world.ground import Ground
 from engine_runtime.world.polyline_set import PolylineSet
 from engine_runtime.world.surfaces import road_surfaces, terrain_surface
 from tests.support.full_scan import full_scan
-from tests.support.landscapes import random_plan
+from tests.support.landscapes import damaged, random_plan
 
 VECTORS = Path(__file__).parents[2] / "conformance/vectors"
 
@@ -80,21 +80,11 @@ def test_ground_beyond_the_limits_is_refused(tmp_path, environment, said):
 
 
 def test_damaged_environments_are_refused_or_drawn(tmp_path):
-    def places(value):
-        for key in range(len(value)) if isinstance(value, list) else value:
-            yield value, key
-            if isinstance(value[key], list | dict) and key != "offsets":
-                yield from places(value[key])
-
     rng, refused = np.random.default_rng(0), 0
-    odd = [0, -1, -1e6, 1e-300, 0.5, 1e308, 3e4, None, "x", [], {}, True]
     files = [VECTORS / f"{name}.json" for name in ("terrain-mesh", "road-drape", "path-profiles")]
     cases = [case["input"] for file in files for case in json.loads(file.read_bytes())["cases"]]
     for _ in range(150):
-        environment = json.loads(json.dumps(cases[rng.integers(len(cases))]["environment"]))
-        found = list(places(environment))
-        holder, key = found[rng.integers(len(found))]
-        holder[key] = odd[rng.integers(len(odd))]
+        environment = damaged(rng, cases[rng.integers(len(cases))]["environment"])
         try:
             level = load(tmp_path, environment)
         except InputError:

@@ -129,6 +129,7 @@ def scenario(window):
     window.look((20, -125, 95), (8, -8, 0))
 
     # One stroke of Blender's own brush raises the ground.
+    bpy.context.scene.fieldwalk_terrain.sculpt_cell_size = 4
     with window.viewport():
         ops.add_ground_mesh()
         bpy.ops.object.mode_set(mode="SCULPT")
@@ -142,6 +143,5 @@ def scenario(window):
     window.event("LEFTMOUSE", "RELEASE")
     yield from window.until(lambda: ground().height(2, 50) > unsculpted + 0.1 and is_settled(), 20)
     assert drawn_error() < 1e-4
-    yield from window.screenshot("sculpt")
     with window.viewport():
         bpy.ops.object.mode_set(mode="OBJECT")
