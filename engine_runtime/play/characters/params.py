@@ -1,6 +1,8 @@
 """The parameters that a character feeds its graph."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Callable, Iterable
 
 from .member import Member
@@ -24,6 +26,12 @@ _FEEDS: dict[str, Feed] = {
 def feeds(params: Iterable[str]) -> list[tuple[str, Feed]]:
     """For those of a graph's parameters that play can supply."""
     return [(name, feed) for name in sorted(params) if (feed := _feed(name))]
+
+
+def misspelt(param: str) -> str | None:
+    """The parameter that was probably meant. Any other name may be one for a script to set."""
+    plain = re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKC", param).casefold())
+    return next((name for name in _FEEDS if name.casefold() == plain and name != param), None)
 
 
 def _feed(param: str) -> Feed | None:

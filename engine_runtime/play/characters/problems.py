@@ -8,6 +8,7 @@ from ...level.characters import Character, Characters, Rig
 from ...level.needs import SCHEDULE, WANDER, Mind
 from ..animation.graph import Graph
 from .agent import overridden
+from .params import misspelt
 from .rigs import playable_graph
 
 MAX_GRAPH_FAULTS = 50  # Listed for one graph.
@@ -49,6 +50,10 @@ class _Check:
         used = [*(graph.clips if graph else ()), *(event.clip for event in rig.events)]
         yield from self._unknown(owner.id, "clip", used, rig.clips)
         yield from self._unknown(owner.id, "sound", rig.sounds.values(), self.level.audio.sounds)
+        for param in sorted(graph.params - owner.params.keys()) if graph else ():
+            if meant := misspelt(param):
+                cause = f'Nothing sets its graph\'s parameter "{param}", so that is 0'
+                yield self._problem(owner.id, cause, f'Write "{meant}"')
         for state in graph.states if graph else ():
             if state.root_motion and not any(clip.travels for clip in state.clips):
                 cause = f'The state "{state.name}" has root motion, but its root never moves'

@@ -79,6 +79,14 @@ def test_a_rejected_graph_names_each_fault_and_gives_way_to_the_clips():
     assert game.read("character:ann:clip") == "Idle"
 
 
+@pytest.mark.parametrize(("param", "cures"), [("Speed ", ['Write "speed"']), ("speed2", [])])
+def test_a_misspelt_parameter_is_named(param, cures):
+    states = {"a": {"kind": "blend1D", "param": param, "points": []}}
+    graph = {"layers": [{"id": "a", "entry": "a", "states": states, "transitions": []}]}
+    game = crowd_game(ann(), rig=RIG | {"animation": {"graph": graph}})
+    assert [problem.cure for problem in game.state.problems] == cures
+
+
 @pytest.mark.parametrize(("count", "paths"), [(MAX_LAYERS, []), (MAX_LAYERS + 1, ["layers"])])
 def test_the_limit_on_layers(count, paths):
     layer = {"entry": "a", "states": {"a": {"kind": "clip", "clip": "Idle"}}, "transitions": []}
