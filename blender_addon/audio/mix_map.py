@@ -46,7 +46,7 @@ def mix_colours(zones: Sequence[DrawnZone], ears: Floats) -> Floats:
             columns = slice(*np.searchsorted(ears[0, :, 0], (low[0], high[0])))
             rows = slice(*np.searchsorted(ears[:, 0, 2], (low[2], high[2])))
             window = ears[rows, columns]
-            weight = field.raw_weights(window).reshape(window.shape[:2])
+            weight = field.raw_weights(field.distances(window)).reshape(window.shape[:2])
             shares[rows, columns] += weight
             levels[rows, columns] += weight * piece.gain
             tints[rows, columns] += (weight * piece.gain)[..., None] * zone.colour

@@ -101,6 +101,7 @@ class Playback:
             handle.stop()
         self._strands.clear()
         self._ending.clear()
+        self.device = None
 
     def _end(self, strand: _Strand, *, fade: bool) -> None:
         if fade:

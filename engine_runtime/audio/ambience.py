@@ -54,11 +54,9 @@ class ZoneField:
 
     def weights(self, points: ArrayLike) -> Floats:
         """(points, zones) weights, which add up to 1 at most."""
-        raw = self.raw_weights(points)
-        return raw / np.maximum(raw.sum(axis=1, keepdims=True), 1)
+        return shared_out(self.raw_weights(self.distances(points)))
 
-    def raw_weights(self, points: ArrayLike) -> Floats:
-        signed = self.distances(points)
+    def raw_weights(self, signed: Floats) -> Floats:
         with np.errstate(all="ignore"):
             faded = np.fmin(np.fmax(0.5 + signed / (2 * self.crossfade), 0), 1)
         return np.where(self.crossfade > 0, faded, signed >= 0) * (signed < np.inf)
@@ -66,6 +64,10 @@ class ZoneField:
     def within(self, point: ArrayLike, margin: float) -> NDArray[np.intp]:
         """The zones that can be heard anywhere within `margin` of the point."""
         return np.flatnonzero(self.distances(point)[0] >= -np.fmax(self.crossfade, 0) - margin)
+
+
+def shared_out(raw: Floats) -> Floats:
+    return raw / np.maximum(raw.sum(axis=1, keepdims=True), 1)
 
 
 def _row(zone: Zone) -> tuple[float, ...]:

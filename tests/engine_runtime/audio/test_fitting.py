@@ -92,14 +92,15 @@ def test_a_very_long_curve_is_widened_rather_than_left_with_holes():
     assert levels([sphere_piece(at, 4 * scale, 4 * scale) for at in centres], path).min() > 0.999
 
 
-def test_looking_only_at_nearby_zones_changes_no_weight():
+@pytest.mark.parametrize(("count", "stride"), [(200, 2), (30, 0.5)])
+def test_skipping_far_zones_and_steady_stretches_changes_no_weight(count, stride):
     rng = np.random.default_rng(1)
-    shapes = [SphereShape(center=tuple(rng.uniform(-60, 60, 3)), radius=12) for _ in range(200)]
+    shapes = [SphereShape(center=tuple(rng.uniform(-30, 30, 3)), radius=12) for _ in range(count)]
     zones = [
         Zone(id=str(n), sound="", shape=shape, crossfade=n % 7 - 1)
         for n, shape in enumerate(shapes)
     ]
-    ambience, walk = Ambience(zones), np.cumsum(rng.normal(0, 2, (300, 3)), axis=0)
+    ambience, walk = Ambience(zones), np.cumsum(rng.normal(0, stride, (3000, 3)), axis=0)
     for point, expected in zip(walk.tolist(), ZoneField.of(zones).weights(walk), strict=True):
         found = {int(zone.id): weight for zone, weight in ambience.weights(point)}
         assert found == pytest.approx({n: expected[n] for n in np.flatnonzero(expected)})
