@@ -28,10 +28,10 @@ type Rgb = tuple[float, float, float]
 type _Lines = tuple[Any, Rgb, tuple[float, float]]  # A batch, its colour and its style.
 
 _PALETTE: tuple[Rgb, ...] = (
-    (0.15, 0.62, 1.00),
-    (1.00, 0.50, 0.10),
-    (0.90, 0.25, 0.85),
-    (0.10, 0.90, 0.70),
+    (0.05, 0.45, 1.00),
+    (1.00, 0.38, 0.00),
+    (0.85, 0.10, 0.80),
+    (0.00, 0.75, 0.70),
     (1.00, 0.88, 0.15),
     (0.55, 0.40, 1.00),
     (1.00, 0.25, 0.28),
@@ -39,12 +39,13 @@ _PALETTE: tuple[Rgb, ...] = (
 )
 _SILENT: Rgb = (0.6, 0.6, 0.6)
 _CORNER_STEPS = 12
+_BURIED_OPACITY = 0.65  # A zone is usually half under the ground.
 # By (selected, is the boundary): opacity and width.
 _STYLES = {
-    (True, True): (1.0, 2.5),
-    (True, False): (0.75, 1.0),
-    (False, True): (0.7, 1.5),
-    (False, False): (0.3, 1.0),
+    (True, True): (1.0, 3.0),
+    (True, False): (1.0, 1.2),
+    (False, True): (0.9, 2.0),
+    (False, False): (0.7, 1.0),
 }
 
 
@@ -112,7 +113,7 @@ def _sound_colours(scene: bpy.types.Scene, _edits: int) -> dict[Any, Rgb]:
 def draw_outlines(context: bpy.types.Context) -> None:
     if context.scene.fieldwalk_audio.show_zones:
         for batch, colour, (opacity, width) in _batches(context.scene, edit_count()):
-            draw_lines(batch, (*colour, opacity), width=width)
+            draw_lines(batch, (*colour, opacity), width=width, hidden=_BURIED_OPACITY)
 
 
 @functools.lru_cache(1)

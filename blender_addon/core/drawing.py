@@ -26,11 +26,14 @@ def line_batch(ends: ArrayLike) -> gpu.types.GPUBatch:
     return batch_for_shader(gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR"), "LINES", content)
 
 
-def draw_lines(batch: gpu.types.GPUBatch, colour: Sequence[float], *, width: float = 2.0) -> None:
+def draw_lines(
+    batch: gpu.types.GPUBatch, colour: Sequence[float], *, width: float = 2.0, hidden: float = 0.25
+) -> None:
+    """`hidden` is the opacity behind things."""
     shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
     shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
     shader.uniform_float("lineWidth", width * bpy.context.preferences.system.pixel_size)
-    for depth_test, opacity in (("GREATER", 0.25), ("LESS_EQUAL", 1.0)):
+    for depth_test, opacity in (("GREATER", hidden), ("LESS_EQUAL", 1.0)):
         with _blended(depth_test):
             shader.uniform_float("color", (*colour[:3], colour[3] * opacity))
             batch.draw(shader)
