@@ -8,6 +8,7 @@ import math
 import statistics
 import sys
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -82,14 +83,14 @@ def tick_times(loaded, *, render=False):
     return times
 
 
-def replay_speed(source, script_path):
-    """Times real time, from starting the game to the file on disk."""
+def replay_seconds(source, script_path, *, render):
+    """The script's length, and the CPU time from starting the game to the file on disk."""
     loaded, script = open_source(source), load_script(script_path)
     seconds, started = script.total_ticks * script.dt, time.process_time()
     game = Game.start(loaded, script.seed)
-    with soundtrack(game, Path("out", "benchmark.wav"), seconds):
+    with soundtrack(game, Path("out", "benchmark.wav"), seconds) if render else nullcontext():
         run_script(game, script)
-    return seconds / (time.process_time() - started)
+    return seconds, time.process_time() - started
 
 
 def main():
@@ -106,8 +107,11 @@ def main():
         median, worst = np.percentile(times, [50, 99])
         print(f"| {label} | {median:.2f} | {worst:.2f} | {speed:.0f} |")
     if len(sys.argv) == 3:
-        speed = replay_speed(*map(Path, sys.argv[1:]))
-        print(f"\n{sys.argv[2]}, the whole game and its render: {speed:.0f}× real time")
+        print()
+        for label, render in [("The game alone", False), ("The game and its render", True)]:
+            runs = [replay_seconds(*map(Path, sys.argv[1:]), render=render) for _ in range(3)]
+            speed = statistics.median(seconds / spent for seconds, spent in runs)
+            print(f"{label}: {speed:.0f}× real time")
 
 
 if __name__ == "__main__":
