@@ -19,6 +19,7 @@ type _Planes = NDArray[np.float32]  # (1 or 2, frames)
 _STRETCH_SECONDS = 4
 _STRETCH = _STRETCH_SECONDS * RATE
 _KEPT_STRETCHES = 256
+_BLOCKS_A_WRITE = 30
 _SILENT = (None, 0.0, 0.0)
 
 
@@ -27,9 +28,10 @@ class Recorder:
 
     def __init__(self, file: BinaryIO, files: SoundFiles, decoder: Decoder) -> None:
         self.frames = 0
-        self.peak = 0.0  # Above 1, the file is clipped.
+        self.peak = 0.0  # Once closed. Above 1, the file is clipped.
         self._files, self._decoder = files, decoder
         self._seconds = 0.0
+        self._blocks: list[_Planes] = []
         # By key, start and cutoff: the left and right gains at the last tick.
         self._layers: dict[tuple[str | int, float, float], tuple[Channel, float, float]] = {}
         self._stretch = functools.lru_cache(_KEPT_STRETCHES)(_stretch)
@@ -68,6 +70,7 @@ class Recorder:
         self._write(sums[:2] + (sums[2:] - sums[:2]) * _ramp(count))
 
     def close(self) -> None:
+        self._flush()
         self._writer.close()
 
     def _samples(self, channel: Channel, cutoff: float, first: int, count: int) -> _Planes | None:
@@ -87,9 +90,17 @@ class Recorder:
 
     def _write(self, block: _Planes) -> None:
         self.frames += block.shape[1]
-        self.peak = float(np.abs(block).max(initial=self.peak))
-        whole = np.rint(np.clip(block, -1, 1) * 32767).astype(np.int16)
-        self._writer.writeframesraw(whole.T.tobytes())
+        self._blocks.append(block)
+        if len(self._blocks) >= _BLOCKS_A_WRITE:
+            self._flush()
+
+    def _flush(self) -> None:
+        planes = np.concatenate(self._blocks or [np.zeros((2, 0), np.float32)], axis=1)
+        self._blocks.clear()
+        self.peak = float(np.abs(planes).max(initial=self.peak))
+        whole = np.empty(planes.shape[::-1], np.int16)
+        whole[:, 0], whole[:, 1] = np.rint(np.clip(planes, -1, 1) * 32767)
+        self._writer.writeframesraw(whole.tobytes())
 
 
 @functools.lru_cache(4)
