@@ -13,7 +13,3 @@ def band_indices(max_distances: Sequence[float], distances: ArrayLike) -> NDArra
     for index in reversed(range(len(max_distances))):
         indices[distances <= max_distances[index]] = index
     return indices
-
-
-def band_index(max_distances: Sequence[float], distance: float) -> int:
-    return int(band_indices(max_distances, [distance])[0])
