@@ -41,7 +41,7 @@ def _welcome() -> None:
     for screen in bpy.data.screens:
         for viewport in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             viewport.clip_start, viewport.clip_end = 0.5, 3000
-            viewport.show_region_ui, viewport.overlay.show_floor = True, False
+            viewport.overlay.show_floor = False
             view = viewport.region_3d
             view.view_location, view.view_distance = (10, -10, 0), 150
             view.view_rotation = Vector((0.5, 1, -0.55)).to_track_quat("-Z", "Y")
