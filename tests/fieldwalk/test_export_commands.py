@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import jsonschema
 import pytest
 
 from engine_runtime.level.storage import level_schema
@@ -77,5 +78,8 @@ def test_a_name_that_the_terminal_lacks_is_spelt_out(tmp_path):
     assert result.stdout.startswith("warning: \\u8c37: ")
 
 
-def test_schema_prints_the_schema():
-    assert json.loads(run_fieldwalk("schema").stdout) == level_schema()
+def test_the_published_schema_is_up_to_date():
+    printed = json.loads(run_fieldwalk("schema").stdout)
+    jsonschema.Draft202012Validator.check_schema(printed)
+    published = json.loads((ROOT / "docs" / "level.schema.json").read_bytes())
+    assert published == printed == level_schema(), "Run: ./run schema > docs/level.schema.json"
