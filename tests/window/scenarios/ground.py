@@ -129,7 +129,6 @@ def scenario(window):
     window.look((20, -125, 95), (8, -8, 0))
 
     # One stroke of Blender's own brush raises the ground.
-    bpy.context.scene.fieldwalk_terrain.sculpt_cell_size = 4
     with window.viewport():
         ops.add_ground_mesh()
         bpy.ops.object.mode_set(mode="SCULPT")
