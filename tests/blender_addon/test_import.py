@@ -83,3 +83,20 @@ def test_a_level_from_elsewhere_is_steady_from_its_first_export(empty_scene, tmp
     bpy.ops.fieldwalk.export_level(directory=str(tmp_path / "second"))
     assert load_level(tmp_path / "second").level == load_level(tmp_path / "first").level
     assert contents(tmp_path / "second") == contents(tmp_path / "first")
+
+
+def test_a_scene_document_comes_back_with_its_props_and_unknown_keys(empty_scene, tmp_path):
+    at = {"x": 3, "y": 0, "z": -2}
+    given = valley()["document"] | {"version": 1, "grids": [{"size": 2}], "prefabs": [{"id": "p"}]}
+    given["markers"].append({"id": "well", "kind": "prop", "position": at, "catalogId": "well"})
+    given["annotations"] = [{"id": "note", "text": "Mend the fence", "position": at}]
+    (tmp_path / "editor.scene.json").write_text(json.dumps(given), encoding="utf-8-sig")
+    import_level(tmp_path / "editor.scene.json")
+    bpy.ops.fieldwalk.export_level(directory=str(tmp_path / "level"), target="jgengine")
+    written = json.loads((tmp_path / "level" / "editor.scene.json").read_bytes())
+    assert (written["grids"], written["prefabs"]) == (given["grids"], given["prefabs"])
+    for part in ("markers", "volumes", "paths", "annotations"):
+        items = {item["id"]: item for item in written[part]}
+        assert len(items) == len(given[part])
+        for item in given[part]:
+            assert item.items() <= items[item["id"]].items()
