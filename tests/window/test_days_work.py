@@ -23,7 +23,9 @@ def write_kit(path):
     species = bpy.data.collections.new("Species")
     for name in ("Tree", "Bush"):
         species.children.link(bpy.data.collections[name])
-    pick_instances(bpy.data.objects.new("Points", bpy.data.meshes.new("")), species).use_fake_user = True
+    pick_instances(
+        bpy.data.objects.new("Points", bpy.data.meshes.new("")), species
+    ).use_fake_user = True
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
 
 
