@@ -36,13 +36,14 @@ def _sculpted_heights(places: Floats) -> Floats:
     ridges = sum((0.6 - np.abs(lumps(places, 0.014 * 2.1**n, n))) / 2.2**n for n in range(4))
     peaks = rim * (24 + 0.1 * y + ridges * (22 + 0.09 * y))
     floor = 0.022 * y + 1.5 * lumps(places, 0.022, 7)
-    basin = 6 * np.exp(-(((x - LAKE[0]) / 30) ** 2) - ((y - LAKE[1]) / 20) ** 2)
+    basin = 5 * np.exp(-(((x - LAKE[0]) / 32) ** 2) - ((y - LAKE[1]) / 26) ** 2)
     return floor + peaks - basin
 
 
 def lay_roads() -> None:
     add_road = bpy.ops.fieldwalk.add_road
     add_road(name="River", preset="RIVER", points=curve_points(RIVER), width=10)
+    bpy.context.object.fieldwalk_road.smoothing = 40
     add_road(name="Ring Road", points=curve_points(RING_ROAD), cyclic=True, width=7)
     ring = bpy.context.object.fieldwalk_road
     ring.color, ring.marking_color = _swatch("#55565c"), _swatch("#ece6d2")

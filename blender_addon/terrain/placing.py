@@ -23,7 +23,7 @@ class CurvePoint(bpy.types.PropertyGroup):
 
 
 class CurveArguments:
-    """A script passes `points=[{"name": "", "co": (x, y, z)}, ...]`, or else gets a default curve."""
+    """A script passes `points=[{"name": "", "co": (x, y, z)}, ...]`, or gets a default curve."""
 
     points: props.CollectionProperty(type=CurvePoint, options={"HIDDEN", "SKIP_SAVE"})
     smooth: props.BoolProperty(

@@ -1,5 +1,6 @@
 """What lies about to be collected: the level's own pickups, and dropped loot."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -13,6 +14,7 @@ from ..saved import load_fields, save_fields
 from .geometry import Cylinder
 
 MOST_LOOT = 256  # Lying about at once. The oldest goes first.
+_CELL = 4.0
 _LOOT_REACH = 1.2
 
 
@@ -32,6 +34,8 @@ class Pickups:
         self.loot: list[Loot] = []
         self._spots = np.array([pickup.position for pickup in pickups]).reshape(-1, 3)
         self._radii = np.array([pickup.radius for pickup in pickups])
+        self._cell = (math.nan,) * 3  # Where the pickups in `_near` were looked up from.
+        self._near: list[int] = []
 
     def lay_out(self, change: str | None) -> None:
         self.present[:] = [pickup.only_in in (None, change) for pickup in self.all]
@@ -42,11 +46,17 @@ class Pickups:
 
     def collect(self, feet: Point3, girth: float) -> Iterator[Pickup | Loot]:
         """Take what is in reach of someone whose radius is `girth`."""
-        player = Cylinder("", feet, girth, HEIGHT)
-        near = np.abs(self._spots[:, 0] - feet[0]) <= self._radii + girth
-        for index in np.flatnonzero(near & self.present).tolist():
+        player, cell = (
+            Cylinder("", feet, girth, HEIGHT),
+            (feet[0] // _CELL, feet[2] // _CELL, girth),
+        )
+        if cell != self._cell:
+            apart = np.abs(self._spots[:, ::2] - feet[::2]).max(axis=1)
+            self._near = np.flatnonzero(apart <= self._radii + girth + _CELL).tolist()
+            self._cell = cell
+        for index in self._near:
             pickup = self.all[index]
-            if player.distance_to(pickup.position) <= pickup.radius:
+            if self.present[index] and player.distance_to(pickup.position) <= pickup.radius:
                 self.present[index] = False
                 yield pickup
         for loot in [loot for loot in self.loot if player.distance_to(loot.position) < _LOOT_REACH]:

@@ -21,6 +21,8 @@ class Footing:
         self.ground, self._obstacles = ground, obstacles
         self._cells: dict[tuple[float, float], list[Obstacle]] = {}
         self._corner = lru_cache(_MOST_REMEMBERED)(ground.height)
+        # For the stations of a lane, which drivers look at again and again.
+        self.remembered_walls = lru_cache(_MOST_REMEMBERED)(self.walls)
 
     def terrain(self, x: float, z: float) -> tuple[float, float]:
         """The height and the slope, blended between whole metres.
@@ -48,10 +50,13 @@ class Footing:
 
     def walls(self, x: float, y: float, z: float, radius: float, height: float) -> list[Obstacle]:
         """The boxes in the way of an upright cylinder that stands at the point."""
+        lowest = y + STEP
         return [
             box
             for box in self._boxes(x, z)
-            if box.max_y > y + STEP
+            if box.max_y > lowest
+            and box.min_x - radius < x < box.max_x + radius
+            and box.min_z - radius < z < box.max_z + radius
             and box.min_y < y + height
             and max(box.min_x - x, 0, x - box.max_x) ** 2
             + max(box.min_z - z, 0, z - box.max_z) ** 2

@@ -49,6 +49,7 @@ class Lookout:
     def _first(self, swerve: float, start: float) -> Sighting | None:
         body, course, spacing = self._body, self._course, self._course.spacing
         width, nose = body.radius + _CLEARANCE, body.length / 2
+        walls = self._footing.remembered_walls
         first = math.floor((self._along + start) / spacing)
         for station in range(first, first + min(100, int((self._reach - start) / spacing) + 2)):
             if not course.holds(station):
@@ -67,7 +68,7 @@ class Lookout:
                 ):
                     distance = passed + onward - radius - nose
                     seen.append(Sighting(distance, "car" if owner else "person"))
-            if passed > start and self._footing.walls(x, y, z, body.radius, body.height):
+            if passed > start and walls(x, y, z, body.radius, body.height):
                 seen.append(Sighting(passed - nose, "wall"))
             if seen:
                 return min(seen)
