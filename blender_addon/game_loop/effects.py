@@ -21,6 +21,7 @@ _CAPACITY = 512
 _LASTS = {"streak": 0.1, "burst": 0.4, "hit": 0.15}
 _GREEN, _RED, _FIRE, _PALE = "#2fe06a", "#ff2a1a", "#ff9a2a", "#fff2c4"
 _VEIL = 0.25
+_LEVEL_GAZE = 0.08  # Radians. Looking straight ahead, an arc would only be in the way.
 _BAR_WIDTH = 0.45
 
 
@@ -74,7 +75,8 @@ class Effects:
 
     def _arc(self) -> Iterator[Showing]:
         on_foot = self._state.carrier is None and self._loop.runs.is_open
-        if not (found := self._loop.abilities.arc() if on_foot else None):
+        is_aiming = on_foot and abs(self._state.pitch) > _LEVEL_GAZE
+        if not (found := self._loop.abilities.arc() if is_aiming else None):
             return
         (ability, points), hand = found, self._hand()
         for index, point in enumerate(points[2:], 2):
