@@ -141,6 +141,7 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
             data = None if curve else curve_from_splines(self.name, [self.spline(scene)], space)
             obj = new_object(scene, self.name, REPEAT, collection=COLLECTION, data=data)
             obj.fieldwalk_repeat.along = curve
+        obj.show_in_front = True
         is_road = curve is not None and curve.fieldwalk.role == "road"
         beside = curve.fieldwalk_road.width / 2 + space.units(0.8) if curve and is_road else 0
         settings, length = obj.fieldwalk_repeat, end - start

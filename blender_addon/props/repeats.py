@@ -65,7 +65,7 @@ def restore(restoring: Restoring) -> None:
         data = None if along else curve_from_splines(identifier, repeat.splines, restoring.space)
         obj = restoring.new_object(identifier, REPEAT, collection=COLLECTION, data=data)
         write_settings(obj.fieldwalk_repeat, repeat.layout, restoring.space)
-        obj.fieldwalk_repeat.along = along
+        obj.fieldwalk_repeat.along, obj.show_in_front = along, True
         obj.fieldwalk_repeat.model.restore(restoring, repeat.model)
 
 
