@@ -1,6 +1,6 @@
 """A cold export of 100 models with 20,000 placements and with ten times as many.
 
-./run bench export [data] [kits] [objects] [demo]
+./run bench export [data] [kits] [objects] [many-objects] [demo]
 """
 
 import os
@@ -112,13 +112,13 @@ def from_kits(root):
     show("collection instances to gltf", [cold_export(root, n, as_kits=True) for n in COUNTS])
 
 
-def from_objects(root):
+def from_objects(root, count=COUNTS[0]):
     """The same for separate objects, beside Blender's own glTF exporter."""
     import bpy
 
-    print(f"{'objects to gltf':28}{cold_export(root, COUNTS[0], as_kits=False):8.2f} s")
+    ours = cold_export(root, count, as_kits=False)
     peer = cpu_seconds(bpy.ops.export_scene.gltf, filepath=str(root / "peer.glb"))
-    print(f"{'objects, Blender exporter':28}{peer:8.2f} s")
+    print(f"{count:,} objects to gltf: {ours:.2f} s. Blender's exporter: {peer:.2f} s")
 
 
 def moving_a_prop(root):
@@ -167,7 +167,13 @@ def show(name, seconds):
 
 
 def main():
-    parts = {"data": from_data, "kits": from_kits, "objects": from_objects, "demo": moving_a_prop}
+    parts = {
+        "data": from_data,
+        "kits": from_kits,
+        "objects": partial(from_objects, count=2_000),
+        "many-objects": from_objects,
+        "demo": moving_a_prop,
+    }
     print(f"{'CPU time':28}" + "".join(f"{count:10,}" for count in COUNTS))
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as root:
