@@ -59,7 +59,7 @@ def measure(*arguments, cache):
     )
 
 
-def main(folder):
+def build(folder):
     with redirect_stdout(io.StringIO()):
         scene = start_empty_file()
         build_valley(lambda _label, _fraction: None)
@@ -71,6 +71,11 @@ def main(folder):
     script = folder / "walk.json"
     script.write_text(format_json(walk_script() | {"expect": []}), encoding="utf-8")
 
+
+def main(folder):
+    # In a process of its own, since a child's peak memory starts at its parent's.
+    subprocess.run([sys.executable, "-m", __spec__.name, folder], check=True, capture_output=True)
+    script = folder / "walk.json"
     print(f"{'':22}{'demo':>20}{'ten valleys':>20}{'ratio':>16}")
     for label, arguments in (
         ("Bake and export, cold", lambda at: ("export", f"{at}.blend", "-o", at)),
@@ -92,6 +97,8 @@ def main(folder):
     print(f"level.glb is {sizes[1] / sizes[0]:.1f}× as large")
 
 
-if __name__ == "__main__":
+if __name__ == "__main__" and sys.argv[1:]:
+    build(Path(sys.argv[1]))
+elif __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(scratch))

@@ -38,10 +38,11 @@ def _welcome() -> None:
     spawn, (x, y), (next_x, next_y) = bpy.data.objects["Spawn"], *WALK[:2]
     spawn.location, spawn.rotation_euler.z = on_ground((x, y)), math.atan2(next_x - x, y - next_y)
     select_only(bpy.context, spawn)
+    bpy.context.scene.fieldwalk_terrain.show_outlines = False
     for screen in bpy.data.screens:
         for viewport in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             viewport.clip_start, viewport.clip_end = 0.5, 3000
-            viewport.overlay.show_floor = False
+            viewport.overlay.show_floor, viewport.shading.color_type = False, "VERTEX"
             view = viewport.region_3d
             view.view_location, view.view_distance = (10, -10, 0), 150
             view.view_rotation = Vector((0.5, 1, -0.55)).to_track_quat("-Z", "Y")

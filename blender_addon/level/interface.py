@@ -1,5 +1,8 @@
 """New Level, the Add menu and the sky's panel."""
 
+import math
+from itertools import batched
+
 import bpy
 
 from ..core.interface import SidebarPanel
@@ -47,10 +50,14 @@ class FIELDWALK_MT_add(bpy.types.Menu):
         if not is_level(context.scene):
             self.layout.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
             return
-        for index, draw in enumerate(item.add_menu for item in features if item.add_menu):
-            if index:
-                self.layout.separator()
-            draw(self.layout)
+        # One column would be taller than a laptop's screen.
+        groups, row = [item.add_menu for item in features if item.add_menu], self.layout.row()
+        for part in batched(groups, math.ceil(len(groups) / 2), strict=False):
+            column = row.column()
+            for index, draw in enumerate(part):
+                if index:
+                    column.separator()
+                draw(column)
 
 
 def draw_add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -46,7 +46,7 @@ def _frame(session: Session) -> Iterator[HudLine]:
 
     elapsed, quality = sum(session.frame_seconds), session.picture.quality
     rate = len(session.frame_seconds) / elapsed if elapsed else 0
-    yield HudLine(FRAME, "Frames a second", f"{rate:.0f}", overview=True)
+    yield HudLine(FRAME, "Frames a second", f"{rate:.{int(rate < 10)}f}", overview=True)
     yield timing("Frame", session.frame_seconds)
     yield timing("Rules and writing", session.work_seconds)
     yield timing("One tick", session.live.tick_seconds)
