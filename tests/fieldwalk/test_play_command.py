@@ -82,7 +82,7 @@ def test_stills_are_a_few_or_one_an_interval():
 
 def test_stills_show_the_walk(play, tmp_path):
     options = "--frames", tmp_path / "#stills", "--frame-size", "96x54", "--frame-interval", "6"
-    code, result = play({"steps": [WALK]}, *options)
+    code, result = play({"steps": [WALK]}, *options, "--quality", "low")
     far, near = (np.asarray(Image.open(path), dtype=int) for path in result["frames"])
     assert (code, far.shape) == (0, (54, 96, 3))
 
