@@ -1,4 +1,4 @@
-"""The demo beside a level of ten valleys, each with its own roads, models, zones, cars and people."""
+"""The demo beside ten valleys, each with its own roads, models, zones, cars and people."""
 
 import io
 import os

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import wave
@@ -96,13 +97,42 @@ def test_the_api_bakes_and_refuses(folder, tmp_path):
         fieldwalk.bake_lods(tmp_path / "absent.glb", tmp_path)
 
 
-def documented_commands():
-    for page in (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))):
-        for block in re.findall(r"^```sh\n(.*?)^```", page.read_text("utf-8"), re.M | re.S):
-            for line in re.findall(r"^fieldwalk (.*)$", block.replace("\\\n", ""), re.M):
-                yield pytest.param(shlex.split(line, comments=True), id=f"{page.stem}: {line}")
+PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
 
 
-@pytest.mark.parametrize("arguments", list(documented_commands()))
-def test_a_documented_command_works(arguments, installed, folder):
-    installed(*arguments)
+def shown(pattern):
+    for page in PAGES:
+        for found in re.findall(pattern, page.read_text("utf-8"), re.M | re.S):
+            yield page, found
+
+
+@pytest.fixture(scope="module")
+def named_files(home, demo):
+    """What the manual's examples suppose the reader to have."""
+    folder = home / "out" / "demo"
+    shutil.copy(folder / "demo.blend", home / "valley.blend")
+    (home / "assets").mkdir()
+    shutil.copy(min((folder / "level" / "models").glob("lamp*")), home / "assets" / "lamp.glb")
+    shutil.copy(min((folder / "level" / "models").glob("pine*")), home / "tree.glb")
+    (home / "benchmarks").mkdir()
+    shutil.copy(ROOT / "benchmarks" / "terrain-large.json", home / "benchmarks")
+    blocks = shown(r"^```json\n(.*?)^```")
+    script = next(text for page, text in blocks if page.stem == "play-scripts")
+    (home / "walk.json").write_text(script, encoding="utf-8")
+
+
+@pytest.mark.parametrize("line", [line for _, line in shown(r"^(?:\$ |    )?fieldwalk ([^\n]*)")])
+def test_a_documented_command_works(line, installed, named_files):
+    installed(*shlex.split(line, comments=True))
+
+
+def test_the_documented_python_works(demo, home):
+    for page, code in shown(r"^```python\n(.*?)^```"):
+        if page.stem == "commands":
+            subprocess.run([sys.executable, "-c", code], cwd=home, check=True, capture_output=True)
+    assert (home / "road.blend").exists()
+
+
+def test_the_manual_s_links_lead_somewhere():
+    links = shown(r"\]\(([^)#:]+)[#)]")
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
