@@ -12,6 +12,16 @@ def scenario(window):
         assert bpy.ops.fieldwalk.new_level() == {"FINISHED"}
     yield from window.screenshot("install-new-level")
 
+    viewport = window.area
+    viewport.ui_type = "PREFERENCES"
+    bpy.context.preferences.active_section = "ADDONS"
+    bpy.context.window_manager.addon_search = "Fieldwalk"
+    bpy.ops.preferences.addon_expand(module=window.addon("core.preferences").ADDON_ID)
+    outliner = next(area for area in window.window.screen.areas if area.type == "OUTLINER")
+    outliner.ui_type = "VIEW_3D"  # Frames are counted in a viewport.
+    yield from window.screenshot("install-preferences")
+    viewport.ui_type = "VIEW_3D"
+
     window.install(window.job / "newer.zip")
     yield from window.frames()
     assert window.addon("core.ids").NEWER
