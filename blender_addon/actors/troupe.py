@@ -28,10 +28,12 @@ class Showing(NamedTuple):
 class Troupe:
     """Ask for every look first, since adding one rebuilds the scene's relations."""
 
-    def __init__(self, stage: Stage, name: str, capacity: int) -> None:
+    def __init__(self, stage: Stage, name: str, capacity: int, *, shadows: bool = True) -> None:
         self._stage, self._capacity = stage, capacity
         self._instancer = Instancer(stage, name)
-        self._points = self._instancer.add_points(np.tile(np.eye(4), (capacity, 1, 1)))
+        self._points = self._instancer.add_points(
+            np.tile(np.eye(4), (capacity, 1, 1)), shadows=shadows
+        )
         self._looks: dict[Hashable, int] = {}
         self._shown: Sequence[Showing] = ()
         self._written = b""

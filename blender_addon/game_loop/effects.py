@@ -28,7 +28,8 @@ _BAR_WIDTH = 0.45
 class Effects:
     def __init__(self, stage: Stage, loop: Loop) -> None:
         self._state, self._loop, settings = stage.game.state, loop, loop.settings
-        self._troupe = Troupe(stage, "Effect", _CAPACITY + len(settings.banks + settings.hazards))
+        capacity = _CAPACITY + len(settings.banks + settings.hazards)
+        self._troupe = Troupe(stage, "Effect", capacity, shadows=False)
         parts: list[Bank | Hazard] = [*settings.banks, *settings.hazards]
         self._volumes = [(part, self._volume(part)) for part in parts]
         self._spark, self._beam = self._look("sphere", _PALE), self._look("box", _PALE)

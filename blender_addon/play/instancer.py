@@ -28,7 +28,7 @@ class Instancer:
         self.choices.append(obj)
         return obj
 
-    def add_points(self, matrices: Floats) -> bpy.types.Mesh:
+    def add_points(self, matrices: Floats, *, shadows: bool = True) -> bpy.types.Mesh:
         """One for each (4, 4) world matrix of Blender's. They draw nothing until `set_picks`."""
         points = bpy.data.meshes.new(f"{self._name} Points")
         points.vertices.add(len(matrices))
@@ -36,7 +36,8 @@ class Instancer:
         set_placements(points, matrices)
         points.attributes.new(_PICK, "INT", "POINT")
         set_picks(points, np.full(len(matrices), -1, dtype=np.int32))
-        self._stage.add(points.name, points).modifiers.new("Draw", "NODES").node_group = self._tree
+        obj = self._stage.add(points.name, points)
+        obj.modifiers.new("Draw", "NODES").node_group, obj.visible_shadow = self._tree, shadows
         return points
 
 

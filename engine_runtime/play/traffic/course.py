@@ -50,6 +50,13 @@ class Course:
         self.spacing = self.length / self.stations
         self.offsets: list[float] = rows[:-1, 2].tolist()
         self.heights = self._heights(footing, float(rows[0, 1]))
+        # Each station's x, y and z, and its direction's x and z.
+        self.frames = [
+            (x, y, z, *self.direction(station))
+            for station, ((x, z), y) in enumerate(
+                zip(self._points.tolist(), self.heights, strict=True)
+            )
+        ]
         turning = rows[:-1, 3] > 0
         self.limits = self._limits(turning)
         near_turn = [np.roll(turning, shift) for shift in range(-2, 5)]

@@ -1,7 +1,7 @@
 """What is under a car and what is in its way: the ground, bridge decks, roads and walls."""
 
 import math
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal
 
 from ...world.ground import Ground
@@ -19,7 +19,8 @@ _WADING_DEPTH = 0.3
 class Footing:
     def __init__(self, ground: Ground, obstacles: Obstacles) -> None:
         self.ground, self._obstacles = ground, obstacles
-        self._cells: dict[tuple[float, float], list[Obstacle]] = {}
+        self._under = cache(partial(self._boxes, 0.0))
+        self._around = cache(partial(self._boxes, WIDEST))
         self._corner = lru_cache(_MOST_REMEMBERED)(ground.height)
         # For the stations of a lane, which drivers look at again and again.
         self.remembered_walls = lru_cache(_MOST_REMEMBERED)(self.walls)
@@ -38,7 +39,7 @@ class Footing:
 
     def deck(self, x: float, z: float, floor: float, highest: float) -> float:
         """The top of the highest box between two heights, or else `floor`."""
-        for _, _, min_x, _, min_z, max_x, top, max_z in self._boxes(x, z):
+        for _, _, min_x, _, min_z, max_x, top, max_z in self._under(x // _CELL, z // _CELL):
             if floor < top <= highest and min_x <= x <= max_x and min_z <= z <= max_z:
                 floor = top
         return floor
@@ -53,7 +54,7 @@ class Footing:
         lowest = y + STEP
         return [
             box
-            for box in self._boxes(x, z)
+            for box in self._around(x // _CELL, z // _CELL)
             if box.max_y > lowest
             and box.min_x - radius < x < box.max_x + radius
             and box.min_z - radius < z < box.max_z + radius
@@ -70,10 +71,5 @@ class Footing:
         on_deck = self.deck(x, z, y - 0.01, y + 0.01) > y - 0.01
         return "road" if on_deck or self.ground.is_on_road(x, z) else "off-road"
 
-    def _boxes(self, x: float, z: float) -> list[Obstacle]:
-        cell = x // _CELL, z // _CELL
-        boxes = self._cells.get(cell)
-        if boxes is None:
-            middle_x, middle_z = ((index + 0.5) * _CELL for index in cell)
-            boxes = self._cells[cell] = self._obstacles.near(middle_x, middle_z, _CELL / 2 + WIDEST)
-        return boxes
+    def _boxes(self, margin: float, column: float, row: float) -> list[Obstacle]:
+        return self._obstacles.near((column + 0.5) * _CELL, (row + 0.5) * _CELL, _CELL / 2 + margin)

@@ -30,7 +30,7 @@ class Lookout:
     ) -> None:
         self._body, self._course, self._footing = body, course, footing
         self._along, self._reach = along, reach
-        x, z, *_ = course.path.segments[min(int(along / course.spacing), course.stations - 1)]
+        x, _, z, _, _ = course.frames[min(int(along / course.spacing), course.stations - 1)]
         near = reach + body.length
         self._others = [
             other
@@ -51,12 +51,11 @@ class Lookout:
         width, nose = body.radius + _CLEARANCE, body.length / 2
         walls = self._footing.remembered_walls
         first = math.floor((self._along + start) / spacing)
-        for station in range(first, first + min(100, int((self._reach - start) / spacing) + 2)):
-            if not course.holds(station):
-                continue
-            index, passed = station % course.stations, station * spacing - self._along
-            (x, z, *_), (dx, dz) = course.path.segments[index], course.direction(index)
-            x, y, z = x - dz * swerve, course.heights[index], z + dx * swerve
+        stations = range(first, first + min(100, int((self._reach - start) / spacing) + 2))
+        for station in filter(course.holds, stations):
+            passed = station * spacing - self._along
+            x, y, z, dx, dz = course.frames[station % course.stations]
+            x, z = x - dz * swerve, z + dx * swerve
             seen = []
             for other_x, other_y, other_z, radius, owner in self._others:
                 onward = (other_x - x) * dx + (other_z - z) * dz
