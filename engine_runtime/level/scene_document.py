@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from ..errors import InputError
 from ..records import Json, Record, decode, encode
@@ -25,9 +26,9 @@ def is_scene_document(data: Json) -> bool:
 
 
 def read_document(data: Json) -> SceneDocument:
-    """Any error rejects the whole document. The message lists them."""
-    if errors := document_errors(data):
-        first, others = errors[0], "".join(f".\n{error}"[:-1] for error in errors[1:_MOST_SHOWN])
+    """Any error rejects the whole document. The message lists the first few."""
+    if errors := list(islice(document_errors(data), _MOST_SHOWN)):
+        first, others = errors[0], "".join(f".\n{error}"[:-1] for error in errors[1:])
         raise InputError(first.place, first.cause, first.cure + others)
     kept = {key: value for key, value in data.items() if key not in _LISTS or value}
     kept.pop("version", None)
@@ -38,25 +39,25 @@ def document_json(document: SceneDocument) -> Json:
     return {"version": 1} | {key: [] for key in _LISTS} | encode(document)
 
 
-def document_errors(data: Json) -> list[InputError]:
+def document_errors(data: Json) -> Iterator[InputError]:
     if not isinstance(data, dict):
-        return [wrong_value("$", data, "an object")]
-    errors, ids = [], set()
+        yield wrong_value("$", data, "an object")
+        return
+    ids = set()
     for key in _LISTS:
         items = data.get(key, [])
         if not isinstance(items, list):
-            errors.append(wrong_value(f"$.{key}", items, "a list"))
+            yield wrong_value(f"$.{key}", items, "a list")
             continue
         for index, item in enumerate(items if key in _ITEMS else ()):
             path = f"$.{key}[{index}]"
             if faults := list(_item_errors(_ITEMS[key], item, path)):
-                errors += faults
+                yield from faults
             elif item["id"] in ids:
                 cause = f'The id "{item["id"]}" is used twice'
-                errors.append(InputError(f"{path}.id", cause, "Give each item its own"))
+                yield InputError(f"{path}.id", cause, "Give each item its own")
             else:
                 ids.add(item["id"])
-    return errors
 
 
 def _item_errors(kind: type[Record], item: Json, path: str) -> Iterator[InputError]:

@@ -12,6 +12,7 @@ from .base import Json
 
 MAX_BYTES = 128 * 2**20
 MAX_CONTAINERS = 3_000_000
+MAX_VALUES = 16_000_000
 MAX_DEPTH = 64
 
 
@@ -35,6 +36,10 @@ def parse_json(content: bytes | str) -> Json:
     if text.count("[") + text.count("{") > MAX_CONTAINERS:
         cause = f"There are over {MAX_CONTAINERS:,} lists and objects"
         raise InputError("", cause, "Split the data into several files")
+    if text.count(",") > MAX_VALUES:
+        raise InputError(
+            "", f"There are over {MAX_VALUES:,} values", "Split the data into several files"
+        )
     try:
         value = json.loads(text, parse_constant=_finite, parse_float=_finite, parse_int=_whole)
         _check_depth(value)

@@ -19,6 +19,7 @@ from engine_runtime.world.placement import model_matrix, upright_bases
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE
+from tests.support.landscapes import damaged
 from tests.support.outside import run_node, validator_errors
 from tests.support.small_levels import CORNERS, loaded, valley, world_triangles
 
@@ -133,3 +134,17 @@ def test_a_bad_document_lists_every_fault(tmp_path):
         load_level(tmp_path / "a.json")
     for path in ("$.markers[0].id", "$.markers[0].kind", "$.markers[0].position:", "$.paths"):
         assert path in str(caught.value)
+
+
+def test_a_damaged_document_is_exported_or_refused_clearly(folder, tmp_path):
+    chance, outcomes = np.random.default_rng(5), set()
+    for _ in range(150):
+        data = damaged(chance, json.loads((folder / "editor.scene.json").read_bytes()))
+        (tmp_path / "a.json").write_text(json.dumps(data))
+        try:
+            export_level(load_level(tmp_path / "a.json"), tmp_path / "out", JGENGINE)
+            outcomes.add("exported")
+        except InputError as error:
+            assert error.cause and error.cure
+            outcomes.add("refused")
+    assert outcomes == {"exported", "refused"}

@@ -55,7 +55,7 @@ def folder(home, demo):
     return home / "out" / "demo"
 
 
-def test_the_demo_is_a_whole_valley_with_no_problem(demo, folder):
+def test_hazard_28_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folder):
     assert demo["problems"] == []
     loaded = load_level(folder / "level")
     level, counts = loaded.level, Counter(Survey(loaded.level, loaded.assets).instances.models)

@@ -11,7 +11,7 @@ from tests.conformance.harness import rule
 
 @rule("scene-document")
 def scene_document(case):
-    if errors := document_errors(case["document"]):
+    if errors := list(document_errors(case["document"])):
         return {"errors": sorted(error.place for error in errors)}
     level = level_of_document(case["document"])
     terrain = decode(Terrain | None, case.get("terrain"))
