@@ -7,6 +7,7 @@ import bpy
 from mathutils import Vector
 
 from ..core.scene import select_only
+from ..terrain.preview import show_ground_colours
 from . import land, life, scenery, soundscape
 from .layout import WALK, on_ground
 
@@ -42,7 +43,8 @@ def _welcome() -> None:
     for screen in bpy.data.screens:
         for viewport in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
             viewport.clip_start, viewport.clip_end = 0.5, 3000
-            viewport.overlay.show_floor, viewport.shading.color_type = False, "VERTEX"
+            viewport.overlay.show_floor = False
+            show_ground_colours(viewport.shading)
             view = viewport.region_3d
             view.view_location, view.view_distance = (10, -10, 0), 150
             view.view_rotation = Vector((0.5, 1, -0.55)).to_track_quat("-Z", "Y")

@@ -16,6 +16,9 @@ from exporters.options import Tools
 
 from ..core.conversion import restore_scene
 from ..core.scene import is_level
+from ..core.space import Space
+from ..level.interface import show_outdoors
+from ..terrain.preview import show_ground_colours
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ def import_level(loaded: LoadedLevel, current: bpy.types.Scene, tools: Tools) ->
         window.scene = scene
         problems = restore_scene(scene, loaded)
     scene.name = loaded.level.name
+    for viewport in (area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"):
+        show_outdoors(viewport, Space.of(scene))
+        show_ground_colours(viewport.shading)
     return Imported(scene, (*loaded.problems, *problems))
 
 

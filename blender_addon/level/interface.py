@@ -33,11 +33,11 @@ class FIELDWALK_OT_new_level(bpy.types.Operator):
             if feature.start_level:
                 feature.start_level(context.scene)
         if context.area and context.area.type == "VIEW_3D":
-            _show_outdoors(context.space_data, Space.of(context.scene))
+            show_outdoors(context.space_data, Space.of(context.scene))
         return {"FINISHED"}
 
 
-def _show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
+def show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
     viewport.clip_start = max(viewport.clip_start, space.units(0.1))
     viewport.clip_end = max(viewport.clip_end, space.units(3000))
     viewport.region_3d.view_distance = max(viewport.region_3d.view_distance, space.units(90))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ...records import Json, Point3, Record, decode
-from ...rng import Draw
+from ...rng import Draw, pick_uniform
 from .clips import Clip, wrap
 from .graph import Graph, Layer, Params, State, Transition, Weights
 
@@ -73,7 +73,8 @@ class LayerPlayer:
     def enter(self, state: State, draw: Draw | None) -> None:
         self.state, self.time, self.variant = state, 0.0, None
         if state.variants:
-            self.variant = state.variants[int(draw() * len(state.variants)) if draw else 0]
+            picked = pick_uniform(draw, len(state.variants)) if draw else None
+            self.variant = state.variants[picked or 0]
 
     def fade(self, dt: float, sources: list[Playing]) -> bool:
         """Blend the old pose with the new. True if the old one still holds root motion."""
