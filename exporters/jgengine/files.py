@@ -27,7 +27,7 @@ def add_files(survey: Survey, bundle: Bundle) -> None:
         terrain=environment.sculpt and _with_surfaces(environment.sculpt),
     )
     models = level.models | variants
-    placed, scattered = set(map(catalog_id, document.markers)), set(scatter_items(level))
+    placed, scattered = set(map(catalog_id, document.markers)), set(dict(scatter_items(level)))
     # What nothing places is for the game to spawn: characters, cars and pickups.
     entities = models.keys() - placed - scattered - set(level.placements.models)
     config = {

@@ -32,13 +32,13 @@ def has_water(level: Level) -> bool:
     return bool(level.rivers or (terrain and terrain.water_level is not None))
 
 
-def scatter_items(level: Level) -> dict[str, str]:
-    """Each scattered model, with the id of a scatter that uses it."""
-    return {
-        item: path.id
+def scatter_items(level: Level) -> list[tuple[str, str]]:
+    """Each scattered model, with the id of each scatter that uses it."""
+    return [
+        (item, path.id)
         for path in scatter_paths(level.document)
         for item, _ in ScatterSettings.from_meta(path.meta).species
-    }
+    ]
 
 
 def _warning(level: Level, identifier: str, cause: str, cure: str) -> Problem:
@@ -84,7 +84,7 @@ def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
 
 def _scatter(survey: Survey) -> Iterator[Problem]:
     level = survey.level
-    users = scatter_items(level).items()
+    users = scatter_items(level)
     varied = (user for item, user in users if item in level.models and level.models[item].variants)
     for source in dict.fromkeys(varied):
         cause = "jgengine 0.37.0 appears not to draw scattered models that have levels of detail"

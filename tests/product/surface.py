@@ -62,7 +62,7 @@ def described(owner, item):
     if group and group.base and group.base.identifier == "PropertyGroup":
         yield f"{name}: {item.type}"
         for inner in group.properties:
-            if inner.is_runtime:
+            if inner.is_runtime and inner.identifier != "name":  # Every group has that one.
                 yield from described(name, inner)
     elif item.type == "ENUM":
         yield f"{name}: ENUM"

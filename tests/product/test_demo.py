@@ -15,9 +15,17 @@ import numpy as np
 import pytest
 
 import fieldwalk
+from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.level import Level
+from engine_runtime.level.audio import Audio
+from engine_runtime.level.environment import Environment
+from engine_runtime.level.models import Model
+from engine_runtime.level.scene_document import read_document
 from engine_runtime.level.storage import level_schema, load_level
+from engine_runtime.records import decode
 from exporters.survey import Survey
-from tests.support.outside import ROOT, validator_errors
+from fieldwalk.sources import open_source
+from tests.support.outside import ROOT, run_node, validator_errors
 from tests.support.small_levels import contents
 from tools.build import build_wheel
 
@@ -86,6 +94,28 @@ def test_export_import_export_gives_the_same_level(folder, tmp_path):
     first, second = contents(folder / "level"), contents(tmp_path / "level")
     assert second["level.json"].splitlines() == first["level.json"].splitlines()
     assert second.keys() == first.keys()
+
+
+def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder, tmp_path):
+    warnings = fieldwalk.export_level(folder / "demo.blend", tmp_path, target="jgengine")
+    assert any("Ring Road: In jgengine a bridge" in str(warning) for warning in warnings)
+    module = run_node("run_level_module.mjs", tmp_path, "")
+    game = module["game"]
+    assert module["complaints"] == ""
+    given = Level(
+        environment=decode(Environment, game["world"]),
+        document=read_document(game["editorLayers"]),
+        models=decode(dict[str, Model], game["objectModels"] | game["sceneScatterModels"]),
+        audio=decode(Audio, game["audio"]),
+    )
+    ours, theirs = (Survey(it, None) for it in (open_source(folder / "demo.blend").level, given))
+    points = np.random.default_rng(0).uniform((-120, 0, -120), (120, 9, 120), (500, 3))
+    for measure in (
+        lambda survey: survey.ground.heights(points[:, 0], points[:, 2]),
+        lambda survey: survey.instances.positions,
+        lambda survey: ZoneField.of(survey.level.audio.zones).weights(points),
+    ):
+        assert np.allclose(measure(theirs), measure(ours), atol=1e-5)
 
 
 def test_the_api_bakes_and_refuses(folder, tmp_path):

@@ -176,6 +176,23 @@ def play(window, capture, at):
     yield from capture.mark("left", 0.2)
 
 
+def play_fifty_times(window):
+    playing, handles = window.addon("play.playing"), []
+    for _ in range(50):
+        with window.viewport():
+            ops.play()
+        session = playing.Playing.current.session
+        for _ in range(3):
+            session.game.tick()
+        [view] = [view for view in session.picture.views if hasattr(view, "playback")]
+        assert view.playback.handles
+        assert all(handle.status for handle in view.playback.handles)
+        handles += view.playback.handles
+        playing.stop()
+    yield from window.tap("ESC")
+    assert not any(handle.status for handle in handles)
+
+
 def scenario(window):
     capture = Capture(window)
     with window.viewport():
@@ -184,6 +201,7 @@ def scenario(window):
     bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "level.blend"))
     yield from listen_while_editing(window, capture, at)
     yield from play(window, capture, at)
+    yield from play_fifty_times(window)
 
     # Hazard 21: disabling the add-on stops every sound.
     with window.viewport():
