@@ -141,7 +141,7 @@ def _put_back(file: Path, content: bytes) -> None:
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
     if not folder.is_dir():
-        if folder.exists():
+        if folder.exists() and not folder.is_dir():  # Another export may just have made it.
             raise InputError(str(folder), "This is a file, not a folder", "Choose another folder")
         _make_folder(folder.parent, undo)
         folder.mkdir(exist_ok=True)
