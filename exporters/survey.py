@@ -47,17 +47,25 @@ class Survey:
         return self.of_landscape("terrain", lambda: terrain_surface(self.level.environment))
 
     @cached_property
+    def roads(self) -> list[Surface]:
+        return self.of_landscape("roads", lambda: road_surfaces(self.level))
+
+    @cached_property
+    def water(self) -> list[Surface]:
+        return self.of_landscape("water", lambda: water_surfaces(self.level))
+
+    @cached_property
     def terrain_glb(self) -> bytes:
         """The ground grid at full detail. Like the two below, it is plain, and may be empty."""
         return self._glb("terrain.glb", lambda: [self.terrain] if self.terrain else [])
 
     @cached_property
     def roads_glb(self) -> bytes:
-        return self._glb("roads.glb", lambda: road_surfaces(self.level))
+        return self._glb("roads.glb", lambda: self.roads)
 
     @cached_property
     def water_glb(self) -> bytes:
-        return self._glb("water.glb", lambda: water_surfaces(self.level))
+        return self._glb("water.glb", lambda: self.water)
 
     def of_landscape[T](self, name: str, build: Callable[[], T]) -> T:
         """Built again only when the ground, a road or a river has changed."""

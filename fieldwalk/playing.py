@@ -14,14 +14,13 @@ from engine_runtime.play.replay import Run, Watcher, run_script
 from engine_runtime.play.saves import prepare_game, refuse_other_file, write_save
 from engine_runtime.play.script import Script, load_script
 from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
+from exporters.options import Progress, no_progress
 
 from .soundtrack import soundtrack
 from .sources import open_source
 
 DEFAULT_STILLS = 4
 DEFAULT_SIZE = (960, 540)
-
-type Progress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def play(
     heaviest: int = 0,
     load: Path | None = None,
     save: Path | None = None,
-    progress: Progress = lambda _label, _fraction: None,
+    progress: Progress = no_progress,
 ) -> Played:
     """`audio` is a WAV file, `frames` a folder for stills, and `heaviest` a number of places."""
     steps = load_script(script)

@@ -59,6 +59,10 @@ class LevelOperator(bpy.types.Operator):
         return {"FINISHED"}
 
 
+def viewports(screen: bpy.types.Screen) -> list[bpy.types.SpaceView3D]:
+    return [area.spaces.active for area in screen.areas if area.type == "VIEW_3D"]
+
+
 def redraw_viewports() -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 import bpy
 
 from engine_runtime.errors import InputError
+from exporters.options import Progress, no_progress
 
 from .interface import LevelOperator, redraw_viewports
 
@@ -24,10 +25,9 @@ class Step(NamedTuple):
 
 
 type Steps[T] = Generator[Step, None, T]
-type Progress = Callable[[str, float], None]
 
 
-def finish[T](steps: Steps[T], progress: Progress = lambda _label, _fraction: None) -> T:
+def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
     try:
         while True:
             step = next(steps)

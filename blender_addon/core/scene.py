@@ -17,6 +17,11 @@ def is_level(scene: bpy.types.Scene) -> bool:
     return scene.fieldwalk.data_version > 0
 
 
+def is_readable_level(scene: bpy.types.Scene) -> bool:
+    """False also for a level that a newer Fieldwalk saved."""
+    return 0 < scene.fieldwalk.data_version <= DATA_VERSION
+
+
 def require_level(scene: bpy.types.Scene) -> None:
     version = scene.fieldwalk.data_version
     if version == 0:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import bpy
 from mathutils import Vector
 
+from ..core.interface import viewports
 from ..core.scene import select_only
 from ..terrain.preview import show_ground_colours
 from . import land, life, scenery, soundscape
@@ -41,7 +42,7 @@ def _welcome() -> None:
     select_only(bpy.context, spawn)
     bpy.context.scene.fieldwalk_terrain.show_outlines = False
     for screen in bpy.data.screens:
-        for viewport in (area.spaces.active for area in screen.areas if area.type == "VIEW_3D"):
+        for viewport in viewports(screen):
             viewport.clip_start, viewport.clip_end = 0.5, 3000
             viewport.overlay.show_floor = False
             show_ground_colours(viewport.shading)

@@ -15,6 +15,7 @@ from exporters.checks import check_level
 from exporters.options import Tools
 
 from ..core.conversion import restore_scene
+from ..core.interface import viewports
 from ..core.scene import is_level
 from ..core.space import Space
 from ..level.interface import show_outdoors
@@ -40,7 +41,7 @@ def import_level(loaded: LoadedLevel, current: bpy.types.Scene, tools: Tools) ->
         window.scene = scene
         problems = restore_scene(scene, loaded)
     scene.name = loaded.level.name
-    for viewport in (area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"):
+    for viewport in viewports(window.screen):
         show_outdoors(viewport, Space.of(scene))
         show_ground_colours(viewport.shading)
     return Imported(scene, (*loaded.problems, *problems))

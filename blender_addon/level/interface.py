@@ -7,7 +7,7 @@ import bpy
 
 from ..core.interface import SidebarPanel
 from ..core.registration import features
-from ..core.scene import DATA_VERSION, is_level
+from ..core.scene import DATA_VERSION, is_level, is_readable_level
 from ..core.space import Space
 from .lighting import sky_gradient
 
@@ -70,7 +70,7 @@ class FIELDWALK_PT_start(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return not 0 < context.scene.fieldwalk.data_version <= DATA_VERSION
+        return not is_readable_level(context.scene)
 
     def draw(self, context: bpy.types.Context) -> None:
         if is_level(context.scene):

@@ -16,6 +16,7 @@ from mathutils import Matrix
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
+from ..core.interface import viewports
 from .digests import column, has_noisy_uvs
 from .evaluation import scratch_scene
 from .linked_images import absolute_linked_images
@@ -61,7 +62,7 @@ def _keeping_window() -> Iterator[bpy.types.Window]:
     window = bpy.context.window or bpy.context.window_manager.windows[0]
     shown, layer = window.scene, window.view_layer
     # A viewport that looks through a camera stops doing so in a scene that has none.
-    spaces = [area.spaces.active for area in window.screen.areas if area.type == "VIEW_3D"]
+    spaces = viewports(window.screen)
     views = [(space.region_3d, space.region_3d.view_perspective) for space in spaces]
     try:
         yield window

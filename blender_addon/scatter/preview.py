@@ -19,7 +19,7 @@ from engine_runtime.world.scatter import scatter_document
 
 from ..core.interface import redraw_viewports
 from ..core.reading import Reading, evaluated_depsgraph
-from ..core.scene import DATA_VERSION, GENERATED, new_object, objects_with_role
+from ..core.scene import GENERATED, is_readable_level, new_object, objects_with_role
 from ..markers import read as markers
 from ..markers.properties import MARKER, PATH, VOLUME
 from ..models.digests import digest
@@ -149,7 +149,7 @@ def _write(preview: bpy.types.Object, members: _Family) -> None:
 
 
 def on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if not _is_drawn(scene) or bpy.app.background:
+    if not is_readable_level(scene) or bpy.app.background:
         return
     shown = shown_in(scene)
     for update in depsgraph.updates:
@@ -170,12 +170,12 @@ def schedule(*_: Any) -> None:
 
 def refresh_all(*_: Any) -> None:
     """So that a file saved by a script opens, and renders, with its previews."""
-    for scene in filter(_is_drawn, bpy.data.scenes):
+    for scene in filter(is_readable_level, bpy.data.scenes):
         refresh(scene)
 
 
 def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
-    if bpy.app.background and _is_drawn(scene):
+    if bpy.app.background and is_readable_level(scene):
         refresh(scene)
 
 
@@ -189,15 +189,11 @@ def _refresh_windows() -> float | None:
     if bpy.app.is_job_running("RENDER"):
         return 0.5
     for scene in {window.scene for window in bpy.context.window_manager.windows}:
-        if _is_drawn(scene):
+        if is_readable_level(scene):
             refresh(scene)
             evaluated_depsgraph(scene)  # Its own changes are reported while the timer still runs.
     redraw_viewports()
     return None
-
-
-def _is_drawn(scene: bpy.types.Scene) -> bool:
-    return 0 < scene.fieldwalk.data_version <= DATA_VERSION
 
 
 def _roster(scene: bpy.types.Scene) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ from engine_runtime.world.ground import Ground
 
 from ..core.interface import redraw_viewports
 from ..core.reading import evaluated_depsgraph
-from ..core.scene import DATA_VERSION
+from ..core.scene import is_readable_level
 from .objects import GROUND
 from .preview import Preview, remove_previews
 from .relief import show_while_edited
@@ -72,7 +72,7 @@ def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> No
 
 
 def note_updates(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if not _is_drawn(scene):
+    if not is_readable_level(scene):
         return
     tracker, preview = tracker_of(scene), preview_of(scene)
     for update in depsgraph.updates:
@@ -106,7 +106,7 @@ def after_loading(*_: Any) -> None:
 
 def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
     """Without a window no timer runs, and the preview is not in the file."""
-    if bpy.app.background and _is_drawn(scene):
+    if bpy.app.background and is_readable_level(scene):
         refresh(scene)
 
 
@@ -130,16 +130,12 @@ def _refresh_shown() -> float | None:
     running = [operator.bl_idname for window in windows for operator in window.modal_operators]
     if bpy.app.is_job_running("RENDER") or any(name.startswith("SCULPT_OT") for name in running):
         return 0.1
-    scenes = set(filter(_is_drawn, (window.scene for window in windows)))
+    scenes = set(filter(is_readable_level, (window.scene for window in windows)))
     for scene in scenes:
         refresh(scene, is_dragging=any(name.startswith("TRANSFORM_OT") for name in running))
         for obj in tracker_of(scene).objects(GROUND):
             show_while_edited(obj)
     return 0.02 if any(scene.session_uid in _untold for scene in scenes) else None
-
-
-def _is_drawn(scene: bpy.types.Scene) -> bool:
-    return 0 < scene.fieldwalk.data_version <= DATA_VERSION
 
 
 def _is_new(tracker: Tracker, obj: bpy.types.Object) -> bool:

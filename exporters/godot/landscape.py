@@ -7,7 +7,6 @@ import numpy as np
 
 from engine_runtime.level.lighting import Lighting
 from engine_runtime.world.obstacles import world_bounds
-from engine_runtime.world.surfaces import road_surfaces, water_surfaces
 
 from ..bundle import Bundle
 from ..gltf.annotations import light_basis
@@ -55,9 +54,9 @@ def add_landscape(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
         node = add("Terrain", survey.of_landscape("godot ground", lambda: surfaces_glb(solid)))
         # Godot's own simplified levels would show the ground through the roads.
         scene.change(node, "Ground", {"lod_bias": _FULL_DETAIL})
-    if survey.of_landscape("has roads", lambda: bool(road_surfaces(survey.level))):
+    if survey.roads:
         add("Roads", survey.roads_glb)
-    if survey.of_landscape("has water", lambda: bool(water_surfaces(survey.level))):
+    if survey.water:
         add("Water", survey.water_glb)
 
 

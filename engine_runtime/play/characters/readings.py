@@ -2,18 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
-from ...javascript import round_half_up
 from ...level.needs import MoodTier
+from ..readings import portable
 from ..system import Value
 from .agent import mood_tier
 from .member import Member
 
 _BODY = ("x", "y", "z", "heading", "speed")
-
-
-def portable(value: float) -> float:
-    """Rounded, so that a digest does not depend on a maths library's last bit."""
-    return round_half_up(value * 1000) / 1000
 
 
 def read_member(member: Member, reading: str, tiers: Sequence[MoodTier]) -> Value:

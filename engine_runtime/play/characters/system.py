@@ -12,6 +12,7 @@ from ...world.scheduler import Scheduler
 from ..animation.animator import Animator
 from ..animation.graph import Graph
 from ..events import PlaySound
+from ..readings import portable
 from ..state import State
 from ..system import Command, HudLine, Prompt, Reading, System, Value
 from .commands import Commands
@@ -19,7 +20,7 @@ from .footing import Trail
 from .member import Member
 from .params import feeds
 from .problems import character_problems
-from .readings import portable, read_member
+from .readings import read_member
 from .rigs import playable_graph
 from .square import Square
 
