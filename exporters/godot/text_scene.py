@@ -1,6 +1,7 @@
 """Godot's text scene format. Every name and value passes through here, and stays data."""
 
 import hashlib
+import math
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
@@ -15,16 +16,31 @@ ROOT = "."
 type Properties = Mapping[str, Any]
 
 
+_NUMBER = r"(?:-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|inf_neg|inf|nan)"
+_CONSTRUCTOR = re.compile(
+    r"(?:Vector3|Color|AABB|Transform3D|Packed(?:Float32|Vector3)Array)"
+    rf"\((?:{_NUMBER}(?:, {_NUMBER})*+)?\)"
+    r'|(?:ExtResource|SubResource|NodePath)\("(?:[^"\\\n]|\\.)*+"\)'
+)
+_KEY = re.compile(r"(?:metadata/)?\w+", re.ASCII)
+_LARGEST_INTEGER = 2**63 - 1
+
+
 @dataclass(frozen=True)
 class Literal:
-    """Text that is already in Godot's syntax."""
+    """One of Godot's constructors. A single value of another syntax would spoil the whole scene."""
 
     text: str
 
+    def __post_init__(self) -> None:
+        if not _CONSTRUCTOR.fullmatch(self.text):
+            raise ValueError(f"Godot has no such value: {self.text[:80]}")
+
 
 def numbers(kind: str, values: ArrayLike) -> Literal:
-    listed = ", ".join(f"{value + 0.0:.9g}" for value in np.ravel(values).tolist())
-    return Literal(f"{kind}({listed})")
+    floats = np.ravel(values).astype(np.float64).tolist()
+    listed = (f"{value + 0.0:.9g}" if math.isfinite(value) else _float(value) for value in floats)
+    return Literal(f"{kind}({', '.join(listed)})")
 
 
 def transform(position: ArrayLike, basis: ArrayLike = ((1, 0, 0), (0, 1, 0), (0, 0, 1))) -> Literal:
@@ -43,10 +59,16 @@ def value_text(value: Any) -> str:
     match value:
         case Literal(text):
             return text
+        case np.generic() | np.ndarray():  # First, since some of them pass for Python's own.
+            return value_text(value.tolist())
         case None:
             return "null"
         case bool():
             return str(value).lower()
+        case int() if abs(value) <= _LARGEST_INTEGER:
+            return f"{value:d}"
+        case int() | float():
+            return _float(float(value))
         case str():
             return '"' + re.sub(r'["\\\x00-\x1f\x7f\ud800-\udfff]', _escape, value) + '"'
         case Mapping():
@@ -54,7 +76,11 @@ def value_text(value: Any) -> str:
             return "{" + ", ".join(pairs) + "}"
         case list() | tuple():
             return "[" + ", ".join(map(value_text, value)) + "]"
-    return repr(value)
+    raise TypeError(f"Godot has no value for a {type(value).__name__}")
+
+
+def _float(value: float) -> str:
+    return "inf_neg" if value == -math.inf else repr(value)
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -134,5 +160,7 @@ def _node_name(name: str) -> str:
 
 
 def _lines(properties: Properties) -> str:
-    present = ((key, value) for key, value in properties.items() if value is not None)
+    present = [(key, value) for key, value in properties.items() if value is not None]
+    if odd := [key for key, _ in present if not _KEY.fullmatch(key)]:
+        raise ValueError(f"Godot has no such property: {odd[0]!r}")
     return "".join(f"{key} = {value_text(value)}\n" for key, value in present)

@@ -25,6 +25,7 @@ from engine_runtime.level.storage import level_schema, load_level
 from engine_runtime.records import decode
 from exporters.survey import Survey
 from fieldwalk.sources import open_source
+from tests.support.godot import godot_project, load_in_godot
 from tests.support.outside import ROOT, run_node, validator_errors
 from tests.support.small_levels import contents
 from tools.build import build_wheel
@@ -116,6 +117,15 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
         lambda survey: ZoneField.of(survey.level.audio.zones).weights(points),
     ):
         assert np.allclose(measure(theirs), measure(ours), atol=1e-5)
+
+
+def test_godot_loads_the_export_of_the_blend(folder):
+    with godot_project() as project:
+        fieldwalk.export_level(folder / "demo.blend", project, target="godot")
+        loaded = load_in_godot(project)
+    spawn = load_level(folder / "level").level.spawn.position.point
+    assert loaded["nodes"] > 500
+    assert loaded["stood_at"] == pytest.approx(spawn, abs=0.2)
 
 
 def test_the_api_bakes_and_refuses(folder, tmp_path):

@@ -1,8 +1,4 @@
-import json
-import os
-import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +11,8 @@ from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.godot import GODOT
 from exporters.survey import Survey
+from tests.support.godot import ask_godot, godot_project
 from tests.support.small_levels import files, loaded, valley
-from tools.programs import Unavailable, find_program
 
 AWKWARD = 'a "b" \\ c\n[node name="x"] é 模型 %'
 LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3))
@@ -55,36 +51,15 @@ def ground_points(survey):
 
 @pytest.fixture(scope="module")
 def answer(survey, ground_points):
-    try:
-        godot = find_program("godot")
-    except Unavailable as reason:
-        pytest.skip(f"there is no Godot: {reason}")
-    with godot.job_folder() as project:
+    with godot_project() as project:
         # Inside another project, which needs every path to be relative.
         export_level(LoadedLevel(survey.level, survey.assets), project / "levels" / "one", GODOT)
         shutil.move(project / "levels" / "one" / "project.godot", project)
-        shutil.copy(Path(__file__).with_name("probe.gd"), project)
         ask = {"ground": ground_points[:, ::2].tolist(), "listeners": LISTENERS.tolist()}
-        (project / "ask.json").write_text(
-            json.dumps(ask | {"scene": "res://levels/one/level.tscn"})
-        )
         settings = project / "project.godot"
         settings.write_text(settings.read_text().replace("res://", "res://levels/one/"))
-        for arguments in (["--import"], ["--fixed-fps", "60", "--script", "probe.gd"]):
-            command = [*godot.command, "--headless", "--path", str(project), *arguments]
-            result = subprocess.run(
-                command,
-                env=os.environ
-                | {"HOME": str(project / ".home"), "GODOT_SILENCE_ROOT_WARNING": "1"},
-                capture_output=True,
-                text=True,
-                timeout=300,
-                check=True,
-            )
-            # The one warning allowed is about the test's own tree, which has no /proc.
-            if re.search("ERROR|WARNING(?!.*/proc/self)", result.stderr):
-                pytest.fail(result.stderr, pytrace=False)
-        return json.loads((project / "answer.json").read_text(encoding="utf-8"))
+        probe = Path(__file__).with_name("probe.gd")
+        return ask_godot(project, probe, ask | {"scene": "res://levels/one/level.tscn"})
 
 
 def test_hazard_15_the_collider_has_the_drawn_triangles(answer, ground_points):
