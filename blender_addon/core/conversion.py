@@ -11,7 +11,7 @@ from engine_runtime.level import LoadedLevel
 from .reading import Reading
 from .registration import features
 from .restoring import Restoring
-from .scene import DATA_VERSION, require_level
+from .scene import DATA_VERSION, require_readable
 
 
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
@@ -22,7 +22,7 @@ def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
 @contextmanager
 def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
     """For those who need what reading found, such as each model's meshes, beside the Level."""
-    require_level(scene)
+    require_readable(scene)
     reading = Reading(scene)
     with reading.cleanup:
         for feature in features:

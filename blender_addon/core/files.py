@@ -7,11 +7,11 @@ import bpy
 from engine_runtime.errors import InputError
 
 from .. import register
-from .scene import is_level, require_level
+from .scene import is_level, require_readable
 
 
 def open_blend(path: Path) -> bpy.types.Scene:
-    """Replace the open file, running none of its scripts, and give its level."""
+    """Replace the open file, running none of its scripts, and give its level or its scene."""
     register()
     if not path.is_file():
         raise InputError(str(path), "There is no such file", "Check the path")
@@ -22,7 +22,7 @@ def open_blend(path: Path) -> bpy.types.Scene:
         raise InputError(str(path), "This is not a whole Blender file", cure) from None
     scene = next(filter(is_level, [bpy.context.scene, *bpy.data.scenes]), bpy.context.scene)
     try:
-        require_level(scene)
+        require_readable(scene)
     except InputError as error:
         raise error.within(path) from None
     bpy.context.window.scene = scene

@@ -7,7 +7,7 @@ import bpy
 
 from engine_runtime.errors import InputError
 
-DATA_VERSION = 1
+DATA_VERSION = 2
 
 # The role of what the add-on makes for display. It is never read into a level.
 GENERATED = "generated"
@@ -22,11 +22,22 @@ def is_readable_level(scene: bpy.types.Scene) -> bool:
     return 0 < scene.fieldwalk.data_version <= DATA_VERSION
 
 
+def is_version_1(scene: bpy.types.Scene) -> bool:
+    """Such a level plays as it did in release 1, until the designer turns something newer on."""
+    return scene.fieldwalk.data_version == 1
+
+
 def require_level(scene: bpy.types.Scene) -> None:
-    version = scene.fieldwalk.data_version
-    if version == 0:
+    """For what adds Fieldwalk's own things to a scene."""
+    if not is_level(scene):
         cure = "Choose New Level in the sidebar's Fieldwalk tab"
         raise InputError(scene.name, "The scene is not a level", cure)
+    require_readable(scene)
+
+
+def require_readable(scene: bpy.types.Scene) -> None:
+    """Any scene can be played, checked and exported, unless a newer Fieldwalk saved it."""
+    version = scene.fieldwalk.data_version
     if version > DATA_VERSION:
         cause = f"The level is version {version}, and this Fieldwalk reads up to {DATA_VERSION}"
         raise InputError(scene.name, cause, "Update Fieldwalk")

@@ -15,6 +15,7 @@ from engine_runtime.level.limits import MAX_SIDE, check_terrain
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
 
+from ..core.scene import is_level
 from ..core.settings import read_settings
 from ..core.space import Space
 from .objects import AREA_ROLES, GROUND, ROAD, read_area, read_course
@@ -138,7 +139,7 @@ class Tracker:
     def _read_terrain(self, scene: bpy.types.Scene) -> None:
         group, self._terrain_problems = scene.fieldwalk_terrain, []
         settings = read_settings(group, TerrainSettings, self._space)
-        terrain = compile_terrain(settings)
+        terrain = compile_terrain(settings) if is_level(scene) else None
         if terrain and group.shape == "HEIGHTMAP":
             terrain = under_heightmap(terrain, group, self._space)
         try:
