@@ -1,9 +1,9 @@
 """Evaluated geometry on its way to becoming models. Blender's axes and units throughout."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -25,7 +25,7 @@ class Piece:
     mesh: bpy.types.Mesh
     materials: tuple[bpy.types.Material | None, ...]
     positions: NDArray[np.float32]
-    obj: bpy.types.Object  # The one that made it.
+    obj: bpy.types.Object  # The one that is placed, also among linked duplicates.
 
     def weights(self, group_name: str) -> NDArray[np.float32] | None:
         """Of a vertex group, or of a point attribute such as Geometry Nodes store."""
@@ -53,6 +53,16 @@ class Source(NamedTuple):
     pose: tuple[float, ...] | None = None  # Of it as a whole. None for one of the shapes it draws.
 
 
+def _measured_once[T](measure: Callable[["Shape"], T]) -> Callable[["Shape"], T]:
+    @wraps(measure)
+    def remembered(shape: "Shape") -> T:
+        if measure not in shape.measures:
+            shape.measures[measure] = measure(shape)
+        return shape.measures[measure]
+
+    return remembered
+
+
 @dataclass(frozen=True, eq=False)
 class Shape:
     """The geometry of one model."""
@@ -62,21 +72,40 @@ class Shape:
     named_by: bpy.types.ID  # The object or collection that a message should name.
     source: Source
     pose: Floats = field(default_factory=IDENTITY.copy)  # From the block's space; in the parts.
+    is_collision_only: bool = False  # It is never drawn.
+    collision_parts: tuple[Part, ...] = ()  # Of a model of several parts. Not in its digest.
+    is_recovered: bool = False  # Release 1 left it out.
+    measures: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    def but(self, **changes: Any) -> "Shape":
+        """For changes that leave the geometry alone: the two share what has been measured."""
+        other = replace(self, **changes)
+        object.__setattr__(other, "measures", self.measures)
+        return other
+
+    def of_duplicate(self, obj: bpy.types.Object) -> "Shape":
+        """The same mesh, as another object places it."""
+        parts = tuple(Part(replace(piece, obj=obj), at) for piece, at in self.parts)
+        return self.but(parts=parts, named_by=obj, source=Source(obj.session_uid))
+
+    @property
+    @_measured_once
     def digest(self) -> str:
         return digest(*[(piece.digest, tidy_array(at, 5).tolist()) for piece, at in self.parts])
 
-    @cached_property
+    @property
+    @_measured_once
     def bounds(self) -> tuple[Floats, Floats]:
         placed = (piece.positions @ at[:3, :3].T + at[:3, 3] for piece, at in self.parts)
         return extent(np.array([corner for points in placed for corner in extent(points)]))
 
-    @cached_property
+    @property
+    @_measured_once
     def triangles(self) -> int:
         return sum(len(piece.mesh.loops) - 2 * len(piece.mesh.polygons) for piece, _ in self.parts)
 
-    @cached_property
+    @property
+    @_measured_once
     def area(self) -> float:
         return sum(
             float(column(piece.mesh.polygons, "area").sum() * abs(np.linalg.det(at)) ** (2 / 3))
@@ -117,6 +146,9 @@ class Drawn:
 
     def __len__(self) -> int:
         return len(self.picks)
+
+    def marked(self, **flags: bool) -> "Drawn":
+        return replace(self, shapes=tuple(shape.but(**flags) for shape in self.shapes))
 
     def at(self, matrices: Floats) -> "Drawn":
         """One copy for each of (n, 4, 4) matrices."""

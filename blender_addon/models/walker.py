@@ -12,6 +12,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
 from ..core.scene import GENERATED, world_matrix
+from .collision_names import is_collision_only
 from .digests import MaterialFacts, column, digest, material_facts, mesh_digest
 from .evaluation import by_session_uid, evaluated_geometry
 from .handmade import HandMade
@@ -26,8 +27,15 @@ _MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "EMPTY")
 class Walker(ExitStack):
     """Remembers all that it finds, so use it for one pass over a scene, and then close it."""
 
-    def __init__(self, scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        depsgraph: bpy.types.Depsgraph,
+        separates_collision: bool = False,
+    ) -> None:
+        """Walkers that are to find each other's shapes must agree on `separates_collision`."""
         super().__init__()
+        self.separates_collision = separates_collision
         self.scene, self.depsgraph = scene, depsgraph
         self.passed_over: dict[bpy.types.Object, bpy.types.Collection] = {}  # They have a role.
         self._drawn: dict[Any, Drawn] = {}
@@ -52,31 +60,33 @@ class Walker(ExitStack):
             parent = parent.parent
         return not any(item.type == "ARMATURE" and item.object for item in obj.modifiers)
 
+    def is_collider(self, member: bpy.types.ID) -> bool:
+        """Such a mesh counts even where it is disabled in renders."""
+        is_object = self.separates_collision and isinstance(member, bpy.types.Object)
+        return is_object and is_collision_only(member)
+
     def drawn(self, obj: bpy.types.Object) -> Drawn:
         """Without its children."""
-        data = obj.data
-        is_bare = obj.type == "MESH" and not obj.modifiers and obj.instance_type == "NONE"
-        is_bare = is_bare and not data.shape_keys and not data.is_editmode
-        materials = tuple(slot.material for slot in obj.material_slots)
-        key = (data, materials) if is_bare else obj
-        if key not in self._drawn:
-            self._drawn[key] = Drawn()  # So that something which instances itself ends.
+        if obj not in self._drawn:
+            self._drawn[obj] = Drawn()  # So that something which instances itself ends.
             try:
-                found = self._mesh(data, materials, obj) if is_bare else self._evaluated(obj)
+                found = self._bare(obj) if _is_bare(obj) else self._evaluated(obj)
             except InputError:
-                del self._drawn[key]
+                del self._drawn[obj]
                 raise
-            self._drawn[key] = found
-        return self._drawn[key]
+            is_collider = self.is_collider(obj)
+            self._drawn[obj] = found.marked(is_collision_only=True) if is_collider else found
+        return self._drawn[obj]
 
     def instanced(self, collection: bpy.types.Collection) -> Drawn:
         """What an instance of the collection draws."""
         if collection not in self._drawn:
             self._drawn[collection] = Drawn()
-            if not settings_of(self.scene, collection).is_whole:
-                self._drawn[collection] = self._members(collection, is_source=False)
-            elif shape := self.whole(collection):
+            is_whole = settings_of(self.scene, collection).is_whole
+            if is_whole and (shape := self.whole(collection)):
                 self._drawn[collection] = Drawn.own(shape)
+            else:
+                self._drawn[collection] = self._members(collection, is_source=False)
         return self._drawn[collection]
 
     def whole(self, source: bpy.types.ID, *, pose: Floats = IDENTITY) -> Shape | None:
@@ -89,13 +99,18 @@ class Walker(ExitStack):
         if sum(len(drawn.shapes[pick].parts) for pick in drawn.picks) > MAX_PARTS:
             cause = f"One model cannot hold over {MAX_PARTS:,} meshes"
             raise InputError(source.name, cause, "Realize its instances, or split it")
-        parts = tuple(
-            Part(piece, pose @ matrix @ inner)
-            for pick, matrix in zip(drawn.picks, drawn.matrices, strict=True)
-            for piece, inner in drawn.shapes[pick].parts
-        )
+        parts: list[Part] = []
+        colliders: list[Part] = []
+        for pick, matrix in zip(drawn.picks, pose @ drawn.matrices, strict=True):
+            shape = drawn.shapes[pick]
+            own = colliders if shape.is_collision_only else parts
+            own += [Part(piece, matrix @ inner) for piece, inner in shape.parts]
+            colliders += [Part(piece, matrix @ inner) for piece, inner in shape.collision_parts]
+        if not parts:
+            return None
         found = Source(source.session_uid, tuple(pose.ravel().tolist()))
-        return Shape(parts, model_block(source), source, found, pose) if parts else None
+        block = model_block(source)
+        return Shape(tuple(parts), block, source, found, pose, collision_parts=tuple(colliders))
 
     def family(self, root: bpy.types.Object) -> list[tuple[bpy.types.Object, Floats]]:
         """The object and those of its descendants that are drawn, each in the root's space."""
@@ -103,7 +118,7 @@ class Walker(ExitStack):
             child
             for child in sorted(root.children_recursive, key=lambda child: child.name_full)
             if not child.fieldwalk.role
-            and (root.hide_render or not child.hide_render)
+            and (root.hide_render or not child.hide_render or self.is_collider(child))
             and child not in self.handmade.objects
         ]
         inverse = world_matrix(root).inverted_safe()
@@ -127,6 +142,14 @@ class Walker(ExitStack):
         if material not in self._materials:
             self._materials[material] = material_facts(material)
         return self._materials[material]
+
+    def _bare(self, obj: bpy.types.Object) -> Drawn:
+        """Linked duplicates share one reading of their mesh."""
+        key = obj.data, tuple(slot.material for slot in obj.material_slots)
+        if key not in self._drawn:
+            self._drawn[key] = self._mesh(*key, obj)
+        first = self._drawn[key]
+        return Drawn.own(first.shapes[0].of_duplicate(obj)) if len(first) else first
 
     def _evaluated(self, obj: bpy.types.Object) -> Drawn:
         found = []
@@ -202,10 +225,12 @@ class Walker(ExitStack):
 
     def _members(self, collection: bpy.types.Collection, *, is_source: bool) -> Drawn:
         members = dict.fromkeys(self._contents(collection, is_source))
-        shown = [member for member in members if not member.hide_render]
-        found = []
         # A source may be hidden as a whole, to keep it from being placed.
-        for member in shown or (members if is_source else ()):
+        takes_all = is_source and all(it.hide_render or self.is_collider(it) for it in members)
+        found = []
+        for member in members:
+            if member.hide_render and not takes_all and not self.is_collider(member):
+                continue
             if isinstance(member, bpy.types.Collection):
                 found.append(self.instanced(member).at(offset_of(member)[None]))
             elif self.is_scenery(member) or member.fieldwalk.role == MODEL:
@@ -219,8 +244,8 @@ class Walker(ExitStack):
         yield from collection.objects
         for child in collection.children:
             if child.hide_render:
-                continue
-            if settings_of(self.scene, child).is_whole and not is_source:
+                yield from filter(self.is_collider, child.all_objects)
+            elif settings_of(self.scene, child).is_whole and not is_source:
                 yield child
             else:
                 yield from self._contents(child, is_source)
@@ -230,6 +255,13 @@ class Walker(ExitStack):
             cause = f"It makes over {MAX_INSTANCES:,} instances"
             raise InputError(obj.name, cause, "Make fewer, or split it into several objects")
         return inside.at(matrices)
+
+
+def _is_bare(obj: bpy.types.Object) -> bool:
+    """Whether it draws its mesh as that is stored, and nothing else."""
+    if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
+        return False
+    return not obj.data.shape_keys and not obj.data.is_editmode
 
 
 def offset_of(collection: bpy.types.Collection) -> Floats:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -13,7 +15,7 @@ from engine_runtime.records import Floats, decode
 from ..core.reading import Reading
 from ..core.space import Space
 from ..models.settings import settings_of
-from ..models.shapes import Drawn, tidy_array
+from ..models.shapes import Drawn, Shape, tidy_array
 from ..models.walker import Walker, offset_of
 from .grounding import BASIS_DECIMALS, POSITION_DECIMALS, keep_grounded, standing_matrix
 from .imported import with_imported
@@ -24,27 +26,33 @@ _FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the n
 
 def read(reading: Reading) -> None:
     ids: list[str] = []
-    models: list[str] = []
+    shapes: list[Shape] = []
+    models: dict[Shape, str] = {}
     matrices: list[Floats] = [np.empty((0, 4, 4))]
-    singles: dict[int, bpy.types.Object] = {}  # By row.
+    singles: dict[str, bpy.types.Object] = {}  # By id.
     for obj, drawn, matrix in placed_objects(reading):
         placed = matrix @ drawn.matrices
         if not np.abs(placed).max() < _FURTHEST:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
-        known = [reading.models.add(shape) for shape in drawn.shapes]
+        models |= {it: reading.models.add(it) for it in drawn.shapes if not it.is_collision_only}
         identifier = reading.id_of(obj)
         if drawn.starts_with_own:
-            singles[len(ids)] = obj
+            singles[identifier] = obj
             ids.append(identifier)
         elif (source := with_imported(obj, {"id": identifier})["id"]) != identifier:
             del reading.names[identifier]
             identifier = source
         ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
-        models += [known[pick] for pick in drawn.picks.tolist()]
+        shapes += [drawn.shapes[pick] for pick in drawn.picks.tolist()]
         matrices.append(placed)
-    placements = placements_of(ids, models, np.concatenate(matrices), reading.space)
+    worlds, shown = np.concatenate(matrices), np.array([it in models for it in shapes], dtype=bool)
+    if not shown.all():
+        colliders = list(compress(ids, ~shown)), list(compress(shapes, ~shown)), worlds[~shown]
+        cast(Any, reading.models).add_colliders(*colliders)
+    used = [models[shape] for shape in compress(shapes, shown)]
+    placements = placements_of(list(compress(ids, shown)), used, worlds[shown], reading.space)
     reading.update(placements=reading.level.placements + _as_imported(placements, singles))
     keep_grounded(reading, GROUNDED, list(singles.values()))
     for obj, collection in reading.models.walker.passed_over.items():
@@ -77,8 +85,11 @@ def placed_objects(reading: Reading) -> Iterator[tuple[bpy.types.Object, Drawn, 
     homes: dict[bpy.types.Object, bpy.types.Collection | None] = {}
     _find_rendered(walker, reading.depsgraph.view_layer.layer_collection, None, homes)
     done = set()
-    for obj in reading.objects(""):
-        if obj not in homes or obj.hide_render or not walker.is_scenery(obj):
+    # A collider comes last, so that it gives its name to no collection that has a mesh to draw.
+    for obj in sorted(reading.objects(""), key=walker.is_collider):
+        if obj not in homes or not walker.is_scenery(obj):
+            continue
+        if obj.hide_render and not walker.is_collider(obj):
             continue
         try:
             if (whole := homes[obj]) is None:
@@ -100,23 +111,24 @@ def _find_rendered(
     layer: bpy.types.LayerCollection,
     whole: bpy.types.Collection | None,
     homes: dict[bpy.types.Object, bpy.types.Collection | None],
+    is_hidden: bool = False,
 ) -> None:
     """For each object of a rendered collection, the outermost one that makes it part of a model."""
     collection = layer.collection
-    if collection.hide_render:
-        return
-    if whole is None and settings_of(walker.scene, collection).is_whole:
+    is_hidden = is_hidden or collection.hide_render
+    if whole is None and not is_hidden and settings_of(walker.scene, collection).is_whole:
         whole = collection
     if not layer.exclude:
-        homes.update({obj: whole for obj in collection.objects if not homes.get(obj)})
+        members = (obj for obj in collection.objects if not is_hidden or walker.is_collider(obj))
+        homes.update({obj: whole for obj in members if not homes.get(obj)})
     for child in layer.children:
-        _find_rendered(walker, child, whole, homes)
+        _find_rendered(walker, child, whole, homes, is_hidden)
 
 
-def _as_imported(placements: Placements, singles: dict[int, bpy.types.Object]) -> Placements:
+def _as_imported(placements: Placements, singles: dict[str, bpy.types.Object]) -> Placements:
     ids, extras = list(placements.ids), []
-    for row, obj in singles.items():
-        if obj.fieldwalk_prop.imported:
+    for row, identifier in enumerate(placements.ids):
+        if (obj := singles.get(identifier)) and obj.fieldwalk_prop.imported:
             item = decode(Placement, with_imported(obj, placements.row(row)))
             ids[row], placements.positions[row] = item.id, item.position
             placements.bases[row].flat = item.basis
