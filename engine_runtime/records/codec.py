@@ -145,18 +145,30 @@ def _mapping(item_type: Any, value: Json, path: str) -> dict[str, Any]:
 def _union(members: tuple[Any, ...], optional: bool, value: Json, path: str) -> Any:
     if value is None and optional:
         return None
-    errors = []
+    failures = []
     for member in members:
         try:
             return _decoder(member)(value, path)
         except InputError as error:
-            errors.append(error)
-    # The member that the writer meant is the one whose tag matched, or that got furthest.
-    meant = max(errors, key=lambda error: (error.code != "tag", len(error.place)))
-    cures = [error.cure.removeprefix("Write ") for error in errors if error.place == meant.place]
+            failures.append((_likeness(member, value, error, path), error))
+    best, meant = max(failures, key=lambda failure: failure[0])
     if meant.code in ("tag", "type"):
-        meant = InputError(meant.place, meant.cause, f"Write {' or '.join(cures)}", "type")
+        place = meant.place
+        rivals = (error for likeness, error in failures if likeness == best or meant.code == "tag")
+        cures = [
+            error.cure.removeprefix("Write ") for error in rivals if error.place == meant.place
+        ]
+        cure = f"Write {' or '.join(dict.fromkeys(cures))}"
+        meant = InputError(place, meant.cause, cure, "type")
     raise meant
+
+
+def _likeness(member: Any, value: Json, error: InputError, path: str) -> tuple[bool, bool, int]:
+    """Highest for the member that the writer meant: by its tag, its kind of JSON, then its keys."""
+    is_record = isinstance(member, type) and issubclass(member, Record) and isinstance(value, dict)
+    keys = sum(item.key in value for item in stored_fields(member)) if is_record else 0
+    is_its_kind = is_record or (get_origin(member) is tuple and isinstance(value, list))
+    return error.code != "tag", is_its_kind or error.place != path, keys
 
 
 def _record(record_type: type[Record], value: Json, path: str) -> Record:
