@@ -19,6 +19,7 @@ from .document import Document, Json
 from .references import has_unknown_extensions, references
 from .unpack import compression_of, decode_draco, decode_view, dequantize
 
+_CONTROL = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"  # Spaces and joiners of any script are fine.
 _IMAGE_SIGNATURES = {
     "image/png": rb"\x89PNG\r\n\x1a\n",
     "image/jpeg": rb"\xff\xd8\xff",
@@ -189,7 +190,7 @@ def _fetch(document: Document, uri: str, folder: Path | None, place: str) -> byt
         except (binascii.Error, ValueError):
             raise BakeError(place, "Its data URI is damaged or cut off") from None
     name = unquote(uri).replace("\\", "/")
-    if folder is None or re.match(r"/|[A-Za-z][\w+.-]*:", name) or not name.isprintable():
+    if folder is None or re.match(r"/|[A-Za-z][\w+.-]*:", name) or re.search(_CONTROL, name):
         cause = f"{uri[:200]!r} is not a relative path to a local file, so it is not read"
         raise BakeError(place, cause, "Put the file beside the model and refer to it by its name")
     try:

@@ -1,10 +1,14 @@
 """Where the bytes behind a level's urls come from."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Protocol
 
 from ..errors import InputError
+
+# A colon, control characters and halves of characters. Spaces and joiners of any script are fine.
+_FORBIDDEN = re.compile(r"[:\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class Assets(Protocol):
@@ -23,7 +27,7 @@ class FolderAssets:
 
     def path(self, url: str) -> Path:
         parts = PurePosixPath(url.replace("\\", "/")).parts
-        if PureWindowsPath(url).anchor or ".." in parts or ":" in url or not url.isprintable():
+        if PureWindowsPath(url).anchor or ".." in parts or _FORBIDDEN.search(url):
             cure = "Copy the file into the folder and name it by a relative path"
             raise InputError(url, f"This is not a file inside {self.folder}", cure)
         return self.folder.joinpath(*parts)
