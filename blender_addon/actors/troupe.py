@@ -13,6 +13,7 @@ from engine_runtime.records import Floats, Point3
 from engine_runtime.world.attribution import Drawn, Node
 from engine_runtime.world.placement import model_matrix
 
+from ..core.columns import column
 from ..core.space import Space
 from ..play.instancer import Instancer, set_picks, set_placements
 from ..play.view import Hit, Stage
@@ -50,9 +51,8 @@ class Troupe:
         model = self._stage.loaded.level.models.get(name or "")
         mesh = self._stage.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
         if model and mesh and mesh.vertices:
-            corners = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
-            mesh.attributes["position"].data.foreach_get("vector", corners)
-            low, high = (pick(corners.reshape(-1, 3), axis=0) for pick in (np.min, np.max))
+            corners = column(mesh.attributes["position"].data, "vector", 3)
+            low, high = (pick(corners, axis=0) for pick in (np.min, np.max))
             base = Matrix.Translation((*-(low[:2] + high[:2]) / 2, -low[2]))
             self._add(name, mesh).matrix_basis = Matrix.Scale(model_matrix(model)[0, 0], 4) @ base
         return self._looks.get(name)

@@ -68,7 +68,7 @@ def _keys(action: bpy.types.Action) -> Iterator[Any]:
             yield list(map(_settings, curve.modifiers))
             points = curve.keyframe_points
             yield from (column(points, name, 2) for name in ("co", "handle_left", "handle_right"))
-            yield column(points, "interpolation", kind=np.int32)
+            yield column(points, "interpolation")
 
 
 def _settings(struct: Any) -> list[Any]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from engine_runtime.landscape.splines import HandleType, Spline, as_tuples, poly_spline, polyline
 from engine_runtime.records import Floats, Point3
 
+from .columns import column, set_column
 from .scene import world_matrix
 from .space import Space
 
@@ -62,7 +63,7 @@ def add_spline(curve: bpy.types.Curve, spline: Spline, space: Space) -> None:
     made, locations = curve.splines.new(spline.kind.upper()), space.locations(spline.points)
     if spline.kind == "bezier":
         made.bezier_points.add(len(locations) - 1)
-        made.bezier_points.foreach_set("co", locations.ravel())
+        set_column(made.bezier_points, "co", locations)
         made.use_cyclic_u = spline.cyclic
         for index, point in enumerate(made.bezier_points):
             point.handle_left_type = spline.handle_types[2 * index]
@@ -70,11 +71,11 @@ def add_spline(curve: bpy.types.Curve, spline: Spline, space: Space) -> None:
         if spline != smooth_spline(spline.points, cyclic=spline.cyclic):
             for side, name in enumerate(_HANDLES):
                 handles = space.locations(spline.handles[side::2])
-                made.bezier_points.foreach_set(name, handles.ravel())
+                set_column(made.bezier_points, name, handles)
         return
     made.points.add(len(locations) - 1)
     weights = spline.weights if spline.kind == "nurbs" else np.ones(len(locations))
-    made.points.foreach_set("co", np.column_stack([locations, weights]).ravel())
+    set_column(made.points, "co", np.column_stack([locations, weights]))
     made.use_cyclic_u = spline.cyclic
     if spline.kind == "nurbs":
         made.use_endpoint_u, made.use_bezier_u = bool(spline.endpoint), bool(spline.bezier_knots)
@@ -115,6 +116,4 @@ def _read_spline(spline: bpy.types.Spline, matrix: Floats, space: Space) -> Spli
 
 
 def _vectors(points: bpy.types.bpy_prop_collection, name: str, size: int) -> Floats:
-    values = np.empty(len(points) * size, dtype=np.float32)
-    points.foreach_get(name, values)
-    return values.reshape(-1, size).astype(np.float64)
+    return column(points, name, size, np.float64)

@@ -5,6 +5,7 @@ import numpy as np
 
 from engine_runtime.surface import Surface
 
+from .columns import set_column
 from .space import Space, blender_directions
 from .undoing import note_unrecorded_link
 
@@ -38,9 +39,9 @@ def write_geometry(
         mesh.vertices.add(len(surface.positions))
         mesh.loops.add(surface.triangles.size)
         mesh.polygons.add(len(surface.triangles))
-        corners = np.ascontiguousarray(surface.triangles, dtype=np.int32).ravel()
-        mesh.attributes[".corner_vert"].data.foreach_set("value", corners)
-        mesh.polygons.foreach_set("loop_start", np.arange(0, len(corners), 3, dtype=np.int32))
+        corners = surface.triangles.ravel()
+        set_column(mesh.attributes[".corner_vert"].data, "value", corners)
+        set_column(mesh.polygons, "loop_start", np.arange(0, len(corners), 3))
         mesh.update(calc_edges=True)
         if surface.normals is None:
             mesh.shade_flat()
@@ -98,5 +99,4 @@ def _add_ripples(material: bpy.types.Material, shader: bpy.types.Node) -> None:
 
 def _write(mesh: bpy.types.Mesh, name: str, kind: str, values: np.typing.ArrayLike) -> None:
     attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-    flat = np.ascontiguousarray(values, dtype=np.float32).ravel()
-    attribute.data.foreach_set("color" if kind == "FLOAT_COLOR" else "vector", flat)
+    set_column(attribute.data, "color" if kind == "FLOAT_COLOR" else "vector", values)

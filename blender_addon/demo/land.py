@@ -5,6 +5,7 @@ import numpy as np
 
 from engine_runtime.records import Floats
 
+from ..core.columns import column, set_column
 from .layout import LAKE, RING_ROAD, RIVER, SIZE, SQUARE, STREET, curve_points, on_ground
 from .modelling import lumps
 
@@ -19,10 +20,9 @@ def shape_ground() -> None:
 
     bpy.ops.fieldwalk.add_ground_mesh()
     mesh = bpy.context.object.data
-    points = np.empty((len(mesh.vertices), 3))
-    mesh.vertices.foreach_get("co", points.ravel())
+    points = column(mesh.vertices, "co", 3, np.float64)
     points[:, 2] = _sculpted_heights(points * (1, 1, 0))
-    mesh.vertices.foreach_set("co", points.ravel())
+    set_column(mesh.vertices, "co", points)
     mesh.update()
     bpy.context.view_layer.update()
 

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Floats
 
+from ..core.columns import set_column
+
 _COLOURS = "Color"
 _MATERIAL = "Painted"
 
@@ -88,10 +90,10 @@ class Modeller:
     def finish(self, name: str) -> bpy.types.Mesh:
         mesh = bpy.data.meshes.new(name)
         mesh.from_pydata(self._points, [], self._faces)
-        mesh.polygons.foreach_set("use_smooth", self._smooth)
+        set_column(mesh.polygons, "use_smooth", self._smooth)
         colours = mesh.color_attributes.new(_COLOURS, "FLOAT_COLOR", "POINT")
         opaque = np.pad(np.array(self._colours), ((0, 0), (0, 1)), constant_values=1)
-        colours.data.foreach_set("color", opaque.ravel())
+        set_column(colours.data, "color", opaque)
         mesh.color_attributes.active_color = colours
         mesh.color_attributes.render_color_index = 0
         mesh.materials.append(bpy.data.materials.get(_MATERIAL) or _painted_material())

@@ -14,6 +14,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.columns import column as column
+
 _SMALL_IMAGE_BYTES = 256 * 1024
 _MATERIAL_FIELDS = ("name", "use_backface_culling", "surface_render_method", "diffuse_color")
 _packed_digests: dict[tuple[int, int, int], str] = {}
@@ -29,13 +31,6 @@ def digest(*items: Any) -> str:
     return hasher.hexdigest()
 
 
-def column(items: Any, name: str, width: int = 1, kind: type = np.float32) -> NDArray[Any]:
-    """One property of every item of a Blender collection, as (count, width)."""
-    values: NDArray[Any] = np.empty(len(items) * width, kind)
-    items.foreach_get(name, values)
-    return values.reshape(-1, width)
-
-
 def has_noisy_uvs(obj: bpy.types.Object) -> bool:
     """Bevel adds UVs up in the order of their addresses, so their last bits never repeat."""
     is_bevelled = any(modifier.type == "BEVEL" for modifier in obj.modifiers)
@@ -47,12 +42,12 @@ def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32], obj: bpy.t
     attributes = mesh.attributes
     items = [
         positions,
-        column(attributes[".corner_vert"].data, "value", kind=np.int32),
-        column(mesh.polygons, "loop_start", kind=np.int32),
+        column(attributes[".corner_vert"].data, "value"),
+        column(mesh.polygons, "loop_start"),
         column(mesh.corner_normals, "vector", 3),
     ]
     if (slots := attributes.get("material_index")) and slots.data_type == "INT":
-        numbers = column(slots.data, "value", kind=np.int32)
+        numbers = column(slots.data, "value")
         items += [numbers] * bool(numbers.any())
     for layer in mesh.uv_layers:
         uvs = column(layer.uv, "vector", 2)

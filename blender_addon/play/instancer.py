@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from engine_runtime.records import Floats
 
+from ..core.columns import set_column
 from .view import Stage
 
 _PICK, _PLACEMENT = "pick", "placement"
@@ -43,13 +44,12 @@ class Instancer:
 
 def set_placements(points: bpy.types.Mesh, matrices: Floats) -> None:
     """They show after the next `set_picks`."""
-    columns = np.ascontiguousarray(matrices.transpose(0, 2, 1), dtype=np.float32)
-    points.attributes[_PLACEMENT].data.foreach_set("value", columns.ravel())
+    set_column(points.attributes[_PLACEMENT].data, "value", matrices.transpose(0, 2, 1))
 
 
 def set_picks(points: bpy.types.Mesh, picks: NDArray[np.int32]) -> None:
     """A negative pick draws nothing."""
-    points.attributes[_PICK].data.foreach_set("value", picks)
+    set_column(points.attributes[_PICK].data, "value", picks)
     points.update_tag()
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine_runtime.records import Floats
 
+from ..core.columns import set_column
 from ..core.undoing import note_unrecorded_link
 
 _MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
@@ -22,11 +23,10 @@ def write_instances(
     mesh.vertices.add(len(matrices))
     if len(matrices):
         bases = matrices.astype(np.float32).transpose(0, 2, 1).copy()  # Blender stores columns.
-        mesh.attributes["position"].data.foreach_set("vector", bases[:, 3, :3].ravel())
+        set_column(mesh.attributes["position"].data, "vector", bases[:, 3, :3])
         bases[:, 3, :3] = 0
-        mesh.attributes.new(_BASIS, "FLOAT4X4", "POINT").data.foreach_set("value", bases.ravel())
-        numbers = np.asarray(picks, dtype=np.int32)
-        mesh.attributes.new(_PICK, "INT", "POINT").data.foreach_set("value", numbers)
+        set_column(mesh.attributes.new(_BASIS, "FLOAT4X4", "POINT").data, "value", bases)
+        set_column(mesh.attributes.new(_PICK, "INT", "POINT").data, "value", picks)
     mesh.update()
     modifier = obj.modifiers.get(_MODIFIER) or obj.modifiers.new(_MODIFIER, "NODES")
     if modifier.node_group is None:

@@ -16,6 +16,7 @@ from engine_runtime.surface import Surface
 from engine_runtime.world.grid import Grid, cell_triangles
 from engine_runtime.world.ground import Ground
 
+from ..core.columns import column
 from ..core.reading import evaluated_depsgraph
 from ..core.scene import new_object, world_matrix
 from ..core.space import Space
@@ -135,12 +136,10 @@ def _triangles(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, space: Spa
         mesh = evaluated.to_mesh()
         if mesh is None or not mesh.polygons:
             return np.empty((0, 3, 3))
-        local = np.empty(len(mesh.vertices) * 3, dtype=np.float32)
-        mesh.attributes["position"].data.foreach_get("vector", local)
-        corners = np.empty(len(mesh.loop_triangles) * 3, dtype=np.int32)
-        mesh.loop_triangles.foreach_get("vertices", corners)
+        local = column(mesh.attributes["position"].data, "vector", 3)
+        corners = column(mesh.loop_triangles, "vertices", 3)
     finally:
         evaluated.to_mesh_clear()
     matrix = np.array(world_matrix(obj))
-    world = space.points(local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
-    return world[corners].reshape(-1, 3, 3)
+    world = space.points(local @ matrix[:3, :3].T + matrix[:3, 3])
+    return world[corners]

@@ -10,6 +10,8 @@ import bpy
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Point3
 
+from ...core.columns import set_column
+
 HIP, KNEE, ANKLE = 0.88, 0.48, 0.08  # Heights.
 _SHOULDER, _ELBOW, _WRIST = 1.35, 1.10, 0.87
 _LEG_X, _ARM_X = 0.095, 0.235
@@ -156,7 +158,7 @@ def make_mesh(
     parts = "Clothes", "Skin", "Hair", "Trousers", "Leather"
     for part, shade in zip(parts, (colour, skin, hair, *dark), strict=True):
         mesh.materials.append(_material(f"Figure {part}", (*shade[:3], 1.0)))
-    mesh.polygons.foreach_set("material_index", materials)
+    set_column(mesh.polygons, "material_index", materials)
     obj = bpy.data.objects.new(name, mesh)
     obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = armature
     groups = {bone.name: obj.vertex_groups.new(name=bone.name) for bone in armature.data.bones}

@@ -9,6 +9,7 @@ from mathutils import Euler, Vector
 
 from engine_runtime.records import Point3
 
+from ...core.columns import set_column
 from .body import ANKLE, HIP, KNEE
 
 WALK_SPEED, RUN_SPEED = 1.3, 4.0
@@ -178,7 +179,7 @@ def _action(name: str, armature: bpy.types.Object, fps: float) -> bpy.types.Acti
             curve = curves.new(f'pose.bones["{bone}"].{channel}', index=index, group_name=bone)
             curve.keyframe_points.add(len(frames))
             pairs = zip(frames, column, strict=True)
-            curve.keyframe_points.foreach_set("co", [number for pair in pairs for number in pair])
+            set_column(curve.keyframe_points, "co", list(pairs))
             curve.update()
 
     for bone in armature.data.bones:

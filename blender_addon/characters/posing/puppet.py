@@ -14,6 +14,7 @@ from engine_runtime.play.animation.graph import Graph
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
 
+from ...core.columns import set_column
 from ...core.space import blender_directions
 from ...models.digests import column
 from ...models.library import ModelLibrary
@@ -108,7 +109,7 @@ class Puppet:
         positions, normals = self._skin.deform(self._placed @ worlds, poses)
         for number, mesh in enumerate(meshes):
             attributes = mesh.attributes
-            attributes["position"].data.foreach_set("vector", positions[number].ravel())
+            set_column(attributes["position"].data, "vector", positions[number])
             if normals is not None:
-                attributes[_NORMALS].data.foreach_set("vector", normals[number].ravel())
+                set_column(attributes[_NORMALS].data, "vector", normals[number])
             mesh.update_tag()
