@@ -12,6 +12,9 @@ from .actions import animated_blocks, clip_seconds, slot_for, unkeyed_pose
 from .roles import model_objects
 
 _ONLY_FOR_SHOW = ("is_active", "show_expanded", "active")
+_BONE_SWITCHES = ("use_deform", "use_inherit_rotation", "use_local_location")
+_MODIFIER_WEIGHTS = ("crease_edge", "crease_vert", "bevel_weight_edge", "bevel_weight_vert")
+_EASED = 3  # The first kind of interpolation that has an easing.
 
 
 def fingerprint(
@@ -20,7 +23,7 @@ def fingerprint(
     objects = model_objects(root)
     items: list[Any] = [Space.of(scene), root.name]
     for obj in objects:
-        items += _object(obj, clips)
+        items += _object(obj, clips, scene.frame_current)
     for name, action in clips.items():
         slots = [slot_for(action, block) for block in animated_blocks(objects)]
         items += [name, clip_seconds(action, scene), tuple(action.frame_range)]
@@ -28,11 +31,24 @@ def fingerprint(
     return digest(*items)
 
 
-def _object(obj: bpy.types.Object, clips: Mapping[str, bpy.types.Action]) -> Iterator[Any]:
+def _object(
+    obj: bpy.types.Object, clips: Mapping[str, bpy.types.Action], frame: int
+) -> Iterator[Any]:
     yield obj.name, obj.type, obj.hide_render, obj.parent.name, obj.parent_bone
     yield np.array([obj.matrix_parent_inverse, obj.matrix_basis])
     yield [_settings(item) for item in (*obj.modifiers, *obj.constraints)]
-    yield [slot.material and material_facts(slot.material).digest for slot in obj.material_slots]
+    for modifier in obj.modifiers:
+        if modifier.type == "NODES":  # Its tree may read anything in the scene.
+            yield np.random.default_rng().random()
+    for target in _outside_targets(obj):
+        yield np.array(obj.matrix_world.inverted_safe() @ target.matrix_world).round(4) + 0.0
+        if points := getattr(target.data, "vertices", None):
+            yield column(points, "co", 3)
+        elif target.type == "LATTICE":
+            yield column(target.data.points, "co_deform", 3)
+    yield [
+        slot.material and material_facts(slot.material, frame).digest for slot in obj.material_slots
+    ]
     for block in animated_blocks([obj]):
         for curve in block.animation_data.drivers if block.animation_data else ():
             targets = [target for item in curve.driver.variables for target in item.targets]
@@ -43,6 +59,8 @@ def _object(obj: bpy.types.Object, clips: Mapping[str, bpy.types.Action]) -> Ite
         for bone in obj.pose.bones:
             yield bone.name, bone.parent and bone.parent.name, bone.rotation_mode
             yield list(map(_settings, bone.constraints)), bone.bone.inherit_scale
+            switches = [getattr(bone.bone, name) for name in _BONE_SWITCHES]
+            yield from [switches] * (not all(switches))
             yield np.array([bone.bone.matrix_local, *[bone.matrix_basis] * (not clips)])
         yield np.array(unkeyed_pose(obj, clips.values()))
     elif obj.data:  # A curve or a text: too rare to be worth knowing its content.
@@ -58,6 +76,18 @@ def _mesh(obj: bpy.types.Object) -> Iterator[Any]:
         yield np.array([(v.index, g.group, g.weight) for v in mesh.vertices for g in v.groups])
     for key in mesh.shape_keys.key_blocks if mesh.shape_keys else ():
         yield from ((key.name, key.value, key.mute), column(key.points, "co", 3))
+        if key.vertex_group or key.relative_key != mesh.shape_keys.reference_key:
+            yield key.vertex_group, key.relative_key.name
+    if any(modifier.type != "ARMATURE" for modifier in obj.modifiers):
+        for name in filter(mesh.attributes.get, _MODIFIER_WEIGHTS):
+            yield column(mesh.attributes[name].data, "value")
+
+
+def _outside_targets(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    """The objects that its modifiers follow, other than rigs."""
+    names = ("object", "target", "mirror_object", "offset_object", "origin")
+    found = (getattr(item, name, None) for item in obj.modifiers for name in names)
+    return [it for it in found if isinstance(it, bpy.types.Object) and it.type != "ARMATURE"]
 
 
 def _keys(action: bpy.types.Action) -> Iterator[Any]:
@@ -68,7 +98,9 @@ def _keys(action: bpy.types.Action) -> Iterator[Any]:
             yield list(map(_settings, curve.modifiers))
             points = curve.keyframe_points
             yield from (column(points, name, 2) for name in ("co", "handle_left", "handle_right"))
-            yield column(points, "interpolation")
+            yield (kinds := column(points, "interpolation"))
+            if (kinds >= _EASED).any():
+                yield [(it.easing, it.back, it.amplitude, it.period) for it in points]
 
 
 def _settings(struct: Any) -> list[Any]:

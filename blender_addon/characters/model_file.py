@@ -53,6 +53,7 @@ def _export(scene: bpy.types.Scene, root: bpy.types.Object, clips: Clips) -> byt
         try:
             content = objects_glb(
                 copies.values(),
+                scene.frame_current,
                 export_apply=True,
                 export_animations=False,
                 export_current_frame=True,

@@ -20,7 +20,8 @@ from ..audio.sounds import sound_id
 from ..core.reading import Reading
 from ..core.scene import world_matrix
 from ..core.space import Space
-from ..models.digests import column
+from ..models.digests import column, material_facts
+from ..models.materials import material_faults, tile_faults
 from .actions import clip_name, clip_seconds, fits, own_actions, root_track
 from .model_file import model_bytes, playing_url
 from .properties import GAITS
@@ -59,6 +60,7 @@ def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple
         for name, action in actions.items()
     }
     _report_gaps(reading, root)
+    _report_materials(reading, root)
 
     url = f"models/{model_id}.glb"
     uids = {name: action.session_uid for name, action in actions.items()}
@@ -69,6 +71,19 @@ def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple
         reading.assets.add(address, functools.cache(make))
     lod: Any = form.lod.to_record(reading.space) if form.lod.is_on else False
     return Model(url=url, anchor="origin", dims=dims, lod=lod), replace(rig, clips=clips)
+
+
+def _report_materials(reading: Reading, root: bpy.types.Object) -> None:
+    facts_of = functools.cache(lambda it: material_facts(it, reading.scene.frame_current))
+    for obj in model_objects(root):
+        materials = [slot.material for slot in obj.material_slots] * (not obj.hide_render)
+        faults = [
+            fault for it in materials if it for fault in material_faults(it.name, facts_of(it))
+        ]
+        if obj.type == "MESH" and obj.data.polygons:
+            faults += tile_faults(obj.data, materials, facts_of)
+        for cause, cure in dict.fromkeys(faults):
+            reading.warn(obj, cause, cure)
 
 
 def animation_of(form: Any, space: Space) -> Animation:

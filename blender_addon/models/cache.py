@@ -96,7 +96,12 @@ class ShapeFile:
         if not self.path.is_file():
             with nullcontext(shared) if shared else self.walker() as walker:
                 try:
-                    content = shape_glb(self.shape(walker), self.metres_per_unit, self.protect)
+                    content = shape_glb(
+                        self.shape(walker),
+                        self.metres_per_unit,
+                        self.protect,
+                        walker.scene.frame_current,
+                    )
                 except RuntimeError as error:
                     cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
                     raise InputError(self.label, cause, "Mend its mesh or materials") from None

@@ -1,5 +1,6 @@
-"""Blender's JPEG and WebP codecs, for the baker. It reads and writes PNG itself."""
+"""Blender's image codecs. The baker borrows those for JPEG and WebP, and has its own for PNG."""
 
+import io
 import tempfile
 from pathlib import Path
 
@@ -33,6 +34,24 @@ def _encode(pixels: Array, media_type: str) -> bytes | None:
         path = Path(folder) / "image.jpg"
         imbuf.write(image, filepath=str(path))
         return path.read_bytes()
+
+
+def blender_reads(data: bytes) -> bool:
+    try:
+        imbuf.load_from_buffer(data).free()
+    except ValueError:
+        return False
+    return True
+
+
+def as_png(data: bytes) -> bytes | None:
+    """What Blender shows of an image of any format, which may be a part."""
+    if not blender_reads(data):
+        return None
+    image, file = imbuf.load_from_buffer(data), io.BytesIO()
+    image.file_type = "PNG"
+    imbuf.write_to_buffer(image, file)
+    return file.getvalue()
 
 
 CODECS = Codecs(_decode, _encode)

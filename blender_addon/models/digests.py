@@ -1,13 +1,13 @@
 """Content hashes of meshes, materials and images: equal in every session, for equal content.
 
-Meshes and node trees are hashed on each read, so no edit can go unnoticed. Only large images are
+Meshes and node trees are hashed on each read, so no edit can go unnoticed. Only images' digests are
 remembered between reads.
 """
 
 import functools
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -15,10 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.columns import column as column
+from .images import pictures
 
-_SMALL_IMAGE_BYTES = 256 * 1024
+_FIELDS = {
+    "FLOAT": ("value", 1),
+    "INT": ("value", 1),
+    "BOOLEAN": ("value", 1),
+    "FLOAT2": ("vector", 2),
+    "FLOAT_VECTOR": ("vector", 3),
+}
 _MATERIAL_FIELDS = ("name", "use_backface_culling", "surface_render_method", "diffuse_color")
-_packed_digests: dict[tuple[int, int, int], str] = {}
 
 
 def digest(*items: Any) -> str:
@@ -59,6 +65,9 @@ def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32], obj: bpy.t
     for layer in mesh.color_attributes:
         is_default = layer.name == attributes.default_color_name
         items += [layer.name, is_default, column(layer.data, "color", 4)]
+    for layer in attributes:  # The exporter takes these along with the group to protect.
+        if layer.name.startswith("_") and layer.data_type in _FIELDS:
+            items += [layer.name, layer.domain, column(layer.data, *_FIELDS[layer.data_type])]
     return digest(*items)
 
 
@@ -66,27 +75,24 @@ def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32], obj: bpy.t
 class MaterialFacts:
     digest: str
     nodes: tuple[bpy.types.Node, ...]  # Those that reach the output, in groups too.
+    frame: int
+
+    @property
+    def textures(self) -> list[bpy.types.Node]:
+        shown = (node for node in self.nodes if node.type == "TEX_IMAGE" and not node.mute)
+        return [node for node in dict.fromkeys(shown) if node.image]
 
 
-def material_facts(material: bpy.types.Material) -> MaterialFacts:
+def material_facts(material: bpy.types.Material, frame: int = 1) -> MaterialFacts:
+    """At a frame of the scene, which chooses the picture of a sequence or a movie."""
     items = [_plain(getattr(material, name)) for name in _MATERIAL_FIELDS]
     used: list[bpy.types.Node] = []
     if material.node_tree:
-        items.append(_tree_content(material.node_tree, used))
-    return MaterialFacts(digest(*items), tuple(used))
+        items.append(_tree_content(material.node_tree, used, frame))
+    return MaterialFacts(digest(*items), tuple(used), frame)
 
 
-def image_path(image: bpy.types.Image) -> Path:
-    """A relative path starts at the file that holds the image, which may be a library."""
-    return Path(bpy.path.abspath(image.filepath_raw, library=image.library))
-
-
-def is_missing(image: bpy.types.Image) -> bool:
-    has_file = image.source == "FILE" and not image.packed_file and not image.is_dirty
-    return image.is_missing or (has_file and not image_path(image).is_file())
-
-
-def _tree_content(tree: bpy.types.NodeTree, used: list[bpy.types.Node]) -> list[Any]:
+def _tree_content(tree: bpy.types.NodeTree, used: list[bpy.types.Node], frame: int) -> list[Any]:
     feeding: dict[str, list[bpy.types.NodeLink]] = {}
     for link in tree.links:
         if not link.is_muted:
@@ -104,7 +110,7 @@ def _tree_content(tree: bpy.types.NodeTree, used: list[bpy.types.Node]) -> list[
         content[node.name] = [
             node.bl_idname,
             node.mute,
-            [_setting(getattr(node, name), used) for name in _own_settings(node.bl_idname)],
+            [_setting(node, name, used, frame) for name in _own_settings(node.bl_idname)],
             [_plain(getattr(socket, "default_value", None)) for socket in node.inputs],
             [_plain(getattr(socket, "default_value", None)) for socket in node.outputs],
             sorted(
@@ -124,11 +130,20 @@ def _own_settings(node_type: str) -> tuple[str, ...]:
     )
 
 
-def _setting(value: Any, used: list[bpy.types.Node]) -> Any:
+def _setting(node: bpy.types.Node, name: str, used: list[bpy.types.Node], frame: int) -> Any:
+    value = getattr(node, name)
     if isinstance(value, bpy.types.Image):
-        return value.name, value.colorspace_settings.name, value.alpha_mode, _pixels_digest(value)
+        colours = value.colorspace_settings.name, value.alpha_mode
+        return value.name, *colours, *_image_content(node, frame)
     if isinstance(value, bpy.types.NodeTree):
-        return value.name, _tree_content(value, used)
+        return value.name, _tree_content(value, used, frame)
+    # The exporter works out a ramp or a curve whose input is constant.
+    if isinstance(value, bpy.types.ColorRamp):
+        stops = [(stop.position, *stop.color) for stop in value.elements]
+        return value.color_mode, value.interpolation, value.hue_interpolation, stops
+    if isinstance(value, bpy.types.CurveMapping):
+        curves = [[(*it.location, it.handle_type) for it in line.points] for line in value.curves]
+        return value.extend, value.tone, *value.black_level, *value.white_level, curves
     return _plain(value)
 
 
@@ -140,27 +155,23 @@ def _plain(value: Any) -> Any:
     return sorted(value) if isinstance(value, set) else tuple(value)
 
 
-def _pixels_digest(image: bpy.types.Image) -> str:
-    if image.is_dirty:
+def _image_content(node: bpy.types.Node, frame: int) -> Iterator[Any]:
+    """Saved files hold digests, so what is rare adds an item, and the usual image has just one."""
+    image = node.image
+    found = pictures(node, frame)
+    for tile, picture in found.items():
+        content, fault = picture.examined()
+        yield content
+        if fault or image.source != "FILE":
+            yield tile, picture.movie_frame, bool(fault)
+    if not found and image.is_dirty:
         pixels = np.empty(len(image.pixels), np.float32)
         image.pixels.foreach_get(pixels)
-        return digest(tuple(image.size), pixels)
-    if packed := image.packed_file:
-        key = image.session_uid, packed.as_pointer(), packed.size
-        if packed.size < _SMALL_IMAGE_BYTES or key not in _packed_digests:
-            _packed_digests[key] = hashlib.sha256(packed.data).hexdigest()
-        return _packed_digests[key]
-    if image.source == "GENERATED":
+        yield digest(tuple(image.size), pixels)
+    elif not found:
         size = image.generated_width, image.generated_height
-        return digest(size, image.generated_type, tuple(image.generated_color))
-    try:
-        status = (path := image_path(image)).stat()
-        return _file_digest(path, (status.st_mtime_ns, status.st_size)) if path.is_file() else ""
-    except (OSError, ValueError):
-        return ""
-
-
-@functools.lru_cache(maxsize=4096)
-def _file_digest(path: Path, _version: tuple[int, int]) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        yield digest(size, image.generated_type, tuple(image.generated_color))
+        yield from ["float"] * image.use_generated_float
+    # The exporter takes a texture's name and format from its file's name.
+    if (name := bpy.path.basename(image.filepath_raw)) not in ("", image.name):
+        yield name

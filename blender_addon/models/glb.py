@@ -21,6 +21,7 @@ from .digests import column, has_noisy_uvs
 from .evaluation import scratch_scene
 from .linked_images import absolute_linked_images
 from .shapes import IDENTITY, Piece, Shape
+from .stand_ins import StandIns
 
 PROTECT_ATTRIBUTE = "_PROTECT"
 
@@ -72,23 +73,24 @@ def _keeping_window() -> Iterator[bpy.types.Window]:
             view.view_perspective = perspective
 
 
-def objects_glb(objects: Iterable[bpy.types.Object], **options: Any) -> bytes:
-    """The objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
+def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: Any) -> bytes:
+    """Scratch objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
     with scratch_scene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
         for obj in objects:
             scene.collection.objects.link(obj)
         path = Path(folder) / "model.glb"
-        with working_in(scene), absolute_linked_images():
+        with working_in(scene), absolute_linked_images(), StandIns(frame) as stand_ins:
+            stand_ins.dress(scene.objects)
             bpy.ops.export_scene.gltf(
                 filepath=str(path),
                 export_format="GLB",
                 use_active_scene=True,
                 **options,
             )
-        return path.read_bytes()
+        return stand_ins.named(path.read_bytes())
 
 
-def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "") -> bytes:
+def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: int = 1) -> bytes:
     """In metres. `protect` names the vertex group to store as PROTECT_ATTRIBUTE."""
     made: list[bpy.types.ID] = []
     with ExitStack() as cleanup:
@@ -110,7 +112,7 @@ def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "") -> bytes:
             made.append(objects[-1])
             if not is_baked:
                 objects[-1].matrix_basis = Matrix(placed.tolist())
-        content = objects_glb(objects, export_attributes=bool(protect), **_STATIC)
+        content = objects_glb(objects, frame, export_attributes=bool(protect), **_STATIC)
     return renamed(content, "model")  # The scratch data's names depend on what else the file holds.
 
 

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 
 import bpy
 
-from .digests import image_path
+from .images import image_path
 
 
 @contextmanager

@@ -1,8 +1,12 @@
 """What glTF will lose of a material."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from .digests import MaterialFacts, image_path, is_missing
+import bpy
+
+from .digests import MaterialFacts
+from .images import image_path, pictures
+from .tiles import OUTSIDE, face_slots, face_tiles, is_tiled
 
 # The nodes that Blender's exporter can follow, at least in their usual arrangements.
 _UNDERSTOOD = frozenset(
@@ -28,10 +32,35 @@ def material_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]
             f'glTF will lose part of the material "{name}": {", ".join(sorted(lost))}',
             "Bake it to an image, and feed that to a Principled BSDF",
         )
-    images = {node.image for node in nodes if node.type == "TEX_IMAGE" and node.image}
-    for image in sorted(images, key=lambda image: image.name):
-        if is_missing(image):
-            yield (
-                f'The texture "{image.name}" of "{name}" is missing from {image_path(image)}',
-                "Use File > External Data > Find Missing Files",
-            )
+    yield from sorted(set(_texture_faults(name, facts)))
+
+
+def tile_faults(
+    mesh: bpy.types.Mesh,
+    materials: Sequence[bpy.types.Material | None],
+    facts_of: Callable[[bpy.types.Material], MaterialFacts],
+) -> Iterator[tuple[str, str]]:
+    """Of the faces that do not lie on one tile of a UDIM texture."""
+    for slot, material in enumerate(materials):
+        for node in filter(is_tiled, facts_of(material).textures if material else ()):
+            own, tiles = face_slots(mesh, len(materials)) == slot, face_tiles(mesh, node)
+            texture = f'the texture "{node.image.name}" ({image_path(node.image)})'
+            if count := (tiles.numbers[own] == OUTSIDE).sum():
+                cause = (
+                    f"{count} of its faces lie outside the tiles of {texture}, and go without it"
+                )
+                yield cause, "Move their UVs on to a tile, or add that tile"
+            if count := tiles.straddles[own].sum():
+                cause = f"{count} of its faces cross an edge of a tile of {texture}, and repeat it"
+                yield cause, "Keep each UV island within one tile"
+
+
+def _texture_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]]:
+    for node in facts.textures:
+        texture = f'The texture "{node.image.name}" of "{name}"'
+        for picture in pictures(node, facts.frame).values():
+            if fault := picture.examined().fault:
+                where = "from" if fault[0] == "missing" else "at"
+                packed = "" if picture.held is None else ", as packed into the .blend"
+                path = picture.path if picture.path.name else node.image.name
+                yield f"{texture} is {fault[0]} {where} {path}{packed}", fault[1]

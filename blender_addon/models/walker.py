@@ -140,7 +140,7 @@ class Walker(ExitStack):
 
     def material(self, material: bpy.types.Material) -> MaterialFacts:
         if material not in self._materials:
-            self._materials[material] = material_facts(material)
+            self._materials[material] = material_facts(material, self.scene.frame_current)
         return self._materials[material]
 
     def _bare(self, obj: bpy.types.Object) -> Drawn:
