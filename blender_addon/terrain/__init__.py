@@ -4,7 +4,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import conversion, current, operators, overlay, panels, placing, properties
+from . import conversion, current, opening, operators, overlay, panels, placing, properties
 
 
 def _stop() -> None:
@@ -17,7 +17,13 @@ def _draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 FEATURE = Feature(
-    classes=(*properties.CLASSES, placing.CurvePoint, *operators.CLASSES, *panels.CLASSES),
+    classes=(
+        *properties.CLASSES,
+        placing.CurvePoint,
+        *operators.CLASSES,
+        *opening.CLASSES,
+        *panels.CLASSES,
+    ),
     properties=(
         (bpy.types.Scene, "fieldwalk_terrain", PointerProperty(type=properties.TerrainProperties)),
         (

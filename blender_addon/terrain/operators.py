@@ -1,13 +1,11 @@
-"""Biome bands, heightmaps, ground meshes, and the order of what shapes the ground."""
+"""Biome bands, ground meshes, and the order of what shapes the ground."""
 
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
 from bpy import props
 
-from engine_runtime.errors import InputError
 from engine_runtime.landscape.plan import Band
 from engine_runtime.landscape.sculpting import sculpt_grid, wanted_stages
 from engine_runtime.world.batches import in_batches
@@ -70,37 +68,6 @@ class FIELDWALK_OT_remove_biome_band(SettingsOperator):
     def run(self, context: bpy.types.Context) -> None:
         context.scene.fieldwalk_terrain.bands.remove(self.index)
         settings_changed(context.scene.fieldwalk_terrain)
-
-
-class FIELDWALK_OT_open_heightmap(SettingsOperator):
-    """Shape the terrain by a 16-bit PNG or an EXR, or read its file again"""
-
-    bl_idname = "fieldwalk.open_heightmap"
-    bl_label = "Open Heightmap"
-
-    filepath: props.StringProperty(name="File", subtype="FILE_PATH")
-    filter_glob: props.StringProperty(default="*.png;*.exr;*.tif;*.tiff", options={"HIDDEN"})
-
-    def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        context.window_manager.fileselect_add(self)
-        return {"RUNNING_MODAL"}
-
-    def run(self, context: bpy.types.Context) -> None:
-        path, cure = Path(bpy.path.abspath(self.filepath)), "Choose a 16-bit PNG or an EXR"
-        if not path.is_file():
-            raise InputError(str(path), "There is no such file", cure)
-        try:
-            image = bpy.data.images.load(self.filepath, check_existing=True)
-        except RuntimeError:
-            raise InputError(str(path), "The file cannot be read", cure) from None
-        image.colorspace_settings.is_data = True
-        image.reload()
-        if not image.size[0]:
-            if not image.users:
-                bpy.data.images.remove(image)
-            raise InputError(str(path), "This is not a whole image", cure)
-        settings = context.scene.fieldwalk_terrain
-        settings.heightmap, settings.shape = image, "HEIGHTMAP"
 
 
 class FIELDWALK_OT_add_ground_mesh(LevelOperator):
@@ -216,7 +183,6 @@ def _meshes(context: bpy.types.Context) -> list[bpy.types.Object]:
 CLASSES = (
     FIELDWALK_OT_add_biome_band,
     FIELDWALK_OT_remove_biome_band,
-    FIELDWALK_OT_open_heightmap,
     FIELDWALK_OT_add_ground_mesh,
     FIELDWALK_OT_use_as_ground,
     FIELDWALK_OT_show_ground_colors,

@@ -7,7 +7,9 @@ from engine_runtime.world.grid import VERTEX_CEILING, Grid
 from ..core.interface import SidebarPanel
 from .current import tracker_of
 from .fields import draw_style
+from .heightmaps import is_raw
 from .objects import GROUND
+from .properties import RAW_SETTINGS
 from .widgets import draw_note, draw_object_problems, draw_order
 
 
@@ -73,7 +75,11 @@ class FIELDWALK_PT_terrain_shape(_TerrainPart):
         names = ["height", "base_height", "frequency", "octaves", "seed", "ridged"]
         if settings.shape == "HEIGHTMAP":
             layout.template_ID(settings, "heightmap", open="fieldwalk.open_heightmap")
-            names = ["heightmap_low", "heightmap_high"]
+            names = ["heightmap_low", "heightmap_high", "heightmap_flip"]
+            if settings.heightmap and is_raw(settings.heightmap):
+                names += [f"heightmap_{name}" for name in RAW_SETTINGS]
+            if (span := tuple(settings.heightmap_span)) != (0, 1):
+                draw_note(layout, "The file runs from {:,.0f} to {:,.0f} m".format(*span))
         column = layout.column()
         for name in names:
             column.prop(settings, name)

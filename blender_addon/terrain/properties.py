@@ -1,6 +1,7 @@
 """The scene's terrain, and the meshes that shape it."""
 
 import math
+from typing import Any
 
 import bpy
 from bpy import props
@@ -16,6 +17,37 @@ _DENSITIES = [
     ("CELL_SIZE", "Cell Size", "Cells keep their size when the terrain is resized"),
     ("SEGMENTS", "Segments", "The number of cells stays when the terrain is resized"),
 ]
+DEFAULT_WHITE = 30
+RAW_SETTINGS = ("width", "samples", "byte_order")
+
+
+def raw_setting(name: str, **more: Any) -> Any:
+    """The layout of a RAW heightmap, which both the terrain and Open Heightmap hold."""
+    if name == "width":
+        text = "Samples in each row of a RAW file. 0 is for a square"
+        return props.IntProperty(name="Width", description=text, min=0, **more)
+    if name == "samples":
+        items = [
+            ("AUTO", "Automatic", "By the file's suffix and length"),
+            ("UINT8", "8-bit", "From Black to White"),
+            ("UINT16", "16-bit", "From Black to White"),
+            ("INT16", "16-bit Signed", "In metres"),
+            ("FLOAT32", "32-bit Float", "From Black to White, or in metres"),
+        ]
+        text = "The kind of number in a RAW file"
+        return props.EnumProperty(name="Samples", description=text, items=items, **more)
+    items = [
+        ("AUTO", "Automatic", "Little-endian, unless the other is far smoother"),
+        ("LITTLE", "Little-endian", "Also called Windows or PC"),
+        ("BIG", "Big-endian", "Also called Mac"),
+    ]
+    text = "The order of each sample's bytes in a RAW file"
+    return props.EnumProperty(name="Byte Order", description=text, items=items, **more)
+
+
+def _heightmap_changed(settings: Any, context: bpy.types.Context) -> None:
+    settings.heightmap_whole_metres = True
+    settings_changed(settings, context)
 
 
 class BandProperties(StyleProperties, bpy.types.PropertyGroup):
@@ -37,7 +69,7 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
         description="Where the ground's heights come from, before ground meshes, pads and roads",
         items=[
             ("NOISE", "Noise", "The engine's fractal noise"),
-            ("HEIGHTMAP", "Heightmap", "A 16-bit PNG or an EXR, stretched over the terrain"),
+            ("HEIGHTMAP", "Heightmap", "A PNG, EXR, TIFF or RAW file, stretched over the terrain"),
         ],
         update=settings_changed,
     )
@@ -58,8 +90,18 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
     )
     ridged: _f.switch("ridged", "Ridged", "Sharp crests in place of round hills")
     heightmap: props.PointerProperty(
-        type=bpy.types.Image, name="Heightmap", update=settings_changed
+        type=bpy.types.Image, name="Heightmap", update=_heightmap_changed
     )
+    heightmap_width: raw_setting("width", update=settings_changed)
+    heightmap_samples: raw_setting("samples", update=settings_changed)
+    heightmap_byte_order: raw_setting("byte_order", update=settings_changed)
+    heightmap_flip: props.BoolProperty(
+        name="Flip Y", description="Put the file's first row at -Y", update=settings_changed
+    )
+    # Off for a heightmap chosen before signed samples meant metres, which so keeps its heights.
+    heightmap_whole_metres: props.BoolProperty(options={"HIDDEN"})
+    # The lowest and highest value of a file in metres, over which the ground's colours spread.
+    heightmap_span: props.FloatVectorProperty(size=2, default=(0, 1), options={"HIDDEN"})
     heightmap_low: props.FloatProperty(
         name="Black",
         description="The height of value 0",
@@ -70,7 +112,7 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
         name="White",
         description="The height of value 1",
         subtype="DISTANCE",
-        default=30,
+        default=DEFAULT_WHITE,
         update=settings_changed,
     )
     sculpt_cell_size: _f.length(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from engine_runtime.errors import Problem
+from engine_runtime.errors import InputError, Problem
 from engine_runtime.landscape.relief import heightmap_values, mesh_cover
 from engine_runtime.landscape.sculpting import cropped, sculpt_grid
 from engine_runtime.level.environment import Environment, Sculpt, Terrain
@@ -21,9 +21,8 @@ from ..core.reading import evaluated_depsgraph
 from ..core.scene import new_object, world_matrix
 from ..core.space import Space
 from ..core.surfaces import write_geometry
+from .heightmaps import layout_of, read_heightmap
 from .objects import GROUND
-
-MAX_PIXELS = 8193 * 8193
 
 
 class Shaped(NamedTuple):
@@ -34,6 +33,8 @@ class Shaped(NamedTuple):
 def under_heightmap(terrain: Terrain, settings: Any, space: Space) -> Terrain:
     """No noise, but the amplitude stays, since the engine spreads its colours over it."""
     low, high = space.metres(settings.heightmap_low), space.metres(settings.heightmap_high)
+    if (span := tuple(settings.heightmap_span)) != (0, 1):
+        low, high = [low + (high - low) * value for value in span]
     swing = round(abs(high - low) / 2.4, 3)
     return replace(terrain, octaves=0.0, base_height=round((low + high) / 2, 3), height=swing)
 
@@ -47,12 +48,12 @@ def read_relief(
     grid = sculpt_grid(terrain, cell_size)
     axes = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
     heights = natural = Ground(Environment(terrain=terrain)).heights(*axes)
-    problems = []
+    problems: list[Problem] = []
     if settings.shape == "HEIGHTMAP":
-        problems += _heightmap_problems(settings.heightmap)
-        if not any(problem.severity == "error" for problem in problems):
+        values, problems = _heightmap(settings, space)
+        if values is not None:
             low, high = space.metres(settings.heightmap_low), space.metres(settings.heightmap_high)
-            heights = low + (high - low) * heightmap_values(grid, _pixels(settings.heightmap))
+            heights = low + (high - low) * heightmap_values(grid, values)
 
     depsgraph = evaluated_depsgraph(scene)
     for obj in meshes:
@@ -101,32 +102,23 @@ def sculpt_nodes(sculpt: Sculpt) -> tuple[Floats, Floats]:
     return x + box.min_x + width / 2, z + box.min_z + depth / 2
 
 
-def _heightmap_problems(image: bpy.types.Image | None) -> list[Problem]:
-    if image is None:
-        return [
-            Problem("error", "Terrain", "There is no heightmap", "Open one in the Terrain panel")
-        ]
-    width, height = image.size
-    if not 0 < width * height <= MAX_PIXELS:
-        cause = "The heightmap is too large" if width else "The heightmap's file cannot be read"
-        return [
-            Problem("error", image.name, cause, "Open a PNG or EXR of up to 8193 pixels a side")
-        ]
-    if not image.is_float:
-        cause = "The heightmap has 8 bits, so slopes come out as terraces"
-        return [Problem("warning", image.name, cause, "Use a 16-bit PNG or an EXR")]
-    if image.colorspace_settings.name == "sRGB":
-        cause = "The heightmap is read as a colour, which bends its heights"
-        return [Problem("warning", image.name, cause, "Set its Color Space to Non-Color")]
-    return []
-
-
-def _pixels(image: bpy.types.Image) -> Any:
-    """The first channel, with the row that lies towards +Y first."""
-    width, height = image.size
-    values = np.empty(width * height * image.channels, dtype=np.float32)
-    image.pixels.foreach_get(values)
-    return values.reshape(height, width, -1)[::-1, :, 0]
+def _heightmap(settings: Any, space: Space) -> tuple[Floats | None, list[Problem]]:
+    if (image := settings.heightmap) is None:
+        cure = "Open one in the Terrain panel"
+        return None, [Problem("error", "Terrain", "There is no heightmap", cure)]
+    layout = layout_of(
+        settings.heightmap_width, settings.heightmap_samples, settings.heightmap_byte_order
+    )
+    try:
+        found = read_heightmap(image, layout, whole_metres=settings.heightmap_whole_metres)
+    except InputError as error:
+        return None, [Problem("error", image.name, error.cause, error.cure)]
+    rise = abs(space.metres(settings.heightmap_high - settings.heightmap_low))
+    if found.is_scaled and rise < 1000:
+        cause = "Its signed samples are read as shares of their range, not as metres"
+        found.warnings.append((cause, "If they are metres, open the file again"))
+    problems = [Problem("warning", image.name, *warning) for warning in found.warnings]
+    return found.values[::-1] if settings.heightmap_flip else found.values, problems
 
 
 def _triangles(obj: bpy.types.Object, depsgraph: bpy.types.Depsgraph, space: Space) -> Floats:

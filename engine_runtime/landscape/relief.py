@@ -22,7 +22,7 @@ def heightmap_values(grid: Grid, pixels: Floats) -> Floats:
     """An image, top row first, stretched over a grid from corner to corner."""
     u = np.linspace(0, pixels.shape[1] - 1, grid.columns + 1)
     v = np.linspace(0, len(pixels) - 1, grid.rows + 1)
-    return bilinear(np.nan_to_num(pixels, posinf=0, neginf=0), u[None, :], v[:, None])
+    return bilinear(pixels, u[None, :], v[:, None])
 
 
 def mesh_cover(grid: Grid, triangles: Floats, ground: Floats) -> Cover:
