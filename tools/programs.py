@@ -64,16 +64,21 @@ def set_up() -> None:
         _install("xvfb")
     if os.environ.get("FIELDWALK_BLENDER") or _COMPLETE.exists():
         return
+    print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
+    make_tree(TREE, "sid", *_PACKAGES)
+    _COMPLETE.touch()
+
+
+def make_tree(tree: Path, suite: str, *packages: str) -> None:
+    """A Debian system in a folder, in place of any that is there."""
     if not shutil.which("debootstrap"):
         _install("debootstrap")
     _require_root()
-    print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
-    shutil.rmtree(TREE, ignore_errors=True)
-    TREE.mkdir(parents=True)
-    _run("debootstrap", "--variant=minbase", "sid", str(TREE))
+    shutil.rmtree(tree, ignore_errors=True)
+    tree.mkdir(parents=True)
+    run_quietly("debootstrap", "--variant=minbase", suite, str(tree))
     quick = ("--no-install-recommends", "-o", "Dpkg::Options::=--force-unsafe-io")
-    _run("chroot", str(TREE), "apt-get", "install", "-y", *quick, *_PACKAGES)
-    _COMPLETE.touch()
+    run_quietly("chroot", str(tree), "apt-get", "install", "-y", *quick, *packages)
 
 
 def _require_root() -> None:
@@ -83,11 +88,11 @@ def _require_root() -> None:
 
 def _install(package: str) -> None:
     _require_root()
-    _run("apt-get", "update")
-    _run("apt-get", "install", "-y", "--no-install-recommends", package)
+    run_quietly("apt-get", "update")
+    run_quietly("apt-get", "install", "-y", "--no-install-recommends", package)
 
 
-def _run(*command: str) -> None:
+def run_quietly(*command: str) -> None:
     quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
     result = subprocess.run(command, env=quiet, capture_output=True, text=True, check=False)
     if result.returncode:

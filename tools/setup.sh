@@ -67,6 +67,7 @@ set_up_python() {
     *) sed "s/^bpy==.*/bpy==$FIELDWALK_BPY/" "$root/constraints.txt" ;;
   esac >"$venv/constraints.txt"
   "$venv/bin/pip" install -q -c "$venv/constraints.txt" -e "$root${extra:+[$extra]}" >&2
+  rm -f "$venv/installed-$extra" # It may be a hard link, in a copy of the environment.
   echo "$wanted" >"$venv/installed-$extra"
 }
 
