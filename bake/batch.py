@@ -8,8 +8,9 @@ from pathlib import Path
 
 from .codecs import Codecs
 from .errors import BakeError
-from .jobs import Job, Progress, bake_file, cached_report
+from .jobs import Job, Progress, bake_anew, resumed_report
 from .options import Options
+from .outputs import Outputs, discard_unfinished
 from .report import Report
 
 type Result = Report | BakeError
@@ -43,21 +44,13 @@ def _models_under(folder: Path) -> Iterator[Path]:
         hidden = any(name.startswith(".") for name in path.relative_to(folder).parts)
         if path.suffix.lower() in (".glb", ".gltf") and not hidden and not path.is_dir():
             level = re.fullmatch(r"(.*)\.lod\d+\.glb", path.name)
-            if not (level and path.with_name(f"{level[1]}.lods.json").exists()):
+            if not (level and Outputs(path.parent, level[1]).exist()):
                 yield path
 
 
 def run_job(job: Job, codecs: Codecs, progress: Progress | None = None) -> Result:
     try:
-        return bake_file(
-            job.source,
-            job.folder,
-            job.options,
-            stem=job.stem,
-            codecs=codecs,
-            progress=progress,
-            use_cache=False,
-        )
+        return bake_anew(job, codecs, progress)
     except BakeError as error:
         return error
 
@@ -75,8 +68,10 @@ def bake_all(
     `start_executor(count)` is called only if `count` jobs are left. Without it they run here.
     """
     results: dict[Job, Result] = {}
+    for folder in {job.folder for job in jobs}:
+        discard_unfinished(folder)
     for job in jobs:
-        if use_cache and (report := cached_report(job, codecs)):
+        if use_cache and (report := resumed_report(job, codecs)):
             results[job] = report
     waiting = sorted((job for job in jobs if job not in results), key=_size, reverse=True)
 

@@ -1,6 +1,7 @@
 """Bakes in another Python process, which never imports bpy, so that Blender stays responsive."""
 
 import importlib.util
+import itertools
 import json
 import os
 import pickle
@@ -10,14 +11,16 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .codecs import Codecs
 from .errors import BakeError
-from .jobs import Job, bake_file, discard_unfinished
+from .jobs import Job, bake_one
 from .options import Options
+from .outputs import discard_unfinished
 from .report import Report
 
 # The child takes the parent's search path, which holds the extension's wheels and NumPy.
@@ -51,13 +54,18 @@ class BakeProcess:
             "path": [*map(str, sys.path), *map(str, homes)],
             "codecs": [name for name, codec in vars(self._codecs).items() if codec],
             "events": str(self._events),
-            "jobs": [[str(j.source), str(j.folder), j.options.to_json(), j.stem] for j in jobs],
+            "jobs": [
+                [str(job.source), str(job.folder), job.options.to_json(), job.stem, job.owns_folder]
+                for job in jobs
+            ],
         }
         (scratch / "order").write_text(json.dumps(order), "utf-8")
+        # Blender ignores PYTHONHOME and its kin, which may name another Python.
+        isolation = "-I" if sys.flags.ignore_environment else "-P"
         try:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _START, str(scratch / "order")],
+                    [sys.executable, isolation, "-c", _START, str(scratch / "order")],
                     stdin=subprocess.PIPE,
                     stdout=log,
                     stderr=log,
@@ -81,8 +89,11 @@ class BakeProcess:
         return self._finished
 
     def wait(self) -> list[Report | BakeError]:
-        while not self.poll():
-            time.sleep(0.02)
+        try:
+            while not self.poll():
+                time.sleep(0.02)
+        finally:
+            self.cancel()
         return self.results
 
     def cancel(self) -> None:
@@ -136,28 +147,26 @@ def serve(order: dict[str, Any]) -> None:
             file.write(json.dumps([kind, content]) + "\n")
 
     def ask(name: str, *arguments: Any) -> Any:
-        question = Path(order["events"]).with_name("call")
+        # A marker is never used again: Windows cannot delete it until the parent has closed it.
+        question = Path(order["events"]).with_name(f"call-{next(calls)}")
         question.write_bytes(pickle.dumps((name, arguments)))
         tell("call", str(question))
         while not question.with_suffix(".answered").exists():
             time.sleep(0.01)
-        question.with_suffix(".answered").unlink()
-        return pickle.loads(question.read_bytes())
+        answer = pickle.loads(question.read_bytes())
+        with suppress(OSError):
+            question.unlink()
+        return answer
 
+    calls = itertools.count()
     codecs = Codecs(**{name: partial(ask, name) for name in order["codecs"]})
     from . import pipeline  # noqa: F401  On Windows, loading NumPy hangs while stdin is being read.
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-    for source, folder, options, stem in order["jobs"]:
+    for source, folder, options, *rest in order["jobs"]:
         try:
-            report = bake_file(
-                Path(source),
-                Path(folder),
-                Options.from_json(options),
-                stem=stem,
-                codecs=codecs,
-                progress=lambda label, done: tell("progress", [label, done]),
-            )
+            job = Job(Path(source), Path(folder), Options.from_json(options), *rest)
+            report = bake_one(job, codecs, lambda label, done: tell("progress", [label, done]))
             tell("report", report.to_json())
         except BakeError as error:
             tell("error", error.args)

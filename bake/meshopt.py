@@ -85,9 +85,20 @@ class Meshoptimizer:
         self._library = library
         if not self._has("simplify") or not self._has("decodeFilterExp"):
             raise BakeError(library.path, "It is not a usable meshoptimizer library", _UPDATE)
+        if not self._takes_options():
+            raise BakeError(library.path, "It is older than meshoptimizer 0.18", _UPDATE)
         # No call tells the version, so each ability is read from a symbol of the same release.
         self.can_update = self._has("simplifyWithUpdate")  # 0.25, with permissive mode.
         self.can_weigh = self._has("generateProvokingIndexBuffer")  # 0.22: attributes and locks.
+
+    def _takes_options(self) -> bool:
+        """Before 0.18 the error's address stood in their place, so a null there leaves it unset."""
+        simplify, reached = self._native["meshopt_simplify"], c_float(-1)
+        arguments: list[Any] = [_P, *_MESH, _N, c_float, _P, _P]
+        simplify.restype, simplify.argtypes = _N, arguments
+        indices, positions = (c_uint * 3)(0, 1, 2), (c_float * 9)(0, 0, 0, 1, 0, 0, 0, 1, 0)
+        simplify((c_uint * 3)(), indices, 3, positions, 3, 12, 0, 1, None, ctypes.byref(reached))
+        return reached.value >= 0
 
     @property
     def description(self) -> str:

@@ -1,5 +1,6 @@
 """What a bake made and measured: the contents of `<stem>.lods.json`."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -39,13 +40,15 @@ class Report:
     resources: tuple[str, ...] = ()  # Files that the model refers to, relative to it.
     key: str = ""  # Hash of everything that decides the output.
     cached: bool = field(default=False, compare=False)  # This run found the work done. Not saved.
+    is_intact: bool = field(default=True, compare=False)  # It was read as written. Not saved.
 
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"format": FORMAT, "version": VERSION} | asdict(self)
-        del data["cached"]
+        del data["cached"], data["is_intact"]
         for entry, level in zip(data["levels"], self.levels, strict=True):
             entry["target"] = level.target and level.target.to_json()
-        return json.loads(json.dumps(data | {"options": self.options.to_json()}))
+        data = json.loads(json.dumps(data | {"options": self.options.to_json()}))
+        return data | {"checksum": _checksum(data)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -68,6 +71,7 @@ class Report:
             notes=tuple(data["notes"]),
             resources=tuple(map(str, data["resources"])),
             key=data["key"],
+            is_intact=data.get("checksum") == _checksum(data),
         )
 
     @classmethod
@@ -75,6 +79,18 @@ class Report:
         """Read a `<stem>.lods.json`."""
         try:
             return cls.from_json(json.loads(path.read_bytes()))
-        except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        except (
+            OSError,
+            ValueError,
+            LookupError,
+            TypeError,
+            AttributeError,
+            RecursionError,
+        ) as error:
             cause = f"It cannot be read as a bake report of version {VERSION} ({error})"
             raise BakeError(str(path), cause, "Bake the model again") from None
+
+
+def _checksum(data: dict[str, Any]) -> str:
+    rest = {key: value for key, value in data.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()

@@ -77,7 +77,7 @@ class Document:
 
     def link_image(self, index: int, uri: str) -> None:
         """Refer to a file in place of the embedded image, whose bytes `to_glb` then leaves out."""
-        del self.json["images"][index]["bufferView"]
+        self.json["images"][index].pop("bufferView", None)
         self.json["images"][index]["uri"] = uri
 
     def add_view(self, data: bytes | memoryview, **properties: Any) -> int:

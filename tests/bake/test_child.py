@@ -1,11 +1,18 @@
 import io
+import os
+import subprocess
+import sys
 import time
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from bake import BakeError, BakeProcess, Job, Options, Report, gltf
 from tests.bake import shapes
+from tests.support.outside import ROOT
+
+pytestmark = pytest.mark.platform
 
 FAST = Options(quality="fast")
 
@@ -48,3 +55,15 @@ def test_the_child_borrows_blenders_image_codecs(tmp_path):
     assert np.argmax(image.getpixel((8, 2))) == 0
     assert np.argmax(CODECS.decode_image(model.image(0))[2, 8, :3]) == 0
     assert CODECS.decode_image(b"\xff\xd8\xff damaged") is None
+
+
+def test_the_child_ignores_pythons_variables_when_its_parent_does(tmp_path):
+    ball = shapes.save(tmp_path / "ball.glb", shapes.sphere(16, 8))
+    script = (
+        "import sys; sys.path.insert(0, sys.argv[2]); from pathlib import Path; from bake import *;"
+        "ball = Path(sys.argv[1]); BakeProcess([Job(ball, ball.parent, Options(quality='fast'))])"
+        ".wait()"
+    )
+    environment = os.environ | {"PYTHONHOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-I", "-c", script, ball, ROOT], env=environment, check=True)
+    assert (tmp_path / "ball.lod1.glb").exists()

@@ -10,6 +10,8 @@ from bake.batch import bake_all, find_jobs
 from fieldwalk.executors import local_pool
 from tests.bake import shapes
 
+pytestmark = pytest.mark.platform
+
 FAST = Options(quality="fast")
 
 
@@ -123,3 +125,8 @@ def test_a_model_that_kills_its_worker_stops_no_other(ball, tmp_path):
 def test_bad_options_are_refused(make):
     with pytest.raises(BakeError):
         make()
+
+
+def test_more_workers_may_be_asked_for_than_windows_can_wait_for():
+    with local_pool(64, 64) as pool:
+        assert pool.submit(abs, -3).result() == 3

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from pathlib import Path
 
@@ -17,11 +18,29 @@ def installed(origin):
     return pytest.skip(f"{origin} meshoptimizer is not installed")
 
 
+@pytest.mark.platform
+def test_blenders_copy_is_found_and_loaded(monkeypatch):
+    monkeypatch.delenv(VARIABLE, raising=False)
+    assert find_library().origin == "Blender's"
+    assert meshopt.load().can_update
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a C compiler")
+def test_a_library_whose_simplifier_takes_no_options_is_refused(tmp_path):
+    (tmp_path / "old.c").write_text(
+        "void meshopt_decodeFilterExp(void) {}\n"
+        "long meshopt_simplify(void *to, void *from, long indices, void *points, long count,"
+        " long stride, long target, float limit, float *error) { if (error) *error = 0; return 0; }"
+    )
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", "old.so", "old.c"], cwd=tmp_path, check=True)
+    with pytest.raises(BakeError, match=r"older than meshoptimizer 0\.18"):
+        meshopt.load(str(tmp_path / "old.so"))
+
+
 def test_lookup_order(monkeypatch):
     older = installed("the PyPI package's")
     monkeypatch.delenv(VARIABLE, raising=False)
     assert find_library().origin == "Blender's"
-    assert meshopt.load().can_update
     monkeypatch.setenv(VARIABLE, older)
     assert find_library().path == older
     assert find_library(installed("Blender's")).path == installed("Blender's")
