@@ -4,26 +4,25 @@ The folder's manifest lists what we wrote, with each file's SHA-256. It is exten
 else is written, so that the export after a killed one knows what to clear away.
 """
 
-import errno
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+import sys
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from engine_runtime.errors import InputError
+from engine_runtime.files import cure_for, patiently
 from engine_runtime.level import FolderAssets
-from engine_runtime.level.storage import is_level_folder
 
 from .bundle import Bundle
 from .locking import sole_writer
+from .ownership import Listing, refuse_others_work
 
 MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
-
-type _Listing = set[tuple[str, str]]  # Paths, each with a digest that it may have.
+_STAGED = ".fieldwalk-new"
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,11 @@ def write_folder(folder: Path, bundle: Bundle) -> Changes:
             undo.pop_all()
             return changes
     except OSError as error:
-        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        cure = "Free some space" if is_full else "Choose a folder that you may write to"
+        place = Path(error.filename or folder)
+        if place.name.endswith(_STAGED):
+            place = place.with_name(place.name[1:].removesuffix(_STAGED))
         cause = f"The export cannot be written ({error.strerror or error})"
-        raise InputError(str(error.filename or folder), cause, cure) from None
+        raise InputError(str(place), cause, cure_for(error)) from None
 
 
 def _write(folder: Path, bundle: Bundle) -> Changes:
@@ -54,7 +54,7 @@ def _write(folder: Path, bundle: Bundle) -> Changes:
     missing = {path: data for path, data in bundle.starters.items() if not (folder / path).exists()}
     files = bundle.assets | missing | bundle.entries
     changed = [path for path, content in files.items() if not _holds(folder / path, content)]
-    _refuse_foreign(folder, [path for path in changed if path in bundle.entries], earlier)
+    refuse_others_work(folder, bundle, changed, earlier)
 
     with ExitStack() as undo:
         _extend_manifest(folder, earlier | wanted, undo)
@@ -65,45 +65,53 @@ def _write(folder: Path, bundle: Bundle) -> Changes:
             _make_folder((folder / path).parent, undo)
             undo.callback(_discard, _staging(folder / path))
             _stage(folder / path, content)
+        for path in changed:
+            _wait_until_free(folder / path)
         undo.pop_all()
     try:
         for path in changed:
-            _staging(folder / path).replace(folder / path)
+            _commit(folder / path)
         for path, _ in earlier:  # What a killed export left.
             _discard(_staging(folder / path))
-        removed = _prune(folder, {item for item in earlier if item[0] not in bundle.digests})
-        if MANIFEST in staged:
-            _staging(folder / MANIFEST).replace(folder / MANIFEST)
+        removed, stuck = _prune(folder, {it for it in earlier if it[0] not in bundle.digests})
+        if stuck:  # They stay listed, for the next export to remove.
+            _put_back(folder / MANIFEST, _manifest_text(wanted | stuck))
+        elif MANIFEST in staged:
+            _commit(folder / MANIFEST)
     finally:
         for path in staged:
             _discard(_staging(folder / path))
     return Changes(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
 
 
-def _refuse_foreign(folder: Path, entries: Iterable[str], earlier: _Listing) -> None:
-    """A level folder that was copied without its hidden manifest still counts as ours."""
-    ours = {path for path, _ in earlier}
-    foreign = [path for path in entries if path not in ours and os.path.lexists(folder / path)]
-    if foreign and (earlier or not is_level_folder(folder)):
-        cause = "This file is in the export's way, and Fieldwalk did not write it"
-        raise InputError(str(folder / foreign[0]), cause, "Move it, or choose another folder")
+def _wait_until_free(file: Path) -> None:
+    """Windows cannot replace a file that is open, nor rename it, even to its own name."""
+    if sys.platform == "win32" and file.exists():
+        patiently(lambda: file.rename(file))
 
 
-def _prune(folder: Path, unused: _Listing) -> tuple[str, ...]:
-    """A file that someone has changed since we wrote it is theirs."""
-    removed = []
+def _commit(file: Path) -> None:
+    patiently(lambda: _staging(file).replace(file))
+
+
+def _prune(folder: Path, unused: Listing) -> tuple[tuple[str, ...], Listing]:
+    """What went, and what could not. A file that someone has changed since is theirs."""
+    removed, stuck = [], set()
     for path, digest in sorted(unused):
         file = folder / path
-        if file.is_file() and not file.is_symlink() and _digest(file) == digest:
-            file.unlink()
-            removed.append(path)
+        try:
+            if file.is_file() and not file.is_symlink() and _digest(file) == digest:
+                file.unlink()
+                removed.append(path)
+        except OSError:
+            stuck.add((path, digest))
         for parent in file.relative_to(folder).parents[:-1]:
             with suppress(OSError):  # Only an empty folder goes.
                 (folder / parent).rmdir()
-    return tuple(removed)
+    return tuple(removed), stuck
 
 
-def _read_manifest(folder: Path) -> _Listing:
+def _read_manifest(folder: Path) -> Listing:
     try:
         with (folder / MANIFEST).open("rb") as file:
             text = file.read(_MANIFEST_BYTES).decode("utf-8-sig", "replace")
@@ -120,12 +128,12 @@ def _is_inside(folder: Path, path: str) -> bool:
         return False
 
 
-def _manifest_text(listing: _Listing) -> bytes:
+def _manifest_text(listing: Listing) -> bytes:
     """As `sha256sum` writes it."""
     return "".join(f"{digest}  {path}\n" for path, digest in sorted(listing)).encode()
 
 
-def _extend_manifest(folder: Path, listing: _Listing, undo: ExitStack) -> None:
+def _extend_manifest(folder: Path, listing: Listing, undo: ExitStack) -> None:
     manifest = folder / MANIFEST
     if manifest.exists():
         undo.callback(_put_back, manifest, manifest.read_bytes())
@@ -143,6 +151,8 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
     if not folder.is_dir():
         if folder.exists() and not folder.is_dir():  # Another export may just have made it.
             raise InputError(str(folder), "This is a file, not a folder", "Choose another folder")
+        if folder.parent == folder:
+            raise InputError(str(folder), "There is no such drive", "Connect it, or choose another")
         _make_folder(folder.parent, undo)
         folder.mkdir(exist_ok=True)
         undo.callback(_discard, folder)
@@ -152,13 +162,13 @@ def _replace(file: Path, content: bytes) -> None:
     try:
         if not _holds(file, content):
             _stage(file, content)
-            _staging(file).replace(file)
+            _commit(file)
     finally:
         _discard(_staging(file))
 
 
 def _staging(file: Path) -> Path:
-    return file.with_name(f".{file.name}.fieldwalk-new")
+    return file.with_name(f".{file.name}{_STAGED}")
 
 
 def _stage(file: Path, content: bytes) -> None:

@@ -4,12 +4,13 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from engine_runtime.errors import InputError
 
 WAIT_SECONDS = 60.0
+_LOCK_FILE = ".fieldwalk-lock"  # Windows cannot lock a folder. Its presence means nothing.
 
 
 @contextmanager
@@ -23,15 +24,26 @@ def sole_writer(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+        with suppress(OSError):  # Windows keeps it while the next export has it open.
+            (folder / _LOCK_FILE).unlink()
 
 
 if sys.platform == "win32":
+    import msvcrt
+
+    from engine_runtime.files import patiently
 
     def _try_lock(folder: Path) -> int | None:
+        descriptor = patiently(lambda: os.open(folder / _LOCK_FILE, os.O_CREAT | os.O_RDWR))
         try:
-            return os.open(folder / ".fieldwalk-lock", os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
-        except FileExistsError:
+            os.lseek(descriptor, 2**30, os.SEEK_SET)  # Far beyond its end, so it can be copied.
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            os.close(descriptor)
             return None
+        except OSError:  # As below.
+            pass
+        return descriptor
 
 else:
     import fcntl

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import replace_file
+from ..files import refuse_other_kind, replace_file
 from ..level import LoadedLevel
 from ..records import Json, decode, encode
 from ..records.text import format_json, read_json
@@ -17,18 +17,20 @@ VERSION = 1
 
 
 def write_save(path: Path, game: Game) -> None:
+    refuse_other_file(path)
     header = {"format": FORMAT, "version": VERSION, "level": game.state.level.name}
     replace_file(path, format_json(header | {"snapshot": game.snapshot()}).encode())
 
 
 def refuse_other_file(path: Path) -> None:
-    """A save may replace a save, but not a script or a level that was named by mistake."""
-    if path.is_file() and path.stat().st_size:
-        with suppress(InputError):
-            data = read_json(path)
-            if isinstance(data, dict) and data.get("format") == FORMAT:
-                return
-        raise InputError(str(path), "This file is not a save", "Save under another name")
+    refuse_other_kind(path, "a save", _is_save)
+
+
+def _is_save(path: Path) -> bool:
+    with suppress(InputError):
+        data = read_json(path)
+        return isinstance(data, dict) and data.get("format") == FORMAT
+    return False
 
 
 def write_script(path: Path, script: Script) -> None:

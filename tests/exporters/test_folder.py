@@ -36,6 +36,8 @@ from tests.support.small_levels import (
     write_source,
 )
 
+pytestmark = pytest.mark.platform
+
 
 def edited():
     """With one model changed, one sound changed and one prop moved."""

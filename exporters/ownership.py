@@ -1,0 +1,95 @@
+"""Tells the files that an export may replace from those that hold somebody's work."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from engine_runtime.errors import InputError
+from engine_runtime.level.storage import FILE_NAME, level_from_json, level_text
+from engine_runtime.level.urls import urls_in, with_urls
+from engine_runtime.records.text import format_json, parse_json
+
+from .bundle import Bundle, digest_of
+from .gltf.level import LEVEL_FILE, TERRAIN_FILE
+from .gltf.surfaces import GENERATOR
+
+type Listing = set[tuple[str, str]]  # Paths, each with a digest that it may have.
+
+_GLBS = (LEVEL_FILE, TERRAIN_FILE)
+_HASHED_NAME = re.compile(rb"-[0-9a-f]{12}\.")
+
+
+def refuse_others_work(folder: Path, bundle: Bundle, paths: Sequence[str], ours: Listing) -> None:
+    """`paths` are about to be written, and `ours` is what the folder's manifest lists."""
+    listed = {path for path, _ in ours}
+    for path in paths:
+        if not os.path.lexists(folder / path):
+            continue
+        old, cause = _content(folder / path), "Fieldwalk did not write it"
+        new = bundle.assets.get(path) or bundle.entries.get(path, b"")
+        if not (folder / path).is_file():
+            may_replace = False
+        elif path in listed or path in bundle.assets:
+            cause = "it was changed after Fieldwalk wrote it"
+            may_replace = (
+                any((path, digest_of(form)) in ours for form in (old, _with_our_newlines(old)))
+                or _is_damaged(old, new, is_text=path in bundle.entries and path not in _GLBS)
+                or (path in bundle.assets and old[:2] != new[:2])  # Not even of its kind.
+                or (path == FILE_NAME and _is_same_level(old, new))
+            )
+        else:
+            may_replace = not old or (not ours and _looks_exported(folder, path, new))
+        if not may_replace:
+            cause = f"This file is in the export's way, and {cause}"
+            raise InputError(str(folder / path), cause, "Move it, or choose another folder")
+
+
+def _is_damaged(old: bytes, new: bytes, *, is_text: bool) -> bool:
+    """A program that saves an edit gives a whole file of its kind, hardly of the very same size."""
+    if is_text:
+        return new.startswith(_with_our_newlines(old.rstrip(b"\0")))
+    is_cut = old.startswith(b"glTF") and int.from_bytes(old[8:12], "little") != len(old)
+    return is_cut or len(old) == len(new) or new.startswith(old.rstrip(b"\0"))
+
+
+def _is_same_level(old: bytes, new: bytes) -> bool:
+    """As when an edited level folder is exported in place, which only renames its assets."""
+
+    def without_urls(content: bytes) -> str:
+        level = level_from_json(parse_json(content))
+        return level_text(with_urls(level, dict.fromkeys(urls_in(level), "file")))
+
+    with suppress(InputError):
+        return without_urls(old) == without_urls(new)
+    return False
+
+
+def _looks_exported(folder: Path, path: str, new: bytes) -> bool:
+    """For a level folder that was copied without its hidden manifest."""
+    if path in _GLBS:
+        return _is_generated(folder / path)
+    if not any(_is_generated(folder / name) for name in _GLBS):
+        return False
+    old = _with_our_newlines(_content(folder / path))
+    if path.endswith(".json"):  # Nobody else lays JSON out quite as we do.
+        with suppress(InputError):
+            return format_json(parse_json(old)).encode(errors="backslashreplace") == old
+        return False
+    if _HASHED_NAME.search(new):
+        return bool(_HASHED_NAME.search(old))
+    return old.partition(b"\n")[0] == new.partition(b"\n")[0]  # A script, of another release.
+
+
+def _is_generated(glb: Path) -> bool:
+    return bool(re.search(rf'"generator": ?"{GENERATOR}"'.encode(), _content(glb)))
+
+
+def _with_our_newlines(content: bytes) -> bytes:
+    """Git changes them when it checks text out on Windows."""
+    return content.replace(b"\r\n", b"\n")
+
+
+def _content(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
