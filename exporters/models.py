@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bake import BakeError
 from bake.gltf import Document, compress, read_bytes, to_glb
-from bake.gltf.references import MESHOPT
+from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
 from engine_runtime.level import Assets, FolderAssets
 
@@ -67,13 +67,26 @@ def pack_model(
     def pack() -> PackedModel:
         if not compressed:
             return PackedModel(to_glb(_linked(model, links)), model)
-        if _is_packed(original, model, links):  # Compressing again would round again.
-            return PackedModel(original, model)
+        if stored := as_stored(original):
+            return PackedModel(to_glb(_linked(stored, links)), model)
         packed = compress(model, library=tools.library)
         decoded = read_bytes(to_glb(packed), library=tools.library)
         return PackedModel(to_glb(_linked(packed, links)), decoded)
 
     return tools.memo.get(("packed", original), (model, links, compressed, tools.library), pack)
+
+
+def standalone(model: Document, original: bytes) -> Document:
+    """For `to_glb`: the model with its images inside, and still compressed if it was."""
+    if not (stored := as_stored(original)):
+        return model
+    views: dict[str, int] = {}
+    for index, image in enumerate(stored.items("images")):
+        if (uri := image.pop("uri", None)) is not None:
+            if uri not in views:
+                views[uri] = stored.add_view(model.image(index))
+            image.update(mimeType=model.json["images"][index]["mimeType"], bufferView=views[uri])
+    return stored
 
 
 def _add_image(model: Document, index: int, bundle: Bundle) -> str:
@@ -88,8 +101,3 @@ def _linked(model: Document, links: tuple[str, ...]) -> Document:
     for index, link in enumerate(links):
         model.link_image(index, link)
     return model
-
-
-def _is_packed(content: bytes, model: Document, links: tuple[str, ...]) -> bool:
-    is_compressed = content.startswith(b"glTF") and f'"{MESHOPT}"'.encode() in content
-    return is_compressed and set(model.resources) == set(links)

@@ -37,7 +37,7 @@ class Baking:
         self._bakes = [bake for bake in bakes.values() if self._is_missing(bake)]
         wanted = [it for url, it in files.shapes.items() if only is None or url in only]
         wanted += [bake.full for bake in self._bakes]
-        self._exports = list({it.key: it for it in wanted if not it.path.is_file()}.values())
+        self._exports = [it for it in {it.key: it for it in wanted}.values() if not it.is_whole()]
         self._export_count = len(self._exports)
         self._process: BakeProcess | None = None
         self._taken = 0

@@ -13,9 +13,12 @@ from pathlib import Path
 
 import bpy
 
-from bake import BakeError, Job, Options, Report, bake_file
-from bake.jobs import cached_report
+from bake import BakeError, Job, Options, Report
+from bake.jobs import bake_one, cached_report
+from bake.outputs import file_digest
 from engine_runtime.errors import InputError
+from engine_runtime.files import replace_file
+from exporters.bundle import digest_of
 
 from ..core.preferences import preferences
 from ..core.reading import evaluated_depsgraph
@@ -28,7 +31,7 @@ from .walker import Walker
 
 _LAYOUT = 1  # Raise it when the same shape starts to give other bytes.
 _KEPT_DAYS = 60
-_ENTRY = re.compile(r"[0-9a-f]{32}(\.glb|\.latest)?(\.\d+\.part)?")
+_ENTRY = re.compile(r"\.?[0-9a-f]{32}(\.glb|\.sha256|\.latest)?(\.\d+\.(part|tmp))?")
 _checked: dict[Job, Report] = {}
 
 
@@ -57,6 +60,7 @@ def keep_fresh(used: Iterable[Path]) -> None:
     for path in used:
         with suppress(OSError):
             os.utime(path)
+            os.utime(_checksum_path(path))
     oldest = time.time() - _KEPT_DAYS * 86400
     for path in cache_folder().glob("models-*-blender-*/*"):
         with suppress(OSError):
@@ -92,8 +96,14 @@ class ShapeFile:
             raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
         return shape
 
+    def is_whole(self) -> bool:
+        with suppress(OSError):
+            found = file_digest(self.path).encode()
+            return bool(found) and found == _checksum_path(self.path).read_bytes()
+        return False
+
     def write(self, shared: Walker | None = None) -> Path:
-        if not self.path.is_file():
+        if not self.is_whole():
             with nullcontext(shared) if shared else self.walker() as walker:
                 try:
                     content = shape_glb(
@@ -106,6 +116,7 @@ class ShapeFile:
                     cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
                     raise InputError(self.label, cause, "Mend its mesh or materials") from None
             _write_whole(self.path, content)
+            _write_whole(_checksum_path(self.path), digest_of(content).encode())
         return self.path
 
 
@@ -124,7 +135,7 @@ class Bake:
     @property
     def job(self) -> Job:
         options = replace(self.options, library=meshoptimizer_path())
-        return Job(self.full.path, _models_folder() / self.key, options, "model")
+        return Job(self.full.path, _models_folder() / self.key, options, "model", owns_folder=True)
 
     def report(self) -> Report | None:
         """None unless this very bake is on disk, whole."""
@@ -140,11 +151,15 @@ class Bake:
     def level(self, number: int) -> bytes:
         """Bakes here and now, unless that was done in the background."""
         job = self.job
-        if not (report := self.report()):
-            with self.naming_errors():
-                source = self.full.write()
-                report = bake_file(source, job.folder, job.options, stem=job.stem, codecs=CODECS)
-            self.remember()
+        if report := self.report():
+            level = report.levels[min(number, len(report.levels) - 1)]
+            with suppress(OSError):  # The report may have been checked long ago.
+                if digest_of(content := (job.folder / level.file).read_bytes()) == level.sha256:
+                    return content
+        with self.naming_errors():
+            self.full.write()
+            report = _checked[job] = bake_one(job, CODECS)
+        self.remember()
         return (job.folder / report.levels[min(number, len(report.levels) - 1)].file).read_bytes()
 
     def remember(self) -> None:
@@ -158,7 +173,9 @@ class Bake:
 
     def earlier_report(self) -> Report | None:
         with suppress(OSError, ValueError):
-            return Report.load(_models_folder() / self._note.read_text("ascii") / "model.lods.json")
+            folder = _models_folder() / self._note.read_text("ascii")
+            if (report := Report.load(folder / "model.lods.json")).is_intact:
+                return report
         return None
 
     @contextmanager
@@ -177,15 +194,14 @@ class Bake:
         return _models_folder() / f"{digest(self.owner)[:32]}.latest"
 
 
+def _checksum_path(entry: Path) -> Path:
+    return entry.with_suffix(".sha256")
+
+
 def _write_whole(path: Path, content: bytes) -> None:
-    part = path.with_name(f"{path.name}.{os.getpid()}.part")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        part.write_bytes(content)
-        part.replace(path)
-    except OSError as error:
-        with suppress(OSError):
-            part.unlink()
-        cause = f"The cache cannot be written ({error.strerror})"
+        replace_file(path, content)
+    except InputError as error:
+        cause = error.cause.replace("The file", "The cache")
         cure = "Make room, or set FIELDWALK_CACHE to another folder"
         raise InputError(str(path.parent), cause, cure) from None

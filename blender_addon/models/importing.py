@@ -57,8 +57,8 @@ def build_mesh(
     mesh.loops.add(len(vertices))
     mesh.polygons.add(len(vertices) // 3)
     mesh.attributes["position"].data.foreach_set("vector", positions[first].ravel())
-    mesh.attributes[".corner_vert"].data.foreach_set("value", vertices.astype(np.int32))
-    mesh.polygons.foreach_set("loop_start", np.arange(0, len(vertices), 3, dtype=np.int32))
+    mesh.attributes[".corner_vert"].data.foreach_set("value", vertices.astype(np.intc))
+    mesh.polygons.foreach_set("loop_start", np.arange(0, len(vertices), 3, dtype=np.uintc))
     mesh.update(calc_edges=True)
 
     slots = list(dict.fromkeys(patch.material for patch in patches))
@@ -67,7 +67,7 @@ def build_mesh(
             mesh.materials.append(None if number is None else materials.get(number))
     counts = [len(patch.corners["POSITION"]) // 3 for patch in patches]
     numbers = np.repeat([slots.index(patch.material) for patch in patches], counts)
-    _store(mesh, "material_index", "INT", "FACE", numbers.astype(np.int32))
+    _store(mesh, "material_index", "INT", "FACE", numbers.astype(np.intc))
     _shade(mesh, positions, np.concatenate([patch.corners["NORMAL"] for patch in patches]))
     for number in range(_UV_SETS):
         if (uvs := joined(f"TEXCOORD_{number}", (0, 1))) is not None:

@@ -11,6 +11,7 @@ from dataclasses import replace
 import bpy
 
 from bake.gltf import Document, read_bytes, to_glb
+from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets
 from engine_runtime.level.models import Model
@@ -71,7 +72,8 @@ def _put_together(url: str, texts: Mapping[str, int]) -> bytes:
             raise InputError(url, "Its model was deleted meanwhile", "Try again")
         return text["content"]
 
-    document = read_bytes(stored(url))
+    content = stored(url)
+    document = as_stored(content) or read_bytes(content)
     for view in _image_views(document):
         document.views[view] = stored(bytes(document.views[view]).decode())
     return to_glb(document)

@@ -10,6 +10,7 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.models import Model
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
+from exporters.models import standalone
 
 from ..core.reading import evaluated_depsgraph
 from ..core.restoring import Restoring
@@ -70,7 +71,8 @@ class RestoredModels:
             if boxes != (bounding_box(shape, restoring.space),):
                 store_boxes(settings, boxes, restoring.space)
             try:
-                keep(settings, plan_of(walker, shape), config, files)
+                whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
+                keep(settings, plan_of(walker, shape), config, whole)
             except InputError as error:
                 restoring.problems.append(Problem("warning", error.place, error.cause, error.cure))
         return obj
