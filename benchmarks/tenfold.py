@@ -15,7 +15,7 @@ from blender_addon.core.scene import GENERATED
 from blender_addon.demo.layout import SIZE
 from blender_addon.demo.valley import build_valley
 from blender_addon.demo.walk import walk_script
-from blender_addon.importing.scenes import save_file
+from blender_addon.importing.saving import save_file
 from engine_runtime.records.text import format_json
 
 # In valleys from the first, where the walk is. The terrain is centred on the origin.

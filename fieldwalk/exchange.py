@@ -62,14 +62,16 @@ def import_source(source: Path, blend: Path, *, replace: bool = False) -> tuple[
         raise InputError(str(blend), "The file exists", cure)
     loaded = load_level(source)
 
-    from blender_addon.core.files import start_empty_file
-    from blender_addon.importing.scenes import import_level, save_file
+    from blender_addon.core.files import open_blend, start_empty_file
+    from blender_addon.importing.saving import save_file
+    from blender_addon.importing.scenes import import_level
 
     try:
         problems = import_level(loaded, start_empty_file(), Tools(installed_codecs())).problems
     except InputError as error:
         raise error.within(source) from None
     save_file(blend)
+    open_blend(blend)
     return problems
 
 

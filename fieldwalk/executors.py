@@ -6,14 +6,18 @@ import signal
 import sys
 import threading
 from collections.abc import Collection, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from bake.jobs import discard_unfinished
+from bake.outputs import discard_unfinished
 from engine_runtime.errors import InputError
 
+from .interrupts import uninterrupted
+
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_MOST_ON_WINDOWS = 61  # What one of its processes can wait for.
 
 
 def tune_process() -> None:
@@ -31,9 +35,15 @@ def local_pool(workers: int, jobs: int, folders: Collection[Path] = ()) -> Itera
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    class Pool(ProcessPoolExecutor):
+        def submit(self, *call: Any, **keywords: Any) -> Future[Any]:
+            with uninterrupted():  # It starts a worker, which cannot yet ignore Ctrl+C itself.
+                return super().submit(*call, **keywords)
+
     others = set(multiprocessing.active_children())
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(min(workers, jobs), context, _start_worker) as pool:
+    count = min(workers, jobs, _MOST_ON_WINDOWS if sys.platform == "win32" else workers)
+    with Pool(count, context, _start_worker) as pool:
         try:
             yield pool
         except BaseException:  # Ctrl+C should not wait for the models in hand.
@@ -41,7 +51,7 @@ def local_pool(workers: int, jobs: int, folders: Collection[Path] = ()) -> Itera
                 worker.terminate()
                 worker.join()
                 for folder in folders:
-                    discard_unfinished(folder, worker.pid or 0)
+                    discard_unfinished(folder, worker.pid)
             raise
 
 

@@ -13,7 +13,7 @@ from engine_runtime.audio.formats import Header
 from engine_runtime.audio.render import Recorder
 from engine_runtime.audio.system import AudioSystem
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.files import replace_file
+from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.play.game import Game
 
 LONGEST_MINUTES = 60
@@ -25,6 +25,7 @@ def soundtrack(game: Game, path: Path, seconds: float) -> Iterator[None]:
     if seconds > LONGEST_MINUTES * 60:
         cause = f"The script lasts over {LONGEST_MINUTES} minutes, which is too long to record"
         raise InputError(str(path), cause, "Shorten it")
+    refuse_other_kind(path, "a WAV file", lambda old: first_bytes(old, 12)[8:] == b"WAVE")
     state, system, file = game.state, game.system(AudioSystem), io.BytesIO()
     files = system.mixer.files if system else SoundFiles({}, state.assets, state.report)
     with closing(Recorder(file, files, _decode_in_blender)) as recorder:

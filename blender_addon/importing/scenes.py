@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import bpy
 
@@ -58,13 +57,3 @@ def _removing_on_failure(current: bpy.types.Scene) -> Iterator[None]:
         current.fieldwalk.data_version, current.world = version, world
         bpy.data.batch_remove([b for b in bpy.data.all_ids if b.session_uid not in before])
         raise
-
-
-def save_file(path: Path) -> None:
-    """Blender writes beside the file and then renames, so a failure leaves any old one whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        bpy.ops.wm.save_as_mainfile(filepath=str(path.absolute()), compress=True)
-    except RuntimeError as error:
-        cause = f"It cannot be saved ({str(error).removeprefix('Error: ').strip()})"
-        raise InputError(str(path), cause, "Choose a folder that you may write to") from None

@@ -1,11 +1,14 @@
 """EEVEE stills of a game, with no window."""
 
+import re
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
 
-from engine_runtime.files import replace_file
+from engine_runtime.errors import InputError
+from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.game import Game
 
@@ -43,16 +46,29 @@ class Stills:
         self._picture.props.follow(self._state.camera.position)
 
     def render(self, path: Path) -> None:
+        refuse_other_kind(path, "an earlier still", is_still)
         camera, scene = self._state.camera, self._picture.scene
         self._picture.update(camera)
         scene.camera.location = self._picture.stage.space.location(camera.position)
         scene.camera.rotation_quaternion = camera_rotation(camera)
         bpy.ops.render.render(scene=scene.name)
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
-        with tempfile.TemporaryDirectory() as folder:  # Blender does not write atomically.
-            staged = Path(folder, "still.png")
-            result.save_render(str(staged), scene=scene)
-            replace_file(path, staged.read_bytes())
+        replace_file(path, _png(result, scene, path))
 
     def close(self) -> None:
         self._picture.close()
+
+
+def _png(result: bpy.types.Image, scene: bpy.types.Scene, path: Path) -> bytes:
+    """Blender neither writes atomically nor always notices a full disk."""
+    with tempfile.TemporaryDirectory() as folder, suppress(RuntimeError):
+        staged = Path(folder, "still.png")
+        result.save_render(str(staged), scene=scene)
+        if (content := staged.read_bytes())[-8:-4] == b"IEND":
+            return content
+    raise InputError(str(path), "The still cannot be written", "Free some temporary space")
+
+
+def is_still(path: Path) -> bool:
+    """Blender notes the camera's name in the file."""
+    return bool(re.search(rb"tEXtCamera\0[ -~]*Eye", first_bytes(path, 4096)))

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -6,10 +7,12 @@ import pytest
 from PIL import Image
 
 from blender_addon.core.conversion import restore_scene
+from blender_addon.play.stills import is_still
 from engine_runtime.play.script import Script
 from fieldwalk.playing import still_ticks
 from tests.support.outside import ROOT, run_fieldwalk
 from tests.support.play_levels import grove, write_level
+from tests.support.small_levels import picture
 
 WALK = {"tick": 0, "action": "move", "move": "forward", "ticks": 480}
 
@@ -51,8 +54,9 @@ def test_a_bad_reading_names_the_script_and_writes_nothing(play, tmp_path):
     assert not (tmp_path / "save.json").exists()
 
 
-def test_a_save_does_not_replace_the_script(play, tmp_path):
-    assert play({}, "--save", tmp_path / "walk.json")[0] == 2
+@pytest.mark.parametrize("output", ["--save", "--audio"])
+def test_an_output_does_not_replace_the_script(play, tmp_path, output):
+    assert play({}, output, tmp_path / "walk.json")[0] == 2
     assert json.loads((tmp_path / "walk.json").read_text()) == {"seed": "test"}
 
 
@@ -91,6 +95,13 @@ def test_stills_show_the_walk(play, tmp_path):
 
     assert reds(near) > 4 * reds(far) > 0
     assert far[0, 0].argmax() == 2 and far[-1, 0].argmax() == 1  # Sky above, grass below.
+
+    first = Path(result["frames"][0])
+    assert is_still(first)
+    first.write_bytes(picture())
+    code, result = play({"steps": [WALK]}, *options, "--quality", "low")
+    assert f"{first.name}: This file is not an earlier still" in result["error"]
+    assert (code, first.read_bytes()) == (2, picture())
 
 
 def test_hazard_1_a_mirrored_one_sided_cube_faces_outward_in_a_still(empty_scene, play, tmp_path):

@@ -6,12 +6,15 @@ import bpy
 import pytest
 
 from blender_addon.core.files import start_empty_file
-from blender_addon.importing.scenes import save_file
+from blender_addon.importing.saving import save_file
+from exporters.options import GltfOptions
 from fieldwalk.exchange import export_source, import_source
 from tests.support.ground import as_points
-from tests.support.outside import validator_errors
+from tests.support.outside import needs_node, validator_errors
 from tests.support.props import add, gather, instance, linked_copy, paint, saved_image, select
 from tests.support.small_levels import contents, silence
+
+pytestmark = pytest.mark.platform
 
 ops = bpy.ops.fieldwalk
 
@@ -99,7 +102,25 @@ def test_the_second_export_is_the_first(folder):
     assert level.keys() >= {"rivers", "placements", "audio", "characters", "traffic", "gameLoop"}
     assert json.loads(second["level.json"]) == level
     assert second == first
+
+
+@needs_node
+def test_every_model_is_valid(folder):
     assert validator_errors(*(folder / "first").rglob("*.glb")) == {}
+
+
+def test_compressed_models_come_back_with_their_bytes(folder):
+    options = GltfOptions(compress=True)
+    start_empty_file()
+    ops.new_level()
+    author_props(folder)
+    save_file(folder / "props.blend")
+    export_source(folder / "props.blend", folder / "packed", options=options)
+    import_source(folder / "packed", folder / "packed.blend")
+    export_source(folder / "packed.blend", folder / "packed again", options=options)
+    assert contents(folder / "packed again") == contents(folder / "packed")
+    export_source(folder / "packed.blend", folder / "plain")
+    assert not any(b"EXT_meshopt" in content for content in contents(folder / "plain").values())
 
 
 def test_curves_and_turned_zones_come_back_as_authored(folder):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 NODE_TOOLS = ROOT / "tests" / "node"
 MODELS = Path(os.environ.get("FIELDWALK_MODELS", ROOT.parent / "shared" / "models"))
+
+needs_node = pytest.mark.skipif(
+    sys.platform == "win32" and not shutil.which("node"), reason="Wine has no Node"
+)
 
 
 def public_model(name):
