@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,6 +11,8 @@ from .errors import BakeError
 from .options import Options, Target
 
 FORMAT, VERSION = "fieldwalk-lods", 1
+
+_KINDS: dict[Any, Any] = {float: Real, int: Integral}
 
 type Point = tuple[float, float, float]
 
@@ -26,6 +29,11 @@ class LevelReport:
     switch_distance: float  # Suggested: draw this level from here outward. 0 for the first.
     target: Target | None = None  # None for the full level and the billboard.
     missed: str | None = None  # Why the target was not met.
+
+    def __post_init__(self) -> None:
+        for item in fields(self):
+            if not isinstance(getattr(self, item.name), _KINDS.get(item.type, item.type)):
+                raise TypeError(f"a level's {item.name} is {getattr(self, item.name)!r}")
 
 
 @dataclass(frozen=True)

@@ -181,6 +181,8 @@ def _record(record_type: type[Record], value: Json, path: str) -> Record:
             if held is not None:
                 arguments[item.name] = _decoder(item.type)(held, place)
             elif item.required:
+                if item.key in value:
+                    raise InputError(place, "Found null", "Give it a value", "missing")
                 raise InputError(place, "This key is missing", "Add it", "missing")
         except InputError as error:
             if index == 0 and get_origin(item.type) is Literal and held is not None:

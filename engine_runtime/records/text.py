@@ -86,6 +86,8 @@ def _syntax_error(error: json.JSONDecodeError) -> InputError:
     place = f"line {error.lineno}, column {error.colno}"
     if "trailing comma" in error.msg:
         return InputError(place, "JSON allows no comma before a closing bracket", "Remove it")
+    if error.doc.startswith(("//", "/*", "#", "```"), error.pos):
+        return InputError(place, "JSON allows no comments and no Markdown fence", "Remove it")
     if error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated"):
         return InputError(place, "The JSON is cut off", "Copy or export the file again")
     return InputError(place, f"This is not JSON ({error.msg})", "Correct the text there")

@@ -223,6 +223,19 @@ def test_the_key_follows_all_that_the_exporter_reads(level_scene, tmp_path, is_c
         seen.append(key())
 
 
+def test_a_rigged_character_keeps_its_faces_and_gets_its_tiles(level_scene, tmp_path):
+    obj, _ = tiled_crate(tmp_path)
+    bpy.ops.fieldwalk.add_figure()
+    obj.parent = bpy.context.object
+    loaded = read_scene(level_scene)
+    (model,) = loaded.level.models.values()
+    document = read_bytes(loaded.assets.read(model.url))
+    (parts,) = (it["primitives"] for it in document.items("meshes") if it["name"] == "Crate")
+    names = [document.items("materials")[part["material"]]["name"] for part in parts]
+    assert names == ["Paint.1001", "Paint.1002", "Paint.1020"]
+    assert len(document.items("images")) == 3 and len(obj.data.materials) == 1
+
+
 def test_a_characters_missing_texture_is_named(level_scene, tmp_path):
     bpy.ops.fieldwalk.add_figure()
     body = next(obj for obj in model_objects(bpy.context.object) if obj.type == "MESH")

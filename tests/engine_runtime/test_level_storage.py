@@ -62,6 +62,7 @@ def test_windows_text_reads_the_same(tmp_path, encoding):
     [
         ("", "is empty"),
         ('{"a": [1,\n2,]}', "line 2, column 2: JSON allows no comma"),
+        ('{"a": 1 // one\n}', "line 1, column 9: JSON allows no comments"),
         ('{"a": [1, 2', "cut off"),
         ('{"a":\nNaN}', "line 2: NaN is not a finite"),
         ('{"a": 1e999}', "not a finite"),

@@ -13,6 +13,7 @@ DISC, BOUNDS = {"center": [0, 0], "radius": 3}, {"bounds": {"w": 9, "d": 9}}
     [
         (Region, DISC | {"material": "lava"}, "material", '"grass" or'),
         (Region, DISC | {"radius": "3"}, "radius", "Write a number."),
+        (Region, DISC | {"radius": None}, "radius", "Found null"),
         (Region, {"center": [0, 0]}, "radius", "missing"),
         (Region, {"center": [0], "halfExtents": [1, 1]}, "center", "Write 2."),
         (Region, {"points": [[0, 0]], "width": 2, "falloff": "x"}, "falloff", "a number"),
