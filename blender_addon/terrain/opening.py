@@ -56,6 +56,8 @@ class FIELDWALK_OT_open_heightmap(SettingsOperator):
         for name, value in stated.items():
             setattr(settings, f"heightmap_{name}", value)
         settings.heightmap, settings.shape = image, "HEIGHTMAP"
+        if heightmap.in_metres:
+            settings.heightmap_span = heightmap.values.min(), heightmap.values.max()
         for cause, cure in heightmap.warnings:
             self.report({"WARNING"}, f"{cause}. {cure}")
         rows, columns = heightmap.values.shape
@@ -73,8 +75,6 @@ def _set_range(settings: Any, image: bpy.types.Image, heightmap: Heightmap, spac
         settings.heightmap_low, settings.heightmap_high = 0, space.units(1)
     elif was_in_metres and not heightmap.in_metres:
         settings.heightmap_low, settings.heightmap_high = 0, space.units(DEFAULT_WHITE)
-    values = heightmap.values
-    settings.heightmap_span = (values.min(), values.max()) if heightmap.in_metres else (0, 1)
 
 
 CLASSES = (FIELDWALK_OT_open_heightmap,)

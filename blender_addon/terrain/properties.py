@@ -46,7 +46,7 @@ def raw_setting(name: str, **more: Any) -> Any:
 
 
 def _heightmap_changed(settings: Any, context: bpy.types.Context) -> None:
-    settings.heightmap_whole_metres = True
+    settings.heightmap_whole_metres, settings.heightmap_span = True, (0, 1)
     settings_changed(settings, context)
 
 
