@@ -17,10 +17,11 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import start_empty_file
 from blender_addon.props.instancer import write_instances
 from blender_addon.scatter import preview
+from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.level import Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.ground import Ground
 from engine_runtime.world.placement import upright_bases
 from tests.support.props import add, linked_copy, paint, points
 
@@ -105,7 +106,8 @@ def obstacles(count):
     ids = tuple(map(str, range(count)))
     placed = Placements(ids, ("a",) * count, positions, upright_bases(rng.uniform(0, 6, count)))
     level = Level(collision={"a": (Box(center=(0, 1, 0), half_extents=(0.5, 1, 0.5)),)})
-    build, index = milliseconds(lambda: Obstacles(level, placed), 3), Obstacles(level, placed)
+    parts = Ground.of(level), level.collision, placed
+    build, index = milliseconds(lambda: BoxSolids(*parts), 3), BoxSolids(*parts)
     places = rng.uniform(-half, half, (1000, 2)).tolist()
     near = milliseconds(lambda: [index.near(x, z, 1) for x, z in places])
     ray = milliseconds(lambda: [index.ray((x, 1, z), (0.6, 0, 0.8), 50) for x, z in places])

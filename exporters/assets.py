@@ -2,6 +2,7 @@
 
 from pathlib import PurePosixPath
 
+from engine_runtime.collision.mesh_file import SUFFIX
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.walk import Keys
 
@@ -12,6 +13,7 @@ from .survey import Survey
 
 _FOLDERS = {
     "models": (".glb", ".gltf"),
+    "collision": (SUFFIX,),
     "sounds": (".wav", ".ogg", ".oga", ".opus", ".mp3", ".flac", ".m4a", ".aac"),
     "textures": (".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".hdr", ".exr"),
 }

@@ -8,8 +8,8 @@ from engine_runtime.level import Assets, Level
 from engine_runtime.level.placements import Placements
 from engine_runtime.surface import Surface
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances
 from engine_runtime.world.surfaces import road_surfaces, terrain_surface, water_surfaces
+from engine_runtime.world.world import World
 
 from .gltf.surfaces import surfaces_glb
 from .models import read_model
@@ -24,7 +24,7 @@ class Survey:
     def moved(self, level: Level, assets: Assets, models: dict[str, Document]) -> "Survey":
         """The same level under other urls."""
         survey = Survey(level, assets, self.tools)
-        survey._models, survey.instances = models, self.instances
+        survey._models, survey.world = models, self.world
         return survey
 
     def model(self, url: str) -> Document:
@@ -34,13 +34,17 @@ class Survey:
         return self._models[url]
 
     @cached_property
-    def ground(self) -> Ground:
-        return self.of_landscape("ground", lambda: Ground.of(self.level))
+    def world(self) -> World:
+        ground = self.of_landscape("ground", lambda: Ground.of(self.level))
+        return World(self.level, self.assets, ground)
 
-    @cached_property
+    @property
+    def ground(self) -> Ground:
+        return self.world.ground
+
+    @property
     def instances(self) -> Placements:
-        """Placements, catalog markers and drawn scatter."""
-        return all_instances(self.level, self.ground)
+        return self.world.instances
 
     @cached_property
     def terrain(self) -> Surface | None:

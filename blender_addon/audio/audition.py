@@ -11,8 +11,7 @@ from engine_runtime.audio.mixer import Mixer
 from engine_runtime.audio.occlusion import LineTest, blocked_by
 from engine_runtime.errors import Problem
 from engine_runtime.records import Point3
-from engine_runtime.world.instances import all_instances
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.world import World
 
 from ..core.conversion import read_scene
 from ..core.interface import LevelOperator
@@ -88,8 +87,9 @@ class Audition:
         self._walls_are_stale = bool(audio.speakers and audio.occlusion)
 
     def _read_walls(self, scene: bpy.types.Scene) -> None:
-        level = read_scene(scene).level
-        self._line_test = blocked_by(Obstacles(level, all_instances(level, current_ground(scene))))
+        loaded = read_scene(scene)
+        world = World(loaded.level, loaded.assets, current_ground(scene))
+        self._line_test = blocked_by(world.solids)
         self._walls_are_stale, self._edits = False, edit_count()
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Box, Centre, Dims
 from engine_runtime.records import Floats
-from engine_runtime.world.obstacles import world_bounds
 
 from ..core.space import Space, tidy
 from .settings import ModelSettings

@@ -6,13 +6,13 @@ from pathlib import Path
 import bpy
 
 from engine_runtime.errors import InputError
-from engine_runtime.play.boxes import highest_top
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.live import LivePlay
 from engine_runtime.play.saves import prepare_game
 from engine_runtime.play.script import load_script
 from engine_runtime.play.state import State
 from engine_runtime.play.walk import EYE_HEIGHT
+from engine_runtime.world.world import Start
 
 from ..core.conversion import read_scene
 from .options import Options
@@ -59,8 +59,10 @@ def play_folder(scene: bpy.types.Scene) -> Path:
 
 
 def _stand_below(state: State, eye: Camera) -> None:
-    """On the prop or the ground under an eye, rather than falling from a great height."""
-    x, y, z = eye.position
-    floor = highest_top(state.boxes_near(x, z, 0), x, z, floor=state.ground.height(x, z), limit=y)
-    state.teleport((x, floor, z), eye.heading)
-    state.aim(pitch=eye.pitch if y - EYE_HEIGHT - floor < _KEEPS_PITCH else 0.0)
+    """On the floor under an eye, rather than falling from a great height, if there is one."""
+    if feet := state.world.standing.below(eye.position):
+        state.teleport(feet, eye.heading)
+        is_near = eye.position[1] - EYE_HEIGHT - feet[1] < _KEEPS_PITCH
+        state.aim(pitch=eye.pitch if is_near else 0.0)
+        if state.level.spawn is None:
+            state.start = Start(feet, eye.heading)

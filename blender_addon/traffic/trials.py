@@ -14,9 +14,7 @@ from engine_runtime.level.traffic import Car
 from engine_runtime.play.traffic.footing import Footing
 from engine_runtime.play.traffic.trial import Trial
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.world import World
 
 from ..core.conversion import read_scene
 from ..core.drawing import draw_polylines
@@ -73,9 +71,9 @@ class FIELDWALK_OT_test_drive(JobOperator):
             cure = "Select a road, a route or a car that has one"
             raise InputError(self.subject, "There is nothing to drive", cure)
         name, key = subject.name, scene.session_uid
-        level, cars = self._plan(scene, subject)
-        ground = Ground.of(level)
-        footing = Footing(ground, Obstacles(level, all_instances(level, ground)))
+        loaded = read_scene(scene)
+        level, cars = self._plan(scene, loaded.level, subject)
+        footing = Footing(World(level, loaded.assets).solids)
         trials = [Trial(level, car, footing) for car in cars]
         for index, trial in enumerate(trials):
             for done in trial.run():
@@ -90,13 +88,11 @@ class FIELDWALK_OT_test_drive(JobOperator):
         trouble = f"{len(marks)} marked" if marks else "no trouble"
         return "INFO" if is_finished and not marks else "WARNING", f"{name}: {summary}, {trouble}"
 
-    def _plan(self, scene: bpy.types.Scene, subject: bpy.types.Object) -> tuple[Level, list[Car]]:
+    def _plan(
+        self, scene: bpy.types.Scene, level: Level, subject: bpy.types.Object
+    ) -> tuple[Level, list[Car]]:
         """A car drives as it is tuned. A curve's every spline is driven both ways."""
-        level, space, is_set = (
-            read_scene(scene).level,
-            Space.of(scene),
-            self.properties.is_property_set,
-        )
+        space, is_set = Space.of(scene), self.properties.is_property_set
         identifier = object_ids(scene)[subject.session_uid]
         if role_of(subject) == CAR:
             cars = level.traffic.cars if level.traffic else ()

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..collision.solids import Solids
 from ..level.audio import FULL_RANGE_HZ, Occlusion
 from ..records import Point3
-from ..world.obstacles import Obstacles
 
 # Whether anything lies between the listener and the emitter.
 type LineTest = Callable[[Point3, Point3], bool]
@@ -17,11 +17,11 @@ _NEAREST = 1.0
 _SHORT_OF_THE_EMITTER = 0.001
 
 
-def blocked_by(obstacles: Obstacles) -> LineTest:
+def blocked_by(solids: Solids) -> LineTest:
     def is_blocked(listener: Point3, emitter: Point3) -> bool:
         towards = emitter[0] - listener[0], emitter[1] - listener[1], emitter[2] - listener[2]
         reach = math.hypot(*towards) - _SHORT_OF_THE_EMITTER
-        return obstacles.ray(listener, towards, reach) is not None
+        return solids.ray(listener, towards, reach) is not None
 
     return is_blocked
 

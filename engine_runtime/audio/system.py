@@ -60,7 +60,7 @@ class AudioSystem(System):
         super().__init__(state)
         audio = state.level.audio
         files = SoundFiles(audio.sounds, state.assets, state.report)
-        self.mixer = Mixer(audio, files, state.camera.position, blocked_by(state.obstacles))
+        self.mixer = Mixer(audio, files, state.camera.position, blocked_by(state.solids))
         self.outputs: list[Callable[[Mix], None]] = []  # Each is given every tick's mix.
         self._played: dict[str, int] = {}
         self._steps: dict[str, int] = {}  # By surface, so that its sounds take turns.

@@ -8,6 +8,7 @@ from .assets import Assets
 from .audio import Audio
 from .budgets import Budgets
 from .characters import Characters
+from .collision import MeshCollision, Viewpoint
 from .document import Marker, SceneDocument
 from .environment import Environment, River
 from .game_loop import GameLoop
@@ -31,12 +32,14 @@ class Level(Record):
 
     models: dict[str, Model] = field(default_factory=dict)
     collision: dict[str, tuple[Box, ...]] = field(default_factory=dict)  # By model.
+    mesh_collision: MeshCollision | None = None  # Without it, play follows the engine's own rules.
     placements: Placements = field(default_factory=Placements.empty)
     document: SceneDocument = SceneDocument()
 
     audio: Audio = Audio()
 
     player: Player = Player()
+    camera: Viewpoint | None = None
 
     routes: tuple[Route, ...] = ()
     traffic: Traffic | None = None

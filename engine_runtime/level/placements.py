@@ -1,6 +1,8 @@
 """Every placed prop, as columns."""
 
+from collections.abc import Container
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -66,6 +68,14 @@ class Placements(Table):
             "position": position,
             "basis": basis,
         }
+
+    def without(self, ids: Container[str]) -> "Placements":
+        return self.where([identifier not in ids for identifier in self.ids])
+
+    def where(self, is_kept: list[bool]) -> "Placements":
+        ids, mask = tuple(compress(self.ids, is_kept)), np.array(is_kept, dtype=bool)
+        models = tuple(compress(self.models, is_kept))
+        return Placements(ids, models, self.positions[mask], self.bases[mask], self.extras)
 
     def rows_by_model(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}

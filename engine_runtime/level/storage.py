@@ -16,7 +16,7 @@ from .scene_document import is_scene_document, read_document
 
 FILE_NAME = "level.json"
 FORMAT = "fieldwalk-level"
-VERSION = 1
+VERSION = 2
 
 
 def load_level(source: Path) -> LoadedLevel:
@@ -66,7 +66,7 @@ def level_text(level: Level) -> str:
 
 def level_schema() -> Json:
     schema = json_schema(Level)
-    header = {"format": {"const": FORMAT}, "version": {"const": VERSION}}
+    header = {"format": {"const": FORMAT}, "version": {"enum": [1, VERSION]}}
     return schema | {"properties": header | schema["properties"], "required": list(header)}
 
 

@@ -29,7 +29,7 @@ def flown(camera: Camera, held: Collection[str], dt: float) -> Point3:
 
 class _Destination(Record):
     x: float
-    y: float = -_FARTHEST
+    y: float | None = None
     z: float
     yaw: float | None = None
 
@@ -76,7 +76,8 @@ class Flight(System):
             goal = decode(_Destination, given, "input")
         except InputError as error:
             return str(error)
-        if max(abs(goal.x), abs(goal.y), abs(goal.z)) > _FARTHEST:
+        if max(abs(goal.x), abs(goal.y or 0), abs(goal.z)) > _FARTHEST:
             return "too far"
-        self.state.teleport((goal.x, goal.y, goal.z), goal.yaw)
+        state, x, z = self.state, goal.x, goal.z
+        state.teleport(state.world.floor_at(x, z) if goal.y is None else (x, goal.y, z), goal.yaw)
         return None

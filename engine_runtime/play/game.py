@@ -13,7 +13,7 @@ from .snapshot import restore_core, snapshot_core
 from .state import State
 from .system import Action, HudLine, Phase, Prompt, Reading, System, Value
 from .systems import SYSTEMS
-from .walk import MOVES, WalkController
+from .walk import MOVES
 
 
 class Game:
@@ -31,7 +31,6 @@ class Game:
         self._early = [system for system in self.systems if system.phase == Phase.EARLY]
         self._later = self.systems[len(self._early) :]
         self._walks = not self.bindings.actions.keys().isdisjoint((*MOVES, "jump"))
-        self._controller = WalkController(state.ground, state.boxes_near)
 
     @classmethod
     def start(cls, loaded: LoadedLevel, seed: str | float | None = None) -> "Game":
@@ -52,9 +51,11 @@ class Game:
         for system in self._early:
             system.tick(dt)
         if self._walks and state.carrier is None:
-            self._controller.tick(
-                state.player, state.walk, dt, held=state.held, heading=state.heading
-            )
+            player = state.player
+            state.controller.tick(player, state.walk, dt, held=state.held, heading=state.heading)
+            if state.world.is_outside(player.x, player.y, player.z):
+                state.log("player.fell")
+                state.respawn()
         for system in self._later:
             system.tick(dt)
         now = round_half_up(state.tick * dt * 1000 * 1000) / 1000

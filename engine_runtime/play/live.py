@@ -5,6 +5,7 @@ import time
 from collections import deque
 from dataclasses import replace
 
+from ..collision.meshes import MeshSolids
 from ..records import Json
 from .camera import Camera
 from .flight import flown
@@ -13,6 +14,7 @@ from .recorder import Recorder
 from .replay import Replay, Run
 from .runner import TICKS_PER_SECOND, Runner
 from .script import Script
+from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT
 
 # Down to four frames a second the game keeps up with the clock; below that it slows.
 _LONGEST_FRAME = 0.25
@@ -20,6 +22,8 @@ _STEEPEST = 1.55
 _AIM_DECIMALS = 4  # Keeps recordings short, and is finer than a pixel.
 _TELEPORT = 5.0  # A move this long in one tick is not blended.
 _CROUCH_RATE = 14.0
+_LONGEST_STEP = 1.0
+_MOST_LAG = EYE_HEIGHT - CROUCHED_EYE_HEIGHT
 
 
 class LivePlay:
@@ -38,7 +42,7 @@ class LivePlay:
         self._tapped: set[str] = set()  # A press between two ticks still counts for one.
         self._turn = self._tilt = 0.0
         self._before = game.state.camera
-        self._stoop = 0.0  # How far the drawn eye lags behind a crouch.
+        self._stoop = 0.0  # How far the drawn eye lags behind a crouch or a stair.
 
     @property
     def alpha(self) -> float:
@@ -52,10 +56,11 @@ class LivePlay:
         now = self.game.state.camera
         alpha = 1.0 if math.dist(self._before.position, now.position) > _TELEPORT else self.alpha
         camera = self._before.towards(now, alpha)
-        if self.game.state.viewpoint or self.replay:
+        if self.game.state.viewpoint:
             return camera
         x, y, z = camera.position
-        return Camera((x, y + self._stoop, z), *self._aim())
+        aim = (camera.heading, camera.pitch) if self.replay else self._aim()
+        return Camera((x, y + self._stoop, z), *aim)
 
     def press(self, action: str) -> None:
         if action in self._down:
@@ -131,16 +136,26 @@ class LivePlay:
     def _tick(self) -> None:
         state, started = self.game.state, time.perf_counter()
         self._before, eye_height = state.camera, state.eye.position[1] - state.player.y
+        feet, was_walking = state.player.position, self._walks_on_meshes()
         if self.replay:
             self._tick_replay(self.replay)
         else:
             self._tick_input()
-        if not (state.viewpoint or self.replay):
+        if not state.viewpoint:
             dropped = eye_height - (state.eye.position[1] - state.player.y)
+            is_a_step = math.dist(feet, state.player.position) < _LONGEST_STEP
+            if was_walking and is_a_step and self._walks_on_meshes():
+                lag = self._stoop + dropped + feet[1] - state.player.y
+                dropped = max(-_MOST_LAG, min(_MOST_LAG, lag)) - self._stoop
             x, y, z = self._before.position
             self._before = replace(self._before, position=(x, y - dropped, z))
             self._stoop += dropped
         self.tick_seconds.append(time.perf_counter() - started)
+
+    def _walks_on_meshes(self) -> bool:
+        state = self.game.state
+        is_walking = state.player.grounded and state.carrier is None
+        return is_walking and isinstance(state.solids, MeshSolids)
 
     def _tick_replay(self, replay: Replay) -> None:
         replay.tick()

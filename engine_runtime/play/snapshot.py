@@ -7,6 +7,7 @@ from dataclasses import field
 
 from ..errors import InputError
 from ..records import Json, Point2, Point3, Record, decode, encode
+from ..world.world import Start
 from .camera import Camera
 from .state import State
 from .system import System
@@ -43,6 +44,11 @@ class _Viewpoint(Record):
     pitch: float
 
 
+class _Start(Record):
+    position: Point3
+    heading: float
+
+
 class Snapshot(Record):
     seed: str | float
     tick: int
@@ -52,6 +58,7 @@ class Snapshot(Record):
     player: _Walker
     carrier: str | None = None
     viewpoint: _Viewpoint | None = None
+    start: _Start | None = None  # Of a walk that began below the view, in a level with no spawn.
     fired_at: dict[str, float] = field(default_factory=dict)
     runs: dict[str, int] = field(default_factory=dict)
     systems: dict[str, Json] = field(default_factory=dict)
@@ -70,6 +77,7 @@ def snapshot_core(
             player=_Walker(**dataclasses.asdict(state.player)),
             carrier=state.carrier,
             viewpoint=_Viewpoint(**vars(state.viewpoint)) if state.viewpoint else None,
+            start=None if state.start == state.world.start else _Start(**state.start._asdict()),
             fired_at=fired_at,
             runs=runs,
             systems=systems,
@@ -95,6 +103,9 @@ def restore_core(state: State, systems: Sequence[System], snapshot: Json) -> Sna
         setattr(state.player, item.name, getattr(saved.player, item.name))
     state.carrier, view = saved.carrier, saved.viewpoint
     state.viewpoint = Camera(view.position, view.heading, view.pitch) if view else None
+    state.start = (
+        Start(start.position, start.heading) if (start := saved.start) else state.world.start
+    )
     for system in systems:
         _restore_system(system, saved.systems[system.name])
     return saved

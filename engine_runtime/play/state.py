@@ -3,31 +3,39 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ..collision.box_rules import Aabb
+from ..collision.boxes import BoxSolids
+from ..collision.meshes import MeshSolids
+from ..collision.solids import RADIUS
 from ..errors import Problem
 from ..javascript import is_finite, is_name
 from ..level import LoadedLevel
 from ..records import Json, Point3
 from ..rng import Rng
-from ..world.ground import Ground
-from ..world.instances import all_instances, missing_models
-from ..world.obstacles import Obstacles
-from .boxes import RADIUS, Aabb
+from ..world.instances import missing_models
+from ..world.world import World
 from .camera import Camera
+from .mesh_walk import MeshWalkController
 from .timeline import Timeline
-from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, Walker
-
-_LOOK_AHEAD = 1.0  # Metres that the player walks between two queries of the spatial index.
+from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, WalkController, Walker
 
 
 class State:
     def __init__(
-        self, loaded: LoadedLevel, seed: str | float | None = None, ground: Ground | None = None
+        self, loaded: LoadedLevel, seed: str | float | None = None, world: World | None = None
     ) -> None:
+        """`world` is the level's own, from a caller who has it already."""
         self.level, self.assets = loaded.level, loaded.assets
-        self.problems = list(dict.fromkeys([*loaded.problems, *missing_models(self.level)]))
-        self.ground = ground or Ground.of(self.level)
-        self.instances = all_instances(self.level, self.ground)
-        self.obstacles = Obstacles(self.level, self.instances)
+        self.world = world = world or World(self.level, self.assets)
+        self.instances, self.solids = world.instances, world.solids
+        self.ground = self.solids.ground
+        found = *loaded.problems, *missing_models(self.level), *world.problems
+        self.problems = list(dict.fromkeys(found))
+        self.controller = (
+            MeshWalkController(self.solids, self._moving_boxes_near)
+            if isinstance(self.solids, MeshSolids)
+            else WalkController(self.ground, self._boxes_near)
+        )
         # Each gives more boxes, such as cars, within a distance of an x and a z. They stop only
         # the walker.
         self.moving_boxes: list[Callable[[float, float, float], Iterable[Aabb]]] = []
@@ -50,8 +58,7 @@ class State:
         self.carrier: str | None = None
         self.viewpoint: Camera | None = None  # Seen from instead of the player's eyes.
 
-        self._boxes: list[Aabb] = []
-        self._listed = 0.0, 0.0, -1.0  # The middle and the half width of the square that they meet.
+        self.start = world.start  # Where the player comes back to.
         self._listeners: dict[type, list[Callable[[Any], None]]] = {}
         self.respawn()
 
@@ -74,30 +81,15 @@ class State:
             self.pitch = float(pitch)
 
     def teleport(self, position: Sequence[float], heading: float | None = None) -> None:
-        """Put the player's feet at a point, or on the ground if that is higher."""
+        """Put the player's feet at a point, unless the ground buries it."""
         x, y, z = position
-        self.player.place((x, max(y, self.ground.height(x, z)), z))
+        self.player.place(self.world.unburied((x, y, z)))
         self.aim(heading)
         self.player.heading = self.player.facing = self.heading
 
     def respawn(self) -> None:
         self.pitch = 0.0
-        if spawn := self.level.spawn:
-            self.teleport(spawn.position.point, spawn.rotation_y or 0.0)
-        else:
-            self.teleport((0.0, self.ground.height(0.0, 0.0), 0.0), 0.0)
-
-    def boxes_near(self, x: float, z: float, distance: float) -> list[Aabb]:
-        """All that a walker can touch after moving that far along each axis, and perhaps more."""
-        reach = distance + RADIUS + 1e-6
-        listed_x, listed_z, listed_reach = self._listed
-        if max(abs(x - listed_x), abs(z - listed_z)) + reach > listed_reach:
-            self._listed = x, z, reach + _LOOK_AHEAD
-            self._boxes = [box[2:] for box in self.obstacles.near(*self._listed)]
-        boxes = self._boxes.copy()
-        for near in self.moving_boxes:
-            boxes += near(x, z, reach)
-        return boxes
+        self.teleport(*self.start)
 
     def listen[Event](self, kind: type[Event], listener: Callable[[Event], None]) -> None:
         self._listeners.setdefault(kind, []).append(listener)
@@ -115,3 +107,12 @@ class State:
         """Tell the user, once, of something that play goes on without."""
         if problem not in self.problems:
             self.problems.append(problem)
+
+    def _boxes_near(self, x: float, z: float, distance: float) -> list[Aabb]:
+        """All that a walker can touch after moving that far along each axis, and perhaps more."""
+        assert isinstance(self.solids, BoxSolids)
+        still = self.solids.around(x, z, distance + RADIUS)
+        return [*still, *self._moving_boxes_near(x, z, distance)]
+
+    def _moving_boxes_near(self, x: float, z: float, distance: float) -> list[Aabb]:
+        return [box for near in self.moving_boxes for box in near(x, z, distance + RADIUS + 1e-6)]

@@ -6,9 +6,9 @@ from dataclasses import field
 
 import numpy as np
 
+from ..collision.solids import HEIGHT
 from ..level.document import Volume
 from ..records import Json, Point3, Record, decode, encode
-from .boxes import HEIGHT
 from .events import VolumeEntered, VolumeLeft
 from .flight import Flight
 from .state import State

@@ -1,13 +1,13 @@
-"""The engine's walk controller."""
+"""The engine's walk controller, and the steering that the mesh walker shares with it."""
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..collision.box_rules import Aabb, highest_top, limit_step
 from ..level.player import Movement, Player, SlopeSlide, Swim
 from ..records import Point3
-from .boxes import Aabb, highest_top, limit_step
 
 MOVES = ("moveForward", "moveBack", "moveLeft", "moveRight")
 METRES_PER_SPEED_UNIT = 1.75
@@ -32,7 +32,7 @@ class Heights(Protocol):
 
 @dataclass(slots=True)
 class Walker:
-    """An upright box, positioned by its feet."""
+    """The player's body, positioned by its feet."""
 
     x: float = 0.0
     y: float = 0.0
@@ -80,15 +80,9 @@ class WalkController:
         analog: Mapping[str, float] | None = None,
     ) -> None:
         movement = settings.movement
-        if heading is None:
-            rate = _KEY_TURN_SPEED if movement.turn_speed is None else movement.turn_speed
-            heading = walker.heading - (("turnRight" in held) - ("turnLeft" in held)) * rate * dt
-        walker.heading = heading
-        forward, right = intent(held, analog)
         walker.crouched = "crouch" in held
         walker.swimming = self._swims(walker, movement)
-        speed = _speed(walker, settings, sprinting="sprint" in held, backwards=forward < 0)
-        _accelerate(walker, movement, forward, right, speed, dt)
+        is_pushing = steer(walker, settings, dt, held, heading, analog)
 
         old_lift = walker.lift
         _jump_and_fall(walker, settings, "jump" in held, dt)
@@ -101,8 +95,14 @@ class WalkController:
         water = self.ground.water_height(walker.x, walker.z) if movement.swim else None
         if water is not None and floor < water:
             walker.y = water
-        if forward or right:
-            _face(walker, movement.turn_speed, dt)
+        if is_pushing:
+            face_course(walker, movement.turn_speed, dt)
+
+    def shove(self, walker: Walker, settings: Player, step_x: float, step_z: float) -> None:
+        """Move it over the ground, as far as walls allow."""
+        boxes = self.boxes_near(walker.x, walker.z, math.hypot(step_x, step_z))
+        x, z = limit_step(boxes, walker.position, (step_x, step_z), settings.movement.step_height)
+        walker.x, walker.z = walker.x + x, walker.z + z
 
     def _swims(self, walker: Walker, movement: Movement) -> bool:
         water = self.ground.water_height(walker.x, walker.z) if movement.swim else None
@@ -121,32 +121,65 @@ class WalkController:
             boxes = self.boxes_near(walker.x, walker.z, max(abs(step[0]), abs(step[1])))
             step = limit_step(boxes, walker.position, step, reach)
         x, z = walker.x + step[0], walker.z + step[1]
-        if slide := movement.slope_slide:
-            x, z = self._slide(x, z, _SLOPE_SLIDE if slide is True else slide, dt)
-        if movement.max_climb_grade is not None:
-            x, z = self._climb(walker, x, z, movement.max_climb_grade)
-        walker.x, walker.z = x, z
+        walker.x, walker.z = obey_slopes(self.ground, walker, movement, x, z, dt)
 
-    def _slide(self, x: float, z: float, slide: SlopeSlide, dt: float) -> tuple[float, float]:
-        height, probe = self.ground.height, _SLOPE_PROBE
-        across = height(x - probe, z) - height(x + probe, z)
-        along = height(x, z - probe) - height(x, z + probe)
-        length = math.hypot(across, 2 * probe, along)
-        up = 2 * probe / length
-        if up >= slide.max_climb_slope:
-            return x, z
-        return (
-            x + across / length / up * _SLIDE_SPEED * dt,
-            z + along / length / up * _SLIDE_SPEED * dt,
-        )
 
-    def _climb(self, walker: Walker, x: float, z: float, grade: float) -> tuple[float, float]:
-        here = self.ground.height(walker.x, walker.z)
-        for goal in (x, z), (x, walker.z), (walker.x, z):
-            length = math.hypot(goal[0] - walker.x, goal[1] - walker.z)
-            if length < 0.0001 or (self.ground.height(*goal) - here) / length <= grade:
-                return goal
-        return walker.x, walker.z
+def steer(
+    walker: Walker,
+    settings: Player,
+    dt: float,
+    held: Collection[str],
+    heading: float | None,
+    analog: Mapping[str, float] | None,
+) -> bool:
+    """Turn, and change the speed over the ground. Gives whether the player is pushing at all."""
+    movement = settings.movement
+    if heading is None:
+        rate = _KEY_TURN_SPEED if movement.turn_speed is None else movement.turn_speed
+        heading = walker.heading - (("turnRight" in held) - ("turnLeft" in held)) * rate * dt
+    walker.heading = heading
+    forward, right = intent(held, analog)
+    speed = _speed(walker, settings, sprinting="sprint" in held, backwards=forward < 0)
+    _accelerate(walker, movement, forward, right, speed, dt)
+    return bool(forward or right)
+
+
+def obey_slopes(
+    ground: Heights, walker: Walker, movement: Movement, x: float, z: float, dt: float
+) -> tuple[float, float]:
+    """Where a step to (x, z) ends, under the settings for sliding and climbing."""
+    if slide := movement.slope_slide:
+        x, z = _slide(ground, x, z, _SLOPE_SLIDE if slide is True else slide, dt)
+    if movement.max_climb_grade is not None:
+        x, z = _climb(ground, walker, x, z, movement.max_climb_grade)
+    return x, z
+
+
+def _slide(
+    ground: Heights, x: float, z: float, slide: SlopeSlide, dt: float
+) -> tuple[float, float]:
+    height, probe = ground.height, _SLOPE_PROBE
+    across = height(x - probe, z) - height(x + probe, z)
+    along = height(x, z - probe) - height(x, z + probe)
+    length = math.hypot(across, 2 * probe, along)
+    up = 2 * probe / length
+    if up >= slide.max_climb_slope:
+        return x, z
+    return (
+        x + across / length / up * _SLIDE_SPEED * dt,
+        z + along / length / up * _SLIDE_SPEED * dt,
+    )
+
+
+def _climb(
+    ground: Heights, walker: Walker, x: float, z: float, grade: float
+) -> tuple[float, float]:
+    here = ground.height(walker.x, walker.z)
+    for goal in (x, z), (x, walker.z), (walker.x, z):
+        length = math.hypot(goal[0] - walker.x, goal[1] - walker.z)
+        if length < 0.0001 or (ground.height(*goal) - here) / length <= grade:
+            return goal
+    return walker.x, walker.z
 
 
 def intent(held: Collection[str], analog: Mapping[str, float] | None = None) -> tuple[float, float]:
@@ -194,11 +227,15 @@ def _accelerate(
         walker.vz *= friction
 
 
-def _jump_and_fall(walker: Walker, settings: Player, jump: bool, dt: float) -> None:
+def take_off(walker: Walker, settings: Player, jump: bool) -> None:
     can_jump = walker.grounded and not (walker.jump_held or walker.crouched or walker.swimming)
     if jump and can_jump:
         walker.vy, walker.grounded = settings.physics.jump_velocity, False
     walker.jump_held = jump
+
+
+def _jump_and_fall(walker: Walker, settings: Player, jump: bool, dt: float) -> None:
+    take_off(walker, settings, jump)
     if walker.swimming:
         _land(walker)
     elif not walker.grounded:
@@ -229,7 +266,7 @@ def _settle(walker: Walker, movement: Movement, floor: float, rise: float | None
         walker.y = floor
 
 
-def _face(walker: Walker, turn_speed: float | None, dt: float) -> None:
+def face_course(walker: Walker, turn_speed: float | None, dt: float) -> None:
     goal = math.atan2(walker.vx, walker.vz)
     most = 0.0 if turn_speed is None else turn_speed * dt
     turn = math.remainder(goal - walker.facing, math.tau)

@@ -1,7 +1,5 @@
 """Everything that stands in a level: placements, markers that name a model, and scatter."""
 
-from itertools import compress
-
 import numpy as np
 
 from ..errors import Problem
@@ -29,14 +27,7 @@ def all_instances(level: Level, ground: Ground) -> Placements:
     )
     if level.models.keys() >= set(instances.models):
         return instances
-    is_known = [model in level.models for model in instances.models]
-    return Placements(
-        tuple(compress(instances.ids, is_known)),
-        tuple(compress(instances.models, is_known)),
-        instances.positions[is_known],
-        instances.bases[is_known],
-        instances.extras,
-    )
+    return instances.where([model in level.models for model in instances.models])
 
 
 def missing_models(level: Level) -> list[Problem]:

@@ -51,7 +51,7 @@ def _problems(survey: Survey, target: Target, unmade: Container[str]) -> Iterato
     yield from faults + bad_files
     if faults:
         return
-    yield from spawn_problems(survey)
+    yield from spawn_problems(survey.world)
     for check in _OF_PARTS:
         yield from check(survey.level)
     yield from target.problems(survey)

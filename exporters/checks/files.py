@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 
 from engine_runtime.audio.formats import SUFFIXES, read_header
+from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
 from engine_runtime.level.validation import error_at
@@ -33,3 +34,5 @@ def _check_content(url: str, content: bytes) -> None:
         raise InputError(url, "The file is empty", "Save or copy it again")
     if url.lower().endswith(SUFFIXES):
         read_header(content)
+    elif url.lower().endswith(mesh_file.SUFFIX):
+        mesh_file.read_mesh(url, content)

@@ -2,40 +2,45 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from engine_runtime.collision.solids import HEIGHT, RADIUS
 from engine_runtime.errors import Problem
-from engine_runtime.play.boxes import HEIGHT, RADIUS
-from engine_runtime.world.obstacles import world_bounds
+from engine_runtime.world.world import World
 
-from ..survey import Survey
+_NEW_SPAWN = "Add a spawn, in the sidebar's Fieldwalk tab, to choose the place"
 
 
-def spawn_problems(survey: Survey) -> Iterator[Problem]:
-    level, spawn = survey.level, survey.level.spawn
+def spawn_problems(world: World) -> Iterator[Problem]:
+    level, spawn = world.level, world.level.spawn
     if spawn is None:
-        cause = "There is no spawn, so the player starts at the origin"
-        yield Problem("warning", level.name, cause, "Add a spawn marker")
+        yield Problem("warning", level.name, *_without_spawn(world))
         return
-    name, (x, y, z) = level.name_of(spawn.id), spawn.position.point
+    name, (x, y, z) = level.name_of(spawn.id), world.unburied(spawn.position.point)
     terrain = level.environment.terrain
     if terrain and (abs(x) > terrain.bounds.w / 2 or abs(z) > terrain.bounds.d / 2):
         cure = "Move it, or make the terrain larger"
         yield Problem("warning", name, "The spawn is beyond the terrain's edge", cure, spawn.id)
-    if wall := _wall_at(survey, x, max(y, survey.ground.height(x, z)), z):
-        cause = f"The spawn is inside the collision box of {level.name_of(wall)}"
-        yield Problem("warning", name, cause, "Move it clear, or change that collision", spawn.id)
+    cure = "Move it clear, or change that collision"
+    if not level.mesh_collision:
+        low = y + level.player.movement.step_height
+        for wall in world.solids.within(x, z, RADIUS - 1e-9, low, y + HEIGHT)[:1]:
+            cause = f"The spawn is inside the collision box of {level.name_of(wall.id)}"
+            yield Problem("warning", name, cause, cure, spawn.id)
+    elif inside := world.standing.wall_at(x, y, z, trusts_rooms=True):
+        cause = f"The spawn is inside {level.name_of(inside)}, so the player starts clear of it"
+        yield Problem("warning", name, cause, cure, spawn.id)
+    elif world.standing.floor_below(x, y + HEIGHT / 2, z) is None:
+        cause = "There is no floor under the spawn, so the player starts elsewhere"
+        yield Problem("warning", name, cause, "Move it over something solid", spawn.id)
 
 
-def _wall_at(survey: Survey, x: float, y: float, z: float) -> str | None:
-    """The first instance that the player's body overlaps and cannot step onto."""
-    level, instances = survey.level, survey.instances
-    low = x - RADIUS, y + level.player.movement.step_height, z - RADIUS
-    high = x + RADIUS, y + HEIGHT, z + RADIUS
-    for model, rows in instances.rows_by_model().items():
-        if boxes := level.collision.get(model):
-            bounds = world_bounds(boxes, instances.positions[rows], instances.bases[rows])
-            overlaps = ((bounds[..., :3] < high) & (bounds[..., 3:] > low)).all(axis=2)
-            for row in np.flatnonzero(overlaps.any(axis=1)):
-                return instances.ids[rows[row]]
-    return None
+def _without_spawn(world: World) -> tuple[str, str]:
+    """The cause and the cure."""
+    if not world.level.mesh_collision:
+        return "There is no spawn, so the player starts at the origin", "Add a spawn marker"
+    x, y, z = world.start.position
+    if world.standing.floor_below(x, y + HEIGHT / 2, z) is None:
+        return "There is no floor to stand on", "Model one, or add terrain"
+    camera = world.level.camera
+    is_below = camera and camera.position[::2] == (x, z)
+    place = "below the camera" if is_below else "on a clear floor"
+    return f"There is no spawn, so the player starts {place}", _NEW_SPAWN

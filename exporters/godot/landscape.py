@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.level.lighting import Lighting
-from engine_runtime.world.obstacles import world_bounds
 
 from ..bundle import Bundle
 from ..gltf.annotations import light_basis

@@ -20,7 +20,7 @@ from engine_runtime.level.storage import level_from_json, level_text, load_level
 from engine_runtime.play.game import Game
 from engine_runtime.records import decode
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.world import World
 from tests.support.ground import add_road, valley
 
 ROOT = Path(__file__).parents[2]
@@ -126,7 +126,7 @@ def test_hazard_14_a_bridge_leaves_the_river_alone_and_the_old_ground_returns(le
     assert np.array_equal(after[:, in_river], before[:, in_river])
     assert np.abs(after - before).max() > 0.1
     assert len(loaded.level.environment.roads) == 2
-    deck = Obstacles(loaded.level, loaded.level.placements).ray((0, 50, 2.5), (0, -1, 0), 100)
+    deck = World(loaded.level, loaded.assets).solids.ray((0, 50, 2.5), (0, -1, 0), 100)
     assert deck.id == "road/bridge-1"
     assert deck.point[1] > ground.water_height(0, 2.5) > ground.height(0, 2.5) + 1
     assert (

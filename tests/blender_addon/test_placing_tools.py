@@ -7,7 +7,7 @@ import pytest
 from blender_addon.core.conversion import read_scene
 from blender_addon.terrain import current
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.world import World
 from tests.support.props import add, imported, linked_copy, points, select
 
 
@@ -97,7 +97,7 @@ def test_collision_is_shared_by_every_placement(level_scene):
     twin.data = tree.data
     bpy.ops.fieldwalk.add_collision_box(center=(0, 1, 0), size=(0.5, 0.5, 2))
     loaded = read_scene(level_scene)
-    boxes = Obstacles(loaded.level, loaded.level.placements).near(15, 0, 10)
+    boxes = World(loaded.level, loaded.assets).solids.near(15, 0, 10)
     assert np.array([box[2:] for box in boxes]).tolist() == [
         [9.75, -1, -1.25, 10.25, 1, -0.75],
         [19.5, -2, -2.5, 20.5, 2, -1.5],

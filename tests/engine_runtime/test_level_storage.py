@@ -69,7 +69,7 @@ def test_windows_text_reads_the_same(tmp_path, encoding):
         ("[" * 100 + "]" * 100, "nested over 64"),
         ("[" * 100_000, "nested over 64"),
         ("[]", "not a level"),
-        (json.dumps(LEVEL | {"version": 2}), "Update Fieldwalk"),
+        (json.dumps(LEVEL | {"version": 3}), "Update Fieldwalk"),
         ('{"terrain": {"height": true}}', "$.terrain.height: Found true. Write a number."),
         ('{"roads": [{"path": [[0, 0]]}]}', "$.roads[0].path: A road needs at least two"),
         ('{"terrain": {"materialRegions": [{"shape": "rect", "center": [0, 0]}]}}', "halfExtents"),

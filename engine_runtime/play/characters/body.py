@@ -5,12 +5,13 @@ from dataclasses import dataclass, fields
 
 from ...errors import InputError
 from ...records import Json, Point3, decode
-from .footing import STRIDE, Footing, is_wall
+from .footing import STRIDE, Footing
 
 _ACCELERATION = 4.0
 _TURN_SPEED = 6.0
 _SWEEP = math.tau / 16
 _LARGEST = 1e12
+_LONGEST_SHIFT = 50.0
 _LONGEST_DETOUR = 400  # In strides.
 
 
@@ -69,8 +70,8 @@ class Body:
         """Move along its model's X and Z, as root motion asks. Walls stop it."""
         sine, cosine = math.sin(self.heading), math.cos(self.heading)
         x, z = self.x + across * cosine + forward * sine, self.z - across * sine + forward * cosine
-        boxes = footing.boxes(self.x, self.z, min(math.hypot(across, forward), 50))
-        if (y := footing.reachable(self.position, x, z, boxes)) is not None:
+        is_a_step = math.hypot(across, forward) <= _LONGEST_SHIFT
+        if is_a_step and (y := footing.reachable(self.position, x, z)) is not None:
             self.x, self.y, self.z, self.left = x, y, z, 0.0
 
     def stride_to(self, x: float, y: float, z: float) -> None:
@@ -89,18 +90,17 @@ class Body:
         distance, straight = math.hypot(east, north), math.atan2(east, north)
         if distance < 1e-3:
             return False
-        boxes = footing.boxes(self.x, self.z, STRIDE)
 
         def attempt(course: float, length: float = STRIDE) -> bool:
             x, z = self.x + math.sin(course) * length, self.z + math.cos(course) * length
-            y = footing.reachable(self.position, x, z, boxes)
+            y = footing.reachable(self.position, x, z)
             if y is not None:
                 self.stride_to(x, y, z)
             return y is not None
 
         # Leaving a wall only when nearer than on meeting it gets out of a yard or a corner.
         may_leave = not self.side or distance < self.blocked_at
-        may_leave = may_leave or not (footing.has_water or any(is_wall(b, self.y) for b in boxes))
+        may_leave = may_leave or not (footing.has_water or footing.has_wall(*self.position, STRIDE))
         if may_leave and attempt(straight, min(distance, STRIDE)):
             self.side = 0.0
             return True

@@ -1,14 +1,13 @@
 """Where a character can put its feet."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from ...collision.solids import HEIGHT, RADIUS
 from ...level.routes import Route
 from ...records import Point3
 from ...rng import Draw
-from ..boxes import HEIGHT, RADIUS, Aabb, highest_top
 from ..state import State
 
 STRIDE = 1.0
@@ -19,61 +18,39 @@ _MOST_WAYPOINTS = 100_000
 
 class Footing:
     def __init__(self, state: State) -> None:
-        self._ground, self._obstacles = state.ground, state.obstacles
+        self._ground, self._solids = state.ground, state.solids
+        self._is_outside = state.world.is_outside
         self.has_water = state.ground.water_level is not None or bool(state.ground.rivers)
 
-    def boxes(self, x: float, z: float, reach: float) -> list[Aabb]:
-        if not len(self._obstacles):
-            return []
-        return [box[2:] for box in self._obstacles.near(x, z, reach + RADIUS)]
-
-    def floor(self, x: float, y: float, z: float, boxes: Sequence[Aabb] | None = None) -> float:
+    def floor(self, x: float, y: float, z: float) -> float:
         """What one stands on at (x, z), coming from the height `y`."""
         ground = self._ground.height(x, z)
-        boxes = self.boxes(x, z, 0) if boxes is None else boxes
-        return highest_top(boxes, x, z, floor=ground, limit=max(y, ground) + _CLIMB)
+        highest = max(y, ground) + _CLIMB
+        return self._solids.floor(x, z, lowest=ground, highest=highest, radius=RADIUS)
 
-    def reachable(self, start: Point3, x: float, z: float, boxes: Sequence[Aabb]) -> float | None:
+    def has_wall(self, x: float, y: float, z: float, reach: float = 0.0) -> bool:
+        return bool(self._solids.within(x, z, reach + RADIUS, y + _CLIMB, y + HEIGHT))
+
+    def reachable(self, start: Point3, x: float, z: float) -> float | None:
         """The floor at the end of a straight step, unless a wall or deep water is in the way."""
-        if any(_bars(box, start, x, z) for box in boxes):
+        floor = self._solids.sweep(start, x, z, _CLIMB)
+        if floor is None or (self._is_deep(x, floor, z) and not self._is_deep(*start)):
             return None
-        floor = self.floor(x, start[1], z, boxes)
-        return None if self._is_deep(x, floor, z) and not self._is_deep(*start) else floor
+        return floor
 
     def spot(self, centre: Point3, radius: float, draw: Draw) -> Point3:
         """Somewhere to stand within a circle, clear of walls and water if a few tries find it."""
         for _ in range(12 if radius else 1):
             angle, distance = draw() * math.tau, radius * math.sqrt(draw())
             x, z = centre[0] + math.sin(angle) * distance, centre[2] + math.cos(angle) * distance
-            boxes = self.boxes(x, z, 0)
-            y = self.floor(x, centre[1], z, boxes)
-            if not (self._is_deep(x, y, z) or any(is_wall(box, y) for box in boxes)):
+            y = self.floor(x, centre[1], z)
+            if not (self._is_deep(x, y, z) or self._is_outside(x, y, z) or self.has_wall(x, y, z)):
                 break
         return x, y, z
 
     def _is_deep(self, x: float, y: float, z: float) -> bool:
         water = self._ground.water_height(x, z) if self.has_water else None
         return water is not None and y < water - _WADING_DEPTH
-
-
-def is_wall(box: Aabb, y: float) -> bool:
-    return box[4] > y + _CLIMB and box[1] < y + HEIGHT
-
-
-def _bars(box: Aabb, start: Point3, x: float, z: float) -> bool:
-    """Whether a step enters a wall. One that starts inside it may leave."""
-    if not is_wall(box, start[1]):
-        return False
-    enter, leave = -math.inf, math.inf
-    for axis, end in ((0, x), (2, z)):
-        low, high = box[axis] - RADIUS - start[axis], box[axis + 3] + RADIUS - start[axis]
-        step = end - start[axis]
-        if step:
-            near, far = (low / step, high / step) if step > 0 else (high / step, low / step)
-            enter, leave = max(enter, near), min(leave, far)
-        elif not low < 0 < high:
-            return False
-    return 0 <= enter <= 1 and enter < leave
 
 
 class Trail:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ...level.game_loop import Ability, Effects, GameLoop
 from ...records import Json, Point3
-from ..boxes import limit_step
 from ..events import PlaySound
 from ..saved import load_fields, save_fields
 from ..state import State
@@ -137,10 +136,7 @@ class Abilities:
         self.ballistics.flights, self._motion = flights, load_fields(_Motion, saved["motion"])
 
     def _dash(self, dt: float) -> None:
-        state, motion, player = self._state, self._motion, self._state.player
+        state, motion = self._state, self._motion
         motion.dash_left -= dt
         if state.carrier is None:
-            step = motion.dash_x * dt, motion.dash_z * dt
-            boxes = state.boxes_near(player.x, player.z, math.hypot(*step))
-            x, z = limit_step(boxes, player.position, step, state.walk.movement.step_height)
-            player.x, player.z = player.x + x, player.z + z
+            state.controller.shove(state.player, state.walk, motion.dash_x * dt, motion.dash_z * dt)

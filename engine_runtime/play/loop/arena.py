@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from ...collision.box_rules import Aabb
+from ...collision.solids import HEIGHT, RADIUS
 from ...javascript import round_half_up
 from ...level import Level
 from ...level.combat import Defence, Reason
 from ...level.game_loop import Drop, Effects, GameLoop, Target
 from ...level.shots import Damage, Splash
 from ...records import Json, Point3, decode
-from ..boxes import HEIGHT, RADIUS, Aabb
 from ..events import PlaySound
 from ..saved import load_fields, save_fields
 from ..sizes import model_size
@@ -55,7 +56,7 @@ class Arena:
     def __init__(self, state: State, loop: GameLoop, died: Callable[[Death[Drop]], None]) -> None:
         self.targets = {target.id: target for target in loop.targets}
         self.shapes = {target.id: target_shape(state.level, target) for target in loop.targets}
-        self.scenery = Scenery(state.ground, state.obstacles)
+        self.scenery = Scenery(state.solids)
         self.lives: dict[str, Life] = {}  # Of the targets that are in this run.
         self.health = loop.player.health
         self.effects = Effects()
@@ -143,7 +144,7 @@ class Arena:
             distance = victim.distance_to(at)
             if distance >= splash.radius or victim.id == spared:
                 continue
-            if self.scenery.obstacles.ray(at, *between(at, victim.middle)):
+            if self.scenery.solids.ray(at, *between(at, victim.middle)):
                 continue
             part = 1 - distance / splash.radius if splash.falloff == "linear" else 1
             if victim is player:

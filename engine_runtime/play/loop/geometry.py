@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...collision.solids import Solids
 from ...records import Point3
-from ...world.ground import Ground
-from ...world.obstacles import Obstacles
 
 _STRIDE = 0.5  # Between samples of the ground.
 _FURTHEST = 2000.0
@@ -76,26 +75,26 @@ class Cylinder(NamedTuple):
 
 
 class Scenery:
-    """What stops a shot: the ground and the props' collision boxes."""
+    """What stops a shot: the ground and whatever is solid."""
 
-    def __init__(self, ground: Ground, obstacles: Obstacles) -> None:
-        self.ground, self.obstacles = ground, obstacles
+    def __init__(self, solids: Solids) -> None:
+        self.ground, self.solids = solids.ground, solids
 
     def cast(self, origin: Point3, heading: Point3, limit: float) -> tuple[float, Point3] | None:
         """The distance to the first surface, and its normal."""
         limit = min(limit, _FURTHEST)
-        box = self.obstacles.ray(origin, heading, limit)
-        distance = self._ground_distance(origin, heading, box.distance if box else limit)
+        hit = self.solids.ray(origin, heading, limit)
+        distance = self._ground_distance(origin, heading, hit.distance if hit else limit)
         if distance is None:
-            return (box.distance, box.normal) if box else None
+            return (hit.distance, hit.normal) if hit else None
         x, _, z = added(origin, scaled(heading, distance))
         return distance, self.ground.normal(x, z)
 
     def floor_under(self, point: Point3) -> Point3:
         x, y, z = point
         ground = self.ground.height(x, z)
-        box = self.obstacles.ray(point, (0, -1, 0), y - ground) if y > ground else None
-        return box.point if box else (x, ground, z)
+        hit = self.solids.ray(point, (0, -1, 0), y - ground) if y > ground else None
+        return hit.point if hit else (x, ground, z)
 
     def _ground_distance(self, origin: Point3, heading: Point3, limit: float) -> float | None:
         def is_buried(distance: float) -> bool:

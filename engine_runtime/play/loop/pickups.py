@@ -7,9 +7,9 @@ from itertools import compress
 
 import numpy as np
 
+from ...collision.solids import HEIGHT
 from ...level.game_loop import Pickup
 from ...records import Json, Point3, decode
-from ..boxes import HEIGHT
 from ..saved import load_fields, save_fields
 from .geometry import Cylinder
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
+from ...collision.solids import RADIUS
 from ...level.game_loop import Bank, Change, Drop, Effects, GameLoop, Hazard, Pickup, Placed
 from ...level.player import LARGEST, Player
 from ...records import Json, decode
 from ...world.ground import Ground
-from ..boxes import RADIUS
 from ..events import PlaySound, VolumeEntered
 from ..flight import Flight
 from ..saved import load_fields, save_fields

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from ...level.traffic import Car, Surfaces
 from ...records import Point3
-from ...world.obstacles import Obstacle
 from .footing import STEP, WIDEST, Footing, Surface
 from .vehicle import Controls, Vehicle
 
@@ -135,18 +134,7 @@ class Body:
         for along in self._spine:
             x, z = car.x + sin * along, car.z + cos * along
             for wall in self._footing.walls(x, y, z, self.radius, self.height):
-                self.shove(*_way_out(wall, car.x + sin * along, car.z + cos * along, self.radius))
-
-
-def _way_out(wall: Obstacle, x: float, z: float, radius: float) -> tuple[float, float]:
-    out_x = x - max(wall.min_x, min(wall.max_x, x))
-    out_z = z - max(wall.min_z, min(wall.max_z, z))
-    if distance := math.hypot(out_x, out_z):
-        part = max(0, radius - distance) / distance
-        return out_x * part, out_z * part
-    sides = [(wall.min_x - radius - x, 0.0), (wall.max_x + radius - x, 0.0)]
-    sides += [(0.0, wall.min_z - radius - z), (0.0, wall.max_z + radius - z)]
-    return min(sides, key=lambda move: abs(move[0] + move[1]))
+                self.shove(*wall.way_out(car.x + sin * along, car.z + cos * along, self.radius))
 
 
 def overlap(first: Circle, second: Circle) -> tuple[float, float] | None:

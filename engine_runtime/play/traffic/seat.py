@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..boxes import HEIGHT, RADIUS
+from ...collision.solids import HEIGHT, RADIUS
 from ..camera import Camera
 from ..state import State
 from ..walk import intent
@@ -39,7 +39,7 @@ class Seat:
         pivot = x, y + body.height + 0.5, z
         dx, dy, dz = (-part for part in Camera(pivot, heading, pitch).forward)
         distance = body.length + 3.5
-        if wall := state.obstacles.ray(pivot, (dx, dy, dz), distance):
+        if wall := state.solids.ray(pivot, (dx, dy, dz), distance):
             distance = max(0, wall.distance - 0.3)
         x, y, z = x + dx * distance, pivot[1] + dy * distance, z + dz * distance
         state.viewpoint = Camera((x, max(y, state.ground.height(x, z) + 0.6), z), heading, pitch)

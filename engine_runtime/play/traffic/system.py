@@ -4,9 +4,10 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from ...collision.box_rules import Aabb
+from ...collision.solids import RADIUS
 from ...level.traffic import Traffic
 from ...records import Json, decode
-from ..boxes import RADIUS, Aabb
 from ..loop.events import EffectsChanged, Respawning
 from ..readings import plain, portable
 from ..saved import load_fields, save_fields
@@ -27,7 +28,7 @@ class Cars(System):
 
     def __init__(self, state: State, traffic: Traffic) -> None:
         super().__init__(state)
-        self._footing = Footing(state.ground, state.obstacles)
+        self._footing = Footing(state.solids)
         self.fleet = Fleet(state.level, traffic, self._footing, state.seed, self._note)
         self._seat: Seat | None = None
         self._times_stuck: Counter[str] = Counter()

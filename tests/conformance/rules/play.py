@@ -13,9 +13,9 @@ from engine_runtime.play.settings import read_setting
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Action, System
 from engine_runtime.play.timeline import Row, digest, timeline_text
-from engine_runtime.play.walk import WalkController
 from engine_runtime.records import decode
 from engine_runtime.world.placement import upright_bases
+from engine_runtime.world.world import World
 from tests.conformance.harness import rule, with_numbers
 
 FAILURE = {"error": True}
@@ -54,7 +54,8 @@ def state_of(world, seed=None):
             for key, item in zip(ids, colliders, strict=True)
         },
     )
-    state = State(LoadedLevel(level, LazyAssets()), seed, ProfileGround(world.get("ground", {})))
+    built = World(level, LazyAssets(), ProfileGround(world.get("ground", {})))
+    state = State(LoadedLevel(level, built.assets), seed, built)
     state.player.place(world.get("start", (0, 0, 0)))
     return state
 
@@ -62,7 +63,7 @@ def state_of(world, seed=None):
 @rule("walk", tolerance=1e-7)
 def walk(case):
     state = state_of(case)
-    walker, controller = state.player, WalkController(state.ground, state.boxes_near)
+    walker, controller = state.player, state.controller
     results = []
     for segment in case["segments"]:
         given = {key: segment.get(key) for key in ("held", "heading", "analog")}

@@ -24,7 +24,7 @@ def traffic(*cars, route=STRAIGHT, seed="test", settings=None, **parts):
 def trial(route, *, parts=None, **settings):
     game = traffic(car(route, **settings), route=route, **parts or {})
     state = game.state
-    drive = Trial(state.level, state.level.traffic.cars[0], Footing(state.ground, state.obstacles))
+    drive = Trial(state.level, state.level.traffic.cars[0], Footing(state.solids))
     assert all(0 <= part <= 1 for part in drive.run())
     return drive
 

@@ -4,10 +4,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.level import Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
-from engine_runtime.world.obstacles import Obstacles
+from engine_runtime.world.ground import Ground
 from engine_runtime.world.placement import upright_bases
 
 COLLISION = {
@@ -31,7 +32,7 @@ def placed():
 
 @pytest.fixture(scope="module")
 def obstacles(placed):
-    return Obstacles(Level(collision=COLLISION), placed)
+    return BoxSolids(Ground.of(Level()), COLLISION, placed)
 
 
 def every_box(obstacles):
@@ -79,8 +80,8 @@ def test_a_ray_finds_the_first_box_of_a_full_scan(obstacles):
 def test_a_hit_names_its_instance_point_and_face():
     crate = Placements(("crate",), ("box",), np.array([[10.0, 0, 0]]), np.eye(3)[None])
     level = Level(collision={"box": (Box(center=(0, 1, 0), half_extents=(1, 1, 1)),)})
-    obstacles = Obstacles(level, crate)
-    assert obstacles.ray((0, 1, 0), (2, 0, 0), 9) == ("crate", 9, (9, 1, 0), (-1, 0, 0))
+    obstacles = BoxSolids(Ground.of(level), level.collision, crate)
+    assert obstacles.ray((0, 1, 0), (2, 0, 0), 9) == ("crate", 9, (9, 1, 0), (-1, 0, 0), False)
     assert obstacles.ray((10, 9, 0), (0, -1, 0), math.inf).normal == (0, 1, 0)
     assert obstacles.ray((10, 1, 0), (0, 0, 1), 1).distance == 0
     assert obstacles.ray((0, 1, 0), (1, 0, 0), 8.9) is None

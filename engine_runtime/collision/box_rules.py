@@ -1,12 +1,13 @@
-"""How axis-aligned boxes stop and carry the walker."""
+"""How the engine's axis-aligned boxes stop and carry a person."""
 
+import math
 from collections.abc import Sequence
+
+from .solids import HEIGHT, RADIUS
 
 # Low x, y and z, then high x, y and z.
 type Aabb = Sequence[float]
 
-RADIUS = 0.3
-HEIGHT = 1.8
 _CLEARANCE = 0.001
 
 
@@ -43,16 +44,34 @@ def limit_step(
     return step_x + push_x, step_z + push_z
 
 
-def highest_top(boxes: Sequence[Aabb], x: float, z: float, *, floor: float, limit: float) -> float:
-    """The highest of `floor` and the tops, up to `limit`, that a walker at (x, z) is over."""
+def highest_top(
+    boxes: Sequence[Aabb], x: float, z: float, *, floor: float, limit: float, radius: float = RADIUS
+) -> float:
+    """The highest of `floor` and the tops, up to `limit`, that a body at (x, z) is over."""
     for low_x, _, low_z, high_x, top, high_z in boxes:
         if (
             floor < top <= limit
-            and low_x - RADIUS <= x <= high_x + RADIUS
-            and low_z - RADIUS <= z <= high_z + RADIUS
+            and low_x - radius <= x <= high_x + radius
+            and low_z - radius <= z <= high_z + radius
         ):
             floor = top
     return floor
+
+
+def bars_step(box: Aabb, start: Sequence[float], x: float, z: float, climb: float) -> bool:
+    """Whether a straight step enters a wall. One that starts inside it may leave."""
+    if not (box[4] > start[1] + climb and box[1] < start[1] + HEIGHT):
+        return False
+    enter, leave = -math.inf, math.inf
+    for axis, end in ((0, x), (2, z)):
+        low, high = box[axis] - RADIUS - start[axis], box[axis + 3] + RADIUS - start[axis]
+        step = end - start[axis]
+        if step:
+            near, far = (low / step, high / step) if step > 0 else (high / step, low / step)
+            enter, leave = max(enter, near), min(leave, far)
+        elif not low < 0 < high:
+            return False
+    return 0 <= enter <= 1 and enter < leave
 
 
 def _shorten(start: float, step: float, low: float, high: float) -> float:

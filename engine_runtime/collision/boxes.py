@@ -1,35 +1,22 @@
-"""The instances' collision boxes, as the axis-aligned bounds that the engine collides with."""
+"""Solids as the upright, unturned boxes that the engine collides with."""
 
 import math
-from collections.abc import Container, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from ..level import Level
 from ..level.models import Box
 from ..level.placements import Placements
 from ..records import Floats, Point3
-from .object_store import CELL_SIZE, ObjectStore
-from .placement import upright_bases
+from ..world.ground import Ground
+from ..world.object_store import CELL_SIZE, ObjectStore
+from ..world.placement import upright_bases
+from .box_rules import Aabb, bars_step, highest_top
+from .solids import RADIUS, Obstacle, RayHit
 
-
-class Obstacle(NamedTuple):
-    order: int  # Where the rules depend on the order of boxes, this is it.
-    id: str  # The instance's.
-    min_x: float
-    min_y: float
-    min_z: float
-    max_x: float
-    max_y: float
-    max_z: float
-
-
-class RayHit(NamedTuple):
-    id: str
-    distance: float
-    point: Point3
-    normal: Point3  # Of the face that was hit; zero for a ray that starts inside.
+_CELL = 4.0
+_MOST_REMEMBERED = 50_000
 
 
 def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floats:
@@ -42,48 +29,69 @@ def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floa
     return np.concatenate([middle - reach, middle + reach], axis=2)
 
 
-class Obstacles:
+class BoxSolids:
     """A query's cost follows what is near it, since the object store indexes the instances."""
 
-    def __init__(self, level: Level, instances: Placements) -> None:
-        self.store = ObjectStore()
+    def __init__(
+        self, ground: Ground, boxes: Mapping[str, Sequence[Box]], instances: Placements
+    ) -> None:
+        """`boxes` are by model."""
+        self.ground, self.store = ground, ObjectStore()
+        self.bounds: tuple[Point3, Point3] | None = None
         self._boxes: dict[str, list[Obstacle]] = {}
         self._count = 0
-        self._low, self._high = [math.inf] * 3, [-math.inf] * 3
+        self._cell = lru_cache(_MOST_REMEMBERED)(self._list_cell)
         for model, rows in instances.rows_by_model().items():
-            if boxes := level.collision.get(model):
+            if own := boxes.get(model):
                 positions = instances.positions[rows]
-                bounds = world_bounds(boxes, positions, instances.bases[rows])
+                bounds = world_bounds(own, positions, instances.bases[rows])
                 self._add(model, [instances.ids[row] for row in rows], positions, bounds)
 
-    def __len__(self) -> int:
-        return self._count
+    def __iter__(self) -> Iterator[Obstacle]:
+        return (box for boxes in self._boxes.values() for box in boxes)
 
     def near(self, x: float, z: float, reach: float) -> list[Obstacle]:
         """The boxes whose footprint touches the square of that half width, in their order."""
-        return self.within(x - reach, z - reach, x + reach, z + reach)
+        return self._over(x - reach, z - reach, x + reach, z + reach)
 
-    def within(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
-        """The boxes whose footprint touches the rectangle, in their order."""
-        return sorted(
+    def around(self, x: float, z: float, reach: float) -> Sequence[Aabb]:
+        """The same and perhaps more, but quickly, and only their corners."""
+        return self._cell(x // _CELL, z // _CELL, math.ceil(reach))[1]
+
+    def floor(
+        self, x: float, z: float, *, lowest: float, highest: float, radius: float = 0.0
+    ) -> float:
+        boxes = self.around(x, z, radius)
+        return highest_top(boxes, x, z, floor=lowest, limit=highest, radius=radius)
+
+    def sweep(self, start: Point3, x: float, z: float, climb: float) -> float | None:
+        reach = max(abs(x - start[0]), abs(z - start[2])) + RADIUS
+        if any(bars_step(box, start, x, z, climb) for box in self.around(*start[::2], reach)):
+            return None
+        ground = self.ground.height(x, z)
+        return self.floor(x, z, lowest=ground, highest=max(start[1], ground) + climb, radius=RADIUS)
+
+    def within(self, x: float, z: float, radius: float, low: float, high: float) -> list[Obstacle]:
+        return [
             box
-            for key in self.store.candidates((min_x, min_z, max_x, max_z))
-            for box in self._boxes[key]
-            if box.min_x <= max_x
-            and box.max_x >= min_x
-            and box.min_z <= max_z
-            and box.max_z >= min_z
-        )
+            for box in self._cell(x // _CELL, z // _CELL, math.ceil(radius))[0]
+            if box.max_y > low
+            and box.min_x <= x + radius
+            and box.max_x >= x - radius
+            and box.min_z <= z + radius
+            and box.max_z >= z - radius
+            and box.min_y < high
+        ]
 
     def ray(
-        self, origin: Point3, direction: Point3, limit: float, ignore: Container[str] = ()
+        self, origin: Point3, direction: Point3, limit: float, ignore: Collection[str] = ()
     ) -> RayHit | None:
         """The first box within `limit` metres. One that holds the origin is hit at distance 0."""
         length = math.hypot(*direction)
-        if not (self._count and 0 < length < math.inf):
+        if not (self.bounds and 0 < length < math.inf):
             return None
         heading = (direction[0] / length, direction[1] / length, direction[2] / length)
-        span = _crossing(origin, heading, self._low, self._high, limit)
+        span = _crossing(origin, heading, *self.bounds, limit)
         if span is None:
             return None
         start, end, _ = span
@@ -96,7 +104,7 @@ class Obstacles:
             )
             hits = [
                 (found[0], box, found[2])
-                for box in self.within(left, back, right, front)
+                for box in self._over(left, back, right, front)
                 if box.id not in ignore
                 and (found := _crossing(origin, heading, box[2:5], box[5:], reached))
             ]
@@ -107,10 +115,27 @@ class Obstacles:
                 return RayHit(box.id, distance, (x, y, z), (a, b, c))
         return None
 
+    def _over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
+        return sorted(
+            box
+            for key in self.store.candidates((min_x, min_z, max_x, max_z))
+            for box in self._boxes[key]
+            if box.min_x <= max_x
+            and box.max_x >= min_x
+            and box.min_z <= max_z
+            and box.max_z >= min_z
+        )
+
+    def _list_cell(
+        self, column: float, row: float, margin: int
+    ) -> tuple[list[Obstacle], list[Aabb]]:
+        boxes = self.near((column + 0.5) * _CELL, (row + 0.5) * _CELL, _CELL / 2 + margin + 1e-6)
+        return boxes, [box[2:] for box in boxes]
+
     def _add(self, model: str, ids: list[str], positions: Floats, bounds: Floats) -> None:
         low, high = bounds[..., :3].min(axis=1), bounds[..., 3:].max(axis=1)
-        self._low = np.minimum(self._low, low.min(axis=0)).tolist()
-        self._high = np.maximum(self._high, high.max(axis=0)).tolist()
+        ends = np.array([low.min(axis=0), high.max(axis=0), *(self.bounds or ())])
+        self.bounds = tuple(ends.min(axis=0).tolist()), tuple(ends.max(axis=0).tolist())
         # The margin covers rounding, as the store adds the position back.
         spreads = np.hstack([(low - positions)[:, ::2] - 1e-6, (high - positions)[:, ::2] + 1e-6])
         rows = zip(ids, positions.tolist(), spreads.tolist(), bounds.tolist(), strict=True)

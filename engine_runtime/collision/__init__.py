@@ -1,0 +1,1 @@
+"""What is solid in a level: upright boxes or triangles, behind one interface."""

@@ -1,0 +1,72 @@
+"""Each solid model's triangles, with the places where they stand."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import InputError, Problem
+from ..level import Assets, Level
+from ..level.models import Box
+from ..level.placements import Placements
+from ..records import Floats
+from ..world.placement import upright_bases
+from .mesh_file import TriangleMesh, joined_meshes, read_mesh
+
+_BOX_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+_BOX_SIDES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+_BOX_TRIANGLES = _BOX_SIDES[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class SolidGroup:
+    model: str
+    mesh: TriangleMesh
+    ids: Sequence[str]
+    positions: Floats
+    bases: Floats
+
+    def world_bounds(self) -> tuple[Floats, Floats]:
+        """Each instance's least and greatest corner."""
+        low, high = self.mesh.bounds
+        middles = self.positions + self.bases @ ((low + high) / 2)
+        reach = np.abs(self.bases) @ ((high - low) / 2)
+        return middles - reach, middles + reach
+
+
+def solid_groups(
+    level: Level, instances: Placements, assets: Assets, report: Callable[[Problem], None]
+) -> Iterator[SolidGroup]:
+    """For a level that collides by meshes. A model whose file cannot be read is not solid."""
+    assert level.mesh_collision
+    placed = instances + level.mesh_collision.placements
+    for model, rows in placed.rows_by_model().items():
+        meshes = [boxes_mesh(boxes)] if (boxes := level.collision.get(model)) else []
+        if stored := level.mesh_collision.meshes.get(model):
+            try:
+                meshes.append(read_mesh(stored.url, assets.read(stored.url)))
+            except InputError as error:
+                first, cause = placed.ids[rows[0]], f"{error.place}: {error.cause}"
+                report(Problem("error", level.name_of(first), cause, error.cure, first))
+            if stored.passable_below is not None:
+                scales = np.linalg.norm(placed.bases[rows], axis=1).max(axis=1)
+                is_small = (scales < stored.passable_below).tolist()
+                pairs = zip(rows, is_small, strict=True)
+                rows = [row for row, small in pairs if not (small and "/" in placed.ids[row])]
+        if meshes and rows:
+            mesh = joined_meshes(meshes) if len(meshes) > 1 else meshes[0]
+            ids = [placed.ids[row] for row in rows]
+            yield SolidGroup(model, mesh, ids, placed.positions[rows], placed.bases[rows])
+
+
+def boxes_mesh(boxes: Sequence[Box]) -> TriangleMesh:
+    """Turned as they were authored."""
+    corners = _BOX_CORNERS * np.abs([box.half_extents for box in boxes])[:, None]
+    turns = upright_bases([box.rotation_y for box in boxes])
+    points = corners @ turns.transpose(0, 2, 1) + np.array([box.center for box in boxes])[:, None]
+    triangles = _BOX_TRIANGLES + 8 * np.arange(len(boxes))[:, None, None]
+    return TriangleMesh(
+        points.reshape(-1, 3).astype(np.float32), triangles.reshape(-1, 3).astype(np.uint32)
+    )

@@ -1,0 +1,150 @@
+"""Finds places where a person can stand: below a point, or on a level's best floor."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..records import Floats, Point3
+from .groups import SolidGroup
+from .patch import face_normals
+from .solids import HEIGHT, RADIUS, Solids
+
+_AROUND = [(math.sin(n * math.tau / 8), 0.0, math.cos(n * math.tau / 8)) for n in range(8)]
+_UP, _DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
+_KNEE = 0.45
+_LEAST_UP = 0.7  # Of a floor's normal.
+_NARROWEST_ROOM = 2.5
+_SEARCH_RADII = (0.5, 1.0, 2.0, 3.5, 6.0)
+_CANDIDATES, _WEIGHED = 400, 32
+_ELBOW_ROOM = 8.0
+_MOST_SAMPLED = 20_000  # Of one model's triangles.
+
+
+@dataclass(frozen=True)
+class Standing:
+    solids: Solids
+    is_outside: Callable[[float, float, float], bool]
+
+    def floor_below(self, x: float, y: float, z: float) -> float | None:
+        """The first surface under a point, or the ground if it is buried. None over a void."""
+        ground = self.solids.ground.height(x, z)
+        hit = self.solids.ray((x, y, z), _DOWN, y - ground if y >= ground else math.inf)
+        floor = hit.point[1] if hit else ground
+        return None if self.is_outside(x, floor, z) else floor
+
+    def wall_at(self, x: float, y: float, z: float, *, trusts_rooms: bool = False) -> str | None:
+        """The id of what a body there would be in. A closed shape is taken for a solid one.
+
+        `trusts_rooms` lets any that is wide enough pass for a room whose faces point outwards.
+        """
+        solids = self.solids
+        if walls := solids.within(x, z, RADIUS - 0.01, y + _KNEE, y + HEIGHT):
+            return walls[0].id
+        roof = solids.ray((x, y + 0.1, z), _UP, math.inf)
+        if roof is None or roof.distance < HEIGHT - 0.11:
+            return roof.id if roof else None
+        distances = []
+        for way in _AROUND if roof.is_from_behind else ():
+            side = solids.ray((x, y + 1, z), way, math.inf)
+            if not (side and side.is_from_behind):
+                return None
+            distances.append(side.distance)
+        if not distances:
+            return None
+        is_wide = min(distances[n] + distances[n + 4] for n in range(4)) >= _NARROWEST_ROOM
+        is_room = is_wide and (trusts_rooms or self._is_own_floor(x, y, z, roof.id))
+        return None if is_room else roof.id
+
+    def below(self, point: Point3, *, trusts_rooms: bool = False) -> Point3 | None:
+        """A clear place on the floor below a point, or as near to that as there is one."""
+        start_x, y, start_z = point
+        rings = ((way[0] * far, way[2] * far) for far in _SEARCH_RADII for way in _AROUND)
+        for aside_x, aside_z in ((0.0, 0.0), *rings):
+            x, z = start_x + aside_x, start_z + aside_z
+            floor = self.floor_below(x, y, z)
+            if floor is None and not (aside_x or aside_z):
+                return None
+            is_firm = floor is not None and self._is_firm(x, floor, z)
+            if (
+                floor is not None
+                and is_firm
+                and not self.wall_at(x, floor, z, trusts_rooms=trusts_rooms)
+            ):
+                return x, floor, z
+        return None
+
+    def floors(self, x: float, z: float) -> Iterator[float]:
+        """From the top down, those with room to stand."""
+        y = self.solids.bounds[1][1] + 1 if self.solids.bounds else math.inf
+        ground = self.solids.ground.height(x, z)
+        while (y := self.solids.floor(x, z, lowest=ground, highest=y - 0.01)) > ground:
+            if not self.wall_at(x, y, z):
+                yield y
+        if not self.is_outside(x, ground, z) and not self.wall_at(x, ground, z):
+            yield ground
+
+    def best_floor(self, groups: Sequence[SolidGroup]) -> tuple[Point3, float] | None:
+        """A place with much clear floor round it, and the heading in which it has most."""
+        weighed = []
+        points = _points_on_floors(groups)
+        middle = np.median(points, axis=0) if len(points) else 0
+        for x, y, z in points.tolist():
+            floor = self.floor_below(x, y + _KNEE, z)
+            if floor is None or floor < y - _KNEE or self.wall_at(x, floor, z):
+                continue
+            room = [self._room(x, floor, z, way) for way in _AROUND]
+            under = self.floor_below(x, floor - HEIGHT, z)
+            is_roof = under is not None and under < floor - HEIGHT - 0.01
+            score = (sum(room) + 4 * min(room)) * (0.4 if is_roof else 1)
+            inwards = np.array(_AROUND) @ (middle - np.array((x, y, z)))
+            score -= 0.05 * float(inwards.max())
+            way = max(range(8), key=lambda n: (round(room[n]), inwards[n]))
+            weighed.append((score, (x, floor, z), math.remainder(way * math.tau / 8, math.tau)))
+            if len(weighed) == _WEIGHED:
+                break
+        return max(weighed)[1:] if weighed else None
+
+    def _is_firm(self, x: float, y: float, z: float) -> bool:
+        hit = self.solids.ray((x, y + 0.05, z), _DOWN, 0.1)
+        return (hit.normal if hit else self.solids.ground.normal(x, z))[1] >= _LEAST_UP
+
+    def _is_own_floor(self, x: float, y: float, z: float, owner: str) -> bool:
+        """A block stands on a floor, or is sunk in one. A room brings its own."""
+        own, other = (self.solids.ray((x, y + 0.1, z), _DOWN, 0.2, skip) for skip in ((), (owner,)))
+        is_on_ground = abs(self.solids.ground.height(x, z) - y) < 0.1
+        return bool(own and own.is_from_behind and not other and not is_on_ground)
+
+    def _room(self, x: float, y: float, z: float, way: Point3) -> float:
+        """How far one can walk that way before a wall or an edge."""
+        wall = self.solids.ray((x, y + 1, z), way, _ELBOW_ROOM)
+        clear = wall.distance if wall else _ELBOW_ROOM
+        for far in (1.0, 2.0, 4.0, 7.0):
+            at_x, at_z = x + way[0] * far, z + way[2] * far
+            ground = self.solids.ground.height(at_x, at_z)
+            if far < clear and self.solids.floor(at_x, at_z, lowest=ground, highest=y + 1) < y - 1:
+                return far / 2
+        return clear
+
+
+def _points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
+    """Spread by area over the level triangles, whichever way they face, the same each time."""
+    chance = np.random.default_rng(0)
+    found, weights = [np.empty((0, 3, 3))], [np.empty(0)]
+    for group in groups:
+        count = len(group.mesh)
+        rows = np.arange(count) if count <= _MOST_SAMPLED else chance.choice(count, _MOST_SAMPLED)
+        picks = chance.permutation(len(group.ids))[: max(1, 2000 // len(rows))]
+        turned = group.mesh.corners(rows).reshape(-1, 3) @ group.bases[picks].transpose(0, 2, 1)
+        corners = (turned + group.positions[picks, None]).reshape(-1, 3, 3)
+        normals = face_normals(corners)
+        areas = np.linalg.norm(normals, axis=1)
+        is_level = np.abs(normals[:, 1]) > 0.9 * areas + 1e-12
+        found.append(corners[is_level])
+        weights.append(areas[is_level] * count / len(rows) * len(group.ids) / len(picks))
+    corners, shares = np.concatenate(found), np.concatenate(weights)
+    if not len(shares):
+        return np.empty((0, 3))
+    chosen = corners[chance.choice(len(shares), _CANDIDATES, p=shares / shares.sum())]
+    return (chance.dirichlet((2, 2, 2), _CANDIDATES)[..., None] * chosen).sum(axis=1).round(3)
