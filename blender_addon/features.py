@@ -24,6 +24,8 @@ _PACKAGES = [
     "traffic",
     "game_loop",
     "characters",
+    # What is solid, of all the models that those have added.
+    "models.collision",
     # What is done with the whole level.
     "play",
     "problems",

@@ -24,3 +24,10 @@ def level_scene(empty_scene):
 
     bpy.ops.fieldwalk.new_level()
     return empty_scene
+
+
+@pytest.fixture
+def box_level(level_scene):
+    """A level that collides by boxes."""
+    level_scene.fieldwalk_collision.kind = "BOXES"
+    return level_scene

@@ -11,10 +11,11 @@ from engine_runtime.records import encode
 
 from ..core.ids import slug
 from ..core.reading import Reading
-from .collision import bounding_box, collision_boxes, dims_of
+from .collision.boxes import bounding_box, collision_boxes, dims_of
 from .digests import digest
 from .files import files_of
 from .kept import kept_config
+from .level_collision import collides_by_meshes
 from .materials import material_faults, tile_faults
 from .plan import Plan, plain_plan, plan_of
 from .settings import MODEL, settings_of
@@ -70,8 +71,10 @@ class Catalog:
         except InputError as error:
             reading.error(shape.named_by, error.cause, error.cure)
             plan = plain_plan(self.walker, shape)
-        boxes = collision_boxes(shape, settings, reading.space)
-        content = digest(plan.digest, plan.distances, plan.hysteresis, encode(boxes), settings.id)
+        by_meshes = collides_by_meshes(reading.scene)
+        boxes = collision_boxes(shape, settings, reading.space, by_meshes=by_meshes)
+        solid = encode(boxes), by_meshes and settings.collision
+        content = digest(plan.digest, plan.distances, plan.hysteresis, solid, settings.id)
         if content in self._by_content:
             return self._by_content[content]
 

@@ -14,6 +14,7 @@ from bake.gltf import Document, read_bytes, to_glb
 from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets
+from engine_runtime.level.collision import CollisionMesh
 from engine_runtime.level.models import Model
 from engine_runtime.records import Record, decode, encode
 from engine_runtime.records.text import format_json, parse_json
@@ -26,6 +27,11 @@ from .settings import ModelSettings
 class Kept(Record):
     digest: str  # Of the plan that the imported objects gave.
     config: Model
+
+
+class KeptCollision(Record):
+    digest: str  # Of what the imported objects collide by.
+    mesh: CollisionMesh
 
 
 def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str, Document]) -> None:
@@ -53,6 +59,22 @@ def kept_config(settings: ModelSettings, plan: Plan, assets: LazyAssets) -> Mode
     )
     variants = replace(config.variants, levels=levels, hysteresis=plan.hysteresis)
     return replace(config, variants=variants)
+
+
+def keep_collision(settings: ModelSettings, digest: str, mesh: CollisionMesh, file: bytes) -> None:
+    """glTF splits and reorders vertices, so the imported mesh would give another file."""
+    settings.kept_collision = format_json(encode(KeptCollision(digest=digest, mesh=mesh)))
+    _store(settings, file, mesh.url)
+
+
+def kept_collision(settings: ModelSettings, digest: str) -> tuple[CollisionMesh, bytes] | None:
+    """The imported triangles, if what they were made of has not changed."""
+    stored = settings.kept_collision
+    kept = decode(KeptCollision, parse_json(stored)) if stored else None
+    if not kept or kept.digest != digest:
+        return None
+    entry = settings.kept_files.get(kept.mesh.url)
+    return (kept.mesh, entry.text["content"]) if entry and entry.text else None
 
 
 def _store(settings: ModelSettings, content: bytes, name: str = "") -> str:

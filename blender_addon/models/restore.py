@@ -15,10 +15,10 @@ from exporters.models import standalone
 from ..core.reading import evaluated_depsgraph
 from ..core.restoring import Restoring
 from ..core.scene import level_collection, new_object
-from .collision import bounding_box, store_boxes
+from .collision.boxes import bounding_box, store_boxes
 from .digests import column
 from .glb import PROTECT_ATTRIBUTE
-from .kept import keep
+from .kept import keep, keep_collision
 from .library import ModelLibrary
 from .plan import LevelRecipe, Recipe, plan_of
 from .settings import MODEL, ModelSettings
@@ -68,9 +68,14 @@ class RestoredModels:
             if not (shape := walker.whole(obj)):
                 raise InputError(config.url, "The model has no triangles", "Export it again")
             boxes = restoring.level.collision.get(model, ())
-            if boxes != (bounding_box(shape, restoring.space),):
+            meshes = restoring.level.mesh_collision
+            if boxes == (bounding_box(shape, restoring.space),):
+                settings.collision = "BOUNDS" if meshes else "AUTO"
+            elif not (meshes and model in meshes.meshes):
                 store_boxes(settings, boxes, restoring.space)
             try:
+                if meshes and (mesh := meshes.meshes.get(model)):
+                    keep_collision(settings, shape.digest, mesh, restoring.assets.read(mesh.url))
                 whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
                 keep(settings, plan_of(walker, shape), config, whole)
             except InputError as error:

@@ -25,7 +25,11 @@ COLLISION_MODES = (
     ("NONE", "None", "The player walks through it"),
     ("BOUNDS", "Its Box", "Collide with the box around the whole model"),
     ("BOXES", "Boxes", "Collide with boxes of your own, such as a trunk or door posts"),
+    ("AUTO", "Automatic", "Its surfaces are solid, but not leaves, nor scattered grass or pebbles"),
+    ("MESH", "Mesh", "Collide with every triangle"),
+    ("CONVEX", "Convex", "Collide with the tightest shape around it that has no dents"),
 )
+MESH_MODES = ("AUTO", "MESH", "CONVEX")  # In a level that collides by boxes, each is Its Box.
 QUALITIES = (
     ("AUTO", "Automatic", "Best for small models, and fast for large ones"),
     ("FAST", "Fast", "One pass of the simplifier"),
@@ -125,13 +129,14 @@ class ModelSettings(bpy.types.PropertyGroup):
     collision: EnumProperty(
         name="Collision",
         items=COLLISION_MODES,
-        default="BOUNDS",
+        default="AUTO",
     )
     boxes: CollectionProperty(name="Boxes", type=CollisionBox)
     active_box: IntProperty(name="Active Box", min=0)
 
     # What an import brought. See kept.py.
     kept: StringProperty(options={"HIDDEN"})
+    kept_collision: StringProperty(options={"HIDDEN"})
     kept_files: CollectionProperty(type=KeptFile, options={"HIDDEN"})
 
 

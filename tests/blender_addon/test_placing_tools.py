@@ -85,6 +85,7 @@ def test_lamps_line_both_sides_of_a_road_and_follow_it(level_scene):
     assert "no curve to follow" in read_scene(bpy.context.scene).problems[0].cause
 
 
+@pytest.mark.usefixtures("box_level")
 def test_collision_is_shared_by_every_placement(level_scene):
     tree = add("cone", "Tree", (10, 0, 0))
     twin = linked_copy(tree, "Twin", (20, 0, 0))

@@ -40,6 +40,7 @@ def test_an_error_stops_the_export_and_clicking_it_selects_the_object(level_scen
     assert (bpy.context.object, bpy.context.selected_objects) == (rock, [rock])
 
 
+@pytest.mark.usefixtures("box_level")
 def test_a_check_reports_materials_walls_and_stale_bakes_without_baking(level_scene, tmp_path):
     rock = add("uv_sphere", "Rock", (9, 0, 0))
     add_level(rock, 0.5, 30)

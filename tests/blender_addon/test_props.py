@@ -33,6 +33,7 @@ def assert_placed_as_drawn(level, drawn):
         assert np.abs(ours - matrix).max(axis=(1, 2)).min() < 1e-4
 
 
+@pytest.mark.usefixtures("box_level")
 def test_linked_and_equal_meshes_are_one_model(level_scene):
     crate = add("cube", "Crate", (1, 2, 3))
     linked_copy(crate, "Twin", (4, 0, 0))
@@ -94,6 +95,7 @@ def test_hazard_1_a_mirrored_duplicate_shares_its_model(level_scene):
     assert [round(np.linalg.det(it.matrices[0])) for it in placements(model)] == [1, -1]
 
 
+@pytest.mark.usefixtures("box_level")
 def test_hazard_2_unit_scale_gives_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
     add("cube", "Crate", (100, 0, 50), size=100)

@@ -9,9 +9,9 @@ from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Box, Centre, Dims
 from engine_runtime.records import Floats
 
-from ..core.space import Space, tidy
-from .settings import ModelSettings
-from .shapes import IDENTITY, Shape
+from ...core.space import Space, tidy
+from ..settings import MESH_MODES, ModelSettings
+from ..shapes import IDENTITY, Shape
 
 
 def bounding_box(shape: Shape, space: Space) -> Box:
@@ -28,8 +28,10 @@ def dims_of(box: Box) -> Dims:
     )
 
 
-def collision_boxes(shape: Shape, settings: ModelSettings, space: Space) -> tuple[Box, ...]:
-    if settings.collision == "BOUNDS":
+def collision_boxes(
+    shape: Shape, settings: ModelSettings, space: Space, *, by_meshes: bool
+) -> tuple[Box, ...]:
+    if settings.collision == "BOUNDS" or (settings.collision in MESH_MODES and not by_meshes):
         return (bounding_box(shape, space),)
     boxes = authored_boxes(settings, space) if settings.collision == "BOXES" else ()
     if not boxes or np.array_equal(shape.pose, IDENTITY):

@@ -1,0 +1,38 @@
+"""Whether a level collides by meshes or by boxes, and how steep a slope its player climbs."""
+
+import math
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty
+
+from engine_runtime.level.collision import STEEPEST_LIMIT
+
+from ..core.scene import is_version_1
+from .tagging import reporting_changes
+
+
+@reporting_changes
+class LevelCollision(bpy.types.PropertyGroup):
+    kind: EnumProperty(
+        name="Collide With",
+        items=(
+            ("MESHES", "Meshes", "The models' own surfaces, as they were modelled"),
+            ("BOXES", "Boxes", "Upright boxes, by the rules of jgengine's default walker"),
+        ),
+    )
+    slope_limit: FloatProperty(
+        name="Slope Limit",
+        description="The steepest slope that the player walks up",
+        default=math.radians(45),
+        min=0,
+        max=math.radians(STEEPEST_LIMIT),
+        subtype="ANGLE",
+    )
+
+
+def collides_by_meshes(scene: bpy.types.Scene) -> bool:
+    """Until the designer chooses, only a version-1 level keeps to boxes."""
+    settings = scene.fieldwalk_collision
+    if settings.is_property_set("kind"):
+        return bool(settings.kind == "MESHES")
+    return not is_version_1(scene)
