@@ -15,9 +15,8 @@ from .build import ROOT
 from .programs import CACHE, Unavailable, make_tree, run_quietly
 
 WINE_TREE = CACHE / "wine-root"
-TESTS = ("-m", "platform and not window")
+TESTS = ("-m", "platform")
 _PYTHON, _SOURCE = WINE_TREE / "w/py", WINE_TREE / "w/src"
-_TEST_PACKAGES = ("DracoPy", "colorama", "hypothesis", "jsonschema", "pytest", "scipy")
 _ENVIRONMENT = (
     *("HOME=/root", "PATH=/usr/bin:/bin", "LANG=C.UTF-8", "XDG_RUNTIME_DIR=/tmp"),
     *("WINEDEBUG=-all", "WINEPREFIX=/w/prefix"),
@@ -48,7 +47,9 @@ def set_up() -> None:
         with _step("wine", f"Wine in {WINE_TREE} (4 GB in all)"):
             make_tree(WINE_TREE, "trixie", "wine", "wine64", "libgl1")
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    packages, pins = [*project["dependencies"], *_TEST_PACKAGES], ROOT / "constraints.txt"
+    # pip picks dependencies for this system, and so leaves out colorama.
+    packages = [*project["dependencies"], *project["optional-dependencies"]["test"], "colorama"]
+    pins = ROOT / "constraints.txt"
     python = "python-" + hashlib.sha256(repr(packages).encode() + pins.read_bytes()).hexdigest()
     if not _is_done(python):
         with _step(python, "Python for Windows"):

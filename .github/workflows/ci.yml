@@ -17,6 +17,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
+        env: # No release from a run that skipped the real window.
+          FIELDWALK_REQUIRE_WINDOW: ${{ startsWith(github.ref, 'refs/tags/') }}
       - run: ./run build
       - uses: actions/upload-artifact@v4
         with: { name: dist, path: dist/ }
@@ -32,9 +34,33 @@ jobs:
       - uses: actions/checkout@v4
       - run: FIELDWALK_BPY=newest ./run test
 
+  windows:
+    runs-on: windows-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.13" }
+      - run: python -m pip install -c constraints.txt -e ".[test]" hatchling
+      - run: npm install --no-package-lock
+        working-directory: tests/node
+      - run: python -m pytest -q -m platform
+      - run: python -m fieldwalk demo --no-render
+      - run: python -m tools.build
+
+  macos:
+    runs-on: macos-latest # Apple silicon: bpy has no wheel for Intel Macs.
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with: { python-version: "3.13" }
+      - run: ./run test -q -m platform
+      - run: ./run demo --no-render
+
   release:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: check
+    needs: [check, windows, macos]
     runs-on: ubuntu-latest
     permissions:
       contents: write
