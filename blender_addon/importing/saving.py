@@ -1,7 +1,9 @@
 """Saves the open file as a .blend, whole or not at all."""
 
+import io
 import os
 import struct
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import bpy
@@ -16,7 +18,7 @@ _SEEKABLE_MARK = 0x8F92EAB1
 def save_file(path: Path) -> None:
     """As Save Copy does. Blender itself takes a full disk for success, so its file is checked."""
     cure = "Free some space, or choose a folder that you may write to"
-    with replacing(path) as staged:
+    with replacing(path) as staged, redirect_stdout(io.StringIO()):  # It names the staged file.
         try:
             bpy.ops.wm.save_as_mainfile(filepath=str(staged.absolute()), compress=True, copy=True)
         except RuntimeError as error:
