@@ -27,6 +27,7 @@ _PACKAGES = [
     # What is solid, of all the models that those have added.
     "models.collision",
     # What is done with the whole level.
+    "ledger",
     "play",
     "problems",
     "export",

@@ -17,6 +17,7 @@ from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.audio import Duck, Falloff, Sound
 
+from ..core.finite import check_group
 from ..core.ids import slug
 from ..core.reading import Reading
 from ..core.restoring import Restoring
@@ -184,6 +185,11 @@ def _packed_header(session_uid: int, _stamp: object) -> Header:
 
 def _read_sound(reading: Reading, sound: bpy.types.Sound, identifier: str, bus: str) -> Sound:
     settings, url = sound.fieldwalk_sound, None
+    try:
+        check_group(settings, sound.name)
+    except InputError as error:
+        reading.error(sound, error.cause, error.cure)
+        return Sound(id=identifier, bus=bus)
     try:
         if sound.filepath or sound.packed_file:
             url = f"sounds/{identifier}{sound_header(sound).suffix}"

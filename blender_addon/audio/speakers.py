@@ -8,6 +8,7 @@ from engine_runtime.level.audio import FARTHEST, Sound, Speaker
 
 from ..core.reading import Reading
 from ..core.restoring import Restoring
+from ..core.scene import world_matrix
 from ..core.space import tidy
 from .sounds import AMBIENCE_BUS, put_sound, restored_sound, sound_id
 
@@ -43,7 +44,7 @@ def _read_speaker(reading: Reading, obj: bpy.types.Object) -> Speaker | None:
     if data.pitch != 1 or data.cone_angle_inner < 360:
         cause = "The engine's loops have no pitch and no cone, so both are left out"
         reading.warn(obj, cause, "Set Pitch to 1 and the cone's angles to 360°")
-    position = reading.space.point(obj.matrix_world.translation)
+    position = reading.space.point(world_matrix(obj).translation)
     if not all(abs(value) <= FARTHEST for value in position):
         reading.error(obj, "The speaker is too far from the origin", "Move it")
         return None

@@ -14,6 +14,7 @@ from bpy.props import (
 )
 from mathutils import Vector
 
+from ..core.scene import world_matrix
 from .changes import setting_changed
 from .properties import distance, gain, setting
 from .sounds import sound_property
@@ -34,7 +35,7 @@ def shape_of(obj: bpy.types.Object) -> str:
 
 def half_size(obj: bpy.types.Object) -> Vector:
     """In the world, along the object's own axes."""
-    matrix = obj.matrix_world if obj.parent or obj.constraints else obj.matrix_basis
+    matrix = world_matrix(obj)
     return Vector([abs(scale) * obj.empty_display_size for scale in matrix.to_scale()])
 
 

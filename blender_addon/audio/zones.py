@@ -19,6 +19,7 @@ from engine_runtime.world.ground import Ground
 from ..core.curves import TOLERANCE, curve_from_splines, curve_splines
 from ..core.reading import Reading
 from ..core.restoring import Restoring
+from ..core.scene import world_matrix
 from ..core.space import Space, directions, tidy
 from .sounds import AMBIENCE_BUS, restored_sound, sound_id
 from .speakers import COLLECTION
@@ -53,7 +54,7 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
         gain=tidy(settings.gain),
         center=(0.0, 0.0, 0.0)
         if obj.type == "CURVE"
-        else space.point(obj.matrix_world.translation),
+        else space.point(world_matrix(obj).translation),
     )
     x, y, z = (round(space.metres(half), 4) for half in half_size(obj))
     if shape == "CURVE":
@@ -68,7 +69,7 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
         x = y = z = max(x, y, z)
         form = replace(form, radius=x)
     else:
-        a, b, c = (round(angle, 5) + 0.0 for angle in obj.matrix_world.decompose()[1].to_euler())
+        a, b, c = (round(angle, 5) + 0.0 for angle in world_matrix(obj).decompose()[1].to_euler())
         form = replace(form, half_size=(x, y, z), turn=(a, b, c))
     if not min(x, y, z) >= _SMALLEST or not math.isfinite(x + y + z + sum(form.center)):
         raise InputError("", "The zone has no size", "Give it one in the Zone panel")
@@ -124,6 +125,9 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
     kept: dict[str, Form] = {}
     for obj in sorted(reading.objects(ROLE), key=lambda obj: obj.fieldwalk_zone.order or math.inf):
         settings, identifier = obj.fieldwalk_zone, reading.id_of(obj)
+        curve = shape_of(obj) == "CURVE" and followed_curve(obj, reading.scene)
+        if curve and not reading.is_finite(curve):
+            continue
         try:
             form = zone_form(obj, reading.scene)
         except InputError as error:

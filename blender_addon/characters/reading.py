@@ -50,7 +50,7 @@ class _Models:
 
     def id_for(self, character: bpy.types.Object) -> str:
         reading, owner = self._reading, model_owner(character)
-        if not reading.holds(owner):
+        if not reading.is_in_scene(owner):
             cure = "Choose another character in Model Of"
             raise InputError("", "The character whose model it uses was deleted", cure)
         if owner not in self._ids:

@@ -4,17 +4,17 @@ import bpy
 
 from engine_runtime.errors import InputError
 
+from ..core import scene
 from ..core.space import Space
 
-CHARACTER, PLACE = "character", "place"
+CHARACTER, PLACE = scene.CHARACTER, "place"
 COLLECTION = "Characters"
 
 
 def character_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
     """The character that this object is, or is a part of."""
-    while obj and obj.fieldwalk.role != CHARACTER:
-        obj = None if obj.fieldwalk.role else obj.parent
-    return obj
+    holder = scene.holder_of(obj)
+    return holder if scene.role_of(holder) == CHARACTER else None
 
 
 def character_named(context: bpy.types.Context, name: str) -> bpy.types.Object:

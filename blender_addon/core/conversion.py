@@ -5,13 +5,15 @@ from contextlib import contextmanager
 
 import bpy
 
-from engine_runtime.errors import Problem
+from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
+from .feature import Feature
+from .finite import check_group, check_settings
 from .reading import Reading
 from .registration import features
 from .restoring import Restoring
-from .scene import DATA_VERSION, require_readable
+from .scene import DATA_VERSION, catching_up, require_readable
 
 
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
@@ -23,12 +25,26 @@ def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
 def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
     """For those who need what reading found, such as each model's meshes, beside the Level."""
     require_readable(scene)
+    check_group(scene.unit_settings, scene.name)
     reading = Reading(scene)
     with reading.cleanup:
-        for feature in features:
-            if feature.read:
-                feature.read(reading)
+        with catching_up(reading.models.walker.evaluation.caught_up):
+            for feature in features:
+                if _has_finite_settings(reading, feature) and feature.read:
+                    feature.read(reading)
         yield reading
+
+
+def _has_finite_settings(reading: Reading, feature: Feature) -> bool:
+    scene = reading.scene
+    try:
+        for owner, name, _ in feature.properties:
+            if owner is bpy.types.Scene:
+                check_settings(scene, only=name)
+    except InputError as error:
+        reading.error(scene, error.cause, error.cure)
+        return False
+    return True
 
 
 def restore_scene(scene: bpy.types.Scene, loaded: LoadedLevel) -> list[Problem]:

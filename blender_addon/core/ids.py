@@ -11,20 +11,28 @@ from typing import Any
 import bpy
 
 from .scene import GENERATED, is_level
+from .visibility import background_scenes
 
 _settled: dict[int, str] = {}  # By session_uid, which undo keeps.
 
 
 def object_ids(scene: bpy.types.Scene) -> dict[int, str]:
-    """Every authored object's id, by its session_uid."""
+    """Every authored object's id, by its session_uid. Background scenes take what is left."""
+    owners: dict[str, int] = {}
+    for each in (scene, *background_scenes(scene)):
+        _claim_ids(each, owners)
+    return {owner: identifier for identifier, owner in owners.items()}
+
+
+def _claim_ids(scene: bpy.types.Scene, owners: dict[str, int]) -> None:
+    known = set(owners.values())
     # A duplicate copies the id but is younger than its original, which therefore keeps it.
     objects = sorted(
         (obj for obj in scene.objects if obj.fieldwalk.role != GENERATED),
         key=lambda obj: (obj.library is not None, obj.session_uid),
     )
-    owners: dict[str, int] = {}
     without = []
-    for obj in objects:
+    for obj in (obj for obj in objects if obj.session_uid not in known):
         stored = obj.fieldwalk.id
         if not stored or "/" in stored or stored in owners:
             without.append(obj)
@@ -37,7 +45,6 @@ def object_ids(scene: bpy.types.Scene) -> dict[int, str]:
             counts[stem] = counts.get(stem, 1) + 1
             fresh = f"{stem}-{counts[stem]}"
         owners[fresh] = obj.session_uid
-    return {owner: identifier for identifier, owner in owners.items()}
 
 
 def slug(name: str) -> str:

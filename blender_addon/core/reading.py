@@ -1,5 +1,6 @@
 """The state that features share while they read a scene into a Level."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property
@@ -7,16 +8,21 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from engine_runtime.errors import Problem, Severity
+from engine_runtime.errors import InputError, Problem, Severity
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.records import encode
 from engine_runtime.world.ground import Ground
 
+from .finite import check_object
 from .ids import object_ids
+from .scene import GENERATED
 from .space import Space
+from .visibility import Visibility
 
 if TYPE_CHECKING:
     from ..models.catalog import Catalog
+
+_MOST_NAMES = 20  # In one message.
 
 
 class Reading:
@@ -28,20 +34,53 @@ class Reading:
         self.assets = LazyAssets()
         self.problems: list[Problem] = []
         self.names: dict[str, str] = {}
+        # For the ledger: how many meshes each object, or collection that is one model, has placed.
+        self.placed_meshes: dict[bpy.types.ID, int] = {}
+        self.parts_of: dict[bpy.types.Object, bpy.types.Collection] = {}
         self.cleanup = ExitStack()  # Closed once the scene has been read.
         self._ground = Ground.of(self.level)
         self._ids = object_ids(scene)
         self._by_role: dict[str, list[bpy.types.Object]] = {}
+        self.visibility = Visibility(scene, self.depsgraph.view_layer)
+        self.excluded: list[bpy.types.Object] = []  # From the view layer, and so from the level.
+        self._own: set[bpy.types.Object] = set()
+        self._held: set[bpy.types.Object] = set()
+        included = self.visibility.included
         for obj in scene.objects:
-            self._by_role.setdefault(obj.fieldwalk.role, []).append(obj)
+            if (role := obj.fieldwalk.role) == GENERATED:
+                continue
+            self._own.add(obj)
+            if obj not in included:
+                self.excluded.append(obj)
+            elif (not role and obj.type != "SPEAKER") or self.is_finite(obj):
+                self._by_role.setdefault(role, []).append(obj)
+                self._held.add(obj)
 
     def objects(self, role: str) -> list[bpy.types.Object]:
         """In order of id, which renaming does not change. The role "" gives ordinary objects."""
         return sorted(self._by_role.get(role, []), key=lambda obj: self._ids[obj.session_uid])
 
+    def background_objects(self) -> list[bpy.types.Object]:
+        """The ordinary objects of background scenes, in order of id."""
+        found = (obj for obj in self.visibility.included - self._own if not obj.fieldwalk.role)
+        return sorted(found, key=lambda obj: self._ids[obj.session_uid])
+
     def holds(self, obj: bpy.types.Object | None) -> bool:
-        """False for a reference to an object that was deleted from the scene."""
-        return obj is not None and obj.original.session_uid in self._ids
+        """False for a reference to an object that was deleted, is excluded or cannot be read."""
+        return obj is not None and obj.original in self._held
+
+    def is_in_scene(self, obj: bpy.types.Object | None) -> bool:
+        """For what only lends its shape to another object, which it may do while excluded."""
+        return obj is not None and obj.original in self._own
+
+    def is_finite(self, obj: bpy.types.Object) -> bool:
+        """Reports an error if it is not."""
+        try:
+            check_object(obj)
+        except InputError as error:
+            self.error(obj, error.cause, error.cure)
+            return False
+        return True
 
     def id_of(self, obj: bpy.types.Object) -> str:
         identifier = self._ids[obj.original.session_uid]
@@ -89,13 +128,26 @@ class Reading:
     def warn(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
         self._report("warning", obj, cause, cure)
 
+    def warn_all(self, objects: Iterable[bpy.types.Object], cause: str, cure: str) -> None:
+        """One warning for all that share a cause."""
+        if ordered := sorted(objects, key=lambda obj: obj.name_full):
+            others = listed([f'"{obj.name}"' for obj in ordered[1:]])
+            self.warn(ordered[0], f"{cause}. The same goes for {others}" if others else cause, cure)
+
     def finish(self) -> LoadedLevel:
         self.update(names=dict(sorted(self.names.items())))
-        return LoadedLevel(self.level, self.assets, tuple(self.problems))
+        distinct = {(it.severity, it.place, it.cause): it for it in self.problems}
+        return LoadedLevel(self.level, self.assets, tuple(distinct.values()))
 
     def _report(self, severity: Severity, obj: bpy.types.ID, cause: str, cure: str) -> None:
         subject = self._ids.get(obj.original.session_uid, "")
         self.problems.append(Problem(severity, obj.name, cause, cure, subject))
+
+
+def listed(names: Sequence[str]) -> str:
+    if len(names) > _MOST_NAMES:
+        names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def evaluated_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:

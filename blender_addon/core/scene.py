@@ -1,6 +1,7 @@
 """What marks a scene as a level and an object as a part of one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -11,6 +12,11 @@ DATA_VERSION = 2
 
 # The role of what the add-on makes for display. It is never read into a level.
 GENERATED = "generated"
+CHARACTER = "character"
+
+# Gives an evaluated copy of an object that Blender does not keep up to date, and else None.
+type CatchUp = Callable[[bpy.types.Object], bpy.types.Object | None]
+_catching_up: list[CatchUp] = []
 
 
 def is_level(scene: bpy.types.Scene) -> bool:
@@ -46,6 +52,13 @@ def require_readable(scene: bpy.types.Scene) -> None:
 def role_of(obj: bpy.types.Object | None) -> str:
     """Empty for an ordinary object."""
     return obj.fieldwalk.role if obj else ""
+
+
+def holder_of(obj: bpy.types.Object | None) -> bpy.types.Object | None:
+    """The object itself if it has a role, or else its nearest ancestor that has one."""
+    while obj and not obj.fieldwalk.role:
+        obj = obj.parent
+    return obj
 
 
 def objects_with_role(scene: bpy.types.Scene, *roles: str) -> list[bpy.types.Object]:
@@ -89,13 +102,30 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
         context.view_layer.objects.active = obj
 
 
-def world_matrix(obj: bpy.types.Object) -> Any:
-    """Right also where Blender has not evaluated it, as for a hidden object after loading."""
+@contextmanager
+def catching_up(catch_up: CatchUp) -> Iterator[None]:
+    """While a scene is read. Drawing must not do this, since it adds data-blocks for a while."""
+    _catching_up.append(catch_up)
+    try:
+        yield
+    finally:
+        _catching_up.pop()
+
+
+def caught_up(obj: bpy.types.Object) -> bpy.types.Object | None:
+    return _catching_up[-1](obj) if _catching_up else None
+
+
+def world_matrix(obj: bpy.types.Object, catch_up: CatchUp = caught_up) -> Any:
+    """Right also where Blender has not evaluated it, as for an object disabled in viewports."""
     parent = obj.parent
-    if obj.constraints or obj.rigid_body:
-        return obj.matrix_world
+    is_solved = obj.constraints or obj.rigid_body
     if parent and (obj.parent_type != "OBJECT" or getattr(parent.data, "use_path", False)):
+        is_solved = True
+    if (is_solved or obj.animation_data) and (evaluated := catch_up(obj)):
+        return evaluated.matrix_world.copy()
+    if is_solved:
         return obj.matrix_world
     if parent:
-        return world_matrix(parent) @ obj.matrix_parent_inverse @ obj.matrix_basis
+        return world_matrix(parent, catch_up) @ obj.matrix_parent_inverse @ obj.matrix_basis
     return obj.matrix_basis

@@ -1,36 +1,61 @@
 """The scene's sun lamp and world, as the level's lighting."""
 
+from collections.abc import Iterable
+
 import bpy
 from mathutils import Vector
 
 from engine_runtime.colour import hex_to_linear, linear_to_hex
+from engine_runtime.errors import InputError
 from engine_runtime.level import Level
 from engine_runtime.level.lighting import Lighting, Sky, Sun
 
+from ..core.finite import check_nodes
 from ..core.reading import Reading
 from ..core.restoring import Restoring
-from ..core.scene import new_object
+from ..core.scene import is_version_1, new_object, world_matrix
 from ..core.space import Space, blender_directions, directions, tidy
+from ..core.visibility import Visibility, view_layer_of
 
 _GRADIENT = "Fieldwalk Sky"
 _AFTERNOON = Sun(direction=(0.48, -0.6, -0.64), color="#fff1dc", strength=4.0)
+_FACTORY_VIEW = {
+    "view_transform": "AgX",
+    "look": "None",
+    "exposure": 0,
+    "gamma": 1,
+    "use_curve_mapping": False,
+    "use_white_balance": False,
+}
+_FACTORY_GREY = 0.050876
 
 
 def start(scene: bpy.types.Scene) -> None:
-    build_lighting(scene, Lighting(sun=None if _sun_lamp(scene) else _AFTERNOON))
+    """A designer who has set the World, the colour management or the engine keeps all three."""
+    if _has_factory_look(scene):
+        build_lighting(scene, Lighting())
+    elif scene.world is None:
+        scene.world = _build_world(Sky())
+    if not _suns(Visibility(scene, view_layer_of(scene)).rendered):
+        _build_sun(scene, _AFTERNOON)
 
 
 def read(reading: Reading) -> None:
     sun = None
-    if lamp := _sun_lamp(reading.scene):
-        x, y, z = map(tidy, directions(-lamp.matrix_world.col[2].xyz.normalized()))
+    if lamp := _sun_lamp(reading):
+        x, y, z = map(tidy, directions(-world_matrix(lamp).col[2].xyz.normalized()))
         sun = Sun(
             direction=(x, y, z),
             color=linear_to_hex(lamp.data.color),
             strength=tidy(lamp.data.energy),
             shadows=lamp.data.use_shadow,
         )
-    reading.update(lighting=Lighting(sun=sun, sky=_read_sky(reading.scene.world)))
+    try:
+        sky = _read_sky(reading.scene.world)
+    except InputError as error:
+        reading.error(reading.scene.world, error.cause, error.cure)
+        sky = Sky()
+    reading.update(lighting=Lighting(sun=sun, sky=sky))
 
 
 def restore(restoring: Restoring) -> None:
@@ -48,14 +73,8 @@ def build_lighting(scene: bpy.types.Scene, lighting: Lighting) -> None:
     scene.render.engine = "BLENDER_EEVEE"
     scene.view_settings.view_transform = "Standard"  # So that colours are shown as they are stored.
     scene.world = _build_world(lighting.sky)
-    if sun := lighting.sun:
-        light = bpy.data.lights.new("Sun", "SUN")
-        light.color, light.energy = hex_to_linear(sun.color), sun.strength
-        light.use_shadow = sun.shadows
-        above = Space.of(scene).location((0, 40, 0))
-        lamp = new_object(scene, "Sun", "", collection="Level", data=light, location=above)
-        aim = Vector(blender_directions(sun.direction))
-        lamp.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
+    if lighting.sun:
+        _build_sun(scene, lighting.sun)
 
 
 def sky_gradient(world: bpy.types.World | None) -> bpy.types.ColorRamp | None:
@@ -63,16 +82,60 @@ def sky_gradient(world: bpy.types.World | None) -> bpy.types.ColorRamp | None:
     return node.color_ramp if node else None
 
 
-def _sun_lamp(scene: bpy.types.Scene) -> bpy.types.Object | None:
-    suns = [obj for obj in scene.objects if obj.type == "LIGHT" and obj.data.type == "SUN"]
-    return max(suns, key=lambda lamp: (lamp.data.energy, lamp.name), default=None)
+def _has_factory_look(scene: bpy.types.Scene) -> bool:
+    view = {name: getattr(scene.view_settings, name) for name in _FACTORY_VIEW}
+    if view != _FACTORY_VIEW or scene.display_settings.display_device != "sRGB":
+        return False
+    return scene.render.engine == "BLENDER_EEVEE" and _is_factory_world(scene.world)
+
+
+def _is_factory_world(world: bpy.types.World | None) -> bool:
+    if world is None:
+        return True
+    tree = world.node_tree
+    if world.name != "World" or world.library or world.animation_data or tree.animation_data:
+        return False
+    inputs = [node.inputs for node in tree.nodes if node.type == "BACKGROUND"]
+    if (len(tree.nodes), len(tree.links), len(inputs)) != (2, 1, 1):
+        return False
+    found = (*inputs[0]["Color"].default_value[:3], inputs[0]["Strength"].default_value)
+    return tuple(map(tidy, found)) == (*[_FACTORY_GREY] * 3, 1)
+
+
+def _build_sun(scene: bpy.types.Scene, sun: Sun) -> None:
+    light = bpy.data.lights.new("Sun", "SUN")
+    light.color, light.energy = hex_to_linear(sun.color), sun.strength
+    light.use_shadow = sun.shadows
+    above = Space.of(scene).location((0, 40, 0))
+    lamp = new_object(scene, "Sun", "", collection="Level", data=light, location=above)
+    aim = Vector(blender_directions(sun.direction))
+    lamp.rotation_euler = aim.to_track_quat("-Z", "Y").to_euler()
+
+
+def _sun_lamp(reading: Reading) -> bpy.types.Object | None:
+    """The strongest that Blender renders."""
+    suns = _suns(reading.visibility.rendered)
+    if is_version_1(reading.scene):
+        suns = list(filter(reading.is_in_scene, suns))
+        if (old := _suns(reading.scene.objects)) and old[0] not in suns:
+            cause = "It is disabled in renders or excluded, so it is no longer the level's sun"
+            reading.warn(old[0], cause, "Enable it, or delete it")
+    finite = [lamp for lamp in suns if reading.is_finite(lamp)]
+    return finite[0] if finite else None
+
+
+def _suns(objects: Iterable[bpy.types.Object]) -> list[bpy.types.Object]:
+    """The strongest first."""
+    suns = [obj for obj in objects if obj.type == "LIGHT" and obj.data.type == "SUN"]
+    return sorted(suns, key=lambda lamp: (lamp.data.energy, lamp.name), reverse=True)
 
 
 def _read_sky(world: bpy.types.World | None) -> Sky:
     nodes = world.node_tree.nodes if world and world.node_tree else ()
     background = next((node for node in nodes if node.type == "BACKGROUND"), None)
-    if background is None:
+    if not world or background is None:
         return Sky()
+    check_nodes(nodes, world.name, "the World")
     colour, strength = background.inputs["Color"], background.inputs["Strength"]
     if gradient := sky_gradient(world):
         horizon, zenith = gradient.elements[0].color, gradient.elements[-1].color

@@ -14,17 +14,20 @@ import numpy as np
 from mathutils import Matrix
 
 from engine_runtime.errors import InputError
-from engine_runtime.records import Floats
+from engine_runtime.records import Floats, Json
 
+from ..core.columns import column
 from ..core.interface import viewports
-from .digests import column, has_noisy_uvs
+from .digests import has_noisy_uvs
 from .evaluation import scratch_scene
+from .faces import separate_invalid_faces, split_ngons, transform
 from .linked_images import absolute_linked_images
 from .shapes import IDENTITY, Piece, Shape
 from .stand_ins import StandIns
 
 PROTECT_ATTRIBUTE = "_PROTECT"
 
+_ANISOTROPY = "KHR_materials_anisotropy"
 _UV_STEPS = 2**14
 _STATIC = {
     "export_animations": False,
@@ -79,15 +82,37 @@ def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: 
         for obj in objects:
             scene.collection.objects.link(obj)
         path = Path(folder) / "model.glb"
+        options |= {"filepath": str(path), "export_format": "GLB", "use_active_scene": True}
         with working_in(scene), absolute_linked_images(), StandIns(frame) as stand_ins:
             stand_ins.dress(scene.objects)
-            bpy.ops.export_scene.gltf(
-                filepath=str(path),
-                export_format="GLB",
-                use_active_scene=True,
-                **options,
-            )
-        return stand_ins.named(path.read_bytes())
+            bpy.ops.export_scene.gltf(**options)
+            if _lacking_tangents(_json_of(content := path.read_bytes())):
+                bpy.ops.export_scene.gltf(**options | {"export_tangents": True})
+                content = _without_loose_anisotropy(path.read_bytes())
+        return stand_ins.named(content)
+
+
+def _without_loose_anisotropy(content: bytes) -> bytes:
+    """With no UV map there are no tangents, and so the grain has no direction."""
+    document = _json_of(content)
+    for material in _lacking_tangents(document):
+        material["extensions"].pop(_ANISOTROPY, None)
+    if not any(_ANISOTROPY in it.get("extensions", ()) for it in document["materials"]):
+        document["extensionsUsed"].remove(_ANISOTROPY)
+        if not document["extensionsUsed"]:
+            del document["extensionsUsed"]
+    return _with_json(content, document)
+
+
+def _lacking_tangents(document: Json) -> list[Json]:
+    """The anisotropic materials of primitives that have none."""
+    materials = (
+        document["materials"][primitive["material"]]
+        for mesh in document.get("meshes", ())
+        for primitive in mesh["primitives"]
+        if "material" in primitive and "TANGENT" not in primitive["attributes"]
+    )
+    return [material for material in materials if _ANISOTROPY in material.get("extensions", ())]
 
 
 def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: int = 1) -> bytes:
@@ -108,6 +133,9 @@ def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: in
                 if protect and (weights := piece.weights(protect)) is not None:
                     layer = meshes[key].attributes.new(PROTECT_ATTRIBUTE, "FLOAT", "POINT")
                     layer.data.foreach_set("value", weights)
+                separate_invalid_faces(meshes[key])
+                if any(map(_is_anisotropic, piece.materials)):
+                    split_ngons(meshes[key])  # Blender finds no tangents for them.
             objects.append(bpy.data.objects.new(f".fieldwalk-{number:05}", meshes[key]))
             made.append(objects[-1])
             if not is_baked:
@@ -136,10 +164,14 @@ def piece_mesh(piece: Piece, matrix: Floats, metres_per_unit: float) -> bpy.type
         mesh.materials[slot] = material
     moved = np.diag([*[metres_per_unit] * 3, 1.0]) @ matrix
     if not np.array_equal(moved, np.eye(4)):
-        mesh.transform(Matrix(moved.tolist()))
-        if np.linalg.det(moved) < 0:
-            mesh.flip_normals()
+        transform(mesh, moved)
     return mesh
+
+
+def _is_anisotropic(material: bpy.types.Material | None) -> bool:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    amounts = (node.inputs["Anisotropic"] for node in nodes if node.type == "BSDF_PRINCIPLED")
+    return any(amount.is_linked or amount.default_value for amount in amounts)
 
 
 def _is_sheared(matrix: Floats) -> bool:
@@ -151,12 +183,24 @@ def _is_sheared(matrix: Floats) -> bool:
 
 def renamed(content: bytes, name: str) -> bytes:
     """The GLB with its scene, nodes and meshes named after the model."""
-    end = 20 + struct.unpack_from("<I", content, 12)[0]
-    document = json.loads(content[20:end])
+    document = _json_of(content)
     for kind in ("scenes", "nodes", "meshes"):
         items = document.get(kind, ())
         for number, item in enumerate(items):
             item["name"] = name if len(items) == 1 else f"{name}-{number + 1}"
+    return _with_json(content, document)
+
+
+def _json_end(content: bytes) -> int:
+    return 20 + struct.unpack_from("<I", content, 12)[0]
+
+
+def _json_of(content: bytes) -> Json:
+    return json.loads(content[20 : _json_end(content)])
+
+
+def _with_json(content: bytes, document: Json) -> bytes:
+    end = _json_end(content)
     text = json.dumps(document, separators=(",", ":")).encode()
     text += b" " * (-len(text) % 4)
     header = struct.pack(

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from bake.arrays import extent
 from engine_runtime.records import Floats
 
-from .digests import column, digest
+from ..core.columns import column
+from .digests import digest
 
 IDENTITY = np.eye(4)
 
@@ -146,6 +147,15 @@ class Drawn:
 
     def __len__(self) -> int:
         return len(self.picks)
+
+    @property
+    def mesh_count(self) -> int:
+        sizes = [len(shape.parts) + len(shape.collision_parts) for shape in self.shapes]
+        return sum(map(sizes.__getitem__, self.picks.tolist()))
+
+    def rows(self, chosen: NDArray[np.intp]) -> "Drawn":
+        used, picks = np.unique(self.picks[chosen], return_inverse=True)
+        return Drawn(tuple(self.shapes[pick] for pick in used), picks, self.matrices[chosen])
 
     def marked(self, **flags: bool) -> "Drawn":
         return replace(self, shapes=tuple(shape.but(**flags) for shape in self.shapes))

@@ -11,17 +11,21 @@ import numpy as np
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
-from ..core.scene import GENERATED, world_matrix
+from ..core.columns import column
+from ..core.finite import LARGEST, check_group, check_nodes, check_positions
+from ..core.scene import CHARACTER, GENERATED, holder_of, is_version_1, role_of, world_matrix
+from ..core.visibility import is_only_instanced
 from .collision_names import is_collision_only
-from .digests import MaterialFacts, column, digest, material_facts, mesh_digest
-from .evaluation import by_session_uid, evaluated_geometry
+from .digests import MaterialFacts, digest, material_facts, mesh_digest
+from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare
 from .handmade import HandMade
 from .settings import GEOMETRY_TYPES, MODEL, instanced_collection, model_block, settings_of
 from .shapes import IDENTITY, Drawn, Part, Piece, Shape, Source
 
 MAX_INSTANCES = 1_000_000  # Of one object.
+FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
 MAX_PARTS = 10_000  # Of one model.
-_MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "EMPTY")
+_MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "VOLUME", "GREASEPENCIL", "EMPTY")
 
 
 class Walker(ExitStack):
@@ -38,9 +42,16 @@ class Walker(ExitStack):
         self.separates_collision = separates_collision
         self.scene, self.depsgraph = scene, depsgraph
         self.passed_over: dict[bpy.types.Object, bpy.types.Collection] = {}  # They have a role.
+        self.modified: set[bpy.types.Object] = set()  # Those whose modifiers were read.
+        self.has_trimmed_a_model = False  # Of what release 1 left out of it.
+        self._is_version_1 = is_version_1(scene)
         self._drawn: dict[Any, Drawn] = {}
         self._materials: dict[bpy.types.Material, MaterialFacts] = {}
         self._alive: list[Any] = []  # A geometry set frees its meshes when it goes.
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return self.enter_context(Evaluation(self.scene, self.depsgraph))
 
     @cached_property
     def handmade(self) -> HandMade:
@@ -50,15 +61,20 @@ class Walker(ExitStack):
         """Whether an object is a prop wherever it is rendered."""
         if obj.type not in _MAY_HAVE_NODES or obj.fieldwalk.role:
             return False
-        if obj in self.handmade.objects:
+        if obj in self.handmade.objects or is_only_instanced(obj):
             return False
-        if (parent := obj.parent) and parent.instance_type in ("VERTS", "FACES"):
-            return False
-        while parent:
-            if parent.fieldwalk.role or parent.type == "ARMATURE":
-                return False
-            parent = parent.parent
-        return not any(item.type == "ARMATURE" and item.object for item in obj.modifiers)
+        return all(role_of(holder_of(it)) != CHARACTER for it in (obj.parent, *_rigs(obj)))
+
+    def placed(self, obj: bpy.types.Object) -> Drawn:
+        """As `drawn`, for scenery."""
+        drawn = self.drawn(obj)
+        return drawn.marked(is_recovered=True) if was_left_out(obj) else drawn
+
+    def emitted(self, obj: bpy.types.Object) -> Drawn:
+        """Only its instances, for a mesh that is itself a part of the ground."""
+        if obj.instance_type == "NONE" and not has_instancing_modifier(obj):
+            return Drawn()
+        return self._evaluated(obj, with_own=False).marked(is_recovered=True)
 
     def is_collider(self, member: bpy.types.ID) -> bool:
         """Such a mesh counts even where it is disabled in renders."""
@@ -70,7 +86,7 @@ class Walker(ExitStack):
         if obj not in self._drawn:
             self._drawn[obj] = Drawn()  # So that something which instances itself ends.
             try:
-                found = self._bare(obj) if _is_bare(obj) else self._evaluated(obj)
+                found = self._bare(obj) if is_bare(obj) else self._evaluated(obj)
             except InputError:
                 del self._drawn[obj]
                 raise
@@ -99,18 +115,26 @@ class Walker(ExitStack):
         if sum(len(drawn.shapes[pick].parts) for pick in drawn.picks) > MAX_PARTS:
             cause = f"One model cannot hold over {MAX_PARTS:,} meshes"
             raise InputError(source.name, cause, "Realize its instances, or split it")
+        if not (np.abs(drawn.matrices) < FURTHEST).all() or not np.isfinite(pose).all():
+            cause = "The transform of one of its parts is not finite, or is too large"
+            raise InputError(source.name, cause, "Clear that transform, and place the part again")
+        check_group(settings_of(self.scene, block := model_block(source)), source.name)
+        is_recovered = all(shape.is_recovered for shape in drawn.shapes)
         parts: list[Part] = []
         colliders: list[Part] = []
         for pick, matrix in zip(drawn.picks, pose @ drawn.matrices, strict=True):
             shape = drawn.shapes[pick]
+            if self._is_version_1 and shape.is_recovered and not is_recovered:
+                self.has_trimmed_a_model = True  # Its box would grow.
+                continue
             own = colliders if shape.is_collision_only else parts
             own += [Part(piece, matrix @ inner) for piece, inner in shape.parts]
             colliders += [Part(piece, matrix @ inner) for piece, inner in shape.collision_parts]
         if not parts:
             return None
         found = Source(source.session_uid, tuple(pose.ravel().tolist()))
-        block = model_block(source)
-        return Shape(tuple(parts), block, source, found, pose, collision_parts=tuple(colliders))
+        whole = Shape(tuple(parts), block, source, found, pose)
+        return whole.but(collision_parts=tuple(colliders), is_recovered=is_recovered)
 
     def family(self, root: bpy.types.Object) -> list[tuple[bpy.types.Object, Floats]]:
         """The object and those of its descendants that are drawn, each in the root's space."""
@@ -121,10 +145,10 @@ class Walker(ExitStack):
             and (root.hide_render or not child.hide_render or self.is_collider(child))
             and child not in self.handmade.objects
         ]
-        inverse = world_matrix(root).inverted_safe()
+        inverse = self.evaluation.matrix(root).inverted_safe()
         return [
             (root, IDENTITY),
-            *((obj, np.array(inverse @ world_matrix(obj))) for obj in children),
+            *((obj, np.array(inverse @ self.evaluation.matrix(obj))) for obj in children),
         ]
 
     def find(self, source: Source, wanted: str) -> Shape | None:
@@ -140,7 +164,9 @@ class Walker(ExitStack):
 
     def material(self, material: bpy.types.Material) -> MaterialFacts:
         if material not in self._materials:
-            self._materials[material] = material_facts(material, self.scene.frame_current)
+            facts = material_facts(material, self.scene.frame_current)
+            check_nodes(facts.nodes, material.name, f'the material "{material.name}"')
+            self._materials[material] = facts
         return self._materials[material]
 
     def _bare(self, obj: bpy.types.Object) -> Drawn:
@@ -151,21 +177,38 @@ class Walker(ExitStack):
         first = self._drawn[key]
         return Drawn.own(first.shapes[0].of_duplicate(obj)) if len(first) else first
 
-    def _evaluated(self, obj: bpy.types.Object) -> Drawn:
+    def _evaluated(self, obj: bpy.types.Object, *, with_own: bool = True) -> Drawn:
         found = []
         if obj.type in GEOMETRY_TYPES or (obj.type in _MAY_HAVE_NODES and obj.modifiers):
-            evaluated, geometry = evaluated_geometry(obj, self.depsgraph, self)
+            evaluated, geometry = self.evaluation.geometry(obj)
             self._alive.append(geometry)
-            if (mesh := geometry.mesh) and obj.show_instancer_for_render:
-                if obj.type == "MESH" and obj.data.is_editmode:
+            self.modified.add(obj)
+            if with_own and (mesh := geometry.mesh) and _shows_itself(obj, geometry):
+                if obj.type == "MESH" and evaluated.original.data.is_editmode:
                     mesh = evaluated.to_mesh()
                 slots = tuple(slot.material for slot in evaluated.material_slots)
                 found.append(self._mesh(mesh, slots or tuple(mesh.materials), obj))
-            found.append(self._instances(geometry, obj))
+            found.append(self._as_in_release_1(self._instances(geometry, obj), obj))
         elif collection := instanced_collection(obj):
-            inside = self.instanced(collection)
+            inside = self._rendered(collection)
             found.append(inside if inside.starts_with_own else inside.at(IDENTITY[None]))
         return Drawn.joined(found)
+
+    def _as_in_release_1(self, instances: Drawn, obj: bpy.types.Object) -> Drawn:
+        """Marks the particles that a version-1 level lacked, since its viewport did."""
+        if not (self._is_version_1 and self.evaluation.has_fewer_particles(obj)):
+            return instances
+        shown = self._instances(self.evaluation.viewport_geometry(obj), obj)
+        places = {tuple(place) for place in shown.matrices[:, :3, 3].round(3).tolist()}
+        is_new = [tuple(at) not in places for at in instances.matrices[:, :3, 3].round(3).tolist()]
+        added = instances.rows(np.flatnonzero(is_new)).marked(is_recovered=True)
+        return Drawn.joined([shown, added])
+
+    def _rendered(self, collection: bpy.types.Collection) -> Drawn:
+        """A render draws no instance of a disabled collection, though release 1 placed it."""
+        if collection.hide_render and not self._is_version_1:
+            return Drawn()
+        return self.instanced(collection)
 
     def _mesh(
         self,
@@ -178,15 +221,15 @@ class Walker(ExitStack):
         if not mesh.polygons:
             return Drawn()
         positions = column(mesh.attributes["position"].data, "vector", 3)
-        if not np.isfinite(positions).all():
-            cause = "Some of its vertices have no finite position"
-            raise InputError(obj.name, cause, "Delete them, or mend the modifier that makes them")
+        check_positions(positions, obj.name)
+        _check_attributes(mesh, obj)
         materials = tuple(material and material.original for material in materials)
         looks = [material and self.material(material).digest for material in materials]
         owner = like or obj
         content = digest(mesh_digest(mesh, positions, owner), looks)
         part = Part(Piece(content, mesh, materials, positions, owner))
         block = owner.data if owner.type in GEOMETRY_TYPES else owner
+        check_group(settings_of(self.scene, block), obj.name)
         return Drawn.own(Shape((part,), block, owner, Source(obj.session_uid)))
 
     def _instances(self, geometry: bpy.types.GeometrySet, obj: bpy.types.Object) -> Drawn:
@@ -195,7 +238,7 @@ class Walker(ExitStack):
             return Drawn()
         stored = column(cloud.attributes["instance_transform"].data, "value", 16)
         matrices = stored.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
-        picks = column(cloud.attributes[".reference_index"].data, "value", kind=np.int32).ravel()
+        picks = column(cloud.attributes[".reference_index"].data, "value").ravel()
         references = geometry.instance_references()
         self._alive.append(references)
         order = np.argsort(picks, kind="stable")
@@ -205,15 +248,18 @@ class Walker(ExitStack):
             inside = self._referenced(references[pick], obj)
             found.append(self._copies(inside, matrices[chosen], obj))
             rows.append(np.repeat(chosen, len(inside)))
-        drawn, order = Drawn.joined(found), np.argsort(np.concatenate(rows), kind="stable")
-        return Drawn(drawn.shapes, drawn.picks[order], drawn.matrices[order])
+        return Drawn.joined(found).rows(np.argsort(np.concatenate(rows), kind="stable"))
 
     def _referenced(self, reference: Any, obj: bpy.types.Object) -> Drawn:
         if isinstance(reference, bpy.types.Object):
-            other = reference.original
-            return Drawn() if other in self.handmade.objects else self.drawn(other)
+            other = self.evaluation.original(reference)
+            drawn = Drawn() if other in self.handmade.objects else self.drawn(other)
+            # A render draws no instances of these, but only their own meshes.
+            if (other.hide_render or _is_particle(other, obj)) and not self._is_version_1:
+                return drawn.rows(np.arange(int(drawn.starts_with_own and other.type != "EMPTY")))
+            return drawn
         if isinstance(reference, bpy.types.Collection):
-            return self.instanced(reference.original)
+            return self._rendered(reference.original)
         if reference is None:
             return Drawn()
         own = Drawn()
@@ -234,7 +280,7 @@ class Walker(ExitStack):
             if isinstance(member, bpy.types.Collection):
                 found.append(self.instanced(member).at(offset_of(member)[None]))
             elif self.is_scenery(member) or member.fieldwalk.role == MODEL:
-                found.append(self.drawn(member).at(np.array(world_matrix(member))[None]))
+                found.append(self.placed(member).at(np.array(self.evaluation.matrix(member))[None]))
             elif member.fieldwalk.role not in ("", GENERATED):
                 self.passed_over[member] = collection
         return Drawn.joined(found).at(np.linalg.inv(offset_of(collection))[None])
@@ -242,7 +288,15 @@ class Walker(ExitStack):
     def _contents(self, collection: bpy.types.Collection, is_source: bool) -> Iterator[Any]:
         """Its objects at any depth, and as themselves the collections that are one model."""
         yield from collection.objects
+        layers = self.evaluation.visibility.collections
         for child in collection.children:
+            if (
+                is_source
+                and collection in layers
+                and child not in layers
+                and not self._is_version_1
+            ):
+                continue  # It is excluded.
             if child.hide_render:
                 yield from filter(self.is_collider, child.all_objects)
             elif settings_of(self.scene, child).is_whole and not is_source:
@@ -257,11 +311,46 @@ class Walker(ExitStack):
         return inside.at(matrices)
 
 
-def _is_bare(obj: bpy.types.Object) -> bool:
-    """Whether it draws its mesh as that is stored, and nothing else."""
-    if obj.type != "MESH" or obj.modifiers or obj.instance_type != "NONE":
+def _rigs(obj: bpy.types.Object) -> list[bpy.types.Object]:
+    return [item.object for item in obj.modifiers if item.type == "ARMATURE" and item.object]
+
+
+def was_left_out(obj: bpy.types.Object) -> bool:
+    """By release 1."""
+    if obj.fieldwalk.role:
         return False
-    return not obj.data.shape_keys and not obj.data.is_editmode
+    parent = obj.parent
+    while parent and not parent.fieldwalk.role and parent.type != "ARMATURE":
+        parent = parent.parent
+    return bool(parent or _rigs(obj)) or obj.type in ("VOLUME", "GREASEPENCIL")
+
+
+def _is_particle(source: bpy.types.Object, emitter: bpy.types.Object) -> bool:
+    for particles in (system.settings for system in emitter.particle_systems):
+        choices = particles.render_type == "COLLECTION" and particles.instance_collection
+        if source in (list(choices.all_objects) if choices else [particles.instance_object]):
+            return True
+    return False
+
+
+def _shows_itself(obj: bpy.types.Object, geometry: bpy.types.GeometrySet) -> bool:
+    """Show Instancer stays off when the instances go, and then has no effect."""
+    if obj.show_instancer_for_render:
+        return True
+    return not (
+        obj.particle_systems or obj.instance_type != "NONE" or geometry.instances_pointcloud()
+    )
+
+
+def _check_attributes(mesh: bpy.types.Mesh, obj: bpy.types.Object) -> None:
+    stored = [(layer, layer.uv, "vector", 2) for layer in mesh.uv_layers]
+    stored += [(layer, layer.data, "color", 4) for layer in mesh.color_attributes]
+    if (normals := mesh.attributes.get("custom_normal")) and normals.data_type == "FLOAT_VECTOR":
+        stored.append((normals, normals.data, "vector", 3))
+    for layer, values, name, width in stored:
+        if not np.abs(column(values, name, width)).max(initial=0) < LARGEST:
+            cause = f'Its attribute "{layer.name}" has numbers that are not finite'
+            raise InputError(obj.name, cause, "Remove it, or mend what makes it")
 
 
 def offset_of(collection: bpy.types.Collection) -> Floats:

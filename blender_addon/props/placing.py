@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress
+from itertools import compress, takewhile
 from typing import Any, cast
 
 import bpy
@@ -13,15 +13,19 @@ from engine_runtime.level.placements import Placement, Placements
 from engine_runtime.records import Floats, decode
 
 from ..core.reading import Reading
+from ..core.scene import holder_of, role_of
 from ..core.space import Space
 from ..models.settings import settings_of
 from ..models.shapes import Drawn, Shape, tidy_array
-from ..models.walker import Walker, offset_of
+from ..models.walker import FURTHEST, offset_of, was_left_out
+from ..terrain.objects import GROUND
 from .grounding import BASIS_DECIMALS, POSITION_DECIMALS, keep_grounded, standing_matrix
 from .imported import with_imported
 
 GROUNDED = "groundedProps"
-_FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
+_MOVING_ROLES = ("car", "pickup", "target")
+
+type _Placed = tuple[bpy.types.Object, Drawn, Floats]
 
 
 def read(reading: Reading) -> None:
@@ -30,13 +34,17 @@ def read(reading: Reading) -> None:
     models: dict[Shape, str] = {}
     matrices: list[Floats] = [np.empty((0, 4, 4))]
     singles: dict[str, bpy.types.Object] = {}  # By id.
+    carried = []
     for obj, drawn, matrix in placed_objects(reading):
         placed = matrix @ drawn.matrices
-        if not np.abs(placed).max() < _FURTHEST:
+        if not np.abs(placed).max() < FURTHEST:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
         models |= {it: reading.models.add(it) for it in drawn.shapes if not it.is_collision_only}
+        reading.placed_meshes[reading.parts_of.get(obj, obj)] = drawn.mesh_count
+        if obj.parent and role_of(holder_of(obj)) in _MOVING_ROLES:
+            carried.append(obj)
         identifier = reading.id_of(obj)
         if drawn.starts_with_own:
             singles[identifier] = obj
@@ -55,6 +63,8 @@ def read(reading: Reading) -> None:
     placements = placements_of(list(compress(ids, shown)), used, worlds[shown], reading.space)
     reading.update(placements=reading.level.placements + _as_imported(placements, singles))
     keep_grounded(reading, GROUNDED, list(singles.values()))
+    cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
+    reading.warn_all(carried, cause, "Make it a part of the parent's Model")
     for obj, collection in reading.models.walker.passed_over.items():
         if not reading.holds(obj):
             cause = (
@@ -76,24 +86,45 @@ def tidied(placements: Placements) -> Placements:
     )
 
 
-def placed_objects(reading: Reading) -> Iterator[tuple[bpy.types.Object, Drawn, Floats]]:
+def placed_objects(reading: Reading) -> Iterator[_Placed]:
     """Each prop in order of id, with what it draws and its world matrix.
 
-    A collection that is one model is placed in the name of its first object.
+    What release 1 left out comes last, so that it takes no id from a model or an instance.
     """
-    walker, ground = reading.models.walker, reading.ground
-    homes: dict[bpy.types.Object, bpy.types.Collection | None] = {}
-    _find_rendered(walker, reading.depsgraph.view_layer.layer_collection, None, homes)
+    recovered = []
+    for obj, drawn, matrix in _props(reading):
+        flags = [shape.is_recovered for shape in drawn.shapes]
+        if all(flags):
+            recovered.append((obj, drawn, matrix))
+        elif any(flags):
+            ordered = drawn.rows(np.argsort(np.array(flags)[drawn.picks], kind="stable"))
+            yield obj, replace(ordered, starts_with_own=drawn.starts_with_own), matrix
+        else:
+            yield obj, drawn, matrix
+    yield from recovered
+
+
+def _props(reading: Reading) -> Iterator[_Placed]:
+    """A collection that is one model is placed in the name of its first object."""
+    walker, ground, rendered = reading.models.walker, reading.ground, reading.visibility.rendered
+    wholes = reading.parts_of = _whole_collections(reading)
     done = set()
-    # A collider comes last, so that it gives its name to no collection that has a mesh to draw.
-    for obj in sorted(reading.objects(""), key=walker.is_collider):
-        if obj not in homes or not walker.is_scenery(obj):
-            continue
-        if obj.hide_render and not walker.is_collider(obj):
+    objects = [*reading.objects(""), *reading.background_objects()]
+    if wholes:  # So that these give their name to no collection that has another mesh.
+        objects.sort(
+            key=lambda obj: obj in wholes and (walker.is_collider(obj) or was_left_out(obj))
+        )
+    for obj in (*objects, *reading.objects(GROUND)):
+        is_ground, is_wanted = (
+            obj.fieldwalk.role == GROUND,
+            obj in rendered or walker.is_collider(obj),
+        )
+        if not (is_ground or (is_wanted and walker.is_scenery(obj))):
             continue
         try:
-            if (whole := homes[obj]) is None:
-                drawn, matrix = walker.drawn(obj), standing_matrix(obj, ground, reading.space)
+            if is_ground or (whole := wholes.get(obj)) is None:
+                drawn = walker.emitted(obj) if is_ground else walker.placed(obj)
+                matrix = standing_matrix(obj, ground, reading.space)
             elif whole not in done:
                 done.add(whole)
                 drawn, matrix = walker.instanced(whole), offset_of(whole)
@@ -103,26 +134,19 @@ def placed_objects(reading: Reading) -> Iterator[tuple[bpy.types.Object, Drawn, 
             reading.error(obj, error.cause, error.cure)
             continue
         if len(drawn):
-            yield obj, drawn, matrix
+            yield obj, drawn if reading.holds(obj) else drawn.marked(is_recovered=True), matrix
 
 
-def _find_rendered(
-    walker: Walker,
-    layer: bpy.types.LayerCollection,
-    whole: bpy.types.Collection | None,
-    homes: dict[bpy.types.Object, bpy.types.Collection | None],
-    is_hidden: bool = False,
-) -> None:
-    """For each object of a rendered collection, the outermost one that makes it part of a model."""
-    collection = layer.collection
-    is_hidden = is_hidden or collection.hide_render
-    if whole is None and not is_hidden and settings_of(walker.scene, collection).is_whole:
-        whole = collection
-    if not layer.exclude:
-        members = (obj for obj in collection.objects if not is_hidden or walker.is_collider(obj))
-        homes.update({obj: whole for obj in members if not homes.get(obj)})
-    for child in layer.children:
-        _find_rendered(walker, child, whole, homes, is_hidden)
+def _whole_collections(reading: Reading) -> dict[bpy.types.Object, bpy.types.Collection]:
+    """For each object that is a part of one model, the outermost collection that makes it so."""
+    found: dict[bpy.types.Object, bpy.types.Collection] = {}
+    for layer in reading.visibility.layers:
+        shown = takewhile(lambda collection: not collection.hide_render, layer.path)
+        if whole := next((it for it in shown if settings_of(reading.scene, it).is_whole), None):
+            for obj in layer.collection.objects:
+                if layer.is_rendered or reading.models.walker.is_collider(obj):
+                    found.setdefault(obj, whole)
+    return found
 
 
 def _as_imported(placements: Placements, singles: dict[str, bpy.types.Object]) -> Placements:

@@ -72,8 +72,10 @@ def restore(restoring: Restoring) -> None:
 def _repeat_of(reading: Reading, obj: bpy.types.Object) -> Repeat | None:
     settings = obj.fieldwalk_repeat
     curve = obj if obj.type == "CURVE" else settings.along
-    if not reading.holds(curve):
+    if not reading.is_in_scene(curve):
         raise InputError(obj.name, "It has no curve to follow", "Choose one in its Repeat panel")
+    if not reading.is_finite(curve):
+        return None
     if not (model := settings.model.read(reading)):
         reading.warn(obj, "It has no model to repeat", "Choose one in its Repeat panel")
         return None

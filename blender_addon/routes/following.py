@@ -17,6 +17,7 @@ from engine_runtime.world.polyline import nearest
 from ..core.curves import curve_polylines
 from ..core.reading import Reading
 from ..core.restoring import Restoring
+from ..core.scene import world_matrix
 from ..core.space import Space
 
 ROUTE, ROAD = "route", "road"
@@ -57,7 +58,7 @@ def route_id(
         routes = curve_routes(curve, reading.id_of(curve), reading.space)
     except InputError:
         return None
-    route = nearest_route(routes, *reading.space.ground_point(follower.matrix_world.translation))
+    route = nearest_route(routes, *reading.space.ground_point(world_matrix(follower).translation))
     add_routes(reading, [route])
     return route.id
 

@@ -15,9 +15,11 @@ from engine_runtime.level.limits import MAX_SIDE, check_terrain
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
 
-from ..core.scene import is_level
+from ..core.finite import check_group, check_object
+from ..core.scene import caught_up, is_level
 from ..core.settings import read_settings
 from ..core.space import Space
+from ..core.visibility import Visibility, view_layer_of
 from .objects import AREA_ROLES, GROUND, ROAD, read_area, read_course
 from .relief import Shaped, read_relief, under_heightmap
 
@@ -39,6 +41,7 @@ class Tracker:
         self._imported_sculpt = ""
         self._edited: set[int] = set()
         self._sizes: dict[int, tuple[int, int]] = {}
+        self._layers: set[int] = set()
         self._must_scan = self._must_read_terrain = self._must_shape = True
 
     def forget_objects(self) -> None:
@@ -65,6 +68,10 @@ class Tracker:
         if self._sizes.get(collection.session_uid) != size and PREVIEW_KEY not in collection:
             self._sizes[collection.session_uid] = size
             self.is_stale = self._must_scan = True
+        if collection.is_embedded_data:  # The scene's own, which is all that an exclusion reports.
+            scene = next((it for it in bpy.data.scenes if it.collection == collection), None)
+            if scene and _layer_uids(Visibility(scene, view_layer_of(scene))) != self._layers:
+                self.is_stale = self._must_scan = True
 
     def update(
         self, scene: bpy.types.Scene, id_of: Callable[[bpy.types.Object], str] | None = None
@@ -115,7 +122,10 @@ class Tracker:
         return sorted(found, key=lambda obj: (settings_of(obj).order, _stored_id(obj)))
 
     def _scan(self, scene: bpy.types.Scene) -> None:
-        members = {obj.session_uid: obj for obj in scene.objects if obj.fieldwalk.role in ROLES}
+        visibility = Visibility(scene, view_layer_of(scene))
+        ours = (obj for obj in scene.objects if obj.fieldwalk.role in ROLES)
+        members = {obj.session_uid: obj for obj in ours if obj in visibility.included}
+        self._layers = _layer_uids(visibility)
         self._edited |= members.keys() - self.members.keys()
         self._must_shape |= bool(self.members.keys() - members.keys() - self.items.keys())
         self.items = {uid: item for uid, item in self.items.items() if uid in members}
@@ -125,10 +135,13 @@ class Tracker:
 
     def _read(self, uid: int, id_of: Callable[[bpy.types.Object], str]) -> None:
         obj = self.members[uid]
-        if obj.fieldwalk.role == GROUND:
-            self._must_shape = True
-            return
+        is_mesh = obj.fieldwalk.role == GROUND
+        self._must_shape |= is_mesh
         try:
+            check_object(obj)
+            if is_mesh:
+                self.items.pop(uid, None)
+                return
             reader = read_course if obj.fieldwalk.role == ROAD else read_area
             item = reader(obj, id_of(obj), self._space)
             if item != self.items.get(uid):  # What is kept is later compared by identity.
@@ -138,8 +151,13 @@ class Tracker:
 
     def _read_terrain(self, scene: bpy.types.Scene) -> None:
         group, self._terrain_problems = scene.fieldwalk_terrain, []
-        settings = read_settings(group, TerrainSettings, self._space)
-        terrain = compile_terrain(settings) if is_level(scene) else None
+        try:
+            check_group(group, "Terrain")
+            settings = read_settings(group, TerrainSettings, self._space)
+            terrain = compile_terrain(settings) if is_level(scene) else None
+        except InputError as error:
+            self._terrain_problems.append(Problem("error", "Terrain", error.cause, error.cure))
+            settings, terrain = TerrainSettings(), None
         if terrain and group.shape == "HEIGHTMAP":
             terrain = under_heightmap(terrain, group, self._space)
         try:
@@ -163,7 +181,12 @@ class Tracker:
     def _shape(self, scene: bpy.types.Scene) -> None:
         shaped, plan = Shaped(), self._plan
         if plan.terrain:
-            shaped = read_relief(scene, plan.terrain, plan.sculpt_cell_size, self.objects(GROUND))
+            usable = (obj for obj in self.objects(GROUND) if obj.session_uid not in self.items)
+            meshes = {(obj.modifiers and caught_up(obj)) or obj: obj for obj in usable}
+            shaped = read_relief(scene, plan.terrain, plan.sculpt_cell_size, list(meshes))
+            names = {mesh.name: obj.name for mesh, obj in meshes.items()}
+            named = (replace(it, place=names.get(it.place, it.place)) for it in shaped.problems)
+            shaped = shaped._replace(problems=tuple(named))
         if shaped.relief == self._shaped.relief:
             shaped = shaped._replace(relief=self._shaped.relief)
         self._shaped, self._must_shape = shaped, False
@@ -172,6 +195,10 @@ class Tracker:
 def settings_of(obj: bpy.types.Object) -> Any:
     own = {ROAD: "fieldwalk_road", GROUND: "fieldwalk_ground"}
     return getattr(obj, own.get(obj.fieldwalk.role, "fieldwalk_region"))
+
+
+def _layer_uids(visibility: Visibility) -> set[int]:
+    return {it.session_uid for it in visibility.collections if PREVIEW_KEY not in it}
 
 
 def _stored_id(obj: bpy.types.Object) -> str:

@@ -95,7 +95,7 @@ def test_the_order_decides_which_region_is_on_top(level_scene):
 
 def test_a_hidden_region_stays_where_it_is_after_reopening(level_scene, tmp_path):
     ops.add_region(material="snow", location=(50, 0, 0))
-    bpy.context.view_layer.layer_collection.children["Regions"].exclude = True
+    bpy.data.collections["Regions"].hide_viewport = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     assert current_ground(open_blend(tmp_path / "a.blend")).material_at(50, 0) == "snow"
 

@@ -94,3 +94,30 @@ def test_hazard_20_undo_after_a_preview_has_grown_keeps_the_preferences(level_sc
     assert not any("Road" in obj.name for obj in bpy.context.view_layer.objects if obj)
     assert not bpy.context.preferences.view.show_developer_ui
     assert not bpy.context.preferences.experimental.use_undo_legacy
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "value"),
+    [
+        ("world", "name", "Night"),
+        ('world.node_tree.nodes["Background"].inputs[1]', "default_value", 0.5),
+        ("view_settings", "exposure", 1),
+        ("view_settings", "view_transform", "Filmic"),
+        ("render", "engine", "BLENDER_WORKBENCH"),
+    ],
+)
+def test_new_level_keeps_a_look_that_the_designer_has_set(empty_scene, path, name, value):
+    world = empty_scene.world = bpy.data.worlds.new("World")
+    setattr(empty_scene.path_resolve(path), name, value)
+    look = empty_scene.view_settings.view_transform, empty_scene.render.engine
+    bpy.ops.fieldwalk.new_level()
+    assert empty_scene.world == world
+    assert (empty_scene.view_settings.view_transform, empty_scene.render.engine) == look
+    assert read_scene(empty_scene).level.lighting.sun
+
+
+def test_new_level_gives_blenders_own_startup_scene_our_sky(empty_scene):
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    bpy.ops.fieldwalk.new_level()
+    scene = bpy.context.scene
+    assert (scene.world.name, scene.view_settings.view_transform) == ("Sky", "Standard")

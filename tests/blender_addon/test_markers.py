@@ -1,5 +1,4 @@
 import json
-import math
 from pathlib import Path
 
 import bpy
@@ -26,7 +25,7 @@ def test_a_marker_carries_its_kind_turn_and_custom_properties(level_scene):
     )
     well = bpy.context.object
     well["depth"], well["dry"], well["tags"], well["loot"] = 0.3, True, ["a", "b"], {"gold": [1, 2]}
-    well["broken"] = math.inf
+    well["broken"] = b"raw"
     well.fieldwalk_item.use_clearance = True
     loaded = read_scene(level_scene)
     assert encode(loaded.level.document.markers[0]) == {

@@ -49,9 +49,6 @@ def test_linked_and_equal_meshes_are_one_model(level_scene):
 
 def test_what_is_not_a_prop(level_scene):
     add("cube", "Hidden").hide_render = True
-    add("cube", "Child").parent = bpy.data.objects["Spawn"]
-    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    add("cube", "Skinned").modifiers.new("Skin", "ARMATURE").object = rig
     for name in ("Excluded", "Unrendered"):
         level_scene.collection.children.link(gather(name, add("cube", name)))
     bpy.context.view_layer.layer_collection.children["Excluded"].exclude = True

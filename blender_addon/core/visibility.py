@@ -1,0 +1,93 @@
+"""Which of a scene's objects are in its view layer, in its renders, and in its viewports."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+
+
+class Layer(NamedTuple):
+    """A collection of the view layer that is not excluded."""
+
+    path: tuple[bpy.types.Collection, ...]  # From the scene's own collection down to it.
+
+    @property
+    def collection(self) -> bpy.types.Collection:
+        return self.path[-1]
+
+    @property
+    def is_rendered(self) -> bool:
+        return not any(collection.hide_render for collection in self.path)
+
+
+class Visibility:
+    """Background scenes count too, as they do in a render."""
+
+    def __init__(self, scene: bpy.types.Scene, view_layer: bpy.types.ViewLayer) -> None:
+        tops = [view_layer, *map(_rendered_layer, background_scenes(scene))]
+        self.layers = [layer for top in tops for layer in _layers(top.layer_collection)]
+
+    @cached_property
+    def collections(self) -> set[bpy.types.Collection]:
+        return {layer.collection for layer in self.layers}
+
+    @cached_property
+    def included(self) -> set[bpy.types.Object]:
+        return self._objects(lambda _: True)
+
+    @cached_property
+    def rendered(self) -> set[bpy.types.Object]:
+        return {obj for obj in self._objects(lambda it: it.is_rendered) if not obj.hide_render}
+
+    @cached_property
+    def in_viewports(self) -> set[bpy.types.Object]:
+        """Blender keeps these evaluated, also while they are hidden with the eye."""
+        enabled = self._objects(lambda layer: not any(it.hide_viewport for it in layer.path))
+        return {obj for obj in enabled if not obj.hide_viewport}
+
+    def _objects(self, keep: Callable[[Layer], bool]) -> set[bpy.types.Object]:
+        return {obj for layer in filter(keep, self.layers) for obj in layer.collection.objects}
+
+
+def background_scenes(scene: bpy.types.Scene) -> list[bpy.types.Scene]:
+    found = [scene]
+    while (behind := found[-1].background_set) and behind not in found:
+        found.append(behind)
+    return found[1:]
+
+
+def view_layer_of(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
+    """The one that a level is read from."""
+    return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+
+
+def members(collection: bpy.types.Collection, switch: str) -> list[bpy.types.Object]:
+    """What an instance of it draws. `switch` is "hide_render" or "hide_viewport"."""
+
+    def enabled(inner: bpy.types.Collection) -> Iterator[bpy.types.Object]:
+        if not getattr(inner, switch):
+            yield from (obj for obj in inner.objects if not getattr(obj, switch))
+            for child in inner.children:
+                yield from enabled(child)
+
+    return list(filter(set(enabled(collection)).__contains__, collection.all_objects))
+
+
+def is_only_instanced(obj: bpy.types.Object) -> bool:
+    """Whether its parent draws it on vertices or faces, and nothing draws it where it stands."""
+    return (parent := obj.parent) is not None and parent.instance_type in ("VERTS", "FACES")
+
+
+def _rendered_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
+    return next((layer for layer in scene.view_layers if layer.use), scene.view_layers[0])
+
+
+def _layers(
+    layer: bpy.types.LayerCollection, above: tuple[bpy.types.Collection, ...] = ()
+) -> Iterator[Layer]:
+    path = (*above, layer.collection)
+    if not layer.exclude:
+        yield Layer(path)
+    for child in layer.children:
+        yield from _layers(child, path)

@@ -1,0 +1,49 @@
+"""Modifiers that a render would treat otherwise than the viewport, whose settings are read."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import bpy
+
+from ..core.reading import Reading
+
+_SHAPELESS = ("COLLISION",)
+
+
+def warn_of_render_settings(reading: Reading) -> None:
+    by_cause = defaultdict(set)
+    for obj in reading.models.walker.modified:
+        for modifier in obj.modifiers:
+            if found := _difference(modifier):
+                by_cause[modifier.name, *found].add(obj)
+    for (name, difference, cure), affected in sorted(by_cause.items()):
+        cause = f'Its modifier "{name}" {difference}, and the level follows the viewport'
+        reading.warn_all(affected, cause, cure)
+
+
+def _difference(modifier: bpy.types.Modifier) -> tuple[str, str] | None:
+    """Only one of kind: more subdivisions in renders are a matter of degree."""
+    is_shown, is_rendered = modifier.show_viewport, modifier.show_render
+    if modifier.type in ("SUBSURF", "MULTIRES"):
+        is_shown &= modifier.levels > 0
+        is_rendered &= modifier.render_levels > 0
+    if is_shown != is_rendered and modifier.type not in _SHAPELESS:
+        where = "the viewport" if is_shown else "renders"
+        return f"acts only in {where}", "Turn it on or off for both"
+    if is_shown and modifier.type == "NODES":
+        for node in _nodes(modifier.node_group, set()):
+            if node.bl_idname == "GeometryNodeIsViewport" and node.outputs[0].is_linked:
+                return "has an Is Viewport node", "Make it give the same result for both"
+    return None
+
+
+def _nodes(
+    tree: bpy.types.NodeTree | None, seen: set[bpy.types.NodeTree]
+) -> Iterator[bpy.types.Node]:
+    """Not those of linked groups, such as Blender's own, which the designer cannot change."""
+    if tree and tree not in seen and not tree.library:
+        seen.add(tree)
+        for node in tree.nodes:
+            yield node
+            if node.type == "GROUP":
+                yield from _nodes(node.node_tree, seen)
