@@ -63,6 +63,7 @@ def export_level(
         raise InputError(target.name, cause, "Turn the glTF options off, or export to gltf")
     progress("Checking", 0)
     refuse_errors(loaded)  # Before the checks that would bake.
+    loaded = target.compile(loaded)
     source = Survey(loaded.level, loaded.assets, tools)
     problems = survey_problems(source, loaded.problems, target)
     refuse_errors(replace(loaded, problems=problems))

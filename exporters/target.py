@@ -1,12 +1,23 @@
 """What an engine's exporter gives the export."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine_runtime.errors import Problem
+from engine_runtime.level import LoadedLevel
+from engine_runtime.level.collision import FittedBoxes
 
 from .bundle import Bundle
 from .survey import Survey
+
+
+def with_fitted(loaded: LoadedLevel, fitted: FittedBoxes | None = None) -> LoadedLevel:
+    """With these boxes in the place of any that its meshes were compiled to before."""
+    meshes = loaded.level.mesh_collision
+    if meshes is None or meshes.fitted is fitted:
+        return loaded
+    level = replace(loaded.level, mesh_collision=replace(meshes, fitted=fitted))
+    return replace(loaded, level=level)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +28,9 @@ class Target:
     label: str
     description: str
 
+    # The level as this target plays it, with what that loses among its problems. The check, the
+    # export and play all start with this. It bakes nothing, and takes a level with faults.
+    compile: Callable[[LoadedLevel], LoadedLevel] = with_fitted
     # What the target cannot represent. The level has passed `level_problems`. Its assets may not
     # be baked yet, so this reads none. Any error stops the export.
     problems: Callable[[Survey], Iterable[Problem]] = lambda _survey: ()

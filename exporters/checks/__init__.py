@@ -30,6 +30,7 @@ def check_level(
     unmade: Container[str] = (),
 ) -> tuple[Problem, ...]:
     """Errors first. The urls in `unmade` are not read, so give none if there are budgets."""
+    loaded = target.compile(loaded)
     survey = Survey(loaded.level, loaded.assets, tools)
     return survey_problems(survey, loaded.problems, target, unmade)
 

@@ -3,11 +3,13 @@
 from ..target import Target
 from .files import add_files
 from .problems import problems
+from .solids import with_boxes
 
 JGENGINE = Target(
     name="jgengine",
     label="jgengine",
     description="A scene document, model and sound configs, and a TypeScript module for them",
+    compile=with_boxes,
     problems=problems,
     add_files=add_files,
 )
