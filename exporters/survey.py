@@ -1,17 +1,13 @@
-"""A level, and what checks and targets work out from it. Each part is built once, when asked."""
+"""What checks and targets work from: a level's World, its models as glTF, and the tools."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from bake.gltf import Document
-from engine_runtime.level import Assets, Level
+from engine_runtime.level import Assets, LazyAssets, Level
 from engine_runtime.level.placements import Placements
-from engine_runtime.surface import Surface
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.surfaces import road_surfaces, terrain_surface, water_surfaces
 from engine_runtime.world.world import World
 
-from .gltf.surfaces import surfaces_glb
 from .models import read_model
 from .options import Tools
 
@@ -35,8 +31,11 @@ class Survey:
 
     @cached_property
     def world(self) -> World:
-        ground = self.of_landscape("ground", lambda: Ground.of(self.level))
-        return World(self.level, self.assets, ground)
+        level, memo = self.level, self.tools.memo
+        ground = memo.get("ground", (level.environment, level.rivers), lambda: Ground.of(level))
+        # An empty world passes the surfaces on, and keeps no models or solids alive.
+        earlier = memo.get("world", None, lambda: World(Level(), LazyAssets()))
+        return earlier.updated(level, self.assets, ground)
 
     @property
     def ground(self) -> Ground:
@@ -45,38 +44,3 @@ class Survey:
     @property
     def instances(self) -> Placements:
         return self.world.instances
-
-    @cached_property
-    def terrain(self) -> Surface | None:
-        return self.of_landscape("terrain", lambda: terrain_surface(self.level.environment))
-
-    @cached_property
-    def roads(self) -> list[Surface]:
-        return self.of_landscape("roads", lambda: road_surfaces(self.level))
-
-    @cached_property
-    def water(self) -> list[Surface]:
-        return self.of_landscape("water", lambda: water_surfaces(self.level))
-
-    @cached_property
-    def terrain_glb(self) -> bytes:
-        """The ground grid at full detail. Like the two below, it is plain, and may be empty."""
-        return self._glb("terrain.glb", lambda: [self.terrain] if self.terrain else [])
-
-    @cached_property
-    def roads_glb(self) -> bytes:
-        return self._glb("roads.glb", lambda: self.roads)
-
-    @cached_property
-    def water_glb(self) -> bytes:
-        return self._glb("water.glb", lambda: self.water)
-
-    def of_landscape[T](self, name: str, build: Callable[[], T]) -> T:
-        """Built again only when the ground, a road or a river has changed."""
-        level = self.level
-        drawn = tuple(path for path in level.document.paths if path.kind != "scatter")
-        rivers = tuple((river, level.name_of(river.id)) for river in level.rivers)
-        return self.tools.memo.get(name, (level.environment, rivers, drawn), build)
-
-    def _glb(self, name: str, surfaces: Callable[[], list[Surface]]) -> bytes:
-        return self.of_landscape(name, lambda: surfaces_glb(surfaces()))

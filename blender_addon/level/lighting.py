@@ -7,8 +7,8 @@ from mathutils import Vector
 
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.errors import InputError
-from engine_runtime.level import Level
-from engine_runtime.level.lighting import Lighting, Sky, Sun
+from engine_runtime.level.lighting import AFTERNOON, Lighting, Sky, Sun
+from engine_runtime.world.world import World
 
 from ..core.finite import check_nodes
 from ..core.reading import Reading
@@ -18,7 +18,6 @@ from ..core.space import Space, blender_directions, directions, tidy
 from ..core.visibility import Visibility, view_layer_of
 
 _GRADIENT = "Fieldwalk Sky"
-_AFTERNOON = Sun(direction=(0.48, -0.6, -0.64), color="#fff1dc", strength=4.0)
 _FACTORY_VIEW = {
     "view_transform": "AgX",
     "look": "None",
@@ -37,7 +36,7 @@ def start(scene: bpy.types.Scene) -> None:
     elif scene.world is None:
         scene.world = _build_world(Sky())
     if not _suns(Visibility(scene, view_layer_of(scene)).rendered):
-        _build_sun(scene, _AFTERNOON)
+        _build_sun(scene, AFTERNOON)
 
 
 def read(reading: Reading) -> None:
@@ -59,13 +58,7 @@ def read(reading: Reading) -> None:
 
 
 def restore(restoring: Restoring) -> None:
-    build_lighting(restoring.scene, lighting_of(restoring.level))
-
-
-def lighting_of(level: Level) -> Lighting:
-    """A level from elsewhere says nothing of light, and gets New Level's sun."""
-    is_from_elsewhere = level.lighting == Lighting() and not level.authoring
-    return Lighting(sun=_AFTERNOON) if is_from_elsewhere else level.lighting
+    build_lighting(restoring.scene, World(restoring.level, restoring.assets).lighting)
 
 
 def build_lighting(scene: bpy.types.Scene, lighting: Lighting) -> None:

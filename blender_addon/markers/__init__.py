@@ -4,7 +4,10 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
+from ..terrain.paths import path_readers
 from . import build, interface, overlay, properties, read
+
+path_readers[properties.PATH] = read.read_paths
 
 FEATURE = Feature(
     classes=(*properties.CLASSES, *interface.CLASSES),

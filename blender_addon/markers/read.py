@@ -28,6 +28,10 @@ def read(reading: Reading) -> None:
     keep_grounded(reading, GROUNDED, [*reading.objects(MARKER), *reading.objects(VOLUME)])
 
 
+def read_paths(reading: Reading) -> None:
+    read_items(reading, reading.objects(PATH), *READERS[PATH])
+
+
 def read_marker(reading: Reading, obj: bpy.types.Object) -> list[Marker]:
     matrix = _matrix(reading, obj)
     marker = Marker(

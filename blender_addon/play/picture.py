@@ -1,7 +1,6 @@
 """A game as a scene that EEVEE can draw."""
 
 import math
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
@@ -15,12 +14,13 @@ from engine_runtime.world.attribution import Attribution, Node, attribute_triang
 
 from ..core.reading import evaluated_depsgraph
 from ..core.space import blender_directions
-from ..level.lighting import build_lighting, lighting_of
+from ..level.lighting import build_lighting
 from ..models.meshes import ModelMeshes
+from ..terrain.preview import Previewed
 from .haze import Haze
 from .props import Props
 from .quality import Quality
-from .scenery import Piece, Scenery
+from .scenery import Scenery
 from .scratch import made_since, scratch_scene
 from .view import Frame, Hit, Stage, View
 from .views import VIEWS
@@ -44,7 +44,7 @@ class Picture:
         quality: Quality,
         *,
         live: bool,
-        ground: Sequence[Piece] | None = None,
+        ground: Previewed | None = None,
     ) -> None:
         with ExitStack() as undo:
             self.scene = undo.enter_context(scratch_scene())
@@ -53,11 +53,12 @@ class Picture:
             if not live:
                 meshes.wait()
             self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
-            build_lighting(self.scene, lighting_of(loaded.level))
+            lighting = game.state.world.lighting
+            build_lighting(self.scene, lighting)
             # A smooth sky needs only a small probe, and holds no second sun to cast shadows.
             self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
             self.scene.world.sun_threshold = 0
-            self._haze = Haze(loaded.level.lighting.sky)
+            self._haze = Haze(lighting.sky)
             self.set_quality(quality)
             self.props = Props(stage, self._haze, quality.draw_distance)
             self.views: list[View] = [Scenery(stage, ground), self.props]

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from engine_runtime.errors import InputError
@@ -13,10 +13,10 @@ from engine_runtime.play.replay import Run
 from engine_runtime.play.saves import read_save, write_save, write_script
 from engine_runtime.world.graphics import TIERS
 
+from ..terrain.preview import Previewed
 from .options import ACTION_KEYS, TOOL_KEYS, Options
 from .picture import Picked, Picture
 from .quality import Quality
-from .scenery import Piece
 
 _NOTICE_SECONDS = 5.0
 _FRAMES_TIMED = 60
@@ -30,7 +30,7 @@ class Session:
         options: Options,
         authored: Quality,
         folder: Path,
-        ground: Sequence[Piece] | None = None,
+        ground: Previewed | None = None,
     ) -> None:
         """`folder` takes recordings and saves."""
         self.live, self.game, self.options = live, live.game, options

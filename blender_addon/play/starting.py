@@ -15,9 +15,9 @@ from engine_runtime.play.walk import EYE_HEIGHT
 from engine_runtime.world.world import Start
 
 from ..core.conversion import read_scene
+from ..terrain.current import preview_of
 from .options import Options
 from .quality import Quality
-from .scenery import previewed_pieces
 from .session import Session
 
 _KEEPS_PITCH = 3.0  # From a view higher over the floor than this, the player looks ahead.
@@ -46,7 +46,7 @@ def start_session(
     if record and not script:
         live.start_recording(is_new=not (view or save))
     options = replace(options, quality=tier or options.quality)
-    authored, ground = Quality.of(scene, viewport), previewed_pieces(scene, loaded.level)
+    authored, ground = Quality.of(scene, viewport), preview_of(scene).previewed(scene, loaded.level)
     return Session(loaded, live, options, authored, play_folder(scene), ground)
 
 

@@ -17,7 +17,7 @@ _SELECTED, _OTHER = (1.0, 0.6, 0.15), (1.0, 1.0, 1.0)
 
 def draw_outlines(context: bpy.types.Context) -> None:
     scene = context.scene
-    tracker, mesh = tracker_of(scene), preview_of(scene).drawing.mesh
+    tracker, mesh = tracker_of(scene), preview_of(scene).world.surfaces.terrain_mesh
     if tracker.landscape is None or mesh is None:
         return
     groups: dict[bool, list[tuple[Floats, Floats]]] = {False: [], True: []}

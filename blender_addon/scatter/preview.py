@@ -12,10 +12,10 @@ import bpy
 import numpy as np
 
 from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
-from engine_runtime.world.instances import marker_placements
-from engine_runtime.world.scatter import scatter_document
+from engine_runtime.world.world import World
 
 from ..core.interface import redraw_viewports
 from ..core.reading import Reading, evaluated_depsgraph
@@ -35,6 +35,7 @@ from .properties import ROLE
 _COLLECTION = "Instance Previews"
 _OWNER, _DIGEST = "fieldwalk_preview_of", "fieldwalk_preview_digest"
 _WATCHED_ROLES = (ROLE, REPEAT, MARKER, VOLUME, PATH)
+_UNREAD = Model(url="unread.glb")
 
 
 @dataclass
@@ -71,18 +72,16 @@ def refresh(scene: bpy.types.Scene) -> None:
     with glance.cleanup:
         for read in (repeats.read, markers.read, conversion.read):
             read(glance)
-        document = glance.level.document
-        scattered = scatter_document(document, ground)
-        drawn = scattered.drawn().placements()
-        instances = glance.level.placements + marker_placements(document, ground) + drawn
+        glance.update(models=dict.fromkeys(glance.sources, _UNREAD))
+        world = World(glance.level, glance.assets, ground)
         owners = {glance.id_of(obj): obj for obj in objects_with_role(scene, ROLE, REPEAT, MARKER)}
         families = {key: _family(glance, source) for key, source in glance.sources.items()}
-        _draw(glance, instances, owners, families)
+        _draw(glance, world.instances, owners, families)
     used = [member for family in families.values() for member, _ in family]
     used += filter(None, (obj.fieldwalk_repeat.along for obj in glance.objects(REPEAT)))
     _shown[scene.session_uid] = Shown(
-        Counter(map(source_id, scattered.ids)),
-        Counter(map(source_id, drawn.ids)),
+        Counter(map(source_id, world.scattered.ids)),
+        Counter(map(source_id, world.scattered.drawn().ids)),
         {block.session_uid for block in used},
         _roster(scene),
     )

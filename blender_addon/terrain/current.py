@@ -77,6 +77,7 @@ def note_updates(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None
     tracker, preview = tracker_of(scene), preview_of(scene)
     for update in depsgraph.updates:
         block = update.id.original
+        preview.paths.note(block)
         if isinstance(block, bpy.types.Object):
             has_moved = update.is_updated_transform or update.is_updated_geometry
             if has_moved or block.mode == "SCULPT" or _is_new(tracker, block):

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine_runtime.records import Floats
 from engine_runtime.surface import Surface
+from engine_runtime.world.parts import Kind
 
 from ..core.drawing import coloured_batch, draw_coloured
 from ..core.space import Space
@@ -31,16 +32,16 @@ def draw_slopes(context: bpy.types.Context) -> None:
     shown: dict[tuple[object, ...], Any] = {}
     if settings.overlay != "NONE" and landscape:
         look = settings.overlay, settings.walk_angle, landscape.ground.water_level
-        for part in preview_of(scene).drawing.parts.values():
-            if part.layout:  # Only the terrain's tiles have one.
-                key = (part.stamp, space, *look)
-                if key not in _batches:
-                    surface = part.surface()
-                    locations = space.locations(np.add(surface.positions, (0, _LIFT, 0)))
-                    colours = overlay_colours(surface, *look)
-                    _batches[key] = coloured_batch(locations, colours, surface.triangles)
-                shown[key] = _batches[key]
-                draw_coloured(shown[key])
+        surfaces = preview_of(scene).world.surfaces
+        for tile in surfaces.of_kind(Kind.TERRAIN):
+            key = (surfaces.stamp(tile), space, *look)
+            if key not in _batches:
+                surface = surfaces[tile]
+                locations = space.locations(np.add(surface.positions, (0, _LIFT, 0)))
+                colours = overlay_colours(surface, *look)
+                _batches[key] = coloured_batch(locations, colours, surface.triangles)
+            shown[key] = _batches[key]
+            draw_coloured(shown[key])
     _batches.clear()
     _batches.update(shown)
 

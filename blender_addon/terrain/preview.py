@@ -1,36 +1,59 @@
 """The meshes that show the ground. They cannot be selected, and are never saved."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
 import bpy
 
+from engine_runtime.landscape.bridges import Bridge
 from engine_runtime.landscape.compiler import Landscape
-from engine_runtime.landscape.drawing import Drawing, Part
-from engine_runtime.level import Level
+from engine_runtime.level import LazyAssets, Level
+from engine_runtime.level.document import DocumentPath, SceneDocument
+from engine_runtime.surface import Surface
+from engine_runtime.world.parts import Kind, Part, PartKey
+from engine_runtime.world.surfaces import Surfaces
+from engine_runtime.world.world import World
 
 from ..core.scene import GENERATED
 from ..core.space import Space
 from ..core.surfaces import write_surface
 from ..core.undoing import note_unrecorded_link
+from .paths import Paths
 from .tracker import PREVIEW_KEY
 
 _STAMP, _LAYOUT = "fieldwalk_stamp", "fieldwalk_layout"
+
+
+class Previewed(NamedTuple):
+    """A level's surfaces, and the meshes that already show some of them."""
+
+    surfaces: Surfaces
+    meshes: dict[PartKey, bpy.types.Mesh]
+    metres_per_unit: float = 1.0  # Of those meshes.
 
 
 class Preview:
     """Each mesh carries the stamp of what it shows, so undo and deletion are noticed and mended."""
 
     def __init__(self) -> None:
-        self.drawing = Drawing()
+        self.world = World(Level(), LazyAssets())
+        self.paths = Paths()
         self._landscape: Landscape | None = None
+        self._bridges: dict[Bridge, Part] = {}  # In a Level they are props, and not surfaces.
         self._space: Space | None = None
-        self._shown: dict[str, Part] = {}
+        self._shown: dict[str, str] = {}  # Stamps, by name.
 
     def forget_objects(self) -> None:
         self._shown, self._space = {}, None
+        self.paths.forget_objects()
 
     def is_showing(self, scene: bpy.types.Scene, landscape: Landscape | None) -> bool:
         collection = preview_collection(scene)
-        is_whole = len(collection.objects if collection else ()) == len(self.drawing.parts)
-        return is_whole and landscape is self._landscape and self._space == Space.of(scene)
+        is_whole = len(collection.objects if collection else ()) == len(self._shown)
+        is_current = landscape is self._landscape and not self.paths.is_stale(scene)
+        return is_whole and is_current and self._space == Space.of(scene)
 
     def show(self, scene: bpy.types.Scene, landscape: Landscape) -> bool:
         """Whether the ground has changed."""
@@ -41,11 +64,22 @@ class Preview:
         if len(collection.objects) != len(self._shown) or space != self._space:
             self._shown = {}
             _remove_orphans()
-        if has_changed:
-            level = Level(environment=landscape.environment, rivers=landscape.rivers)
-            self.drawing.update(level, landscape.ground, landscape.bridges)
+        self._space = None  # In case the work is interrupted.
+        self._update_world(landscape, self.paths.read(scene))
 
-        parts, objects = self.drawing.parts, {}
+        surfaces = self.world.surfaces
+        parts = {
+            key.name: _Wanted(
+                partial(surfaces.__getitem__, key),
+                surfaces.stamp(key),
+                surfaces.layout(key),
+                casts_shadow=key.kind is Kind.TERRAIN,
+            )
+            for key in surfaces
+        }
+        for number, part in enumerate(self._bridges.values()):
+            parts[f"Bridge {number}"] = _Wanted(part.surface, part.stamp, "", casts_shadow=True)
+        objects = {}
         for obj in list(collection.objects):
             name = obj.get(PREVIEW_KEY)
             if name in parts and name not in objects:
@@ -55,12 +89,42 @@ class Preview:
             else:  # The designer's own, which would not be saved here.
                 scene.collection.objects.link(obj)
                 collection.objects.unlink(obj)
-        for name, part in parts.items():
-            if self._shown.get(name) is not part:
-                obj = objects.get(name) or _new_object(collection, name)
-                _write_part(obj.data, part, space)
-        self._landscape, self._space, self._shown = landscape, space, dict(parts)
+        for name, wanted in parts.items():
+            if self._shown.get(name) != wanted.stamp:
+                obj = objects.get(name) or _new_object(collection, name, wanted.casts_shadow)
+                _write_part(obj.data, wanted, space)
+        self._landscape, self._space = landscape, space
+        self._shown = {name: wanted.stamp for name, wanted in parts.items()}
         return has_changed
+
+    def previewed(self, scene: bpy.types.Scene, level: Level) -> Previewed:
+        """For play, since on a large level the meshes take seconds to make."""
+        surfaces, space = self.world.updated(level).surfaces, Space.of(scene)
+        collection = preview_collection(scene)
+        objects = [obj for obj in collection.objects if PREVIEW_KEY in obj] if collection else []
+        by_stamp = {obj.data.get(_STAMP): obj.data for obj in objects}
+        found = {key: by_stamp.get(_stamp_in(space, surfaces.stamp(key))) for key in surfaces}
+        meshes = {key: mesh for key, mesh in found.items() if mesh}
+        return Previewed(surfaces, meshes, space.metres_per_unit)
+
+    def _update_world(self, landscape: Landscape, paths: tuple[DocumentPath, ...]) -> None:
+        level = Level(
+            environment=landscape.environment,
+            rivers=landscape.rivers,
+            document=SceneDocument(paths=paths),
+        )
+        self.world = self.world.updated(level, ground=landscape.ground)
+        self._bridges = {
+            bridge: self._bridges.get(bridge) or Part(partial(_placed, bridge))
+            for bridge in landscape.bridges
+        }
+
+
+class _Wanted(NamedTuple):
+    surface: Callable[[], Surface]
+    stamp: str
+    layout: str
+    casts_shadow: bool
 
 
 def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
@@ -83,8 +147,16 @@ def show_ground_colours(shading: bpy.types.View3DShading) -> None:
         shading.show_specular_highlight = False
 
 
-def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
-    stamp = f"{part.stamp} {space.metres_per_unit}"
+def _placed(bridge: Bridge) -> Surface:
+    return replace(bridge.surface, positions=bridge.surface.positions + bridge.origin)
+
+
+def _stamp_in(space: Space, stamp: str) -> str:
+    return f"{stamp} {space.metres_per_unit}"
+
+
+def _write_part(mesh: bpy.types.Mesh, part: _Wanted, space: Space) -> None:
+    stamp = _stamp_in(space, part.stamp)
     if mesh.get(_STAMP) != stamp:
         same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
         write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
@@ -108,11 +180,13 @@ def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     return collection
 
 
-def _new_object(collection: bpy.types.Collection, name: str) -> bpy.types.Object:
+def _new_object(
+    collection: bpy.types.Collection, name: str, casts_shadow: bool
+) -> bpy.types.Object:
     obj = bpy.data.objects.new(f".{name}", bpy.data.meshes.new(f".{name}"))
     obj[PREVIEW_KEY], obj.fieldwalk.role = name, GENERATED
     obj.is_runtime_data = obj.data.is_runtime_data = obj.hide_select = True
-    obj.visible_shadow = not name.startswith(("Water", "River", "Roads", "Markings"))
+    obj.visible_shadow = casts_shadow
     collection.objects.link(obj)
     note_unrecorded_link()
     return obj

@@ -82,7 +82,7 @@ class Tracker:
             self.forget_objects()
         if self.landscape and not self.is_stale:
             return self.landscape
-        if self._must_scan or not _all_exist(self.members.values()):
+        if self._must_scan or not all_exist(self.members.values()):
             self._scan(scene)
         for uid in self._edited & self.members.keys():
             self._read(uid, id_of or _stored_id)
@@ -113,7 +113,7 @@ class Tracker:
 
     def listed(self) -> list[tuple[bpy.types.Object, Area | Course | InputError | None]]:
         """As of the last update. Nothing, if an object has been deleted since."""
-        members = self.members if _all_exist(self.members.values()) else {}
+        members = self.members if all_exist(self.members.values()) else {}
         return [(obj, self.items.get(uid)) for uid, obj in members.items()]
 
     def objects(self, *roles: str) -> list[bpy.types.Object]:
@@ -206,7 +206,7 @@ def _stored_id(obj: bpy.types.Object) -> str:
     return obj.name_full if obj.library else obj.fieldwalk.id or obj.name
 
 
-def _all_exist(objects: Iterable[bpy.types.Object]) -> bool:
+def all_exist(objects: Iterable[bpy.types.Object]) -> bool:
     try:
         return all(obj.users for obj in objects)
     except ReferenceError:

@@ -10,6 +10,7 @@ from ..level import Assets, Level
 from ..level.models import Box
 from ..level.placements import Placements
 from ..records import Floats
+from ..surface import Surface
 from ..world.placement import upright_bases
 from .mesh_file import TriangleMesh, joined_meshes, read_mesh
 
@@ -59,6 +60,15 @@ def solid_groups(
             mesh = joined_meshes(meshes) if len(meshes) > 1 else meshes[0]
             ids = [placed.ids[row] for row in rows]
             yield SolidGroup(model, mesh, ids, placed.positions[rows], placed.bases[rows])
+
+
+def surface_group(surface: Surface) -> SolidGroup:
+    """Its id is the surface's name, and its model is none of the level's."""
+    origin = surface.positions.mean(axis=0).round()  # Single precision is enough about that.
+    positions = (surface.positions - origin).astype(np.float32)
+    mesh = TriangleMesh(positions, surface.triangles.astype(np.uint32))
+    model = f"fieldwalk-{surface.name.lower()}"
+    return SolidGroup(model, mesh, [surface.name], origin[None], np.eye(3)[None])
 
 
 def boxes_mesh(boxes: Sequence[Box]) -> TriangleMesh:

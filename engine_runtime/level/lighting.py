@@ -19,3 +19,6 @@ class Sky(Record):
 class Lighting(Record):
     sun: Sun | None = None
     sky: Sky = Sky()
+
+
+AFTERNOON = Sun(direction=(0.48, -0.6, -0.64), color="#fff1dc", strength=4.0)

@@ -6,23 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..level import Level
 from ..records import Point3
-from ..surface import Surface
 from ..world.attribution import Attribution, Drawn, Node, attribute_triangles
 from ..world.detail import Detail
-from ..world.surfaces import road_surfaces, terrain_surface, water_surfaces
+from ..world.parts import Kind
 from .state import State
 
 _APART = 20.0  # Metres between two places that are worth naming separately.
 _CELL = 5.0
 _LINES = 3
-
-
-def level_surfaces(level: Level) -> list[Surface]:
-    """All that is drawn from anywhere, at one level of detail."""
-    terrain = terrain_surface(level.environment)
-    return [*([terrain] if terrain else []), *road_surfaces(level), *water_surfaces(level)]
 
 
 @dataclass(frozen=True)
@@ -40,7 +32,7 @@ class HeaviestPlaces:
         self._detail = detail = Detail(state.level, state.instances, draw_distance)
         self._always = [
             Node(surface.name, Drawn(index, surface.triangles.size))
-            for index, surface in enumerate(level_surfaces(state.level))
+            for index, surface in enumerate(state.world.surfaces.joined(*Kind))
         ]
         self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
         self._total = 0

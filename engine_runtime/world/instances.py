@@ -12,18 +12,18 @@ from .ground import Ground
 from .object_store import StoredObject
 from .placement import upright_bases
 from .scatter import MAX_DRAWN, ScatterSettings, scatter_document, scatter_paths
-from .scatter.fill import candidate_count
+from .scatter.fill import Scattered, candidate_count
 
 _CREATURE_KINDS = ("mob", "boss")
 _OFFSET_KEYS = ("verticalOffset", "offsetY", "yOffset")
 
 
-def all_instances(level: Level, ground: Ground) -> Placements:
+def all_instances(level: Level, ground: Ground, scattered: Scattered) -> Placements:
     """What is drawn. An instance whose model the level lacks is left out: see `missing_models`."""
     instances = (
         level.placements
         + marker_placements(level.document, ground)
-        + scatter_document(level.document, ground).drawn().placements()
+        + scattered.drawn().placements()
     )
     if level.models.keys() >= set(instances.models):
         return instances

@@ -55,12 +55,16 @@ class Strip:
 def strips_of(level: Level) -> list[Strip]:
     """The widest road first, since it gives a junction its colour. Paths lie under roads."""
     roads = sorted(map(_road_strip, level.environment.roads), key=lambda strip: -strip.half)
-    paths = [_path_strip(path) for path in level.document.paths if path.kind != "scatter"]
+    paths = list(map(path_strip, drawn_paths(level)))
     return [
         strip
         for strip in roads + paths
         if strip.half > 0 and any(point != strip.path[0] for point in strip.path)
     ]
+
+
+def drawn_paths(level: Level) -> list[DocumentPath]:
+    return [path for path in level.document.paths if path.kind != "scatter"]
 
 
 @lru_cache(maxsize=1024)
@@ -78,7 +82,7 @@ def _road_strip(road: Road) -> Strip:
     )
 
 
-def _path_strip(path: DocumentPath) -> Strip:
+def path_strip(path: DocumentPath) -> Strip:
     width = 4.0 if path.width is None else path.width
     corners = [(point.x, point.z) for point in path.points]
     given = (path.meta.get("color"), path.color, _PATH_COLOUR)

@@ -1,4 +1,4 @@
-"""A level as it is built: its ground, what stands on it, and what is solid."""
+"""A level as it is built: its ground, what is drawn and stands on it, and what is solid."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -6,17 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ..collision.boxes import BoxSolids
-from ..collision.groups import SolidGroup, solid_groups
+from ..collision.groups import SolidGroup, solid_groups, surface_group
 from ..collision.meshes import MeshSolids
 from ..collision.solids import HEIGHT, Solids
 from ..collision.standing import Standing
 from ..errors import Problem
 from ..level import Assets, Level
 from ..level.environment import Environment, Terrain
+from ..level.lighting import AFTERNOON, Lighting
 from ..level.placements import Placements
 from ..records import Point3
 from .ground import Ground
 from .instances import all_instances
+from .parts import Kind
+from .scatter import scatter_document
+from .scatter.fill import Scattered
+from .surfaces import Surfaces
 
 _FALL = 15.0  # A player this far below all that is solid has left the level.
 _BOTTOM = 20.0
@@ -35,18 +40,43 @@ class World:
         self.level, self.assets = level, assets
         self.ground = ground or Ground.of(level)
         self.problems: list[Problem] = []  # Met in building the parts asked for so far.
+        self.surfaces = Surfaces(level, self.ground)
+
+    def updated(
+        self, level: Level, assets: Assets | None = None, ground: Ground | None = None
+    ) -> "World":
+        """The world of an edited level. It keeps the ground and surfaces that have not changed."""
+        if not ground and _same_ground(level, self.level):
+            ground = self.ground
+        world = World(level, self.assets if assets is None else assets, ground)
+        world.surfaces = Surfaces(level, world.ground, self.surfaces)
+        return world
+
+    @property
+    def lighting(self) -> Lighting:
+        """A level from elsewhere that says nothing of light gets New Level's sun."""
+        is_from_elsewhere = self.level.lighting == Lighting() and not self.level.authoring
+        return Lighting(sun=AFTERNOON) if is_from_elsewhere else self.level.lighting
+
+    @cached_property
+    def scattered(self) -> Scattered:
+        """Also what is beyond the limit of what is drawn."""
+        return scatter_document(self.level.document, self.ground)
 
     @cached_property
     def instances(self) -> Placements:
         """Placements, catalog markers and drawn scatter."""
-        return all_instances(self.level, self.ground)
+        return all_instances(self.level, self.ground, self.scattered)
 
     @cached_property
     def solid_groups(self) -> list[SolidGroup]:
         """Of a level that collides by meshes, also where boxes have been fitted to them."""
         if not self.level.mesh_collision:
             return []
-        return list(solid_groups(self.level, self.instances, self.assets, self.problems.append))
+        groups = list(solid_groups(self.level, self.instances, self.assets, self.problems.append))
+        if not self.has_ground:  # Elsewhere the ground carries whoever is on a road.
+            groups += map(surface_group, self.surfaces.joined(Kind.ROADS))
+        return groups
 
     @cached_property
     def solids(self) -> Solids:
@@ -118,3 +148,7 @@ class World:
         """In whole metres, so that small edits leave it where it is."""
         lows = (group.world_bounds()[0][:, 1].min() for group in self.solid_groups)
         return float(np.floor(min(lows, default=0.0)))
+
+
+def _same_ground(first: Level, second: Level) -> bool:
+    return (first.environment, first.rivers) == (second.environment, second.rivers)

@@ -26,9 +26,9 @@ def budget_problems(survey: Survey, budgets: Budgets) -> Iterator[Problem]:
         place = survey.level.name_of(subject) if subject else survey.level.name
         return Problem("warning", place, f"{cause}; the budget is {budget:,.10g}", cure, subject)
 
-    if budgets.instances and (count := len(survey.instances)) > budgets.instances:
+    if budgets.instances and (count := len(survey.world.instances)) > budgets.instances:
         yield exceeded(f"There are {count:,} instances", budgets.instances, "Thin them out")
-    if budgets.view_triangles and len(survey.instances):
+    if budgets.view_triangles and len(survey.world.instances):
         count, (x, _, z) = _heaviest_view(survey)
         if count > budgets.view_triangles:
             cause = f"The instances draw {count:,} triangles round x = {x:.0f}, z = {z:.0f}"
@@ -66,7 +66,7 @@ def _largest_image(survey: Survey, url: str) -> tuple[int, str]:
 
 def _heaviest_view(survey: Survey) -> tuple[int, Floats]:
     """In all directions at once, with each instance at the level that its distance picks."""
-    eyes, instances = _viewpoints(survey), survey.instances
+    eyes, instances = _viewpoints(survey), survey.world.instances
     totals = np.zeros(len(eyes), np.int64)
     for key, rows in instances.rows_by_model().items():
         model, positions = survey.level.models[key], instances.positions[rows]
@@ -80,11 +80,11 @@ def _heaviest_view(survey: Survey) -> tuple[int, Floats]:
 
 def _viewpoints(survey: Survey) -> Floats:
     """The spawn, and the middle of the instances in each cell of a grid laid over them."""
-    points = survey.instances.positions[:, ::2]
+    points = survey.world.instances.positions[:, ::2]
     shares = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     column, row = np.minimum(shares * VIEWPOINTS_ACROSS, VIEWPOINTS_ACROSS - 1).astype(int).T
     cells = np.unique_inverse(row * VIEWPOINTS_ACROSS + column)[1]
     x, z = (np.bincount(cells, axis) / np.bincount(cells) for axis in points.T)
     if spawn := survey.level.spawn:
         x, z = np.append(x, spawn.position.x), np.append(z, spawn.position.z)
-    return np.stack([x, survey.ground.heights(x, z) + EYE_HEIGHT, z], axis=1)
+    return np.stack([x, survey.world.ground.heights(x, z) + EYE_HEIGHT, z], axis=1)

@@ -1,6 +1,7 @@
 """level.glb, the whole level for any viewer, and terrain.glb."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from bake.gltf import Document, Json, compress, read_bytes, to_glb
 from engine_runtime.records import encode
@@ -10,31 +11,33 @@ from ..options import GltfOptions, Progress
 from ..survey import Survey
 from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
 from .instances import InstanceWriter
+from .landscape import ROADS, TERRAIN, WATER, landscape_glb
 from .sharing import share_equal_materials
-from .surfaces import GENERATOR, surfaces_glb
+from .surfaces import GENERATOR
 from .tiles import simplified_tiles
 
 LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
 
 
 def terrain_glb(survey: Survey, options: GltfOptions) -> bytes:
+    plain = landscape_glb(survey, TERRAIN)
     if not options.compress:
-        return survey.terrain_glb
+        return plain
 
     def pack() -> bytes:
-        document = read_bytes(survey.terrain_glb)
+        document = read_bytes(plain)
         return _compressed(document, survey, exact=len(document.items("meshes")))
 
     with blaming(TERRAIN_FILE):
-        return survey.tools.memo.get("compressed terrain", survey.terrain_glb, pack)
+        return survey.tools.memo.get("compressed terrain", plain, pack)
 
 
 def level_glb(survey: Survey, options: GltfOptions, progress: Progress) -> bytes:
     with blaming(LEVEL_FILE):
         scene = _Scene(survey)
         scene.add_surfaces("Terrain", _drawn_terrain(survey, options.terrain_error))
-        scene.add_surfaces("Roads", survey.roads_glb)
-        scene.add_surfaces("Water", survey.water_glb)
+        scene.add_surfaces("Roads", landscape_glb(survey, ROADS))
+        scene.add_surfaces("Water", landscape_glb(survey, WATER))
         generated = len(scene.document.items("meshes"))
         scene.add_instances(options, progress)
         scene.add_annotations()
@@ -45,10 +48,10 @@ def level_glb(survey: Survey, options: GltfOptions, progress: Progress) -> bytes
 
 
 def _drawn_terrain(survey: Survey, error: float | None) -> bytes:
-    if error is None or (ground := survey.terrain) is None:
-        return survey.terrain_glb
-    tiles = simplified_tiles(ground, error, survey.tools.library)
-    return survey.of_landscape(f"tiles within {error}", lambda: surfaces_glb(tiles))
+    if error is None:
+        return landscape_glb(survey, TERRAIN)
+    tiles = partial(simplified_tiles, error=error, library=survey.tools.library)
+    return landscape_glb(survey, TERRAIN, f"tiles within {error}", tiles)
 
 
 def _compressed(document: Document, survey: Survey, *, exact: int) -> bytes:
@@ -83,8 +86,8 @@ class _Scene:
         groups = {"Markers": marker_nodes, "Volumes": volume_nodes, "Zones": zone_nodes}
         for name, nodes in groups.items():
             self._add_group(name, [add("nodes", node) for node in nodes(level)])
-        if level.lighting.sun:
-            self._add_top(sun_node(self.document, level.lighting.sun))
+        if sun := self._survey.world.lighting.sun:
+            self._add_top(sun_node(self.document, sun))
 
     def _add_group(self, name: str, children: Iterable[int]) -> None:
         if children := list(children):

@@ -16,7 +16,7 @@ SCENE_FILE = "level.tscn"
 def add_files(survey: Survey, bundle: Bundle) -> None:
     level = survey.level
     scene = TextScene(level.name)
-    add_lighting(scene, level.lighting)
+    add_lighting(scene, survey.world.lighting)
     add_landscape(scene, survey, bundle)
     add_instances(scene, survey, bundle)
     add_obstacles(scene, survey)

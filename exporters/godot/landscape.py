@@ -10,7 +10,7 @@ from engine_runtime.level.lighting import Lighting
 
 from ..bundle import Bundle
 from ..gltf.annotations import light_basis
-from ..gltf.surfaces import surfaces_glb
+from ..gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
 from ..survey import Survey
 from .instances import CHUNK_SIZE
 from .scripted import ASSET_FOLDER
@@ -48,16 +48,15 @@ def add_landscape(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
         path = bundle.add_asset(ASSET_FOLDER, f"{name}.glb", content)
         return scene.add(ROOT, name, scene.file("PackedScene", path))
 
-    if terrain := survey.terrain:
+    surfaces = survey.world.surfaces
+    if surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
-        solid = [replace(terrain, name="Ground-col")]
-        node = add("Terrain", survey.of_landscape("godot ground", lambda: surfaces_glb(solid)))
+        solid = landscape_glb(survey, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")])
         # Godot's own simplified levels would show the ground through the roads.
-        scene.change(node, "Ground", {"lod_bias": _FULL_DETAIL})
-    if survey.roads:
-        add("Roads", survey.roads_glb)
-    if survey.water:
-        add("Water", survey.water_glb)
+        scene.change(add("Terrain", solid), "Ground", {"lod_bias": _FULL_DETAIL})
+    for name, kinds in (("Roads", ROADS), ("Water", WATER)):
+        if surfaces.of_kind(*kinds):
+            add(name, landscape_glb(survey, kinds))
 
 
 def add_obstacles(scene: TextScene, survey: Survey) -> None:

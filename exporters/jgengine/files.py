@@ -10,6 +10,7 @@ from engine_runtime.records.text import format_json
 from engine_runtime.world.instances import catalog_id
 
 from ..bundle import Bundle
+from ..gltf.landscape import WATER, landscape_glb
 from ..survey import Survey
 from .problems import has_water, scatter_items
 from .props import compile_props
@@ -38,7 +39,7 @@ def add_files(survey: Survey, bundle: Bundle) -> None:
         "entityModels": encode({name: models[name] for name in models if name in entities}),
         "sceneScatterModels": encode({name: models[name] for name in models if name in scattered}),
         "audio": _audio(survey),
-        "water": bundle.add_asset("models", "water.glb", survey.water_glb)
+        "water": bundle.add_asset("models", "water.glb", landscape_glb(survey, WATER))
         if has_water(level)
         else None,
     }

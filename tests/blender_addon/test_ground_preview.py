@@ -12,9 +12,9 @@ from blender_addon.core.space import Space
 from blender_addon.terrain import current, tracker
 from blender_addon.terrain.current import current_ground, on_ground_change, refresh
 from blender_addon.terrain.preview import preview_collection
-from engine_runtime.world.surfaces import terrain_surface
 from exporters.gltf.surfaces import surfaces_glb
 from tests.support.ground import add_road
+from tests.support.surfaces import terrain_surface
 
 ops = bpy.ops.fieldwalk
 

@@ -9,8 +9,8 @@ from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import SceneDocument, Xyz
 from engine_runtime.records import decode, encode
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances
 from tests.support.props import add, imported
+from tests.support.surfaces import world_of
 
 
 def test_new_level_has_a_spawn_on_the_ground(level_scene):
@@ -52,7 +52,7 @@ def test_a_markers_model_stands_at_its_height(level_scene):
         kind="chest", model="Chest", location=(30, 20, 12), on_ground=False
     )
     loaded = read_scene(level_scene)
-    (position,) = all_instances(loaded.level, Ground.of(loaded.level)).positions
+    (position,) = world_of(loaded.level).instances.positions
     assert position == pytest.approx([30, 12, -20], abs=1e-3)
     assert imported(loaded).level == loaded.level
 

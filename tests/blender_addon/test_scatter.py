@@ -11,11 +11,10 @@ from blender_addon.scatter import preview
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import SceneDocument
 from engine_runtime.records import decode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances
 from engine_runtime.world.polyline import nearest
 from engine_runtime.world.scatter import ScatterSettings
 from tests.support.props import add, block_counts, drawn_matrices, gather, imported, points, select
+from tests.support.surfaces import world_of
 
 SQUARE = points((-30, -30), (30, -30), (30, 30), (-30, 30))
 
@@ -31,7 +30,7 @@ def wood(level_scene):
 
 def instances(scene):
     level = read_scene(scene).level
-    return all_instances(level, Ground.of(level))
+    return world_of(level).instances
 
 
 def assert_preview_is_the_level(scene):

@@ -21,6 +21,7 @@ from engine_runtime.records import Record
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.folder import MANIFEST
+from exporters.gltf.landscape import ROADS, landscape_glb
 from exporters.options import GltfOptions, Tools
 from exporters.target import Target
 from tests.support.outside import ROOT
@@ -47,7 +48,7 @@ def edited():
 
 
 def engine_files(survey, bundle):
-    roads = bundle.add_asset("engine", "roads.glb", survey.roads_glb)
+    roads = bundle.add_asset("engine", "roads.glb", landscape_glb(survey, ROADS))
     bundle.add_entry("engine/scene.txt", f"{roads} {survey.level.models['crate'].url}")
     bundle.add_starter("project.txt", "settings")
 

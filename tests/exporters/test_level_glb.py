@@ -6,8 +6,6 @@ from engine_runtime.level import FolderAssets, Level, LoadedLevel
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.level.storage import load_level
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances
 from exporters.export import export_level
 from exporters.gltf.flatten import flattened
 from exporters.options import GltfOptions
@@ -24,6 +22,7 @@ from tests.support.small_levels import (
     valley,
     world_triangles,
 )
+from tests.support.surfaces import world_of
 
 OPTIONS = {
     "plain": GltfOptions(),
@@ -65,7 +64,7 @@ def test_the_validator_accepts_every_glb(exports):
 def test_three_js_draws_every_instance_whatever_the_options(exports):
     drawn = run_node("count_drawn.mjs", *(exports / name / "level.glb" for name in OPTIONS))
     level = loaded().level
-    count = len(all_instances(level, Ground(level.environment)))
+    count = len(world_of(level).instances)
     assert count > 10
     assert [file["Props"] for file in drawn] == [12 * count] * len(OPTIONS)
 

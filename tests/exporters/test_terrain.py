@@ -5,10 +5,10 @@ import pytest
 
 from bake.gltf import read
 from engine_runtime.level.storage import level_from_json
-from engine_runtime.world.surfaces import terrain_surface
 from exporters.export import export_level
 from exporters.options import GltfOptions
 from tests.support.small_levels import loaded, world_triangles
+from tests.support.surfaces import terrain_surface
 
 HILLS = {
     "terrain": {

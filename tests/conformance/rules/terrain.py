@@ -10,8 +10,8 @@ from engine_runtime.world.palette import Palette
 from engine_runtime.world.polyline import nearest
 from engine_runtime.world.polyline_set import PolylineSet
 from engine_runtime.world.ribbons import dashes, ribbon, rounded_corners
-from engine_runtime.world.surfaces import terrain_surface
 from tests.conformance.harness import rule
+from tests.support.surfaces import terrain_surface
 
 
 def columns(points):

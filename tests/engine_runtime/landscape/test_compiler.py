@@ -7,15 +7,16 @@ import pytest
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.checks import check_courses
 from engine_runtime.landscape.compiler import Compiler
-from engine_runtime.landscape.drawing import Drawing
 from engine_runtime.landscape.limits import check_plan
 from engine_runtime.landscape.plan import Area, AreaSettings, Plan, Span
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.records import decode, encode
 from engine_runtime.world.ground import Ground
+from engine_runtime.world.parts import Kind
 from engine_runtime.world.stages import sculpt_offsets
 from tests.support.landscapes import course, damaged, hill, random_edit, random_plan
+from tests.support.surfaces import assert_same_surfaces, world_of
 
 HILLS = Terrain(bounds=Bounds(w=128, d=96), cell_size=1, height=6, frequency=0.01, seed="hills")
 ALONG, ACROSS = np.linspace(-45, 45, 701)[None, :], np.linspace(-2.99, 2.99, 31)[:, None]
@@ -28,39 +29,35 @@ def exported(plan):
     return Ground(decode(Environment, data)), list(check_courses(landscape))
 
 
-def drawn(compiler, drawing, plan):
+def drawn(compiler, plan, earlier=None):
     landscape = compiler.compile(plan)
     level = Level(environment=landscape.environment, rivers=landscape.rivers)
-    drawing.update(level, landscape.ground, landscape.bridges)
-    return level
+    return (earlier or world_of(Level())).updated(level, ground=landscape.ground)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_rebuilding_what_an_edit_touches_equals_rebuilding_all(seed):
-    rng, compiler, drawing = np.random.default_rng(seed), Compiler(), Drawing()
+    rng, compiler = np.random.default_rng(seed), Compiler()
     plan = random_plan(rng)
-    drawn(compiler, drawing, plan)
+    world = drawn(compiler, plan)
+    assert world.surfaces
     for _ in range(6):
-        plan, fresh = random_edit(rng, plan), Drawing()
-        assert drawn(compiler, drawing, plan) == drawn(Compiler(), fresh, plan)
-        assert drawing.parts.keys() == fresh.parts.keys()
-        for name, part in fresh.parts.items():
-            kept, made = drawing.parts[name].surface(), part.surface()
-            for array in ("positions", "triangles", "colors", "normals"):
-                assert np.array_equal(getattr(kept, array), getattr(made, array)), (name, array)
+        plan = random_edit(rng, plan)
+        world, fresh = drawn(compiler, plan, world), drawn(Compiler(), plan)
+        assert world.level == fresh.level
+        assert_same_surfaces(world.surfaces, fresh.surfaces)
 
 
 def test_moving_a_point_rebuilds_only_the_tiles_near_it():
     points = [(x, -70.0) for x in range(-180, 181, 10)]
-    terrain = replace(HILLS, bounds=Bounds(w=384, d=256))
-    compiler, drawing = Compiler(), Drawing()
-    drawn(compiler, drawing, Plan(terrain=terrain, courses=(course(points),)))
-    before = dict(drawing.parts)
+    terrain, compiler = replace(HILLS, bounds=Bounds(w=384, d=256)), Compiler()
+    world = drawn(compiler, Plan(terrain=terrain, courses=(course(points),)))
+    before = set(map(world.surfaces.stamp, world.surfaces))
     points[18] = (0.0, -65.0)
-    drawn(compiler, drawing, Plan(terrain=terrain, courses=(course(points),)))
-    changed = [name for name, part in drawing.parts.items() if part is not before.get(name)]
-    assert [name for name in changed if "Terrain" in name] == ["Terrain 1 0"]
-    assert 1 <= sum("Roads" in name for name in changed) <= 2
+    after = drawn(compiler, Plan(terrain=terrain, courses=(course(points),)), world).surfaces
+    changed = [key for key in after if after.stamp(key) not in before]
+    assert [tile for kind, tile in changed if kind is Kind.TERRAIN] == [(1, 0)]
+    assert 1 <= sum(kind is Kind.ROADS for kind, _ in changed) <= 2
 
 
 @pytest.mark.parametrize("ridged", [False, True])

@@ -10,9 +10,9 @@ from engine_runtime.level.environment import Environment, River
 from engine_runtime.level.storage import load_level
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.polyline_set import PolylineSet
-from engine_runtime.world.surfaces import road_surfaces, terrain_surface
 from tests.support.full_scan import full_scan
 from tests.support.landscapes import damaged, random_plan
+from tests.support.surfaces import road_surfaces, terrain_surface
 
 VECTORS = Path(__file__).parents[2] / "conformance/vectors"
 

@@ -9,8 +9,8 @@ from engine_runtime.level import Level
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
 from engine_runtime.level.environment import Bounds, Environment, Road, Terrain
 from engine_runtime.world.polyline import nearest
-from engine_runtime.world.surfaces import road_surfaces, terrain_surface
 from tests.support.landscapes import course
+from tests.support.surfaces import road_surfaces, terrain_surface
 
 
 def layers(surface, x, z):

@@ -11,13 +11,14 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import decode
 from engine_runtime.rng import Rng, roll
 from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import all_instances, missing_models
+from engine_runtime.world.instances import missing_models
 from engine_runtime.world.polyline import nearest
 from engine_runtime.world.scatter import scatter_document
 from engine_runtime.world.scatter.candidates import candidates
 from engine_runtime.world.scatter.corridors import corridor_discs
 from engine_runtime.world.scatter.masks import Mask, greatest_influence
 from engine_runtime.world.scatter.settings import KEYS
+from tests.support.surfaces import world_of
 
 ODD = [None, True, "", "x", -1, 0, 1e-300, 1e308, -1e308, 0.3, 40, [], {}, [1], [{}], [{"item": 3}]]
 
@@ -85,7 +86,7 @@ def test_instances_without_a_model_are_left_out_and_reported():
     palette = [{"item": "fir"}, {"item": "ghost"}]
     data = {"models": {"fir": {"url": "fir.glb"}}, "document": field(40, 40, palette=palette)}
     level = decode(Level, data)
-    assert set(all_instances(level, Ground.of(level)).models) == {"fir"}
+    assert set(world_of(level).instances.models) == {"fir"}
     assert ['"ghost"' in problem.cause for problem in missing_models(level)] == [True]
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.level import LoadedLevel
+from engine_runtime.world.parts import Kind
 from engine_runtime.world.placement import upright_bases
 from exporters.checks import check_level
 from exporters.export import export_level
@@ -45,7 +46,8 @@ def survey():
 @pytest.fixture(scope="module")
 def ground_points(survey):
     """Both triangles of each cell in a strip, off the diagonal, so that a flipped one shows."""
-    corners = survey.terrain.positions[survey.terrain.triangles[-64:]]
+    (terrain,) = survey.world.surfaces.joined(Kind.TERRAIN)
+    corners = terrain.positions[terrain.triangles[-64:]]
     return corners.mean(axis=1)
 
 

@@ -1,9 +1,11 @@
-"""The drawn ground in parts, of which an edit rebuilds only those that it touches."""
+"""Builds the drawn ground in parts, and after an edit only those that it touches."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -11,37 +13,56 @@ import numpy as np
 from ..level import Level
 from ..level.environment import Environment
 from ..surface import Surface
-from ..world.changes import EVERYWHERE, Rect, ground_changes, strip_changes, windows
-from ..world.grid import Grid
-from ..world.ground import Ground
-from ..world.paving import Strip, strips_of
-from ..world.road_mesh import Lattice, Patch, PatchKey, RoadMesher
-from ..world.surfaces import river_surface, water_plane
-from ..world.terrain_mesh import TerrainMesh
-from .bridges import Bridge
+from .changes import EVERYWHERE, Rect, ground_changes, strip_changes, windows
+from .grid import Grid
+from .ground import Ground
+from .paving import Strip, strips_of
+from .road_mesh import Lattice, Patch, PatchKey, RoadMesher
+from .terrain_mesh import TerrainMesh
+from .water_mesh import river_surface, water_plane
 
 TILE_CELLS = 128
 _LARGE = 500.0  # From this size of change on, it is quicker to follow the roads than the change.
 
 
+class Kind(StrEnum):
+    TERRAIN = "Terrain"
+    ROADS = "Roads"
+    MARKINGS = "Road Markings"
+    WATER = "Water"
+    RIVER = "River"
+
+
+class PartKey(NamedTuple):
+    kind: Kind
+    tile: tuple[int, ...] = ()  # A column and a row, or the number of a strip or a river.
+
+    @property
+    def name(self) -> str:
+        return " ".join(map(str, (self.kind, *self.tile)))
+
+
 @dataclass(frozen=True)
 class Part:
-    surface: Callable[[], Surface]
+    surface: Callable[[], Surface]  # A terrain tile's is right only until the next update.
     layout: str = ""  # Parts with the same layout have the same triangles.
     stamp: str = field(default_factory=lambda: uuid4().hex)  # New whenever the content may be.
 
 
-class Drawing:
+class PartBuilder:
+    """Holds the parts of the level that it was last given."""
+
     def __init__(self) -> None:
-        self.parts: dict[str, Part] = {}
+        self.parts: dict[PartKey, Part] = {}
         self.mesh: TerrainMesh | None = None
+        self.built_for: object = None
         self._environment: Environment | None = None
         self._strips: Sequence[Strip] = ()
         self._lattice: Lattice | None = None
         self._patches: dict[PatchKey, Patch] = {}
-        self._sources: dict[str, object] = {}  # What each small part was made from.
+        self._sources: dict[PartKey, object] = {}  # What each water was made from.
 
-    def update(self, level: Level, ground: Ground, bridges: Sequence[Bridge] = ()) -> None:
+    def update(self, level: Level, ground: Ground) -> None:
         before, self._environment = self._environment, None  # In case the work is interrupted.
         heights, colours = [EVERYWHERE], []
         if before is not None:
@@ -49,22 +70,22 @@ class Drawing:
             heights, colours = changes.heights, changes.colours
         self._update_terrain(ground, heights + colours)
         self._update_roads(strips_of(level), ground, heights)
-        self._update_small_parts(level, bridges)
+        self._update_water(level)
         self._environment = level.environment
 
     def _update_terrain(self, ground: Ground, stale: list[Rect]) -> None:
         terrain = ground.environment.terrain
         grid = Grid.of(terrain) if terrain else None
         if grid != (self.mesh and self.mesh.grid):
-            self._drop("Terrain")
+            self._drop(Kind.TERRAIN)
             self.mesh = TerrainMesh(grid) if grid else None
         if mesh := self.mesh:
             rebuilt = windows(mesh.grid, stale)
             for window in rebuilt:
                 mesh.rebuild(ground, *window)
-            for name, (columns, rows) in _tiles(mesh.grid, rebuilt).items():
-                surface = partial(mesh.surface, name, columns, rows)
-                self.parts[name] = Part(surface, f"{len(columns)} by {len(rows)}")
+            for key, (columns, rows) in _tiles(mesh.grid, rebuilt).items():
+                surface = partial(mesh.surface, key.name, columns, rows)
+                self.parts[key] = Part(surface, f"{len(columns)} by {len(rows)}")
 
     def _update_roads(self, strips: Sequence[Strip], ground: Ground, heights: list[Rect]) -> None:
         mesher = RoadMesher(strips, ground, self.mesh)
@@ -74,7 +95,7 @@ class Drawing:
         stale += [rect.grown(2 * lattice.margin) for rect in strip_changes(self._strips, strips)]
         sizes = (max(rect.right - rect.left, rect.bottom - rect.top) for rect in stale)
         if lattice != self._lattice or any(size > _LARGE for size in sizes):
-            self._drop("Roads")
+            self._drop(Kind.ROADS, Kind.MARKINGS)
             self._patches, keys, lines = {}, mesher.keys(), set(range(len(strips)))
         else:
             keys, lines = lattice.keys(np.reshape(stale, (-1, 4))), mesher.strips_in(stale)
@@ -82,46 +103,40 @@ class Drawing:
             self._patches.pop(key, None)
             if patch := mesher.patch(key):
                 self._patches[key] = patch
-            self._set(f"Roads {key[0]} {key[1]}", patch.surface if patch else None)
+            self._set(PartKey(Kind.ROADS, key), patch.surface if patch else None)
         for index in range(max(len(strips), len(self._strips))):
             if index in lines or strips[index : index + 1] != self._strips[index : index + 1]:
                 markings = mesher.markings(index, self._patches) if index < len(strips) else None
-                self._set(f"Markings {index}", markings)
+                self._set(PartKey(Kind.MARKINGS, (index,)), markings)
         self._strips, self._lattice = strips, lattice
 
-    def _update_small_parts(self, level: Level, bridges: Sequence[Bridge]) -> None:
-        terrain, wanted = level.environment.terrain, {}
-        makers: Iterable[tuple[str, object, Callable[[], Surface | None]]] = [
-            (
-                "Water",
-                terrain and (terrain.bounds, terrain.water_level),
-                partial(water_plane, level.environment),
-            ),
-            *(
-                (f"River {n}", r, partial(river_surface, r, "River"))
-                for n, r in enumerate(level.rivers)
-            ),
-            *((f"Bridge {n}", item, partial(_placed, item)) for n, item in enumerate(bridges)),
-        ]
-        for name, source, make in makers:
-            wanted[name] = source
-            if name not in self._sources or self._sources[name] != source:
-                self._set(name, make())
-        for name in self._sources.keys() - wanted.keys():
-            self._set(name, None)
-        self._sources = wanted
+    def _update_water(self, level: Level) -> None:
+        terrain, sea = level.environment.terrain, PartKey(Kind.WATER)
+        before, self._sources = self._sources, {}
+        sources: dict[PartKey, object] = {sea: terrain and (terrain.bounds, terrain.water_level)}
+        if sea not in before or before[sea] != sources[sea]:
+            self._set(sea, water_plane(level.environment))
+        for number, river in enumerate(level.rivers):
+            sources[key := PartKey(Kind.RIVER, (number,))] = river
+            if before.get(key) != river:
+                self._set(key, river_surface(river, key.name))
+        for key in [key for key in self.parts if key.kind is Kind.RIVER and key not in sources]:
+            del self.parts[key]
+        self._sources = sources
 
-    def _set(self, name: str, surface: Surface | None) -> None:
+    def _set(self, key: PartKey, surface: Surface | None) -> None:
         if surface is None:
-            self.parts.pop(name, None)
+            self.parts.pop(key, None)
         else:
-            self.parts[name] = Part(lambda: surface)
+            self.parts[key] = Part(lambda: surface)
 
-    def _drop(self, kind: str) -> None:
-        self.parts = {name: part for name, part in self.parts.items() if not name.startswith(kind)}
+    def _drop(self, *kinds: Kind) -> None:
+        self.parts = {key: part for key, part in self.parts.items() if key.kind not in kinds}
 
 
-def _tiles(grid: Grid, touched: Iterable[tuple[range, range]]) -> dict[str, tuple[range, range]]:
+def _tiles(
+    grid: Grid, touched: Iterable[tuple[range, range]]
+) -> dict[PartKey, tuple[range, range]]:
     """Neighbours share the vertices on their border."""
 
     def along(nodes: range, cells: int) -> list[range]:
@@ -130,11 +145,7 @@ def _tiles(grid: Grid, touched: Iterable[tuple[range, range]]) -> dict[str, tupl
         return [range(start, min(start + TILE_CELLS, cells) + 1) for start in starts]
 
     return {
-        f"Terrain {across.start // TILE_CELLS} {down.start // TILE_CELLS}": (across, down)
+        PartKey(Kind.TERRAIN, (across[0] // TILE_CELLS, down[0] // TILE_CELLS)): (across, down)
         for columns, rows in touched
         for across, down in product(along(columns, grid.columns), along(rows, grid.rows))
     }
-
-
-def _placed(bridge: Bridge) -> Surface:
-    return replace(bridge.surface, positions=bridge.surface.positions + bridge.origin)

@@ -1,0 +1,58 @@
+"""The scene document's paths, which are drawn on the ground as roads are."""
+
+from collections.abc import Callable
+
+import bpy
+
+from engine_runtime.level.document import DocumentPath
+
+from ..core.reading import Reading
+from ..core.scene import objects_with_role
+from ..core.space import Space
+from .tracker import PREVIEW_KEY, all_exist
+
+# By role. The features that own such objects stand on the ground, so they add themselves.
+path_readers: dict[str, Callable[[Reading], None]] = {}
+
+
+class Paths:
+    """One scene's. They are read again only when Blender says that one has changed."""
+
+    def __init__(self) -> None:
+        self._paths: tuple[DocumentPath, ...] = ()
+        self._members: dict[int, bpy.types.Object] = {}
+        self._visible: list[bool] = []
+        self._space: Space | None = None  # None when they must be read.
+
+    def forget_objects(self) -> None:
+        self._members, self._space = {}, None
+
+    def note(self, block: bpy.types.ID) -> None:
+        if isinstance(block, bpy.types.Object):
+            is_news = block.fieldwalk.role in path_readers or block.session_uid in self._members
+        else:  # An object that leaves is not reported, but its collection is.
+            is_collection = isinstance(block, bpy.types.Collection) and PREVIEW_KEY not in block
+            is_news = is_collection and bool(self._members)
+        if is_news:
+            self.forget_objects()
+
+    def is_stale(self, scene: bpy.types.Scene) -> bool:
+        if self._space != Space.of(scene) or not all_exist(self._members.values()):
+            return True
+        return self._visible != self._visibility()  # Blender does not name what is excluded.
+
+    def read(self, scene: bpy.types.Scene) -> tuple[DocumentPath, ...]:
+        if self.is_stale(scene):
+            objects, self._paths = objects_with_role(scene, *path_readers), ()
+            if objects:
+                reading = Reading(scene)
+                with reading.cleanup:
+                    for read in path_readers.values():
+                        read(reading)
+                self._paths = reading.level.document.paths
+            self._members, self._space = {obj.session_uid: obj for obj in objects}, Space.of(scene)
+            self._visible = self._visibility()
+        return self._paths
+
+    def _visibility(self) -> list[bool]:
+        return [obj.visible_get() for obj in self._members.values()]
