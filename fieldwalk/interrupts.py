@@ -45,9 +45,8 @@ class Interruptible:
     def _interrupt(self, *_signal: object) -> None:
         if self._stderr is not None or self._is_over:
             return
-        self._stderr, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-        for stream in (1, 2):
-            os.dup2(nowhere, stream)
+        self._stderr = os.dup(2)
+        _silence()
         sys.excepthook = sys.unraisablehook = self._dropped
 
         class Interrupt(KeyboardInterrupt):
@@ -79,6 +78,7 @@ class Interruptible:
             has_bar = os.isatty(stderr) and "rich.progress" in sys.modules  # It hides the cursor.
             with suppress(OSError):
                 os.write(stderr, b"\x1b[?25h" * has_bar + b"\nInterrupted.\n")
+            _silence()  # A command puts standard output back, and Blender has last words.
 
 
 @contextmanager
@@ -98,6 +98,12 @@ def uninterrupted() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
         if pressed:
             handler(signal.SIGINT, None)
+
+
+def _silence() -> None:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
 
 
 def _shut_out(is_shut: bool) -> None:
