@@ -17,6 +17,7 @@ from engine_runtime.records import Floats, Json
 from engine_runtime.records.text import parse_json
 
 from ..audio.sounds import sound_id
+from ..core.finite import check_object
 from ..core.reading import Reading
 from ..core.scene import world_matrix
 from ..core.space import Space
@@ -33,6 +34,7 @@ _DRAWN_TYPES = ("CURVE", "FONT", "META", "SURFACE")
 def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple[Model, Rig]:
     """Raises InputError if there is nothing to draw."""
     form, scene = root.fieldwalk_rig, reading.scene
+    _check_finite(reading, root)
     dims = _dims(root, reading.space)
     animation = replace(animation_of(form, reading.space), graph=_graph(reading, root))
     rig = replace(
@@ -112,6 +114,14 @@ def model_points(objects: list[bpy.types.Object]) -> Floats:
         matrix = np.array(world_matrix(obj))
         found.append(points @ matrix[:3, :3].T + matrix[:3, 3])
     return np.concatenate(found)
+
+
+def _check_finite(reading: Reading, root: bpy.types.Object) -> None:
+    for obj in model_objects(root):
+        check_object(obj)
+        for slot in obj.material_slots:
+            if slot.material:
+                reading.models.walker.material(slot.material)
 
 
 def _dims(root: bpy.types.Object, space: Space) -> Dims:

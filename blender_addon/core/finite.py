@@ -16,6 +16,7 @@ from .scene import world_matrix
 
 # Blender stores an infinite setting as the largest 32-bit float, which is also its "no limit".
 LARGEST = 3e38
+_NO_FLOATS = int | str | bytes | bpy.types.bpy_struct | None
 _CURE = "Type a number in its place"
 
 
@@ -28,6 +29,8 @@ def check_object(obj: bpy.types.Object) -> None:
         _check_points(obj)
     elif obj.type == "MESH" and (positions := obj.data.attributes.get("position")):
         check_positions(column(positions.data, "vector", 3), obj.name)
+    elif obj.pose and not all(_is_finite(bone.matrix_basis) for bone in obj.pose.bones):
+        raise InputError(obj.name, "The pose of one of its bones is not finite", "Clear its pose")
     elif obj.type in ("LIGHT", "SPEAKER"):
         check_group(obj.data, obj.name)
     for key, value in obj.items():
@@ -100,7 +103,7 @@ def _check_points(curve: bpy.types.Object) -> None:
 def _is_finite(value: Any, limit: float = LARGEST) -> bool:
     if isinstance(value, float):
         return abs(value) < limit
-    if isinstance(value, int | str | bytes | bpy.types.bpy_struct | None):
+    if isinstance(value, _NO_FLOATS):
         return True
     parts = value.values() if hasattr(value, "values") else value
     return all(_is_finite(part, limit) for part in parts)

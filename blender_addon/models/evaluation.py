@@ -102,6 +102,7 @@ class Evaluation(ExitStack):
         if wanted := [obj for obj in dict.fromkeys(objects) if obj not in self.copies]:
             scene = self._new_scene()
             copies = {obj: self._as_rendered(obj, scene.collection) for obj in wanted}
+            self._simulate(scene, copies.values())
             self.depsgraphs.append(depsgraph := self._evaluated(scene))
             self.copies |= {obj: copy.evaluated_get(depsgraph) for obj, copy in copies.items()}
 
@@ -149,15 +150,26 @@ class Evaluation(ExitStack):
         scene.render.use_simplify = own.render.use_simplify
         scene.render.simplify_subdivision = own.render.simplify_subdivision
         scene.render.simplify_child_particles = own.render.simplify_child_particles_render
-        # This makes a depsgraph which, unlike the context's, writes nothing back to the originals.
-        scene.frame_set(own.frame_current, subframe=own.frame_subframe)
         return scene
 
-    @staticmethod
-    def _evaluated(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
-        depsgraph = scene.view_layers[0].depsgraph
-        depsgraph.update()
-        return depsgraph
+    def _simulate(self, scene: bpy.types.Scene, copies: Iterable[bpy.types.Object]) -> None:
+        """Run moving particles up to the current frame, since a copy has no cache of them."""
+        systems = (it for obj in copies for it in obj.particle_systems)
+        starts = [it.settings.frame_start for it in systems if _is_simulated(it)]
+        if not starts or min(starts) >= (frame := self.scene.frame_current):
+            return
+        scene.gravity, scene.use_gravity = self.scene.gravity, self.scene.use_gravity
+        for obj in self.visibility.rendered:
+            is_field = obj.field and obj.field.type != "NONE"
+            if is_field or any(it.type == "COLLISION" for it in obj.modifiers):
+                self._copy(obj, scene.collection)
+        for step in range(int(min(starts)), frame):
+            scene.frame_set(step)
+
+    def _evaluated(self, scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+        # This makes a depsgraph which, unlike the context's, writes nothing back to the originals.
+        scene.frame_set(self.scene.frame_current, subframe=self.scene.frame_subframe)
+        return scene.view_layers[0].depsgraph
 
     def _as_rendered(self, obj: bpy.types.Object, home: bpy.types.Collection) -> bpy.types.Object:
         copy = self._copy(obj, home)
@@ -223,6 +235,13 @@ class Evaluation(ExitStack):
     def _own[T](self, block: T) -> T:
         self._made.append(block)
         return block
+
+
+def _is_simulated(system: bpy.types.ParticleSystem) -> bool:
+    particles = system.settings
+    is_moving = particles.type == "EMITTER" and particles.physics_type != "NO"
+    is_drawn = particles.render_type in ("OBJECT", "COLLECTION")
+    return is_moving and is_drawn and not system.point_cache.is_baked
 
 
 def _is_cut_by_edit_mode(obj: bpy.types.Object) -> bool:

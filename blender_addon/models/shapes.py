@@ -16,6 +16,7 @@ from ..core.columns import column
 from .digests import digest
 
 IDENTITY = np.eye(4)
+_FIRST, _IN_PLACE = np.zeros(1, np.intp), IDENTITY[None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +55,13 @@ class Source(NamedTuple):
     pose: tuple[float, ...] | None = None  # Of it as a whole. None for one of the shapes it draws.
 
 
+def _with[T](original: T, changes: dict[str, Any]) -> T:
+    """As `replace`, but several times quicker, since it is done for every object."""
+    other = object.__new__(type(original))
+    vars(other).update(vars(original), **changes)
+    return other
+
+
 def _measured_once[T](measure: Callable[["Shape"], T]) -> Callable[["Shape"], T]:
     @wraps(measure)
     def remembered(shape: "Shape") -> T:
@@ -80,13 +88,11 @@ class Shape:
 
     def but(self, **changes: Any) -> "Shape":
         """For changes that leave the geometry alone: the two share what has been measured."""
-        other = replace(self, **changes)
-        object.__setattr__(other, "measures", self.measures)
-        return other
+        return _with(self, changes)
 
     def of_duplicate(self, obj: bpy.types.Object) -> "Shape":
         """The same mesh, as another object places it."""
-        parts = tuple(Part(replace(piece, obj=obj), at) for piece, at in self.parts)
+        parts = tuple(Part(_with(piece, {"obj": obj}), at) for piece, at in self.parts)
         return self.but(parts=parts, named_by=obj, source=Source(obj.session_uid))
 
     @property
@@ -130,7 +136,7 @@ class Drawn:
 
     @classmethod
     def own(cls, shape: Shape) -> "Drawn":
-        return cls((shape,), np.zeros(1, np.intp), IDENTITY[None], starts_with_own=True)
+        return cls((shape,), _FIRST, _IN_PLACE, starts_with_own=True)
 
     @classmethod
     def joined(cls, several: Sequence["Drawn"]) -> "Drawn":

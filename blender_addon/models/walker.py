@@ -26,6 +26,7 @@ MAX_INSTANCES = 1_000_000  # Of one object.
 FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
 MAX_PARTS = 10_000  # Of one model.
 _MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "VOLUME", "GREASEPENCIL", "EMPTY")
+_finite_materials: set[str] = set()  # By digest, since checking one costs as much as hashing it.
 
 
 class Walker(ExitStack):
@@ -165,7 +166,9 @@ class Walker(ExitStack):
     def material(self, material: bpy.types.Material) -> MaterialFacts:
         if material not in self._materials:
             facts = material_facts(material, self.scene.frame_current)
-            check_nodes(facts.nodes, material.name, f'the material "{material.name}"')
+            if facts.digest not in _finite_materials:
+                check_nodes(facts.nodes, material.name, f'the material "{material.name}"')
+                _finite_materials.add(facts.digest)
             self._materials[material] = facts
         return self._materials[material]
 

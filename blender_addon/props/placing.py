@@ -55,12 +55,14 @@ def read(reading: Reading) -> None:
         ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
         shapes += [drawn.shapes[pick] for pick in drawn.picks.tolist()]
         matrices.append(placed)
-    worlds, shown = np.concatenate(matrices), np.array([it in models for it in shapes], dtype=bool)
-    if not shown.all():
+    worlds = np.concatenate(matrices)
+    if not all(map(models.__contains__, shapes)):
+        shown = np.array([shape in models for shape in shapes])
         colliders = list(compress(ids, ~shown)), list(compress(shapes, ~shown)), worlds[~shown]
         cast(Any, reading.models).add_colliders(*colliders)
-    used = [models[shape] for shape in compress(shapes, shown)]
-    placements = placements_of(list(compress(ids, shown)), used, worlds[shown], reading.space)
+        ids, shapes = list(compress(ids, shown)), list(compress(shapes, shown))
+        worlds = worlds[shown]
+    placements = placements_of(ids, [models[shape] for shape in shapes], worlds, reading.space)
     reading.update(placements=reading.level.placements + _as_imported(placements, singles))
     keep_grounded(reading, GROUNDED, list(singles.values()))
     cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
@@ -151,8 +153,9 @@ def _whole_collections(reading: Reading) -> dict[bpy.types.Object, bpy.types.Col
 
 def _as_imported(placements: Placements, singles: dict[str, bpy.types.Object]) -> Placements:
     ids, extras = list(placements.ids), []
-    for row, identifier in enumerate(placements.ids):
-        if (obj := singles.get(identifier)) and obj.fieldwalk_prop.imported:
+    imported = {key: obj for key, obj in singles.items() if obj.fieldwalk_prop.imported}
+    for row, identifier in enumerate(placements.ids if imported else ()):
+        if obj := imported.get(identifier):
             item = decode(Placement, with_imported(obj, placements.row(row)))
             ids[row], placements.positions[row] = item.id, item.position
             placements.bases[row].flat = item.basis

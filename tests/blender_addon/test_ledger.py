@@ -11,7 +11,14 @@ from blender_addon.props.placing import placed_objects
 from blender_addon.terrain.current import current_landscape
 from tests.support.file_state import changes, file_state
 from tests.support.props import add, gather, instance, paint, pick_instances, points
-from tests.support.rendered import emit, exported_meshes, posed_rig, skin
+from tests.support.rendered import (
+    emit,
+    exported_meshes,
+    posed_rig,
+    rendered_meshes,
+    skin,
+    unmatched,
+)
 
 
 def problems(scene):
@@ -167,6 +174,28 @@ def test_a_hidden_objects_keys_and_constraints_are_read_and_left_alone(level_sce
     assert changes(before, file_state()) == {}
     chest = next(it for it in level.document.markers if it.kind == "chest")
     assert (chest.position.x, level.placements.positions[0, 0]) == (6, 6)
+
+
+def test_a_hidden_objects_shape_keys_are_read_at_the_current_frame(empty_scene):
+    cube = add("cube", "Cube")
+    key = [cube.shape_key_add() for _ in range(2)][1]
+    key.data[0].co.x = -5
+    for frame, key.value in ((1, 0), (11, 1)):
+        key.keyframe_insert("value", frame=frame)
+    cube.hide_viewport = True
+    empty_scene.frame_set(6)
+    assert exported_meshes(read_scene(empty_scene))[0].min() == pytest.approx(-3, abs=1e-4)
+    assert key.value == 1
+
+
+def test_falling_particles_that_the_viewport_draws_as_dots(empty_scene):
+    settings = emit(add("plane", "Cloud"), add("cone", "Drop"), type="EMITTER", frame_end=1)
+    settings.display_method = "DOT"
+    for frame in range(1, 9):
+        empty_scene.frame_set(frame)
+    exported = exported_meshes(read_scene(empty_scene))
+    assert len(exported) == 12
+    assert unmatched(exported, rendered_meshes(empty_scene)) == ([], [])
 
 
 def test_excluded_objects_are_out_whatever_their_role(level_scene):

@@ -91,7 +91,11 @@ def test_blenders_own_data(small_scene, bad):
     bpy.ops.object.speaker_add()
     speaker, sky = bpy.context.object, small_scene.world.node_tree.nodes["Background"]
     cases = [(obj, obj, "location") for obj in (sun, spawn, crate, lane, island, speaker)]
+    ops.add_figure()
+    figure = bpy.context.object
     cases += [
+        (figure, figure.children[0], "location"),
+        (figure, figure.children[0].pose.bones[0], "location"),
         (spawn, spawn, "scale"),
         (sun, sun.data, "energy"),
         (sun, sun.data, "color"),
