@@ -29,6 +29,7 @@ _PACKAGES = [
     # What is done with the whole level.
     "ledger",
     "play",
+    "starting",
     "problems",
     "export",
     "importing",

@@ -7,6 +7,7 @@ import bpy
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
+from engine_runtime.world.world import World
 
 from .feature import Feature
 from .finite import check_group, check_settings
@@ -19,6 +20,11 @@ from .scene import DATA_VERSION, catching_up, require_readable
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
     with whole_reading(scene) as reading:
         return reading.finish()
+
+
+def world_of(scene: bpy.types.Scene) -> World:
+    loaded = read_scene(scene)
+    return World(loaded.level, loaded.assets)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import bpy
 
 from engine_runtime.errors import InputError
 
-from .scene import is_level, require_level, role_of
+from .scene import DATA_VERSION, is_level, require_level, require_readable, role_of
 
 
 class SidebarPanel(bpy.types.Panel):
@@ -16,10 +16,15 @@ class SidebarPanel(bpy.types.Panel):
     bl_region_type = "UI"
     bl_category = "Fieldwalk"
     roles: ClassVar[tuple[str, ...]] = ()
+    needs_level: ClassVar[bool] = True  # False shows it in any scene.
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return is_level(context.scene) and (not cls.roles or role_of(context.object) in cls.roles)
+        scene = context.scene
+        is_shown = (
+            is_level(scene) if cls.needs_level else scene.fieldwalk.data_version <= DATA_VERSION
+        )
+        return is_shown and (not cls.roles or role_of(context.object) in cls.roles)
 
     def settings_layout(self) -> bpy.types.UILayout:
         """Labels on the left and values on the right, as in Blender's own panels."""
@@ -32,6 +37,7 @@ class LevelOperator(bpy.types.Operator):
     """Write `run`, and raise InputError to report. `unavailable` says why the button is off."""
 
     bl_options = {"REGISTER", "UNDO"}
+    needs_level = True  # False lets it work in any scene.
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -40,7 +46,7 @@ class LevelOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         try:
-            require_level(context.scene)
+            (require_level if cls.needs_level else require_readable)(context.scene)
             reason = cls.unavailable(context)
         except InputError as error:
             reason = f"{error.cause}. {error.cure}"

@@ -126,7 +126,7 @@ def _place(model: str, place: Point2, degrees: float) -> None:
     prop = new_object(bpy.context.scene, model, "", collection="Village", data=mesh)
     prop.location, prop.rotation_euler.z = (*place, 0), math.radians(degrees)
     select_only(bpy.context, prop)
-    bpy.ops.fieldwalk.drop_to_ground(contact="ORIGIN", stay=True)
+    bpy.ops.fieldwalk.drop_to_ground(onto="TERRAIN", contact="ORIGIN", stay=True)
 
 
 def _scatter(

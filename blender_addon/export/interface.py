@@ -24,6 +24,7 @@ class FIELDWALK_OT_export_level(JobOperator):
 
     bl_idname = "fieldwalk.export_level"
     bl_label = "Export Level"
+    needs_level = False
 
     directory: StringProperty(
         name="Folder",
@@ -64,6 +65,7 @@ class FIELDWALK_OT_export_level(JobOperator):
 
 class FIELDWALK_PT_export(SidebarPanel):
     bl_label = "Export"
+    needs_level = False
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 90
 

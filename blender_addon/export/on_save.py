@@ -6,7 +6,6 @@ from pathlib import Path
 import bpy
 
 from ..core.jobs import JobOperator
-from ..core.scene import is_level
 
 _RETRY_SECONDS = 0.25
 
@@ -14,7 +13,7 @@ _RETRY_SECONDS = 0.25
 def after_saving(path: str) -> None:
     """Not after Save Copy, whose file is not the one that the folder lies beside."""
     scene = bpy.context.scene
-    if not (is_level(scene) and scene.fieldwalk_export.on_save):
+    if not scene.fieldwalk_export.on_save:
         return
     if not path or Path(path) != Path(bpy.data.filepath):
         return
@@ -34,7 +33,7 @@ def _start() -> float | None:
     if JobOperator.running:  # It read the level before this save.
         return _RETRY_SECONDS
     for window in bpy.context.window_manager.windows:
-        if is_level(window.scene) and window.scene.fieldwalk_export.on_save:
+        if window.scene.fieldwalk_export.on_save:
             with bpy.context.temp_override(window=window):
                 if bpy.ops.fieldwalk.export_level.poll():
                     bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT")

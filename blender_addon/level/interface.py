@@ -7,13 +7,13 @@ import bpy
 
 from ..core.interface import SidebarPanel
 from ..core.registration import features
-from ..core.scene import DATA_VERSION, is_level, is_readable_level
+from ..core.scene import DATA_VERSION, is_level
 from ..core.space import Space
 from .lighting import sky_gradient
 
 
 class FIELDWALK_OT_new_level(bpy.types.Operator):
-    """Make this scene a level, with terrain, a sun, a sky and a spawn"""
+    """Make this scene a level, with terrain, a sun, a sky and a spawn. Nothing is buried"""
 
     bl_idname = "fieldwalk.new_level"
     bl_label = "New Level"
@@ -49,6 +49,8 @@ class FIELDWALK_MT_add(bpy.types.Menu):
     def draw(self, context: bpy.types.Context) -> None:
         if not is_level(context.scene):
             self.layout.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
+            self.layout.operator("fieldwalk.add_terrain", text="Terrain", icon="RNDCURVE")
+            self.layout.operator("fieldwalk.add_spawn", text="Spawn", icon="USER")
             return
         # One column would be taller than a laptop's screen.
         groups, row = [item.add_menu for item in features if item.add_menu], self.layout.row()
@@ -65,23 +67,6 @@ def draw_add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.menu("FIELDWALK_MT_add", icon="WORLD")
 
 
-class FIELDWALK_PT_start(SidebarPanel):
-    bl_label = "Level"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return not is_readable_level(context.scene)
-
-    def draw(self, context: bpy.types.Context) -> None:
-        if is_level(context.scene):
-            self.layout.label(text="Saved by a newer Fieldwalk", icon="ERROR")
-            self.layout.label(text="Update it to edit this level")
-            return
-        row = self.layout.row()
-        row.scale_y = 1.5
-        row.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
-
-
 class FIELDWALK_PT_sky(SidebarPanel):
     bl_label = "Sky"
     bl_options = {"DEFAULT_CLOSED"}
@@ -96,4 +81,4 @@ class FIELDWALK_PT_sky(SidebarPanel):
             layout.label(text="Set in the World properties", icon="INFO")
 
 
-CLASSES = (FIELDWALK_OT_new_level, FIELDWALK_MT_add, FIELDWALK_PT_start, FIELDWALK_PT_sky)
+CLASSES = (FIELDWALK_OT_new_level, FIELDWALK_MT_add, FIELDWALK_PT_sky)

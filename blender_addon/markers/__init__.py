@@ -16,7 +16,6 @@ FEATURE = Feature(
     ),
     overlays=(overlay.draw,),
     add_menu=interface.draw_add_menu,
-    start_level=build.start_level,
     read=read.read,
     restore=build.restore,
 )

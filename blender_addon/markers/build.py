@@ -1,6 +1,5 @@
-"""Makes the objects of markers and volumes: for New Level, for the Add menu and for an import."""
+"""Makes the objects of markers and volumes: for the operators and for an import."""
 
-import math
 from collections.abc import Sequence
 
 import bpy
@@ -23,10 +22,6 @@ from .read import GROUNDED, READERS
 
 COLLECTION = "Markers"
 _DEFAULT_RADIUS = 5.0
-
-
-def start_level(scene: bpy.types.Scene) -> None:
-    add_marker(scene, "Spawn", "player_spawn", (0, 0, 0), math.pi, on_ground=True)
 
 
 def add_marker(

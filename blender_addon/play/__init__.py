@@ -4,7 +4,20 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import operators, options, panels, player, playing
+from ..core.reading import Reading
+from ..core.restoring import Restoring
+from . import camera, operators, options, panels, player, playing, shortcut
+
+
+def _read(reading: Reading) -> None:
+    player.read(reading)
+    camera.read(reading)
+
+
+def _restore(restoring: Restoring) -> None:
+    player.restore(restoring)
+    camera.restore(restoring)
+
 
 FEATURE = Feature(
     classes=(options.PlayPreferences, player.PlayerSettings, *operators.CLASSES, *panels.CLASSES),
@@ -16,8 +29,8 @@ FEATURE = Feature(
     handlers=tuple(
         (event, playing.stop) for event in ("save_pre", "undo_pre", "redo_pre", "exit_pre")
     ),
-    shortcuts=(("Object Mode", "fieldwalk.play", "P"),),
-    read=player.read,
-    restore=player.restore,
+    shortcuts=shortcut.SHORTCUTS,
+    read=_read,
+    restore=_restore,
     stop=playing.stop,
 )

@@ -18,7 +18,13 @@ _ACCENT, _TRACK = (0.42, 0.72, 1, 1), (1, 1, 1, 0.025)
 _MARGIN, _PADDING, _ROW, _GAP = 12, 10, 20, 18
 _NARROWEST, _LONGEST_TEXT = 190, 240
 _REFRESH_SECONDS = 0.1  # Numbers that change faster cannot be read.
-_HINTS = {"page": "pages and keys", "fly": "fly", "pick": "identify", "record": "record"}
+_HINTS = {
+    "page": "pages and keys",
+    "fly": "fly",
+    "collision": "collision",
+    "pick": "identify",
+    "record": "record",
+}
 
 
 class Hud:

@@ -10,24 +10,25 @@ from bpy_extras.io_utils import ImportHelper
 from ..core.interface import LevelOperator
 from .options import QUALITY_ITEMS
 from .playing import Playing, stop
+from .shortcut import is_taken
 from .starting import play_folder, start_session
 from .viewport import Viewport
 
 
 class _InViewport(LevelOperator):
+    needs_level = False
+
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
         if Playing.current:
             return "A level is being played already"
         if not (context.area and context.area.type == "VIEW_3D") or bpy.app.background:
             return "Play needs a 3D viewport. With no window, use fieldwalk play"
-        if context.space_data.local_view:
-            return "Leave Local View"
-        return super().unavailable(context)
+        return "Leave Local View" if context.space_data.local_view else ""
 
 
 class FIELDWALK_OT_play(_InViewport):
-    """Walk through the level by the engine's rules. Esc leaves everything as it was"""
+    """Walk through this scene. Esc leaves everything as it was"""
 
     bl_idname = "fieldwalk.play"
     bl_label = "Play"
@@ -36,7 +37,7 @@ class FIELDWALK_OT_play(_InViewport):
     start: EnumProperty(
         name="Start",
         items=[
-            ("SPAWN", "Spawn", "Start at the level's spawn"),
+            ("SPAWN", "Spawn", "Start at the level's spawn, or below the view if it has none"),
             ("VIEW", "View", "Start on the surface below the viewport's eye"),
         ],
         options={"SKIP_SAVE"},
@@ -67,6 +68,8 @@ class FIELDWALK_OT_play(_InViewport):
         return ""
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if is_taken(context, event):
+            return {"PASS_THROUGH"}
         result = self.execute(context)
         if Playing.current:
             Playing.current.point(event.mouse_x, event.mouse_y)
@@ -85,7 +88,8 @@ class FIELDWALK_OT_play(_InViewport):
             session = start_session(
                 context.scene,
                 viewport=viewport.space,
-                view=viewport.current_camera() if self.start == "VIEW" else None,
+                view=viewport.current_camera(),
+                from_view=self.start == "VIEW",
                 record=self.record,
                 tier=None if self.quality == "PREFERENCES" else self.quality,
                 save=_path(self.save),
@@ -93,7 +97,8 @@ class FIELDWALK_OT_play(_InViewport):
             )
         finally:
             context.window.cursor_set("DEFAULT")
-        self._playing = Playing(session, viewport)
+        wraps = self.options.is_invoke and context.preferences.inputs.use_mouse_continuous
+        self._playing = Playing(session, viewport, blender_wraps_pointer=wraps)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         playing = self._playing
@@ -129,7 +134,7 @@ class _ChoosesFile(_InViewport, ImportHelper):
 
     def run(self, _context: bpy.types.Context) -> None:
         try:
-            bpy.ops.fieldwalk.play(**{self.argument: self.properties.filepath})
+            bpy.ops.fieldwalk.play("INVOKE_DEFAULT", **{self.argument: self.properties.filepath})
         except RuntimeError as error:  # How Blender hands on another operator's report.
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
 

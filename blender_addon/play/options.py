@@ -32,6 +32,7 @@ TOOL_KEYS = {
     "pause": ("Pause", "P"),
     "step": ("Single Step", "PERIOD"),
     "tint": ("Tint by Level", "T"),
+    "collision": ("Show Collision", "V"),
     "quality": ("Next Quality", "G"),
     "record": ("Record", "R"),
     "save": ("Save", "F5"),

@@ -3,6 +3,7 @@
 import statistics
 from collections.abc import Collection, Iterator
 
+from engine_runtime.level import Level
 from engine_runtime.play.footsteps import footing
 from engine_runtime.play.system import HudLine
 
@@ -68,7 +69,9 @@ def _world(session: Session) -> Iterator[HudLine]:
     player, under = state.player, footing(state)
     material = state.ground.material_at(player.x, player.z).title()
     gait = "swimming" if player.swimming else "on foot" if player.grounded else "in the air"
-    yield HudLine(WORLD, "Ground", material + _COVERINGS[under])
+    yield HudLine(WORLD, "Collision", _collision(state.level))
+    if state.world.has_ground:
+        yield HudLine(WORLD, "Ground", material + _COVERINGS[under])
     yield HudLine(WORLD, "Position", ", ".join(f"{value:.1f}" for value in player.position))
     if state.carrier is None:
         yield HudLine(WORLD, "Speed", f"{player.speed:.1f} m/s, {gait}")
@@ -76,7 +79,16 @@ def _world(session: Session) -> Iterator[HudLine]:
         yield HudLine(WORLD, "Identified", session.picked.name)
 
 
+def _collision(level: Level) -> str:
+    if level.mesh_collision is None:
+        return "Boxes"
+    return "Boxes fitted for jgengine" if level.mesh_collision.fitted else "Meshes"
+
+
 def _status(session: Session) -> Iterator[HudLine]:
+    level = session.game.state.level
+    if session.shows_solids or (level.mesh_collision and level.mesh_collision.fitted):
+        yield HudLine("", "Collision", _collision(level))
     live, meshes, keys = session.live, session.picture.stage.meshes, session.options.keys
     if live.paused:
         hints = f"{key_name(keys['step'])} steps, {key_name(keys['fly'])} looks around"

@@ -5,6 +5,7 @@ from bpy.props import StringProperty
 
 from ..core.interface import SidebarPanel
 from ..core.preferences import ADDON_ID, preferences
+from ..models.level_collision import collides_by_meshes
 
 
 class PlaySettings(bpy.types.PropertyGroup):
@@ -22,9 +23,10 @@ class PlaySettings(bpy.types.PropertyGroup):
 
 class FIELDWALK_PT_play(SidebarPanel):
     bl_label = "Play"
+    needs_level = False
     bl_order = 0
 
-    def draw(self, _context: bpy.types.Context) -> None:
+    def draw(self, context: bpy.types.Context) -> None:
         col = self.layout.column(align=True)
         row = col.row()
         row.scale_y = 1.5
@@ -32,10 +34,15 @@ class FIELDWALK_PT_play(SidebarPanel):
         row = col.row(align=True)
         row.operator("fieldwalk.play", text="From View", icon="HIDE_OFF").start = "VIEW"
         row.operator("fieldwalk.play", text="Record", icon="REC").record = True
+        if not collides_by_meshes(context.scene):
+            self.layout.operator("fieldwalk.use_mesh_collision", icon="MESH_ICOSPHERE")
+        elif context.scene.fieldwalk_export.target == "jgengine":
+            self.layout.label(text="Plays by jgengine's boxes", icon="INFO")
 
 
 class FIELDWALK_PT_play_options(SidebarPanel):
     bl_label = "Options"
+    needs_level = False
     bl_parent_id = "FIELDWALK_PT_play"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -57,6 +64,7 @@ class FIELDWALK_PT_play_options(SidebarPanel):
 
 class FIELDWALK_PT_player(SidebarPanel):
     bl_label = "Player"
+    needs_level = False
     bl_parent_id = "FIELDWALK_PT_play"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -70,6 +78,8 @@ class FIELDWALK_PT_player(SidebarPanel):
             col = layout.column(align=True)
             for name in names:
                 col.prop(player, name)
+        if collides_by_meshes(context.scene):
+            layout.prop(context.scene.fieldwalk_collision, "slope_limit")
         for name in ("swim", "slope_slide", "max_climb_grade", "turn_speed"):
             row = layout.row(heading=player.bl_rna.properties[name].name, align=True)
             row.prop(player, f"use_{name}", text="")

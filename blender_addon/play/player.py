@@ -43,11 +43,11 @@ class PlayerSettings(bpy.types.PropertyGroup):
     )
     gravity: _number("Gravity (m/s²)", "Downwards", -Physics.gravity, 50, min=-LARGEST, soft_min=1)
     step_height: _number(
-        "Step (m)", "The highest box walked up without a jump", Movement.step_height, 2
+        "Step (m)", "The highest step walked up without a jump", Movement.step_height, 2
     )
     collide_objects: BoolProperty(
         name="Collide with Props",
-        description="Stop at props' boxes, and stand on them",
+        description="Stop at props, and stand on them",
         default=True,
     )
     ground_acceleration: _number(

@@ -7,6 +7,8 @@ from typing import Any
 import bpy
 
 from .hud import Hud
+from .outlines import SolidOutlines
+from .pointer import Pointer
 from .session import Session
 from .viewport import Viewport
 
@@ -17,13 +19,18 @@ _QUIET_FRAMES = 3  # Drawn with no shader compiling, before the cover lifts.
 class Playing:
     current: "Playing | None" = None
 
-    def __init__(self, session: Session, viewport: Viewport) -> None:
+    def __init__(
+        self, session: Session, viewport: Viewport, *, blender_wraps_pointer: bool
+    ) -> None:
         """Takes over the closing of the session."""
         self.session, self.viewport = session, viewport
         self.covered = True
         self._quiet_frames = 0
         self._last_frame = time.perf_counter()
-        self._pointer: tuple[int, int] | None = None
+        area, warp = viewport.area, None if blender_wraps_pointer else viewport.window.cursor_warp
+        middle = area.x + area.width // 2, area.y + area.height // 2
+        self._pointer = Pointer(middle, min(area.width, area.height) // 4, warp)
+        self._outlines = SolidOutlines(session.game.state.solids)
         with ExitStack() as undo:
             undo.callback(session.close)
             self._hud = Hud(session)
@@ -32,8 +39,9 @@ class Playing:
             undo.enter_context(viewport.showing(session.picture.scene))
             self._look()
             kind, manager = bpy.types.SpaceView3D, bpy.context.window_manager
-            handle = kind.draw_handler_add(self._draw, (), "WINDOW", "POST_PIXEL")
-            undo.callback(kind.draw_handler_remove, handle, "WINDOW")
+            for draw, stage in (self._draw_solids, "POST_VIEW"), (self._draw, "POST_PIXEL"):
+                handle = kind.draw_handler_add(draw, (), "WINDOW", stage)
+                undo.callback(kind.draw_handler_remove, handle, "WINDOW")
             timer = manager.event_timer_add(_TIMER_SECONDS, window=viewport.window)
             undo.callback(manager.event_timer_remove, timer)
             self._undo = undo.pop_all()
@@ -52,10 +60,9 @@ class Playing:
             self.session.key(event.type, down=True, repeat=event.is_repeat)
 
     def point(self, x: int, y: int) -> None:
-        """The pointer is never moved by us, so the view turns by exactly what the mouse did."""
-        if self._pointer and not self.covered:
-            self.session.mouse(x - self._pointer[0], y - self._pointer[1])
-        self._pointer = x, y
+        right, up = self._pointer.moved_to(x, y)
+        if not self.covered:
+            self.session.mouse(right, up)
 
     def close(self) -> None:
         Playing.current = None
@@ -75,6 +82,10 @@ class Playing:
         session = self.session
         reach = session.picture.quality.draw_distance
         self.viewport.look(session.live.camera, session.options.field_of_view, reach)
+
+    def _draw_solids(self) -> None:
+        if self.session.shows_solids and bpy.context.region_data == self.viewport.view:
+            self._outlines.draw(self.session.live.camera.position)
 
     def _draw(self) -> None:
         region = bpy.context.region

@@ -37,6 +37,7 @@ class Session:
         self._authored, self._folder = authored, folder
         self.tier = options.quality
         self.page = 0
+        self.shows_solids = False
         self.picked: Picked | None = None
         self.outcomes: list[str] = []  # Worth repeating once play is over.
         self.frame_seconds: deque[float] = deque(maxlen=_FRAMES_TIMED)
@@ -49,6 +50,7 @@ class Session:
             "pause": live.toggle_pause,
             "step": live.step_once,
             "tint": self.toggle_tint,
+            "collision": self.toggle_solids,
             "quality": self.next_quality,
             "record": self.toggle_recording,
             "save": self.save,
@@ -110,6 +112,9 @@ class Session:
 
     def toggle_tint(self) -> None:
         self.picture.props.tint(not self.picture.props.tinted)
+
+    def toggle_solids(self) -> None:
+        self.shows_solids = not self.shows_solids
 
     def next_quality(self) -> None:
         tiers = list(TIERS)

@@ -13,6 +13,7 @@ from engine_runtime.play.script import load_script
 from engine_runtime.play.state import State
 from engine_runtime.play.walk import EYE_HEIGHT
 from engine_runtime.world.world import Start
+from exporters.targets import TARGETS
 
 from ..core.conversion import read_scene
 from ..terrain.current import preview_of
@@ -28,15 +29,19 @@ def start_session(
     *,
     viewport: bpy.types.SpaceView3D | None = None,
     view: Camera | None = None,
+    from_view: bool = False,
     record: bool = False,
     tier: str | None = None,
     save: Path | None = None,
     script: Path | None = None,
 ) -> Session:
-    """At the spawn, unless a view, a save or the script says otherwise."""
-    loaded, options = read_scene(scene), Options.read()
+    """At the spawn, or below the view if there is none, unless a save or a script says."""
+    target, options = TARGETS[scene.fieldwalk_export.target], Options.read()
+    loaded = target.compile(read_scene(scene))
     steps = load_script(script) if script else None
     game = prepare_game(loaded, steps, save, scene.fieldwalk_play.seed or None)
+    lacks_spawn = loaded.level.mesh_collision and not loaded.level.spawn and not (save or script)
+    view = view if from_view or lacks_spawn else None
     if view:
         _stand_below(game.state, view)
     try:

@@ -12,6 +12,7 @@ from mathutils import Vector
 from engine_runtime.play.camera import Camera
 
 from ..core.space import Space, directions
+from .camera import heading_of
 from .eye import NEAR_CLIP, camera_rotation
 from .view import Stage
 
@@ -32,12 +33,10 @@ class Viewport:
         """Where the designer is looking from."""
         matrix = self.view.view_matrix.inverted()
         x, y, z = directions(-matrix.col[2].xyz.normalized())
-        right_x, _, right_z = directions(matrix.col[0].xyz)
         position = matrix.translation
         if not self.view.is_perspective:
             position = self.view.view_location + matrix.col[2].xyz * self.view.view_distance
-        # The right-hand side gives a heading even when looking straight down.
-        heading, pitch = math.atan2(right_z, -right_x), math.atan2(y, math.hypot(x, z))
+        heading, pitch = heading_of(matrix), math.atan2(y, math.hypot(x, z))
         return Camera(Space.of(self.window.scene).point(position), heading, pitch)
 
     @contextmanager

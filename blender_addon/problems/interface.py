@@ -28,6 +28,7 @@ class FIELDWALK_OT_check_level(JobOperator):
 
     bl_idname = "fieldwalk.check_level"
     bl_label = "Check Level"
+    needs_level = False
 
     target: EnumProperty(name="Target", items=TARGET_ITEMS, options={"SKIP_SAVE"})
 
@@ -44,6 +45,7 @@ class FIELDWALK_OT_select_problem(LevelOperator):
 
     bl_idname = "fieldwalk.select_problem"
     bl_label = "Select Problem"
+    needs_level = False
     bl_options = {"UNDO", "INTERNAL"}
 
     index: IntProperty(name="Index", min=0)
@@ -106,6 +108,7 @@ class FIELDWALK_UL_problems(bpy.types.UIList):
 
 class FIELDWALK_PT_problems(SidebarPanel):
     bl_label = "Problems"
+    needs_level = False
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 80
 
@@ -147,6 +150,7 @@ def _draw_details(layout: bpy.types.UILayout, row: Finding, context: bpy.types.C
 
 class FIELDWALK_PT_budgets(SidebarPanel):
     bl_label = "Budgets"
+    needs_level = False
     bl_parent_id = "FIELDWALK_PT_problems"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -8,8 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from mathutils import Matrix, Vector
 
 from engine_runtime.errors import InputError
-from engine_runtime.records import Floats
-from engine_runtime.world.ground import Ground
+from engine_runtime.records import Floats, Point3
 
 from ..core.curves import curve_from_splines
 from ..core.interface import LevelOperator
@@ -21,22 +20,31 @@ from ..models.shapes import IDENTITY
 from ..models.walker import Walker, pose_of
 from ..terrain.current import current_ground
 from ..terrain.placing import CurveArguments, given
+from .floors import Floors
 from .grounding import ground_level
 from .properties import REPEAT, REPEAT_MODES
 from .repeats import COLLECTION
 
 
 class FIELDWALK_OT_drop_to_ground(LevelOperator):
-    """Move the selected objects up or down onto the ground"""
+    """Move the selected objects up or down onto the floor or the ground under them"""
 
     bl_idname = "fieldwalk.drop_to_ground"
     bl_label = "Drop to Ground"
+    needs_level = False
 
     contact: EnumProperty(
         name="Contact",
         items=(
             ("BASE", "Lowest Point", "Put the object's lowest point at the ground's height"),
             ("ORIGIN", "Origin", "Put the object's origin on the ground, as for a tree with roots"),
+        ),
+    )
+    onto: EnumProperty(
+        name="Onto",
+        items=(
+            ("SOLIDS", "Anything Solid", "A floor, a table or the terrain, whichever is first"),
+            ("TERRAIN", "Terrain", "The terrain, whatever stands on it"),
         ),
     )
     offset: FloatProperty(name="Offset", description="Below zero sinks it in", subtype="DISTANCE")
@@ -57,21 +65,28 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
             depths = [
                 _depth(walker, obj, self.align) if self.contact == "BASE" else 0 for obj in objects
             ]
+        floors = Floors(scene, objects) if self.onto == "SOLIDS" else None
         for obj, depth in zip(objects, depths, strict=True):
             matrix = world_matrix(obj).copy()
+            terrain = ground_level(ground, space, np.array(matrix.translation))
+            level, normal = terrain, ground.normal(*space.ground_point(matrix.translation))
+            base = matrix.translation - Vector((0, 0, depth))
+            if floors and (hit := floors.under(space.point(base))):
+                level, normal = space.units(hit.point[1]), hit.normal
+            elif floors and not floors.has_ground:
+                self.report({"WARNING"}, f"{obj.name} has nothing solid under it, and was left")
+                continue
             if self.align:
-                matrix = _aligned(matrix, ground, space)
+                matrix = _aligned(matrix, normal)
                 depth /= matrix.col[2].xyz.normalized().z or 1
-            matrix[2][3] = (
-                ground_level(ground, space, np.array(matrix.translation)) + depth + self.offset
-            )
+            matrix[2][3] = level + depth + self.offset
             if self.align or obj.parent:
                 obj.matrix_world = matrix
             else:
                 obj.location.z = matrix[2][3] - obj.delta_location.z
             settings = obj.fieldwalk_prop
             if self.stay or settings.on_ground:
-                settings.ground_offset, settings.on_ground = depth + self.offset, True
+                settings.ground_offset, settings.on_ground = matrix[2][3] - terrain, True
 
 
 def _movable(context: bpy.types.Context) -> list[bpy.types.Object]:
@@ -96,9 +111,9 @@ def _depth(walker: Walker, obj: bpy.types.Object, upright: bool) -> float:
     return -float(shape.bounds[0][2]) if shape else 0.0
 
 
-def _aligned(matrix: Matrix, ground: Ground, space: Space) -> Matrix:
-    normal = Vector(blender_directions(ground.normal(*space.ground_point(matrix.translation))))
-    turned = (matrix.col[2].xyz.rotation_difference(normal).to_matrix() @ matrix.to_3x3()).to_4x4()
+def _aligned(matrix: Matrix, normal: Point3) -> Matrix:
+    tilt = matrix.col[2].xyz.rotation_difference(Vector(blender_directions(normal)))
+    turned = (tilt.to_matrix() @ matrix.to_3x3()).to_4x4()
     turned.translation = matrix.translation
     return turned
 

@@ -18,6 +18,7 @@ def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
 
 class FIELDWALK_PT_prop(SidebarPanel):
     bl_label = "Prop"
+    needs_level = False
     bl_order = 5
 
     @classmethod
@@ -58,7 +59,7 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 def draw_object_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    if SidebarPanel.poll(context):
+    if FIELDWALK_PT_prop.poll(context) or SidebarPanel.poll(context):
         menu.layout.separator()
         menu.layout.operator(FIELDWALK_OT_drop_to_ground.bl_idname)
 

@@ -38,11 +38,15 @@ _FEATURE = "ground"
 
 
 def start(scene: bpy.types.Scene) -> None:
+    reset_terrain(scene)
+    if (viewport := bpy.context.space_data) and viewport.type == "VIEW_3D":
+        show_ground_colours(viewport.shading)
+
+
+def reset_terrain(scene: bpy.types.Scene) -> None:
     settings = scene.fieldwalk_terrain
     write_settings(settings, TerrainSettings(), Space.of(scene))
     settings.heightmap_high = Space.of(scene).units(30)
-    if (viewport := bpy.context.space_data) and viewport.type == "VIEW_3D":
-        show_ground_colours(viewport.shading)
 
 
 def read(reading: Reading) -> None:

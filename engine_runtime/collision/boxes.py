@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import combinations, product
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .solids import RADIUS, Obstacle, RayHit
 
 _CELL = 4.0
 _MOST_REMEMBERED = 50_000
+_CORNERS = list(product((0, 3), (1, 4), (2, 5)))  # As indices of a box's six numbers.
+_EDGES = np.array([(a, b) for a, b in combinations(_CORNERS, 2) if math.dist(a, b) == 3])
 
 
 def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floats:
@@ -114,6 +117,10 @@ class BoxSolids:
                 a, b, c = (-math.copysign(1, heading[i]) if i == face else 0.0 for i in range(3))
                 return RayHit(box.id, distance, (x, y, z), (a, b, c))
         return None
+
+    def edges(self, low: Point3, high: Point3) -> Floats:
+        boxes = self._over(low[0], low[2], high[0], high[2])
+        return np.reshape([box[2:] for box in boxes], (-1, 6))[:, _EDGES]
 
     def _over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
         return sorted(

@@ -148,8 +148,10 @@ class Patch:
                 run, rise = complex(runs[index, edge]), float(rises[index, edge])
                 lengthwise = (away * run.conjugate()).real / abs(away)
                 opening -= lengthwise**2 / (abs(run) ** 2 + rise * rise)
+        if distance < 1e-6:  # The axis lies in the triangle, so leave by its front.
+            distance, away, opening = 1e-6, complex(*self.normals[row, ::2].tolist()) * 1e-6, 1.0
         flat = abs(away)
-        if flat < 1e-6 or opening < _TINY:
+        if flat < 1e-8 or opening < _TINY:
             return None
         # Moving t that way, the distance squared grows by 2·t·flat + t²·opening.
         root = math.sqrt(flat * flat + opening * max(0, radius * radius - distance * distance))

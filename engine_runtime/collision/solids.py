@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
-from ..records import Point3
+from ..records import Floats, Point3
 from ..world.ground import Ground
 
 # A person's body, in metres.
@@ -71,4 +71,8 @@ class Solids(Protocol):
         self, origin: Point3, direction: Point3, limit: float, ignore: Collection[str] = ()
     ) -> RayHit | None:
         """The first thing within `limit` metres. `ignore` holds ids of instances."""
+        ...
+
+    def edges(self, low: Point3, high: Point3) -> Floats:
+        """(n, 2, 3): lines that outline what touches a box."""
         ...

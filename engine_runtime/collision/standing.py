@@ -88,7 +88,7 @@ class Standing:
     def best_floor(self, groups: Sequence[SolidGroup]) -> tuple[Point3, float] | None:
         """A place with much clear floor round it, and the heading in which it has most."""
         weighed = []
-        points = _points_on_floors(groups)
+        points = points_on_floors(groups)
         middle = np.median(points, axis=0) if len(points) else 0
         for x, y, z in points.tolist():
             floor = self.floor_below(x, y + _KNEE, z)
@@ -128,7 +128,7 @@ class Standing:
         return clear
 
 
-def _points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
+def points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
     """Spread by area over the level triangles, whichever way they face, the same each time."""
     chance = np.random.default_rng(0)
     found, weights = [np.empty((0, 3, 3))], [np.empty(0)]

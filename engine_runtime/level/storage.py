@@ -31,15 +31,6 @@ def load_level(source: Path) -> LoadedLevel:
         raise error.within(path) from None
 
 
-def is_level_folder(folder: Path) -> bool:
-    """Whether the folder has a level.json in our format."""
-    try:
-        data = read_json(folder / FILE_NAME)
-    except (InputError, OSError):
-        return False
-    return isinstance(data, dict) and data.get("format") == FORMAT
-
-
 def level_from_json(data: Json, name: str = "Level") -> Level:
     if isinstance(data, dict) and "format" in data:
         return _read_own_format(dict(data))

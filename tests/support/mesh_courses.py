@@ -1,6 +1,7 @@
 """Small levels of triangles to walk, in engine space. A heading of 0 faces +Z."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def floor(half=30.0, y=0.0):
 def profile(points, half_width=2.0):
     """A sheet through (z, y) points, as wide either side of x = 0."""
     w = half_width
-    pairs = zip(points, points[1:], strict=False)
+    pairs = pairwise(points)
     return np.concatenate(
         [quad((-w, a, p), (-w, b, q), (w, b, q), (w, a, p)) for (p, a), (q, b) in pairs]
     )

@@ -241,7 +241,7 @@ def test_play_from_a_view_stands_on_what_is_below_it_in_metres(empty_scene):
     empty_scene.unit_settings.scale_length = 0.01
     restore_scene(empty_scene, grove(()))
     bpy.ops.mesh.primitive_cube_add(size=400, location=(1000, -2000, 0))
-    session = start_session(empty_scene, view=Camera((10, 80, 20), 1.0, -0.7))
+    session = start_session(empty_scene, view=Camera((10, 80, 20), 1.0, -0.7), from_view=True)
     session.advance(0.1)
     [(_, matrix, _)] = drawn(session)
     session.close()

@@ -1,0 +1,70 @@
+"""Add Terrain and Add Spawn, which work in any scene."""
+
+import bpy
+
+from engine_runtime.level.level import SPAWN_KINDS
+
+from ..core.interface import LevelOperator
+from ..core.scene import is_level, select_only
+from ..markers.properties import MARKER
+from ..play.viewport import Viewport
+from ..terrain.preview import show_ground_colours
+from .setting_up import add_spawn, add_terrain, make_level
+
+
+def has_terrain(scene: bpy.types.Scene) -> bool:
+    return is_level(scene) and scene.fieldwalk_terrain.use_terrain
+
+
+def has_spawn(scene: bpy.types.Scene) -> bool:
+    """Quick enough for a panel, since only an empty can be one."""
+    empties = (obj for obj in scene.objects if obj.type == "EMPTY") if is_level(scene) else ()
+    return any(
+        obj.fieldwalk.role == MARKER and obj.fieldwalk_item.kind in SPAWN_KINDS for obj in empties
+    )
+
+
+def _in_viewport(context: bpy.types.Context) -> bool:
+    return bool(context.area and context.area.type == "VIEW_3D")
+
+
+class FIELDWALK_OT_add_terrain(LevelOperator):
+    """Add terrain round the scene. It is level under what is there, and buries none of it"""
+
+    bl_idname = "fieldwalk.add_terrain"
+    bl_label = "Add Terrain"
+    needs_level = False
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return (
+            "The level has terrain" if has_terrain(context.scene) else super().unavailable(context)
+        )
+
+    def run(self, context: bpy.types.Context) -> None:
+        make_level(context.scene)
+        add_terrain(context.scene)
+        if _in_viewport(context):
+            show_ground_colours(context.space_data.shading)
+
+
+class FIELDWALK_OT_add_spawn(LevelOperator):
+    """Mark where the player starts: on the floor below the view, or else on a clear floor"""
+
+    bl_idname = "fieldwalk.add_spawn"
+    bl_label = "Add Spawn"
+    needs_level = False
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return "The level has a spawn" if has_spawn(context.scene) else super().unavailable(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        view = None
+        if _in_viewport(context):
+            view = Viewport(context.window, context.area).current_camera()
+        make_level(context.scene)
+        select_only(context, add_spawn(context.scene, view))
+
+
+CLASSES = (FIELDWALK_OT_add_terrain, FIELDWALK_OT_add_spawn)

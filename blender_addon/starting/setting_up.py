@@ -1,0 +1,77 @@
+"""Fits the terrain and the spawn to what a scene holds already."""
+
+import math
+
+import bpy
+
+from engine_runtime.landscape.plan import Area, AreaSettings
+from engine_runtime.level.limits import MAX_SIDE
+from engine_runtime.play.camera import Camera
+from engine_runtime.records import Point3
+from engine_runtime.world.world import Start
+
+from ..core.conversion import world_of
+from ..core.scene import DATA_VERSION, is_level
+from ..core.space import Space
+from ..markers.build import add_marker
+from ..terrain.conversion import reset_terrain
+from ..terrain.objects import build_area
+from ..terrain.operators import next_order
+
+_CLEARANCE = 0.05  # Under the lowest floor, which would otherwise flicker against the ground.
+_BORDER = 4.0
+_MOST_CELLS = 512
+
+
+def start_level(scene: bpy.types.Scene) -> None:
+    if world_of(scene).solids.bounds:
+        add_terrain(scene)
+        add_spawn(scene)
+    else:
+        add_marker(scene, "Spawn", "player_spawn", (0, 0, 0), math.pi, on_ground=True)
+
+
+def make_level(scene: bpy.types.Scene) -> None:
+    """With nothing added. Its terrain is off, and too low to bury anything if it is ticked."""
+    if is_level(scene):
+        return
+    bounds, terrain = world_of(scene).solids.bounds, scene.fieldwalk_terrain
+    scene.fieldwalk.data_version = DATA_VERSION
+    reset_terrain(scene)
+    terrain.use_terrain = False
+    if bounds:
+        terrain.base_height = Space.of(scene).units(bounds[0][1] - _CLEARANCE) - terrain.height
+
+
+def add_terrain(scene: bpy.types.Scene) -> None:
+    """Level with the lowest point of all that is there, as far as that reaches."""
+    terrain, space = scene.fieldwalk_terrain, Space.of(scene)
+    terrain.use_terrain = False
+    if bounds := world_of(scene).solids.bounds:
+        pad = _pad_under(*bounds, order=next_order(scene, "pad"))
+        build_area(scene, "Building Plot", pad)
+        terrain.base_height = space.units(pad.position[1])
+        reach = max(map(abs, pad.position[::2])) + pad.half_extents[0] + pad.settings.falloff
+        if space.metres(terrain.width) < 2 * reach <= MAX_SIDE:
+            terrain.width = terrain.depth = space.units(2 * math.ceil(reach))
+            terrain.cell_size = space.units(math.ceil(2 * reach / _MOST_CELLS))
+    terrain.use_terrain = True
+
+
+def add_spawn(scene: bpy.types.Scene, view: Camera | None = None) -> bpy.types.Object:
+    """Where play would start without it."""
+    world = world_of(scene)
+    feet = world.standing.below(view.position) if view else None
+    (x, y, z), heading = Start(feet, view.heading) if view and feet else world.start
+    is_on_terrain = world.has_ground and y == world.ground.height(x, z)
+    location = Space.of(scene).location((x, y, z))
+    return add_marker(scene, "Spawn", "player_spawn", location, heading, on_ground=is_on_terrain)
+
+
+def _pad_under(low: Point3, high: Point3, order: int) -> Area:
+    radius = math.dist(low[::2], high[::2]) / 2 + _BORDER
+    settings = AreaSettings(
+        order=order, use_falloff=True, falloff=max(radius / 2, 20.0), use_height=True
+    )
+    middle = (low[0] + high[0]) / 2, low[1] - _CLEARANCE, (low[2] + high[2]) / 2
+    return Area(id="", role="pad", settings=settings, position=middle, half_extents=(radius,) * 2)
