@@ -6,7 +6,8 @@ from ..bundle import Bundle
 from ..survey import Survey
 from .annotations import add_markers, add_routes, add_volumes
 from .instances import add_instances
-from .landscape import add_landscape, add_lighting, add_obstacles
+from .landscape import add_landscape, add_lighting
+from .obstacles import add_obstacles
 from .scripted import add_ambience, add_player, add_speakers
 from .text_scene import TextScene, value_text
 
@@ -19,7 +20,7 @@ def add_files(survey: Survey, bundle: Bundle) -> None:
     add_lighting(scene, survey.world.lighting)
     add_landscape(scene, survey, bundle)
     add_instances(scene, survey, bundle)
-    add_obstacles(scene, survey)
+    add_obstacles(scene, survey.world)
     add_markers(scene, level)
     add_volumes(scene, level)
     add_routes(scene, level)

@@ -1,20 +1,16 @@
-"""The sky and sun, the ground with its collider, and the boxes that block the player."""
+"""The sky and sun, and the ground with its collider."""
 
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.level.lighting import Lighting
 
 from ..bundle import Bundle
 from ..gltf.annotations import light_basis
 from ..gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
 from ..survey import Survey
-from .instances import CHUNK_SIZE
 from .scripted import ASSET_FOLDER
-from .text_scene import ROOT, TextScene, colour, numbers, transform
+from .text_scene import ROOT, TextScene, colour, transform
 
 _SKY_BACKGROUND, _FULL_DETAIL = 2, 128.0
 
@@ -57,20 +53,3 @@ def add_landscape(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
     for name, kinds in (("Roads", ROADS), ("Water", WATER)):
         if surfaces.of_kind(*kinds):
             add(name, landscape_glb(survey, kinds))
-
-
-def add_obstacles(scene: TextScene, survey: Survey) -> None:
-    """The same upright boxes as in play, one body for each chunk."""
-    instances, bodies = survey.instances, {}
-    for model, rows in instances.rows_by_model().items():
-        if not (boxes := survey.level.collision.get(model)):
-            continue
-        bounds = world_bounds(boxes, instances.positions[rows], instances.bases[rows])
-        for row, ends in zip(np.repeat(rows, len(boxes)), bounds.reshape(-1, 2, 3), strict=True):
-            centre, size = ends.mean(axis=0), (ends[1] - ends[0]).round(3)
-            chunk = "{} {}".format(*(centre[::2] // CHUNK_SIZE).astype(int))
-            if chunk not in bodies:
-                bodies[chunk] = scene.add(scene.group("Obstacles"), chunk, "StaticBody3D")
-            shape = scene.resource("BoxShape3D", size=numbers("Vector3", size))
-            properties = {"transform": transform(centre), "shape": shape}
-            scene.add(bodies[chunk], instances.ids[row], "CollisionShape3D", properties)

@@ -50,6 +50,7 @@ def add_speakers(scene: TextScene, level: Level, bundle: Bundle) -> None:
             "transform": transform(speaker.position),
             "stream": stream,
             "attenuation_model": _NO_ATTENUATION,
+            "attenuation_filter_db": 0.0,  # Godot would also dull a sound as it fades.
             "volume_linear": speaker.gain * _gain(level.audio, speaker.sound),
             "max_distance": sound.falloff.max_distance if fades else 0.0,
             "autoplay": True,
@@ -61,11 +62,10 @@ def add_speakers(scene: TextScene, level: Level, bundle: Bundle) -> None:
 
 
 def add_player(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
-    spawn, player = survey.level.spawn, survey.level.player
-    x, y, z = spawn.position.point if spawn else (0.0, 0.0, 0.0)
-    feet = x, max(y, survey.ground.height(x, z)) + 0.05, z
+    ((x, y, z), heading), player = survey.world.start, survey.level.player
+    feet = x, y + 0.05, z
     # A heading faces +Z, and Godot's cameras look along -Z.
-    turn = upright_bases((spawn and spawn.rotation_y) or 0)[0] * (-1, 1, -1)
+    turn = upright_bases(heading)[0] * (-1, 1, -1)
     properties = {
         "transform": transform(feet, turn),
         "script": script(scene, bundle, "player.gd"),

@@ -16,6 +16,14 @@ MODELS = Path(os.environ.get("FIELDWALK_MODELS", ROOT.parent / "shared" / "model
 needs_node = pytest.mark.skipif(
     sys.platform == "win32" and not shutil.which("node"), reason="Wine has no Node"
 )
+LEVELS = Path(os.environ.get("FIELDWALK_LEVELS", ROOT.parent / "shared" / "levels"))
+
+
+def public_levels():
+    """For `parametrize`: every .blend that other people made, or one case that is skipped."""
+    found = [pytest.param(path, id=path.stem) for path in sorted(LEVELS.rglob("*.blend"))]
+    reason = f"{LEVELS} holds no .blend; set FIELDWALK_LEVELS to the test levels' folder"
+    return found or [pytest.param(None, marks=pytest.mark.skip(reason=reason))]
 
 
 def public_model(name):
