@@ -18,6 +18,7 @@ from engine_runtime.level.characters import Rig
 from engine_runtime.level.models import CharacterLod, Model
 from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.records.text import format_json
+from exporters.models import standalone
 
 from ..audio.sounds import restored_sound
 from ..core.restoring import Restoring
@@ -71,7 +72,8 @@ def _restore_model(restoring: Restoring, root: bpy.types.Object, model: Model, r
     _restore_rig(restoring, root, rig, actions)
     if np.array_equal(placed, np.eye(4)):  # Until it is edited, it exports as the same bytes.
         form.kept_file = bpy.data.texts.new(f".fieldwalk-{form.model_id}")
-        form.kept_file.use_fake_user, form.kept_file["content"] = False, content
+        kept = to_glb(standalone(document, restoring.assets.read(model.url)))
+        form.kept_file.use_fake_user, form.kept_file["content"] = False, kept
         clips = dict(sorted((clip_name(action), action) for action in own_actions(root)))
         form.kept_digest = fingerprint(restoring.scene, root, clips)
 

@@ -34,7 +34,8 @@ def encode(value: Any) -> Json:
             # An empty list is kept where its default is not empty, or it would come back as that.
             is_empty = is_empty and not getattr(type(value), item.name, None)
             if held is not None and (item.required or not is_empty):
-                known[item.key] = encode(held)
+                plain = encode(held)
+                known[item.key] = _floated(plain) if _holds_floats(item.type) else plain
         return known | {key: held for key, held in value.extra.items() if key not in known}
     if isinstance(value, tuple | list):
         return list(value if set(map(type, value)) <= _PLAIN else map(encode, value))
@@ -45,6 +46,27 @@ def encode(value: Any) -> Json:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return value
+
+
+@functools.cache
+def _holds_floats(hint: Any) -> bool:
+    """Whether `decode` makes a float of every number in it."""
+    if isinstance(hint, TypeAliasType):
+        return _holds_floats(hint.__value__)
+    inner = [part for part in get_args(hint) if part is not ...]
+    if get_origin(hint) is tuple or alternatives(hint):
+        numeric = [part for part in inner if part not in (str, bool, NoneType)]
+        return bool(numeric) and all(map(_holds_floats, numeric))
+    return hint is float or (get_origin(hint) is dict and _holds_floats(inner[1]))
+
+
+def _floated(plain: Json) -> Json:
+    """So that 128 is written as it will be after reading it back: 128.0."""
+    if isinstance(plain, list):
+        return list(map(_floated, plain))
+    if isinstance(plain, dict):
+        return {key: _floated(item) for key, item in plain.items()}
+    return float(plain) if type(plain) is int else plain
 
 
 def wrong_value(path: str, value: Json, wanted: str) -> InputError:

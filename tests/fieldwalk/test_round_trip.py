@@ -104,6 +104,11 @@ def test_the_second_export_is_the_first(folder):
     assert second == first
 
 
+def test_an_export_of_the_folder_is_the_folder(folder):
+    export_source(folder / "first", folder / "copy")
+    assert contents(folder / "copy") == contents(folder / "first")
+
+
 @needs_node
 def test_every_model_is_valid(folder):
     assert validator_errors(*(folder / "first").rglob("*.glb")) == {}
@@ -114,6 +119,7 @@ def test_compressed_models_come_back_with_their_bytes(folder):
     start_empty_file()
     ops.new_level()
     author_props(folder)
+    ops.add_figure()
     save_file(folder / "props.blend")
     export_source(folder / "props.blend", folder / "packed", options=options)
     import_source(folder / "packed", folder / "packed.blend")
