@@ -1,6 +1,5 @@
 """The meshes that show the ground. They cannot be selected, and are never saved."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -43,7 +42,7 @@ class Preview:
         self._landscape: Landscape | None = None
         self._bridges: dict[Bridge, Part] = {}  # In a Level they are props, and not surfaces.
         self._space: Space | None = None
-        self._shown: dict[str, str] = {}  # Stamps, by name.
+        self._shown: dict[str, Part] = {}
 
     def forget_objects(self) -> None:
         self._shown, self._space = {}, None
@@ -68,17 +67,8 @@ class Preview:
         self._update_world(landscape, self.paths.read(scene))
 
         surfaces = self.world.surfaces
-        parts = {
-            key.name: _Wanted(
-                partial(surfaces.__getitem__, key),
-                surfaces.stamp(key),
-                surfaces.layout(key),
-                casts_shadow=key.kind is Kind.TERRAIN,
-            )
-            for key in surfaces
-        }
-        for number, part in enumerate(self._bridges.values()):
-            parts[f"Bridge {number}"] = _Wanted(part.surface, part.stamp, "", casts_shadow=True)
+        parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in surfaces.parts.items()}
+        parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
         objects = {}
         for obj in list(collection.objects):
             name = obj.get(PREVIEW_KEY)
@@ -89,12 +79,12 @@ class Preview:
             else:  # The designer's own, which would not be saved here.
                 scene.collection.objects.link(obj)
                 collection.objects.unlink(obj)
-        for name, wanted in parts.items():
-            if self._shown.get(name) != wanted.stamp:
-                obj = objects.get(name) or _new_object(collection, name, wanted.casts_shadow)
-                _write_part(obj.data, wanted, space)
+        for name, (part, casts_shadow) in parts.items():
+            if self._shown.get(name) is not part:
+                obj = objects.get(name) or _new_object(collection, name, casts_shadow)
+                _write_part(obj.data, part, space)
         self._landscape, self._space = landscape, space
-        self._shown = {name: wanted.stamp for name, wanted in parts.items()}
+        self._shown = {name: part for name, (part, _) in parts.items()}
         return has_changed
 
     def previewed(self, scene: bpy.types.Scene, level: Level) -> Previewed:
@@ -118,13 +108,6 @@ class Preview:
             bridge: self._bridges.get(bridge) or Part(partial(_placed, bridge))
             for bridge in landscape.bridges
         }
-
-
-class _Wanted(NamedTuple):
-    surface: Callable[[], Surface]
-    stamp: str
-    layout: str
-    casts_shadow: bool
 
 
 def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
@@ -155,7 +138,7 @@ def _stamp_in(space: Space, stamp: str) -> str:
     return f"{stamp} {space.metres_per_unit}"
 
 
-def _write_part(mesh: bpy.types.Mesh, part: _Wanted, space: Space) -> None:
+def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
     stamp = _stamp_in(space, part.stamp)
     if mesh.get(_STAMP) != stamp:
         same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout

@@ -48,7 +48,7 @@ class Level(Record):
 
     budgets: Budgets | None = None
     names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.
-    authoring: dict[str, Json] = field(default_factory=dict)  # By feature; only import reads it.
+    authoring: dict[str, Json] = field(default_factory=dict)  # By feature; for import.
 
     @property
     def spawn(self) -> Marker | None:

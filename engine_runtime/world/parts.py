@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from typing import NamedTuple
 from uuid import uuid4
@@ -39,7 +39,12 @@ class PartKey(NamedTuple):
 
     @property
     def name(self) -> str:
-        return " ".join(map(str, (self.kind, *self.tile)))
+        return _name(self)
+
+
+@lru_cache(maxsize=8192)  # The preview names every part at each step of a drag.
+def _name(key: PartKey) -> str:
+    return " ".join(map(str, (key.kind, *key.tile)))
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from ..level import Level
 from ..surface import Surface
 from .ground import Ground
-from .parts import Kind, PartBuilder, PartKey
+from .parts import Kind, Part, PartBuilder, PartKey
 from .terrain_mesh import TerrainMesh
 
 
@@ -39,9 +39,10 @@ class Surfaces(Mapping[PartKey, Surface]):
         """Parts with the same stamp have the same content."""
         return self._built.parts[key].stamp
 
-    def layout(self, key: PartKey) -> str:
-        """Parts with the same layout, if they have one, have the same triangles."""
-        return self._built.parts[key].layout
+    @property
+    def parts(self) -> Mapping[PartKey, Part]:
+        """For one who writes meshes. Use them before asking other surfaces of the same builder."""
+        return self._built.parts
 
     def label(self, key: PartKey) -> str:
         """What the designer calls the thing that it is a part of."""
