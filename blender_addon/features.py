@@ -25,7 +25,7 @@ _PACKAGES = [
     "game_loop",
     "characters",
     # What is solid, of all the models that those have added.
-    "models.collision",
+    "collision",
     # What is done with the whole level.
     "ledger",
     "play",

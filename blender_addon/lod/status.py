@@ -12,6 +12,7 @@ from ..core.interface import redraw_viewports
 from ..core.reading import evaluated_depsgraph
 from ..core.scene import world_matrix
 from ..models.cache import Bake
+from ..models.level_collision import scene_walker
 from ..models.plan import plan_of, planned_levels
 from ..models.settings import active_block, model_block
 from ..models.shapes import Shape
@@ -70,7 +71,7 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
         obj = next((user for user in bpy.data.objects if model_block(user) == block), None)
     is_placement = obj is not None and model_block(obj) == block
     status = Status(scale=world_matrix(obj).median_scale if is_placement else 1.0)
-    with Walker(scene, evaluated_depsgraph(scene)) as walker:
+    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
         try:
             if not (shape := _shape(walker, block, obj)):
                 return status

@@ -1,4 +1,4 @@
-"""Authoring collision: its operators, its panel, and the boxes drawn in the viewport."""
+"""Authoring collision: its operators, its list of boxes, and the boxes drawn in the viewport."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -16,11 +16,14 @@ from engine_runtime.records import Floats
 from ..core.conversion import whole_reading
 from ..core.drawing import draw_polylines
 from ..core.scene import world_matrix
-from .panels import ModelOperator, ModelSubpanel
+from .level_collision import collides_by_meshes
+from .panels import ModelOperator
 from .selection import chosen_models
 from .settings import (
     COLLISION_MODES,
+    MESH_MODES,
     CollisionBox,
+    ModelSettings,
     active_block,
     editable_settings,
     instanced_collection,
@@ -71,6 +74,7 @@ class FIELDWALK_OT_set_collision(ModelOperator):
 
     bl_idname = "fieldwalk.set_collision"
     bl_label = "Set Collision"
+    needs_level = False
 
     mode: EnumProperty(name="Collision", items=COLLISION_MODES)
 
@@ -86,6 +90,7 @@ class FIELDWALK_OT_add_collision_box(ModelOperator):
 
     bl_idname = "fieldwalk.add_collision_box"
     bl_label = "Add Collision Box"
+    needs_level = False
 
     center: FloatVectorProperty(name="Center", subtype="TRANSLATION", options={"SKIP_SAVE"})
     size: FloatVectorProperty(name="Size", min=0, subtype="XYZ_LENGTH", options={"SKIP_SAVE"})
@@ -116,6 +121,7 @@ class FIELDWALK_OT_remove_collision_box(ModelOperator):
 
     bl_idname = "fieldwalk.remove_collision_box"
     bl_label = "Remove Collision Box"
+    needs_level = False
 
     index: IntProperty(default=-1, options={"HIDDEN", "SKIP_SAVE"})
 
@@ -139,42 +145,36 @@ class FIELDWALK_UL_boxes(bpy.types.UIList):
         layout.label(text="{:.3g} × {:.3g} × {:.3g}".format(*item.size), icon="CUBE")
 
 
-class FIELDWALK_PT_collision(ModelSubpanel):
-    bl_label = "Collision"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.model_layout(context)
-        row = layout.row()
-        row.use_property_split = False
-        row.prop(settings, "collision", expand=True)
-        if settings.collision != "BOXES":
-            return
-        row = layout.row()
-        row.template_list(
-            "FIELDWALK_UL_boxes", "", settings, "boxes", settings, "active_box", rows=2
-        )
-        buttons = row.column(align=True)
-        buttons.operator(FIELDWALK_OT_add_collision_box.bl_idname, text="", icon="ADD")
-        buttons.operator(FIELDWALK_OT_remove_collision_box.bl_idname, text="", icon="REMOVE")
-        if settings.active_box < len(settings.boxes):
-            for name in ("center", "size", "rotation"):
-                layout.prop(settings.boxes[settings.active_box], name)
+def draw_box_list(layout: bpy.types.UILayout, settings: ModelSettings) -> None:
+    row = layout.row()
+    row.template_list("FIELDWALK_UL_boxes", "", settings, "boxes", settings, "active_box", rows=2)
+    buttons = row.column(align=True)
+    buttons.operator(FIELDWALK_OT_add_collision_box.bl_idname, text="", icon="ADD")
+    buttons.operator(FIELDWALK_OT_remove_collision_box.bl_idname, text="", icon="REMOVE")
+    if settings.active_box < len(settings.boxes):
+        for name in ("center", "size", "rotation"):
+            layout.prop(settings.boxes[settings.active_box], name)
 
 
 def draw_boxes(context: bpy.types.Context) -> None:
-    """The active model's boxes and, where they are turned, the upright bounds that really count."""
+    """The active model's boxes and, in a level that collides by boxes, their upright bounds."""
     obj, block = context.object, active_block(context)
     if block is None or not obj.select_get():
         return
     settings = settings_of(context.scene, block)
     if block.id_type == "COLLECTION" and not settings.is_whole:
         return
+    by_meshes = collides_by_meshes(context.scene)
+    if by_meshes and settings.collision in MESH_MODES:
+        return
     for number, matrix in enumerate(_cubes(settings, block, obj)):
         placed = np.array(model_to_world(obj, block) @ matrix)
         corners = _CORNERS @ placed[:3, :3].T + placed[:3, 3]
         low, high = _extent(corners)
-        draw_polylines([(_CORNERS * (high - low) + (low + high) / 2)[_EDGE_WALK]], _BOUND, width=1)
-        if settings.collision == "BOXES":
+        if not by_meshes:
+            upright = _CORNERS * (high - low) + (low + high) / 2
+            draw_polylines([upright[_EDGE_WALK]], _BOUND, width=1)
+        if by_meshes or settings.collision == "BOXES":
             draw_polylines(
                 [corners[_EDGE_WALK]], _ACTIVE if number == settings.active_box else _BOX
             )
@@ -183,7 +183,7 @@ def draw_boxes(context: bpy.types.Context) -> None:
 def _cubes(settings: Any, block: bpy.types.ID, obj: bpy.types.Object) -> Iterator[Matrix]:
     if settings.collision == "BOXES":
         yield from map(box_matrix, settings.boxes)
-    elif settings.collision == "BOUNDS" and not obj.fieldwalk.role and obj != block:
+    elif settings.collision != "NONE" and not obj.fieldwalk.role and obj != block:
         low, high = rough_bounds(block, obj)
         yield Matrix.LocRotScale((low + high) / 2, None, high - low)
 
@@ -193,5 +193,4 @@ CLASSES = (
     FIELDWALK_OT_add_collision_box,
     FIELDWALK_OT_remove_collision_box,
     FIELDWALK_UL_boxes,
-    FIELDWALK_PT_collision,
 )

@@ -26,6 +26,7 @@ from .codecs import CODECS
 from .digests import digest
 from .evaluation import by_session_uid
 from .glb import shape_glb
+from .level_collision import scene_walker
 from .shapes import Shape, Source
 from .walker import Walker
 
@@ -89,7 +90,7 @@ class ShapeFile:
     def walker(self) -> Walker:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
             raise InputError(self.label, "Its scene is gone", "Open the level and try again")
-        return Walker(scene, evaluated_depsgraph(scene))
+        return scene_walker(scene, evaluated_depsgraph(scene))
 
     def shape(self, walker: Walker) -> Shape:
         if not (shape := walker.find(self.source, self.shape_digest)):

@@ -1,21 +1,24 @@
 """The level's models: one for each distinct shape and settings, however many things use it."""
 
 import re
+from collections.abc import Container
 from functools import cached_property
 
 import bpy
 
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLevel, Variants
-from engine_runtime.records import encode
+from engine_runtime.records import Floats, encode
 
 from ..core.ids import slug
 from ..core.reading import Reading
+from ..core.scene import is_version_1
 from .collision.boxes import bounding_box, collision_boxes, dims_of
+from .collision.recipe import Recipes, SolidRecipe
 from .digests import digest
 from .files import files_of
 from .kept import kept_config
-from .level_collision import collides_by_meshes
+from .level_collision import collides_by_meshes, scene_walker
 from .materials import material_faults, tile_faults
 from .plan import Plan, plain_plan, plan_of
 from .settings import MODEL, settings_of
@@ -34,17 +37,26 @@ class Catalog:
     def __init__(self, reading: Reading) -> None:
         self.shapes: dict[str, list[Shape]] = {}  # By model id. Equal meshes are one model.
         self.used_by: dict[bpy.types.Object, list[str]] = {}  # Such as a scatter's species.
+        # For a level that collides by meshes: by model id, and what is placed but not drawn.
+        self.solids: dict[str, tuple[Shape, SolidRecipe]] = {}
+        self.colliders: list[tuple[str, Shape, Floats]] = []
         self._reading = reading
+        self._by_meshes = collides_by_meshes(reading.scene)
+        self._keeps_digests = is_version_1(reading.scene) and not self._by_meshes
         self._files = files_of(reading.assets)
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
-        self._by_shape: dict[tuple[str, bpy.types.ID], str] = {}
+        self._by_shape: dict[tuple[str, bpy.types.ID, object], str] = {}
         self._by_content: dict[str, str] = {}
         self._checked: set[bpy.types.Material] = set()
 
     @cached_property
     def walker(self) -> Walker:
         reading = self._reading
-        return reading.cleanup.enter_context(Walker(reading.scene, reading.depsgraph))
+        return reading.cleanup.enter_context(scene_walker(reading.scene, reading.depsgraph))
+
+    @cached_property
+    def recipes(self) -> Recipes:
+        return Recipes(self.walker)
 
     def of_source(self, source: bpy.types.ID, *, posed: bool) -> str | None:
         if (source, posed) not in self._by_source:
@@ -58,10 +70,20 @@ class Catalog:
         return self._by_source[source, posed]
 
     def add(self, shape: Shape) -> str:
-        if (key := (shape.digest, shape.block)) not in self._by_shape:
+        variation = (
+            self.recipes.variation(shape) if self._by_meshes else self._is_left_passable(shape)
+        )
+        if (key := (shape.digest, shape.block, variation)) not in self._by_shape:
             self._by_shape[key] = self._add(shape)
             self.shapes.setdefault(self._by_shape[key], []).append(shape)
         return self._by_shape[key]
+
+    def add_colliders(self, ids: list[str], shapes: list[Shape], matrices: Floats) -> None:
+        self.colliders += zip(ids, shapes, matrices, strict=True)
+
+    def _is_left_passable(self, shape: Shape) -> bool:
+        """What release 1 left out is drawn, but must not change how its levels play."""
+        return self._keeps_digests and shape.is_recovered
 
     def _add(self, shape: Shape) -> str:
         reading = self._reading
@@ -71,14 +93,17 @@ class Catalog:
         except InputError as error:
             reading.error(shape.named_by, error.cause, error.cure)
             plan = plain_plan(self.walker, shape)
-        by_meshes = collides_by_meshes(reading.scene)
-        boxes = collision_boxes(shape, settings, reading.space, by_meshes=by_meshes)
-        solid = encode(boxes), by_meshes and settings.collision
+        boxes = collision_boxes(shape, settings, reading.space, by_meshes=self._by_meshes)
+        boxes = () if self._is_left_passable(shape) else boxes
+        recipe = self._recipe(shape)
+        solid = encode(boxes), recipe and (recipe.mode, recipe.digest)
         content = digest(plan.digest, plan.distances, plan.hysteresis, solid, settings.id)
         if content in self._by_content:
             return self._by_content[content]
 
-        model = self._by_content[content] = self._fresh_id(shape, settings.id)
+        model = self._by_content[content] = self.fresh_id(shape, settings.id)
+        if recipe:
+            self.solids[model] = shape, recipe
         if config := kept_config(settings, plan, reading.assets):
             self._files.looks |= dict.fromkeys(config.urls, plan.full)
         else:
@@ -92,7 +117,15 @@ class Catalog:
             reading.keep_entry("models", model, plan.recipe)
         return model
 
-    def _fresh_id(self, shape: Shape, chosen: str) -> str:
+    def _recipe(self, shape: Shape) -> SolidRecipe | None:
+        try:
+            return self.recipes.of(shape) if self._by_meshes else None
+        except InputError as error:
+            cause = f"Its collision mesh {error.place} cannot be read: {error.cause}"
+            self._reading.error(shape.named_by, cause, error.cure)
+            return SolidRecipe("NONE")
+
+    def fresh_id(self, shape: Shape, chosen: str, also_taken: Container[str] = ()) -> str:
         taken = self._reading.level.models
         names = [shape.block.name, shape.named_by.name]
         if _UNNAMED.fullmatch(names[0]):
@@ -102,7 +135,7 @@ class Catalog:
         if not chosen and stem in taken and not _UNNAMED.fullmatch(names[1]):
             stem = stems[1]
         fresh, count = stem, 1
-        while fresh in taken:
+        while fresh in taken or fresh in also_taken:
             count += 1
             fresh = f"{stem}-{count}"
         return fresh

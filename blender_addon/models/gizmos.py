@@ -6,7 +6,6 @@ from itertools import product
 import bpy
 from mathutils import Matrix
 
-from ..core.scene import is_level
 from .boxes import model_to_world
 from .settings import CollisionBox, active_block, is_locked, settings_of
 
@@ -16,7 +15,7 @@ _FACES = list(product(range(3), (-1, 1)))  # An axis, and a side.
 def _active_box() -> tuple[CollisionBox, Matrix] | None:
     """With the world matrix of the model's origin, turned as the box is."""
     context = bpy.context
-    if not is_level(context.scene) or not (block := active_block(context)):
+    if not (block := active_block(context)):
         return None
     settings, obj = settings_of(context.scene, block), context.view_layer.objects.active
     is_shown = settings.collision == "BOXES" and obj.select_get() and obj.visible_get()

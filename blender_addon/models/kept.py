@@ -14,7 +14,6 @@ from bake.gltf import Document, read_bytes, to_glb
 from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets
-from engine_runtime.level.collision import CollisionMesh
 from engine_runtime.level.models import Model
 from engine_runtime.records import Record, decode, encode
 from engine_runtime.records.text import format_json, parse_json
@@ -31,7 +30,7 @@ class Kept(Record):
 
 class KeptCollision(Record):
     digest: str  # Of what the imported objects collide by.
-    mesh: CollisionMesh
+    url: str
 
 
 def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str, Document]) -> None:
@@ -61,20 +60,20 @@ def kept_config(settings: ModelSettings, plan: Plan, assets: LazyAssets) -> Mode
     return replace(config, variants=variants)
 
 
-def keep_collision(settings: ModelSettings, digest: str, mesh: CollisionMesh, file: bytes) -> None:
+def keep_collision(settings: ModelSettings, digest: str, url: str, file: bytes) -> None:
     """glTF splits and reorders vertices, so the imported mesh would give another file."""
-    settings.kept_collision = format_json(encode(KeptCollision(digest=digest, mesh=mesh)))
-    _store(settings, file, mesh.url)
+    settings.kept_collision = format_json(encode(KeptCollision(digest=digest, url=url)))
+    _store(settings, file, url)
 
 
-def kept_collision(settings: ModelSettings, digest: str) -> tuple[CollisionMesh, bytes] | None:
-    """The imported triangles, if what they were made of has not changed."""
+def kept_collision(settings: ModelSettings, digest: str) -> tuple[str, bytes] | None:
+    """The imported url and file, if what it was made of has not changed."""
     stored = settings.kept_collision
     kept = decode(KeptCollision, parse_json(stored)) if stored else None
     if not kept or kept.digest != digest:
         return None
-    entry = settings.kept_files.get(kept.mesh.url)
-    return (kept.mesh, entry.text["content"]) if entry and entry.text else None
+    entry = settings.kept_files.get(kept.url)
+    return (kept.url, entry.text["content"]) if entry and entry.text else None
 
 
 def _store(settings: ModelSettings, content: bytes, name: str = "") -> str:

@@ -9,6 +9,9 @@ from engine_runtime.level.collision import STEEPEST_LIMIT
 
 from ..core.scene import is_version_1
 from .tagging import reporting_changes
+from .walker import Walker
+
+MODES = "collisionModes"  # In `authoring`: each model's, where its triangles alone do not tell.
 
 
 @reporting_changes
@@ -36,3 +39,8 @@ def collides_by_meshes(scene: bpy.types.Scene) -> bool:
     if settings.is_property_set("kind"):
         return bool(settings.kind == "MESHES")
     return not is_version_1(scene)
+
+
+def scene_walker(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Walker:
+    """One that finds the shapes that reading the scene finds."""
+    return Walker(scene, depsgraph, separates_collision=collides_by_meshes(scene))

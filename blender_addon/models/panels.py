@@ -65,6 +65,7 @@ class FIELDWALK_OT_edit_linked_model(ModelOperator):
 
     bl_idname = "fieldwalk.edit_linked_model"
     bl_label = "Edit in This Level"
+    needs_level = False
 
     def run(self, context: bpy.types.Context) -> None:
         self.settings(context)
@@ -101,6 +102,7 @@ def make_whole(scene: bpy.types.Scene, collection: bpy.types.Collection, *, whol
 class FIELDWALK_PT_model(SidebarPanel):
     bl_label = "Model"
     bl_order = 6
+    needs_level = False
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

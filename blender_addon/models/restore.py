@@ -18,7 +18,7 @@ from ..core.scene import level_collection, new_object
 from .collision.boxes import bounding_box, store_boxes
 from .digests import column
 from .glb import PROTECT_ATTRIBUTE
-from .kept import keep, keep_collision
+from .kept import keep
 from .library import ModelLibrary
 from .plan import LevelRecipe, Recipe, plan_of
 from .settings import MODEL, ModelSettings
@@ -33,6 +33,11 @@ class RestoredModels:
         self._library = ModelLibrary(restoring.assets)
         self._recipes = restoring.authored("models", dict[str, Recipe]) or {}
         self._objects: dict[str, bpy.types.Object | None] = {}
+
+    @property
+    def objects(self) -> dict[str, bpy.types.Object]:
+        """Those built so far."""
+        return {model: obj for model, obj in self._objects.items() if obj}
 
     def object(self, model: str) -> bpy.types.Object | None:
         if model not in self._objects and model in self._restoring.level.models:
@@ -68,14 +73,11 @@ class RestoredModels:
             if not (shape := walker.whole(obj)):
                 raise InputError(config.url, "The model has no triangles", "Export it again")
             boxes = restoring.level.collision.get(model, ())
-            meshes = restoring.level.mesh_collision
-            if boxes == (bounding_box(shape, restoring.space),):
-                settings.collision = "BOUNDS" if meshes else "AUTO"
-            elif not (meshes and model in meshes.meshes):
+            if boxes != (bounding_box(shape, restoring.space),):
                 store_boxes(settings, boxes, restoring.space)
+            elif restoring.level.mesh_collision:
+                settings.collision = "BOUNDS"
             try:
-                if meshes and (mesh := meshes.meshes.get(model)):
-                    keep_collision(settings, shape.digest, mesh, restoring.assets.read(mesh.url))
                 whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
                 keep(settings, plan_of(walker, shape), config, whole)
             except InputError as error:

@@ -81,7 +81,7 @@ class CollisionBox(bpy.types.PropertyGroup):
     size: FloatVectorProperty(name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH")
     rotation: FloatProperty(
         name="Rotation",
-        description="Turn about Z. The engine collides with the turned box's upright bound",
+        description="Turn about Z. A level that collides by boxes uses the upright bound",
         subtype="ANGLE",
     )
 

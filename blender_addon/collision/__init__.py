@@ -1,0 +1,16 @@
+"""What is solid in a level that collides by meshes. It is read last, when all models are known."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..core.feature import Feature
+from ..models.level_collision import LevelCollision
+from . import interface, reading, restoring
+
+FEATURE = Feature(
+    classes=(LevelCollision, *interface.CLASSES),
+    properties=((bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollision)),),
+    read=reading.read,
+    restore=restoring.restore,
+    stop=reading.findings.clear,
+)

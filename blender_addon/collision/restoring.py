@@ -1,0 +1,118 @@
+"""An imported level's collision, as settings and collision-only meshes."""
+
+import math
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from engine_runtime.collision.mesh_file import read_mesh
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level.collision import MeshCollision
+from engine_runtime.level.level import source_id
+
+from ..core.ids import slug
+from ..core.reading import evaluated_depsgraph
+from ..core.restoring import Restoring
+from ..core.scene import new_object, world_matrix
+from ..models.collision.recipe import CUSTOM, Recipes
+from ..models.kept import keep_collision
+from ..models.level_collision import MODES, scene_walker
+from ..models.restore import COLLECTION as MODELS
+from ..models.settings import MESH_MODES
+from ..props.imported import remember
+from ..props.placing import placements_of
+
+COLLECTION = "Collision"
+
+
+def restore(restoring: Restoring) -> None:
+    scene, stored = restoring.scene, restoring.level.mesh_collision
+    scene.fieldwalk_collision.kind = "MESHES" if stored else "BOXES"
+    if not stored:
+        return
+    scene.fieldwalk_collision.slope_limit = math.radians(stored.slope_limit)
+    files = _files(restoring, stored)
+    users = _restore_modes(restoring, stored, files) | _restore_unseen(restoring, stored, files)
+    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
+        recipes = Recipes(walker)
+        for model, obj in users.items():
+            for shape in walker.drawn(obj).shapes if model in files else ():
+                digest, url = recipes.of(shape).digest, stored.meshes[model].url
+                keep_collision(obj.data.fieldwalk_model, digest, url, files[model])
+
+
+def _files(restoring: Restoring, stored: MeshCollision) -> dict[str, bytes]:
+    """The sound ones, by model."""
+    files = {}
+    for model, mesh in stored.meshes.items():
+        try:
+            read_mesh(mesh.url, content := restoring.assets.read(mesh.url))
+            files[model] = content
+        except InputError as error:
+            restoring.problems.append(Problem("error", error.place, error.cause, error.cure))
+    return files
+
+
+def _restore_modes(
+    restoring: Restoring, stored: MeshCollision, files: dict[str, bytes]
+) -> dict[str, bpy.types.Object]:
+    modes = restoring.authored(MODES, dict[str, str]) or {}
+    objects = restoring.models.objects
+    for model, obj in objects.items():
+        mode = modes.get(model, "auto" if model in stored.meshes else "none").upper()
+        if restoring.level.collision.get(model):
+            if model in stored.meshes:
+                cause = "It has both boxes and a collision mesh, and keeps only the boxes"
+                cure = "Set its Collision to Automatic to use its surfaces"
+                restoring.problems.append(Problem("warning", model, cause, cure))
+        elif mode == CUSTOM and model in files:
+            obj.data.fieldwalk_model.collision = "AUTO"
+            mesh = _mesh(restoring, model, files[model])
+            name = f"{obj.name}-colonly"
+            _show_as_wire(new_object(restoring.scene, name, "", collection=MODELS, data=mesh))
+        elif mode != "NONE":
+            obj.data.fieldwalk_model.collision = mode if mode in MESH_MODES else "AUTO"
+    return {model: obj for model, obj in objects.items() if model not in restoring.level.collision}
+
+
+def _restore_unseen(
+    restoring: Restoring, stored: MeshCollision, files: dict[str, bytes]
+) -> dict[str, bpy.types.Object]:
+    """The first object of each model."""
+    placements, space, names = stored.placements, restoring.space, restoring.level.names
+    matrices = space.matrices(placements.positions, placements.bases)
+    first = {}
+    for model, rows in placements.rows_by_model().items():
+        if model not in files:
+            if model not in stored.meshes:
+                cause = f'The level has no collision mesh "{model}"'
+                cure = 'Add it to "meshCollision" in level.json'
+                restoring.problems.append(Problem("error", placements.ids[rows[0]], cause, cure))
+            continue
+        mesh = _mesh(restoring, model, files[model])
+        # Whatever its objects' names say, these triangles are already the hull or the box.
+        mesh.fieldwalk_model.id, mesh.fieldwalk_model.collision = model, "MESH"
+        for row in rows:
+            stored_row = placements.row(row)
+            if "/" in (identifier := placements.ids[row]):
+                stored_row["name"] = names.get(source_id(identifier))
+                identifier = f"{slug(identifier)}-solid-{row}"
+            obj = restoring.new_object(identifier, "", collection=COLLECTION, data=mesh)
+            obj.matrix_basis = Matrix(matrices[row].tolist())
+            _show_as_wire(obj)
+            as_read = placements_of([identifier], [model], np.array([world_matrix(obj)]), space)
+            remember(obj, stored_row, as_read.row(0))
+            first.setdefault(model, obj)
+    return first
+
+
+def _mesh(restoring: Restoring, model: str, content: bytes) -> bpy.types.Mesh:
+    """Its name makes it collision-only, and names no object."""
+    solid, mesh = read_mesh(model, content), bpy.data.meshes.new(f"{model} (Solid)-colonly")
+    mesh.from_pydata(restoring.space.locations(solid.positions), [], solid.triangles.tolist())
+    return mesh
+
+
+def _show_as_wire(obj: bpy.types.Object) -> None:
+    obj.display_type, obj.hide_render = "WIRE", True
