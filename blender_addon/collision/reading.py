@@ -1,29 +1,25 @@
 """Fills a level's `mesh_collision`."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
-import bpy
 import numpy as np
 
 from engine_runtime.collision.mesh_file import FURTHEST, SUFFIX, read_mesh
 from engine_runtime.level.collision import CollisionMesh, MeshCollision
-from engine_runtime.level.level import source_id
-from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 
 from ..core.ids import slug
 from ..core.reading import Reading
+from ..models.catalog import Solids
 from ..models.collision.litter import passable_below, scales_of
 from ..models.collision.recipe import SolidRecipe
-from ..models.collision.triangles import Built, build, is_cut_out
+from ..models.collision.triangles import NO_TRIANGLES, Built, build, is_cut_out
 from ..models.kept import kept_collision
-from ..models.level_collision import MODES, collides_by_meshes
+from ..models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
 from ..models.settings import settings_of
 from ..models.shapes import Shape
-from ..props.imported import with_imported
-from ..props.placing import placements_of
+from .unseen import read_unseen
 
 _MANY = 50  # So many linked duplicates were strewn, not placed one by one.
 
@@ -52,19 +48,20 @@ def read(reading: Reading) -> None:
     if not collides_by_meshes(reading.scene):
         return
     findings.clear()
-    catalog, placed = reading.models, reading.level.placements
-    colliders, unseen = _unseen(reading)
-    rows, meshes, modes = placed.rows_by_model(), {}, {}
-    species = {model for models in catalog.used_by.values() for model in models}
-    for model, (shape, recipe) in sorted((catalog.solids | colliders).items()):
-        own = rows.get(model, [])
-        instances = [row for row in own if "/" in placed.ids[row]]
-        is_copied = model in species or bool(instances)
-        scale, own = _usual_scale(placed.bases[own]), instances if is_copied else own
-        use = _Use(placed.positions[own], placed.bases[own], is_copied, scale)
-        if mesh := _collision_mesh(reading, model, shape, recipe, use):
+    colliders, unseen = read_unseen(reading)
+    solids = dict(sorted((reading.models.solids | colliders).items()))
+    uses = _uses(reading, solids)
+    meshes, modes = {}, {}
+    for model, (url, built) in _files(reading, solids, uses).items():
+        shape, recipe = solids[model]
+        if mesh := _judged(reading, shape, recipe, url, built, uses[model]):
             meshes[model] = mesh
-        if model not in colliders and (recipe.mode == "AUTO") != bool(mesh):
+            reading.assets.add(url, built.mesh.to_bytes)
+        for equal in reading.models.shapes.get(model, ()):
+            findings[equal.block.session_uid] = findings[shape.block.session_uid]
+        if recipe.mode == "AUTO" and not mesh:
+            modes[model] = "auto" if len(built.mesh) else ALL_LEAVES
+        elif recipe.mode != "AUTO" and mesh and model not in colliders:
             modes[model] = recipe.mode.lower()
     if modes:
         reading.keep(MODES, modes)
@@ -77,36 +74,53 @@ def read(reading: Reading) -> None:
     )
 
 
-def _collision_mesh(
-    reading: Reading, model: str, shape: Shape, recipe: SolidRecipe, use: _Use
+def _uses(reading: Reading, solids: Solids) -> dict[str, _Use]:
+    placed, uses = reading.level.placements, {}
+    rows = placed.rows_by_model()
+    species = {model for models in reading.models.used_by.values() for model in models}
+    for model in solids:
+        own = rows.get(model, [])
+        instances = [row for row in own if "/" in placed.ids[row]]
+        is_copied = model in species or bool(instances)
+        scale, own = _usual_scale(placed.bases[own]), instances if is_copied else own
+        uses[model] = _Use(placed.positions[own], placed.bases[own], is_copied, scale)
+    return uses
+
+
+def _files(reading: Reading, solids: Solids, uses: dict[str, _Use]) -> dict[str, tuple[str, Built]]:
+    """Each model's url and triangles: as they were imported, or else as they are built."""
+    files = {}
+    for model, (shape, recipe) in solids.items():
+        if kept := kept_collision(settings_of(reading.scene, shape.block), recipe.digest):
+            files[model] = kept[0], Built(read_mesh(*kept) if kept[1] else NO_TRIANGLES, "")
+    wanted = {it: (solids[it][1], uses[it].scale) for it in solids if it not in files}
+    made = build(list(wanted.values()), reading.models.walker, reading.space)
+    for model, built in zip(wanted, made, strict=True):
+        files[model] = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}", built
+    return dict(sorted(files.items()))
+
+
+def _judged(
+    reading: Reading, shape: Shape, recipe: SolidRecipe, url: str, built: Built, use: _Use
 ) -> CollisionMesh | None:
-    positions, bases, is_copied, scale = use
-    walker, is_automatic = reading.models.walker, recipe.mode == "AUTO"
-    if kept := kept_collision(settings_of(reading.scene, shape.block), recipe.digest):
-        url, built = kept[0], Built(read_mesh(*kept), "")
-    else:
-        built = build(recipe, walker, reading.space, scale)
-        url = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}"
-    mesh, limit, is_strewn = built.mesh, 0.0, False
-    if len(mesh) and not -FURTHEST <= mesh.positions.min() <= mesh.positions.max() <= FURTHEST:
+    """None if no copy of the model is solid."""
+    mesh, limit, width, is_strewn = built.mesh, 0.0, 0.0, False
+    is_solid = bool(len(mesh))
+    if is_solid and not -FURTHEST <= mesh.positions.min() <= mesh.positions.max() <= FURTHEST:
         cause = f"It is not solid, since it reaches over {FURTHEST / 1000:,.0f} km from its origin"
         reading.warn(shape.named_by, cause, "Make it smaller, or set its Collision to None")
-        return None
-    if len(mesh) and is_automatic and (is_copied or len(bases) >= _MANY):
-        has_holes = any(is_cut_out(material, walker) for material in shape.materials)
-        limit = passable_below(mesh, positions, bases, is_cut_out=has_holes)
-        is_strewn = not is_copied and bool(scales_of(bases).max() < limit)
-        limit *= is_copied
-    width = limit and limit * float(np.ptp(mesh.bounds, axis=0).max())
+        is_solid = False
+    if is_solid and recipe.mode == "AUTO" and (use.is_copied or len(use.bases) >= _MANY):
+        has_holes = any(is_cut_out(it, reading.models.walker) for it in shape.materials)
+        limit = passable_below(mesh, use.positions, use.bases, is_cut_out=has_holes)
+        is_strewn = not use.is_copied and bool(scales_of(use.bases).max() < limit)
+        limit *= use.is_copied
+        width = limit * float(np.ptp(mesh.bounds, axis=0).max())
     reasons = tuple(dict.fromkeys(solid.reason for solid in recipe.solids if solid.reason))
-    for equal in reading.models.shapes.get(model, [shape]):
-        findings[equal.block.session_uid] = Finding(
-            len(mesh), built.leaves, reasons, width, is_strewn
-        )
-    if is_strewn or not len(mesh):
-        return None
-    reading.assets.add(url, mesh.to_bytes)
-    return CollisionMesh(url=url, passable_below=limit or None)
+    finding = Finding(len(mesh) * is_solid, built.leaves, reasons, width, is_strewn)
+    findings[shape.block.session_uid] = finding
+    is_solid &= not is_strewn
+    return CollisionMesh(url=url, passable_below=limit or None) if is_solid else None
 
 
 def _usual_scale(bases: Floats) -> float:
@@ -115,64 +129,3 @@ def _usual_scale(bases: Floats) -> float:
         return 1.0
     lengths = np.sort(np.square(bases).sum(axis=1), axis=None)
     return 2.0 ** round(math.log2(max(lengths[2 * len(lengths) // 3], 1e-12)) / 2)
-
-
-def _unseen(reading: Reading) -> tuple[dict[str, tuple[Shape, SolidRecipe]], Placements]:
-    """The collision-only meshes that are solid where they stand, and their models."""
-    catalog = reading.models
-    models: dict[str, tuple[Shape, SolidRecipe]] = {}
-    by_content: dict[tuple[str, str], str] = {}
-    by_shape: dict[Shape, str | None] = {}
-    rows = []
-    for identifier, shape, matrix in catalog.colliders:
-        if shape not in by_shape and _stands_alone(reading, shape.named_by):
-            recipe, chosen = catalog.recipes.of(shape), settings_of(reading.scene, shape.block).id
-            if (key := (recipe.digest, chosen)) not in by_content:
-                by_content[key] = catalog.fresh_id(shape, chosen, also_taken=models)
-                models[by_content[key]] = shape, recipe
-            by_shape[shape] = by_content[key]
-        if model := by_shape.setdefault(shape, None):
-            rows.append((identifier, model, matrix, shape.named_by))
-        elif "/" not in identifier:
-            reading.names.pop(identifier, None)
-    if not rows:
-        return {}, Placements.empty()
-    ids, used, matrices, objects = map(list, zip(*rows, strict=True))
-    placements = placements_of(ids, used, np.array(matrices), reading.space)
-    return models, _as_imported(reading, placements, objects)
-
-
-def _stands_alone(reading: Reading, collider: bpy.types.Object) -> bool:
-    """One that is hidden along with the object that it names is a kit's unused piece."""
-    if not (owner := reading.models.recipes.named.owners.get(collider)):
-        return True
-    return bool(owner.hide_render and not collider.hide_render) and not any(
-        piece.obj.data == owner.data
-        for shapes in reading.models.shapes.values()
-        for piece, _ in shapes[0].parts
-    )
-
-
-def _as_imported(
-    reading: Reading, placements: Placements, objects: list[bpy.types.Object]
-) -> Placements:
-    """In order of id."""
-    ids = list(placements.ids)
-    for row, obj in enumerate(objects):
-        if "/" not in ids[row] and obj.fieldwalk_prop.imported:
-            stored = with_imported(obj, placements.row(row))
-            placements.positions[row] = stored["position"]
-            placements.bases[row].flat = stored["basis"]
-            if stored["id"] != ids[row]:
-                del reading.names[ids[row]]
-                ids[row] = stored["id"]
-                if name := stored.get("name"):
-                    reading.names.setdefault(source_id(ids[row]), name)
-    order = sorted(range(len(ids)), key=ids.__getitem__)
-    return replace(
-        placements,
-        ids=tuple(ids[row] for row in order),
-        models=tuple(placements.models[row] for row in order),
-        positions=placements.positions[order],
-        bases=placements.bases[order],
-    )

@@ -17,7 +17,7 @@ from ..core.restoring import Restoring
 from ..core.scene import new_object, world_matrix
 from ..models.collision.recipe import CUSTOM, Recipes
 from ..models.kept import keep_collision
-from ..models.level_collision import MODES, scene_walker
+from ..models.level_collision import ALL_LEAVES, MODES, scene_walker
 from ..models.restore import COLLECTION as MODELS
 from ..models.settings import MESH_MODES
 from ..props.imported import remember
@@ -33,13 +33,16 @@ def restore(restoring: Restoring) -> None:
         return
     scene.fieldwalk_collision.slope_limit = math.radians(stored.slope_limit)
     files = _files(restoring, stored)
-    users = _restore_modes(restoring, stored, files) | _restore_unseen(restoring, stored, files)
+    modes = restoring.authored(MODES, dict[str, str]) or {}
+    users = _restore_modes(restoring, stored, files, modes)
+    users |= _restore_unseen(restoring, stored, files)
+    kept = {model: ("", b"") for model, mode in modes.items() if mode == ALL_LEAVES}
+    kept |= {model: (stored.meshes[model].url, content) for model, content in files.items()}
     with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
         recipes = Recipes(walker)
         for model, obj in users.items():
-            for shape in walker.drawn(obj).shapes if model in files else ():
-                digest, url = recipes.of(shape).digest, stored.meshes[model].url
-                keep_collision(obj.data.fieldwalk_model, digest, url, files[model])
+            for shape in walker.drawn(obj).shapes if model in kept else ():
+                keep_collision(obj.data.fieldwalk_model, recipes.of(shape).digest, *kept[model])
 
 
 def _files(restoring: Restoring, stored: MeshCollision) -> dict[str, bytes]:
@@ -55,9 +58,8 @@ def _files(restoring: Restoring, stored: MeshCollision) -> dict[str, bytes]:
 
 
 def _restore_modes(
-    restoring: Restoring, stored: MeshCollision, files: dict[str, bytes]
+    restoring: Restoring, stored: MeshCollision, files: dict[str, bytes], modes: dict[str, str]
 ) -> dict[str, bpy.types.Object]:
-    modes = restoring.authored(MODES, dict[str, str]) or {}
     objects = restoring.models.objects
     for model, obj in objects.items():
         mode = modes.get(model, "auto" if model in stored.meshes else "none").upper()

@@ -32,13 +32,15 @@ _UNNAMED = re.compile(
     re.IGNORECASE,
 )
 
+type Solids = dict[str, tuple[Shape, SolidRecipe]]  # By model id.
+
 
 class Catalog:
     def __init__(self, reading: Reading) -> None:
         self.shapes: dict[str, list[Shape]] = {}  # By model id. Equal meshes are one model.
         self.used_by: dict[bpy.types.Object, list[str]] = {}  # Such as a scatter's species.
-        # For a level that collides by meshes: by model id, and what is placed but not drawn.
-        self.solids: dict[str, tuple[Shape, SolidRecipe]] = {}
+        # For a level that collides by meshes. Colliders are placed, but not drawn.
+        self.solids: Solids = {}
         self.colliders: list[tuple[str, Shape, Floats]] = []
         self._reading = reading
         self._by_meshes = collides_by_meshes(reading.scene)

@@ -30,7 +30,7 @@ class Kept(Record):
 
 class KeptCollision(Record):
     digest: str  # Of what the imported objects collide by.
-    url: str
+    url: str  # Empty if nothing was solid.
 
 
 def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str, Document]) -> None:
@@ -63,7 +63,8 @@ def kept_config(settings: ModelSettings, plan: Plan, assets: LazyAssets) -> Mode
 def keep_collision(settings: ModelSettings, digest: str, url: str, file: bytes) -> None:
     """glTF splits and reorders vertices, so the imported mesh would give another file."""
     settings.kept_collision = format_json(encode(KeptCollision(digest=digest, url=url)))
-    _store(settings, file, url)
+    if file:
+        _store(settings, file, url)
 
 
 def kept_collision(settings: ModelSettings, digest: str) -> tuple[str, bytes] | None:
@@ -72,6 +73,8 @@ def kept_collision(settings: ModelSettings, digest: str) -> tuple[str, bytes] | 
     kept = decode(KeptCollision, parse_json(stored)) if stored else None
     if not kept or kept.digest != digest:
         return None
+    if not kept.url:
+        return "", b""
     entry = settings.kept_files.get(kept.url)
     return (kept.url, entry.text["content"]) if entry and entry.text else None
 

@@ -12,6 +12,7 @@ from .tagging import reporting_changes
 from .walker import Walker
 
 MODES = "collisionModes"  # In `authoring`: each model's, where its triangles alone do not tell.
+ALL_LEAVES = "leaves"  # Automatic, which has found nothing solid.
 
 
 @reporting_changes

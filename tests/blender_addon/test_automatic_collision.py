@@ -158,8 +158,8 @@ def test_collision_is_built_once_and_is_the_same_each_time(empty_scene):
         }
 
     triangles.forget()
-    first, built = files(), list(triangles._Memory.built.values())
+    first, built = files(), list(triangles._remembered.values())
     assert files() == first
-    assert list(map(id, triangles._Memory.built.values())) == list(map(id, built))
+    assert list(map(id, triangles._remembered.values())) == list(map(id, built))
     triangles.forget()
     assert files() == first

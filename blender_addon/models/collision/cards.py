@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from bake.arrays import Array, components, dot, extent, length, sum_by, unit
+from engine_runtime.collision.mesh_file import TriangleMesh, joined_meshes
 
 _TRIANGLES = 64  # Of one card. A cut-out frond may have four times as many.
 _LEVEL, _PLUMB, _UNLIKE = 0.999, 0.005, np.cos(np.radians(15))
@@ -40,10 +41,14 @@ class Islands:
         return length(self.size)
 
 
-def island_numbers(positions: Array, triangles: Array) -> Array:
-    """For each triangle. Vertices in one place are one, however they were split."""
-    bits = (positions + np.float32(0)).view(np.uint32)  # -0 is 0.
-    key = np.zeros(len(bits), np.uint64)
+def island_numbers(meshes: list[TriangleMesh]) -> list[Array]:
+    """For each mesh's triangles. Vertices in one place are one, however they were split."""
+    if not meshes:
+        return []
+    whole = joined_meshes(meshes) if len(meshes) > 1 else meshes[0]
+    bits = (whole.positions + np.float32(0)).view(np.uint32)  # -0 is 0.
+    owners = np.arange(len(meshes), dtype=np.uint64) << np.uint64(32)
+    key = np.repeat(owners, [len(mesh.positions) for mesh in meshes])
     for axis in bits.T:
         key ^= axis
         key *= np.uint64(0x9E3779B97F4A7C15)
@@ -63,8 +68,14 @@ def island_numbers(positions: Array, triangles: Array) -> Array:
     welded = np.empty(len(key), np.int32)
     number = np.cumsum(is_leader, dtype=np.int32)[leaders] - 1
     welded[rows] = number[np.cumsum(is_first, dtype=np.int32) - 1]
-    corners = welded.take(triangles)
-    return components(corners, len(leaders))[corners[:, 0]]
+    corners = welded.take(whole.triangles)
+    numbers = components(corners, len(leaders))[corners[:, 0]]
+    ends = np.cumsum([len(mesh) for mesh in meshes])
+    return [own - own.min() for own in np.split(numbers, ends[:-1])]
+
+
+def may_hold_cards(numbers: Array) -> bool:
+    return np.count_nonzero(np.bincount(numbers) <= 4 * _TRIANGLES) > 1
 
 
 def measure(
@@ -101,17 +112,16 @@ def measure(
 
 
 def leaf_triangles(
-    positions: Array, triangles: Array, normals: Array, materials: Array, cut_outs: Array
+    mesh: TriangleMesh, normals: Array, numbers: Array, materials: Array, cut_outs: Array
 ) -> Array:
     """Whether each triangle belongs to a leaf card."""
-    numbers = island_numbers(positions, triangles)
     sizes = np.bincount(numbers)
     is_small = (sizes > 0) & (sizes <= _TRIANGLES * (4 if cut_outs.any() else 1))
-    is_leaf = np.zeros(len(triangles), bool)
+    is_leaf = np.zeros(len(mesh), bool)
     if is_small.sum() > 1:
         rows = np.flatnonzero(is_small[numbers])
         numbers = (np.cumsum(is_small) - 1)[numbers[rows]]
-        corners = positions.take(triangles[rows], axis=0)
+        corners = mesh.positions.take(mesh.triangles[rows], axis=0)
         islands = measure(corners, normals[rows], numbers, materials[rows], cut_outs)
         is_leaf[rows] = leaves(islands)[numbers]
     return is_leaf

@@ -22,7 +22,7 @@ def passable_below(
     is_floor = len(positions) and (_has_flat_top(normals, bases) or _paves(mesh, positions, bases))
     limits = [0.0 if is_floor else _PEBBLE / (high - low).max()]
     if len(mesh) <= _MOST_TRIANGLES and length(normals).all():
-        numbers = np.unique(island_numbers(mesh.positions, mesh.triangles), return_inverse=True)[1]
+        numbers = np.unique(island_numbers([mesh])[0], return_inverse=True)[1]
         islands = measure(corners, normals, numbers, np.zeros_like(numbers), np.array([is_cut_out]))
         limits.append(_as_stalks(islands, high[1] - low[1]))
         if len(islands.area) <= 4 and islands.is_sheet.all():

@@ -1,7 +1,8 @@
 """A recipe's solid triangles, in the engine's space. Each is built once, and remembered."""
 
 from collections import OrderedDict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import bpy
@@ -16,12 +17,14 @@ from ..digests import digest
 from ..shapes import IDENTITY, Part, Piece
 from ..tiles import face_slots
 from ..walker import Walker
-from .cards import leaf_triangles
+from .cards import island_numbers, leaf_triangles, may_hold_cards
 from .hulls import hull, primitive
 from .recipe import Solid, SolidRecipe
 
+NO_TRIANGLES = TriangleMesh(np.empty((0, 3), np.float32), np.empty((0, 3), np.uint32))
 _REMEMBERED_BYTES = 256 << 20
 _ENTRY_BYTES = 1000
+_BATCH_TRIANGLES = 20_000
 
 
 class Built(NamedTuple):
@@ -30,30 +33,40 @@ class Built(NamedTuple):
     leaves: int = 0  # How many triangles were left out as leaf cards.
 
 
-class _Memory:
-    built: OrderedDict[tuple[str, float, float], Built] = OrderedDict()  # noqa: RUF012
-    size = 0
+type _Key = tuple[str, float, float]
+_remembered: OrderedDict[_Key, Built] = OrderedDict()  # The least recently used first.
 
 
-def build(recipe: SolidRecipe, walker: Walker, space: Space, scale: float = 1.0) -> Built:
-    """`scale` is the model's usual one in the level, at which cards are judged."""
-    key = recipe.digest, space.metres_per_unit, scale
-    if key in _Memory.built:
-        _Memory.built.move_to_end(key)
-        return _Memory.built[key]
-    made = [_solid(solid, walker, space, scale) for solid in recipe.solids]
-    mesh = _joined([mesh for mesh, _ in made])
-    content = digest(mesh.positions, mesh.triangles)
-    _Memory.built[key] = built = Built(mesh, content, sum(leaves for _, leaves in made))
-    _Memory.size += _size(built)
-    while _Memory.size > _REMEMBERED_BYTES:
-        _Memory.size -= _size(_Memory.built.popitem(last=False)[1])
-    return built
+class _Draft(NamedTuple):
+    """A solid's triangles, before leaves and those with no area are taken out."""
+
+    solid: Solid
+    mesh: TriangleMesh
+    may_have_leaves: bool
+
+
+def build(wanted: Sequence[tuple[SolidRecipe, float]], walker: Walker, space: Space) -> list[Built]:
+    """Each comes with the model's usual scale in the level, at which its cards are judged."""
+    keys = [(recipe.digest, space.metres_per_unit, scale) for recipe, scale in wanted]
+    found = {key: _remembered.pop(key) for key in keys if key in _remembered}
+    missing = {key: recipe for key, (recipe, _) in zip(keys, wanted, strict=True)}
+    for batch in _batches({key: missing[key] for key in missing if key not in found}, space):
+        searched = [it.mesh for drafts in batch.values() for it in drafts if it.may_have_leaves]
+        islands = iter(island_numbers(searched))
+        for key, drafts in batch.items():
+            made = [_finished(it, islands, walker, key[2]) for it in drafts]
+            mesh = _joined([mesh for mesh, _ in made])
+            leaves = sum(count for _, count in made)
+            found[key] = Built(mesh, digest(mesh.positions, mesh.triangles), leaves)
+    _remembered.update(found)
+    excess = sum(map(_size, _remembered.values())) - _REMEMBERED_BYTES
+    while excess > 0:
+        excess -= _size(_remembered.popitem(last=False)[1])
+    return [found[key] for key in keys]
 
 
 def forget() -> None:
-    _Memory.built.clear()
-    _Memory.size = 0
+    _remembered.clear()
 
 
 def is_cut_out(material: bpy.types.Material | None, walker: Walker) -> bool:
@@ -70,27 +83,43 @@ def _size(built: Built) -> int:
     return built.mesh.positions.nbytes + built.mesh.triangles.nbytes + _ENTRY_BYTES
 
 
-def _solid(solid: Solid, walker: Walker, space: Space, scale: float) -> tuple[TriangleMesh, int]:
-    if solid.form == "NONE":
-        return _joined([]), 0
+def _batches(recipes: dict[_Key, SolidRecipe], space: Space) -> Iterator[dict[_Key, list[_Draft]]]:
+    """Small models are searched together, which spares most of NumPy's cost for each call."""
+    batch: dict[_Key, list[_Draft]] = {}
+    count = 0
+    for key, recipe in recipes.items():
+        batch[key] = [_draft(solid, space) for solid in recipe.solids if solid.form != "NONE"]
+        count += sum(len(draft.mesh) for draft in batch[key])
+        if count > _BATCH_TRIANGLES:
+            yield batch
+            batch, count = {}, 0
+    yield batch
+
+
+def _draft(solid: Solid, space: Space) -> _Draft:
     pieces = {piece: _triangles(piece) for piece in {part.piece for part in solid.parts}}
-    if solid.form in ("AUTO", "MESH"):
-        mesh = _joined([_placed(part, pieces[part.piece], space) for part in solid.parts])
-    else:
-        mesh = _convex(solid, pieces, space)
+    if solid.form not in ("AUTO", "MESH"):
+        return _Draft(solid, _convex(solid, pieces, space), False)
+    mesh = _joined([_placed(part, pieces[part.piece], space) for part in solid.parts])
+    return _Draft(solid, mesh, solid.form == "AUTO" and any(map(_has_open_edges, pieces)))
+
+
+def _finished(
+    draft: _Draft, islands: Iterator[Array], walker: Walker, scale: float
+) -> tuple[TriangleMesh, int]:
+    """With how many leaf triangles it lost."""
+    mesh = draft.mesh
     normals = face_normals(mesh.positions, mesh.triangles)
-    has_area = is_kept = dot(normals, normals) > 0
-    if solid.form == "AUTO" and any(map(_has_open_edges, pieces)) and has_area.any():
-        materials, cut_outs = _materials(solid.parts, walker)
-        rows = slice(None) if has_area.all() else has_area
-        positions = mesh.positions
-        if scale != 1:
-            positions, normals = positions * np.float32(scale), normals * np.float32(scale**2)
-        is_kept = has_area.copy()
-        is_kept[rows] = ~leaf_triangles(
-            positions, mesh.triangles[rows], normals[rows], materials[rows], cut_outs
-        )
-    return _only(mesh, is_kept), int(np.count_nonzero(has_area) - np.count_nonzero(is_kept))
+    is_kept = dot(normals, normals) > 0
+    if not draft.may_have_leaves or not may_hold_cards(numbers := next(islands)):
+        return _only(mesh, is_kept), 0
+    materials, cut_outs = _materials(draft.solid.parts, walker)
+    rows = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
+    judged = TriangleMesh(mesh.positions * np.float32(scale), mesh.triangles[rows])
+    normals = normals[rows] * np.float32(scale**2)
+    is_leaf = leaf_triangles(judged, normals, numbers[rows], materials[rows], cut_outs)
+    is_kept[rows] = ~is_leaf
+    return _only(mesh, is_kept), int(np.count_nonzero(is_leaf))
 
 
 def _triangles(piece: Piece) -> Array:
@@ -115,8 +144,12 @@ def _placed(part: Part, triangles: Array, space: Space) -> TriangleMesh:
 
 
 def _in_engine_space(points: Array, space: Space) -> Array:
-    axes = space.points(np.eye(3)).astype(points.dtype)
-    return (points @ axes).astype(np.float32, copy=False)
+    return np.asarray(points @ _axes(space), np.float32)
+
+
+@cache
+def _axes(space: Space) -> Array:
+    return space.points(np.eye(3)).astype(np.float32)
 
 
 def _moved(points: Array, at: Array) -> Array:
@@ -153,7 +186,7 @@ def _materials(parts: Sequence[Part], walker: Walker) -> tuple[Array, Array]:
 
 def _joined(meshes: list[TriangleMesh]) -> TriangleMesh:
     if not meshes:
-        return TriangleMesh(np.empty((0, 3), np.float32), np.empty((0, 3), np.uint32))
+        return NO_TRIANGLES
     return meshes[0] if len(meshes) == 1 else joined_meshes(meshes)
 
 
