@@ -84,7 +84,7 @@ def _restore_unseen(
     """The first object of each model."""
     placements, space, names = stored.placements, restoring.space, restoring.level.names
     matrices = space.matrices(placements.positions, placements.bases)
-    first = {}
+    first: dict[str, bpy.types.Object] = {}
     for model, rows in placements.rows_by_model().items():
         if model not in files:
             if model not in stored.meshes:

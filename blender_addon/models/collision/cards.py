@@ -34,7 +34,7 @@ class Islands:
     is_cut_out: Array
 
     def rows(self, chosen: Array) -> Self:
-        return type(self)(*(getattr(self, it.name)[chosen] for it in fields(self)))
+        return type(self)(*(getattr(self, it.name).take(chosen, axis=0) for it in fields(self)))
 
     @property
     def span(self) -> Array:
@@ -53,13 +53,7 @@ def island_numbers(meshes: list[TriangleMesh]) -> list[Array]:
         key ^= axis
         key *= np.uint64(0x9E3779B97F4A7C15)
         key ^= key >> np.uint64(29)
-    # With its row in the low bits, a plain sort does the work of a far slower argsort.
-    shift = np.uint64(len(key).bit_length())
-    key <<= shift
-    key |= np.arange(len(key), dtype=np.uint64)
-    key.sort()
-    rows = (key & ((np.uint64(1) << shift) - np.uint64(1))).astype(np.int32)
-    key >>= shift
+    key, rows = _sorted(key)
     is_first = np.concatenate(([True], key[1:] != key[:-1]))
     # Numbered in the mesh's own order, in which joining takes few rounds.
     leaders = rows[is_first]
@@ -74,8 +68,20 @@ def island_numbers(meshes: list[TriangleMesh]) -> list[Array]:
     return [own - own.min() for own in np.split(numbers, ends[:-1])]
 
 
+def _sorted(key: Array) -> tuple[Array, Array]:
+    """The keys in order, less their highest bits, and the row that each came from."""
+    # With its row in the low bits, a plain sort does the work of a far slower argsort.
+    shift = np.uint64(len(key).bit_length())
+    key <<= shift
+    key |= np.arange(len(key), dtype=np.uint64)
+    key.sort()
+    rows = (key & ((np.uint64(1) << shift) - np.uint64(1))).astype(np.int32)
+    key >>= shift
+    return key, rows
+
+
 def may_hold_cards(numbers: Array) -> bool:
-    return np.count_nonzero(np.bincount(numbers) <= 4 * _TRIANGLES) > 1
+    return bool(np.count_nonzero(np.bincount(numbers) <= 4 * _TRIANGLES) > 1)
 
 
 def measure(
@@ -83,15 +89,15 @@ def measure(
 ) -> Islands:
     """`numbers` run from 0 with no gap. `cut_outs` is by material, and the rest by triangle."""
     count = int(numbers.max()) + 1
-    doubled, total = length(normals), sum_by(numbers, normals, count)
+    doubled, total = length(normals), sum_by(numbers, normals, count).astype(np.float32)
     area, upward = np.bincount(numbers, doubled), np.abs(normals[:, 1])
     sample = np.zeros(count, np.intp)
     sample[numbers] = np.arange(len(numbers))
-    way = unit(normals[sample].astype(np.float64))
+    way = unit(normals.take(sample, axis=0))
     # A sheet's normals do not cancel, unless it is flat and backed by a copy of itself.
     is_open = length(total) > 0.25 * area
-    is_flat = np.bincount(numbers, np.abs(dot(normals, way[numbers]))) > 0.999 * area
-    way[is_open] = unit(total[is_open])
+    is_flat = np.bincount(numbers, np.abs(dot(normals, way.take(numbers, axis=0)))) > 0.999 * area
+    way = np.where(is_open[:, None], unit(total), way)
     low, high = np.full((3, count), np.inf, np.float32), np.full((3, count), -np.inf, np.float32)
     for axis, (a, b, c) in enumerate(corners.astype(np.float32, copy=False).T):
         np.minimum.at(low[axis], numbers, np.minimum(np.minimum(a, b), c))
@@ -99,8 +105,8 @@ def measure(
     is_cut_out = cut_outs[materials[sample]]
     is_simple = np.bincount(numbers) <= np.where(is_cut_out, 4 * _TRIANGLES, _TRIANGLES)
     return Islands(
-        middle=(low + high).T / 2,
-        size=(high - low).T,
+        middle=np.ascontiguousarray((low + high).T) / 2,
+        size=np.ascontiguousarray((high - low).T),
         way=way,
         area=area / 2,
         level=np.bincount(numbers, doubled * (upward > _LEVEL * doubled)) / area,
@@ -121,8 +127,8 @@ def leaf_triangles(
     if is_small.sum() > 1:
         rows = np.flatnonzero(is_small[numbers])
         numbers = (np.cumsum(is_small) - 1)[numbers[rows]]
-        corners = mesh.positions.take(mesh.triangles[rows], axis=0)
-        islands = measure(corners, normals[rows], numbers, materials[rows], cut_outs)
+        corners = mesh.positions.take(mesh.triangles.take(rows, axis=0), axis=0)
+        islands = measure(corners, normals.take(rows, axis=0), numbers, materials[rows], cut_outs)
         is_leaf[rows] = leaves(islands)[numbers]
     return is_leaf
 
@@ -133,7 +139,7 @@ def leaves(islands: Islands) -> Array:
     is_card = islands.is_sheet & (is_narrow | (islands.is_cut_out & (islands.area < CUT_OUT_AREA)))
     rows, is_leaf = np.flatnonzero(is_card), np.zeros(len(is_card), bool)
     if len(rows) > 1:
-        rows = rows[_neighbourly_order(islands.middle[rows], islands.material[rows])]
+        rows = rows[_neighbourly_order(islands.middle.take(rows, axis=0), islands.material[rows])]
         is_leaf[rows] = _leaves_in_order(islands.rows(rows))
     return is_leaf
 
@@ -190,7 +196,8 @@ def _leaves_in_order(cards: Islands) -> Array:
 def _neighbourly_order(points: Array, materials: Array) -> Array:
     """By material, and then along Morton's curve."""
     low, high = extent(points)
-    cells = ((points - low) * (65535 / max((high - low).max(), 1e-9))).astype(np.uint64)
+    bits = min(16, (64 - len(points).bit_length() - int(materials.max()).bit_length()) // 3)
+    cells = ((points - low) * ((2**bits - 1) / max((high - low).max(), 1e-9))).astype(np.uint64)
     for shift, mask in (
         (16, 0xFF0000FF),
         (8, 0xF00F00F00F),
@@ -199,4 +206,4 @@ def _neighbourly_order(points: Array, materials: Array) -> Array:
     ):
         cells = (cells | cells << np.uint64(shift)) & np.uint64(mask)
     code = cells[:, 0] | cells[:, 2] << np.uint64(1) | cells[:, 1] << np.uint64(2)
-    return np.argsort(code | materials.astype(np.uint64) << np.uint64(48), kind="stable")
+    return _sorted(code | materials.astype(np.uint64) << np.uint64(3 * bits))[1]

@@ -56,7 +56,8 @@ class Recipes:
             return SolidRecipe(mode, (Solid(mode, shape.parts),) if mode in MESH_MODES else ())
         if solids := self._of_whole(shape):
             return SolidRecipe(CUSTOM, solids)
-        found, plain = [], []
+        found: list[Solid] = []
+        plain = []
         for part in shape.parts:
             if (asked := self._asked_for(part)) is None:
                 plain.append(part)

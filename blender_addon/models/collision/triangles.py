@@ -144,12 +144,17 @@ def _placed(part: Part, triangles: Array, space: Space) -> TriangleMesh:
 
 
 def _in_engine_space(points: Array, space: Space) -> Array:
-    return np.asarray(points @ _axes(space), np.float32)
+    """By columns, since a product of matrices this tall keeps BLAS's threads spinning."""
+    converted = np.empty(points.shape, np.float32)
+    for source, target, factor in _axes(space):
+        np.multiply(points[:, source], factor, out=converted[:, target])
+    return converted
 
 
 @cache
-def _axes(space: Space) -> Array:
-    return space.points(np.eye(3)).astype(np.float32)
+def _axes(space: Space) -> list[tuple[int, int, float]]:
+    matrix = space.points(np.eye(3))
+    return [(row, to, float(matrix[row, to])) for row, to in np.argwhere(matrix).tolist()]
 
 
 def _moved(points: Array, at: Array) -> Array:
