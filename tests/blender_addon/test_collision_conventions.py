@@ -50,7 +50,6 @@ def test_convex_fills_dents_and_takes_flat_and_degenerate_meshes():
     sheets("Line", [quad((0, 0, 0), (1, 0))])
     sheets("Point", [quad((0, 0, 0), (0, 0))])
     select(*bpy.data.objects)
-    bpy.context.scene.fieldwalk.data_version = DATA_VERSION
     bpy.ops.fieldwalk.set_collision(mode="CONVEX")
     found = solid_corners()
     assert sorted(found) == ["flat", "ring"]
