@@ -11,20 +11,24 @@ from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 from engine_runtime.rng import fnv
 
+from ..core.columns import column
 from ..core.mirroring import Mirror, scale_defaults
+from ..core.ownership import remove_unused
 from ..core.reading import Reading
 from ..core.restoring import Restoring
 from ..core.scene import is_level, new_object, select_only, world_matrix
 from ..core.space import Space, tidy, yaw
 from ..core.undoing import note_unrecorded_link
 from ..models.choice import ModelChoice, source_named
+from ..models.digests import digest
 from ..models.settings import GEOMETRY_TYPES, instanced_collection
 from ..models.walker import pose_of
 from ..props.grounding import settle, standing_matrix
-from ..props.instancer import write_instances
+from ..props.instancer import holds_instances, stop_instancing, write_instances
 from ..terrain.current import current_ground
 
 PLACED_FIELDS = ("id", "position", "rotation_y", "scale", "model")
+_AS_MADE = "fieldwalk_as_made"  # On a stand-in's mesh, to tell whether it was edited since.
 
 
 class Actor(Mirror):
@@ -72,18 +76,16 @@ class Actor(Mirror):
             wanted = f"model {fnv(str(layout))}"
         if wanted == self.shown:
             return
-        old = [obj.data, *obj.data.materials]
-        for modifier in [item for item in obj.modifiers if item.type == "NODES"]:
-            old.append(modifier.node_group)
-            obj.modifiers.remove(modifier)
+        old = obj.data
+        stop_instancing(obj)
         self.shown = wanted
         obj.data = bpy.data.meshes.new(obj.name) if parts else self.stand_in(space)
         note_unrecorded_link()
         if parts:
             write_instances(obj, [part for part, _ in parts], range(len(parts)), _centred(parts))
-        for block in dict.fromkeys(old):
-            if block and not block.users:
-                bpy.data.batch_remove([block])
+        else:
+            obj.data[_AS_MADE] = _content(obj.data)
+        _retire(old)
 
 
 class AddActor:
@@ -161,6 +163,25 @@ def draw_placing(layout: bpy.types.UILayout, settings: Actor) -> None:
     sub = row.row()
     sub.active = grounding.on_ground
     sub.prop(grounding, "ground_offset", text="")
+
+
+def _content(mesh: bpy.types.Mesh) -> str:
+    materials = [material and material.name for material in mesh.materials]
+    return digest(column(mesh.vertices, "co", 3), len(mesh.polygons), materials)
+
+
+def _retire(mesh: bpy.types.Mesh) -> None:
+    """One that the designer assigned or edited stays in the file."""
+    if mesh.users:
+        return
+    if mesh.get(_AS_MADE) == _content(mesh):
+        paints = list(mesh.materials)
+        remove_unused([mesh])
+        remove_unused(paints)
+    elif not any(mesh.materials) and (not mesh.vertices or holds_instances(mesh)):
+        remove_unused([mesh])
+    else:
+        mesh.use_fake_user = True
 
 
 def _parts(source: bpy.types.ID, depth: int = 0) -> list[tuple[bpy.types.Object, Floats]]:

@@ -14,6 +14,7 @@ from engine_runtime.world.placement import model_matrix
 
 from ..core.interface import LevelOperator
 from ..core.jobs import JobOperator, Steps
+from ..core.ownership import hand_over, move_out, remove_objects
 from ..core.reading import Reading
 from ..core.scene import GENERATED, world_matrix
 from ..core.space import Space
@@ -28,6 +29,8 @@ from . import status
 
 _COLLECTION = "Shown Levels"
 _STOOD_IN_FOR = "fieldwalk_stood_in_for"  # On that collection: each object and its display type.
+_SHOWN = "fieldwalk_shown"  # A mark on each object, and on the collection a list of them.
+_MATERIALS = "fieldwalk_materials"  # On the collection: those that came from baked files.
 _MOST_COPIES = 2000
 
 type _Copies = list[tuple[str, Floats]]  # A model, and its world matrix.
@@ -41,16 +44,24 @@ def clear(scene: bpy.types.Scene) -> None:
     if not (collection := shown_collection(scene)):
         return
     for entry in collection[_STOOD_IN_FOR]:
-        if obj := entry.get("object"):
+        if (obj := entry.get("object")) and obj.display_type == "BOUNDS":
             obj.display_type = entry["display"]
-    made = [obj for obj in collection.objects if obj.fieldwalk.role == GENERATED]
-    for obj in set(collection.objects).difference(made):  # The designer put it here.
-        if obj.name not in scene.collection.objects:
-            scene.collection.objects.link(obj)
-    meshes = {obj.data for obj in made}
-    materials = {material for mesh in meshes for material in mesh.materials if material}
-    bpy.data.batch_remove([collection, *made, *meshes])
+    made = _listed(collection, _SHOWN)
+    # A duplicate has the mark but is not listed. One that was taken elsewhere is wanted too.
+    homes = (scene.collection, *(it for it in bpy.data.collections if it != collection))
+    ours = made - {obj for home in homes for obj in home.objects}
+    for obj in scene.objects:
+        if _SHOWN in obj and obj not in ours:
+            hand_over(obj, _SHOWN)
+    move_out(collection, scene, ours)
+    materials = _listed(collection, _MATERIALS)
+    bpy.data.collections.remove(collection)
+    remove_objects(ours)
     remove_materials([material for material in materials if not material.users])
+
+
+def _listed(collection: bpy.types.Collection, key: str) -> set[Any]:
+    return {entry.get("block") for entry in collection.get(key, ())} - {None}
 
 
 def clear_all(*_: Any) -> None:
@@ -174,12 +185,16 @@ def _show(
         config = loaded.level.models[model]
         if mesh := meshes.mesh(config.urls[min(level, len(config.urls) - 1)]):
             obj = bpy.data.objects.new(f"Level {level}: {len(mesh.loop_triangles):,} tris", mesh)
-            obj.fieldwalk.role, obj.show_name = GENERATED, len(copies) == 1
+            obj.fieldwalk.role, obj.show_name, obj[_SHOWN] = GENERATED, len(copies) == 1, True
             own = model_matrix(config)
             fitting = Matrix(Space().matrices(own[:3, 3], own[:3, :3]).tolist())
             obj.matrix_basis = aside @ Matrix(matrix.tolist()) @ to_units @ fitting
             collection.objects.link(obj)
             note_unrecorded_link()
+    collection[_SHOWN] = [{"block": obj} for obj in collection.objects]
+    used = {material for obj in collection.objects for material in obj.data.materials if material}
+    baked = (material for material in used if material.session_uid > collection.session_uid)
+    collection[_MATERIALS] = [{"block": material} for material in baked]
 
 
 CLASSES = (FIELDWALK_OT_show_lod, FIELDWALK_OT_hide_lods)

@@ -70,5 +70,6 @@ def _png(result: bpy.types.Image, scene: bpy.types.Scene, path: Path) -> bytes:
 
 
 def is_still(path: Path) -> bool:
-    """Blender notes the camera's name in the file."""
-    return bool(re.search(rb"tEXtCamera\0[ -~]*Eye", first_bytes(path, 4096)))
+    """Blender notes the names of the scene and its camera in the file."""
+    notes, names = first_bytes(path, 4096), (rb"Scene\0Fieldwalk Play", rb"Camera\0Eye")
+    return all(re.search(rb"tEXt" + name, notes) for name in names)

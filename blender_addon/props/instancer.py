@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from engine_runtime.records import Floats
 
 from ..core.columns import set_column
+from ..core.ownership import remove_objects, remove_unused
 from ..core.undoing import note_unrecorded_link
 
 _MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
@@ -18,6 +19,9 @@ def write_instances(
     obj: bpy.types.Object, sources: Sequence[bpy.types.ID], picks: ArrayLike, matrices: Floats
 ) -> None:
     """`sources[picks[n]]`, an object or a collection, is drawn at `matrices[n]`."""
+    if obj.data.users > 1:  # A duplicate shares it, and must not change.
+        obj.data = bpy.data.meshes.new(obj.data.name)
+        note_unrecorded_link()
     mesh = obj.data
     mesh.clear_geometry()
     mesh.vertices.add(len(matrices))
@@ -28,18 +32,42 @@ def write_instances(
         set_column(mesh.attributes.new(_BASIS, "FLOAT4X4", "POINT").data, "value", bases)
         set_column(mesh.attributes.new(_PICK, "INT", "POINT").data, "value", picks)
     mesh.update()
-    modifier = obj.modifiers.get(_MODIFIER) or obj.modifiers.new(_MODIFIER, "NODES")
-    if modifier.node_group is None:
+    if not (modifier := next(iter(_own_modifiers(obj)), None)):
+        modifier = obj.modifiers.new(_MODIFIER, "NODES")
+        obj.modifiers.move(obj.modifiers.find(modifier.name), 0)
+    if modifier.node_group is None or modifier.node_group.users > 1:
         modifier.node_group = _new_tree()
     if _sources_of(modifier.node_group) != list(sources):
         _set_sources(modifier.node_group, sources)
         note_unrecorded_link()
 
 
+def stop_instancing(obj: bpy.types.Object) -> None:
+    """The designer's own modifiers stay."""
+    for modifier in _own_modifiers(obj):
+        tree = modifier.node_group
+        obj.modifiers.remove(modifier)
+        remove_unused([tree])
+
+
 def remove_instancer(obj: bpy.types.Object) -> None:
-    parts = [obj.data, *(item.node_group for item in obj.modifiers if item.type == "NODES")]
-    bpy.data.objects.remove(obj)
-    bpy.data.batch_remove([part for part in parts if part and not part.users])
+    stop_instancing(obj)
+    remove_objects([obj])
+
+
+def holds_instances(mesh: bpy.types.Mesh) -> bool:
+    return not mesh.edges and _BASIS in mesh.attributes
+
+
+def _own_modifiers(obj: bpy.types.Object) -> list[bpy.types.Modifier]:
+    """Known by the tree, and by either name, since the designer may have changed the other."""
+    found = []
+    for modifier in (it for it in obj.modifiers if it.type == "NODES"):
+        tree = modifier.node_group
+        is_named = any(it.name.startswith(_MODIFIER) for it in (modifier, tree) if it)
+        if is_named and (tree is None or "Choices" in tree.nodes):
+            found.append(modifier)
+    return found
 
 
 def _new_tree() -> bpy.types.NodeTree:

@@ -18,6 +18,7 @@ from engine_runtime.records import Floats
 from engine_runtime.world.world import World
 
 from ..core.interface import redraw_viewports
+from ..core.ownership import hand_over
 from ..core.reading import Reading, evaluated_depsgraph
 from ..core.scene import GENERATED, is_readable_level, new_object, objects_with_role
 from ..markers import read as markers
@@ -109,10 +110,11 @@ def _draw(
         if model in families:
             rows.setdefault(source_id(identifier), {}).setdefault(model, []).append(row)
     previews: dict[str, bpy.types.Object] = {}
-    for obj in objects_with_role(scene, GENERATED):
-        owner = obj.get(_OWNER)
-        if owner is not None and (owner not in rows or previews.setdefault(owner, obj) != obj):
-            remove_instancer(obj)
+    for obj in sorted(objects_with_role(scene, GENERATED), key=lambda obj: obj.session_uid):
+        if (owner := obj.get(_OWNER)) is not None and previews.setdefault(owner, obj) != obj:
+            hand_over(obj, _OWNER, _DIGEST)  # A duplicate is younger than its original.
+    for owner in previews.keys() - rows.keys():
+        remove_instancer(previews[owner])
 
     placed = glance.space.matrices(instances.positions, instances.bases)
     for owner in rows.keys() & owners.keys():

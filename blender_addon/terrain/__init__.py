@@ -4,7 +4,7 @@ import bpy
 from bpy.props import PointerProperty
 
 from ..core.feature import Feature
-from . import conversion, current, opening, operators, overlay, panels, placing, properties
+from . import conversion, current, opening, operators, overlay, panels, placing, preview, properties
 
 
 def _stop() -> None:
@@ -37,6 +37,7 @@ FEATURE = Feature(
         ("undo_post", current.after_undo),
         ("redo_post", current.after_undo),
         ("load_post", current.after_loading),
+        ("save_pre", preview.spare_the_designers),
         ("render_init", current.before_rendering),
     ),
     overlays=(overlay.draw_slopes,),

@@ -1,8 +1,8 @@
 """The meshes that show the ground. They cannot be selected, and are never saved."""
 
 from dataclasses import replace
-from functools import partial
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -15,6 +15,7 @@ from engine_runtime.world.parts import Kind, Part, PartKey
 from engine_runtime.world.surfaces import Surfaces
 from engine_runtime.world.world import World
 
+from ..core.ownership import hand_over, move_out, remove_objects, remove_unused
 from ..core.scene import GENERATED
 from ..core.space import Space
 from ..core.surfaces import write_surface
@@ -23,6 +24,7 @@ from .paths import Paths
 from .tracker import PREVIEW_KEY
 
 _STAMP, _LAYOUT = "fieldwalk_stamp", "fieldwalk_layout"
+_ORIGINAL = "fieldwalk_original"  # A session_uid, which in a duplicate is not its own.
 
 
 class Previewed(NamedTuple):
@@ -60,6 +62,8 @@ class Preview:
             return False
         has_changed, space = landscape is not self._landscape, Space.of(scene)
         collection = preview_collection(scene) or _new_collection(scene)
+        if collection.children or not all(map(_is_untouched, collection.objects)):
+            spare_the_designers()
         if len(collection.objects) != len(self._shown) or space != self._space:
             self._shown = {}
             _remove_orphans()
@@ -69,16 +73,8 @@ class Preview:
         surfaces = self.world.surfaces
         parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in surfaces.parts.items()}
         parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
-        objects = {}
-        for obj in list(collection.objects):
-            name = obj.get(PREVIEW_KEY)
-            if name in parts and name not in objects:
-                objects[name] = obj
-            elif name:
-                bpy.data.batch_remove([obj, obj.data] if obj.data.users == 1 else [obj])
-            else:  # The designer's own, which would not be saved here.
-                scene.collection.objects.link(obj)
-                collection.objects.unlink(obj)
+        objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
+        remove_objects([obj for name, obj in objects.items() if name not in parts])
         for name, (part, casts_shadow) in parts.items():
             if self._shown.get(name) is not part:
                 obj = objects.get(name) or _new_object(collection, name, casts_shadow)
@@ -118,9 +114,48 @@ def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
 
 
 def remove_previews() -> None:
-    objects = [obj for obj in bpy.data.objects if PREVIEW_KEY in obj]
-    collections = [item for item in bpy.data.collections if PREVIEW_KEY in item]
-    bpy.data.batch_remove([*objects, *{obj.data for obj in objects}, *collections])
+    spare_the_designers()
+    remove_objects([obj for obj in bpy.data.objects if PREVIEW_KEY in obj])
+    bpy.data.batch_remove([item for item in bpy.data.collections if PREVIEW_KEY in item])
+
+
+def spare_the_designers(*_: Any) -> None:
+    """Part from the preview whatever the designer has made of it or put in it, so that it lasts."""
+    for scene in bpy.data.scenes:
+        for item in scene.collection.children_recursive:
+            if item.get(PREVIEW_KEY) == str(scene.session_uid) and not _is_original(item):
+                item.is_runtime_data = item.hide_select = False
+                del item[PREVIEW_KEY], item[_ORIGINAL]
+        if collection := preview_collection(scene):
+            move_out(collection, scene, set(filter(_is_original, collection.objects)))
+    lasting_copy = cache(_lasting_copy)
+    for obj in bpy.data.objects:
+        if PREVIEW_KEY in obj and any(PREVIEW_KEY not in it for it in obj.users_collection):
+            for home in (it for it in obj.users_collection if PREVIEW_KEY in it):
+                home.objects.unlink(obj)
+            hand_over(obj, PREVIEW_KEY, _ORIGINAL)
+        if obj.type == "MESH" and _STAMP in obj.data and obj.fieldwalk.role != GENERATED:
+            obj.data = lasting_copy(obj.data)
+            note_unrecorded_link()
+
+
+def _is_original(block: bpy.types.ID) -> bool:
+    return block.get(_ORIGINAL) == str(block.session_uid)
+
+
+def _is_untouched(obj: bpy.types.Object) -> bool:
+    return _is_original(obj) and obj.users == obj.data.users == 1
+
+
+def _lasting_copy(mesh: bpy.types.Mesh) -> bpy.types.Mesh:
+    copy = mesh.copy()
+    copy.name, copy.is_runtime_data = mesh.name.lstrip("."), False
+    del copy[_STAMP], copy[_LAYOUT]
+    for slot, material in enumerate(copy.materials):
+        if material and material.is_runtime_data:
+            own = copy.materials[slot] = material.copy()
+            own.name, own.is_runtime_data = material.name.lstrip("."), False
+    return copy
 
 
 def show_ground_colours(shading: bpy.types.View3DShading) -> None:
@@ -148,8 +183,8 @@ def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
 
 def _remove_orphans() -> None:
     """What is left when the designer deletes a part of the preview."""
-    bpy.data.batch_remove([obj for obj in bpy.data.objects if not obj.users and PREVIEW_KEY in obj])
-    bpy.data.batch_remove([mesh for mesh in bpy.data.meshes if not mesh.users and _STAMP in mesh])
+    remove_unused(obj for obj in bpy.data.objects if _is_original(obj))
+    remove_unused(mesh for mesh in bpy.data.meshes if _STAMP in mesh)
 
 
 def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
@@ -157,6 +192,7 @@ def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
         scene.collection.children.unlink(copied)  # It came with a copy of another scene.
     collection = bpy.data.collections.new("Ground Preview")
     collection[PREVIEW_KEY] = str(scene.session_uid)
+    collection[_ORIGINAL] = str(collection.session_uid)
     collection.is_runtime_data = collection.hide_select = True
     scene.collection.children.link(collection)
     note_unrecorded_link()
@@ -167,7 +203,7 @@ def _new_object(
     collection: bpy.types.Collection, name: str, casts_shadow: bool
 ) -> bpy.types.Object:
     obj = bpy.data.objects.new(f".{name}", bpy.data.meshes.new(f".{name}"))
-    obj[PREVIEW_KEY], obj.fieldwalk.role = name, GENERATED
+    obj[PREVIEW_KEY], obj[_ORIGINAL], obj.fieldwalk.role = name, str(obj.session_uid), GENERATED
     obj.is_runtime_data = obj.data.is_runtime_data = obj.hide_select = True
     obj.visible_shadow = casts_shadow
     collection.objects.link(obj)
