@@ -10,7 +10,7 @@ from blender_addon.demo import plants
 from blender_addon.models.collision import triangles
 from blender_addon.props.instancer import write_instances
 from engine_runtime.world.world import World
-from tests.support.props import add, imported, linked_copy
+from tests.support.props import add, gather, imported, instance, linked_copy
 from tests.support.solids import UPRIGHT, bounds, box_sides, crown, quad, sheets, solid_corners
 
 pytestmark = pytest.mark.usefixtures("empty_scene")
@@ -113,7 +113,13 @@ def test_instanced_building_parts_stay_solid():
     instanced(add("cylinder", "Post", radius=0.03, depth=1), grid)
     panel = sheets("Panel", [quad((0, 0, 0), turn=(UPRIGHT, 0, 0))], cut_out=True)
     instanced(panel, [ring(4, it, 0) for it in TURNS], [(0, 0, it + UPRIGHT) for it in TURNS])
-    expected = dict.fromkeys(("tile", "paver", "cobble", "step", "post"), 64) | {"panel": 24}
+    instanced(
+        sheets("Pane", [quad((0, 0, 0), (0.3, 0.3), (UPRIGHT, 0, 0))]), grid[:, (0, 2, 1)] / 3
+    )
+    instanced(add("plane", "Tread", size=0.3), (grid + grid[:, (2, 2, 1)] / 2) * 0.3)
+    expected = dict.fromkeys(("tile", "pane", "tread", "paver", "cobble", "step", "post"), 64) | {
+        "panel": 24
+    }
     assert solid_copies() == expected
 
 
@@ -127,6 +133,7 @@ def test_instanced_grass_leaves_and_pebbles_are_not_solid_but_a_boulder_is():
         sheets("Card", [quad((0, 0, 0), (0.4, 0.4), (UPRIGHT, 0, 0))], cut_out=True), places, turns
     )
     instanced(add("plane", "Leaf", size=0.25), *random.uniform(-1, 1, (2, 100, 3)) * [[[1]], [[3]]])
+    instanced(add("plane", "Level Leaf", size=0.25), random.uniform(-1, 1, (100, 3)))
     assert solid_copies() == {"rock": 1}
 
 
@@ -163,3 +170,12 @@ def test_collision_is_built_once_and_is_the_same_each_time(empty_scene):
     assert list(map(id, triangles._remembered.values())) == list(map(id, built))
     triangles.forget()
     assert files() == first
+
+
+def test_a_whole_tree_of_instanced_cards_collides_by_its_trunk():
+    leaf, random = add("plane", "Leaf", size=0.3), np.random.default_rng(2)
+    instanced(leaf, *random.uniform(-1, 1, (2, 80, 3)) * [[[1]], [[3]]])
+    tree = gather("Tree", add("cube", "Trunk", size=0.4), bpy.data.objects["Leaf Copies"])
+    tree.fieldwalk_model.is_whole = True
+    instance(tree, "Oak")
+    assert {key: len(corners) for key, corners in solid_corners().items()} == {"oak": 12}

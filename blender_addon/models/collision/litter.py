@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bake.arrays import Array, face_normals, length, unit
+from bake.arrays import Array, dot, equal_rows, face_normals, length, unit
 from engine_runtime.collision.mesh_file import TriangleMesh
 
 from .cards import SMALL_AREA, Islands, island_numbers, leaves, measure
@@ -18,15 +18,24 @@ def passable_below(
 ) -> float:
     """The scale under which a copy is not solid, or 0. A scatter's copies are not given."""
     low, high = mesh.bounds
-    corners, normals = mesh.corners(), face_normals(mesh.positions, mesh.triangles)
-    is_floor = len(positions) and (_has_flat_top(normals, bases) or _paves(mesh, positions, bases))
-    limits = [0.0 if is_floor else _PEBBLE / (high - low).max()]
+    normals = face_normals(mesh.positions, mesh.triangles)
+    card, limits = None, [0.0]
     if len(mesh) <= _MOST_TRIANGLES and length(normals).all():
-        numbers = np.unique(island_numbers([mesh])[0], return_inverse=True)[1]
-        islands = measure(corners, normals, numbers, np.zeros_like(numbers), np.array([is_cut_out]))
+        numbers = island_numbers([mesh])[0]
+        numbers = np.unique(numbers, return_inverse=True)[1]
+        one_material = np.zeros_like(numbers), np.array([is_cut_out])
+        islands = measure(mesh.corners(), normals, numbers, *one_material)
         limits.append(_as_stalks(islands, high[1] - low[1]))
         if len(islands.area) <= 4 and islands.is_sheet.all():
-            limits.append(_as_card(islands.rows(islands.area.argmax()[None]), positions, bases))
+            card = islands.rows(islands.area.argmax()[None])
+            limits.append(_as_card(card, positions, bases))
+    if not len(positions):
+        is_surface = False
+    elif card and np.ptp(mesh.positions @ card.way[0]) < 0.01 * card.span[0]:
+        is_surface = _tiles_a_plane(card, positions, bases)
+    else:
+        is_surface = _has_flat_top(normals, bases) or _paves(mesh, positions, bases)
+    limits.append(0.0 if is_surface else _PEBBLE / (high - low).max())
     return float(f"{max(limits):.3g}")
 
 
@@ -54,6 +63,15 @@ def _paves(mesh: TriangleMesh, positions: Array, bases: Array) -> bool:
     cells = np.floor(positions / cell) @ (1, 2**17, 2**34)
     _, groups, counts = np.unique(cells, return_inverse=True, return_counts=True)
     return bool(np.median(counts[groups]) * width * depth > 0.5 * cell**2)
+
+
+def _tiles_a_plane(card: Islands, positions: Array, bases: Array) -> bool:
+    """Whether most copies of a flat card have another beside them in their own plane."""
+    ways, middles = unit(_cofactors(bases) @ card.way[0]), positions + bases @ card.middle[0]
+    cell = 4 * max(float(card.span[0] * np.median(scales_of(bases))), 1e-6)
+    planes = np.round(np.column_stack([ways * 20, dot(ways, middles) * 100]))
+    groups = equal_rows([planes, np.floor(middles / cell)])[1]
+    return bool(np.mean(np.bincount(groups)[groups] > 2) > 0.5)
 
 
 def _as_stalks(islands: Islands, height: float) -> float:

@@ -88,6 +88,10 @@ def markers_are_drawn(window):
 def a_box_is_dragged(window, tree):
     select(window, tree)
     with window.viewport():
+        ops.find_collision()
+    yield from window.show_sidebar("FIELDWALK_PT_model")
+    yield from window.screenshot("props-automatic")
+    with window.viewport():
         ops.add_collision_box(center=(0, 0, 1.25), size=(1.2, 1.2, 2.5))
     look_at(window, tree, (4, -13, 4), (1.5, 0, 3))
     yield from window.show_sidebar("FIELDWALK_PT_prop", "FIELDWALK_PT_model")
