@@ -51,6 +51,7 @@ class FIELDWALK_PT_collision(ModelSubpanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.model_layout(context)
         grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+        grid.use_property_split = False
         for mode in ("AUTO", "MESH", "CONVEX", "NONE", "BOUNDS", "BOXES"):
             grid.prop_enum(settings, "collision", mode)
         if settings.collision == "BOXES":
