@@ -60,8 +60,9 @@ def find_program(name: str) -> Program:
 
 
 def set_up() -> None:
-    if not shutil.which("Xvfb"):
-        _install("xvfb")
+    for program in ("Xvfb", "xdotool"):
+        if not shutil.which(program):
+            _install(program.lower())
     if os.environ.get("FIELDWALK_BLENDER") or _COMPLETE.exists():
         return
     print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
@@ -83,7 +84,7 @@ def make_tree(tree: Path, suite: str, *packages: str) -> None:
 
 def _require_root() -> None:
     if not shutil.which("apt-get") or os.geteuid() != 0:
-        raise Unavailable("it takes root on Debian; else install Xvfb and set FIELDWALK_BLENDER")
+        raise Unavailable("it takes root on Debian; else install Xvfb and xdotool, and set FIELDWALK_BLENDER")
 
 
 def _install(package: str) -> None:

@@ -100,6 +100,13 @@ class Window:
         request.touch()
         yield from self.until(lambda: not request.exists())
 
+    def xdotool(self, *arguments):
+        """Real input, for a test that passes `simulates_events=False`."""
+        request = JOB / "xdotool"
+        request.with_suffix(".new").write_text(" ".join(arguments), encoding="utf-8")
+        request.with_suffix(".new").rename(request)
+        yield from self.until(lambda: not request.exists())
+
     def open_panels(self):
         """Unfold all our panels. Call it before the sidebar is first shown."""
         panels = self._panels()
@@ -133,7 +140,8 @@ def steps():
     window.install(JOB / "fieldwalk.zip")
     bpy.data.batch_remove(list(bpy.data.objects))
     yield from window.frames(1)
-    window.move_to(*window.centre)
+    if bpy.app.use_event_simulate:
+        window.move_to(*window.centre)
     yield from runpy.run_path(str(JOB / "scenario.py"))["scenario"](window)
 
 

@@ -36,7 +36,7 @@ def virtual_display(width, height):
 
 
 def run_scenario(
-    blender, job, archive, scenario, *, size=(1280, 800), environment=None, audio="None"
+    blender, job, archive, scenario, *, size=(1280, 800), environment=None, audio="None", simulates_events=True
 ):
     """Fails unless the scenario ends well and nothing in Blender printed a traceback."""
     shutil.copy(archive, job / "fieldwalk.zip")
@@ -54,7 +54,8 @@ def run_scenario(
     if blender.root:  # Debian's Blender has no meshoptimizer of its own.
         variables["FIELDWALK_MESHOPTIMIZER"] = shutil.copy(find_library().path, job)
     command = [
-        *(*blender.command, "--factory-startup", "-setaudio", audio, "--enable-event-simulate"),
+        *(*blender.command, "--factory-startup", "-setaudio", audio),
+        *["--enable-event-simulate"] * simulates_events,  # Blender then ignores real ones.
         *("-p", "0", "0", *map(str, size), "--python", str(job / "driver.py")),
     ]
     SCREENSHOTS.mkdir(parents=True, exist_ok=True)
@@ -62,7 +63,7 @@ def run_scenario(
     with virtual_display(*size) as display, log.open("wb") as output:
         variables |= {"DISPLAY": display, "WAYLAND_DISPLAY": ""} | (environment or {})
         with subprocess.Popen(command, env=variables, stdout=output, stderr=output) as process:
-            _serve_screenshots(process, job, display)
+            _serve_requests(process, job, display)
 
     printed = log.read_text(encoding="utf-8", errors="replace")
     outcome = job / "outcome.txt"
@@ -71,12 +72,16 @@ def run_scenario(
     assert "Traceback (most recent" not in printed, printed[-4000:]
 
 
-def _serve_screenshots(process, job, display):
+def _serve_requests(process, job, display):
     deadline = time.monotonic() + TIMEOUT_SECONDS
     try:
         while process.poll() is None and time.monotonic() < deadline:
             for request in job.glob("*.request"):
                 ImageGrab.grab(xdisplay=display).save(SCREENSHOTS / f"{request.stem}.png")
+                request.unlink()
+            if (request := job / "xdotool").exists():
+                command = ["xdotool", *request.read_text(encoding="utf-8").split()]
+                subprocess.run(command, env=os.environ | {"DISPLAY": display}, check=True)
                 request.unlink()
             time.sleep(0.05)
     finally:
