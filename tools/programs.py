@@ -84,7 +84,7 @@ def make_tree(tree: Path, suite: str, *packages: str) -> None:
 
 def _require_root() -> None:
     if not shutil.which("apt-get") or os.geteuid() != 0:
-        raise Unavailable("it takes root on Debian; else install Xvfb and xdotool, and set FIELDWALK_BLENDER")
+        raise Unavailable("it takes root on Debian, or Xvfb, xdotool and FIELDWALK_BLENDER")
 
 
 def _install(package: str) -> None:

@@ -27,6 +27,7 @@ _FACTORY_VIEW = {
     "use_white_balance": False,
 }
 _FACTORY_GREY = 0.050876
+_DIMMEST_SKY = 0.15
 
 
 def start(scene: bpy.types.Scene) -> None:
@@ -54,7 +55,16 @@ def read(reading: Reading) -> None:
     except InputError as error:
         reading.error(reading.scene.world, error.cause, error.cure)
         sky = Sky()
+    if sun is None and _would_be_black(reading.scene, sky):
+        sun, sky = AFTERNOON, Sky()
     reading.update(lighting=Lighting(sun=sun, sky=sky))
+
+
+def _would_be_black(scene: bpy.types.Scene, sky: Sky) -> bool:
+    """As a scene that is lit by lamps alone would. One with our sky or a sun is dark by choice."""
+    if is_version_1(scene) or sky_gradient(scene.world) or _suns(scene.objects):
+        return False
+    return max(hex_to_linear(sky.zenith)) * sky.strength < _DIMMEST_SKY
 
 
 def restore(restoring: Restoring) -> None:

@@ -28,7 +28,9 @@ def read(reading: Reading) -> None:
         matrix = world_matrix(camera)
         if np.abs(matrix).max() < 1e6:
             position, heading = reading.space.point(matrix.translation), heading_of(matrix)
-            reading.update(camera=Viewpoint(position=position, rotation_y=tidy(round(heading, 4))))
+            turn = tidy(round(heading, 4))
+            turn = abs(turn) if abs(turn) > math.pi else turn  # Half a turn has two spellings.
+            reading.update(camera=Viewpoint(position=position, rotation_y=turn))
 
 
 def restore(restoring: Restoring) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _KNEE = 0.45
 _LEAST_UP = 0.7  # Of a floor's normal.
 _NARROWEST_ROOM = 2.5
 _SEARCH_RADII = (0.5, 1.0, 2.0, 3.5, 6.0)
-_CANDIDATES, _WEIGHED = 400, 32
+_CANDIDATES, _WEIGHED = 400, 20
 _ELBOW_ROOM = 8.0
 _MOST_SAMPLED = 20_000  # Of one model's triangles.
 
@@ -87,24 +88,37 @@ class Standing:
 
     def best_floor(self, groups: Sequence[SolidGroup]) -> tuple[Point3, float] | None:
         """A place with much clear floor round it, and the heading in which it has most."""
-        weighed = []
         points = points_on_floors(groups)
-        middle = np.median(points, axis=0) if len(points) else 0
-        for x, y, z in points.tolist():
-            floor = self.floor_below(x, y + _KNEE, z)
-            if floor is None or floor < y - _KNEE or self.wall_at(x, floor, z):
-                continue
-            room = [self._room(x, floor, z, way) for way in _AROUND]
-            under = self.floor_below(x, floor - HEIGHT, z)
-            is_roof = under is not None and under < floor - HEIGHT - 0.01
-            score = (sum(room) + 4 * min(room)) * (0.4 if is_roof else 1)
-            inwards = np.array(_AROUND) @ (middle - np.array((x, y, z)))
-            score -= 0.05 * float(inwards.max())
-            way = max(range(8), key=lambda n: (round(room[n]), inwards[n]))
-            weighed.append((score, (x, floor, z), math.remainder(way * math.tau / 8, math.tau)))
-            if len(weighed) == _WEIGHED:
-                break
-        return max(weighed)[1:] if weighed else None
+        places = list(islice(filter(None, map(self._clear_place, points.tolist())), _WEIGHED))
+        if not places:
+            return None
+        middle, heights = np.median(places, axis=0), [y for _, y, _ in places]
+        lowest, span = min(heights), max(heights) - min(heights) + 2 * HEIGHT
+        weighed = []
+        for place in places:
+            room = [self._room(*place, way) for way in _AROUND]
+            inwards = np.array(_AROUND) @ (middle - place)
+            # Of a map's floors, the high ones are mostly the tops of its walls.
+            worth = self._plausibility(*place) * (1 - 0.6 * (place[1] - lowest) / span)
+            score = (sum(room) + 4 * min(room) - 0.05 * inwards.max()) * worth
+            _, _, way = max(zip(map(round, room), inwards, range(8), strict=True))
+            weighed.append((score, place, math.remainder(way * math.tau / 8, math.tau)))
+        return max(weighed)[1:]
+
+    def _clear_place(self, point: Point3) -> Point3 | None:
+        x, y, z = point
+        floor = self.floor_below(x, y + _KNEE, z)
+        is_clear = floor is not None and floor > y - _KNEE and not self.wall_at(x, floor, z)
+        return (x, floor, z) if floor is not None and is_clear else None
+
+    def _plausibility(self, x: float, y: float, z: float) -> float:
+        """Low for a roof, and for the inside of a hull, where faces show their backs."""
+        floor, under, over = (
+            self.solids.ray((x, y + lift, z), way, math.inf)
+            for lift, way in ((0.1, _DOWN), (-HEIGHT, _DOWN), (0.1, _UP))
+        )
+        backs = sum(bool(hit and hit.is_from_behind) for hit in (floor, over))
+        return 0.4 ** (backs + bool(under and not under.is_from_behind))
 
     def _is_firm(self, x: float, y: float, z: float) -> bool:
         hit = self.solids.ray((x, y + 0.05, z), _DOWN, 0.1)
@@ -120,16 +134,16 @@ class Standing:
         """How far one can walk that way before a wall or an edge."""
         wall = self.solids.ray((x, y + 1, z), way, _ELBOW_ROOM)
         clear = wall.distance if wall else _ELBOW_ROOM
-        for far in (1.0, 2.0, 4.0, 7.0):
-            at_x, at_z = x + way[0] * far, z + way[2] * far
-            ground = self.solids.ground.height(at_x, at_z)
-            if far < clear and self.solids.floor(at_x, at_z, lowest=ground, highest=y + 1) < y - 1:
-                return far / 2
+        for far in (2.0, 5.0):
+            at = x + way[0] * far, y + 1, z + way[2] * far
+            is_void = far < clear and not self.solids.ray(at, _DOWN, 2.0)
+            if is_void and self.solids.ground.height(at[0], at[2]) < y - 1:
+                return far / 3
         return clear
 
 
 def points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
-    """Spread by area over the level triangles, whichever way they face, the same each time."""
+    """Spread by area over the level triangles, above all those that face up. Always the same."""
     chance = np.random.default_rng(0)
     found, weights = [np.empty((0, 3, 3))], [np.empty(0)]
     for group in groups:
@@ -141,6 +155,8 @@ def points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
         normals = face_normals(corners)
         areas = np.linalg.norm(normals, axis=1)
         is_level = np.abs(normals[:, 1]) > 0.9 * areas + 1e-12
+        faces_up = normals[:, 1] * np.repeat(np.linalg.det(group.bases[picks]), len(rows)) >= 0
+        areas *= np.where(faces_up, 1, 0.05)
         found.append(corners[is_level])
         weights.append(areas[is_level] * count / len(rows) * len(group.ids) / len(picks))
     corners, shares = np.concatenate(found), np.concatenate(weights)

@@ -11,6 +11,7 @@ import fieldwalk
 from blender_addon.core.conversion import read_scene, world_of
 from blender_addon.core.files import start_empty_file
 from blender_addon.play.starting import start_session
+from engine_runtime.level.lighting import AFTERNOON, Lighting
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.play.script import load_script
@@ -77,6 +78,14 @@ def test_a_room_whose_faces_point_outwards_is_started_in(empty_scene):
     assert world_of(empty_scene).start.position == pytest.approx((1, -1, -1))
 
 
+def test_a_scene_that_only_lamps_would_light_gets_daylight(hall):
+    hall.world = bpy.data.worlds.new("Grey")
+    assert read_scene(hall).level.lighting == Lighting(sun=AFTERNOON)
+    bpy.ops.object.light_add(type="SUN")
+    bpy.context.object.hide_render = True
+    assert read_scene(hall).level.lighting.sun is None
+
+
 def test_an_empty_scene_says_that_it_has_no_floor(empty_scene):
     assert warnings(empty_scene) == [
         "Scene: There is no floor to stand on. Model one, or add terrain."
@@ -107,8 +116,9 @@ def test_play_starts_below_the_view_comes_back_there_and_adds_nothing(hall, tmp_
         assert (played.passed, played.digest) == (True, load_script(script).recorded.digest)
 
 
-def test_the_camera_survives_export_and_import(hall, tmp_path):
-    add_camera((33, 44, 9), turn=2)
+@pytest.mark.parametrize("turn", [0, 2])
+def test_the_camera_survives_export_and_import(hall, tmp_path, turn):
+    add_camera((33, 44, 9), turn)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hall.blend"))
     fieldwalk.export_level(tmp_path / "hall.blend", tmp_path / "level")
     fieldwalk.import_level(tmp_path / "level", tmp_path / "again.blend")

@@ -36,7 +36,15 @@ def virtual_display(width, height):
 
 
 def run_scenario(
-    blender, job, archive, scenario, *, size=(1280, 800), environment=None, audio="None", simulates_events=True
+    blender,
+    job,
+    archive,
+    scenario,
+    *,
+    size=(1280, 800),
+    environment=None,
+    audio="None",
+    simulates_events=True,
 ):
     """Fails unless the scenario ends well and nothing in Blender printed a traceback."""
     shutil.copy(archive, job / "fieldwalk.zip")

@@ -266,10 +266,17 @@ def test_a_cellar_below_zero_has_no_floor_of_air():
     assert hold(start_at(level), 150, *WALK)[-1, 1] == -3
 
 
+def test_play_starts_in_a_map_s_yard_and_not_in_the_hollow_hull_under_it():
+    tops = [box((x, 0, -9), (x + 12, 6, 9)) for x in (-20, 8)]
+    x, y, z = Game.start(course(floor(24, y=-9)[:, ::-1], floor(8), *tops)).state.player.position
+    assert y == pytest.approx(0) and max(abs(x), abs(z)) < 8
+
+
 def test_whoever_falls_out_of_the_level_comes_back_to_the_start():
     game = Game.start(course(floor(3, y=-7)))
     start = game.state.player.position
-    hold(game, 90, *WALK)
+    while game.state.player.grounded:
+        hold(game, 1, *WALK)
     assert hold(game, 120)[-1] == pytest.approx((*start, 1))
     assert [row.label for row in game.state.timeline.rows] == ["player.fell"]
 
@@ -292,7 +299,7 @@ def hills(**terrain):
 
 
 def test_terrain_is_walked_as_by_the_engine_and_swum():
-    ground = hills(height=3, seed="a", waterLevel=-0.3)
+    ground = hills(height=6, seed="b", waterLevel=-0.3)
     player = Player(movement=Movement(swim=True))
     ours = course(floor(1, y=-30), environment=ground, player=player)
     theirs = replace(ours, level=replace(ours.level, mesh_collision=None))

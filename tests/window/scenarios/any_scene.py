@@ -32,9 +32,11 @@ def scenario(window):
     (x, y, z), heading = world.start
     ahead = math.sin(heading), -math.cos(heading)
     window.look((x, -z, y + 1.7), (x + ahead[0], -z + ahead[1], y + 1.7))
+    view = window.space.region_3d
+    view.view_rotation = view.view_rotation  # Blender rounds it anew on each assignment.
     # In Edit Mode the viewport's own P is Separate, so there it is pressed over the sidebar.
     sidebar, mode = window.region("UI"), bpy.context.mode
-    over_sidebar = sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - 12
+    over_sidebar = sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - 140
     window.move_to(*(window.centre if mode == "OBJECT" else over_sidebar))
     yield from window.screenshot(f"any-scene-{NAME}-sidebar")
     before = checks["file_state"]()
