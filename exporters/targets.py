@@ -1,5 +1,7 @@
 """The engines that a level can be exported to."""
 
+from engine_runtime.errors import InputError
+
 from .godot import GODOT
 from .jgengine import JGENGINE
 from .target import Target
@@ -13,3 +15,9 @@ GLTF = Target(
 
 # Blender files store the position in this list, so add new targets at its end.
 TARGETS: dict[str, Target] = {target.name: target for target in [GLTF, JGENGINE, GODOT]}
+
+
+def target_named(name: str) -> Target:
+    if name not in TARGETS:
+        raise InputError(name, "There is no such target", f"Choose {', '.join(TARGETS)}")
+    return TARGETS[name]

@@ -95,14 +95,23 @@ def import_level(source: AnyPath, blend: AnyPath, *, force: bool = False) -> tup
 
 
 def play_script(
-    source: AnyPath, script: AnyPath, *, audio: AnyPath | None = None, frames: AnyPath | None = None
+    source: AnyPath,
+    script: AnyPath,
+    *,
+    audio: AnyPath | None = None,
+    frames: AnyPath | None = None,
+    target: str | None = None,
 ) -> PlayResult:
-    """Play with no window. `audio` is a WAV file to write, and `frames` a folder for stills."""
+    """Play with no window. `audio` is a WAV file to write, and `frames` a folder for stills.
+
+    With no `target`, a .blend plays as its scene's export target would, and a folder as exported.
+    """
     from .playing import play
 
     played = play(
         Path(source),
         Path(script),
+        target=target,
         audio=None if audio is None else Path(audio),
         frames=None if frames is None else Path(frames),
     )

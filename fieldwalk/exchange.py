@@ -7,8 +7,7 @@ from engine_runtime.level.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Progress, Tools, no_progress
-from exporters.target import Target
-from exporters.targets import TARGETS
+from exporters.targets import target_named
 
 from .codecs import installed_codecs
 
@@ -22,7 +21,7 @@ def export_source(
     progress: Progress = no_progress,
 ) -> ExportReport:
     """Write a level folder. Raises InputError, having written nothing, if the level has errors."""
-    chosen = _target(target)
+    chosen = target_named(target)
     progress(f"Reading {source}", 0)
     if _is_blend(source):
         from blender_addon.core.files import open_blend
@@ -40,7 +39,7 @@ def check_source(
     source: Path, target: str = "gltf", *, progress: Progress = no_progress
 ) -> tuple[Problem, ...]:
     """The level's problems, errors first."""
-    chosen = _target(target)
+    chosen = target_named(target)
     progress(f"Reading {source}", 0)
     if not _is_blend(source):
         return check_level(load_level(source), chosen, tools=Tools(installed_codecs()))
@@ -77,9 +76,3 @@ def import_source(source: Path, blend: Path, *, replace: bool = False) -> tuple[
 
 def _is_blend(path: Path) -> bool:
     return path.suffix.lower() == ".blend"
-
-
-def _target(name: str) -> Target:
-    if name not in TARGETS:
-        raise InputError(name, "There is no such target", f"Choose {', '.join(TARGETS)}")
-    return TARGETS[name]

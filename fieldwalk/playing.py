@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
@@ -15,12 +16,15 @@ from engine_runtime.play.saves import prepare_game, refuse_other_file, write_sav
 from engine_runtime.play.script import Script, load_script
 from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
 from exporters.options import Progress, no_progress
+from exporters.targets import target_named
 
 from .soundtrack import soundtrack
 from .sources import open_source
 
 DEFAULT_STILLS = 4
 DEFAULT_SIZE = (960, 540)
+
+type Walker = Literal["mesh", "box"]  # The second is jgengine's own.
 
 
 @dataclass(frozen=True)
@@ -30,12 +34,15 @@ class Played:
     problems: list[Problem]  # What play went on without.
     stills: list[Path]
     heaviest: list[Place]
+    walker: Walker
+    is_fitted: bool  # Whether its boxes stand in for meshes.
 
 
 def play(
     source: Path | LoadedLevel,
     script: Path,
     *,
+    target: str | None = None,
     audio: Path | None = None,
     frames: Path | None = None,
     frame_interval: float | None = None,
@@ -52,7 +59,10 @@ def play(
         refuse_other_file(save)
     if frames and frames.exists() and not frames.is_dir():
         raise InputError(str(frames), "This is a file", "Name a folder for the stills")
-    loaded = source if isinstance(source, LoadedLevel) else open_source(source)
+    if isinstance(source, LoadedLevel):
+        loaded = source if target is None else target_named(target).compile(source)
+    else:
+        loaded = open_source(source, target)
     game = prepare_game(loaded, steps, load)
     stills: list[Path] = []
 
@@ -86,9 +96,10 @@ def play(
             raise error.within(script) if error.place.startswith("$") else error from None
     if save:
         write_save(save, game)
-    return Played(
-        run, steps, game.state.problems, stills, places.places(heaviest) if places else []
-    )
+    meshes, found = loaded.level.mesh_collision, places.places(heaviest) if places else []
+    is_fitted = bool(meshes and meshes.fitted)
+    walker: Walker = "mesh" if meshes and not is_fitted else "box"
+    return Played(run, steps, game.state.problems, stills, found, walker, is_fitted)
 
 
 def still_ticks(script: Script, interval: float | None) -> Collection[int]:

@@ -7,11 +7,13 @@ from engine_runtime.level.environment import Sculpt
 from engine_runtime.level.scene_document import FILE_NAME, document_json
 from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
+from engine_runtime.world.ground import Ground
 from engine_runtime.world.instances import catalog_id
 
 from ..bundle import Bundle
 from ..gltf.landscape import WATER, landscape_glb
 from ..survey import Survey
+from .ground import own_markers, sunken
 from .problems import has_water, scatter_items
 from .props import compile_props
 
@@ -21,10 +23,13 @@ MODULE_FILE = "level.ts"
 
 def add_files(survey: Survey, bundle: Bundle) -> None:
     level, environment = survey.level, survey.level.environment
-    props, variants = compile_props(survey, bundle)
+    if not survey.world.has_ground:
+        environment = sunken(survey.world)
+    ground = survey.ground if survey.world.has_ground else Ground(environment)
+    props, variants = compile_props(survey, bundle, ground)
     document = replace(
         level.document,
-        markers=(*level.document.markers, *props),
+        markers=(*own_markers(survey.world, ground), *props),
         terrain=environment.sculpt and _with_surfaces(environment.sculpt),
     )
     models = level.models | variants

@@ -14,12 +14,13 @@ from engine_runtime.world.scatter import ScatterSettings, scatter_paths
 from ..game_code import game_code_problems
 from ..survey import Survey
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
+from .solids import box_problems
 
 
 def problems(survey: Survey) -> Iterator[Problem]:
     level = survey.level
     yield from _shapes(level)
-    yield from _collision(level)
+    yield from box_problems(survey.world) if level.mesh_collision else _collision(level)
     yield from _scatter(survey)
     if has_water(level):
         cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"

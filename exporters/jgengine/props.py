@@ -10,6 +10,7 @@ from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
 from engine_runtime.rng import fnv
+from engine_runtime.world.ground import Ground
 from engine_runtime.world.placement import model_matrix
 
 from ..bundle import Bundle
@@ -18,11 +19,14 @@ from ..survey import Survey
 from .shapes import Shape, fit_placements
 
 
-def compile_props(survey: Survey, bundle: Bundle) -> tuple[list[Marker], dict[str, Model]]:
+def compile_props(
+    survey: Survey, bundle: Bundle, ground: Ground
+) -> tuple[list[Marker], dict[str, Model]]:
+    """`ground` is the one that the engine is given."""
     level, markers, variants = survey.level, [], {}
     placements, fit = level.placements, fit_placements(level.placements)
     x, y, z = placements.positions.T
-    lifts = ((y - survey.ground.heights(x, z)).round(6) + 0.0).tolist()
+    lifts = ((y - ground.heights(x, z)).round(6) + 0.0).tolist()
     for row, position in enumerate(placements.positions.tolist()):
         name, shape = placements.models[row], fit.shapes[row]
         catalog_id = _catalog_id(name, shape)

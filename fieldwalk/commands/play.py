@@ -11,6 +11,7 @@ import click
 from engine_runtime.play.budget import Place
 from engine_runtime.play.timeline import Row
 from engine_runtime.world.graphics import DEFAULT_QUALITY, TIERS
+from exporters.targets import TARGETS
 
 from ..console import Exit, Outcome, progress_bar, reports_outcome
 from ..playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
@@ -37,6 +38,11 @@ def _seconds(_context: click.Context, _option: click.Option, value: float | None
 @click.command("play")
 @click.argument("source", type=_PATH)
 @click.option("--script", required=True, type=_PATH, metavar="FILE", help="The play script.")
+@click.option(
+    "--target",
+    type=click.Choice(list(TARGETS)),
+    help="Play as this target would. By default a .blend's own, and a folder as it was exported.",
+)
 @click.option("--audio", type=_PATH, metavar="WAV", help="Write what the player hears here.")
 @click.option("--frames", type=_PATH, metavar="DIR", help="Render EEVEE stills into this folder.")
 @click.option(
@@ -98,6 +104,7 @@ def _document(played: Played) -> dict[str, Any]:
     run = played.run
     document = {
         "digest": run.digest,
+        "walker": played.walker,
         "ticks": run.ticks,
         "seconds": run.seconds,
         "checks": [{"id": row.label, "tick": row.tick} | (row.values or {}) for row in run.checks],
@@ -134,6 +141,8 @@ def _lines(played: Played, budget: int | None) -> list[str]:
     lines = list(map(_check_line, run.checks))
     for place in played.heaviest:
         lines += _place_lines(place, budget)
+    if played.is_fitted:
+        lines.append("Played with jgengine's box walker, on boxes fitted to the meshes.")
     if played.stills:
         lines.append(f"Wrote {len(played.stills)} stills to {played.stills[0].parent}")
     if played.script.recorded:

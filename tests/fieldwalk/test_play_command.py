@@ -6,10 +6,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import fieldwalk
 from blender_addon.core.conversion import restore_scene
+from blender_addon.core.files import start_empty_file
 from blender_addon.play.stills import is_still
 from engine_runtime.play.script import Script
+from exporters.export import export_level
+from exporters.jgengine import JGENGINE
 from fieldwalk.playing import still_ticks
+from fieldwalk.sources import open_source
 from tests.support.outside import ROOT, run_fieldwalk
 from tests.support.play_levels import grove, write_level
 from tests.support.small_levels import picture
@@ -121,3 +126,24 @@ def test_hazard_1_a_mirrored_one_sided_cube_faces_outward_in_a_still(empty_scene
     [still] = play({}, *options, source=tmp_path / "cubes.blend")[1]["frames"]
     pixels = np.asarray(Image.open(still), dtype=int)
     assert all(pixels[27, x, 0] > pixels[27, x, 2] + 50 for x in (48 - 21, 48 + 21))
+
+
+def test_a_scene_plays_by_its_target_and_a_folder_as_it_was_exported(play, tmp_path):
+    scene = start_empty_file()
+    bpy.ops.mesh.primitive_plane_add(size=20)
+    scene.fieldwalk_export.target = "jgengine"
+    blend, script = tmp_path / "floor.blend", {"steps": [WALK | {"ticks": 30}]}
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend))
+    own, other = (play(script, *flags, source=blend)[1] for flags in ([], ["--target", "godot"]))
+    assert (own["walker"], other["walker"]) == ("box", "mesh")
+
+    folder = export_level(open_source(blend), tmp_path / "out", JGENGINE).folder
+    done = run_fieldwalk("play", folder, "--script", tmp_path / "walk.json")
+    assert "jgengine's box walker" in done.stdout
+    assert own["digest"] in done.stdout
+    assert (
+        fieldwalk.play_script(folder, tmp_path / "walk.json", target="gltf").digest
+        == other["digest"]
+    )
+    with pytest.raises(fieldwalk.InputError, match="no such target"):
+        fieldwalk.play_script(folder, tmp_path / "walk.json", target="doom")
