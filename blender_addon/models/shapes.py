@@ -58,7 +58,7 @@ class Source(NamedTuple):
 def _with[T](original: T, changes: dict[str, Any]) -> T:
     """As `replace`, but several times quicker, since it is done for every object."""
     other = object.__new__(type(original))
-    vars(other).update(vars(original), **changes)
+    object.__setattr__(other, "__dict__", vars(original) | changes)
     return other
 
 
@@ -92,8 +92,9 @@ class Shape:
 
     def of_duplicate(self, obj: bpy.types.Object) -> "Shape":
         """The same mesh, as another object places it."""
-        parts = tuple(Part(_with(piece, {"obj": obj}), at) for piece, at in self.parts)
-        return self.but(parts=parts, named_by=obj, source=Source(obj.session_uid))
+        ((piece, at),) = self.parts
+        parts = (Part(_with(piece, {"obj": obj}), at),)
+        return _with(self, {"parts": parts, "named_by": obj, "source": Source(obj.session_uid)})
 
     @property
     @_measured_once

@@ -26,6 +26,7 @@ MAX_INSTANCES = 1_000_000  # Of one object.
 FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
 MAX_PARTS = 10_000  # Of one model.
 _MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "VOLUME", "GREASEPENCIL", "EMPTY")
+_NOTHING = Drawn()
 _finite_materials: set[str] = set()  # By digest, since checking one costs as much as hashing it.
 
 
@@ -64,6 +65,8 @@ class Walker(ExitStack):
             return False
         if obj in self.handmade.objects or is_only_instanced(obj):
             return False
+        if not (obj.parent or obj.modifiers):  # As most are.
+            return True
         return all(role_of(holder_of(it)) != CHARACTER for it in (obj.parent, *_rigs(obj)))
 
     def placed(self, obj: bpy.types.Object) -> Drawn:
@@ -84,16 +87,17 @@ class Walker(ExitStack):
 
     def drawn(self, obj: bpy.types.Object) -> Drawn:
         """Without its children."""
-        if obj not in self._drawn:
-            self._drawn[obj] = Drawn()  # So that something which instances itself ends.
+        if (found := self._drawn.get(obj)) is None:
+            self._drawn[obj] = _NOTHING  # So that something which instances itself ends.
             try:
                 found = self._bare(obj) if is_bare(obj) else self._evaluated(obj)
             except InputError:
                 del self._drawn[obj]
                 raise
-            is_collider = self.is_collider(obj)
-            self._drawn[obj] = found.marked(is_collision_only=True) if is_collider else found
-        return self._drawn[obj]
+            if self.is_collider(obj):
+                found = found.marked(is_collision_only=True)
+            self._drawn[obj] = found
+        return found
 
     def instanced(self, collection: bpy.types.Collection) -> Drawn:
         """What an instance of the collection draws."""
@@ -175,10 +179,9 @@ class Walker(ExitStack):
     def _bare(self, obj: bpy.types.Object) -> Drawn:
         """Linked duplicates share one reading of their mesh."""
         key = obj.data, tuple(slot.material for slot in obj.material_slots)
-        if key not in self._drawn:
-            self._drawn[key] = self._mesh(*key, obj)
-        first = self._drawn[key]
-        return Drawn.own(first.shapes[0].of_duplicate(obj)) if len(first) else first
+        if (first := self._drawn.get(key)) is None:
+            first = self._drawn[key] = self._mesh(*key, obj)
+        return Drawn.own(first.shapes[0].of_duplicate(obj)) if first.shapes else first
 
     def _evaluated(self, obj: bpy.types.Object, *, with_own: bool = True) -> Drawn:
         found = []
@@ -320,12 +323,12 @@ def _rigs(obj: bpy.types.Object) -> list[bpy.types.Object]:
 
 def was_left_out(obj: bpy.types.Object) -> bool:
     """By release 1."""
-    if obj.fieldwalk.role:
+    parent, is_unread = obj.parent, obj.type in ("VOLUME", "GREASEPENCIL")
+    if not (parent or is_unread or obj.modifiers) or obj.fieldwalk.role:
         return False
-    parent = obj.parent
     while parent and not parent.fieldwalk.role and parent.type != "ARMATURE":
         parent = parent.parent
-    return bool(parent or _rigs(obj)) or obj.type in ("VOLUME", "GREASEPENCIL")
+    return bool(parent or _rigs(obj)) or is_unread
 
 
 def _is_particle(source: bpy.types.Object, emitter: bpy.types.Object) -> bool:
