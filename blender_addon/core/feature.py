@@ -19,8 +19,8 @@ class Feature:
     handlers: Sequence[tuple[str, Callable[..., None]]] = ()
     # (a menu of Blender's, its added draw function).
     menus: Sequence[tuple[str, Callable[..., None]]] = ()
-    # (keymap, operator id, key).
-    shortcuts: Sequence[tuple[str, str, str]] = ()
+    # (keymap, its space type, operator id, key).
+    shortcuts: Sequence[tuple[str, str, str, str]] = ()
     # Drawn in each 3D viewport that shows a level and its overlays.
     overlays: Sequence[Callable[[bpy.types.Context], None]] = ()
     # Draws the feature's entries of Add > Fieldwalk.

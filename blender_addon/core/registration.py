@@ -52,8 +52,8 @@ def _register_feature(feature: Feature) -> None:
         getattr(bpy.types, menu).append(draw)
         _undo.callback(getattr(bpy.types, menu).remove, draw)
     if keys := bpy.context.window_manager.keyconfigs.addon:
-        for name, operator, key in feature.shortcuts:
-            items = keys.keymaps.new(name=name).keymap_items
+        for name, space, operator, key in feature.shortcuts:
+            items = keys.keymaps.new(name=name, space_type=space).keymap_items
             _undo.callback(items.remove, items.new(operator, key, "PRESS"))
 
 

@@ -3,7 +3,10 @@
 import bpy
 
 # The viewport's keymap lets P work in every mode that has no P of its own.
-SHORTCUTS = tuple((name, "fieldwalk.play", "P") for name in ("Object Mode", "3D View Generic"))
+SHORTCUTS = (
+    ("Object Mode", "EMPTY", "fieldwalk.play", "P"),
+    ("3D View Generic", "VIEW_3D", "fieldwalk.play", "P"),
+)
 
 # Those that Blender would ask after ours. A mode's own keymap has been asked before.
 _LATER = ("Object Non-modal", "Frames", "3D View Generic", "3D View", "Screen", "Window")
