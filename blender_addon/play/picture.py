@@ -4,8 +4,6 @@ import math
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-import bpy
-
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
@@ -21,7 +19,7 @@ from .haze import Haze
 from .props import Props
 from .quality import Quality
 from .scenery import Scenery
-from .scratch import made_since, scratch_scene
+from .scratch import Scratch
 from .view import Frame, Hit, Stage, View
 from .views import VIEWS
 
@@ -47,27 +45,29 @@ class Picture:
         ground: Previewed | None = None,
     ) -> None:
         with ExitStack() as undo:
-            self.scene = undo.enter_context(scratch_scene())
-            meshes = ModelMeshes(loaded)
-            undo.callback(meshes.close)
-            if not live:
-                meshes.wait()
-            self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
-            lighting = game.state.world.lighting
-            build_lighting(self.scene, lighting)
-            # A smooth sky needs only a small probe, and holds no second sun to cast shadows.
-            self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
-            self.scene.world.sun_threshold = 0
-            self._haze = Haze(lighting.sky)
-            self.set_quality(quality)
-            self.props = Props(stage, self._haze, quality.draw_distance)
-            self.views: list[View] = [Scenery(stage, ground), self.props]
-            for make in VIEWS:
-                if view := make(stage):
-                    undo.callback(view.close)
-                    self.views.append(view)
-            self._own: set[int] = set()
-            self._cover_with_haze(self.scene.session_uid)
+            self._scratch = Scratch()
+            undo.callback(self._scratch.close)
+            self.scene, self.making = self._scratch.scene, self._scratch.making
+            with self.making():
+                meshes = ModelMeshes(loaded)
+                undo.callback(meshes.close)
+                if not live:
+                    meshes.wait()
+                self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
+                lighting = game.state.world.lighting
+                build_lighting(self.scene, lighting)
+                # A smooth sky needs only a small probe, and has no second sun to cast shadows.
+                self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
+                self.scene.world.sun_threshold = 0
+                self._haze = Haze(lighting.sky)
+                self.set_quality(quality)
+                self.props = Props(stage, self._haze, quality.draw_distance)
+                self.views: list[View] = [Scenery(stage, ground), self.props]
+                for make in VIEWS:
+                    if view := make(stage):
+                        undo.callback(view.close)
+                        self.views.append(view)
+            self._cover_with_haze()
             self._undo = undo.pop_all()
 
     def close(self) -> None:
@@ -79,15 +79,15 @@ class Picture:
         self._haze.reach(quality.draw_distance)
 
     def update(self, camera: Camera, *, alpha: float = 1.0, paused: bool = False) -> None:
-        ready = frozenset(self.stage.meshes.poll())
-        newest = max(obj.session_uid for obj in bpy.data.objects) if ready else 0
-        frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
-        for view in self.views:
-            view.update(frame)
+        with self.making():
+            ready = frozenset(self.stage.meshes.poll())
+            frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
+            for view in self.views:
+                view.update(frame)
         for problem in self.stage.meshes.problems:
             self.stage.game.state.report(problem)
         if ready:
-            self._cover_with_haze(newest)
+            self._cover_with_haze()
 
     def attribution(self, limit: int) -> Attribution:
         nodes = [node for view in self.views for node in view.drawn()]
@@ -111,9 +111,8 @@ class Picture:
         distance = math.dist(hit.point, camera.position)
         return Picked(self.stage.loaded.level.name_of(identifier), identifier, hit.point, distance)
 
-    def _cover_with_haze(self, since: int) -> None:
-        """Only what the views made is ours: another window can add objects between frames."""
-        self._own.update(obj.session_uid for obj in made_since(since, "objects"))
-        for obj in made_since(self.scene.session_uid, "objects"):
-            if obj.type == "MESH" and obj.session_uid in self._own:
-                self._haze.cover(obj)
+    def _cover_with_haze(self) -> None:
+        with self.making():
+            for obj in self._scratch.own("objects"):
+                if obj.type == "MESH":
+                    self._haze.cover(obj)

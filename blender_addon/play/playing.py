@@ -34,7 +34,8 @@ class Playing:
         with ExitStack() as undo:
             undo.callback(session.close)
             self._hud = Hud(session)
-            session.picture.props.show_every_look(True)
+            with session.picture.making():
+                session.picture.props.show_every_look(True)
             session.picture.update(session.live.camera, paused=True)
             undo.enter_context(viewport.showing(session.picture.scene))
             self._look()

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import bpy
+import numpy as np
+
+from ..core.columns import column
 
 _KINDS = (
     "objects", "collections", "meshes", "armatures", "curves", "pointclouds", "cameras", "lights",
@@ -11,26 +14,37 @@ _KINDS = (
 )  # fmt: skip
 
 
-@contextmanager
-def scratch_scene() -> Iterator[bpy.types.Scene]:
-    scene = bpy.data.scenes.new("Fieldwalk Play")
-    birth = scene.session_uid
-    try:
-        yield scene
-    finally:
-        for scene in [item for item in bpy.data.scenes if item.session_uid == birth]:
+class Scratch:
+    """Knows what play made. Between frames, a timer or another window can add data too."""
+
+    def __init__(self) -> None:
+        self.scene = bpy.data.scenes.new("Fieldwalk Play")
+        self._birth: int = self.scene.session_uid
+        self._own: set[int] = set()
+
+    @contextmanager
+    def making(self) -> Iterator[None]:
+        """What is added within is play's. Blender numbers data-blocks as they are made."""
+        counts = [len(getattr(bpy.data, kind)) for kind in _KINDS]
+        try:
+            yield
+        finally:
+            for kind, count in zip(_KINDS, counts, strict=True):
+                if (added := len(blocks := getattr(bpy.data, kind)) - count) > 0:
+                    newest = np.sort(column(blocks, "session_uid").ravel())[-added:]
+                    self._own.update(newest.tolist())
+
+    def own(self, kind: str) -> list[bpy.types.ID]:
+        return [block for block in getattr(bpy.data, kind) if block.session_uid in self._own]
+
+    def close(self) -> None:
+        for scene in [item for item in bpy.data.scenes if item.session_uid == self._birth]:
             bpy.data.scenes.remove(scene)
-        _remove_unused_since(birth)
+        _remove_unused({block for kind in _KINDS for block in self.own(kind)})
 
 
-def made_since(birth: int, kind: str) -> list[bpy.types.ID]:
-    """Blender numbers data-blocks in the order of their making."""
-    return [block for block in getattr(bpy.data, kind) if block.session_uid > birth]
-
-
-def _remove_unused_since(birth: int) -> None:
-    """What a timer added to the designer's own scene meanwhile is in use, and so stays."""
-    new = {block for kind in _KINDS for block in made_since(birth, kind)}
+def _remove_unused(new: set[bpy.types.ID]) -> None:
+    """What the designer's own data has come to use stays."""
     users = bpy.data.user_map(subset=new) if new else {}
     kept: set[bpy.types.ID] = set()
     while found := {

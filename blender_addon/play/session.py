@@ -111,7 +111,8 @@ class Session:
         self.page += 1
 
     def toggle_tint(self) -> None:
-        self.picture.props.tint(not self.picture.props.tinted)
+        with self.picture.making():
+            self.picture.props.tint(not self.picture.props.tinted)
 
     def toggle_solids(self) -> None:
         self.shows_solids = not self.shows_solids

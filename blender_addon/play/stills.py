@@ -30,11 +30,12 @@ class Stills:
         scene = bpy.context.scene
         quality = (Quality.of(scene) if is_level(scene) else Quality()).capped(tier)
         self._picture, self._state = Picture(loaded, game, quality, live=False), game.state
-        lens = bpy.data.cameras.new("Eye")
+        scene = self._picture.scene
+        with self._picture.making():
+            lens = bpy.data.cameras.new("Eye")
+            scene.camera = self._picture.stage.add("Eye", lens)
         lens.sensor_fit, lens.angle_y = "VERTICAL", Options().field_of_view
         lens.clip_start, lens.clip_end = NEAR_CLIP, quality.draw_distance
-        scene = self._picture.scene
-        scene.camera = self._picture.stage.add("Eye", lens)
         scene.camera.rotation_mode = "QUATERNION"
         scene.render.resolution_x, scene.render.resolution_y = size
         scene.render.image_settings.color_mode = "RGB"

@@ -8,10 +8,13 @@ from PIL import Image
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import open_blend
 from blender_addon.core.space import Space
+from blender_addon.play.picture import Picture
+from blender_addon.play.quality import Quality
 from blender_addon.play.stills import is_still
 from blender_addon.scatter import preview as scatter
 from blender_addon.terrain import current
 from blender_addon.terrain.preview import preview_collection
+from engine_runtime.play.game import Game
 from tests.support.props import add, block_counts, paint, points, select
 
 
@@ -190,6 +193,17 @@ def test_what_is_made_of_a_scatters_preview_lasts(level_scene):
     scatter.refresh(level_scene)
     assert "wood instances" not in bpy.data.objects and "Mine" in bpy.data.node_groups
     assert len(read_scene(level_scene).level.placements) == len(before) > 0
+
+
+def test_what_is_made_during_play_stays_even_if_nothing_uses_it(level_scene):
+    loaded, before = read_scene(level_scene), set(bpy.data.all_ids)
+    game = Game.start(loaded)
+    picture = Picture(loaded, game, Quality(), live=False)
+    made = {bpy.data.materials.new("New"), bpy.data.images.new("Sketch", 4, 4)}
+    picture.update(game.state.camera)
+    made |= {mesh := bpy.data.meshes.new("New"), bpy.data.objects.new("Unlinked", mesh)}
+    picture.close()
+    assert set(bpy.data.all_ids) - before == made
 
 
 def test_a_render_through_a_camera_named_eye_is_not_a_still(empty_scene, tmp_path):
