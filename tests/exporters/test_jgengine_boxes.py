@@ -341,3 +341,20 @@ def test_an_export_holds_its_boxes_and_keeps_a_cellar_above_the_engine_s_ground(
 
     again = load_level(export_level(exported, tmp_path / "plain", GLTF).folder)
     assert again.level.mesh_collision.fitted is None
+
+
+def test_a_model_in_other_units_and_lying_on_its_back_is_fitted_as_it_is_placed():
+    basis = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]]) * 100.0
+    loaded = fitted(doorway(0.2) @ np.linalg.inv(basis).T, basis=basis, environment=GROUND)
+    assert not len(loaded.level.mesh_collision.fitted.placements)
+    upright = fitted(doorway(0.2), environment=GROUND)
+    found, wanted = ([own[2:] for own in boxes_of(level)] for level in (loaded, upright))
+    assert np.abs(np.subtract(found, wanted)).max() < 0.001
+
+
+def test_a_turned_passage_under_an_upper_floor_is_walked_on_both_levels():
+    sides = [box((x, 0, 2), (x + 0.2, 2.4, 7)) for x in (-0.7, 0.5)]
+    deck = box((-2, 2.4, 2), (2, 2.6, 7))
+    loaded = fitted(*sides, deck, basis=turn(35), environment=GROUND)
+    assert walk(loaded, (0, 0, 1), 120, degrees=35)[-1, 1:3] == pytest.approx((0, 7.9), abs=0.1)
+    assert walk(loaded, (0, 2.6, 2.2), 70, degrees=35)[:, 1] == pytest.approx(2.6, abs=0.001)

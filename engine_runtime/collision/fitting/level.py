@@ -68,8 +68,9 @@ def fit_boxes(world: World) -> tuple[FittedBoxes, list[Problem]]:
     models = [fit_model(world, group) for group in world.solid_groups]
     for model in models:
         group, all_rows = model.group, rows_by_model.get(model.group.model, [])
-        for number, (own, turns, fitted) in enumerate(model.shapes, 1):
-            boxes[name := f"{group.model}@fit-{number}"] = fitted
+        for number, shape in enumerate(model.shapes, 1):
+            boxes[name := f"{group.model}@fit-{number}"] = shape.boxes
+            own, turns = shape.rows, shape.turns
             rows.add(name, (group.ids[row] for row in own), group.positions[own], turns)
         if not len(own := model.plain_rows):
             continue

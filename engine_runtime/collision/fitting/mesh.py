@@ -1,6 +1,5 @@
 """Fits boxes to one mesh in one shape, as finely as a number of boxes allows."""
 
-import contextlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -81,7 +80,7 @@ def fit_mesh(mesh: TriangleMesh, basis: Floats, rules: Rules) -> Fit:
     while size <= _LARGEST and (cell == finest or cell < width):
         x, z = Axis.of(along_x, low[0], high[0], cell), Axis.of(along_z, low[2], high[2], cell)
         grid = Grid(x, z, low[1] - 10 * (1 + cell), cell)
-        with contextlib.suppress(TooFine):
+        try:
             if len(grid) <= _MOST_CELLS:
                 pieces = cut(batches(), grid, _MOST_PIECES + 4 * len(mesh))
                 ends = None
@@ -90,6 +89,8 @@ def fit_mesh(mesh: TriangleMesh, basis: Floats, rules: Rules) -> Fit:
                 fit = _fit_pieces(pieces, grid, rules, ends)
                 fit = replace(fit, corners=_within(fit.corners, low, high))
                 return Fit(fit.corners) if CELL < cell == finest else fit
+        except TooFine as excess:
+            cell *= max(math.sqrt(excess.times) / _COARSER, 1)
         cell *= _COARSER
     return Fit(_within(np.append(low, high)[None], low, high), size)
 
@@ -119,8 +120,8 @@ def _fit_pieces(pieces: Pieces, grid: Grid, rules: Rules, wall_ends: Spans | Non
     i, j = np.divmod(solid.cells, len(grid.z))
     climbs = grades * np.column_stack([grid.x.widths[i], grid.z.widths[j]])
     shares = (climbs * MM / (leeway.below_top + leeway.above_top)[:, None]).clip(max=1)
-    if shares.prod(axis=1).sum() > rules.most_boxes:  # Its slopes alone would take more.
-        raise TooFine
+    if (for_slopes := shares.prod(axis=1).sum()) > rules.most_boxes:
+        raise TooFine(for_slopes / rules.most_boxes)
     corners = cover(solid, leeway, grid, rules.most_boxes)
     return Fit(corners, grid.cell, has_room, has_crawlway, bool(climbs.max() > rules.step_height))
 

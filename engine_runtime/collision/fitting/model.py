@@ -37,6 +37,7 @@ _MOST_PLACED = 100_000
 _SMALL, _TINY = 1.5, 0.85  # Widths. Nobody walks through a tiny thing, or a small and low one.
 _BOXES_OF_SMALL = 6
 _MOST_REMEMBERED = 500_000  # Boxes.
+_UNCHANGED = np.eye(3)
 
 _remembered: dict[tuple[bytes, bytes, Rules], Fit] = {}
 
@@ -44,7 +45,11 @@ _remembered: dict[tuple[bytes, bytes, Rules], Fit] = {}
 class Shape(NamedTuple):
     rows: Ints
     turns: Floats  # The quarter turn that places the boxes of each.
-    boxes: tuple[Box, ...]
+    corners: Floats
+
+    @property
+    def boxes(self) -> tuple[Box, ...]:
+        return _boxes(self.corners)
 
 
 @dataclass
@@ -65,7 +70,7 @@ def fit_model(world: World, group: SolidGroup) -> ModelBoxes:
     if group.model in level.collision and group.model not in level.mesh_collision.meshes:
         model.plain, is_plain = level.collision[group.model], is_square.copy()
     elif _is_block(group.mesh):
-        model.plain = _boxes(np.append(*group.mesh.bounds)[None], np.eye(3))
+        model.plain = _boxes(np.append(*group.mesh.bounds)[None], decimals=9)
         is_plain = is_square & ~fitter.holds_start()
 
     turns, shapes = _shapes(group)
@@ -80,15 +85,15 @@ def fit_model(world: World, group: SolidGroup) -> ModelBoxes:
             is_rough[rows] = True
             continue
         corners = fitter.fit(rows, turns[rows[0]].T @ group.bases[rows[0]], turns[rows])
-        model.shapes.append(Shape(rows, turns[rows], _boxes(corners)))
+        model.shapes.append(Shape(rows, turns[rows], corners))
         stored += len(corners)
 
     if is_rough.any() and not model.plain:
         model.plain = fitter.fit_roughly(np.flatnonzero(is_rough))
     model.losses["rough"] = np.flatnonzero(is_rough & ~fitter.is_small).tolist()
     model.plain_rows = np.flatnonzero(is_plain | is_rough)
-    if not model.plain:
-        _spare_rows(model)
+    if not len(model.plain_rows):
+        _spare_rows(model, is_square)
     return model
 
 
@@ -187,12 +192,12 @@ class _Fitter:
             model.losses[loss] += rows.tolist() if is_lost else []
 
 
-def _spare_rows(model: ModelBoxes) -> None:
+def _spare_rows(model: ModelBoxes, is_square: Flags) -> None:
     """The boxes of one unturned shape can be the model's own, so its copies need no rows."""
-    bases = model.group.bases
-    for index, (rows, turns, boxes) in enumerate(model.shapes):
-        if np.abs(bases[rows] - turns).max() < 1e-6:
-            model.plain, model.plain_rows = boxes, rows
+    for index, (rows, turns, corners) in enumerate(model.shapes):
+        basis = turns[0].T @ model.group.bases[rows[0]]
+        if is_square[rows].all() and np.linalg.det(basis):
+            model.plain, model.plain_rows = _boxes(corners, np.linalg.inv(basis)), rows
             del model.shapes[index]
             return
 
@@ -229,11 +234,10 @@ def _is_block(mesh: TriangleMesh) -> bool:
     return bool(is_whole and (sides[0] | sides[1]).any(axis=1).all())
 
 
-def _boxes(corners: Floats, to_model: Floats | None = None) -> tuple[Box, ...]:
-    """Metres are rounded, to keep level.json short. A model's own units may be far larger."""
-    decimals = 4 if to_model is None else 9
-    centres, halves = (corners[:, 3:] + corners[:, :3]) / 2, (corners[:, 3:] - corners[:, :3]) / 2
-    if to_model is not None:
-        centres, halves = centres @ to_model.T, halves @ np.abs(to_model.T)
+def _boxes(corners: Floats, to_model: Floats = _UNCHANGED, decimals: int = 4) -> tuple[Box, ...]:
+    """Rounded to about so many decimals of a metre, to keep level.json short."""
+    decimals -= int(np.floor(np.log10(np.abs(to_model).max(axis=1).min()) + 0.5))
+    centres = (corners[:, 3:] + corners[:, :3]) / 2 @ to_model.T
+    halves = (corners[:, 3:] - corners[:, :3]) / 2 @ np.abs(to_model.T)
     rows = zip(*((part.round(decimals) + 0.0).tolist() for part in (centres, halves)), strict=True)
     return tuple(Box(center=tuple(centre), half_extents=tuple(half)) for centre, half in rows)

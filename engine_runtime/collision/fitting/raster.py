@@ -19,6 +19,9 @@ _AT_TOP = 20  # Millimetres.
 class TooFine(Exception):
     """There would be more pieces, or more boxes, than are allowed."""
 
+    def __init__(self, times: float = 1.0) -> None:
+        self.times = times  # At least so many times too many.
+
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
