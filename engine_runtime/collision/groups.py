@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class SolidGroup:
     positions: Floats
     bases: Floats
 
+    @cached_property
     def world_bounds(self) -> tuple[Floats, Floats]:
         """Each instance's least and greatest corner."""
         low, high = self.mesh.bounds

@@ -69,7 +69,7 @@ class MeshSolids:
         self.steepest = math.radians(slope_limit + 0.1)
         self._ids = [identifier for group in groups for identifier in group.ids]
         self._starts = np.cumsum([0, *(len(group.ids) for group in groups)])
-        ends = [group.world_bounds() for group in groups] or [(np.empty((0, 3)),) * 2]
+        ends = [group.world_bounds for group in groups] or [(np.empty((0, 3)),) * 2]
         low, high = (np.concatenate(corners) for corners in zip(*ends, strict=True))
         self._tree = BoundsTree(low, high)
         self.bounds: tuple[Point3, Point3] | None = None

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -18,9 +17,9 @@ _KNEE = 0.45
 _LEAST_UP = 0.7  # Of a floor's normal.
 _NARROWEST_ROOM = 2.5
 _SEARCH_RADII = (0.5, 1.0, 2.0, 3.5, 6.0)
-_CANDIDATES, _WEIGHED = 400, 20
+_CANDIDATES, _WEIGHED = 400, 12
 _ELBOW_ROOM = 8.0
-_MOST_SAMPLED = 20_000  # Of one model's triangles.
+_MOST_MODELS, _MOST_TRIANGLES = 48, 20_000  # Sampled for floors: in all, and of each.
 
 
 @dataclass(frozen=True)
@@ -67,12 +66,7 @@ class Standing:
             floor = self.floor_below(x, y, z)
             if floor is None and not (aside_x or aside_z):
                 return None
-            is_firm = floor is not None and self._is_firm(x, floor, z)
-            if (
-                floor is not None
-                and is_firm
-                and not self.wall_at(x, floor, z, trusts_rooms=trusts_rooms)
-            ):
+            if floor is not None and self._is_clear(x, floor, z, trusts_rooms):
                 return x, floor, z
         return None
 
@@ -88,11 +82,20 @@ class Standing:
 
     def best_floor(self, groups: Sequence[SolidGroup]) -> tuple[Point3, float] | None:
         """A place with much clear floor round it, and the heading in which it has most."""
-        points = points_on_floors(groups)
-        places = list(islice(filter(None, map(self._clear_place, points.tolist())), _WEIGHED))
-        if not places:
+        if not groups:
             return None
-        middle, heights = np.median(places, axis=0), [y for _, y, _ in places]
+        centres = np.concatenate([np.mean(group.world_bounds, axis=0) for group in groups])
+        middle = np.median(centres, axis=0)
+        spread = max(float(np.median(np.linalg.norm(centres - middle, axis=1))), _ELBOW_ROOM / 2)
+        # By area alone, a house on a vast plane would be started from far away.
+        among = middle + np.random.default_rng(0).normal(0, spread, (_CANDIDATES // 10, 3)) * (
+            1,
+            0,
+            1,
+        )
+        places = self._clear_places(points_on_floors(groups), _KNEE, 2 * _KNEE)
+        places += self._clear_places(among.round(3), HEIGHT, math.inf)
+        heights = [y for _, y, _ in places] or [0]
         lowest, span = min(heights), max(heights) - min(heights) + 2 * HEIGHT
         weighed = []
         for place in places:
@@ -100,16 +103,27 @@ class Standing:
             inwards = np.array(_AROUND) @ (middle - place)
             # Of a map's floors, the high ones are mostly the tops of its walls.
             worth = self._plausibility(*place) * (1 - 0.6 * (place[1] - lowest) / span)
-            score = (sum(room) + 4 * min(room) - 0.05 * inwards.max()) * worth
+            score = (
+                (sum(room) + 4 * min(room)) * worth / (1 + math.dist(place, middle) / (20 * spread))
+            )
             _, _, way = max(zip(map(round, room), inwards, range(8), strict=True))
             weighed.append((score, place, math.remainder(way * math.tau / 8, math.tau)))
-        return max(weighed)[1:]
+        return max(weighed)[1:] if weighed else None
 
-    def _clear_place(self, point: Point3) -> Point3 | None:
-        x, y, z = point
-        floor = self.floor_below(x, y + _KNEE, z)
-        is_clear = floor is not None and floor > y - _KNEE and not self.wall_at(x, floor, z)
-        return (x, floor, z) if floor is not None and is_clear else None
+    def _clear_places(self, points: Floats, lift: float, depth: float) -> list[Point3]:
+        """The first few that have a floor within `depth` below them, once lifted."""
+        places: list[Point3] = []
+        for x, y, z in points.tolist():
+            floor = self.floor_below(x, y + lift, z)
+            is_near = floor is not None and floor > y + lift - depth
+            if floor is not None and is_near and self._is_clear(x, floor, z):
+                places.append((x, floor, z))
+            if len(places) == _WEIGHED:
+                break
+        return places
+
+    def _is_clear(self, x: float, y: float, z: float, trusts_rooms: bool = False) -> bool:
+        return self._is_firm(x, y, z) and not self.wall_at(x, y, z, trusts_rooms=trusts_rooms)
 
     def _plausibility(self, x: float, y: float, z: float) -> float:
         """Low for a roof, and for the inside of a hull, where faces show their backs."""
@@ -146,9 +160,11 @@ def points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
     """Spread by area over the level triangles, above all those that face up. Always the same."""
     chance = np.random.default_rng(0)
     found, weights = [np.empty((0, 3, 3))], [np.empty(0)]
-    for group in groups:
+    for group in sorted(groups, key=_footprint, reverse=True)[:_MOST_MODELS]:
         count = len(group.mesh)
-        rows = np.arange(count) if count <= _MOST_SAMPLED else chance.choice(count, _MOST_SAMPLED)
+        rows = (
+            np.arange(count) if count <= _MOST_TRIANGLES else chance.choice(count, _MOST_TRIANGLES)
+        )
         picks = chance.permutation(len(group.ids))[: max(1, 2000 // len(rows))]
         turned = group.mesh.corners(rows).reshape(-1, 3) @ group.bases[picks].transpose(0, 2, 1)
         corners = (turned + group.positions[picks, None]).reshape(-1, 3, 3)
@@ -164,3 +180,8 @@ def points_on_floors(groups: Sequence[SolidGroup]) -> Floats:
         return np.empty((0, 3))
     chosen = corners[chance.choice(len(shares), _CANDIDATES, p=shares / shares.sum())]
     return (chance.dirichlet((2, 2, 2), _CANDIDATES)[..., None] * chosen).sum(axis=1).round(3)
+
+
+def _footprint(group: SolidGroup) -> float:
+    low, high = group.world_bounds
+    return float((high[:, 0] - low[:, 0]) @ (high[:, 2] - low[:, 2]))

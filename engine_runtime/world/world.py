@@ -146,7 +146,7 @@ class World:
     @cached_property
     def _lowest(self) -> float:
         """In whole metres, so that small edits leave it where it is."""
-        lows = (group.world_bounds()[0][:, 1].min() for group in self.solid_groups)
+        lows = (group.world_bounds[0][:, 1].min() for group in self.solid_groups)
         return float(np.floor(min(lows, default=0.0)))
 
 

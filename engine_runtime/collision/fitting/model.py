@@ -137,7 +137,7 @@ class _Fitter:
 
     def holds_start(self) -> Flags:
         """Which copies are large enough for a room, and lie round the player's start."""
-        low, high = self.group.world_bounds()
+        low, high = self.group.world_bounds
         is_roomy = (high - low).min(axis=1) >= HEIGHT
         if not is_roomy.any():
             return is_roomy

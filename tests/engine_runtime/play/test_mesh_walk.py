@@ -272,6 +272,11 @@ def test_play_starts_in_a_map_s_yard_and_not_in_the_hollow_hull_under_it():
     assert y == pytest.approx(0) and max(abs(x), abs(z)) < 8
 
 
+def test_on_a_vast_plane_play_starts_near_what_stands_on_it():
+    x, _, z = Game.start(course(floor(2000), box((-2, 0, -2), (2, 3, 2)))).state.player.position
+    assert 2.3 < max(abs(x), abs(z)) < 20
+
+
 def test_whoever_falls_out_of_the_level_comes_back_to_the_start():
     game = Game.start(course(floor(3, y=-7)))
     start = game.state.player.position
