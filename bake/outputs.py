@@ -17,9 +17,9 @@ from functools import partial
 from pathlib import Path
 
 from .errors import BakeError
+from .page import is_unedited_page, is_whole_page
 from .report import FORMAT, Report
 
-_PAGE_MARK = b"Baked by Fieldwalk at quality"
 _TRIES = 40
 
 type _Listing = set[tuple[str, str]]  # Names, each with a digest that it may have.
@@ -51,8 +51,7 @@ class Outputs:
         return None
 
     def has_whole_page(self) -> bool:
-        page = _content(self.page_path)
-        return _PAGE_MARK in page and page.rstrip().endswith(b"</html>")
+        return is_whole_page(_content(self.page_path))
 
     def write(self, report: Report, files: dict[str, bytes], *, replace_any: bool) -> None:
         """Replaces nothing until every file has been written in full."""
@@ -75,7 +74,7 @@ class Outputs:
         used = {level.file for level in report.levels}
         unused = [(self.folder / name, it) for name, it in self._journalled() if name not in used]
         stale = [path for path, digest in unused if file_digest(path) == digest]
-        if not report.options.html and self.has_whole_page():
+        if not report.options.html and is_unedited_page(_content(self.page_path)):
             stale.append(self.page_path)
         for path in (*stale, self._journal):
             with suppress(OSError):
@@ -96,7 +95,7 @@ class Outputs:
         if content.startswith(old) or (name, hashlib.sha256(old).hexdigest()) in ours:
             return True
         if path == self.page_path:
-            return _PAGE_MARK in old
+            return is_unedited_page(old)
         if path == self.report_path:
             first = last.levels[0] if last.levels else None
             has_levels = bool(first and file_digest(self.folder / first.file) == first.sha256)
@@ -108,9 +107,11 @@ class Outputs:
         return not is_whole or (name, len(old)) in {(it.file, it.bytes) for it in last.levels}
 
     def _write_all(self, files: dict[str, bytes]) -> None:
+        """Through links, so that their targets stay up to date."""
+        targets = {self.folder / name: Path(os.path.realpath(self.folder / name)) for name in files}
         parts = {
-            self.folder / name: self.folder / f".fieldwalk-{os.getpid()}-{os.urandom(6).hex()}.part"
-            for name in files
+            place: target.with_name(f".fieldwalk-{os.getpid()}-{os.urandom(6).hex()}.part")
+            for place, target in targets.items()
         }
         place = self.folder
         try:
@@ -118,9 +119,9 @@ class Outputs:
             for place, part in parts.items():
                 _stage(part, files[place.name])
             for place, part in parts.items():
-                _insist(partial(_move, part, place, files[place.name]))
+                _insist(partial(_move, part, targets[place], files[place.name]))
                 if place == self._journal:  # No report should describe levels that have gone.
-                    _insist(partial(self.report_path.unlink, missing_ok=True))
+                    _insist(partial(targets[self.report_path].unlink, missing_ok=True))
         except OSError as error:
             place = self.folder if place == self._journal else place
             cure = "Close it in other programs, or choose a folder that is writable and has room"

@@ -24,19 +24,25 @@ def replace_file(path: Path, content: bytes) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a name beside `path` to write to. If the block ends well, that file takes its place."""
-    staged = path.parent / f".{path.name}.{os.getpid()}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target = followed(path)
+        staged = target.parent / f".{target.name}.{os.getpid()}.tmp"
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             yield staged
             with staged.open("rb+") as file:  # Some disks say only now that they are full.
                 os.fsync(file.fileno())
-            patiently(lambda: staged.replace(path))
+            patiently(lambda: staged.replace(target))
         finally:
-            _tidy(path, staged)
+            _tidy(target, staged)
     except OSError as error:
         cause = f"The file cannot be written ({error.strerror or error})"
         raise InputError(str(path), cause, cure_for(error)) from None
+
+
+def followed(path: Path) -> Path:
+    """The file to replace. Replacing a link itself would leave its target out of date."""
+    return Path(os.path.realpath(path)) if path.is_symlink() else path
 
 
 def refuse_other_kind(path: Path, kind: str, is_kind: Callable[[Path], bool]) -> None:

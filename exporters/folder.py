@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine_runtime.errors import InputError
-from engine_runtime.files import cure_for, patiently
+from engine_runtime.files import cure_for, followed, patiently
 from engine_runtime.level import FolderAssets
 
 from .bundle import Bundle
@@ -23,6 +23,8 @@ from .ownership import Listing, refuse_others_work
 MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
 _STAGED = ".fieldwalk-new"
+# One of its lines, or what a crash has left of the first.
+_LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _wait_until_free(file: Path) -> None:
 
 
 def _commit(file: Path) -> None:
-    patiently(lambda: _staging(file).replace(file))
+    patiently(lambda: _staging(file).replace(followed(file)))
 
 
 def _prune(folder: Path, unused: Listing) -> tuple[tuple[str, ...], Listing]:
@@ -117,6 +119,9 @@ def _read_manifest(folder: Path) -> Listing:
             text = file.read(_MANIFEST_BYTES).decode("utf-8-sig", "replace")
     except (FileNotFoundError, NotADirectoryError):
         return set()
+    if not _LIKE_MANIFEST.search(text):
+        cause = "This file is in the export's way, and is not a list of what Fieldwalk wrote"
+        raise InputError(str(folder / MANIFEST), cause, "Move it, or choose another folder")
     lines = re.findall(r"^([0-9a-f]{64})  (\w[\w./-]{0,200})\r?$", text, re.M | re.A)
     return {(path, digest) for digest, path in lines if _is_inside(folder, path)}
 
@@ -168,7 +173,8 @@ def _replace(file: Path, content: bytes) -> None:
 
 
 def _staging(file: Path) -> Path:
-    return file.with_name(f".{file.name}{_STAGED}")
+    target = followed(file)
+    return target.with_name(f".{target.name}{_STAGED}")
 
 
 def _stage(file: Path, content: bytes) -> None:

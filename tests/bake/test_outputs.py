@@ -105,3 +105,34 @@ def test_a_bake_survives_another_run_tidying_its_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(outputs, "_move", move_then_tidy)
     bake_file(tmp_path / "ball.glb", tmp_path / "out", HALF)
     assert contents(tmp_path / "out") == contents(tmp_path / "clean")
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"</html>", b"</html>mine"), (b"<h1>", b"<h1>My ")])
+def test_a_page_that_was_edited_is_neither_replaced_nor_removed(tmp_path, old, new):
+    source, page = ball(tmp_path), tmp_path / "ball.lods.html"
+    bake_file(source, tmp_path, replace(HALF, html=True))
+    page.write_bytes(edited := page.read_bytes().replace(old, new))
+    with pytest.raises(BakeError, match="html: This file is in the bake's way"):
+        bake_file(source, tmp_path, replace(HALF, html=True), use_cache=False)
+    bake_file(source, tmp_path, HALF)
+    assert page.read_bytes() == edited
+
+
+def test_a_page_of_the_first_release_is_replaced(tmp_path):
+    page = tmp_path / "ball.lods.html"
+    bake_file(ball(tmp_path), tmp_path, replace(HALF, html=True))
+    page.write_bytes(page.read_bytes().partition(b"<!-- SHA")[0] + b"</html>\n")
+    bake_file(ball(tmp_path, 20), tmp_path, replace(HALF, html=True))
+    assert b"<!-- SHA" in page.read_bytes()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege")
+def test_a_bake_writes_through_links(tmp_path):
+    bake_file(ball(tmp_path), tmp_path / "real", HALF)
+    (tmp_path / "out").mkdir()
+    for file in (tmp_path / "real").iterdir():
+        (tmp_path / "out" / file.name).symlink_to(file)
+    for folder in ("out", "clean"):
+        bake_file(ball(tmp_path, 20), tmp_path / folder, HALF)
+    assert contents(tmp_path / "real") == contents(tmp_path / "clean")
+    assert all(file.is_symlink() for file in (tmp_path / "out").iterdir())

@@ -119,3 +119,21 @@ def test_an_absent_drive_is_named():
     drives = (Path(f"{letter}:/") for letter in string.ascii_uppercase[3:])
     with pytest.raises(InputError, match="no such drive"):
         export_level(loaded(), next(it for it in drives if not it.exists()) / "levels" / "valley")
+
+
+def test_a_file_that_only_has_the_manifests_name_is_kept(tmp_path):
+    (tmp_path / MANIFEST).write_text("my notes\n")
+    assert_refused(tmp_path, MANIFEST)
+    (tmp_path / MANIFEST).write_bytes(b"3fa9" + bytes(90))  # As a power cut may leave ours.
+    assert export_level(other(), tmp_path).changes.written
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege")
+def test_an_export_writes_through_a_link(tmp_path):
+    folder, kept = tmp_path / "level", tmp_path / "kept"
+    export_level(loaded(), folder)
+    (folder / MANIFEST).rename(kept)
+    (folder / MANIFEST).symlink_to(kept)
+    for place in (folder, tmp_path / "clean"):
+        export_level(other(), place)
+    assert kept.read_bytes() == (tmp_path / "clean" / MANIFEST).read_bytes()

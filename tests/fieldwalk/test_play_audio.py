@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import wave
 
 import bpy  # noqa: F401  aud exists only once bpy has been imported.
 import aud
@@ -64,3 +65,25 @@ def test_a_refused_script_leaves_the_old_file(arguments, tmp_path, script):
     (tmp_path / "out.wav").write_bytes(b"old")
     assert run_fieldwalk(*arguments("a.wav", **script)).returncode == 2
     assert (tmp_path / "out.wav").read_bytes() == b"old"
+
+
+def test_only_a_recording_of_ours_is_replaced(arguments, tmp_path):
+    out = tmp_path / "out.wav"
+
+    def written(channels, rate):
+        with wave.open(str(out), "wb") as file:
+            file.setparams((channels, 2, rate, 0, "NONE", ""))
+            file.writeframes(b"\1\2" * 800)
+        return out.read_bytes()
+
+    written(2, 48000)  # As release 1 did.
+    assert run_fieldwalk(*arguments("a.wav")).returncode == 0
+    ours = out.read_bytes()
+    assert ours.endswith(b"Fieldwalk\0") and int.from_bytes(ours[4:8], "little") == len(ours) - 8
+    assert run_fieldwalk(*arguments("a.wav", ticks=30)).returncode == 0
+    assert len(heard(tmp_path)) == 24000
+    for theirs in (written(1, 22050), written(2, 44100), ours.replace(b"Fieldwalk", b"An editor")):
+        out.write_bytes(theirs)
+        done = run_fieldwalk(*arguments("a.wav"))
+        assert "out.wav: This file is not a WAV file that Fieldwalk recorded" in done.stderr
+        assert (done.returncode, out.read_bytes()) == (2, theirs)

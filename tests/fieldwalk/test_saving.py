@@ -90,3 +90,12 @@ def test_the_demo_replaces_an_earlier_one_until_that_is_edited(demo, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "demo.blend"), compress=False)
     with pytest.raises(InputError, match=r"demo\.blend: This file is in the demo's way"):
         demo()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Links need a privilege")
+def test_saving_onto_a_link_replaces_its_target(level_scene, tmp_path):
+    link, real = tmp_path / "link.blend", tmp_path / "kept/real.blend"
+    replace_file(real, b"earlier")
+    link.symlink_to("kept/real.blend")
+    save_file(link)
+    assert link.is_symlink() and real.stat().st_size > 1000
