@@ -57,3 +57,5 @@ def _removing_on_failure(current: bpy.types.Scene) -> Iterator[None]:
         current.fieldwalk.data_version, current.world = version, world
         bpy.data.batch_remove([b for b in bpy.data.all_ids if b.session_uid not in before])
         raise
+    if world and world != current.world and world.is_editable:
+        world.use_fake_user = True  # Or saving would drop it.

@@ -16,23 +16,17 @@ from ..core.restoring import Restoring
 from ..core.scene import is_version_1, new_object, world_matrix
 from ..core.space import Space, blender_directions, directions, tidy
 from ..core.visibility import Visibility, view_layer_of
+from .factory_look import has_factory_look
 
 _GRADIENT = "Fieldwalk Sky"
-_FACTORY_VIEW = {
-    "view_transform": "AgX",
-    "look": "None",
-    "exposure": 0,
-    "gamma": 1,
-    "use_curve_mapping": False,
-    "use_white_balance": False,
-}
-_FACTORY_GREY = 0.050876
 _DIMMEST_SKY = 0.15
 
 
 def start(scene: bpy.types.Scene) -> None:
     """A designer who has set the World, the colour management or the engine keeps all three."""
-    if _has_factory_look(scene):
+    if has_factory_look(scene):
+        if scene.world:
+            scene.world.use_fake_user = True  # Or saving would drop it.
         build_lighting(scene, Lighting())
     elif scene.world is None:
         scene.world = _build_world(Sky())
@@ -83,26 +77,6 @@ def build_lighting(scene: bpy.types.Scene, lighting: Lighting) -> None:
 def sky_gradient(world: bpy.types.World | None) -> bpy.types.ColorRamp | None:
     node = world.node_tree.nodes.get(_GRADIENT) if world and world.node_tree else None
     return node.color_ramp if node else None
-
-
-def _has_factory_look(scene: bpy.types.Scene) -> bool:
-    view = {name: getattr(scene.view_settings, name) for name in _FACTORY_VIEW}
-    if view != _FACTORY_VIEW or scene.display_settings.display_device != "sRGB":
-        return False
-    return scene.render.engine == "BLENDER_EEVEE" and _is_factory_world(scene.world)
-
-
-def _is_factory_world(world: bpy.types.World | None) -> bool:
-    if world is None:
-        return True
-    tree = world.node_tree
-    if world.name != "World" or world.library or world.animation_data or tree.animation_data:
-        return False
-    inputs = [node.inputs for node in tree.nodes if node.type == "BACKGROUND"]
-    if (len(tree.nodes), len(tree.links), len(inputs)) != (2, 1, 1):
-        return False
-    found = (*inputs[0]["Color"].default_value[:3], inputs[0]["Strength"].default_value)
-    return tuple(map(tidy, found)) == (*[_FACTORY_GREY] * 3, 1)
 
 
 def _build_sun(scene: bpy.types.Scene, sun: Sun) -> None:

@@ -8,9 +8,11 @@ from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.ids import object_ids
 from blender_addon.core.scene import new_object, select_only
 from blender_addon.core.space import Space
+from blender_addon.importing.scenes import import_level
 from blender_addon.terrain.current import refresh
 from engine_runtime.errors import InputError
-from engine_runtime.level import Level, LoadedLevel
+from engine_runtime.level import LazyAssets, Level, LoadedLevel
+from exporters.options import Tools
 
 
 def test_lighting_survives_saving_and_importing(level_scene, tmp_path):
@@ -101,14 +103,25 @@ def test_hazard_20_undo_after_a_preview_has_grown_keeps_the_preferences(level_sc
     [
         ("world", "name", "Night"),
         ('world.node_tree.nodes["Background"].inputs[1]', "default_value", 0.5),
+        ("world", "color", (1, 0, 0)),
+        ("world", '["weather"]', 1),
+        ("world", "sun_threshold", 3),
+        ("world.mist_settings", "depth", 77),
+        ("world.cycles_visibility", "camera", False),
+        ('world.node_tree.nodes["Background"]', "mute", True),
         ("view_settings", "exposure", 1),
         ("view_settings", "view_transform", "Filmic"),
         ("render", "engine", "BLENDER_WORKBENCH"),
     ],
 )
 def test_new_level_keeps_a_look_that_the_designer_has_set(empty_scene, path, name, value):
-    world = empty_scene.world = bpy.data.worlds.new("World")
-    setattr(empty_scene.path_resolve(path), name, value)
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    empty_scene = bpy.context.scene
+    world = empty_scene.world
+    if name.startswith("["):
+        world[name[2:-2]] = value
+    else:
+        setattr(empty_scene.path_resolve(path), name, value)
     look = empty_scene.view_settings.view_transform, empty_scene.render.engine
     bpy.ops.fieldwalk.new_level()
     assert empty_scene.world == world
@@ -116,8 +129,17 @@ def test_new_level_keeps_a_look_that_the_designer_has_set(empty_scene, path, nam
     assert read_scene(empty_scene).level.lighting.sun
 
 
-def test_new_level_gives_blenders_own_startup_scene_our_sky(empty_scene):
+def test_new_level_gives_blenders_own_startup_scene_our_sky(empty_scene, tmp_path):
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     bpy.ops.fieldwalk.new_level()
     scene = bpy.context.scene
     assert (scene.world.name, scene.view_settings.view_transform) == ("Sky", "Standard")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    open_blend(tmp_path / "level.blend")
+    assert sorted(bpy.data.worlds.keys()) == ["Sky", "World"]
+
+
+def test_importing_into_an_empty_scene_keeps_its_world_in_the_file(empty_scene):
+    world = empty_scene.world = bpy.data.worlds.new("Dusk")
+    import_level(LoadedLevel(Level(), LazyAssets()), empty_scene, Tools())
+    assert empty_scene.world != world and world.users == 1
