@@ -47,7 +47,7 @@ def read_raw(
     if not stated.width:
         others = [it for it in range(max(2, width // 8), width * 8 + 1) if count % it == 0]
         best = min(others, key=lambda it: _roughness(values, it) if it * 2 < count else math.inf)
-        if _roughness(values, best) * 4 < _roughness(values, width):
+        if max(_roughness(values, best) * 4, _rounding(values)) < _roughness(values, width):
             cause = f"It is read as a square, but looks like rows of {best} samples"
             doubts.append((cause, "Set Width"))
     return values.reshape(-1, width), doubts
@@ -62,6 +62,18 @@ def _sample(length: int, width: int) -> str:
         return "u1"
     cause = f"Its {length:,} bytes could be 8-bit, 16-bit or float samples"
     raise InputError("", cause, "Set Samples, and Width unless it is square")
+
+
+def _rounding(values: NDArray[Any]) -> float:
+    """The most roughness that rounding alone gives an even slope, which fits many widths."""
+    some = values[:: len(values) // _JUDGED | 1]
+    levels = np.unique(some[np.isfinite(some)]).astype(float)
+    if len(levels) < 2:
+        return 0.0
+    step = min(np.diff(levels).min(), np.ptp(levels) / 255)  # As when 8 bits were stretched to 16.
+    if values.dtype.kind != "f":
+        return 2 * max(float(step), 1)
+    return math.log1p(2 * max(step, np.median(np.abs(levels)) * 1e-6))
 
 
 def _roughness(values: NDArray[Any], stride: int) -> float:

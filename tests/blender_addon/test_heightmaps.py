@@ -8,6 +8,7 @@ from PIL import Image
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.terrain.current import current_ground
+from engine_runtime.landscape.raw_heights import Layout, read_raw
 
 Y, X = np.mgrid[0:1:33j, 0:1:33j]
 HILLS = np.round(900 * X + 300 * Y + 80 * np.sin(5 * X * Y) - 200)
@@ -134,6 +135,20 @@ def test_a_raw_file_is_read_by_its_length_and_its_doubts_are_told(terrain, tmp_p
     )
     opened(tmp_path / "f.r16", SHARES[:8, :32].astype("<u2").tobytes())
     assert "rows of 32" in warnings()
+
+
+@pytest.mark.parametrize("side", [33, 65, 100, 129])
+def test_an_even_slope_raises_no_doubt_about_its_width(side):
+    y, x = np.mgrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]
+    for ramp in (x * 0.7 + y * 0.3, x * 0.13 + y * 0.4, x, y):
+        bytes_ = (ramp * 255).astype("u1")
+        whole = (ramp * 65535).astype("<u2"), bytes_, bytes_.astype("<u2") * 257
+        for rows in (*whole, (ramp * 100).astype("<f4")):
+            layout = Layout(sample=rows.dtype.str[1:], order="<")
+            assert read_raw(rows.tobytes(), ".raw", layout)[1] == []
+    wide = np.add.outer(np.arange(side) * 70, np.arange(side * 4) * 30).astype("<u2")
+    ((cause, _),) = read_raw(wide.tobytes(), ".r16", Layout(order="<"))[1]
+    assert "looks like rows of" in cause
 
 
 @pytest.mark.parametrize(
