@@ -16,6 +16,7 @@ from ..core.reading import evaluated_depsgraph
 from ..core.scene import GENERATED, new_object, select_only, world_matrix
 from ..core.space import Space, blender_directions
 from ..models.choice import selected_models, source_named
+from ..models.level_collision import scene_walker
 from ..models.shapes import IDENTITY
 from ..models.walker import Walker, pose_of
 from ..terrain.current import current_ground
@@ -61,7 +62,7 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         scene, objects = context.scene, _movable(context)
         ground, space = current_ground(scene), Space.of(scene)
-        with Walker(scene, evaluated_depsgraph(scene)) as walker:
+        with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
             depths = [
                 _depth(walker, obj, self.align) if self.contact == "BASE" else 0 for obj in objects
             ]
@@ -180,7 +181,7 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
 
 
 def _bounds(scene: bpy.types.Scene, source: bpy.types.ID | None) -> tuple[Floats, Floats]:
-    with Walker(scene, evaluated_depsgraph(scene)) as walker:
+    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
         pose = pose_of(source) if isinstance(source, bpy.types.Object) else IDENTITY
         shape = walker.whole(source, pose=pose) if source else None
         return shape.bounds if shape else (np.zeros(3), np.zeros(3))

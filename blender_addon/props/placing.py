@@ -13,7 +13,7 @@ from engine_runtime.level.placements import Placement, Placements
 from engine_runtime.records import Floats, decode
 
 from ..core.reading import Reading
-from ..core.scene import holder_of, role_of
+from ..core.scene import holder_of, is_version_1, role_of
 from ..core.space import Space
 from ..models.settings import settings_of
 from ..models.shapes import Drawn, Shape, tidy_array
@@ -91,8 +91,12 @@ def tidied(placements: Placements) -> Placements:
 def placed_objects(reading: Reading) -> Iterator[_Placed]:
     """Each prop in order of id, with what it draws and its world matrix.
 
-    What release 1 left out comes last, so that it takes no id from a model or an instance.
+    In a version-1 level, what release 1 left out comes last, and so takes no model's or instance's
+    id.
     """
+    if not is_version_1(reading.scene):
+        yield from _props(reading)
+        return
     recovered = []
     for obj, drawn, matrix in _props(reading):
         flags = [shape.is_recovered for shape in drawn.shapes]

@@ -111,6 +111,9 @@ def test_what_stands_on_ground_or_hangs_on_our_objects_is_placed(level_scene):
     emit(island, tree, 3)
     bpy.ops.fieldwalk.use_as_ground()
     ids = read_scene(level_scene).level.placements.ids
+    assert ids == ("halo", "house", "sign", "well", "island/0", "island/1", "island/2")
+    level_scene.fieldwalk.data_version = 1
+    ids = read_scene(level_scene).level.placements.ids
     assert ids == ("well", "halo", "house", "sign", "island/0", "island/1", "island/2")
     assert recovered(level_scene) == [False, *[True] * 6]
     assert list(problems(level_scene)) == ["Halo"]

@@ -171,7 +171,8 @@ def test_the_cache_drops_only_its_own_long_unused_entries(level_scene, tmp_path)
         os.utime(path, (0, 0))
     bpy.data.objects.remove(gone)
     assert Baking(read_scene(level_scene)).is_done
-    assert sorted(path.suffix for path in folder.iterdir()) == [".glb", ".txt"]
+    (kept,) = folder.glob("*.glb")
+    assert set(folder.iterdir()) == {kept, kept.with_suffix(".sha256"), folder / "notes.txt"}
 
 
 def test_hazard_26_a_linked_kit_finds_its_relative_texture(empty_scene, tmp_path):
