@@ -22,7 +22,8 @@ from ..core.reading import Reading
 from ..core.scene import world_matrix
 from ..core.space import Space
 from ..models.digests import column, material_facts
-from ..models.materials import material_faults, tile_faults
+from ..models.materials import material_faults, mesh_faults
+from ..models.uv_maps import uv_faults
 from .actions import clip_name, clip_seconds, fits, own_actions, root_track
 from .model_file import model_bytes, playing_url
 from .properties import GAITS
@@ -83,7 +84,11 @@ def _report_materials(reading: Reading, root: bpy.types.Object) -> None:
             fault for it in materials if it for fault in material_faults(it.name, facts_of(it))
         ]
         if obj.type == "MESH" and obj.data.polygons:
-            faults += tile_faults(obj.data, materials, facts_of)
+            faults += mesh_faults(obj.data, materials, facts_of)
+            is_textured = any(it and facts_of(it).textures for it in materials)
+            if is_textured and any(it.type != "ARMATURE" for it in obj.modifiers):
+                _, geometry = reading.models.walker.evaluation.geometry(obj)
+                faults += uv_faults(geometry.mesh, materials, facts_of) if geometry.mesh else ()
         for cause, cure in dict.fromkeys(faults):
             reading.warn(obj, cause, cure)
 

@@ -17,7 +17,7 @@ from .finite import check_object
 from .ids import object_ids
 from .scene import GENERATED
 from .space import Space
-from .visibility import Visibility
+from .visibility import Visibility, view_layer_of
 
 if TYPE_CHECKING:
     from ..models.catalog import Catalog
@@ -151,8 +151,8 @@ def listed(names: Sequence[str]) -> str:
 
 
 def evaluated_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
-    context = bpy.context
-    if context.scene == scene:
+    context, layer = bpy.context, view_layer_of(scene)
+    if context.scene == scene and context.view_layer == layer:
         return context.evaluated_depsgraph_get()
-    with context.temp_override(scene=scene, view_layer=scene.view_layers[0]):
+    with context.temp_override(scene=scene, view_layer=layer):
         return context.evaluated_depsgraph_get()

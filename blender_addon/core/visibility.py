@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 import bpy
 
+from .scene import is_version_1
+
 
 class Layer(NamedTuple):
     """A collection of the view layer that is not excluded."""
 
     path: tuple[bpy.types.Collection, ...]  # From the scene's own collection down to it.
+    is_unseen: bool  # Holdout or Indirect Only, which the collections in it do not inherit.
 
     @property
     def collection(self) -> bpy.types.Collection:
@@ -41,6 +44,10 @@ class Visibility:
         return {obj for obj in self._objects(lambda it: it.is_rendered) if not obj.hide_render}
 
     @cached_property
+    def in_unseen_collections(self) -> set[bpy.types.Object]:
+        return self._objects(lambda layer: layer.is_unseen)
+
+    @cached_property
     def in_viewports(self) -> set[bpy.types.Object]:
         """Blender keeps these evaluated, also while they are hidden with the eye."""
         enabled = self._objects(lambda layer: not any(it.hide_viewport for it in layer.path))
@@ -58,8 +65,23 @@ def background_scenes(scene: bpy.types.Scene) -> list[bpy.types.Scene]:
 
 
 def view_layer_of(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
-    """The one that a level is read from."""
-    return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+    """The one that a level is read from: the current one, unless only others are rendered."""
+    current = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
+    used = rendered_layers(scene, current)
+    return used[0] if used and current not in used and not is_version_1(scene) else current
+
+
+def rendered_layers(
+    scene: bpy.types.Scene, current: bpy.types.ViewLayer
+) -> list[bpy.types.ViewLayer]:
+    if scene.render.use_single_layer:
+        return [current]
+    return [layer for layer in scene.view_layers if layer.use]
+
+
+def is_unseen(obj: bpy.types.Object) -> bool:
+    """Whether it takes part in a render without showing there itself."""
+    return bool(not obj.visible_camera or obj.is_holdout or obj.is_shadow_catcher)
 
 
 def members(collection: bpy.types.Collection, switch: str) -> list[bpy.types.Object]:
@@ -88,6 +110,6 @@ def _layers(
 ) -> Iterator[Layer]:
     path = (*above, layer.collection)
     if not layer.exclude:
-        yield Layer(path)
+        yield Layer(path, layer.holdout or layer.indirect_only)
     for child in layer.children:
         yield from _layers(child, path)

@@ -2,14 +2,17 @@
 
 from ..core.feature import Feature
 from ..core.reading import Reading
-from . import libraries, modifiers, objects
+from . import libraries, modifiers, objects, views
 
 
 def _read(reading: Reading) -> None:
     libraries.report_missing(reading)
     objects.warn_of_missing(reading)
     objects.warn_of_excluded(reading)
+    views.warn_of_other_layers(reading)
+    views.warn_of_unseen(reading)
     modifiers.warn_of_render_settings(reading)
+    modifiers.warn_of_resolutions(reading)
 
 
 FEATURE = Feature(read=_read)

@@ -1,4 +1,4 @@
-"""Modifiers that a render would treat otherwise than the viewport, whose settings are read."""
+"""Modifiers and resolutions that a render would treat otherwise than the level does."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import bpy
 
 from ..core.reading import Reading
+from ..terrain.objects import GROUND
 
 _SHAPELESS = ("COLLISION",)
 
@@ -19,6 +20,18 @@ def warn_of_render_settings(reading: Reading) -> None:
     for (name, difference, cure), affected in sorted(by_cause.items()):
         cause = f'Its modifier "{name}" {difference}, and the level follows the viewport'
         reading.warn_all(affected, cause, cure)
+
+
+def warn_of_resolutions(reading: Reading) -> None:
+    walker, by_setting = reading.models.walker, defaultdict(set)
+    resolutions, grounds = walker.evaluation.resolutions, reading.objects(GROUND)
+    for obj in (*walker.modified, *grounds):
+        setting = resolutions.difference(obj)
+        if setting and (obj in grounds or not resolutions.can_follow_render(obj)):
+            by_setting[setting].add(obj)
+    for setting, affected in sorted(by_setting.items()):
+        cause = f"Renders differ in {setting}, and the level follows the viewport for it"
+        reading.warn_all(affected, cause, "Set the viewport as the render is set")
 
 
 def _difference(modifier: bpy.types.Modifier) -> tuple[str, str] | None:

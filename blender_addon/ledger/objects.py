@@ -44,7 +44,7 @@ _UNKNOWN = (
     "Blender renders meshes for it that are not in the level",
     "Use Object > Apply > Visual Geometry to Objects, or Make Instances Real",
 )
-_NEVER_DRAWN = ("LIGHT", "LIGHT_PROBE", "CAMERA", "SPEAKER", "ARMATURE", "LATTICE", "EMPTY")
+NEVER_DRAWN = ("LIGHT", "LIGHT_PROBE", "CAMERA", "SPEAKER", "ARMATURE", "LATTICE", "EMPTY")
 
 
 def warn_of_missing(reading: Reading) -> None:
@@ -80,13 +80,13 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_R
     levels, others = walker.handmade.objects, set()
     for obj in reading.visibility.rendered - levels:
         role = obj.fieldwalk.role
-        if role == GENERATED or is_only_instanced(obj):
+        if role == GENERATED or is_only_instanced(obj) or obj in walker.unseen:
             continue
         if role and not reading.is_in_scene(obj):
             yield obj, 0, [_BACKGROUND]
         elif is_bare(obj):
             yield obj, bool(obj.data.polygons) and not role, []
-        elif not role and (obj.type not in _NEVER_DRAWN or obj.is_instancer or obj.modifiers):
+        elif not role and (obj.type not in NEVER_DRAWN or obj.is_instancer or obj.modifiers):
             others.add(obj)
     if not others:
         return
@@ -95,6 +95,11 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_R
     for owner, rows in _instances(walker.evaluation, others).items():
         meshes, reasons, is_countable = 0, list[_Reason](), True
         for _, source, data, count in rows:
+            if source != owner and walker.skips(source):
+                is_countable &= source.instance_type == "NONE" and not has_instancing_modifier(
+                    source
+                )
+                continue
             if source != owner and (source.hide_render or source in doubtful):
                 is_countable &= source.instance_type == "NONE"
                 is_countable &= not has_instancing_modifier(source)

@@ -30,7 +30,7 @@ from .level_collision import scene_walker
 from .shapes import Shape, Source
 from .walker import Walker
 
-_LAYOUT = 2  # Raise it when the same shape starts to give other bytes.
+_LAYOUT = 3  # Raise it when the same shape starts to give other bytes.
 _KEPT_DAYS = 60
 _ENTRY = re.compile(r"\.?[0-9a-f]{32}(\.glb|\.sha256|\.latest)?(\.\d+\.(part|tmp))?")
 _checked: dict[Job, Report] = {}

@@ -19,7 +19,7 @@ from .digests import digest
 from .files import files_of
 from .kept import kept_config
 from .level_collision import collides_by_meshes, scene_walker
-from .materials import material_faults, tile_faults
+from .materials import material_faults, mesh_faults
 from .plan import Plan, plain_plan, plan_of
 from .settings import MODEL, settings_of
 from .shapes import IDENTITY, Shape
@@ -162,7 +162,7 @@ class Catalog:
                 self._checked.add(material)
                 faults += material_faults(material.name, self.walker.material(material))
         for piece in dict.fromkeys(part.piece for part in shape.parts):
-            faults += dict.fromkeys(tile_faults(piece.mesh, piece.materials, self.walker.material))
+            faults += mesh_faults(piece.mesh, piece.materials, self.walker.material)
         if plan.bake and plan.bake.is_stale():
             cause = "It has changed since its levels of detail were baked"
             faults.append((cause, "Press Bake, or leave it to Play and Export"))

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import bpy
 
+from ..core.visibility import is_unseen
+
 _PREFIXES = {"UCX_": "CONVEX", "UBX_": "BOX", "USP_": "SPHERE", "UCP_": "CONVEX"}
 _SUFFIX = re.compile(r"(.*)([-_$](conv)?col(only)?)[._\d\s]*", re.IGNORECASE | re.DOTALL)
 _COPY = re.compile(r"\.\d+$")
@@ -36,7 +38,7 @@ def without_copy_number(name: str) -> str:
 def is_collision_only(obj: bpy.types.Object) -> bool:
     if not (convention := convention_of(obj)) or obj.fieldwalk.role:
         return False
-    return not convention.is_drawn or _is_hidden_for_good(obj)
+    return not convention.is_drawn or is_unseen(obj) or _is_hidden_for_good(obj)
 
 
 def _is_hidden_for_good(obj: bpy.types.Object) -> bool:

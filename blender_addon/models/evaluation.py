@@ -17,6 +17,7 @@ from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 from ..core.columns import column
 from ..core.scene import is_version_1, world_matrix
 from ..core.visibility import Visibility, members
+from .resolutions import Resolutions, render_resolutions
 
 
 def by_session_uid(session_uid: int, *lists: bpy.types.bpy_prop_collection) -> bpy.types.ID | None:
@@ -53,6 +54,7 @@ class Evaluation(ExitStack):
         super().__init__()
         self.scene, self.depsgraph = scene, depsgraph
         self.visibility = Visibility(scene, depsgraph.view_layer)
+        self.resolutions = Resolutions(scene, self.visibility)
         self.depsgraphs: list[bpy.types.Depsgraph] = []  # Of the scratch scenes.
         self.copies: dict[bpy.types.Object, bpy.types.Object] = {}  # Evaluated copies.
         self._originals: dict[bpy.types.Object, bpy.types.Object] = {}
@@ -89,10 +91,15 @@ class Evaluation(ExitStack):
     def needs_copy(self, obj: bpy.types.Object) -> bool:
         if not self._is_current(obj) or self.has_fewer_particles(obj) or _is_cut_by_edit_mode(obj):
             return True
+        if self.takes_render_resolution(obj):
+            return True
         if obj.instance_type in ("VERTS", "FACES"):
             shown = self.visibility.in_viewports & self.visibility.rendered
             return not shown.issuperset(obj.children_recursive)
         return False
+
+    def takes_render_resolution(self, obj: bpy.types.Object) -> bool:
+        return bool(self.resolutions.difference(obj)) and self.resolutions.can_follow_render(obj)
 
     def has_fewer_particles(self, obj: bpy.types.Object) -> bool:
         return any(self._is_lightened(system.settings) for system in obj.particle_systems)
@@ -108,13 +115,17 @@ class Evaluation(ExitStack):
 
     def _evaluated_copy(self, obj: bpy.types.Object) -> bpy.types.Object:
         if obj not in self.copies:
-            disabled = () if self.copies else self._disabled_in_viewports()
+            disabled = () if self.copies else self._likely_to_need_copies()
             self.add_copies([obj, *disabled])
         return self.copies[obj]
 
-    def _disabled_in_viewports(self) -> list[bpy.types.Object]:
-        found = self.visibility.rendered - self.visibility.in_viewports
-        return [obj for obj in found if obj.constraints or obj.animation_data or not is_bare(obj)]
+    def _likely_to_need_copies(self) -> list[bpy.types.Object]:
+        rendered = self.visibility.rendered
+        disabled = rendered - self.visibility.in_viewports
+        return [
+            *(obj for obj in disabled if obj.constraints or obj.animation_data or not is_bare(obj)),
+            *filter(self.takes_render_resolution, rendered),
+        ]
 
     def _is_current(self, obj: bpy.types.Object) -> bool:
         if obj in self.visibility.in_viewports:
@@ -148,7 +159,8 @@ class Evaluation(ExitStack):
         scene, own = self.enter_context(scratch_scene()), self.scene
         scene.render.fps, scene.render.fps_base = own.render.fps, own.render.fps_base
         scene.render.use_simplify = own.render.use_simplify
-        scene.render.simplify_subdivision = own.render.simplify_subdivision
+        limits = own.render.simplify_subdivision_render, own.render.simplify_subdivision
+        scene.render.simplify_subdivision = limits[is_version_1(own)]
         scene.render.simplify_child_particles = own.render.simplify_child_particles_render
         return scene
 
@@ -178,12 +190,32 @@ class Evaluation(ExitStack):
             edited = bmesh.from_edit_mesh(obj.data).copy()
             edited.to_mesh(copy.data)
             edited.free()
+        if obj.type == "META" and self.takes_render_resolution(obj):
+            self._merge_family(obj, copy, home)
+        elif isinstance(obj.data, bpy.types.Curve) and self.takes_render_resolution(obj):
+            copy.data = self._own(obj.data.copy())
+            for name, value in render_resolutions(obj.data).items():
+                setattr(copy.data, name, value)
         for system in copy.particle_systems:
             if self._is_lightened(system.settings):
                 system.settings = self._full_particles(system.settings)
         if obj.instance_type in ("VERTS", "FACES"):
             self._copy_children(obj, copy, home, obj in self.visibility.rendered)
         return copy
+
+    def _merge_family(
+        self, ball: bpy.types.Object, copy: bpy.types.Object, home: bpy.types.Collection
+    ) -> None:
+        first, *others = self.resolutions.family(ball)
+        # While no object has it, or Blender would pass these settings on to the designer's family.
+        data = self._own(ball.data.copy())
+        data.resolution, data.update_method = data.render_resolution, "UPDATE_ALWAYS"
+        if ball != first:
+            data.elements.clear()
+            others = []
+        copy.data = data
+        for member in (copy, *(self._copy(other, home) for other in others)):
+            member.name = f".Fieldwalk Metaball {ball.session_uid}"  # Blender numbers them.
 
     def _copy_children(
         self,

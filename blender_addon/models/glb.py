@@ -1,11 +1,13 @@
 """Objects to GLB bytes, through Blender's own exporter and a scratch scene."""
 
+import errno
 import io
 import json
+import os
 import struct
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ from .faces import separate_invalid_faces, split_ngons, transform
 from .linked_images import absolute_linked_images
 from .shapes import IDENTITY, Piece, Shape
 from .stand_ins import StandIns
+from .uv_maps import loose_texture_uses, supply_uv_maps, with_coordinates
 
 PROTECT_ATTRIBUTE = "_PROTECT"
 
@@ -78,18 +81,50 @@ def _keeping_window() -> Iterator[bpy.types.Window]:
 
 def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: Any) -> bytes:
     """Scratch objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
-    with scratch_scene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
+    with (
+        _explaining_failure(),
+        scratch_scene() as scene,
+        tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder,
+    ):
         for obj in objects:
             scene.collection.objects.link(obj)
         path = Path(folder) / "model.glb"
         options |= {"filepath": str(path), "export_format": "GLB", "use_active_scene": True}
         with working_in(scene), absolute_linked_images(), StandIns(frame) as stand_ins:
+            supply_uv_maps(scene.objects)
             stand_ins.dress(scene.objects)
             bpy.ops.export_scene.gltf(**options)
             if _lacking_tangents(_json_of(content := path.read_bytes())):
                 bpy.ops.export_scene.gltf(**options | {"export_tangents": True})
                 content = _without_loose_anisotropy(path.read_bytes())
-        return stand_ins.named(content)
+        return stand_ins.named(_without_loose_textures(content))
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[None]:
+    """Blender prints the traceback of its exporter, and makes it the text of a RuntimeError."""
+    try:
+        with redirect_stderr(io.StringIO()):
+            yield
+    except (RuntimeError, OSError) as error:
+        reasons = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+        reason = next((it for it in reasons if it in str(error)), "")
+        if reason or isinstance(error, OSError):
+            cause = f"A model cannot be written here ({reason or error})"
+            cure = "Free some space, or set TMPDIR to another folder"
+            raise InputError(str(tempfile.tempdir or "The temporary folder"), cause, cure) from None
+        last = str(error).partition("\nLocation:")[0].strip().rpartition("\n")[2]
+        raise RuntimeError(last) from error
+
+
+def _without_loose_textures(content: bytes) -> bytes:
+    """A character's modifiers may remove its UV maps during the export."""
+    document = _json_of(content)
+    if not (loose := loose_texture_uses(document)):
+        return content
+    for use in loose:
+        del use["texCoord"]
+    return with_coordinates(_with_json(content, document))
 
 
 def _without_loose_anisotropy(content: bytes) -> bytes:

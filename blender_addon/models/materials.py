@@ -7,6 +7,7 @@ import bpy
 from .digests import MaterialFacts
 from .images import image_path, pictures
 from .tiles import OUTSIDE, face_slots, face_tiles, is_tiled
+from .uv_maps import uv_faults
 
 # The nodes that Blender's exporter can follow, at least in their usual arrangements.
 _UNDERSTOOD = frozenset(
@@ -35,7 +36,17 @@ def material_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]
     yield from sorted(set(_texture_faults(name, facts)))
 
 
-def tile_faults(
+def mesh_faults(
+    mesh: bpy.types.Mesh,
+    materials: Sequence[bpy.types.Material | None],
+    facts_of: Callable[[bpy.types.Material], MaterialFacts],
+) -> list[tuple[str, str]]:
+    """Of how its textures lie on it."""
+    found = (*uv_faults(mesh, materials, facts_of), *_tile_faults(mesh, materials, facts_of))
+    return list(dict.fromkeys(found))
+
+
+def _tile_faults(
     mesh: bpy.types.Mesh,
     materials: Sequence[bpy.types.Material | None],
     facts_of: Callable[[bpy.types.Material], MaterialFacts],

@@ -14,7 +14,7 @@ from engine_runtime.records import Floats
 from ..core.columns import column
 from ..core.finite import LARGEST, check_group, check_nodes, check_positions
 from ..core.scene import CHARACTER, GENERATED, holder_of, is_version_1, role_of, world_matrix
-from ..core.visibility import is_only_instanced
+from ..core.visibility import is_only_instanced, is_unseen
 from .collision_names import is_collision_only
 from .digests import MaterialFacts, digest, material_facts, mesh_digest
 from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare
@@ -45,6 +45,7 @@ class Walker(ExitStack):
         self.scene, self.depsgraph = scene, depsgraph
         self.passed_over: dict[bpy.types.Object, bpy.types.Collection] = {}  # They have a role.
         self.modified: set[bpy.types.Object] = set()  # Those whose modifiers were read.
+        self.unseen: set[bpy.types.Object] = set()  # Left out, since no camera sees them.
         self.has_trimmed_a_model = False  # Of what release 1 left out of it.
         self._is_version_1 = is_version_1(scene)
         self._drawn: dict[Any, Drawn] = {}
@@ -84,6 +85,20 @@ class Walker(ExitStack):
         """Such a mesh counts even where it is disabled in renders."""
         is_object = self.separates_collision and isinstance(member, bpy.types.Object)
         return is_object and is_collision_only(member)
+
+    def skips(self, member: bpy.types.ID, *, is_placed: bool = False) -> bool:
+        """Whether it is left out as unseen. `is_placed` is for an object of the view layer."""
+        if self._is_version_1 or not isinstance(member, bpy.types.Object):
+            return False
+        is_masked = is_placed and member in self.evaluation.visibility.in_unseen_collections
+        if (
+            not (is_masked or is_unseen(member))
+            or member.fieldwalk.role
+            or self.is_collider(member)
+        ):
+            return False
+        self.unseen.add(member)
+        return True
 
     def drawn(self, obj: bpy.types.Object) -> Drawn:
         """Without its children."""
@@ -149,6 +164,7 @@ class Walker(ExitStack):
             if not child.fieldwalk.role
             and (root.hide_render or not child.hide_render or self.is_collider(child))
             and child not in self.handmade.objects
+            and (is_unseen(root) or not self.skips(child))
         ]
         inverse = self.evaluation.matrix(root).inverted_safe()
         return [
@@ -259,7 +275,11 @@ class Walker(ExitStack):
     def _referenced(self, reference: Any, obj: bpy.types.Object) -> Drawn:
         if isinstance(reference, bpy.types.Object):
             other = self.evaluation.original(reference)
-            drawn = Drawn() if other in self.handmade.objects else self.drawn(other)
+            drawn = (
+                Drawn()
+                if other in self.handmade.objects or self.skips(other)
+                else self.drawn(other)
+            )
             # A render draws no instances of these, but only their own meshes.
             if (other.hide_render or _is_particle(other, obj)) and not self._is_version_1:
                 return drawn.rows(np.arange(int(drawn.starts_with_own and other.type != "EMPTY")))
@@ -279,9 +299,13 @@ class Walker(ExitStack):
         members = dict.fromkeys(self._contents(collection, is_source))
         # A source may be hidden as a whole, to keep it from being placed.
         takes_all = is_source and all(it.hide_render or self.is_collider(it) for it in members)
+        layers = self.evaluation.visibility.layers if is_source else ()
+        is_in_view = any(it.collection == collection and not it.is_unseen for it in layers)
         found = []
         for member in members:
             if member.hide_render and not takes_all and not self.is_collider(member):
+                continue
+            if self.skips(member, is_placed=is_in_view):
                 continue
             if isinstance(member, bpy.types.Collection):
                 found.append(self.instanced(member).at(offset_of(member)[None]))

@@ -127,6 +127,8 @@ def _props(reading: Reading) -> Iterator[_Placed]:
         )
         if not (is_ground or (is_wanted and walker.is_scenery(obj))):
             continue
+        if walker.skips(obj, is_placed=True):
+            continue
         try:
             if is_ground or (whole := wholes.get(obj)) is None:
                 drawn = walker.emitted(obj) if is_ground else walker.placed(obj)

@@ -1,8 +1,6 @@
 import json
 import os
-import signal
 import sys
-from contextlib import contextmanager
 
 import bpy
 import pytest
@@ -12,23 +10,10 @@ from blender_addon.importing.saving import save_file
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from fieldwalk.demonstration import run_demo
+from tests.support.full_disk import room_for
 from tests.support.small_levels import contents
 
 pytestmark = pytest.mark.platform
-
-
-@contextmanager
-def room_for(size):
-    import resource
-
-    limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.getsignal(signal.SIGXFSZ)
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        signal.signal(signal.SIGXFSZ, handler)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")

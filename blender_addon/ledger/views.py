@@ -1,0 +1,42 @@
+"""Names what is left out because the view layer that is read does not show it to the camera."""
+
+import bpy
+
+from ..core.reading import Reading
+from ..core.scene import GENERATED
+from ..core.visibility import Visibility, rendered_layers
+from .objects import NEVER_DRAWN
+
+
+def warn_of_other_layers(reading: Reading) -> None:
+    own, named = reading.depsgraph.view_layer.name, set(reading.visibility.rendered)
+    for layer in rendered_layers(reading.scene, reading.depsgraph.view_layer):
+        if layer.name != own:
+            others = Visibility(reading.scene, layer).rendered - named
+            named |= others
+            cause = f'The view layer "{layer.name}" renders it, but the level is read from "{own}"'
+            cure = f'Include its collection in "{own}", or turn off Use for Rendering on the other'
+            reading.warn_all(filter(_would_count, others), cause, cure)
+
+
+def warn_of_unseen(reading: Reading) -> None:
+    if unseen := set(filter(_would_count, reading.models.walker.unseen)):
+        cause = "It is left out as a holdout, a shadow catcher or invisible to the camera"
+        cure = 'Let the camera see it, disable it in renders, or end its name in "-colonly"'
+        reading.warn_all(unseen - _cutters(), cause, cure)
+
+
+def _would_count(obj: bpy.types.Object) -> bool:
+    if role := obj.fieldwalk.role:
+        return bool(role != GENERATED)
+    return bool(obj.type not in NEVER_DRAWN or obj.is_instancer or obj.modifiers)
+
+
+def _cutters() -> set[bpy.types.Object]:
+    found = set()
+    for modifier in (it for obj in bpy.data.objects for it in obj.modifiers):
+        if modifier.type == "BOOLEAN" and modifier.operand_type == "OBJECT":
+            found.add(modifier.object)
+        elif modifier.type == "BOOLEAN" and modifier.collection:
+            found.update(modifier.collection.all_objects)
+    return found
