@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 from .errors import BakeError
-from .page import is_unedited_page, is_whole_page
+from .page_marks import is_unedited_page, is_whole_page
 from .report import FORMAT, Report
 
 _TRIES = 40

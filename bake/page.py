@@ -1,18 +1,16 @@
 """One self-contained HTML page with each level's picture and figures side by side."""
 
 import base64
-import hashlib
 from collections.abc import Callable, Sequence
 from html import escape
 
 import numpy as np
 
 from .arrays import Array
+from .page_marks import page_ending
 from .png import encode_png
 from .report import LevelReport, Report
 
-_MARK = b"Baked by Fieldwalk at quality"
-_TABLE_END = b"</tbody></table></main>\n"
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { margin: 2rem auto; padding: 0 1.5rem; max-width: 90rem }
@@ -72,24 +70,7 @@ def page(report: Report, pictures: dict[str, Sequence[Array]]) -> bytes:
 {body}
 </tbody></table></main>
 """.encode(errors="replace")
-    return text + _ending(text)
-
-
-def is_whole_page(content: bytes) -> bool:
-    return _MARK in content and b"</html>" in content
-
-
-def is_unedited_page(content: bytes) -> bool:
-    """As `page` made it, or cut off. Release 1 ended a page with no digest."""
-    if not is_whole_page(content):
-        return _MARK in content
-    text, end, rest = content.replace(b"\r\n", b"\n").rpartition(_TABLE_END)
-    return rest in (_ending(text + end), b"</html>\n")
-
-
-def _ending(text: bytes) -> bytes:
-    digest = hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest()
-    return f"<!-- SHA-256 of the above: {digest} -->\n</html>\n".encode()
+    return text + page_ending(text)
 
 
 def _image(image: Array, description: str) -> str:
