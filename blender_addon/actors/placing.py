@@ -23,6 +23,7 @@ from ..models.choice import ModelChoice, source_named
 from ..models.digests import digest
 from ..models.settings import GEOMETRY_TYPES, instanced_collection
 from ..models.walker import pose_of
+from ..props.floors import landing
 from ..props.grounding import settle, standing_matrix
 from ..props.instancer import holds_instances, stop_instancing, write_instances
 from ..terrain.current import current_ground
@@ -103,14 +104,13 @@ class AddActor:
     def add(self, context: bpy.types.Context, name: str, role: str, collection: str) -> Any:
         """Gives the settings. Call `finish` when they are filled in."""
         scene, source = context.scene, source_named(self.model) if self.model else None
-        if not self.properties.is_property_set("location"):
-            self.location = scene.cursor.location
+        self.location, on_ground = landing(scene, self)
         data = bpy.data.meshes.new(name)
         obj = new_object(
             scene, name, role, collection=collection, data=data, location=self.location
         )
         obj.rotation_euler.z, obj.lock_rotation = self.rotation, (True, True, False)
-        obj.fieldwalk_prop.on_ground = True
+        obj.fieldwalk_prop.on_ground = on_ground
         settings = actor_of(obj)
         scale_defaults(settings, Space.of(scene))
         if source:

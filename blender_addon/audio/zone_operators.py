@@ -15,8 +15,7 @@ from ..core.curves import curve_from_splines, curve_polylines, smooth_spline
 from ..core.interface import LevelOperator
 from ..core.scene import new_object, role_of, select_only
 from ..core.space import Space
-from ..terrain.current import current_ground
-from ..terrain.placing import CurveArguments, given
+from ..terrain.placing import CurveArguments, above_ground, given
 from . import speakers, zones
 from .sound_operators import sound_argument
 from .sounds import find_sound
@@ -44,9 +43,8 @@ class _AddOperator(LevelOperator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         """At the 3D cursor, but not under the ground."""
         space = Space.of(context.scene)
-        x, y, z = space.point(context.scene.cursor.location)
-        floor = current_ground(context.scene).height(x, z)
-        given(self, "location", space.location((x, max(y, floor), z)))
+        point = above_ground(context.scene, space.point(context.scene.cursor.location))
+        given(self, "location", space.location(point))
         return self.execute(context)
 
     def fill_in(self, context: bpy.types.Context, *lengths: str) -> None:

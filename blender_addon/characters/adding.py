@@ -23,7 +23,7 @@ from ..core.mirroring import scale_defaults
 from ..core.scene import new_object, select_only, world_matrix
 from ..core.space import Space, yaw
 from ..routes.following import route_named
-from ..terrain.current import current_ground
+from ..terrain.placing import above_ground
 from .actions import clip_name, fits, own_actions
 from .figure import add_figure
 from .properties import BEHAVIOURS, GAITS
@@ -60,8 +60,7 @@ def _where(operator: Any, scene: bpy.types.Scene) -> Vector:
     if not operator.properties.is_property_set("location"):
         operator.location = scene.cursor.location
     space, location = Space.of(scene), operator.location.copy()
-    ground = current_ground(scene).height(*space.ground_point(location))
-    location.z = max(location.z, space.units(ground))
+    location.z = max(location.z, space.location(above_ground(scene, space.point(location)))[2])
     return location
 
 

@@ -58,6 +58,17 @@ def draw_coloured(batch: gpu.types.GPUBatch) -> None:
         batch.draw(gpu.shader.from_builtin("SMOOTH_COLOR"))
 
 
+def draw_depth(batch: gpu.types.GPUBatch) -> None:
+    """Write only the depth of coloured triangles, so that they hide what is drawn next."""
+    gpu.state.color_mask_set(False, False, False, False)
+    gpu.state.depth_mask_set(True)
+    try:
+        draw_coloured(batch)
+    finally:
+        gpu.state.depth_mask_set(False)
+        gpu.state.color_mask_set(True, True, True, True)
+
+
 @contextmanager
 def _blended(depth_test: str) -> Iterator[None]:
     gpu.state.blend_set("ALPHA")

@@ -36,7 +36,7 @@ def is_version_1(scene: bpy.types.Scene) -> bool:
 def require_level(scene: bpy.types.Scene) -> None:
     """For what adds Fieldwalk's own things to a scene."""
     if not is_level(scene):
-        cure = "Choose New Level in the sidebar's Fieldwalk tab"
+        cure = "Choose Add Spawn or New Level in the sidebar's Fieldwalk tab"
         raise InputError(scene.name, "The scene is not a level", cure)
     require_readable(scene)
 

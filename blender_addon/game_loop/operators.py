@@ -16,6 +16,7 @@ from ..core.scene import new_object, select_only
 from ..core.space import Space
 from ..markers.build import dress_volume
 from ..markers.properties import SHAPES, VOLUME
+from ..props.floors import landing
 from ..props.grounding import settle
 from ..terrain.current import current_ground
 from . import presets
@@ -98,13 +99,12 @@ class _AddVolume:
     def add(self, context: bpy.types.Context, name: str, kind: str) -> Any:
         """A trigger volume on the ground. Gives its settings as a bank or a hazard."""
         scene, space = context.scene, Space.of(context.scene)
-        if not self.properties.is_property_set("location"):
-            self.location = scene.cursor.location
+        self.location, on_ground = landing(scene, self)
         if not self.properties.is_property_set("half_size"):
             self.half_size = list(map(space.units, _HALF_SIZE))
         obj = new_object(scene, name, VOLUME, collection=COLLECTION, location=self.location)
         dress_volume(obj, kind, self.shape, self.half_size)
-        obj.fieldwalk_prop.on_ground, obj.show_name = True, True
+        obj.fieldwalk_prop.on_ground, obj.show_name = on_ground, True
         select_only(context, obj)
         context.view_layer.update()
         settle(obj, current_ground(scene), space)

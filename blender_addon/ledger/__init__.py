@@ -11,6 +11,7 @@ def _read(reading: Reading) -> None:
     objects.warn_of_excluded(reading)
     views.warn_of_other_layers(reading)
     views.warn_of_unseen(reading)
+    views.warn_of_rendered_cutters(reading)
     modifiers.warn_of_render_settings(reading)
     modifiers.warn_of_resolutions(reading)
 

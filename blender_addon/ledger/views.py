@@ -1,4 +1,4 @@
-"""Names what is left out because the view layer that is read does not show it to the camera."""
+"""Names what is left out because the camera does not see it, and what only a render shows."""
 
 import bpy
 
@@ -24,6 +24,17 @@ def warn_of_unseen(reading: Reading) -> None:
         cause = "It is left out as a holdout, a shadow catcher or invisible to the camera"
         cure = 'Let the camera see it, disable it in renders, or end its name in "-colonly"'
         reading.warn_all(unseen - _cutters(), cause, cure)
+
+
+def warn_of_rendered_cutters(reading: Reading) -> None:
+    """One that is hidden only in the viewport fills the very hole that the designer sees."""
+    placed = (obj for obj in reading.placed_meshes if obj in reading.visibility.rendered)
+    if not reading.models.walker.modified:
+        return
+    cutters = _cutters().intersection(placed)
+    hidden = (it for it in cutters if not it.visible_get() or it.display_type in ("WIRE", "BOUNDS"))
+    cause = "It is a Boolean's cutter, but Blender renders it, so it is drawn and solid"
+    reading.warn_all(hidden, cause, "Disable it in renders, with the Outliner's camera switch")
 
 
 def _would_count(obj: bpy.types.Object) -> bool:

@@ -17,6 +17,7 @@ from ..core.interface import LevelOperator, SidebarPanel
 from ..core.scene import new_object, role_of, select_only
 from ..core.space import Space
 from ..models.choice import source_named
+from ..props.floors import landing
 from ..props.panels import draw_grounding
 from ..terrain.placing import given
 from .build import COLLECTION, add_marker, dress_volume
@@ -48,8 +49,9 @@ class FIELDWALK_OT_add_marker(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         scene, source = context.scene, source_named(self.model) if self.model else None
         name = self.name or ("Spawn" if self.kind in SPAWN_KINDS else "Marker")
-        location = given(self, "location", scene.cursor.location)
-        obj = add_marker(scene, name, self.kind, location, self.rotation, on_ground=self.on_ground)
+        location, on_ground = landing(scene, self) if self.on_ground else (None, False)
+        location = given(self, "location", location or scene.cursor.location)
+        obj = add_marker(scene, name, self.kind, location, self.rotation, on_ground=on_ground)
         if source:
             obj.fieldwalk_item.model.choose(source)
         select_only(context, obj)

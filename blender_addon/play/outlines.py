@@ -1,49 +1,69 @@
-"""Draws the edges of what is solid near the player."""
+"""Draws what is solid near the player, tinted and outlined."""
 
 import math
 
 import gpu
+import numpy as np
 
+from engine_runtime.collision.patch import face_normals
 from engine_runtime.collision.solids import Solids
-from engine_runtime.records import Point3
+from engine_runtime.records import Floats, Point3
 
-from ..core.drawing import draw_lines, line_batch
+from ..core.drawing import coloured_batch, draw_coloured, draw_depth, draw_lines, line_batch
 from .view import Stage
 
-_COLOUR = (0.1, 1.0, 0.45, 0.9)
-_REACHES = (40.0, 20.0, 10.0, 5.0, 2.5)
-_MOST_EDGES = 200_000
+_LINES, _TINT = (0.1, 1.0, 0.45, 0.9), (0.05, 0.6, 0.3)
+_LIGHT = (0.5, 0.8, 0.33)
+_REACHES = (2.5, 5.0, 10.0, 20.0, 40.0)
+_ENOUGH_FACES = 20_000
 
 
 class SolidOutlines:
     def __init__(self, solids: Solids) -> None:
         self._solids = solids
-        self._batch: gpu.types.GPUBatch | None = None
+        self._batches: tuple[gpu.types.GPUBatch, gpu.types.GPUBatch] | None = None
         self._middle: Point3 = (math.inf, 0.0, 0.0)
         self._reach = _REACHES[0]
 
     def draw(self, eye: Point3) -> None:
         if math.dist(eye, self._middle) > self._reach / 5:
-            self._gather(eye)
-        if self._batch:
-            # Lines that lie on a drawn surface would flicker, so they are drawn nearer.
-            with gpu.matrix.push_pop():
-                location = Stage.space.location(eye)
-                gpu.matrix.translate(location)
-                gpu.matrix.scale_uniform(0.99)
-                gpu.matrix.translate([-part for part in location])
-                draw_lines(self._batch, _COLOUR, width=1.0, hidden=0.0)
+            faces = self._faces_near(eye)
+            self._batches = _batches(faces) if len(faces) else None
+        if not self._batches:
+            return
+        tint, lines = self._batches
+        with gpu.matrix.push_pop():
+            _shrink_towards(eye)
+            draw_depth(tint)  # With overlays off, the viewport keeps no depth of its own.
+            draw_coloured(tint)
+            _shrink_towards(eye)
+            draw_lines(lines, _LINES, width=1.0, hidden=0.0)
 
-    def _gather(self, eye: Point3) -> None:
+    def _faces_near(self, eye: Point3) -> Floats:
         """As far out as a dense level allows."""
         self._middle, (x, y, z) = eye, eye
-        for reach in reversed(_REACHES):
-            edges = self._solids.edges(
-                (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
-            )
-            self._reach = reach
-            if len(edges) > _MOST_EDGES / 4:
+        for reach in _REACHES:
+            low, high = (x - reach, y - reach, z - reach), (x + reach, y + reach, z + reach)
+            self._reach, faces = reach, self._solids.faces(low, high)
+            if len(faces) > _ENOUGH_FACES:
                 break
-        self._batch = (
-            line_batch(Stage.space.locations(edges.reshape(-1, 3))) if len(edges) else None
-        )
+        return faces
+
+
+def _batches(faces: Floats) -> tuple[gpu.types.GPUBatch, gpu.types.GPUBatch]:
+    count, corners, _ = faces.shape
+    locations, normals = Stage.space.locations(faces), face_normals(faces)
+    shades = np.abs(normals @ _LIGHT) / np.linalg.norm(normals, axis=1).clip(1e-30)
+    colours = np.column_stack([np.outer(shades, _TINT), np.full(count, 0.45)]).repeat(corners, 0)
+    fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
+    triangles = (fan + corners * np.arange(count)[:, None, None]).reshape(-1, 3)
+    ends = np.stack([locations, np.roll(locations, -1, axis=1)], axis=2).reshape(-1, 3)
+    return coloured_batch(locations.reshape(-1, 3), colours, triangles), line_batch(ends)
+
+
+def _shrink_towards(eye: Point3) -> None:
+    """It then looks the same, but lies in front of what it would flicker against."""
+    location = Stage.space.location(eye)
+    gpu.matrix.translate(location)
+    gpu.matrix.scale_uniform(0.99)
+    gpu.matrix.translate([-part for part in location])

@@ -1,6 +1,7 @@
-"""What objects that are being dropped come to rest on."""
+"""What objects that are being dropped or added come to rest on."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import bpy
 
@@ -10,9 +11,26 @@ from engine_runtime.records import Point3
 
 from ..core.conversion import world_of
 from ..core.ids import object_ids
+from ..core.space import Space
+from ..models.level_collision import collides_by_meshes
+from ..terrain.placing import has_ground
 
 _SUNK = 0.6  # An object that is this deep in a floor is lifted on to it.
 _DOWN = (0.0, -1.0, 0.0)
+
+
+def landing(scene: bpy.types.Scene, operator: Any) -> tuple[Sequence[float], bool]:
+    """Where to add a thing, and whether that is on the ground, where it should then stay.
+
+    At the 3D cursor it lands on a modelled floor. A script's `location` is not searched under.
+    """
+    is_given = operator.properties.is_property_set("location")
+    location = operator.location if is_given else scene.cursor.location
+    if collides_by_meshes(scene) and not is_given:
+        space = Space.of(scene)
+        if hit := Floors(scene, ()).under(space.point(location)):
+            return space.location(hit.point), False
+    return tuple(location), has_ground(scene)
 
 
 class Floors:

@@ -20,7 +20,7 @@ from ..models.level_collision import scene_walker
 from ..models.shapes import IDENTITY
 from ..models.walker import Walker, pose_of
 from ..terrain.current import current_ground
-from ..terrain.placing import CurveArguments, given
+from ..terrain.placing import CurveArguments, given, has_ground
 from .floors import Floors
 from .grounding import ground_level
 from .properties import REPEAT, REPEAT_MODES
@@ -86,7 +86,7 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
             else:
                 obj.location.z = matrix[2][3] - obj.delta_location.z
             settings = obj.fieldwalk_prop
-            if self.stay or settings.on_ground:
+            if (self.stay and has_ground(scene)) or settings.on_ground:
                 settings.ground_offset, settings.on_ground = matrix[2][3] - terrain, True
 
 

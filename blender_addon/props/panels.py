@@ -3,12 +3,17 @@
 import bpy
 
 from ..core.interface import SidebarPanel
-from ..core.scene import role_of
+from ..core.scene import is_level, role_of
+from ..models.level_collision import collides_by_meshes
 from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
 from .properties import REPEAT
 
 
 def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
+    scene = bpy.context.scene
+    has_terrain = is_level(scene) and scene.fieldwalk_terrain.use_terrain
+    if collides_by_meshes(scene) and not (has_terrain or obj.fieldwalk_prop.on_ground):
+        return
     row = layout.row(heading="Stay on Ground", align=True)
     row.prop(obj.fieldwalk_prop, "on_ground", text="")
     offset = row.row()

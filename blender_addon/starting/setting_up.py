@@ -14,6 +14,7 @@ from ..core.conversion import world_of
 from ..core.scene import DATA_VERSION, is_level
 from ..core.space import Space
 from ..markers.build import add_marker
+from ..models.level_collision import collides_by_meshes
 from ..terrain.conversion import reset_terrain
 from ..terrain.objects import build_area
 from ..terrain.operators import next_order
@@ -47,6 +48,9 @@ def add_terrain(scene: bpy.types.Scene) -> None:
     """Level with the lowest point of all that is there, as far as that reaches."""
     terrain, space = scene.fieldwalk_terrain, Space.of(scene)
     terrain.use_terrain = False
+    for obj in scene.objects:  # They would follow the new ground through their floors.
+        if obj.fieldwalk_prop.on_ground and obj.is_editable and collides_by_meshes(scene):
+            obj.fieldwalk_prop.on_ground = False
     if bounds := world_of(scene).solids.bounds:
         pad = _pad_under(*bounds, order=next_order(scene, "pad"))
         build_area(scene, "Building Plot", pad)

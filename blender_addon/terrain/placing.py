@@ -13,9 +13,20 @@ from engine_runtime.records import Point3
 
 from ..core.curves import smooth_spline
 from ..core.space import Space, directions
+from ..models.level_collision import collides_by_meshes
 from .current import current_ground
 
 _REACH = 5000.0
+
+
+def has_ground(scene: bpy.types.Scene) -> bool:
+    """As `World.has_ground`, without reading the scene."""
+    return not collides_by_meshes(scene) or current_ground(scene).environment.terrain is not None
+
+
+def above_ground(scene: bpy.types.Scene, point: Point3) -> Point3:
+    x, y, z = point
+    return x, max(y, current_ground(scene).height(x, z)) if has_ground(scene) else y, z
 
 
 class CurvePoint(bpy.types.PropertyGroup):
@@ -35,9 +46,9 @@ class CurveArguments:
         space = Space.of(scene)
         points = [space.point(point.co) for point in self.points]
         if not points:
-            x, _, z = space.point(scene.cursor.location)
-            points = [(x + 20 * step, 0.0, z + bend) for step, bend in enumerate((0, -6, 6, 0), -2)]
-        if on_the_ground or not self.points:
+            x, y, z = space.point(scene.cursor.location)
+            points = [(x + 20 * step, y, z + bend) for step, bend in enumerate((0, -6, 6, 0), -2)]
+        if (on_the_ground or not self.points) and has_ground(scene):
             ground = current_ground(scene)
             points = [(x, round(ground.height(x, z), 3), z) for x, _, z in points]
         if self.smooth:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 
@@ -14,12 +14,12 @@ from ..world.ground import Ground
 from ..world.object_store import CELL_SIZE, ObjectStore
 from ..world.placement import upright_bases
 from .box_rules import Aabb, bars_step, highest_top
+from .groups import BOX_SIDES
 from .solids import RADIUS, Obstacle, RayHit
 
 _CELL = 4.0
 _MOST_REMEMBERED = 50_000
-_CORNERS = list(product((0, 3), (1, 4), (2, 5)))  # As indices of a box's six numbers.
-_EDGES = np.array([(a, b) for a, b in combinations(_CORNERS, 2) if math.dist(a, b) == 3])
+_SIDES = np.array(list(product((0, 3), (1, 4), (2, 5))))[BOX_SIDES]  # Indices into six numbers.
 
 
 def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floats:
@@ -118,9 +118,9 @@ class BoxSolids:
                 return RayHit(box.id, distance, (x, y, z), (a, b, c))
         return None
 
-    def edges(self, low: Point3, high: Point3) -> Floats:
+    def faces(self, low: Point3, high: Point3) -> Floats:
         boxes = self._over(low[0], low[2], high[0], high[2])
-        return np.reshape([box[2:] for box in boxes], (-1, 6))[:, _EDGES]
+        return np.reshape([box[2:] for box in boxes], (-1, 6))[:, _SIDES].reshape(-1, 4, 3)
 
     def _over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
         return sorted(

@@ -16,10 +16,10 @@ from ..world.placement import upright_bases
 from .mesh_file import TriangleMesh, joined_meshes, read_mesh
 
 _BOX_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-_BOX_SIDES = np.array(
+BOX_SIDES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 )
-_BOX_TRIANGLES = _BOX_SIDES[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
+_BOX_TRIANGLES = BOX_SIDES[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3)
 
 
 @dataclass(frozen=True, eq=False)

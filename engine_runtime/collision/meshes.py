@@ -81,8 +81,8 @@ class MeshSolids:
         self._cells: dict[tuple[float, ...], _Found] = {}
         self._remembered = 0
 
-    def edges(self, low: Point3, high: Point3) -> Floats:
-        return self._gather(touching(low, high)).corners[:, (0, 1, 1, 2, 2, 0)].reshape(-1, 2, 3)
+    def faces(self, low: Point3, high: Point3) -> Floats:
+        return self._gather(touching(low, high)).corners
 
     def patch(self, x: float, z: float, reach: float, low: float, high: float) -> Patch | None:
         """All that may lie in the square round a point, between two heights. None if nothing."""

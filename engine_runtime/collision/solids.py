@@ -73,6 +73,6 @@ class Solids(Protocol):
         """The first thing within `limit` metres. `ignore` holds ids of instances."""
         ...
 
-    def edges(self, low: Point3, high: Point3) -> Floats:
-        """(n, 2, 3): lines that outline what touches a box."""
+    def faces(self, low: Point3, high: Point3) -> Floats:
+        """(faces, corners, 3), to draw what touches a box."""
         ...

@@ -126,7 +126,9 @@ class Standing:
         return self._is_firm(x, y, z) and not self.wall_at(x, y, z, trusts_rooms=trusts_rooms)
 
     def _plausibility(self, x: float, y: float, z: float) -> float:
-        """Low for a roof, and for the inside of a hull, where faces show their backs."""
+        """Low for bare terrain, a roof, and the inside of a hull, where faces show their backs."""
+        if y == self.solids.ground.height(x, z):
+            return 0.05 if self.solids.ray((x, y + 0.1, z), _UP, math.inf) else 0.15
         floor, under, over = (
             self.solids.ray((x, y + lift, z), way, math.inf)
             for lift, way in ((0.1, _DOWN), (-HEIGHT, _DOWN), (0.1, _UP))

@@ -81,15 +81,20 @@ class World:
     @cached_property
     def solids(self) -> Solids:
         meshes = self.level.mesh_collision
-        if meshes is None:
+        if meshes and (fitted := meshes.fitted):
+            own = (self.instances + meshes.placements).without(set(fitted.placements.ids))
+            return BoxSolids(self._modelled.ground, fitted.boxes, own + fitted.placements)
+        return self._modelled
+
+    @cached_property
+    def _modelled(self) -> Solids:
+        """Without any boxes that a target has fitted."""
+        if (meshes := self.level.mesh_collision) is None:
             return BoxSolids(self.ground, self.level.collision, self.instances)
         ground = self.ground
         if not self.has_ground:
             bottom = Terrain(base_height=self._lowest - _BOTTOM)
             ground = Ground(Environment(terrain=bottom), self.level.rivers)
-        if fitted := meshes.fitted:
-            own = (self.instances + meshes.placements).without(set(fitted.placements.ids))
-            return BoxSolids(ground, fitted.boxes, own + fitted.placements)
         return MeshSolids(ground, self.solid_groups, meshes.slope_limit)
 
     @property
@@ -105,7 +110,8 @@ class World:
 
     @cached_property
     def standing(self) -> Standing:
-        return Standing(self.solids, self.is_outside)
+        """By what was modelled, so that every target starts in the same place."""
+        return Standing(self._modelled, self.is_outside)
 
     def unburied(self, point: Point3) -> Point3:
         """On the ground if that is higher, unless a floor under the ground will carry it."""
@@ -139,8 +145,6 @@ class World:
             return Start(near, wanted.heading)
         if camera and (near := standing.below(camera.position)):
             return Start(near, camera.rotation_y)
-        if self.has_ground and (near := standing.below((x, y + HEIGHT / 2, z))):
-            return Start(near, wanted.heading)
         return Start(*(standing.best_floor(self.solid_groups) or wanted))
 
     @cached_property

@@ -17,7 +17,7 @@ from ..target import Target
 from ..targets import GLTF
 from .budgets import budget_problems
 from .files import file_problems
-from .spawn import spawn_problems
+from .spawn import floorless_problems, spawn_problems
 
 _OF_PARTS = (missing_models, undrawn_scatter, traffic_problems, character_problems, loop_problems)
 
@@ -53,6 +53,7 @@ def _problems(survey: Survey, target: Target, unmade: Container[str]) -> Iterato
     if faults:
         return
     yield from spawn_problems(survey.world)
+    yield from floorless_problems(survey.world)
     for check in _OF_PARTS:
         yield from check(survey.level)
     yield from target.problems(survey)

@@ -1,4 +1,4 @@
-"""Whether the player can start where the level says."""
+"""Whether the player, cars and characters can start where the level says."""
 
 from collections.abc import Iterator
 
@@ -31,6 +31,17 @@ def spawn_problems(world: World) -> Iterator[Problem]:
     elif world.standing.floor_below(x, y + HEIGHT / 2, z) is None:
         cause = "There is no floor under the spawn, so the player starts elsewhere"
         yield Problem("warning", name, cause, "Move it over something solid", spawn.id)
+
+
+def floorless_problems(world: World) -> Iterator[Problem]:
+    level = world.level
+    cars = level.traffic.cars if level.traffic else ()
+    cast = level.characters.cast if level.characters else ()
+    starts = {car.id: car.position for car in cars} | {it.id: it.position for it in cast}
+    for key, (x, y, z) in starts.items():
+        if not world.has_ground and world.standing.floor_below(x, y + 0.5, z) is None:
+            cause, cure = "There is no floor under it", "Move it on to something solid"
+            yield Problem("warning", level.name_of(key), cause, cure, key)
 
 
 def _without_spawn(world: World) -> tuple[str, str]:

@@ -16,6 +16,7 @@ from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.play.script import load_script
 from exporters.checks import check_level
+from exporters.targets import TARGETS
 from tests.support.file_state import changes, file_state
 from tests.support.mesh_courses import hold
 
@@ -182,3 +183,45 @@ def test_drop_to_ground_finds_the_floor_under_an_object(hall, location, rests_at
     crate = block("Crate", np.subtract(location, 0.5), np.add(location, 0.5))
     bpy.ops.fieldwalk.drop_to_ground()
     assert crate.location.z == pytest.approx(rests_at, abs=1e-4)
+
+
+def test_every_target_starts_in_the_same_place(hall):
+    loaded = read_scene(hall)
+    starts = {Game.start(target.compile(loaded)).state.start for target in TARGETS.values()}
+    assert len(starts) == 1
+
+
+def test_added_terrain_leaves_the_start_and_dropped_props_on_the_floor(hall):
+    block("Cellar", (30, 40, -7), (34, 44, -6.8))
+    crate = block("Crate", (45, 45, 0), (46, 46, 1))
+    bpy.ops.fieldwalk.drop_to_ground(stay=True)
+    bpy.ops.fieldwalk.add_terrain()
+    world = world_of(hall)
+    assert world.start.position[1] == pytest.approx(-3)
+    assert world.instances.positions[world.instances.ids.index("crate"), 1] == -2.5
+    assert crate.location.z == pytest.approx(-2.5)
+
+
+@pytest.mark.parametrize("with_terrain", [False, True])
+@pytest.mark.parametrize("operator", ["add_car", "add_marker", "add_figure", "add_pickup"])
+def test_a_thing_added_at_the_cursor_stands_on_the_modelled_floor(hall, operator, with_terrain):
+    bpy.ops.fieldwalk.add_terrain() if with_terrain else bpy.ops.fieldwalk.add_spawn()
+    hall.cursor.location = 38, 48, -3
+    getattr(bpy.ops.fieldwalk, operator)()
+    bpy.context.view_layer.update()
+    assert bpy.context.object.location.z == pytest.approx(-3, abs=1e-4)
+
+
+def test_a_car_over_nothing_is_named(hall):
+    bpy.ops.fieldwalk.add_spawn()
+    bpy.ops.fieldwalk.add_car(location=(0, 0, 0))
+    assert any("There is no floor under it" in warning for warning in warnings(hall))
+
+
+def test_a_cutter_that_only_the_viewport_hides_is_named(hall):
+    cutter = block("Cutter", (38, 49.5, -3), (42, 50.5, -1))
+    hall.objects["Pillar"].modifiers.new("Door", "BOOLEAN").object = cutter
+    cutter.hide_set(True)
+    assert any(warning.startswith("Cutter: It is a Boolean's") for warning in warnings(hall))
+    cutter.hide_render = True
+    assert not any("Cutter" in warning for warning in warnings(hall))

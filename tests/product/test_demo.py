@@ -99,7 +99,7 @@ def test_export_import_export_gives_the_same_level(folder, tmp_path):
 
 def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder, tmp_path):
     warnings = fieldwalk.export_level(folder / "demo.blend", tmp_path, target="jgengine")
-    assert any("Ring Road: In jgengine a bridge" in str(warning) for warning in warnings)
+    assert any("meshCollision.fitted" in str(warning) for warning in warnings)
     module = run_node("run_level_module.mjs", tmp_path, "")
     game = module["game"]
     assert module["complaints"] == ""

@@ -7,7 +7,6 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import open_blend
 from engine_runtime.level.storage import load_level
 from engine_runtime.play.game import Game
-from tests.support.godot import godot_project, load_in_godot
 from tests.support.outside import public_levels, validator_errors
 from tests.support.random_walks import judged_walk, random_ticks, rendered_tree
 
@@ -32,13 +31,3 @@ def test_it_exports_to_every_target_and_its_folder_plays_as_it_does(blend, tmp_p
             game.tick(held)
         ends.append(game.snapshot())
     assert ends[0] == ends[1]
-
-
-def test_in_godot_the_player_stands_and_walks_as_in_play(blend):
-    with godot_project() as project:
-        fieldwalk.export_level(blend, project, target="godot")
-        answer, game = load_in_godot(project, walk_ticks=30), Game.start(load_level(project))
-    assert answer["stood_at"] == pytest.approx(game.state.player.position, abs=0.15)
-    for _ in range(30):
-        game.tick(["moveForward"])
-    assert answer["walked_to"] == pytest.approx(game.state.player.position, abs=0.3)

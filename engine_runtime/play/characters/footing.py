@@ -46,7 +46,7 @@ class Footing:
             y = self.floor(x, centre[1], z)
             if not (self._is_deep(x, y, z) or self._is_outside(x, y, z) or self.has_wall(x, y, z)):
                 break
-        return x, y, z
+        return self.spot(centre, 0, draw) if radius and self._is_outside(x, y, z) else (x, y, z)
 
     def _is_deep(self, x: float, y: float, z: float) -> bool:
         water = self._ground.water_height(x, z) if self.has_water else None

@@ -77,6 +77,14 @@ class Fleet:
                 body.drive(controls, dt, surfaces, self.grip)
         separate(bodies)
 
+    def bring_back(self, body: Body) -> None:
+        """From a fall out of the level, to where it was authored."""
+        x, y, z = body.car.position
+        if pilot := self.pilots.get(body.id):
+            pilot.put(pilot.course.nearest(x, z))
+        else:
+            body.put(x, y, z, body.car.rotation_y)
+
     def hand_back(self, body: Body) -> None:
         """Its own driver takes over from wherever the player left it."""
         if pilot := self.pilots.get(body.id):

@@ -44,6 +44,9 @@ class Cars(System):
 
     def tick(self, dt: float) -> None:
         state, seat, body = self.state, self._seat, self.driven
+        for other in self.fleet.bodies.values() if state.level.mesh_collision else ():
+            if other.ride.fall_speed and state.world.is_outside(*other.position):
+                self.fleet.bring_back(other)
         if seat and body:
             self.fleet.tick(dt, self._people, body.position, (body, seat.controls(state, dt)))
             seat.carry(state, body, dt)

@@ -47,8 +47,18 @@ def test_a_turned_wall_stops_a_car_where_the_wall_is():
     assert y == -5 and 0.9 < -x * math.sin(0.2) - (z - 20) * math.cos(0.2) < 2.4
 
 
+def test_a_car_that_is_driven_off_the_edge_comes_back_with_its_driver():
+    cars = {"cars": [{"id": "a", "position": [0, -5, 0], "drivable": True}]}
+    game = game_on(floor(9, y=-5), traffic=cars)
+    game.command("car.enter", {"id": "a"})
+    while game.state.player.y > -8:
+        game.tick(["moveForward"])
+    wait(game, 3)
+    assert game.state.player.position == (0, -5, 0)
+
+
 def test_wanderers_keep_to_the_floor_and_out_of_its_walls():
-    folk = ann(position=[0, -5, 2], behaviour="wander", count=12, spread=12, pause=0.2)
+    folk = ann(position=[0, -5, 2], behaviour="wander", count=12, spread=40, pause=0.2)
     game, tracks = game_on(floor(9, y=-5), *DOORWAY, **with_characters(folk)), []
     for _ in range(120):
         wait(game, 0.25)
