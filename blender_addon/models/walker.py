@@ -376,7 +376,8 @@ def _check_attributes(mesh: bpy.types.Mesh, obj: bpy.types.Object) -> None:
     stored = [(layer, layer.uv, "vector", 2) for layer in mesh.uv_layers]
     stored += [(layer, layer.data, "color", 4) for layer in mesh.color_attributes]
     if (normals := mesh.attributes.get("custom_normal")) and normals.data_type == "FLOAT_VECTOR":
-        stored.append((normals, normals.data, "vector", 3))
+        # Touching its `data` can move it, and Blender's cached normals then point at freed memory.
+        stored.append((normals, mesh.corner_normals, "vector", 3))
     for layer, values, name, width in stored:
         if not np.abs(column(values, name, width)).max(initial=0) < LARGEST:
             cause = f'Its attribute "{layer.name}" has numbers that are not finite'

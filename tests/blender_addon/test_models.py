@@ -273,3 +273,22 @@ def test_real_models_survive_import(level_scene, name):
     count = triangle_count(document(loaded, "kit"))
     assert imported(loaded).level == loaded.level
     assert triangles(bpy.data.objects["Kit"].data) == pytest.approx(count, rel=0.02)
+
+
+def test_reading_again_and_again_leaves_free_normals_as_they_are(level_scene):
+    mesh = add("ico_sphere", "Rock", subdivisions=4).data
+    wanted = np.tile(np.float32([0.6, 0, 0.8]), len(mesh.loops))
+    mesh.attributes.new("custom_normal", "FLOAT_VECTOR", "CORNER").data.foreach_set(
+        "vector", wanted
+    )
+    urls, found = set(), np.empty_like(wanted)
+    for _ in range(4):
+        urls.add(read_scene(level_scene).level.models["rock"].url)
+        mesh.update_tag()
+        bpy.context.view_layer.update()
+        for _ in range(8):  # These take up any memory that has been freed.
+            other = bpy.data.meshes.new("Other")
+            other.vertices.add(len(mesh.loops))
+        mesh.corner_normals.foreach_get("vector", found)
+        assert np.array_equal(found, wanted)
+    assert len(urls) == 1
