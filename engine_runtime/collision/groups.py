@@ -15,6 +15,7 @@ from ..surface import Surface
 from ..world.placement import upright_bases
 from .mesh_file import TriangleMesh, joined_meshes, read_mesh
 
+_LARGEST = 1e9
 _BOX_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 BOX_SIDES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
@@ -45,6 +46,8 @@ def solid_groups(
     """For a level that collides by meshes. A model whose file cannot be read is not solid."""
     assert level.mesh_collision
     placed = instances + level.mesh_collision.placements
+    if not (is_sound := placed.are_within(_LARGEST)).all():  # The check names the others.
+        placed = placed.where(is_sound.tolist())
     for model, rows in placed.rows_by_model().items():
         meshes = [boxes_mesh(boxes)] if (boxes := level.collision.get(model)) else []
         if stored := level.mesh_collision.meshes.get(model):

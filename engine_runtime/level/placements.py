@@ -6,6 +6,7 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..records import Floats, Json, Point3, Record, Table, decode
@@ -68,6 +69,11 @@ class Placements(Table):
             "position": position,
             "basis": basis,
         }
+
+    def are_within(self, limit: float) -> NDArray[np.bool_]:
+        """Whether each has no larger number in its transform."""
+        numbers = np.hstack([self.positions, self.bases.reshape(-1, 9)])
+        return (np.abs(numbers) <= limit).all(axis=1)
 
     def without(self, ids: Container[str]) -> "Placements":
         return self.where([identifier not in ids for identifier in self.ids])

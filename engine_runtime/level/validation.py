@@ -12,11 +12,13 @@ from ..records.walk import Keys, json_path, records_in
 from ..world.instances import catalog_id
 from ..world.variants import switch_distances
 from .level import Level, source_id
+from .placements import Placements
 
 LARGEST_NUMBER = 1e9
 MAX_PLACEMENTS = 500_000
 MAX_MODELS = 20_000
 
+_OTHER_ID = "Give one of them another id"
 _SMALLER = f"Keep it between -{LARGEST_NUMBER:,.0f} and {LARGEST_NUMBER:,.0f}"
 
 
@@ -48,13 +50,13 @@ def placed_example(level: Level, model: str) -> str:
 def _subject(level: Level, keys: Keys) -> str:
     if keys[:1] == ("models",) and len(keys) > 1:
         return placed_example(level, str(keys[1]))
-    if keys[:1] == ("placements",) and len(keys) > 1:
-        return source_id(level.placements.ids[int(keys[1])])
     held: Any = level
     for key in keys:
         if isinstance(held, Record):
             key = next(item.name for item in stored_fields(type(held)) if item.key == key)
             held = vars(held)
+        if isinstance(held, Placements):
+            return source_id(held.ids[int(key)])
         held = held[key]
         if isinstance(identifier := getattr(held, "id", None), str):
             return source_id(identifier)
@@ -62,19 +64,26 @@ def _subject(level: Level, keys: Keys) -> str:
 
 
 def _beyond_limits(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
-    placed = level.placements
     for key, limit in (("placements", MAX_PLACEMENTS), ("models", MAX_MODELS)):
         if (count := len(getattr(level, key))) > limit:
             cause = f"There are {count:,} {key}; the limit is {limit:,}"
             yield error_at(level, (key,), cause, "Split the level, or use scatter")
-    numbers = np.hstack([placed.positions, placed.bases.reshape(-1, 9)])
-    for row in np.flatnonzero(~(np.abs(numbers) <= LARGEST_NUMBER).all(axis=1))[:100].tolist():
-        yield error_at(level, ("placements", row), "Its transform is too large", _SMALLER)
+    for keys, placed in _tables(level):
+        for row in np.flatnonzero(~placed.are_within(LARGEST_NUMBER))[:100].tolist():
+            yield error_at(level, (*keys, row), "Its transform is too large", _SMALLER)
     for keys, record in records:
         for item in stored_fields(type(record)):
             if item.name != "seed" and _is_too_large(getattr(record, item.name)):
                 cause = f"A number in {item.key} is too large"
                 yield error_at(level, (*keys, item.key), cause, _SMALLER)
+
+
+def _tables(level: Level) -> Iterator[tuple[Keys, Placements]]:
+    yield ("placements",), level.placements
+    if meshes := level.mesh_collision:
+        yield ("meshCollision", "placements"), meshes.placements
+        if meshes.fitted:
+            yield ("meshCollision", "fitted", "placements"), meshes.fitted.placements
 
 
 def _is_too_large(value: Any) -> bool:
@@ -88,19 +97,22 @@ def _is_too_large(value: Any) -> bool:
 
 def _repeated_ids(level: Level, records: list[tuple[Keys, Record]]) -> Iterator[Problem]:
     """The document's four lists share their ids. Any other list has its own."""
-    cure = "Give one of them another id"
     seen = set()
     for keys, record in records:
         identifier = vars(record).get("id")
         if isinstance(identifier, str) and isinstance(keys[-1], int):
             entry = (keys[:1] if keys[0] == "document" else keys[:-1]), identifier
             if entry in seen:
-                yield error_at(level, (*keys, "id"), f'The id "{identifier}" is used twice', cure)
+                yield error_at(
+                    level, (*keys, "id"), f'The id "{identifier}" is used twice', _OTHER_ID
+                )
             seen.add(entry)
     props = {marker.id for marker in level.document.markers if catalog_id(marker)}
     for row, identifier in enumerate(level.placements.ids if props else ()):
         if identifier in props:
-            yield error_at(level, ("placements", row), f'The id "{identifier}" is used twice', cure)
+            yield error_at(
+                level, ("placements", row), f'The id "{identifier}" is used twice', _OTHER_ID
+            )
 
 
 def _dangling(level: Level) -> Iterator[Problem]:
@@ -113,6 +125,14 @@ def _dangling(level: Level) -> Iterator[Problem]:
     for model in dict.fromkeys(level.placements.models):
         if model not in level.models:
             yield missing(("placements", level.placements.models.index(model)), "model", model)
+    if meshes := level.mesh_collision:
+        drawn, unseen = set(level.placements.ids), meshes.placements
+        for row, (identifier, model) in enumerate(zip(unseen.ids, unseen.models, strict=True)):
+            keys: Keys = "meshCollision", "placements", row
+            if model not in meshes.meshes and model not in level.collision:
+                yield missing(keys, "collision mesh", model)
+            if identifier in drawn:
+                yield error_at(level, keys, f'The id "{identifier}" is used twice', _OTHER_ID)
     audio = level.audio
     known = {"sound": audio.sounds.keys(), "volume": {item.id for item in level.document.volumes}}
     for keys, record in records_in(audio, ("audio",)):

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from engine_runtime.collision.mesh_file import read_mesh
 from engine_runtime.collision.patch import Patch, face_normals
 from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
+from engine_runtime.level.placements import Placements
 from engine_runtime.play.game import Game
 from engine_runtime.world.world import World
 from exporters.checks import check_level
@@ -135,3 +137,23 @@ def test_a_bad_file_of_triangles_is_named_by_the_check_and_by_play(content, word
         Game.start(LoadedLevel(level.level, level.assets)).state.problems,
     ):
         assert any("course.tris" in str(found) and words in str(found) for found in problems)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ({"position": [1e300, 0, 0]}, "Its transform is too large"),
+        ({"basis": [1e200] * 9}, "Its transform is too large"),
+        ({"model": "gone"}, 'no collision mesh "gone"'),
+        ({"id": "course-0"}, "is used twice"),
+    ],
+)
+def test_a_bad_collision_only_placement_is_named_and_the_rest_plays(row, words):
+    loaded, sound = course(floor()), {"id": "wall", "model": "course", "position": [0, 0, 0]}
+    meshes = replace(
+        loaded.level.mesh_collision, placements=Placements.from_rows([sound | row], "")
+    )
+    loaded = replace(loaded, level=replace(loaded.level, mesh_collision=meshes))
+    [found] = (problem for problem in check_level(loaded) if words in problem.cause)
+    assert (found.severity, found.place) == ("error", "$.meshCollision.placements[0]")
+    assert Game.start(loaded).state.player.y == pytest.approx(0)
