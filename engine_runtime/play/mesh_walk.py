@@ -1,9 +1,9 @@
 """The walk controller of a level that collides by meshes. Its speeds and jump are the engine's."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ..collision.box_rules import Aabb, highest_top, limit_step
 from ..collision.capsule import LONGEST_STEP, Capsule, Stance, Underfoot
@@ -81,14 +81,14 @@ class MeshWalkController:
         is_in_a_cellar = self._ground_under(walker) > reach
 
         def height(x: float, z: float) -> float:
-            floor = -math.inf if is_in_a_cellar else ground.height(x, z)
+            floor = -math.inf if is_in_a_cellar else self._ground_height(x, z)
             if movement.swim and not is_in_a_cellar:
                 water = ground.water_height(x, z)
                 floor = floor if water is None else max(floor, water)
             return highest_top(boxes, x, z, floor=floor, limit=reach)
 
         def steep_rise(x: float, y: float, z: float) -> Point2 | None:
-            if is_in_a_cellar or y != ground.height(x, z):
+            if is_in_a_cellar or y != self._ground_height(x, z):
                 return None
             rise_x, rise_z = ground.height(x + _PROBE, z) - y, ground.height(x, z + _PROBE) - y
             # A kerb is steep only close to, and level ground beside a cliff only from afar.
@@ -111,7 +111,12 @@ class MeshWalkController:
         return water is not None and self._ground_under(walker) < walker.y <= water + 1e-6
 
     def _ground_under(self, walker: Walker) -> float:
-        return self.solids.ground.height(walker.x, walker.z)
+        return self._ground_height(walker.x, walker.z)
+
+    @cached_property
+    def _ground_height(self) -> Callable[[float, float], float]:
+        """A tick asks several times about where it starts and ends."""
+        return lru_cache(8)(self.solids.ground.height)
 
     @cached_property
     def _ground_alone(self) -> MeshSolids:

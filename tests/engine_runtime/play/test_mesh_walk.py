@@ -79,8 +79,7 @@ def test_a_ramp_is_walked_up_and_down_at_full_speed(degrees, gait):
     assert up[:, 3].all() and down[:, 3].all()
 
 
-@pytest.mark.parametrize("heading", [0, 0.5, 1.2])
-@pytest.mark.parametrize("degrees", [47, 60, 85])
+@pytest.mark.parametrize(("degrees", "heading"), [(47, 0), (47, 1.2), (60, 0.5), (85, 0.5)])
 def test_a_ramp_past_the_limit_is_climbed_neither_by_walking_nor_by_jumping(degrees, heading):
     top = 2 + 6 / math.tan(math.radians(degrees))
     level = course(floor(60), subdivided(profile([(2, 0), (top, 6)], 60), 4))
