@@ -22,7 +22,7 @@ class FittedBoxes(Record):
     """All that is solid, compiled for an engine that knows only upright boxes."""
 
     boxes: dict[str, tuple[Box, ...]] = field(default_factory=dict)  # By model.
-    # Each stands in for the instance of its id, and may name a model that has only boxes.
+    # Each stands in for the instance of its id, if there is one. Its model may have only boxes.
     placements: Placements = field(default_factory=Placements.empty)
 
 

@@ -12,6 +12,7 @@ from .spans import MM, Flags, ranges
 
 CELL = 0.1  # Wherever a model is small enough.
 SHEET = 0.02  # How thick a single sheet becomes.
+LEVEL = 0.999  # Of a normal, upwards.
 _STRAIGHT = 0.003
 _LEAST_EDGE = 0.3  # A wall with less edge than this gets no line of its own.
 _MARGIN = 3  # Fine cells round whatever needs them.

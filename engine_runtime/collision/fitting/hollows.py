@@ -4,7 +4,7 @@ import numpy as np
 
 from .grid import Grid
 from .raster import Pieces
-from .spans import COLUMN, Ints, Spans, roots
+from .spans import COLUMN, Spans, components
 
 _CRACK = 50  # Millimetres: a lower slit does not open a shape.
 _NARROW = 0.75  # Twice the area over the outline: a corridor this wide, or a square twice that.
@@ -31,7 +31,7 @@ def insides(solid: Spans, floors: Pieces, grid: Grid, *, keeps_rooms: bool) -> S
         own, other = own[is_joined], nodes[other[is_joined]]
         outline[own] -= side[own]
         links.append(np.stack([own + 1, other])[:, (other == 0) | (step > 0)])
-    spaces = _components(len(roofed) + 1, np.hstack(links))[1:]
+    spaces = components(len(roofed) + 1, np.hstack(links))[1:]
 
     area = np.bincount(spaces, wide * deep)
     is_filled = 2 * area < _NARROW * np.bincount(spaces, outline)
@@ -41,14 +41,3 @@ def insides(solid: Spans, floors: Pieces, grid: Grid, *, keeps_rooms: bool) -> S
         is_behind &= up.normals_at(roofed.starts)[:, 1] == 0
         is_filled |= np.bincount(spaces, wide * deep * is_behind) > area / 2
     return roofed.where(is_filled[spaces] & (spaces > 0))
-
-
-def _components(count: int, links: Ints) -> Ints:
-    """For each node, the lowest that it is joined to."""
-    labels = np.arange(count)
-    while links.size:
-        np.minimum.at(labels, links.max(axis=0), links.min(axis=0))
-        labels = roots(labels)
-        links = labels[links]
-        links = links[:, links[0] != links[1]]
-    return labels

@@ -1,6 +1,6 @@
 """Chooses the boxes of each solid instance, and says what they lose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,9 +13,11 @@ from ...level.models import Box
 from ...level.placements import Placements
 from ...records import Floats
 from ...world.world import World
+from ..boxes import world_bounds
 from ..solids import HEIGHT
 from .grid import CELL
-from .model import ModelBoxes, fit_model
+from .ladders import guards
+from .model import ModelBoxes, as_boxes, fit_model, jump_height
 
 _NO_BOXES = "@passable"
 _MOST_NAMED = 4
@@ -84,6 +86,9 @@ def fit_boxes(world: World) -> tuple[FittedBoxes, list[Problem]]:
         else:
             boxes[name := f"{group.model}@fit-0"] = model.plain
             rows.add(name, (group.ids[row] for row in own), group.positions[own], group.bases[own])
+    for number, (owner, position, added) in enumerate(_guards(level, models), 1):
+        boxes[name := f"@guard-{number}"] = added
+        rows.add(name, [f"{owner}/guard"], position[None], np.eye(3)[None])
     return FittedBoxes(boxes=boxes, placements=rows.placements()), _problems(level, models)
 
 
@@ -94,6 +99,30 @@ def shared_warning(level: Level, ids: Iterable[str], cause: str, cure: str) -> l
     if len(sources) > _MOST_NAMED:
         place += f" and {len(sources) - _MOST_NAMED:,} more"
     return [Problem("warning", place, cause, cure, first) for first in sources[:1]]
+
+
+def _guards(
+    level: Level, models: list[ModelBoxes]
+) -> Iterator[tuple[str, Floats, tuple[Box, ...]]]:
+    """For ladders of several instances: the id of the lowest, and boxes about a position."""
+    ids, parts, counts = list[str](), [np.empty((0, 6))], list[int]()
+    for model in models:
+        group, plain = model.group, model.plain_rows
+        fits = [(shape.boxes, shape.rows, shape.turns) for shape in model.shapes]
+        for boxes, rows, bases in [*fits, (model.plain, plain, group.bases[plain])]:
+            if boxes and (is_built := ~model.is_loose[rows]).any():
+                bounds = world_bounds(boxes, group.positions[rows[is_built]], bases[is_built])
+                ids += (group.ids[row] for row in rows[is_built])
+                parts.append(bounds.reshape(-1, 6))
+                counts += [len(boxes)] * len(bounds)
+    if len(ids) < 2:
+        return
+    owners, step = np.repeat(np.arange(len(ids)), counts), level.player.movement.step_height
+    added, lowest = guards(np.concatenate(parts), step, jump_height(level.player), owners)
+    for owner in np.unique(owners[lowest]):
+        own = added[owners[lowest] == owner]
+        position = own[0, :3].round()
+        yield ids[owner], position, as_boxes(own - np.tile(position, 2))
 
 
 def _problems(level: Level, models: list[ModelBoxes]) -> list[Problem]:

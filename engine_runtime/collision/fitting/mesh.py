@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from ..mesh_file import TriangleMesh
 from ..patch import face_normals
 from ..solids import CROUCHED_HEIGHT, HEIGHT
 from .cover import Leeway, cover
-from .grid import CELL, SHEET, Axis, Grid, Outline, outlines
+from .grid import CELL, LEVEL, SHEET, Axis, Grid, Outline, outlines
 from .hollows import insides
+from .ladders import guards
 from .lumps import is_lump
 from .raster import Pieces, TooFine, cut
-from .spans import COLUMN, MM, Flags, Spans
-from .steep import ledges
+from .spans import COLUMN, MM, Flags, Ints, Spans
+from .steep import beside_ramps, ledges
 from .turned import jambs, pared
 
 MOST_BOXES = 6000
@@ -28,6 +30,7 @@ _COARSER = 1.5
 _WIDEST_PARED = 0.25
 _LUMP_CELLS, _WIDEST_LUMP = 10, 15.0  # Across a lump; and in metres.
 _COARSEST_LUMP = 0.35
+_ABOVE_TOP = 20  # Millimetres.
 _LARGEST = 1e5
 
 
@@ -88,7 +91,9 @@ def fit_mesh(mesh: TriangleMesh, basis: Floats, rules: Rules) -> Fit:
                     ends = cut(map(jambs, batches()), grid, _MOST_PIECES).spans
                 fit = _fit_pieces(pieces, grid, rules, ends)
                 fit = replace(fit, corners=_within(fit.corners, low, high))
-                return Fit(fit.corners) if CELL < cell == finest else fit
+                if CELL < cell == finest:
+                    return Fit(fit.corners)
+                return _guarded(fit, pieces, grid, rules) if rules.pares and cell == CELL else fit
         except TooFine as excess:
             cell *= max(math.sqrt(excess.times) / _COARSER, 1)
         cell *= _COARSER
@@ -108,6 +113,7 @@ def _fit_pieces(pieces: Pieces, grid: Grid, rules: Rules, wall_ends: Spans | Non
     solid = _without_low_gaps(solid)
     is_steep = slopes.normals_at(solid.ends).any(axis=1)
     is_steep &= ~floors.normals_at(solid.ends).any(axis=1)
+    is_steep &= ~beside_ramps(solid, is_steep, floors, grid, round(rules.step_height * MM))
     rise = round((max(rules.jump_height, rules.step_height) + 0.2) * MM)
     solid = _without_low_gaps(solid | ledges(solid, is_steep, grid, rise))
     if wall_ends is not None:
@@ -124,6 +130,14 @@ def _fit_pieces(pieces: Pieces, grid: Grid, rules: Rules, wall_ends: Spans | Non
         raise TooFine(for_slopes / rules.most_boxes)
     corners = cover(solid, leeway, grid, rules.most_boxes)
     return Fit(corners, grid.cell, has_room, has_crawlway, bool(climbs.max() > rules.step_height))
+
+
+def _guarded(fit: Fit, pieces: Pieces, grid: Grid, rules: Rules) -> Fit:
+    """Only level tops can be rungs. The steps of a slope are meant to be climbed."""
+    levels = pieces.ends[np.abs(pieces.normals[:, 1]) > LEVEL] % COLUMN
+    is_level = np.isin(((fit.corners[:, 4] - grid.base) * MM).round(), levels)
+    added, _ = guards(fit.corners[is_level], rules.step_height, rules.jump_height)
+    return replace(fit, corners=np.vstack([fit.corners, added]))
 
 
 def _without_low_gaps(solid: Spans) -> Spans:
@@ -147,16 +161,31 @@ def _with_leeway(
     highest = max(rules.step_height - 0.05, 0.01) - grades * grid.cell
     risers = np.minimum(np.minimum(0.6 * grades, 0.2) * coarseness, highest)
     below_top = np.where(is_floor, risers.clip(min(0.03, rules.step_height)), 0.15 * coarseness)
+    if grid.cell <= CELL:
+        # A crease, or the inside of a spiral, rises by more than its faces say.
+        step = round(rules.step_height * MM)
+        spare = (step - _ABOVE_TOP - 1 - _rises(solid, grid, step)).clip(0)
+        below_top = np.minimum(below_top, spare / MM)
     thick = np.where(risers > 0.03, risers + grades * grid.cell, 0)
     starts = np.minimum(solid.starts, solid.ends - (thick * MM).astype(np.int64))
     headroom = starts - np.append(-COLUMN, solid.ends[:-1]) - round(HEIGHT * MM)
     below_bottom = np.where(is_floor, np.maximum(0.12, risers), 0.12) * MM
     return Spans(starts, solid.ends), Leeway(
-        above_top=20,
+        above_top=_ABOVE_TOP,
         below_top=(below_top * MM).astype(np.int64),
         above_bottom=round(300 * coarseness),
         below_bottom=np.minimum(below_bottom.astype(np.int64), headroom).clip(0),
     )
+
+
+def _rises(solid: Spans, grid: Grid, step: int) -> Ints:
+    """From each top, the highest step up to a cell round it that could be taken."""
+    rises = np.zeros(len(solid), np.int64)
+    for i, j in product((-1, 0, 1), repeat=2):
+        level = solid.ends + (i * len(grid.z) + j) * COLUMN
+        rise = solid.ends[np.searchsorted(solid.ends, level + step, "right") - 1] - level
+        rises = np.maximum(rises, rise * (rise <= step))
+    return rises
 
 
 def _within(corners: Floats, low: Floats, high: Floats) -> Floats:

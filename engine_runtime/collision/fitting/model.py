@@ -46,15 +46,13 @@ class Shape(NamedTuple):
     rows: Ints
     turns: Floats  # The quarter turn that places the boxes of each.
     corners: Floats
-
-    @property
-    def boxes(self) -> tuple[Box, ...]:
-        return _boxes(self.corners)
+    boxes: tuple[Box, ...]
 
 
 @dataclass
 class ModelBoxes:
     group: SolidGroup
+    is_loose: Flags  # Scattered, or sharing rough boxes.
     plain_rows: Ints  # Those that place `plain` by their own basis.
     plain: tuple[Box, ...] = ()
     shapes: list[Shape] = field(default_factory=list)
@@ -70,7 +68,7 @@ def fit_model(world: World, group: SolidGroup) -> ModelBoxes:
     if group.model in level.collision and group.model not in level.mesh_collision.meshes:
         model.plain, is_plain = level.collision[group.model], is_square.copy()
     elif _is_block(group.mesh):
-        model.plain = _boxes(np.append(*group.mesh.bounds)[None], decimals=9)
+        model.plain = as_boxes(np.append(*group.mesh.bounds)[None], decimals=9)
         is_plain = is_square & ~fitter.holds_start()
 
     turns, shapes = _shapes(group)
@@ -85,13 +83,14 @@ def fit_model(world: World, group: SolidGroup) -> ModelBoxes:
             is_rough[rows] = True
             continue
         corners = fitter.fit(rows, turns[rows[0]].T @ group.bases[rows[0]], turns[rows])
-        model.shapes.append(Shape(rows, turns[rows], corners))
+        model.shapes.append(Shape(rows, turns[rows], corners, as_boxes(corners)))
         stored += len(corners)
 
     if is_rough.any() and not model.plain:
         model.plain = fitter.fit_roughly(np.flatnonzero(is_rough))
     model.losses["rough"] = np.flatnonzero(is_rough & ~fitter.is_small).tolist()
     model.plain_rows = np.flatnonzero(is_plain | is_rough)
+    model.is_loose = fitter.is_scattered | is_rough
     if not len(model.plain_rows):
         _spare_rows(model, is_square)
     return model
@@ -108,7 +107,6 @@ class _Fitter:
         level, mesh = world.level, group.mesh
         assert level.mesh_collision
         self.world, self.group = world, group
-        self.model = ModelBoxes(group, np.empty(0, np.int64))
         self.digest = hashlib.sha256(mesh.to_bytes()).digest()
         self.rules = Rules(
             slope_limit=level.mesh_collision.slope_limit,
@@ -122,6 +120,7 @@ class _Fitter:
         heights = np.abs(sides[:, 1]).sum(axis=1)
         paths = {path.id for path in scatter_paths(level.document)}
         self.is_scattered = np.array([source_id(name) in paths for name in group.ids])
+        self.model = ModelBoxes(group, self.is_scattered, np.empty(0, np.int64))
         is_low = (heights < HEIGHT) | self.is_scattered
         self.is_small = self.widths <= np.where(is_low, _SMALL, _TINY)
 
@@ -167,7 +166,7 @@ class _Fitter:
         basis[1] *= -1 if bases[0, 1, up] < 0 else 1
         most = _BOXES_OF_SMALL if self.is_small[rows].all() else self.rules.most_boxes
         fit = self._remember(basis, replace(self.rules, most_boxes=most, pares=False))
-        return _boxes(fit.corners, np.linalg.inv(basis))
+        return as_boxes(fit.corners, np.linalg.inv(basis))
 
     @property
     def _chest(self) -> Floats:
@@ -194,10 +193,10 @@ class _Fitter:
 
 def _spare_rows(model: ModelBoxes, is_square: Flags) -> None:
     """The boxes of one unturned shape can be the model's own, so its copies need no rows."""
-    for index, (rows, turns, corners) in enumerate(model.shapes):
+    for index, (rows, turns, corners, _) in enumerate(model.shapes):
         basis = turns[0].T @ model.group.bases[rows[0]]
         if is_square[rows].all() and np.linalg.det(basis):
-            model.plain, model.plain_rows = _boxes(corners, np.linalg.inv(basis)), rows
+            model.plain, model.plain_rows = as_boxes(corners, np.linalg.inv(basis)), rows
             del model.shapes[index]
             return
 
@@ -234,7 +233,7 @@ def _is_block(mesh: TriangleMesh) -> bool:
     return bool(is_whole and (sides[0] | sides[1]).any(axis=1).all())
 
 
-def _boxes(corners: Floats, to_model: Floats = _UNCHANGED, decimals: int = 4) -> tuple[Box, ...]:
+def as_boxes(corners: Floats, to_model: Floats = _UNCHANGED, decimals: int = 4) -> tuple[Box, ...]:
     """Rounded to about so many decimals of a metre, to keep level.json short."""
     decimals -= int(np.floor(np.log10(np.abs(to_model).max(axis=1).min()) + 0.5))
     centres = (corners[:, 3:] + corners[:, :3]) / 2 @ to_model.T

@@ -76,3 +76,14 @@ def roots(parents: Ints) -> Ints:
     while not np.array_equal(further := parents[parents], parents):
         parents = further
     return parents
+
+
+def components(count: int, links: Ints) -> Ints:
+    """For each node, the lowest that it is joined to."""
+    labels = np.arange(count)
+    while links.size:
+        np.minimum.at(labels, links.max(axis=0), links.min(axis=0))
+        labels = roots(labels)
+        links = labels[links]
+        links = links[:, links[0] != links[1]]
+    return labels

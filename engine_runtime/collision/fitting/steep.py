@@ -1,9 +1,27 @@
 """Makes slopes that are too steep to walk into ledges that are too high to jump."""
 
+from itertools import product
+
 import numpy as np
 
-from .grid import Grid
+from .grid import LEVEL, Grid
+from .raster import Pieces
 from .spans import COLUMN, Flags, Spans, roots
+
+_OVERHANG = 0.31  # How far a square body's corner may reach past a round one, with a cell to spare.
+
+
+def beside_ramps(solid: Spans, is_steep: Flags, floors: Pieces, grid: Grid, step: int) -> Flags:
+    """The steep tops that a ramp reaches anyway, such as the inside of a spiral and its creases."""
+    is_beside, rows = np.zeros(len(solid), bool), np.flatnonzero(is_steep)
+    ups = np.abs(floors.normals_at(solid.ends)[:, 1])
+    ramps = np.append(solid.ends[(ups > 0) & (ups < LEVEL)], 1 << 62)
+    reach = int(_OVERHANG / grid.cell)
+    for i, j in product(range(-reach, reach + 1), repeat=2):
+        if i * i + j * j <= reach * reach:
+            level = solid.ends[rows] + (i * len(grid.z) + j) * COLUMN
+            is_beside[rows] |= ramps[np.searchsorted(ramps, level)] - level <= step // 2
+    return is_beside
 
 
 def ledges(solid: Spans, is_steep: Flags, grid: Grid, rise: int) -> Spans:

@@ -1,7 +1,7 @@
 """Pares turned walls back, since a square body needs more room beside them than a round one.
 
 Each round takes one cell from each side, and never parts a wall or removes a post. A wall's end
-goes back by two cells at most, so no body fits between two that met.
+goes back by two cells at most, or three near the diagonal, so no body fits between two that met.
 """
 
 from functools import cache
@@ -14,7 +14,8 @@ from .raster import Pieces
 from .spans import COLUMN, Flags, Ints, Spans
 
 _AROUND = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
-_SLIGHTLY, _PLAINLY = 0.02, 0.2  # The sine of a wall's turn, for one round and for two.
+_SLIGHTLY, _PLAINLY = 0.003, 0.2  # The sine of a wall's turn, for one round and for two.
+_DIAGONALLY = 0.4
 _LEANING = 0.3  # Of a wall's normal, upwards.
 _SLIVER = 0.045  # A cell as thin as this does not count as a round.
 
@@ -42,6 +43,10 @@ def pared(solid: Spans, pieces: Pieces, ends: Spans, grid: Grid, step_height: in
     if grid.cell <= CELL:
         rounds.append(_widened(plain, len(grid.z)))
         ends = _widened(ends, len(grid.z))
+        # Near the diagonal a square body is widest, and the cells overshoot the most.
+        diagonal = _widened(walls.where(turns > _DIAGONALLY).spans, len(grid.z)) & ends
+        for step in steps[::2]:
+            ends |= diagonal.moved(step) & solid
     near = before = solid & _widened(faces | rounds[-1] | ends, len(grid.z))
     for loose in rounds:
         near = _without_faces(near, loose, grid, steps, step_height)
