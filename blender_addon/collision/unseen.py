@@ -1,6 +1,5 @@
 """Collision-only meshes that are solid where they stand."""
 
-from collections import Counter
 from dataclasses import replace
 
 import bpy
@@ -24,7 +23,7 @@ def read_unseen(reading: Reading) -> tuple[Solids, Placements]:
     by_content: dict[tuple[str, str], str] = {}
     by_shape: dict[Shape, str | None] = {}
     rows = []
-    for identifier, (_, shape, matrix) in zip(_renumbered(reading), catalog.colliders, strict=True):
+    for identifier, shape, matrix in catalog.colliders:
         if shape not in by_shape and _stands_alone(reading, shape.named_by):
             recipe, chosen = catalog.recipes.of(shape), settings_of(reading.scene, shape.block).id
             if (key := (recipe.digest, chosen)) not in by_content:
@@ -76,17 +75,3 @@ def _as_imported(
         positions=placements.positions[order],
         bases=placements.bases[order],
     )
-
-
-def _renumbered(reading: Reading) -> list[str]:
-    """The colliders' ids, after those of the instances that are drawn. Import needs no gaps."""
-    placed, unseen = reading.level.placements, [it[0] for it in reading.models.colliders]
-    if not (sources := {source_id(identifier) for identifier in unseen if "/" in identifier}):
-        return unseen
-    ids, counts = [*placed.ids, *unseen], Counter[str]()
-    for row, identifier in enumerate(ids):
-        if "/" in identifier and (source := source_id(identifier)) in sources:
-            ids[row] = f"{source}/{counts[source]}"
-            counts[source] += 1
-    reading.update(placements=replace(placed, ids=tuple(ids[: len(placed)])))
-    return ids[len(placed) :]

@@ -49,6 +49,7 @@ class Catalog:
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
         self._by_shape: dict[tuple[str, bpy.types.ID, object], str] = {}
         self._by_content: dict[str, str] = {}
+        self._last_model = self._last_boxed = ""
         self._checked: set[bpy.types.Material] = set()
 
     @cached_property
@@ -80,8 +81,22 @@ class Catalog:
             self.shapes.setdefault(self._by_shape[key], []).append(shape)
         return self._by_shape[key]
 
-    def add_colliders(self, ids: list[str], shapes: list[Shape], matrices: Floats) -> None:
-        self.colliders += zip(ids, shapes, matrices, strict=True)
+    def add_twin(self, model: str, suffix: str, also_taken: Container[str]) -> str:
+        """Another id for the same files, for copies that collide differently."""
+        level, shapes = self._reading.level, self.shapes[model]
+        twin = self._last_model = self.fresh_id(shapes[0], f"{model}-{suffix}", also_taken)
+        level.models[twin], self.shapes[twin] = level.models[model], shapes
+        if recipe := level.authoring.get("models", {}).get(model):
+            self._reading.keep_entry("models", twin, recipe)
+        return twin
+
+    def sort(self) -> None:
+        """Puts the level's models in order of id, once all are added."""
+        level = self._reading.level
+        self._reading.update(
+            models=_sorted_up_to(self._last_model, level.models),
+            collision=_sorted_up_to(self._last_boxed, level.collision),
+        )
 
     def _is_left_passable(self, shape: Shape) -> bool:
         """What release 1 left out is drawn, but must not change how its levels play."""
@@ -111,10 +126,9 @@ class Catalog:
         else:
             config = self._config(model, shape, plan)
             self._warn(shape, plan)
-        level = reading.level
-        reading.update(models=dict(sorted((level.models | {model: config}).items())))
+        reading.level.models[model], self._last_model = config, model
         if boxes:
-            reading.update(collision=dict(sorted((level.collision | {model: boxes}).items())))
+            reading.level.collision[model], self._last_boxed = boxes, model
         if plan.levels:
             reading.keep_entry("models", model, plan.recipe)
         return model
@@ -174,6 +188,13 @@ class Catalog:
             faults.append((cause, "Choose the group again, under Levels of Detail"))
         for cause, cure in faults:
             self._reading.warn(shape.named_by, cause, cure)
+
+
+def _sorted_up_to[T](last: str, entries: dict[str, T]) -> dict[str, T]:
+    """What other features added later stays at the end, where release 1 stored it."""
+    keys = list(entries)
+    count = keys.index(last) + 1 if last in entries else 0
+    return {key: entries[key] for key in sorted(keys[:count]) + keys[count:]}
 
 
 def read(reading: Reading) -> None:

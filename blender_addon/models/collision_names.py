@@ -1,6 +1,7 @@
 """What a mesh's name says of its collision, by the conventions of Unreal and Godot."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 import bpy
@@ -20,12 +21,15 @@ class Convention(NamedTuple):
 
 
 def convention_of(obj: bpy.types.Object) -> Convention | None:
-    if obj.type != "MESH":
-        return None
-    if form := _PREFIXES.get(obj.name[:4].upper()):
-        name = without_copy_number(obj.name[4:])
-        return Convention(obj.name[:4], form, False, (name, re.sub(r"_\d+$", "", name)))
-    if match := _SUFFIX.fullmatch(obj.name) or _SUFFIX.fullmatch(obj.data.name):
+    return _convention(obj.name, obj.data.name) if obj.type == "MESH" else None
+
+
+@lru_cache(maxsize=1 << 16)
+def _convention(own_name: str, mesh_name: str) -> Convention | None:
+    if form := _PREFIXES.get(own_name[:4].upper()):
+        name = without_copy_number(own_name[4:])
+        return Convention(own_name[:4], form, False, (name, re.sub(r"_\d+$", "", name)))
+    if match := _SUFFIX.fullmatch(own_name) or _SUFFIX.fullmatch(mesh_name):
         form = "CONVEX" if match[3] else "MESH"
         return Convention(match[2], form, not match[4], (without_copy_number(match[1]),))
     return None

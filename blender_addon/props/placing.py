@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress, takewhile
-from typing import Any, cast
+from itertools import takewhile
 
 import bpy
 import numpy as np
@@ -16,7 +15,7 @@ from ..core.reading import Reading
 from ..core.scene import holder_of, is_version_1, role_of
 from ..core.space import Space
 from ..models.settings import settings_of
-from ..models.shapes import Drawn, Shape, tidy_array
+from ..models.shapes import Drawn, tidy_array
 from ..models.walker import FURTHEST, offset_of, was_left_out
 from ..terrain.objects import GROUND
 from .grounding import BASIS_DECIMALS, POSITION_DECIMALS, keep_grounded, standing_matrix
@@ -30,8 +29,7 @@ type _Placed = tuple[bpy.types.Object, Drawn, Floats]
 
 def read(reading: Reading) -> None:
     ids: list[str] = []
-    shapes: list[Shape] = []
-    models: dict[Shape, str] = {}
+    models: list[str] = []
     matrices: list[Floats] = [np.empty((0, 4, 4))]
     singles: dict[str, bpy.types.Object] = {}  # By id.
     carried = []
@@ -41,28 +39,26 @@ def read(reading: Reading) -> None:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
-        models |= {it: reading.models.add(it) for it in drawn.shapes if not it.is_collision_only}
+        used = ["" if it.is_collision_only else reading.models.add(it) for it in drawn.shapes]
         reading.placed_meshes[reading.parts_of.get(obj, obj)] = drawn.mesh_count
         if obj.parent and role_of(holder_of(obj)) in _MOVING_ROLES:
             carried.append(obj)
         identifier = reading.id_of(obj)
         if drawn.starts_with_own:
             singles[identifier] = obj
-            ids.append(identifier)
         elif (source := with_imported(obj, {"id": identifier})["id"]) != identifier:
             del reading.names[identifier]
             identifier = source
-        ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
-        shapes += [drawn.shapes[pick] for pick in drawn.picks.tolist()]
+        own_ids = [identifier] * drawn.starts_with_own
+        own_ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
+        picks = drawn.picks.tolist()
+        if not all(used):
+            own_ids, rows = _without_colliders(reading, drawn, own_ids, placed)
+            picks, placed = drawn.picks[rows].tolist(), placed[rows]
+        ids += own_ids
+        models += map(used.__getitem__, picks)
         matrices.append(placed)
-    worlds = np.concatenate(matrices)
-    if not all(map(models.__contains__, shapes)):
-        shown = np.array([shape in models for shape in shapes])
-        colliders = list(compress(ids, ~shown)), list(compress(shapes, ~shown)), worlds[~shown]
-        cast(Any, reading.models).add_colliders(*colliders)
-        ids, shapes = list(compress(ids, shown)), list(compress(shapes, shown))
-        worlds = worlds[shown]
-    placements = placements_of(ids, [models[shape] for shape in shapes], worlds, reading.space)
+    placements = placements_of(ids, models, np.concatenate(matrices), reading.space)
     reading.update(placements=reading.level.placements + _as_imported(placements, singles))
     keep_grounded(reading, GROUNDED, list(singles.values()))
     cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
@@ -73,6 +69,21 @@ def read(reading: Reading) -> None:
                 f'It is left out, since only meshes are read from instances of "{collection.name}"'
             )
             reading.warn(obj, cause, "Add it to the scene itself")
+
+
+def _without_colliders(
+    reading: Reading, drawn: Drawn, ids: list[str], matrices: Floats
+) -> tuple[list[str], list[int]]:
+    """The ids and rows of what is seen. Colliders are numbered last, since Import needs no gaps."""
+    shapes, first = [drawn.shapes[pick] for pick in drawn.picks.tolist()], drawn.starts_with_own
+    instances = sorted(range(first, len(ids)), key=lambda row: shapes[row].is_collision_only)
+    seen = {}
+    for identifier, row in zip(ids, [*range(first), *instances], strict=True):
+        if shapes[row].is_collision_only:
+            reading.models.colliders.append((identifier, shapes[row], matrices[row]))
+        else:
+            seen[identifier] = row
+    return list(seen), list(seen.values())
 
 
 def placements_of(ids: list[str], models: list[str], matrices: Floats, space: Space) -> Placements:

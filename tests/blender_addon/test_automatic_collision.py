@@ -3,15 +3,23 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Euler, Matrix
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.demo import plants
 from blender_addon.models.collision import triangles
-from blender_addon.props.instancer import write_instances
 from engine_runtime.world.world import World
 from tests.support.props import add, gather, imported, instance, linked_copy
-from tests.support.solids import UPRIGHT, bounds, box_sides, crown, quad, sheets, solid_corners
+from tests.support.solids import (
+    UPRIGHT,
+    bounds,
+    box_sides,
+    crown,
+    instanced,
+    quad,
+    sheets,
+    solid_copies,
+    solid_corners,
+)
 
 pytestmark = pytest.mark.usefixtures("empty_scene")
 TURNS = np.linspace(0, 2 * np.pi, 24, endpoint=False)
@@ -87,21 +95,6 @@ def test_triangles_with_no_area_are_dropped():
     sheets("Line", [quad((0, 0, 0), (1, 0))])
     (corners,) = solid_corners().values()
     assert (len(corners), bounds(corners)) == (2, [[-0.5, -0.5, 0], [0.5, 0.5, 0]])
-
-
-def instanced(source, places, turns=None, scales=None):
-    source.hide_render = True
-    turns = np.zeros((len(places), 3)) if turns is None else turns
-    rows = zip(places, turns, scales or [1] * len(places), strict=True)
-    matrices = [Matrix.LocRotScale(at, Euler(turn), np.ones(3) * it) for at, turn, it in rows]
-    obj = bpy.data.objects.new(f"{source.name} Copies", bpy.data.meshes.new("Points"))
-    bpy.context.scene.collection.objects.link(obj)
-    write_instances(obj, [source], [0] * len(places), np.array(matrices))
-
-
-def solid_copies():
-    names = [identifier.partition("-copies/")[0] for identifier in solid_corners()]
-    return {name: names.count(name) for name in names}
 
 
 def test_instanced_building_parts_stay_solid():

@@ -2,9 +2,10 @@
 
 import bpy
 import numpy as np
-from mathutils import Euler
+from mathutils import Euler, Matrix
 
 from blender_addon.core.conversion import read_scene
+from blender_addon.props.instancer import write_instances
 from engine_runtime.world.world import World
 
 _SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
@@ -53,6 +54,22 @@ def solid_corners(loaded=None):
     }
     assert world.problems == []
     return found
+
+
+def instanced(source, places, turns=None, scales=None):
+    source.hide_render = True
+    turns = np.zeros((len(places), 3)) if turns is None else turns
+    rows = zip(places, turns, scales or [1] * len(places), strict=True)
+    matrices = [Matrix.LocRotScale(at, Euler(turn), np.ones(3) * it) for at, turn, it in rows]
+    obj = bpy.data.objects.new(f"{source.name} Copies", bpy.data.meshes.new("Points"))
+    bpy.context.scene.collection.objects.link(obj)
+    write_instances(obj, [source], [0] * len(places), np.array(matrices))
+    return obj
+
+
+def solid_copies():
+    names = [identifier.partition("-copies/")[0] for identifier in solid_corners()]
+    return {name: names.count(name) for name in names}
 
 
 def volume(corners):

@@ -13,10 +13,11 @@ import numpy as np
 from bake.arrays import Array, components, dot, extent, length, sum_by, unit
 from engine_runtime.collision.mesh_file import TriangleMesh, joined_meshes
 
-_TRIANGLES = 64  # Of one card. A cut-out frond may have four times as many.
+CARD_TRIANGLES = 64  # Of one card. A cut-out frond may have four times as many.
 _LEVEL, _PLUMB, _UNLIKE = 0.999, 0.005, np.cos(np.radians(15))
 _NEIGHBOURS = 4  # To each side, along a curve that fills space.
-SMALL_AREA, CUT_OUT_AREA = 0.6, 40.0
+SMALL_AREA, _PLAIN_AREA, _CUT_OUT_AREA = 0.6, 2.6, 40.0
+PLANT_HEIGHT = 1.6
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Islands:
     area: Array
     level: Array  # Shares of its area.
     plumb: Array
+    is_askew: Array  # No edge of it is level, as one of a ramp or a shingle is.
     is_sheet: Array
     material: Array
     is_cut_out: Array
@@ -81,7 +83,7 @@ def _sorted(key: Array) -> tuple[Array, Array]:
 
 
 def may_hold_cards(numbers: Array) -> bool:
-    return bool(np.count_nonzero(np.bincount(numbers) <= 4 * _TRIANGLES) > 1)
+    return bool(np.count_nonzero(np.bincount(numbers) <= 4 * CARD_TRIANGLES) > 1)
 
 
 def measure(
@@ -102,8 +104,10 @@ def measure(
     for axis, (a, b, c) in enumerate(corners.astype(np.float32, copy=False).T):
         np.minimum.at(low[axis], numbers, np.minimum(np.minimum(a, b), c))
         np.maximum.at(high[axis], numbers, np.maximum(np.maximum(a, b), c))
+    edges = corners.take(sample, axis=0)
+    edges = edges - edges[:, (1, 2, 0)]
     is_cut_out = cut_outs[materials[sample]]
-    is_simple = np.bincount(numbers) <= np.where(is_cut_out, 4 * _TRIANGLES, _TRIANGLES)
+    is_simple = np.bincount(numbers) <= np.where(is_cut_out, 4 * CARD_TRIANGLES, CARD_TRIANGLES)
     return Islands(
         middle=np.ascontiguousarray((low + high).T) / 2,
         size=np.ascontiguousarray((high - low).T),
@@ -111,10 +115,17 @@ def measure(
         area=area / 2,
         level=np.bincount(numbers, doubled * (upward > _LEVEL * doubled)) / area,
         plumb=np.bincount(numbers, doubled * (upward < _PLUMB * doubled)) / area,
+        is_askew=are_askew(edges[..., 1], length(edges)),
         is_sheet=(is_open | is_flat) & is_simple,
         material=materials[sample],
         is_cut_out=is_cut_out,
     )
+
+
+def are_askew(rises: Array, lengths: Array) -> Array:
+    """Both are (n, 3), for three edges of each."""
+    first, second, third = (np.abs(rises) > 2e-4 * lengths).T
+    return first & second & third
 
 
 def leaf_triangles(
@@ -122,7 +133,7 @@ def leaf_triangles(
 ) -> Array:
     """Whether each triangle belongs to a leaf card."""
     sizes = np.bincount(numbers)
-    is_small = (sizes > 0) & (sizes <= _TRIANGLES * (4 if cut_outs.any() else 1))
+    is_small = (sizes > 0) & (sizes <= CARD_TRIANGLES * (4 if cut_outs.any() else 1))
     is_leaf = np.zeros(len(mesh), bool)
     if is_small.sum() > 1:
         rows = np.flatnonzero(is_small[numbers])
@@ -135,8 +146,8 @@ def leaf_triangles(
 
 def leaves(islands: Islands) -> Array:
     """Whether each is a leaf card."""
-    is_narrow = islands.area <= np.maximum(SMALL_AREA, 0.3 * islands.span)
-    is_card = islands.is_sheet & (is_narrow | (islands.is_cut_out & (islands.area < CUT_OUT_AREA)))
+    largest = np.where(islands.is_cut_out, _CUT_OUT_AREA, _PLAIN_AREA)
+    is_card = islands.is_sheet & (islands.area <= np.maximum(largest, 0.3 * islands.span))
     rows, is_leaf = np.flatnonzero(is_card), np.zeros(len(is_card), bool)
     if len(rows) > 1:
         rows = rows[_neighbourly_order(islands.middle.take(rows, axis=0), islands.material[rows])]
@@ -149,13 +160,17 @@ def _leaves_in_order(cards: Islands) -> Array:
     width = np.hypot(cards.size[:, 0], cards.size[:, 2])
     is_plumb = cards.plumb > 0.95
     is_wall = np.where(cards.is_cut_out, height > 0.7, cards.area > 0.15)
+    is_wall &= ~cards.is_askew
     is_built = (cards.level > 0.3) | ((cards.level + cards.plumb > 0.95) & is_wall)
-    may_cross = is_plumb & (width < 2.5 * height) & (cards.is_cut_out | (height < 1))
+    may_cross = is_plumb & (width < 2.5 * height) & (cards.is_cut_out | (height < PLANT_HEIGHT))
     if is_built.all() and not may_cross.any():
         return ~is_built
-    reach = span * np.where(cards.area > SMALL_AREA, 1.5, 12)
+    is_large = cards.area > SMALL_AREA
+    reach = span * np.where(is_large, np.where(cards.is_askew, 4, 1.5), 12)
 
     near, unlike = np.zeros((2, len(span)), np.int8)
+    upward = np.abs(cards.way[:, 1])
+    is_tossed = cards.is_askew & (upward < 0.9)
     is_crossed = np.zeros(len(span), bool)
     pairs = []
     for step in range(1, _NEIGHBOURS + 1):
@@ -165,32 +180,37 @@ def _leaves_in_order(cards: Islands) -> Array:
         is_near = (cards.material[a] == cards.material[b]) & (
             distance < np.minimum(reach[a], reach[b])
         )
-        is_near &= (span[a] < 4 * span[b]) & (span[b] < 4 * span[a])
+        is_near &= (span[a] < 6 * span[b]) & (span[b] < 6 * span[a])
         differs = is_near & (np.abs(dot(cards.way[a], cards.way[b])) < _UNLIKE)
         crosses = differs & may_cross[a] & may_cross[b]
         crosses &= distance < 0.35 * np.minimum(width[a], width[b])
         for one, other in ((a, b), (b, a)):
-            near[one] += is_near
+            near[one] += is_near & ~(cards.is_askew[one] & is_built[other])
             unlike[one] += differs & ~is_built[other]
             is_crossed[one] |= crosses
         pairs.append((a, b, is_near))
-    is_wild = ~is_built & (unlike >= np.where(cards.is_cut_out, 2, 4)) & (unlike >= 0.6 * near)
+    enough = np.where(is_tossed, 1, np.where(cards.is_cut_out, 2, 4))
+    is_wild = ~is_built & (unlike >= enough) & (unlike >= 0.6 * near)
 
     # A leaf may lie level, or like its neighbour, by chance; and a few tiles may look wild.
     votes = is_wild.astype(np.int8)
     for a, b, is_near in pairs:
         votes[a] += is_near & is_wild[b]
         votes[b] += is_near & is_wild[a]
-    is_leaf = is_crossed | (votes > np.where(is_built, 0.6, 0.4) * (near + 1))
+    is_true = (upward < 1e-4) | (upward > 0.99999)
+    is_deck = is_true & is_large & ~cards.is_askew & ~cards.is_cut_out  # As of a tree house.
+    is_leaf = is_crossed | (~is_deck & (votes > np.where(is_built, 0.6, 0.4) * (near + 1)))
     # Where a material is nearly all leaves, so are its stragglers.
     total = np.bincount(cards.material, ~is_built | is_leaf)
     is_foliage = np.bincount(cards.material, is_leaf) > 0.7 * total
     largest = np.zeros(len(total))
     np.maximum.at(largest, cards.material[is_leaf], cards.area[is_leaf])
     is_alike = is_foliage[cards.material] & (cards.area <= 1.5 * largest[cards.material])
+    is_alike |= is_foliage[cards.material] & is_tossed & (cards.area <= _PLAIN_AREA)
     is_all_leaves = np.bincount(cards.material, is_built & ~is_leaf) < 0.03 * total
     is_by_chance = cards.is_cut_out & is_all_leaves[cards.material] & (near > 0) & (votes > 0)
-    return is_leaf | (is_alike & (~is_built | is_by_chance))
+    may_stray = cards.is_cut_out | is_tossed | ((votes > 0) & (cards.is_askew | ~is_large))
+    return is_leaf | (is_alike & ((~is_built & may_stray) | is_by_chance))
 
 
 def _neighbourly_order(points: Array, materials: Array) -> Array:
