@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +41,14 @@ class Copies:
 
     def __init__(self, placed: Placements) -> None:
         self.placed = placed
-        self._rows = {model: np.array(rows) for model, rows in placed.rows_by_model().items()}
-        numbers = {"": 0}  # For what is no instance.
-        sources = (it[: it.find("/") + 1] for it in placed.ids)
-        self._sources = np.array([numbers.setdefault(it, len(numbers)) for it in sources], np.intp)
+        numbers = {model: number for number, model in enumerate(dict.fromkeys(placed.models))}
+        models = np.fromiter(map(numbers.__getitem__, placed.models), np.intp, len(placed))
+        rows = np.split(np.argsort(models, kind="stable"), np.cumsum(np.bincount(models))[:-1])
+        self._rows = dict(zip(numbers, rows, strict=False))
+        # A source's instances follow one another, from number 0. What is no instance gets 0.
+        is_instance = np.array(["/" in it for it in placed.ids], bool)
+        is_first = np.fromiter(map(str.endswith, placed.ids, repeat("/0")), bool, len(placed))
+        self._sources = (1 + np.cumsum(is_first)) * is_instance
 
     @cached_property
     def scales(self) -> Array:

@@ -143,5 +143,5 @@ def _usual_scale(bases: Floats) -> float:
     """A power of two, so that nudging a prop does not build its model's collision again."""
     if not len(bases):
         return 1.0
-    lengths = np.sort(np.square(bases).sum(axis=1), axis=None)
+    lengths = np.sort(np.einsum("nij,nij->nj", bases, bases), axis=None)
     return 2.0 ** round(math.log2(max(lengths[2 * len(lengths) // 3], 1e-12)) / 2)

@@ -206,3 +206,13 @@ def test_an_instanced_tree_of_separate_leaves_collides_by_its_trunk():
     for number in range(3):
         instance(tree, f"Oak {number}").location = 10 + 10 * number, 0, 0
     assert {len(corners) for corners in solid_corners().values()} == {124}
+
+
+def test_a_second_model_id_keeps_the_levels_of_detail_through_import(level_scene):
+    pebble = add("ico_sphere", "Pebble", radius=0.12, subdivisions=3)
+    bpy.ops.fieldwalk.generate_lods(ratios="0.5")
+    instanced(pebble, *strewn(40))
+    instanced(pebble, GRID * 0.24 + (8, 0, 0))
+    loaded = read_scene(level_scene)
+    assert [len(loaded.level.models[it].urls) for it in ("pebble", "pebble-solid")] == [2, 2]
+    assert imported(loaded).level == loaded.level

@@ -170,7 +170,7 @@ class Litter:
 
 def scales_of(bases: Array) -> Array:
     """As the engine measures them."""
-    x, y, z = np.square(bases).sum(axis=1).T
+    x, y, z = np.einsum("nij,nij->jn", bases, bases)
     return np.sqrt(np.maximum(np.maximum(x, y), z))
 
 
