@@ -45,7 +45,7 @@ def door(thickness, width=0.8, left=2.0, arch=0.0):
 
 
 def screw(steps, rings, thickness):
-    """Two turns of 3.2 m round a pole, as Blender's modifiers make them."""
+    """Two turns of 3.2 m, as Blender's modifiers make them."""
     mesh = bpy.data.meshes.new("Ramp")
     points = [(far, 0, 0) for far in np.linspace(0.15, 1.4, rings + 1)]
     mesh.from_pydata(points, list(pairwise(range(rings + 1))), [])
@@ -56,13 +56,13 @@ def screw(steps, rings, thickness):
     spiral.modifiers.new("Solidify", "SOLIDIFY").thickness = thickness
     made = spiral.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     corners = np.array([[made.vertices[n].co for n in own.vertices] for own in made.loop_triangles])
-    return corners[..., (0, 2, 1)] * (1, 1, -1), box((-0.1, 0, -0.1), (0.1, 9, 0.1))
+    return corners[..., (0, 2, 1)] * (1, 1, -1)
 
 
 @pytest.mark.parametrize("shape", [(24, 1, 0.1), (16, 1, 0.2), (48, 6, 0.1)])
 def test_a_spiral_ramp_is_climbed_though_its_inside_is_steep(shape, empty_scene):
-    _, compiled, _ = both(screw(*shape))
-    for radius in (0.7, 0.9, 1.1):
+    _, compiled, _ = both([screw(*shape)])
+    for radius in (0.6, 0.9, 1.1):
         game = start_at(compiled, (radius, 0, 0.5))
         player, highest = game.state.player, 0
         for _ in range(260):

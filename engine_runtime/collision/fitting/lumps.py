@@ -34,6 +34,11 @@ def is_lump(corners: Floats, least_up: float) -> bool:
         return False
     middle = (starts + ends).mean(axis=0) / 2
     one, other = ((points - middle) @ np.array([1, 1j]) for points in (starts, ends))
+    # The cut through a spiral ramp is one small outline too, but not a trunk's: it lies in a floor.
+    is_thin = abs((other * one.conj()).imag.sum()) / 2 < 0.15 * np.ptp(corners, (0, 1))[::2].prod()
+    near = areas * ((heights.min(axis=1) < _WAIST / 2) & (heights.max(axis=1) > -_WAIST / 2))
+    if is_thin and near @ (ups >= least_up * areas) > 0.4 * near.sum():
+        return False
     turns = np.angle(other * one.conj())
     # Seen from its middle, it goes once round and never turns back.
     return bool(abs(abs(turns.sum()) - 2 * np.pi) < 0.01 and np.abs(turns).sum() < 2 * np.pi + 0.3)
