@@ -1,8 +1,9 @@
-"""Finds places where a person can stand: below a point, or on a level's best floor."""
+"""Finds places where a person can stand, and what they can reach from there."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -17,6 +18,9 @@ _KNEE = 0.45
 _LEAST_UP = 0.7  # Of a floor's normal.
 _NARROWEST_ROOM = 2.5
 _SEARCH_RADII = (0.5, 1.0, 2.0, 3.5, 6.0)
+_EASING_RADII = (0.15, 0.3, 0.5)
+_SKIN = 0.1  # What is no deeper than this in a wall can still be reached.
+_SUNK = 0.3  # The same, in a floor.
 _CANDIDATES, _WEIGHED = 400, 12
 _ELBOW_ROOM = 8.0
 _MOST_MODELS, _MOST_TRIANGLES = 48, 20_000  # Sampled for floors: in all, and of each.
@@ -70,15 +74,37 @@ class Standing:
                 return x, floor, z
         return None
 
-    def floors(self, x: float, z: float) -> Iterator[float]:
-        """From the top down, those with room to stand."""
-        y = self.solids.bounds[1][1] + 1 if self.solids.bounds else math.inf
-        ground = self.solids.ground.height(x, z)
-        while (y := self.solids.floor(x, z, lowest=ground, highest=y - 0.01)) > ground:
-            if not self.wall_at(x, y, z):
-                yield y
-        if not self.is_outside(x, ground, z) and not self.wall_at(x, ground, z):
-            yield ground
+    def nearest_floor(self, x: float, y: float, z: float) -> Point3 | None:
+        """With room to stand, and nearest to a height. It is eased away from a wall."""
+        for floor in sorted(self._floors(x, z), key=lambda floor: abs(floor - y)):
+            if not self.wall_at(x, floor, z):
+                return x, floor, z
+            if eased := self._eased(x, floor, z):
+                return eased
+        return None
+
+    def is_parted(self, feet: Point3, height: float, point: Point3) -> bool:
+        """Whether something solid hides a point from the whole of a body that is so tall."""
+        x, y, z = feet
+        for share in (0.5, 0.9, 0.2):
+            origin = x, y + share * height, z
+            way = point[0] - x, point[1] - origin[1], point[2] - z
+            if not self.solids.ray(origin, way, math.hypot(*way) - _SKIN):
+                return False
+        return True
+
+    def holds(self, point: Point3) -> list[Point3]:
+        """Where to reach for a small thing, which may lie on a surface or be sunk in it."""
+        x, y, z = point
+        top = self.solids.ray((x, y + _SUNK, z), _DOWN, _SUNK + _SKIN)
+        if top is None:
+            return [point]
+        above = x, top.point[1] + 1.5 * _SKIN, z
+        if not top.is_from_behind or top.point[1] < y + 0.01:
+            return [above]
+        # The back of a face is a ceiling with a floor over it, or a floor that is flipped.
+        over = self.solids.ray((x, y + _SUNK, z), _UP, 1.0)
+        return [point] if over and over.is_from_behind else [above, point]
 
     def best_floor(self, groups: Sequence[SolidGroup]) -> tuple[Point3, float] | None:
         """A place with much clear floor round it, and the heading in which it has most."""
@@ -109,6 +135,28 @@ class Standing:
             _, _, way = max(zip(map(round, room), inwards, range(8), strict=True))
             weighed.append((score, place, math.remainder(way * math.tau / 8, math.tau)))
         return max(weighed)[1:] if weighed else None
+
+    def _floors(self, x: float, z: float) -> Iterator[float]:
+        """From the top down."""
+        y = self.solids.bounds[1][1] + 1 if self.solids.bounds else math.inf
+        ground = self.solids.ground.height(x, z)
+        while (y := self.solids.floor(x, z, lowest=ground, highest=y - 0.01)) > ground:
+            yield y
+        if not self.is_outside(x, ground, z):
+            yield ground
+
+    def _eased(self, x: float, y: float, z: float) -> Point3 | None:
+        """A clear place on this floor within a short step, on this side of the wall if it can."""
+        beyond = None
+        for far, way in product(_EASING_RADII, _AROUND):
+            to_x, to_z = x + way[0] * far, z + way[2] * far
+            ground = self.solids.ground.height(to_x, to_z)
+            floor = self.solids.floor(to_x, to_z, lowest=ground, highest=y + far / 2)
+            if abs(floor - y) <= _KNEE and not self.wall_at(to_x, floor, to_z):
+                if not self.solids.ray((x, y + 1, z), way, far):
+                    return to_x, floor, to_z
+                beyond = beyond or (to_x, floor, to_z)
+        return beyond
 
     def _clear_places(self, points: Floats, lift: float, depth: float) -> list[Point3]:
         """The first few that have a floor within `depth` below them, once lifted."""

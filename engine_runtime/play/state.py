@@ -6,7 +6,7 @@ from typing import Any
 from ..collision.box_rules import Aabb
 from ..collision.boxes import BoxSolids
 from ..collision.meshes import MeshSolids
-from ..collision.solids import RADIUS
+from ..collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
 from ..errors import Problem
 from ..javascript import is_finite, is_name
 from ..level import LoadedLevel
@@ -86,6 +86,14 @@ class State:
         self.player.place(self.world.unburied((x, y, z)))
         self.aim(heading)
         self.player.heading = self.player.facing = self.heading
+
+    def can_reach(self, point: Point3) -> bool:
+        """Whether no wall or floor is in the player's way. Among plain boxes none ever is."""
+        if self.level.mesh_collision is None:
+            return True
+        standing, feet = self.world.standing, self.player.position
+        height = CROUCHED_HEIGHT if self.player.crouched else HEIGHT
+        return not all(standing.is_parted(feet, height, hold) for hold in standing.holds(point))
 
     def respawn(self) -> None:
         self.pitch = 0.0

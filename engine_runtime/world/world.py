@@ -124,9 +124,8 @@ class World:
 
     def floor_at(self, x: float, z: float) -> Point3:
         """For a place given with no height: the floor that is nearest to the ground's level."""
-        ground = self.ground.height(x, z)
-        floors = self.standing.floors(x, z) if self.level.mesh_collision else ()
-        return x, min(floors, key=lambda y: abs(y - ground), default=ground), z
+        point = x, self.ground.height(x, z), z
+        return (self.level.mesh_collision and self.standing.nearest_floor(*point)) or point
 
     @cached_property
     def start(self) -> Start:

@@ -12,13 +12,17 @@ from ..state import State
 
 STRIDE = 1.0
 _CLIMB = 0.5  # The highest step that a stride can end on.
+_TREAD = 0.2  # A stride this short misses no stair.
+_STRAY = 1.5  # One who is no further below their route steps back up to it.
 _WADING_DEPTH = 0.3
 _MOST_WAYPOINTS = 100_000
 
 
 class Footing:
     def __init__(self, state: State) -> None:
-        self._ground, self._solids = state.ground, state.solids
+        # Boxes that were fitted for a target are the player's. Feet look right on what is drawn.
+        self._ground, self._solids = state.ground, state.world.standing.solids
+        self.has_storeys = state.level.mesh_collision is not None
         self._is_outside = state.world.is_outside
         self.has_water = state.ground.water_level is not None or bool(state.ground.rivers)
 
@@ -27,6 +31,31 @@ class Footing:
         ground = self._ground.height(x, z)
         highest = max(y, ground) + _CLIMB
         return self._solids.floor(x, z, lowest=ground, highest=highest, radius=RADIUS)
+
+    def stride_along(self, start: Point3, goal: Point3) -> Point3:
+        """Where the next stride on a route ends. It keeps to the line, whatever stands there."""
+        x, y, z = start
+        east, north = goal[0] - x, goal[2] - z
+        distance = math.hypot(east, north) or 1.0
+        share = min(1.0, (_TREAD if self.has_storeys else 1.5 * STRIDE) / distance)
+        x, z = x + east * share, z + north * share
+        if not self.has_storeys:
+            return x, self.floor(x, y, z), z
+        rise = (goal[1] - y) * share if 0 < goal[1] - y < _STRAY else 0.0
+        for ahead in (0.0, _TREAD / 2 / distance, _TREAD / distance):  # Over a gap between treads.
+            floor = self.floor(x + east * ahead, y + rise, z + north * ahead)
+            if floor > y - _CLIMB:
+                return x, floor, z
+        floor = self.floor(x, y, z)
+        return x, y if self._is_outside(x, floor, z) else floor, z
+
+    def is_level_with(self, feet: Point3, place: Point3) -> bool:
+        """Whether they are on one storey. The terrain is one, however it slopes."""
+        if not self.has_storeys:
+            return True
+        floor, height = self.floor(*place), self._ground.height
+        is_on_terrain = max(floor - height(*place[::2]), feet[1] - height(*feet[::2])) < _CLIMB
+        return is_on_terrain or abs(feet[1] - floor) < HEIGHT
 
     def has_wall(self, x: float, y: float, z: float, reach: float = 0.0) -> bool:
         return bool(self._solids.within(x, z, reach + RADIUS, y + _CLIMB, y + HEIGHT))
@@ -56,7 +85,8 @@ class Footing:
 class Trail:
     """A route as waypoints about a stride apart, each with the way to its side."""
 
-    def __init__(self, route: Route) -> None:
+    def __init__(self, route: Route, footing: Footing) -> None:
+        self._footing = footing
         self.closed, self.width = route.closed, route.width
         corners = np.array(route.points + route.points[: route.closed])
         along = np.append(0, np.cumsum(np.hypot(*np.diff(corners[:, ::2], axis=0).T)))
@@ -72,6 +102,8 @@ class Trail:
         sides = (ahead - behind)[:, ::-1] * (-1, 1)
         sides /= np.maximum(np.hypot(*sides.T), 1e-9)[:, None]
         self._points: list[list[float]] = np.hstack([points, sides]).tolist()
+        if footing.has_storeys:
+            self._lay_on_floors()
 
     def __len__(self) -> int:
         return len(self._points)
@@ -80,8 +112,24 @@ class Trail:
         """`lane` is from -1 at the left edge to 1 at the right."""
         x, y, z, side_x, side_z = self._points[index]
         offset = lane * max(min(self.width, 100) / 2 - RADIUS, 0)
-        return x + side_x * offset, y, z + side_z * offset
+        aside, footing = (x + side_x * offset, y, z + side_z * offset), self._footing
+        # Stairs and galleries may be narrower than the route.
+        is_off = footing.has_storeys and offset and abs(footing.floor(*aside) - y) > _CLIMB
+        return (x, y, z) if is_off else aside
 
-    def nearest(self, x: float, z: float) -> int:
+    def nearest(self, x: float, y: float, z: float) -> int:
         points = np.array(self._points)
-        return int(np.argmin(np.hypot(points[:, 0] - x, points[:, 2] - z)))
+        apart = np.hypot(points[:, 0] - x, points[:, 2] - z)
+        if self._footing.has_storeys:
+            apart = np.hypot(apart, points[:, 1] - y)
+        return int(np.argmin(apart))
+
+    def _lay_on_floors(self) -> None:
+        """Give each waypoint the height that a walk from the first one reaches it at."""
+        x, y, z = self._points[0][:3]
+        for point in self._points:
+            for _ in range(round(2 * STRIDE / _TREAD)):
+                x, y, z = self._footing.stride_along((x, y, z), (point[0], y, point[2]))
+                if math.hypot(point[0] - x, point[2] - z) < 1e-6:
+                    break
+            x, point[1], z = point[0], y, point[2]

@@ -189,7 +189,7 @@ class Member:
         spec, footing = self.spec, self._square.footing
         if spec.count == 1:
             x, y, z = spec.position
-            self._waypoint = trail.nearest(x, z)
+            self._waypoint = trail.nearest(x, y, z)
             return Body(x, footing.floor(x, y, z), z, spec.rotation_y, spec.rotation_y)
         self._waypoint = int((index + 0.5) / spec.count * len(trail))
         self._direction = -1 if index % 2 and not trail.closed else 1
@@ -251,17 +251,14 @@ class Member:
         if trail is None:
             return False
         body.halt()
-        x, _, z = trail.point(self._waypoint, self._lane * self._direction)
+        x, y, z = trail.point(self._waypoint, self._lane * self._direction)
         if math.hypot(x - body.x, z - body.z) < 0.01:
             if not trail.closed and not 0 <= self._waypoint + self._direction < len(trail):
                 self._direction = -self._direction
                 return False
             self._waypoint = (self._waypoint + self._direction) % len(trail)
-            x, _, z = trail.point(self._waypoint, self._lane * self._direction)
-        # On its route it keeps to the designer's line, whatever stands there.
-        share = min(1.0, 1.5 * STRIDE / (math.hypot(x - body.x, z - body.z) or 1.0))
-        x, z = body.x + (x - body.x) * share, body.z + (z - body.z) * share
-        body.stride_to(x, footing.floor(x, body.y, z), z)
+            x, y, z = trail.point(self._waypoint, self._lane * self._direction)
+        body.stride_to(*footing.stride_along(body.position, (x, y, z)))
         return True
 
     def _stop(self) -> None:
@@ -269,6 +266,7 @@ class Member:
         if place := self.place:
             x, _, z = place.position
             distance = math.hypot(x - self.body.x, z - self.body.z)
-            self.has_arrived = distance <= place.radius + 2 * STRIDE
+            is_level = self._square.footing.is_level_with(self.body.position, place.position)
+            self.has_arrived = is_level and distance <= place.radius + 2 * STRIDE
             self.body.face(x, z)
         self._pause()

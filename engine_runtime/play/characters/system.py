@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
 
+from ...collision.solids import HEIGHT
 from ...errors import InputError
 from ...level.audio import Sound
 from ...level.characters import Characters, Rig
@@ -55,7 +56,11 @@ class Crowd(System):
         }
         self._feeds = {model: feeds(graph.params) for model, graph in self.graphs.items() if graph}
         followed = {spec.route for spec in cast if spec.behaviour == "route"}
-        trails = {route.id: Trail(route) for route in state.level.routes if route.id in followed}
+        trails = {
+            route.id: Trail(route, self.square.footing)
+            for route in state.level.routes
+            if route.id in followed
+        }
         self.members: list[Member] = []
         for spec in cast:
             trail = trails.get(spec.route or "") if spec.behaviour == "route" else None
@@ -127,7 +132,8 @@ class Crowd(System):
         for member in self._greeters:
             body = member.body
             is_near = math.dist(player.position, body.position) < _GREETING_REACH
-            if is_near and not member.is_dead:
+            chest = body.x, body.y + HEIGHT / 2, body.z
+            if is_near and not member.is_dead and self.state.can_reach(chest):
                 label = f"Greet {self.state.level.name_of(member.id)}"
                 command = "character.greet", {"id": member.id}
                 yield Prompt(member.id, label, body.position, _GREETING_REACH, *command, -1.0)

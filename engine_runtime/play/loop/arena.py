@@ -100,7 +100,7 @@ class Arena:
         feet = self._state.player.position
         for mine in self._mines:
             is_near = mine.blast and math.dist(feet, mine.position) < mine.blast.trigger_radius
-            if is_near and self.is_standing(mine.id):
+            if is_near and self.is_standing(mine.id) and self._state.can_reach(mine.position):
                 self._kill(mine, "self")
 
     def strike(self, victim: Cylinder, shot: Shot, scale: float, point: Point3) -> None:

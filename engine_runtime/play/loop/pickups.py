@@ -1,7 +1,7 @@
 """What lies about to be collected: the level's own pickups, and dropped loot."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -44,7 +44,9 @@ class Pickups:
     def drop(self, loot: Loot) -> None:
         self.loot = [*self.loot[1 - MOST_LOOT :], loot]
 
-    def collect(self, feet: Point3, girth: float) -> Iterator[Pickup | Loot]:
+    def collect(
+        self, feet: Point3, girth: float, can_reach: Callable[[Point3], bool]
+    ) -> Iterator[Pickup | Loot]:
         """Take what is in reach of someone whose radius is `girth`."""
         player, cell = (
             Cylinder("", feet, girth, HEIGHT),
@@ -56,12 +58,14 @@ class Pickups:
             self._cell = cell
         for index in self._near:
             pickup = self.all[index]
-            if self.present[index] and player.distance_to(pickup.position) <= pickup.radius:
+            is_near = self.present[index] and player.distance_to(pickup.position) <= pickup.radius
+            if is_near and can_reach(pickup.position):
                 self.present[index] = False
                 yield pickup
         for loot in [loot for loot in self.loot if player.distance_to(loot.position) < _LOOT_REACH]:
-            self.loot.remove(loot)
-            yield loot
+            if can_reach(loot.position):
+                self.loot.remove(loot)
+                yield loot
 
     def snapshot(self) -> Json:
         present = [pickup.id for pickup in compress(self.all, self.present)]

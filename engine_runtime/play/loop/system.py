@@ -84,7 +84,7 @@ class Loop(System):
         self.abilities.tick(dt, may_cast=self.runs.is_open)
         if self.runs.is_open and state.carrier != Flight.name:
             girth = _CAR_GIRTH if state.carrier else RADIUS
-            for found in self.pickups.collect(state.player.position, girth):
+            for found in self.pickups.collect(state.player.position, girth, state.can_reach):
                 self._take(found)
             self._suffer_hazards(dt)
             self.arena.tick(dt)

@@ -8,7 +8,7 @@ from ..camera import Camera
 from ..state import State
 from ..walk import intent
 from .body import Body
-from .footing import Footing
+from .footing import STEP, Footing
 from .vehicle import Controls
 
 _WHEEL_SPEED = 5.0  # Keys are on or off, so the wheel takes a moment to follow them.
@@ -50,8 +50,16 @@ def step_out(state: State, body: Body, footing: Footing) -> None:
     (x, y, z), heading = body.position, body.vehicle.heading
     sin, cos, side = math.sin(heading), math.cos(heading), body.width / 2 + 0.9
     spot = x, y + body.height, z
-    for left, ahead in ((side, 0.0), (-side, 0.0), (0.0, -body.length / 2 - 0.9)):
+    ways = [(side, 0.0), (-side, 0.0), (0.0, -body.length / 2 - 0.9)]
+    meshes = state.world.standing.solids if state.level.mesh_collision else None
+    if meshes:  # Indoors there may be room only close by, or in front, and none on the roof.
+        ways += [(side - 0.5, 0.0), (0.5 - side, 0.0), (0.0, body.length / 2 + 0.9)]
+        if meshes.ray((x, y + STEP, z), (0, 1, 0), body.height + HEIGHT - STEP):
+            spot = x, y, z
+    for left, ahead in ways:
         out_x, out_z = x + cos * left + sin * ahead, z - sin * left + cos * ahead
+        if meshes and meshes.sweep((x, y, z), out_x, out_z, STEP) is None:
+            continue
         floor = footing.floor(out_x, out_z, y)
         if floor > y - 2 and not footing.walls(out_x, floor, out_z, RADIUS * 1.5, HEIGHT):
             spot = out_x, floor, out_z

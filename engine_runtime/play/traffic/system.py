@@ -9,6 +9,7 @@ from ...collision.solids import RADIUS
 from ...level.traffic import Traffic
 from ...records import Json, decode
 from ..loop.events import EffectsChanged, Respawning
+from ..loop.geometry import added
 from ..readings import plain, portable
 from ..saved import load_fields, save_fields
 from ..state import State
@@ -112,7 +113,9 @@ class Cars(System):
         near = [
             body
             for body in self.fleet.bodies.values()
-            if body.car.drivable and math.dist(feet, body.position) < body.length / 2 + _REACH
+            if body.car.drivable
+            and math.dist(feet, body.position) < body.length / 2 + _REACH
+            and self.state.can_reach(added(body.position, (0, body.height / 2, 0)))
         ]
         return sorted(near, key=lambda body: math.dist(feet, body.position))
 
