@@ -23,6 +23,7 @@ class Death[D]:
     command: CommandRule | None
     spawned: list[tuple[D, Point3]]
     granted: list[D]
+    position: Point3
 
 
 class Deaths[D: Lootable]:
@@ -54,6 +55,7 @@ class Deaths[D: Lootable]:
             command if command and _matches(command.when, reason) else None,
             [(drop, self._landing(position, rules.scatter)) for drop in landing],
             [drop for drop in drops if by_player and (not in_world or drop.item is None)],
+            position,
         )
 
     def revive(self, identifier: str) -> bool:

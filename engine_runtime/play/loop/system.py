@@ -8,7 +8,7 @@ from functools import partial
 from ...collision.solids import RADIUS
 from ...level.game_loop import Bank, Change, Drop, Effects, GameLoop, Hazard, Pickup, Placed
 from ...level.player import LARGEST, Player
-from ...records import Json, decode
+from ...records import Json, Point3, decode
 from ...world.ground import Ground
 from ..events import PlaySound, VolumeEntered
 from ..flight import Flight
@@ -20,7 +20,7 @@ from .abilities import KEYS, Abilities
 from .arena import PLAYER, Arena
 from .death import Death
 from .events import EffectsChanged, Respawning
-from .geometry import added
+from .geometry import added, between, scaled
 from .pickups import Loot, Pickups
 from .problems import Mended
 from .report import hud_lines, loop_readings
@@ -242,13 +242,24 @@ class Loop(System):
             if drop.item:
                 self.items[drop.item] += drop.count
             self._gain(drop.item or "currency", drop.worth * drop.count)
-        for drop, point in death.spawned:
+        for drop, landing in death.spawned:
+            point = self._short_of_walls(death.position, landing)
             # The rule lands it level with the target's feet, which a slope may bury.
             y = max(point[1], self.arena.scenery.floor_under(added(point, (0, 0.5, 0)))[1])
             worth, spot = drop.worth * drop.count, (point[0], y, point[2])
             self.pickups.drop(Loot(drop.item or "", drop.count, worth, drop.model, spot))
         if death.command:
             self.commands()[death.command.name](death.command.args)
+
+    def _short_of_walls(self, start: Point3, landing: Point3) -> Point3:
+        """Loot in a wall of triangles, or behind one, could not be collected."""
+        state, origin = self.state, added(start, (0, 0.5, 0))
+        way, far = between(origin, (landing[0], origin[1], landing[2]))
+        wall = state.level.mesh_collision and state.world.standing.solids.ray(origin, way, far)
+        if not wall:
+            return landing
+        x, _, z = added(origin, scaled(way, max(0, wall.distance - RADIUS)))
+        return x, landing[1], z
 
     def _sound(self, sound: str | None) -> None:
         if sound:

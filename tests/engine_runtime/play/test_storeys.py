@@ -9,6 +9,7 @@ import pytest
 from engine_runtime.collision.fitting.level import fit_boxes
 from engine_runtime.play.game import Game
 from engine_runtime.play.loop.pickups import Loot
+from engine_runtime.play.loop.system import Loop
 from engine_runtime.world.world import World
 from tests.support.crowds import HUNGER, INN, ann, members, with_characters
 from tests.support.living import level_of, wait
@@ -161,8 +162,8 @@ def test_a_car_is_left_on_its_own_side_of_a_wall(game_on, is_garage):
 def test_nothing_is_collected_through_a_wall_or_a_floor(game_on, position, barred, free):
     loop = {"pickups": [{"id": "coin", "position": list(position)}]}
     game = game_on(WALL, UPSTAIRS, box((1.4, 0, 4), (2.4, 0.8, 6)), gameLoop=loop)
-    (system,) = (system for system in game.systems if hasattr(system, "pickups"))
-    system.pickups.drop(Loot("gem", 1, 1, None, position))
+
+    game.system(Loop).pickups.drop(Loot("gem", 1, 1, None, position))
     for feet, left in ((barred, 1), (free, 0)):
         game.state.teleport(feet)
         wait(game, 0.1)
@@ -177,3 +178,20 @@ def test_a_teleport_close_to_a_wall_stays_downstairs(game_on, x, z):
     player = game.state.player
     assert player.y == pytest.approx(0, abs=0.01) and math.hypot(player.x - x, player.z - z) < 0.7
     assert player.x < 0.92 if x < 1.2 else abs(player.x - 1.3) > 0.38
+
+
+def test_loot_lands_on_its_own_side_of_a_wall(game_on):
+    mine = {
+        "id": "mine",
+        "position": [0.8, 0, 0],
+        "blast": {"damage": {"type": "", "base": 0}, "triggerRadius": 5},
+        "onDeath": {"dropMode": "world", "drops": [{"table": "chest", "when": {"reason": "any"}}]},
+    }
+    chest = {"id": "chest", "drops": [{"item": f"Gem {n}"} for n in range(30)]}
+    game = game_on(WALL, gameLoop={"targets": [mine], "loot": [chest]})
+    for x, standing in ((4, 1), (-3.5, 0)):  # Nor does the mine go off through the wall.
+        game.state.teleport((x, 0, 0))
+        wait(game, 0.1)
+        assert game.read("targets") == standing
+    loot = game.system(Loop).pickups.loot
+    assert len(loot) == 30 and max(item.position[0] for item in loot) < 1.2
