@@ -1,6 +1,9 @@
 """Plays a script with no window."""
 
 import functools
+import itertools
+import os
+import sys
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -55,6 +58,7 @@ def play(
 ) -> Played:
     """`audio` is a WAV file, `frames` a folder for stills, and `heaviest` a number of places."""
     steps = load_script(script)
+    _refuse_shared_paths({"the save": save, "the recording": audio, "the stills": frames})
     if save:
         refuse_other_file(save)
     if frames and frames.exists() and not frames.is_dir():
@@ -108,6 +112,20 @@ def still_ticks(script: Script, interval: float | None) -> Collection[int]:
     if interval is None:
         return {round(total * index / (DEFAULT_STILLS - 1)) for index in range(DEFAULT_STILLS)}
     return range(0, total + 1, max(1, round(min(interval / script.dt, total + 1))))
+
+
+def _refuse_shared_paths(outputs: dict[str, Path | None]) -> None:
+    """Only the stills' folder may hold another output. Inputs are kept by their kind."""
+    named = [(name, path) for name, path in outputs.items() if path]
+    for (name, path), (other, other_path) in itertools.permutations(named, 2):
+        if name != "the stills" and _real(other_path).is_relative_to(_real(path)):
+            cause = f"This path is needed for both {name} and {other}"
+            raise InputError(str(path), cause, "Give each a name of its own")
+
+
+def _real(path: Path) -> Path:
+    real = os.path.realpath(path)
+    return Path(real.lower() if sys.platform in ("win32", "darwin") else real)
 
 
 def _start_stills(

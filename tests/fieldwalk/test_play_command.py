@@ -65,6 +65,30 @@ def test_an_output_does_not_replace_the_script(play, tmp_path, output):
     assert json.loads((tmp_path / "walk.json").read_text()) == {"seed": "test"}
 
 
+@pytest.mark.parametrize(
+    "first, second, name",
+    [
+        ("--save", "--audio", "level/../out"),
+        ("--audio", "--save", "out/inside"),
+        ("--save", "--frames", "out"),
+        ("--audio", "--frames", "out/inside"),
+    ],
+)
+def test_outputs_that_share_a_path_are_refused_at_once(play, tmp_path, first, second, name):
+    code, result = play({"ticks": 1}, first, tmp_path / "out", second, tmp_path / name)
+    assert code == 2 and "needed for both" in result["error"]
+    assert not (tmp_path / "out").exists()
+
+
+def test_only_a_save_replaces_the_loaded_save(play, tmp_path):
+    play({"ticks": 1}, "--save", save := tmp_path / "save.json")
+    before = save.read_bytes()
+    assert play({"ticks": 1}, "--load", save, "--audio", save)[0] == 2
+    assert save.read_bytes() == before
+    assert play({"ticks": 1}, "--load", save, "--save", save)[0] == 0
+    assert save.read_bytes() != before
+
+
 def test_a_walk_split_by_a_save_in_mid_jump_ends_as_the_whole_one(play, tmp_path):
     jump, save = {"tick": 0, "action": "use", "actionId": "jump"}, tmp_path / "new" / "save.json"
     whole = play({"steps": [WALK | {"ticks": 100}, jump]})[1]
