@@ -23,7 +23,8 @@ def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> St
     baking = Baking(loaded)
     yield from baking.steps()
     if baking.problems:
-        return replace(loaded, problems=(*baking.problems, *loaded.problems))
+        found = dict.fromkeys((*baking.problems, *loaded.problems))  # A full disk fails them all.
+        return replace(loaded, problems=tuple(found))
     # Its warnings of stale bakes no longer hold. Undo may have moved the scene in memory.
     if baking.baked and (scene := by_session_uid(uid, bpy.data.scenes)):
         loaded = read_scene(scene)

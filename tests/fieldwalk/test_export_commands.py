@@ -83,3 +83,11 @@ def test_the_published_schema_is_up_to_date():
     jsonschema.Draft202012Validator.check_schema(printed)
     published = json.loads((ROOT / "docs" / "level.schema.json").read_bytes())
     assert published == printed == level_schema(), "Run: ./run schema > docs/level.schema.json"
+
+
+def test_a_cache_that_cannot_be_written_is_named_once(tmp_path):
+    (tmp_path / "file").touch()
+    source = ROOT / "tests" / "product" / "version-1" / "level.blend"
+    environment = os.environ | {"FIELDWALK_CACHE": str(tmp_path / "file" / "cache")}
+    done = run_fieldwalk("export", source, "-o", tmp_path / "level", env=environment)
+    assert (done.returncode, done.stderr.count("The cache cannot be written")) == (2, 1)
