@@ -9,11 +9,15 @@ from ..core.reading import Reading
 from ..terrain.objects import GROUND
 
 _SHAPELESS = ("COLLISION",)
+_PAIRS = {  # The setting's name, then its property for viewports and for renders.
+    "SCREW": ("Steps", "steps", "render_steps"),
+    "OCEAN": ("Resolution", "viewport_resolution", "resolution"),
+}
 
 
 def warn_of_render_settings(reading: Reading) -> None:
     by_cause = defaultdict(set)
-    for obj in reading.models.walker.modified:
+    for obj in (*reading.models.walker.modified, *reading.objects(GROUND)):
         for modifier in obj.modifiers:
             if found := _difference(modifier):
                 by_cause[modifier.name, *found].add(obj)
@@ -43,6 +47,12 @@ def _difference(modifier: bpy.types.Modifier) -> tuple[str, str] | None:
     if is_shown != is_rendered and modifier.type not in _SHAPELESS:
         where = "the viewport" if is_shown else "renders"
         return f"acts only in {where}", "Turn it on or off for both"
+    if is_shown and modifier.type in _PAIRS:
+        name, *properties = _PAIRS[modifier.type]
+        shown, rendered = (getattr(modifier, it) for it in properties)
+        if shown != rendered:
+            difference = f"has {name} {shown} in the viewport but {rendered} in renders"
+            return difference, "Set the viewport as the render is set"
     if is_shown and modifier.type == "NODES":
         for node in _nodes(modifier.node_group, set()):
             if node.bl_idname == "GeometryNodeIsViewport" and node.outputs[0].is_linked:

@@ -256,6 +256,39 @@ def test_modifiers_that_differ_in_kind_are_named(empty_scene):
     assert "only in the viewport" in found["Proxy"]
 
 
+@pytest.mark.parametrize(
+    "kind, setting, said",
+    [
+        ("SCREW", "steps", "Steps 3 in the viewport but 16 in renders"),
+        ("OCEAN", "viewport_resolution", "Resolution 3 in the viewport but 7 in renders"),
+    ],
+)
+def test_a_modifier_set_otherwise_for_renders_is_named(empty_scene, kind, setting, said):
+    modifier = add("plane", "Shape").modifiers.new("It", kind)
+    assert not problems(empty_scene)
+    setattr(modifier, setting, 3)
+    assert said in problems(empty_scene)["Shape"]
+    modifier.show_viewport = modifier.show_render = False
+    assert not problems(empty_scene)
+
+
+def test_the_grounds_modifiers_are_named_too(level_scene):
+    ocean = add("grid", "Dunes", size=40).modifiers.new("Waves", "OCEAN")
+    ocean.viewport_resolution = 3
+    bpy.ops.fieldwalk.use_as_ground()
+    assert "Resolution 3 in the viewport" in problems(level_scene)["Dunes"]
+
+
+def test_blender_has_no_other_modifier_with_a_setting_for_renders():
+    types = (getattr(bpy.types, name) for name in dir(bpy.types) if name.endswith("Modifier"))
+    assert {
+        it.__name__.removesuffix("Modifier")
+        for it in types
+        for name in it.bl_rna.properties.keys()  # noqa: SIM118  Iterating gives no names.
+        if name.startswith(("render_", "viewport_"))
+    } == {"Multires", "Ocean", "Screw", "Subsurf"}
+
+
 def test_edit_mode_changes_nothing_and_is_kept(empty_scene):
     gather("Sources", blade := add("cone", "Blade"))
     rig = posed_rig("Rig")

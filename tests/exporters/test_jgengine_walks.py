@@ -53,6 +53,7 @@ def screw(steps, rings, thickness):
     bpy.context.scene.collection.objects.link(spiral)
     turns = spiral.modifiers.new("Screw", "SCREW")
     turns.screw_offset, turns.iterations, turns.steps = 3.2, 2, steps
+    turns.render_steps = steps
     spiral.modifiers.new("Solidify", "SOLIDIFY").thickness = thickness
     made = spiral.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
     corners = np.array([[made.vertices[n].co for n in own.vertices] for own in made.loop_triangles])
