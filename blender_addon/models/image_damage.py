@@ -1,5 +1,6 @@
 """Why an image file cannot be used whole. PNG, JPEG and WebP are judged without being decoded."""
 
+import re
 import struct
 import zlib
 
@@ -9,6 +10,11 @@ from engine_runtime.landscape.tiff import read_tiff
 from .codecs import blender_reads
 
 _AGAIN = "Copy or save the file again"
+_MARKER = re.compile(rb"\xff[^\0\xff]")
+_ZEROS = bytes(256)
+_PADDING = b"\0\xff"  # Some cameras put it before a marker.
+_TABLES, _END, _SCAN, _FIRST_RESTART = 0xC4, 0xD9, 0xDA, 0xD0
+_BETWEEN_SCANS = {_TABLES, 0xCC, _SCAN, 0xDB, 0xDC, 0xDD, *range(0xE0, 0xF0), 0xFE}
 
 
 def image_damage(content: bytes) -> tuple[str, str] | None:
@@ -48,11 +54,50 @@ def _is_whole_png(content: bytes) -> bool:
 
 
 def _is_whole_jpeg(content: bytes) -> bool:
-    """It must end after its own scan, not just after that of its thumbnail."""
-    at = 2
-    while (at := content.find(b"\xff", at)) >= 0:
-        marker, length = struct.unpack_from(">BH", content, at + 1)
-        if marker == 0xDA:
-            return content.find(b"\xff\xd9", at) > 0
-        at += 1 if marker in (0, 0xFF) else 2 + length
+    """It must end after its own scans, not just after that of its thumbnail."""
+    at, has_scan, zero_symbols = 2, False, dict[int, int]()
+    while found := _MARKER.search(content, at):
+        marker, start = found[0][1], found.end()
+        if has_scan and content[at : found.start()].strip(_PADDING):
+            return False
+        if marker == _END:
+            return has_scan
+        if has_scan and marker not in _BETWEEN_SCANS:
+            return False
+        at = start + struct.unpack_from(">H", content, start)[0]
+        if marker == _TABLES:
+            zero_symbols |= _zero_symbols(content[start + 2 : at])
+        elif marker == _SCAN:
+            end, has_scan = _scan_end(content, at), True
+            is_dense = _zeros_are_noise(content[start + 2 : at], zero_symbols)
+            if is_dense and _ZEROS in content[at:end].rstrip(_PADDING):
+                return False
+            at = end
     return False
+
+
+def _scan_end(content: bytes, at: int) -> int:
+    """At the first marker that is not the next of the eight restart markers."""
+    for count, found in enumerate(_MARKER.finditer(content, at)):
+        if found[0][1] != _FIRST_RESTART + count % 8:
+            return found.start()
+    return len(content)
+
+
+def _zero_symbols(tables: bytes) -> dict[int, int]:
+    """What zero bits stand for in each Huffman table: its first symbol."""
+    found, at = {}, 0
+    while at + 17 < len(tables):
+        found[tables[at]] = tables[at + 17]
+        at += 17 + sum(tables[at + 1 : at + 17])
+    return found
+
+
+def _zeros_are_noise(header: bytes, zero_symbols: dict[int, int]) -> bool:
+    """Whether zeros would give every frequency the same negative strength, which no picture has.
+
+    In other scans they may well stand for a flat area.
+    """
+    first, last, precision = struct.unpack("3B", header[-3:])
+    symbols = (zero_symbols.get(0x10 | tables & 15, 0) for tables in header[2:-3:2])
+    return last - first >= 16 and precision < 16 and any(0 < it < 16 for it in symbols)
