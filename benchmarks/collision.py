@@ -112,7 +112,7 @@ def start():
 
 
 def leaks():
-    """Against every rendered mesh that the level counts as solid throughout."""
+    """Against every rendered mesh but instanced pebbles."""
     paths = sorted(LEVELS.rglob("*.blend"))
     for path in paths:
         game = Game.start(read_scene(open_blend(path)))

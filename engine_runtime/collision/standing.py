@@ -10,7 +10,7 @@ import numpy as np
 from ..records import Floats, Point3
 from .groups import SolidGroup
 from .patch import face_normals
-from .solids import HEIGHT, RADIUS, Solids
+from .solids import HEIGHT, RADIUS, RayHit, Solids
 
 _AROUND = [(math.sin(n * math.tau / 8), 0.0, math.cos(n * math.tau / 8)) for n in range(8)]
 _UP, _DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
@@ -51,7 +51,7 @@ class Standing:
             return roof.id if roof else None
         distances = []
         for way in _AROUND if roof.is_from_behind else ():
-            side = solids.ray((x, y + 1, z), way, math.inf)
+            side = self._side_of(roof.id, (x, y + 1, z), way)
             if not (side and side.is_from_behind):
                 return None
             distances.append(side.distance)
@@ -135,6 +135,15 @@ class Standing:
             _, _, way = max(zip(map(round, room), inwards, range(8), strict=True))
             weighed.append((score, place, math.remainder(way * math.tau / 8, math.tau)))
         return max(weighed)[1:] if weighed else None
+
+    def _side_of(self, owner: str, origin: Point3, way: Point3) -> RayHit | None:
+        """The first thing that way, or else the owner's side, where others reach into it."""
+        first = side = self.solids.ray(origin, way, math.inf)
+        others = []
+        while side and side.id != owner and not (first and first.is_from_behind):
+            others.append(side.id)
+            side = self.solids.ray(origin, way, math.inf, others)
+        return side
 
     def _floors(self, x: float, z: float) -> Iterator[float]:
         """From the top down."""

@@ -13,6 +13,7 @@ from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
 from engine_runtime.collision.standing import points_on_floors
 
 _TICKS_A_PLACE = 400
+_PEBBLE = 0.4  # In metres, as the manual gives it.
 
 
 def random_ticks(game, count, seed=0):
@@ -34,17 +35,22 @@ def random_ticks(game, count, seed=0):
         yield [*held, "jump"] if chance.random() < 0.015 else held, is_moved
 
 
-def rendered_tree(is_solid=lambda _obj: True):
-    """In engine space, and from Blender's evaluation alone."""
+def rendered_tree():
+    """In engine space, and from Blender's evaluation alone. Instanced pebbles are not solid."""
     space, points, faces = Space.of(bpy.context.scene), [], []
     for item in bpy.context.evaluated_depsgraph_get().object_instances:
         obj = item.object
         is_shown = item.is_instance or not obj.original.hide_render
-        if obj.type == "MESH" and is_shown and is_solid(obj.original):
+        if obj.type == "MESH" and is_shown and not (item.is_instance and _is_pebble(item, space)):
             mesh = obj.to_mesh()
             faces += [[len(points) + n for n in face.vertices] for face in mesh.loop_triangles]
             points += [item.matrix_world @ vertex.co for vertex in mesh.vertices]
     return BVHTree.FromPolygons(space.points(points).tolist(), faces)
+
+
+def _is_pebble(item, space):
+    size = np.ptp(item.object.bound_box, axis=0) * np.abs(item.matrix_world.to_scale())
+    return size.max() * space.metres_per_unit < _PEBBLE
 
 
 @dataclass

@@ -94,6 +94,13 @@ def test_the_floor_is_the_highest_below_a_height_and_bridges_a_crack():
         assert solids.floor(x, z, lowest=-50, highest=highest) == pytest.approx(wanted, abs=1e-6)
 
 
+def test_the_inside_of_a_block_is_a_wall_also_where_another_block_reaches_into_it():
+    loaded = course(box((-3, 0, -3), (3, 4, 3)), positions=((0, 0, 0), (4, 0.1, 0), (-1, -4, 0)))
+    standing = World(loaded.level, loaded.assets).standing
+    assert standing.wall_at(-1, 0, 0) == "course-0"
+    assert standing.wall_at(-3.6, 0, 0) is None
+
+
 def test_a_turned_wall_pushes_a_car_straight_off_it_and_a_ramp_is_no_wall():
     solids = solids_of(
         course(floor(), subdivided(box((-9, 0, -0.1), (9, 3, 0.1), 0.6), 2), ramp(30, start=15))
