@@ -25,8 +25,9 @@ from .report import Report
 
 # The child takes the parent's search path, which holds the extension's wheels and NumPy.
 _START = (
-    "import json, sys; order = json.loads(open(sys.argv[1], 'rb').read()); "
-    "sys.path[:] = order['path']; import bake.child; bake.child.serve(order)"
+    "import importlib, json, sys; order = json.loads(open(sys.argv[1], 'rb').read()); "
+    "sys.path[:] = order['path']; "
+    "importlib.import_module(order['module']).serve(order)"
 )
 
 
@@ -49,9 +50,12 @@ class BakeProcess:
         self._events, self._log, self._read = scratch / "events", scratch / "log", 0
         self._events.touch()
         numpy = importlib.util.find_spec("numpy")
-        homes = [Path(file).parents[1] for file in (__file__, numpy and numpy.origin) if file]
+        homes = [Path(numpy.origin).parents[1]] if numpy and numpy.origin else []
+        # Only Blender can import `bl_ext.<repository>`. To the child, that is a plain folder.
+        module = __name__.split(".", 2)[2] if __name__.startswith("bl_ext.") else __name__
         order = {
-            "path": [*map(str, sys.path), *map(str, homes)],
+            "module": module,
+            "path": [*map(str, [Path(__file__).parents[module.count(".")], *sys.path, *homes])],
             "codecs": [name for name, codec in vars(self._codecs).items() if codec],
             "events": str(self._events),
             "jobs": [

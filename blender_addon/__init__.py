@@ -1,11 +1,9 @@
 """Everything that touches bpy, one package per feature.
 
-Blender imports this as `bl_ext.<repository>.fieldwalk`, so it refers to itself only relatively.
+Blender imports this as `bl_ext.<repository>.fieldwalk`; `tools/nesting.py` makes it fit for that.
 """
 
 import sys
-
-_BUNDLED = ("bake", "engine_runtime", "exporters")
 
 
 def register() -> None:
@@ -26,5 +24,5 @@ def unregister() -> None:
 def _forget_modules() -> None:
     """On an update Blender replaces the bundled wheel, but would go on running its old code."""
     for name in list(sys.modules):
-        if name.partition(".")[0] in _BUNDLED or name.startswith(f"{__name__}."):
+        if name.startswith(f"{__name__}."):
             del sys.modules[name]

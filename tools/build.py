@@ -10,10 +10,10 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from .nesting import NESTED_PACKAGES, make_imports_relative
 from .programs import CACHE
 
 ROOT = Path(__file__).resolve().parents[1]
-CORE_PACKAGES = ("bake", "engine_runtime", "exporters")
 _JUNK = shutil.ignore_patterns("__pycache__")
 
 
@@ -23,9 +23,11 @@ def build_extension(destination: Path, source: Path = ROOT) -> Path:
     destination.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         extension = shutil.copytree(source / "blender_addon", Path(scratch, "zip"), ignore=_JUNK)
+        for package in NESTED_PACKAGES:
+            shutil.copytree(source / package, extension / package, ignore=_JUNK)
+        make_imports_relative(extension)
         shutil.copy(ROOT / "LICENSE", extension)
         wheels = shutil.copytree(_dependency_wheels(), extension / "wheels")
-        _build_core_wheel(source, Path(scratch, "core"), wheels, version)
         listed = json.dumps([f"./wheels/{wheel.name}" for wheel in sorted(wheels.iterdir())])
         manifest = extension / "blender_manifest.toml"
         settings = manifest.read_text("utf-8").partition("\n")[2]
@@ -34,24 +36,8 @@ def build_extension(destination: Path, source: Path = ROOT) -> Path:
     return archive
 
 
-def build_wheel(destination: Path, project: Path = ROOT) -> None:
-    _python("-m", "hatchling", "build", "-t", "wheel", "-d", destination, cwd=project)
-
-
-def _build_core_wheel(source: Path, project: Path, wheels: Path, version: str) -> None:
-    digest = hashlib.sha256()
-    for package in CORE_PACKAGES:
-        copy = shutil.copytree(source / package, project / package, ignore=_JUNK)
-        for file in sorted(path for path in copy.rglob("*") if path.is_file()):
-            digest.update(file.relative_to(project).as_posix().encode() + file.read_bytes())
-    # Blender keeps an installed wheel whose version is unchanged, so the code decides the version.
-    (project / "pyproject.toml").write_text(
-        f'[project]\nname = "fieldwalk-core"\nlicense = "GPL-3.0-or-later"\n'
-        f'version = "{version}.post{int(digest.hexdigest()[:7], 16)}"\n'
-        f"[tool.hatch.build.targets.wheel]\npackages = {json.dumps(CORE_PACKAGES)}\n",
-        "utf-8",
-    )
-    build_wheel(wheels, project)
+def build_wheel(destination: Path) -> None:
+    _python("-m", "hatchling", "build", "-t", "wheel", "-d", destination, cwd=ROOT)
 
 
 def _dependency_wheels() -> Path:

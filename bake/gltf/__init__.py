@@ -6,8 +6,9 @@ path.write_bytes(to_glb(level))
 """
 
 from .compress import compress
-from .document import Document, Json
+from .document import Document
 from .read import read, read_bytes
+from .references import Json
 from .scene import Placement, bounds, placements, triangle_count, triangles_of, walk
 from .write import to_glb
 

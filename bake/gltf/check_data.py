@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..errors import BakeError
+from bake.errors import BakeError
+
 from . import limits
-from .document import COMPONENTS, Document, Json, element_bytes
-from .references import INSTANCING
+from .document import COMPONENTS, Document, element_bytes
+from .references import INSTANCING, Json
 
 _TYPES = {
     "POSITION": ("VEC3",),

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import BakeError
+from bake.errors import BakeError
+
 from . import limits
-from .document import COMPONENTS, WIDTHS, Json
-from .references import DRACO, PRIMITIVES, REFERENCES, locate, references, slots
+from .document import COMPONENTS, WIDTHS
+from .references import DRACO, PRIMITIVES, REFERENCES, Json, locate, references, slots
 
 type Rule = tuple[Callable[[Any], bool], str]
 

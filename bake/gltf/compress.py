@@ -4,10 +4,11 @@ from collections.abc import Collection
 
 import numpy as np
 
-from .. import meshopt
-from ..arrays import Array, extent
-from .document import Document, Json, element_bytes
-from .references import MESHOPT, QUANTIZATION
+from bake import meshopt
+from bake.arrays import Array, extent
+
+from .document import Document, element_bytes
+from .references import MESHOPT, QUANTIZATION, Json
 from .scene import TRIANGLES
 from .write import prune
 

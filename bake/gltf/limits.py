@@ -1,6 +1,6 @@
 """How large a model may be. docs/baking.md lists these."""
 
-from ..errors import BakeError
+from bake.errors import BakeError
 
 FILE_BYTES = 2**32 - 1  # All that a GLB's header can count.
 JSON_BYTES = 2**30

@@ -10,13 +10,14 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from ..codecs import Codecs
-from ..errors import BakeError
+from bake.codecs import Codecs
+from bake.errors import BakeError
+
 from . import limits
 from .check_data import check_accessors, check_geometry
 from .check_json import check_json
-from .document import Document, Json
-from .references import has_unknown_extensions, references
+from .document import Document
+from .references import Json, has_unknown_extensions, references
 from .unpack import compression_of, decode_draco, decode_view, dequantize
 
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"  # Spaces and joiners of any script are fine.

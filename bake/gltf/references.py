@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..errors import BakeError
+from bake.errors import BakeError
 
 type Json = dict[str, Any]
 type Slot = tuple[Any, Any]  # A container and a key in it.

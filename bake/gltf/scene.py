@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array, extent, unit
-from ..errors import BakeError
+from bake.arrays import Array, extent, unit
+from bake.errors import BakeError
+
 from . import limits
-from .document import Document, Json
-from .references import INSTANCING
+from .document import Document
+from .references import INSTANCING, Json
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 

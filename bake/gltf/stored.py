@@ -3,8 +3,8 @@
 import json
 import struct
 
-from .document import Document, Json
-from .references import DRACO, MESHOPT
+from .document import Document
+from .references import DRACO, MESHOPT, Json
 
 
 def as_stored(content: bytes) -> Document | None:

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from .. import meshopt
-from ..arrays import unit
-from ..codecs import DracoDecoder
-from ..errors import BakeError
+from bake import meshopt
+from bake.arrays import unit
+from bake.codecs import DracoDecoder
+from bake.errors import BakeError
+
 from . import limits
-from .document import COMPONENTS, WIDTHS, Document, Json
-from .references import DRACO, MESHOPT, PRIMITIVES, QUANTIZATION, values
+from .document import COMPONENTS, WIDTHS, Document
+from .references import DRACO, MESHOPT, PRIMITIVES, QUANTIZATION, Json, values
 
 
 def compression_of(document: Document, view: Json) -> Json | None:

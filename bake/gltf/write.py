@@ -4,10 +4,11 @@ import json
 import struct
 from typing import Any
 
-from ..errors import BakeError
+from bake.errors import BakeError
+
 from . import limits
-from .document import Document, Json
-from .references import MESHOPT, REFERENCES, references
+from .document import Document
+from .references import MESHOPT, REFERENCES, Json, references
 
 _LISTS = (*REFERENCES, "scenes", "extensionsUsed", "extensionsRequired")
 

@@ -1,6 +1,7 @@
 """What cars, pickups and targets share: a chosen model or a stand-in, in the scene and in play."""
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import layouts, placing
 
 FEATURE = Feature(

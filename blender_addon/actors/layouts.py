@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ..core.interface import LevelOperator
-from ..core.mirroring import scale_defaults
-from ..core.space import Space
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.mirroring import scale_defaults
+from blender_addon.core.space import Space
 
 _OWNER = "fieldwalk_rows_owner"
 

@@ -7,9 +7,8 @@ import bpy
 import bmesh
 from mathutils import Matrix
 
+from blender_addon.core.space import Space
 from engine_runtime.colour import hex_to_linear
-
-from ..core.space import Space
 
 
 def paint(

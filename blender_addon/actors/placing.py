@@ -7,26 +7,25 @@ import bpy
 import numpy as np
 from bpy.props import FloatProperty, FloatVectorProperty, PointerProperty, StringProperty
 
+from blender_addon.core.columns import column
+from blender_addon.core.mirroring import Mirror, scale_defaults
+from blender_addon.core.ownership import remove_unused
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import is_level, new_object, select_only, world_matrix
+from blender_addon.core.space import Space, tidy, yaw
+from blender_addon.core.undoing import note_unrecorded_link
+from blender_addon.models.choice import ModelChoice, source_named
+from blender_addon.models.digests import digest
+from blender_addon.models.settings import GEOMETRY_TYPES, instanced_collection
+from blender_addon.models.walker import pose_of
+from blender_addon.props.floors import landing
+from blender_addon.props.grounding import settle, standing_matrix
+from blender_addon.props.instancer import holds_instances, stop_instancing, write_instances
+from blender_addon.terrain.current import current_ground
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 from engine_runtime.rng import fnv
-
-from ..core.columns import column
-from ..core.mirroring import Mirror, scale_defaults
-from ..core.ownership import remove_unused
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import is_level, new_object, select_only, world_matrix
-from ..core.space import Space, tidy, yaw
-from ..core.undoing import note_unrecorded_link
-from ..models.choice import ModelChoice, source_named
-from ..models.digests import digest
-from ..models.settings import GEOMETRY_TYPES, instanced_collection
-from ..models.walker import pose_of
-from ..props.floors import landing
-from ..props.grounding import settle, standing_matrix
-from ..props.instancer import holds_instances, stop_instancing, write_instances
-from ..terrain.current import current_ground
 
 PLACED_FIELDS = ("id", "position", "rotation_y", "scale", "model")
 _AS_MADE = "fieldwalk_as_made"  # On a stand-in's mesh, to tell whether it was edited since.

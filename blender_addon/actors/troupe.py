@@ -9,14 +9,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.core.columns import column
+from blender_addon.core.space import Space
+from blender_addon.play.instancer import Instancer, set_picks, set_placements
+from blender_addon.play.view import Hit, Stage
 from engine_runtime.records import Floats, Point3
 from engine_runtime.world.attribution import Drawn, Node
 from engine_runtime.world.placement import model_matrix
-
-from ..core.columns import column
-from ..core.space import Space
-from ..play.instancer import Instancer, set_picks, set_placements
-from ..play.view import Hit, Stage
 
 
 class Showing(NamedTuple):

@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from ..core.feature import Feature
-from ..terrain.current import on_ground_change
+from blender_addon.core.feature import Feature
+from blender_addon.terrain.current import on_ground_change
+
 from . import conversion, panels, properties, sound_operators, zone_operators
 from .audition import FIELDWALK_OT_audition, stop_audition
 from .changes import note_edit

@@ -6,6 +6,11 @@ import time
 import bpy
 from mathutils import Vector
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.reading import Reading
+from blender_addon.core.space import Space, directions
+from blender_addon.terrain.current import current_ground
 from engine_runtime.audio.files import SoundFiles
 from engine_runtime.audio.mixer import Mixer
 from engine_runtime.audio.occlusion import LineTest, blocked_by
@@ -13,11 +18,6 @@ from engine_runtime.errors import Problem
 from engine_runtime.records import Point3
 from engine_runtime.world.world import World
 
-from ..core.conversion import read_scene
-from ..core.interface import LevelOperator
-from ..core.reading import Reading
-from ..core.space import Space, directions
-from ..terrain.current import current_ground
 from . import conversion
 from .changes import edit_count
 from .playback import Playback

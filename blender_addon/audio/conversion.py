@@ -5,6 +5,9 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import tidy
 from engine_runtime.audio.occlusion import resolve
 from engine_runtime.errors import Problem
 from engine_runtime.level.audio import (
@@ -17,9 +20,6 @@ from engine_runtime.level.audio import (
 )
 from engine_runtime.world.ground import Ground
 
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import tidy
 from .properties import SURFACES
 from .sounds import AMBIENCE_BUS, EFFECTS_BUS, restore_sound, restored_sound, sound_id
 from .speakers import read_speakers, restore_speaker, shared_sound

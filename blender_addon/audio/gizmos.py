@@ -5,8 +5,9 @@ import functools
 import bpy
 from mathutils import Matrix, Vector
 
-from ..core.scene import role_of
-from ..core.space import Space
+from blender_addon.core.scene import role_of
+from blender_addon.core.space import Space
+
 from .outlines import drawn_zones
 from .zone_settings import half_size, shape_of
 from .zones import ROLE

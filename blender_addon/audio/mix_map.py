@@ -7,14 +7,14 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import coloured_batch, draw_coloured
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.level.environment import Terrain
 from engine_runtime.records import Floats
 from engine_runtime.world.ground import Ground
 
-from ..core.drawing import coloured_batch, draw_coloured
-from ..core.space import Space
-from ..terrain.current import current_ground
 from .changes import edit_count
 from .outlines import DrawnZone, drawn_zones
 from .zones import EAR_HEIGHT

@@ -10,15 +10,15 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import draw_lines, line_batch
+from blender_addon.core.scene import objects_with_role
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.errors import InputError
 from engine_runtime.level.audio import Zone
 from engine_runtime.records import Floats
 
-from ..core.drawing import draw_lines, line_batch
-from ..core.scene import objects_with_role
-from ..core.space import Space
-from ..terrain.current import current_ground
 from .changes import edit_count
 from .speakers import speaker_range
 from .zone_settings import shape_of

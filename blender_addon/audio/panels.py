@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.interface import SidebarPanel
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.errors import InputError
 
-from ..core.interface import SidebarPanel
 from . import zones
 from .audition import running_audition
 from .device import NO_DEVICE

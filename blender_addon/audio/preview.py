@@ -3,10 +3,10 @@
 import bpy
 from bpy.props import StringProperty
 
+from blender_addon.core.interface import redraw_viewports
 from engine_runtime.audio.clips import decode_clip
 from engine_runtime.errors import InputError
 
-from ..core.interface import redraw_viewports
 from .decoding import decode_sound
 from .device import NO_DEVICE, open_device
 from .playback import stereo_sound

@@ -13,9 +13,9 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.core.space import Space
 from engine_runtime.level.audio import FULL_RANGE_HZ, Duck, Falloff, Occlusion, VoiceBudget
 
-from ..core.space import Space
 from .changes import setting_changed
 from .sounds import sound_property
 

@@ -13,11 +13,11 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import role_of
 from engine_runtime.audio.formats import SUFFIXES
 from engine_runtime.errors import InputError
 
-from ..core.interface import LevelOperator
-from ..core.scene import role_of
 from .changes import setting_changed
 from .properties import EVENTS, ORIGINS, SURFACES
 from .sounds import find_sound, load_sound, sound_header

@@ -13,15 +13,15 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.finite import check_group
+from blender_addon.core.ids import slug
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import tidy
 from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.audio import Duck, Falloff, Sound
 
-from ..core.finite import check_group
-from ..core.ids import slug
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import tidy
 from .changes import setting_changed
 
 AMBIENCE_BUS, EFFECTS_BUS = "ambience", "sfx"

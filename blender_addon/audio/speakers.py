@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import bpy
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import tidy
 from engine_runtime.level.audio import FARTHEST, Sound, Speaker
 
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import world_matrix
-from ..core.space import tidy
 from .sounds import AMBIENCE_BUS, put_sound, restored_sound, sound_id
 
 ROLE = "speaker"

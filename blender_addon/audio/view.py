@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from blender_addon.play.view import Frame, Stage, View
 from engine_runtime.audio.system import AudioSystem
 from engine_runtime.play.system import HudLine
 
-from ..play.view import Frame, Stage, View
 from .audition import stop_audition
 from .device import NO_DEVICE
 from .playback import Playback

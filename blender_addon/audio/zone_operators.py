@@ -8,14 +8,14 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 from mathutils import Matrix, Vector, geometry
 
+from blender_addon.core.curves import curve_from_splines, curve_polylines, smooth_spline
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import new_object, role_of, select_only
+from blender_addon.core.space import Space
+from blender_addon.terrain.placing import CurveArguments, above_ground, given
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
-from ..core.curves import curve_from_splines, curve_polylines, smooth_spline
-from ..core.interface import LevelOperator
-from ..core.scene import new_object, role_of, select_only
-from ..core.space import Space
-from ..terrain.placing import CurveArguments, above_ground, given
 from . import speakers, zones
 from .sound_operators import sound_argument
 from .sounds import find_sound

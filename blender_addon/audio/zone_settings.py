@@ -14,7 +14,8 @@ from bpy.props import (
 )
 from mathutils import Vector
 
-from ..core.scene import world_matrix
+from blender_addon.core.scene import world_matrix
+
 from .changes import setting_changed
 from .properties import distance, gain, setting
 from .sounds import sound_property

@@ -8,6 +8,11 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
+from blender_addon.core.curves import TOLERANCE, curve_from_splines, curve_splines
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space, directions, tidy
 from engine_runtime.audio.fitting import MOST_PIECES, Piece, fit_box, fit_path, sphere_piece
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.splines import Spline, polyline
@@ -16,11 +21,6 @@ from engine_runtime.level.level import source_id
 from engine_runtime.records import Floats, Point3, Record
 from engine_runtime.world.ground import Ground
 
-from ..core.curves import TOLERANCE, curve_from_splines, curve_splines
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import world_matrix
-from ..core.space import Space, directions, tidy
 from .sounds import AMBIENCE_BUS, restored_sound, sound_id
 from .speakers import COLLECTION
 from .zone_settings import half_size, set_half_size, shape_of

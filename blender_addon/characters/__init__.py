@@ -3,7 +3,8 @@
 import bpy
 from bpy.props import PointerProperty, StringProperty
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import adding, editing, mind_properties, overlay, panels, properties, reading, restoring
 
 _GROUPS = (

@@ -8,10 +8,10 @@ import numpy as np
 from bpy_extras.anim_utils import action_get_channelbag_for_slot
 from mathutils import Matrix
 
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space
 from engine_runtime.level.characters import RootTrack
 
-from ..core.scene import world_matrix
-from ..core.space import Space
 from .roles import model_objects
 
 _BONE_PATH = re.compile(r'pose\.bones\["(.+?)"\]')

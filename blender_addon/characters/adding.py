@@ -13,17 +13,17 @@ from bpy.props import (
 )
 from mathutils import Matrix, Vector
 
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.mirroring import scale_defaults
+from blender_addon.core.scene import new_object, select_only, world_matrix
+from blender_addon.core.space import Space, yaw
+from blender_addon.routes.following import route_named
+from blender_addon.terrain.placing import above_ground
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.errors import InputError
 from engine_runtime.level.characters import MAX_CHARACTERS
 from engine_runtime.level.needs import WANDER
 
-from ..core.interface import LevelOperator
-from ..core.mirroring import scale_defaults
-from ..core.scene import new_object, select_only, world_matrix
-from ..core.space import Space, yaw
-from ..routes.following import route_named
-from ..terrain.placing import above_ground
 from .actions import clip_name, fits, own_actions
 from .figure import add_figure
 from .properties import BEHAVIOURS, GAITS

@@ -7,14 +7,14 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
+from blender_addon.audio.sounds import find_sound
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
 from engine_runtime.play.animation.locomotion import locomotion_graph
 from engine_runtime.records import Json
 from engine_runtime.records.text import format_json, read_json
 
-from ..audio.sounds import find_sound
-from ..core.interface import LevelOperator
-from ..core.space import Space
 from .actions import clip_name, own_actions
 from .rigs import animation_of
 from .roles import PLACE, character_named, model_owner

@@ -6,8 +6,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..core.space import Space
-from ..models.digests import column, digest, material_facts, mesh_digest
+from blender_addon.core.columns import column
+from blender_addon.core.space import Space
+from blender_addon.models.digests import digest, material_facts, mesh_digest
+
 from .actions import animated_blocks, clip_seconds, slot_for, unkeyed_pose
 from .roles import model_objects
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..actors.layouts import draw_add_row, draw_properties, draw_remove_row, draw_rows
+from blender_addon.actors.layouts import draw_add_row, draw_properties, draw_remove_row, draw_rows
 
 _CURVE_SETTINGS = {
     "LINEAR": ("from_", "to"),

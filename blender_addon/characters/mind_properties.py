@@ -12,6 +12,9 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.core.mirroring import Mirror, fraction, length, number, seconds
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space, tidy
 from engine_runtime.level.characters import MAX_CHARACTERS
 from engine_runtime.level.needs import (
     FARTHEST,
@@ -29,9 +32,6 @@ from engine_runtime.level.needs import (
     Term,
 )
 
-from ..core.mirroring import Mirror, fraction, length, number, seconds
-from ..core.scene import world_matrix
-from ..core.space import Space, tidy
 from .roles import CHARACTER, PLACE, character_of, show_as_place
 
 CURVES = (

@@ -7,11 +7,11 @@ import bpy
 from mathutils import Matrix
 
 from bake.gltf import Document, read_bytes, to_glb
+from blender_addon.core.space import Space
+from blender_addon.models.evaluation import by_session_uid, scratch_scene
+from blender_addon.models.glb import objects_glb
 from engine_runtime.errors import InputError
 
-from ..core.space import Space
-from ..models.evaluation import by_session_uid, scratch_scene
-from ..models.glb import objects_glb
 from .actions import animated_blocks, clip_seconds, unkeyed_pose
 from .fingerprint import fingerprint
 from .roles import model_objects

@@ -3,7 +3,8 @@
 import bpy
 import numpy as np
 
-from ..core.drawing import draw_polylines
+from blender_addon.core.drawing import draw_polylines
+
 from .roles import character_of
 
 _COLOUR = (0.35, 0.85, 1.0, 0.9)

@@ -4,9 +4,10 @@ from typing import Any
 
 import bpy
 
-from ..actors.layouts import draw_add_row, draw_properties, draw_remove_row, draw_rows
-from ..audio.sounds import draw_sound
-from ..core.interface import SidebarPanel
+from blender_addon.actors.layouts import draw_add_row, draw_properties, draw_remove_row, draw_rows
+from blender_addon.audio.sounds import draw_sound
+from blender_addon.core.interface import SidebarPanel
+
 from .mind_layout import draw_boxes, draw_mind, draw_refills
 from .roles import PLACE, character_of, model_owner
 

@@ -13,6 +13,11 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.audio.sounds import sound_property
+from blender_addon.core.mirroring import Mirror, length, number, seconds
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space, tidy, yaw
+from blender_addon.routes.following import restored_route, route_id, route_property
 from engine_runtime.level.characters import (
     MAX_CHARACTERS,
     Band,
@@ -27,11 +32,6 @@ from engine_runtime.level.models import CharacterLod
 from engine_runtime.level.needs import Mind
 from engine_runtime.world.character_tiers import Policy
 
-from ..audio.sounds import sound_property
-from ..core.mirroring import Mirror, length, number, seconds
-from ..core.scene import world_matrix
-from ..core.space import Space, tidy, yaw
-from ..routes.following import restored_route, route_id, route_property
 from .actions import clip_name, fits
 from .mind_properties import (
     ChoosingForm,

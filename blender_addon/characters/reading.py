@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import bpy
 
+from blender_addon.core.ids import slug
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import world_matrix
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.characters import Character, Characters, Rig
 
-from ..core.ids import slug
-from ..core.reading import Reading
-from ..core.scene import world_matrix
 from .actions import assigned
 from .rigs import read_model
 from .roles import CHARACTER, PLACE, model_objects, model_owner

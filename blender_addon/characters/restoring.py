@@ -13,6 +13,11 @@ import numpy as np
 from mathutils import Matrix
 
 from bake.gltf import to_glb
+from blender_addon.audio.sounds import restored_sound
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space
+from blender_addon.models.glb import away_from_level
+from blender_addon.models.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.characters import Rig
 from engine_runtime.level.models import CharacterLod, Model
@@ -20,11 +25,6 @@ from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.records.text import format_json
 from exporters.models import standalone
 
-from ..audio.sounds import restored_sound
-from ..core.restoring import Restoring
-from ..core.space import Space
-from ..models.glb import away_from_level
-from ..models.library import ModelLibrary
 from .actions import clip_name, own_actions
 from .fingerprint import fingerprint
 from .posing.puppet import placing

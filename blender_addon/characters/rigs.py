@@ -7,6 +7,15 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.audio.sounds import sound_id
+from blender_addon.core.columns import column
+from blender_addon.core.finite import check_object
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space
+from blender_addon.models.digests import material_facts
+from blender_addon.models.materials import material_faults, mesh_faults
+from blender_addon.models.uv_maps import uv_faults
 from engine_runtime.errors import InputError
 from engine_runtime.level.characters import Animation, ClipData, Rig
 from engine_runtime.level.environment import Bounds
@@ -16,14 +25,6 @@ from engine_runtime.play.characters.rigs import playable_graph
 from engine_runtime.records import Floats, Json
 from engine_runtime.records.text import parse_json
 
-from ..audio.sounds import sound_id
-from ..core.finite import check_object
-from ..core.reading import Reading
-from ..core.scene import world_matrix
-from ..core.space import Space
-from ..models.digests import column, material_facts
-from ..models.materials import material_faults, mesh_faults
-from ..models.uv_maps import uv_faults
 from .actions import clip_name, clip_seconds, fits, own_actions, root_track
 from .model_file import model_bytes, playing_url
 from .properties import GAITS

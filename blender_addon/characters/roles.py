@@ -2,10 +2,9 @@
 
 import bpy
 
+from blender_addon.core import scene
+from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
-
-from ..core import scene
-from ..core.space import Space
 
 CHARACTER, PLACE = scene.CHARACTER, "place"
 COLLECTION = "Characters"

@@ -12,12 +12,12 @@ import numpy as np
 
 from bake.gltf import Document, Json, walk
 from bake.gltf.scene import local_matrix
+from blender_addon.core.columns import column
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.space import directions
 from engine_runtime.records import Floats
 from exporters.gltf.transforms import Transforms
 
-from ..core.reading import evaluated_depsgraph
-from ..core.space import directions
-from ..models.digests import column
 from .actions import animated_blocks, keyed_channels, slot_for
 
 _MOST_FRAMES = 10_000  # Sampled from one action.

@@ -7,6 +7,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.play.instancer import Instancer, set_picks, set_placements
+from blender_addon.play.view import Frame, Stage
 from engine_runtime.play.animation.clips import Clip, wrap
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.characters.member import Member
@@ -21,8 +23,6 @@ from engine_runtime.world.character_tiers import (
 )
 from engine_runtime.world.placement import upright_bases
 
-from ..play.instancer import Instancer, set_picks, set_placements
-from ..play.view import Frame, Stage
 from .posing.puppet import Puppet, Stance
 
 _POSES_PER_SECOND = 16

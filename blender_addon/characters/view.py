@@ -4,14 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from blender_addon.models.library import ModelLibrary
+from blender_addon.play.view import Frame, Hit, Stage, View
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.play.characters.member import Member
 from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.system import HudLine
 from engine_runtime.world.attribution import Drawn, Node
 
-from ..models.library import ModelLibrary
-from ..play.view import Frame, Hit, Stage, View
 from .model_file import playing_url
 from .posing.puppet import Puppet
 from .troupe import Troupe

@@ -3,8 +3,9 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..models.level_collision import LevelCollision
+from blender_addon.core.feature import Feature
+from blender_addon.models.level_collision import LevelCollision
+
 from . import interface, reading, restoring
 
 FEATURE = Feature(

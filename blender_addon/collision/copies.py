@@ -8,15 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from bake.arrays import Array, extent, length
+from blender_addon.core.reading import Reading
+from blender_addon.models.collision.cards import CARD_TRIANGLES, island_numbers, leaves, measure
+from blender_addon.models.collision.litter import FEW, MANY, Litter, sample_of, scales_of
+from blender_addon.models.collision.triangles import is_cut_out
 from engine_runtime.collision.groups import SolidGroup
 from engine_runtime.collision.mesh_file import TriangleMesh
 from engine_runtime.collision.meshes import MeshSolids
 from engine_runtime.level.placements import Placements
-
-from ..core.reading import Reading
-from ..models.collision.cards import CARD_TRIANGLES, island_numbers, leaves, measure
-from ..models.collision.litter import FEW, MANY, Litter, sample_of, scales_of
-from ..models.collision.triangles import is_cut_out
 
 NO_ROWS = np.empty(0, np.intp)
 _NEAR_A_FLOOR = 0.4  # In metres.

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import bpy
 
-from ..core.conversion import read_scene
-from ..core.interface import LevelOperator
-from ..core.scene import DATA_VERSION, is_version_1
-from ..models.boxes import draw_box_list
-from ..models.collision_names import is_collision_only
-from ..models.level_collision import collides_by_meshes
-from ..models.panels import ModelOperator, ModelSubpanel
-from ..models.settings import MESH_MODES, active_block
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import DATA_VERSION, is_version_1
+from blender_addon.models.boxes import draw_box_list
+from blender_addon.models.collision_names import is_collision_only
+from blender_addon.models.level_collision import collides_by_meshes
+from blender_addon.models.panels import ModelOperator, ModelSubpanel
+from blender_addon.models.settings import MESH_MODES, active_block
+
 from .reading import Finding, findings
 
 

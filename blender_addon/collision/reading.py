@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from blender_addon.core.ids import slug
+from blender_addon.core.reading import Reading
+from blender_addon.models.catalog import Solids
+from blender_addon.models.collision.recipe import SolidRecipe
+from blender_addon.models.collision.triangles import NO_TRIANGLES, Built, build
+from blender_addon.models.kept import kept_collision
+from blender_addon.models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
+from blender_addon.models.settings import settings_of
+from blender_addon.models.shapes import Shape
 from engine_runtime.collision.mesh_file import FURTHEST, SUFFIX, TriangleMesh, read_mesh
 from engine_runtime.level.collision import CollisionMesh, MeshCollision
 from engine_runtime.records import Floats
 
-from ..core.ids import slug
-from ..core.reading import Reading
-from ..models.catalog import Solids
-from ..models.collision.recipe import SolidRecipe
-from ..models.collision.triangles import NO_TRIANGLES, Built, build
-from ..models.kept import kept_collision
-from ..models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
-from ..models.settings import settings_of
-from ..models.shapes import Shape
 from .copies import Copies, Passable, Patch, find_passable
 from .unseen import read_unseen
 

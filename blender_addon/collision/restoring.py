@@ -6,22 +6,21 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.core.ids import slug
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.models.collision.recipe import CUSTOM, Recipes
+from blender_addon.models.kept import keep_collision
+from blender_addon.models.level_collision import ALL_LEAVES, MODES, scene_walker
+from blender_addon.models.restore import COLLECTION as MODELS
+from blender_addon.models.settings import MESH_MODES
+from blender_addon.props.imported import remember
+from blender_addon.props.placing import placements_of
 from engine_runtime.collision.mesh_file import read_mesh
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.collision import MeshCollision
 from engine_runtime.level.level import source_id
-
-from ..core.ids import slug
-from ..core.reading import evaluated_depsgraph
-from ..core.restoring import Restoring
-from ..core.scene import new_object, world_matrix
-from ..models.collision.recipe import CUSTOM, Recipes
-from ..models.kept import keep_collision
-from ..models.level_collision import ALL_LEAVES, MODES, scene_walker
-from ..models.restore import COLLECTION as MODELS
-from ..models.settings import MESH_MODES
-from ..props.imported import remember
-from ..props.placing import placements_of
 
 COLLECTION = "Collision"
 

@@ -5,15 +5,14 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.models.catalog import Solids
+from blender_addon.models.settings import settings_of
+from blender_addon.models.shapes import Shape
+from blender_addon.props.imported import with_imported
+from blender_addon.props.placing import placements_of
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
-
-from ..core.reading import Reading
-from ..models.catalog import Solids
-from ..models.settings import settings_of
-from ..models.shapes import Shape
-from ..props.imported import with_imported
-from ..props.placing import placements_of
 
 
 def read_unseen(reading: Reading) -> tuple[Solids, Placements]:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import bpy
 
+from blender_addon import register
 from engine_runtime.errors import InputError
 
-from .. import register
 from .scene import is_level, require_readable
 
 

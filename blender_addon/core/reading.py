@@ -20,7 +20,7 @@ from .space import Space
 from .visibility import Visibility, view_layer_of
 
 if TYPE_CHECKING:
-    from ..models.catalog import Catalog
+    from blender_addon.models.catalog import Catalog
 
 _MOST_NAMES = 20  # In one message.
 
@@ -97,7 +97,7 @@ class Reading:
 
     @cached_property
     def models(self) -> "Catalog":
-        from ..models.catalog import Catalog
+        from blender_addon.models.catalog import Catalog
 
         return Catalog(self)
 

@@ -14,7 +14,7 @@ from .scene import new_object
 from .space import Space
 
 if TYPE_CHECKING:
-    from ..models.restore import RestoredModels
+    from blender_addon.models.restore import RestoredModels
 
 
 class Restoring:
@@ -33,7 +33,7 @@ class Restoring:
     @cached_property
     def models(self) -> "RestoredModels":
         """`.object(key)` gives a hidden object that `Reading.model_of` reads as that model."""
-        from ..models.restore import RestoredModels
+        from blender_addon.models.restore import RestoredModels
 
         return RestoredModels(self)
 

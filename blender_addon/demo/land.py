@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 
+from blender_addon.core.columns import column, set_column
 from engine_runtime.records import Floats
 
-from ..core.columns import column, set_column
 from .layout import LAKE, RING_ROAD, RIVER, SIZE, SQUARE, STREET, curve_points, on_ground
 from .modelling import lumps
 

@@ -5,10 +5,9 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground
 from engine_runtime.records import Point2, Point3
-
-from ..core.space import Space
-from ..terrain.current import current_ground
 
 SIZE = 300
 RIVER = ((-26, 72), (-27, 44), (-12, 8), (-15, -22), (-12, -50), (-22, -72), (-31, -99))

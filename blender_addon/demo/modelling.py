@@ -9,10 +9,9 @@ import numpy as np
 from mathutils import Euler, Vector, noise
 from numpy.typing import ArrayLike
 
+from blender_addon.core.columns import set_column
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Floats
-
-from ..core.columns import set_column
 
 _COLOURS = "Color"
 _MATERIAL = "Painted"

@@ -4,9 +4,9 @@ import math
 
 import bpy
 
+from blender_addon.core.scene import level_collection, new_object, select_only
 from engine_runtime.records import Point2
 
-from ..core.scene import level_collection, new_object, select_only
 from . import buildings, plants
 from .layout import SQUARE, curve_points, on_ground
 

@@ -3,9 +3,9 @@
 import math
 from itertools import pairwise
 
+from blender_addon.core.space import Space
 from engine_runtime.records import Json
 
-from ..core.space import Space
 from .layout import WALK
 
 _METRES_A_TICK = 3.5 / 60

@@ -5,17 +5,17 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.jobs import JobOperator, Steps, draw_job_button, in_thread
+from blender_addon.problems.checking import chosen_target, session_tools
+from blender_addon.problems.findings import show_problems
+from blender_addon.problems.interface import TARGET_ITEMS
+from blender_addon.problems.preparing import baked_level
 from engine_runtime.errors import InputError
 from exporters.checks import tally
 from exporters.export import ExportRefused, export_level
 from exporters.targets import TARGETS
 
-from ..core.interface import SidebarPanel
-from ..core.jobs import JobOperator, Steps, draw_job_button, in_thread
-from ..problems.checking import chosen_target, session_tools
-from ..problems.findings import show_problems
-from ..problems.interface import TARGET_ITEMS
-from ..problems.preparing import baked_level
 from .settings import chosen_options, level_folder
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import bpy
 
-from ..core.jobs import JobOperator
+from blender_addon.core.jobs import JobOperator
 
 _RETRY_SECONDS = 0.25
 

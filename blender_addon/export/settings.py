@@ -5,11 +5,10 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
+from blender_addon.problems.interface import TARGET_ITEMS
 from engine_runtime.errors import InputError
 from exporters.options import TERRAIN_ERROR, GltfOptions
 from exporters.target import Target
-
-from ..problems.interface import TARGET_ITEMS
 
 
 class ExportSettings(bpy.types.PropertyGroup):

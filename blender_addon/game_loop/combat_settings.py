@@ -6,15 +6,15 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from blender_addon.core.mirroring import Mirror, fraction, length, number, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space, tidy
 from engine_runtime.level import combat
 from engine_runtime.level.game_loop import GameLoop
 from engine_runtime.play.loop.problems import COMMANDS
 from engine_runtime.records import Record
 
-from ..core.mirroring import Mirror, fraction, length, number, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space, tidy
 from .naming import Named, reference
 
 REFILL = "ability.refill"

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
+from blender_addon.actors.placing import read_actors, restore_actor
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.markers.properties import VOLUME
+from blender_addon.props.grounding import keep_grounded, restore_grounded
 from engine_runtime.errors import InputError
 from engine_runtime.level.game_loop import GameLoop
 from engine_runtime.play.loop.problems import loop_problems
 
-from ..actors.placing import read_actors, restore_actor
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..markers.properties import VOLUME
-from ..props.grounding import keep_grounded, restore_grounded
 from .object_settings import COLLECTION, PICKUP, TARGET
 
 _GROUNDED = "groundedLoop"

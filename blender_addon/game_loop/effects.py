@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from blender_addon.actors.troupe import Showing, Troupe, turned
+from blender_addon.play.view import Frame, Stage
 from engine_runtime.level.game_loop import Bank, Hazard
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.loop.arena import Flash
@@ -13,8 +15,6 @@ from engine_runtime.play.loop.system import Loop
 from engine_runtime.play.volumes import half_extents
 from engine_runtime.records import Floats, Point3
 
-from ..actors.troupe import Showing, Troupe, turned
-from ..play.view import Frame, Stage
 from .stand_ins import glow_mesh
 
 _CAPACITY = 512

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import StringProperty
 
-from ..core.mirroring import Mirror, groups_in
+from blender_addon.core.mirroring import Mirror, groups_in
 
 _SETTINGS_BY_ROLE = {
     "pickup": "fieldwalk_pickup",

@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
-from ..actors.layouts import draw_optional, draw_properties, draw_rows, section
-from ..actors.placing import draw_placing
-from ..audio.sounds import draw_sound
-from ..core.interface import SidebarPanel
-from ..markers.properties import VOLUME
+from blender_addon.actors.layouts import draw_optional, draw_properties, draw_rows, section
+from blender_addon.actors.placing import draw_placing
+from blender_addon.audio.sounds import draw_sound
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.markers.properties import VOLUME
+
 from .combat_settings import REFILL
 from .figures import kills
 from .object_settings import PICKUP, TARGET

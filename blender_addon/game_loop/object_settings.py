@@ -5,14 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from blender_addon.actors.placing import PLACED_FIELDS, Actor
+from blender_addon.audio.sounds import restored_sound, sound_id, sound_property
+from blender_addon.core.mirroring import Mirror, length, number, seconds, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space
 from engine_runtime.level import game_loop
 
-from ..actors.placing import PLACED_FIELDS, Actor
-from ..audio.sounds import restored_sound, sound_id, sound_property
-from ..core.mirroring import Mirror, length, number, seconds, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space
 from .combat_settings import DeathSettings, DefenceSettings
 from .naming import reference
 from .shot_settings import DamageSettings

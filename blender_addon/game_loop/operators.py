@@ -7,18 +7,18 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
 
+from blender_addon.actors.layouts import add_row
+from blender_addon.actors.placing import AddActor
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import new_object, select_only
+from blender_addon.core.space import Space
+from blender_addon.markers.build import dress_volume
+from blender_addon.markers.properties import SHAPES, VOLUME
+from blender_addon.props.floors import landing
+from blender_addon.props.grounding import settle
+from blender_addon.terrain.current import current_ground
 from engine_runtime.play.loop.abilities import KEYS
 
-from ..actors.layouts import add_row
-from ..actors.placing import AddActor
-from ..core.interface import LevelOperator
-from ..core.scene import new_object, select_only
-from ..core.space import Space
-from ..markers.build import dress_volume
-from ..markers.properties import SHAPES, VOLUME
-from ..props.floors import landing
-from ..props.grounding import settle
-from ..terrain.current import current_ground
 from . import presets
 from .object_settings import COLLECTION, PICKUP, TARGET
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..actors.layouts import (
+from blender_addon.actors.layouts import (
     draw_add_row,
     draw_list,
     draw_optional,
@@ -13,8 +13,9 @@ from ..actors.layouts import (
     draw_rows,
     section,
 )
-from ..audio.sounds import draw_sound
-from ..core.interface import SidebarPanel
+from blender_addon.audio.sounds import draw_sound
+from blender_addon.core.interface import SidebarPanel
+
 from .figures import throw
 from .operators import draw_add_menu
 

@@ -5,16 +5,16 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from blender_addon.audio.sounds import sound_property
+from blender_addon.core.mirroring import Mirror, fraction, length, number, seconds, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space
+from blender_addon.models.choice import ModelChoice
 from engine_runtime.level import combat, game_loop
 from engine_runtime.play.loop.abilities import KEYS
 from engine_runtime.rng import seed_text
 
-from ..audio.sounds import sound_property
-from ..core.mirroring import Mirror, fraction, length, number, seconds, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space
-from ..models.choice import ModelChoice
 from .combat_settings import DamageTableSettings, DefenceSettings, HitZonesSettings
 from .naming import Named, reference
 from .object_settings import Sounding

@@ -6,13 +6,13 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty
 
+from blender_addon.core.mirroring import Mirror, length, number, seconds, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space, tidy
 from engine_runtime.level import shots
 from engine_runtime.records import Record
 
-from ..core.mirroring import Mirror, length, number, seconds, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space, tidy
 from .naming import reference
 
 

@@ -2,8 +2,8 @@
 
 import bpy
 
-from ..actors.modelling import Solids, paint
-from ..core.space import Space
+from blender_addon.actors.modelling import Solids, paint
+from blender_addon.core.space import Space
 
 
 def coin_mesh(space: Space) -> bpy.types.Mesh:

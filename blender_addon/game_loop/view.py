@@ -7,14 +7,14 @@ from itertools import compress
 import bpy
 import numpy as np
 
+from blender_addon.actors.troupe import Showing, Troupe, turned
+from blender_addon.play.view import Frame, Hit, Stage, View
 from engine_runtime.level.game_loop import Target
 from engine_runtime.play.loop.geometry import added
 from engine_runtime.play.loop.pickups import MOST_LOOT
 from engine_runtime.play.loop.system import Loop
 from engine_runtime.world.attribution import Node
 
-from ..actors.troupe import Showing, Troupe, turned
-from ..play.view import Frame, Hit, Stage, View
 from .effects import Effects
 from .stand_ins import barrel_mesh, coin_mesh, dummy_mesh, gem_mesh
 

@@ -3,7 +3,8 @@
 import bpy
 from bpy.props import StringProperty
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import interface, unknown_keys
 
 FEATURE = Feature(

@@ -5,12 +5,12 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
+from blender_addon.problems.checking import session_tools
+from blender_addon.problems.findings import show_problems
 from engine_runtime.errors import InputError
 from engine_runtime.level.storage import load_level
 from exporters.checks import tally
 
-from ..problems.checking import session_tools
-from ..problems.findings import show_problems
 from .scenes import import_level
 
 

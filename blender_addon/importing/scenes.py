@@ -7,18 +7,17 @@ from dataclasses import dataclass, replace
 
 import bpy
 
+from blender_addon.core.conversion import restore_scene
+from blender_addon.core.interface import viewports
+from blender_addon.core.scene import is_level
+from blender_addon.core.space import Space
+from blender_addon.level.interface import show_outdoors
+from blender_addon.terrain.preview import show_ground_colours
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.storage import level_text
 from exporters.checks import check_level
 from exporters.options import Tools
-
-from ..core.conversion import restore_scene
-from ..core.interface import viewports
-from ..core.scene import is_level
-from ..core.space import Space
-from ..level.interface import show_outdoors
-from ..terrain.preview import show_ground_colours
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ Those of a list's items belong to objects, so each feature keeps its own.
 import json
 from dataclasses import replace
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
 from engine_runtime.records import Json, Record, decode
 from engine_runtime.records.base import stored_fields
 from engine_runtime.records.text import parse_json
-
-from ..core.reading import Reading
-from ..core.restoring import Restoring
 
 type _ByPath = dict[str, dict[str, Json]]
 

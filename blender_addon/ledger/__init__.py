@@ -1,7 +1,8 @@
 """The end of reading a scene: what Blender would render is in the level, or a problem names it."""
 
-from ..core.feature import Feature
-from ..core.reading import Reading
+from blender_addon.core.feature import Feature
+from blender_addon.core.reading import Reading
+
 from . import libraries, modifiers, objects, views
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import bpy
 
-from ..core.reading import Reading, listed
+from blender_addon.core.reading import Reading, listed
 
 
 def report_missing(reading: Reading) -> None:

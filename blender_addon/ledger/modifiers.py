@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import bpy
 
-from ..core.reading import Reading
-from ..terrain.objects import GROUND
+from blender_addon.core.reading import Reading
+from blender_addon.terrain.objects import GROUND
 
 _SHAPELESS = ("COLLISION",)
 _PAIRS = {  # The setting's name, then its property for viewports and for renders.

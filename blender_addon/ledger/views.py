@@ -2,9 +2,10 @@
 
 import bpy
 
-from ..core.reading import Reading
-from ..core.scene import GENERATED
-from ..core.visibility import Visibility, rendered_layers
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import GENERATED
+from blender_addon.core.visibility import Visibility, rendered_layers
+
 from .objects import NEVER_DRAWN
 
 

@@ -3,8 +3,9 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core import ids, undoing
-from ..core.feature import Feature
+from blender_addon.core import ids, undoing
+from blender_addon.core.feature import Feature
+
 from . import interface, lighting, properties
 
 FEATURE = Feature(

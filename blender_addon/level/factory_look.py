@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..core.space import tidy
+from blender_addon.core.space import tidy
 
 _FACTORY_VIEW = {
     "view_transform": "AgX",

@@ -5,10 +5,11 @@ from itertools import batched
 
 import bpy
 
-from ..core.interface import SidebarPanel
-from ..core.registration import features
-from ..core.scene import DATA_VERSION, is_level
-from ..core.space import Space
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.registration import features
+from blender_addon.core.scene import DATA_VERSION, is_level
+from blender_addon.core.space import Space
+
 from .lighting import sky_gradient
 
 

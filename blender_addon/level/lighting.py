@@ -5,17 +5,17 @@ from collections.abc import Iterable
 import bpy
 from mathutils import Vector
 
+from blender_addon.core.finite import check_nodes
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import is_version_1, new_object, world_matrix
+from blender_addon.core.space import Space, blender_directions, directions, tidy
+from blender_addon.core.visibility import Visibility, view_layer_of
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.errors import InputError
 from engine_runtime.level.lighting import AFTERNOON, Lighting, Sky, Sun
 from engine_runtime.world.world import World
 
-from ..core.finite import check_nodes
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import is_version_1, new_object, world_matrix
-from ..core.space import Space, blender_directions, directions, tidy
-from ..core.visibility import Visibility, view_layer_of
 from .factory_look import has_factory_look
 
 _GRADIENT = "Fieldwalk Sky"

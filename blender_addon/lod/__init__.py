@@ -1,6 +1,7 @@
 """Authoring levels of detail: choosing them, baking them and looking at them."""
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import baking, levels, panels, preview, status
 
 FEATURE = Feature(

@@ -2,13 +2,13 @@
 
 import bpy
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.jobs import JobOperator, Step, Steps
+from blender_addon.models.baking import Baking
+from blender_addon.models.files import files_of
+from blender_addon.models.plan import PANEL
 from engine_runtime.errors import InputError
 
-from ..core.conversion import read_scene
-from ..core.jobs import JobOperator, Step, Steps
-from ..models.baking import Baking
-from ..models.files import files_of
-from ..models.plan import PANEL
 from . import status
 
 

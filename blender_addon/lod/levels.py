@@ -9,18 +9,18 @@ from bpy.props import EnumProperty, StringProperty
 
 from bake.options import MAX_LEVELS
 from bake.switching import switch_distances
+from blender_addon.core.conversion import whole_reading
+from blender_addon.core.reading import Reading
+from blender_addon.core.space import Space
+from blender_addon.models.choice import source_named
+from blender_addon.models.panels import ModelOperator, make_whole
+from blender_addon.models.plan import hysteresis_of
+from blender_addon.models.selection import chosen_models
+from blender_addon.models.settings import QUALITIES, editable_settings, settings_of
+from blender_addon.models.shapes import Shape
+from blender_addon.models.suggest import suggested_distances, suggested_ratios
 from engine_runtime.errors import InputError
 
-from ..core.conversion import whole_reading
-from ..core.reading import Reading
-from ..core.space import Space
-from ..models.choice import source_named
-from ..models.panels import ModelOperator, make_whole
-from ..models.plan import hysteresis_of
-from ..models.selection import chosen_models
-from ..models.settings import QUALITIES, editable_settings, settings_of
-from ..models.shapes import Shape
-from ..models.suggest import suggested_distances, suggested_ratios
 from . import status
 
 _PIXEL_ERROR = 4.0

@@ -5,9 +5,10 @@ from typing import Any
 
 import bpy
 
-from ..core.interface import SidebarPanel
-from ..core.jobs import draw_job_button
-from ..models.panels import ModelSubpanel
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.jobs import draw_job_button
+from blender_addon.models.panels import ModelSubpanel
+
 from . import status
 from .baking import FIELDWALK_OT_bake_lods
 from .levels import (

@@ -7,24 +7,24 @@ import numpy as np
 from bpy.props import BoolProperty, IntProperty
 from mathutils import Matrix, Vector
 
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.jobs import JobOperator, Steps
+from blender_addon.core.ownership import hand_over, move_out, remove_objects
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import GENERATED, world_matrix
+from blender_addon.core.space import Space
+from blender_addon.core.undoing import note_unrecorded_link
+from blender_addon.models.baking import Baking
+from blender_addon.models.evaluation import by_session_uid
+from blender_addon.models.meshes import ModelMeshes, remove_materials
+from blender_addon.models.settings import active_block, whole_collection_of
+from blender_addon.models.shapes import Drawn
+from blender_addon.models.walker import offset_of
 from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
 
-from ..core.interface import LevelOperator
-from ..core.jobs import JobOperator, Steps
-from ..core.ownership import hand_over, move_out, remove_objects
-from ..core.reading import Reading
-from ..core.scene import GENERATED, world_matrix
-from ..core.space import Space
-from ..core.undoing import note_unrecorded_link
-from ..models.baking import Baking
-from ..models.evaluation import by_session_uid
-from ..models.meshes import ModelMeshes, remove_materials
-from ..models.settings import active_block, whole_collection_of
-from ..models.shapes import Drawn
-from ..models.walker import offset_of
 from . import status
 
 _COLLECTION = "Shown Levels"

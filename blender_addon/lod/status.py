@@ -6,17 +6,16 @@ from typing import Any
 import bpy
 
 from bake import Options, Report
+from blender_addon.core.interface import redraw_viewports
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.scene import world_matrix
+from blender_addon.models.cache import Bake
+from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.plan import plan_of, planned_levels
+from blender_addon.models.settings import active_block, model_block
+from blender_addon.models.shapes import Shape
+from blender_addon.models.walker import Walker
 from engine_runtime.errors import InputError
-
-from ..core.interface import redraw_viewports
-from ..core.reading import evaluated_depsgraph
-from ..core.scene import world_matrix
-from ..models.cache import Bake
-from ..models.level_collision import scene_walker
-from ..models.plan import plan_of, planned_levels
-from ..models.settings import active_block, model_block
-from ..models.shapes import Shape
-from ..models.walker import Walker
 
 _DELAY_SECONDS = 0.15
 

@@ -3,8 +3,9 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..terrain.paths import path_readers
+from blender_addon.core.feature import Feature
+from blender_addon.terrain.paths import path_readers
+
 from . import build, interface, overlay, properties, read
 
 path_readers[properties.PATH] = read.read_paths

@@ -10,16 +10,16 @@ from bpy.props import (
 )
 from rna_prop_ui import draw as draw_custom_properties
 
+from blender_addon.core.interface import LevelOperator, SidebarPanel
+from blender_addon.core.scene import new_object, role_of, select_only
+from blender_addon.core.space import Space
+from blender_addon.models.choice import source_named
+from blender_addon.props.floors import landing
+from blender_addon.props.panels import draw_grounding
+from blender_addon.terrain.placing import given
 from engine_runtime.level.level import SPAWN_KINDS
 from engine_runtime.world.scatter.masks import kind_clearance
 
-from ..core.interface import LevelOperator, SidebarPanel
-from ..core.scene import new_object, role_of, select_only
-from ..core.space import Space
-from ..models.choice import source_named
-from ..props.floors import landing
-from ..props.panels import draw_grounding
-from ..terrain.placing import given
 from .build import COLLECTION, add_marker, dress_volume
 from .properties import MARKER, NOTE, PATH, SHAPES, USUAL_KINDS, VOLUME
 

@@ -8,14 +8,13 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import tidy
+from blender_addon.props.imported import remember, with_imported
 from engine_runtime.errors import InputError
 from engine_runtime.level.document import Item
 from engine_runtime.records import Json, decode, encode
-
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import tidy
-from ..props.imported import remember, with_imported
 
 type ItemReader = Callable[[Reading, bpy.types.Object], Sequence[Item]]
 

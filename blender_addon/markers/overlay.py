@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import draw_polylines
+from blender_addon.core.scene import objects_with_role
+from blender_addon.core.space import Space, yaw
 from engine_runtime.level.level import SPAWN_KINDS
 from engine_runtime.records import Floats
 from engine_runtime.world.scatter.masks import kind_clearance
 
-from ..core.drawing import draw_polylines
-from ..core.scene import objects_with_role
-from ..core.space import Space, yaw
 from .properties import MARKER, VOLUME
 
 _SPAWN, _MARKER, _VOLUME = (0.3, 1.0, 0.4, 1.0), (1.0, 0.8, 0.2, 1.0), (1.0, 0.45, 0.75, 0.9)

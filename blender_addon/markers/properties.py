@@ -12,8 +12,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..models.choice import ModelChoice
-from ..models.tagging import reporting_changes
+from blender_addon.models.choice import ModelChoice
+from blender_addon.models.tagging import reporting_changes
 
 MARKER, VOLUME, PATH, NOTE = "marker", "volume", "path", "note"
 

@@ -5,17 +5,17 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from blender_addon.core.curves import curve_polylines
+from blender_addon.core.reading import Reading
+from blender_addon.core.space import tidy, yaw
+from blender_addon.models.shapes import tidy_array
+from blender_addon.props.grounding import POSITION_DECIMALS, keep_grounded, standing_matrix
 from engine_runtime.errors import InputError
 from engine_runtime.level.document import Annotation, DocumentPath, Marker, Volume, Xyz
 from engine_runtime.records import Floats, Json
 from engine_runtime.world.instances import catalog_id
 from engine_runtime.world.scatter import SCATTER
 
-from ..core.curves import curve_polylines
-from ..core.reading import Reading
-from ..core.space import tidy, yaw
-from ..models.shapes import tidy_array
-from ..props.grounding import POSITION_DECIMALS, keep_grounded, standing_matrix
 from .items import ItemReader, custom_properties, read_items
 from .properties import MARKER, NOTE, PATH, VOLUME
 

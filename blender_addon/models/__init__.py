@@ -3,7 +3,8 @@
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import boxes, catalog, choice, gizmos, panels, restore, settings
 
 FEATURE = Feature(

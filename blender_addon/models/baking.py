@@ -4,10 +4,10 @@ import time
 from collections.abc import Container
 
 from bake import BakeError, BakeProcess
+from blender_addon.core.jobs import Step, Steps
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
-from ..core.jobs import Step, Steps
 from .cache import Bake, ShapeFile, keep_fresh
 from .codecs import CODECS
 from .files import files_of

@@ -10,12 +10,12 @@ import numpy as np
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty
 from mathutils import Matrix, Vector
 
+from blender_addon.core.conversion import whole_reading
+from blender_addon.core.drawing import draw_polylines
+from blender_addon.core.scene import world_matrix
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
-from ..core.conversion import whole_reading
-from ..core.drawing import draw_polylines
-from ..core.scene import world_matrix
 from .level_collision import collides_by_meshes
 from .panels import ModelOperator
 from .selection import chosen_models

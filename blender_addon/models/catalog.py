@@ -6,13 +6,13 @@ from functools import cached_property
 
 import bpy
 
+from blender_addon.core.ids import slug
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import is_version_1
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLevel, Variants
 from engine_runtime.records import Floats, encode
 
-from ..core.ids import slug
-from ..core.reading import Reading
-from ..core.scene import is_version_1
 from .collision.boxes import bounding_box, collision_boxes, dims_of
 from .collision.recipe import Recipes, SolidRecipe
 from .digests import digest

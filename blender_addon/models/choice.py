@@ -3,10 +3,10 @@
 import bpy
 from bpy.props import EnumProperty, PointerProperty, StringProperty
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
 
-from ..core.reading import Reading
-from ..core.restoring import Restoring
 from .settings import GEOMETRY_TYPES, MODEL
 from .tagging import reporting_changes
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import bpy
 
-from ..core.visibility import is_unseen
+from blender_addon.core.visibility import is_unseen
 
 _PREFIXES = {"UCX_": "CONVEX", "UBX_": "BOX", "USP_": "SPHERE", "UCP_": "CONVEX"}
 _SUFFIX = re.compile(r"(.*)([-_$](conv)?col(only)?)[._\d\s]*", re.IGNORECASE | re.DOTALL)

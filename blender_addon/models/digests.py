@@ -14,7 +14,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.columns import column as column
+from blender_addon.core.columns import column
+
 from .images import pictures
 
 _FIELDS = {

@@ -14,9 +14,10 @@ import bmesh
 import numpy as np
 from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
-from ..core.columns import column
-from ..core.scene import is_version_1, world_matrix
-from ..core.visibility import Visibility, members
+from blender_addon.core.columns import column
+from blender_addon.core.scene import is_version_1, world_matrix
+from blender_addon.core.visibility import Visibility, members
+
 from .resolutions import Resolutions, render_resolutions
 
 

@@ -5,9 +5,8 @@ import bmesh
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.core.columns import column, set_column
 from engine_runtime.records import Floats
-
-from ..core.columns import column, set_column
 
 _NORMALS, _NUMBER = "custom_normal", "fieldwalk_face"
 # What a vertex may carry into glTF.

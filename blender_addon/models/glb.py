@@ -15,11 +15,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.core.columns import column
+from blender_addon.core.interface import viewports
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Json
 
-from ..core.columns import column
-from ..core.interface import viewports
 from .digests import has_noisy_uvs
 from .evaluation import scratch_scene
 from .faces import separate_invalid_faces, split_ngons, transform

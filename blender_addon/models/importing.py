@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from bake.arrays import equal_rows, face_normals, unit
 from bake.gltf import Document, Json, placements, to_glb, triangles_of
+from blender_addon.core.space import blender_directions
 from engine_runtime.records import Floats
 
-from ..core.space import blender_directions
 from .evaluation import scratch_scene
 from .glb import PROTECT_ATTRIBUTE, working_in
 

@@ -5,9 +5,9 @@ import math
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
+from blender_addon.core.scene import is_version_1
 from engine_runtime.level.collision import STEEPEST_LIMIT
 
-from ..core.scene import is_version_1
 from .tagging import reporting_changes
 from .walker import Walker
 

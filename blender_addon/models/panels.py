@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
+from blender_addon.core.interface import LevelOperator, SidebarPanel
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
 
-from ..core.interface import LevelOperator, SidebarPanel
-from ..core.scene import world_matrix
-from ..core.space import Space
 from .choice import source_named
 from .settings import (
     ModelSettings,

@@ -10,10 +10,10 @@ import bpy
 
 from bake import Options, Target
 from bake.options import MAX_LEVELS, Quality
+from blender_addon.core.space import Space, tidy
 from engine_runtime.errors import InputError
 from engine_runtime.records import Record, encode
 
-from ..core.space import Space, tidy
 from .cache import Bake, ShapeFile
 from .digests import digest
 from .glb import PROTECT_ATTRIBUTE

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import bpy
 
-from ..core.scene import is_version_1
-from ..core.visibility import Visibility
+from blender_addon.core.scene import is_version_1
+from blender_addon.core.visibility import Visibility
 
 _CACHED = ("CLOTH", "SOFT_BODY", "DYNAMIC_PAINT", "FLUID")  # A copy lacks their simulation.
 

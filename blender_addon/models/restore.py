@@ -6,17 +6,17 @@ import bpy
 import numpy as np
 
 from bake.gltf import Document, bounds
+from blender_addon.core.columns import column
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import level_collection, new_object
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.models import Model
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
 from exporters.models import standalone
 
-from ..core.reading import evaluated_depsgraph
-from ..core.restoring import Restoring
-from ..core.scene import level_collection, new_object
 from .collision.boxes import bounding_box, store_boxes
-from .digests import column
 from .glb import PROTECT_ATTRIBUTE
 from .kept import keep
 from .library import ModelLibrary

@@ -2,9 +2,9 @@
 
 import bpy
 
+from blender_addon.core.reading import Reading
 from engine_runtime.errors import InputError
 
-from ..core.reading import Reading
 from .choice import source_named
 from .settings import whole_collection_of
 from .shapes import Shape

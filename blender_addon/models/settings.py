@@ -16,7 +16,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..core.scene import GENERATED
+from blender_addon.core.scene import GENERATED
+
 from .tagging import reporting_changes
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bake.arrays import extent
+from blender_addon.core.columns import column
 from engine_runtime.records import Floats
 
-from ..core.columns import column
 from .digests import digest
 
 IDENTITY = np.eye(4)

@@ -13,8 +13,8 @@ import bpy
 import numpy as np
 
 from bake.gltf import read_bytes, to_glb
+from blender_addon.core.columns import set_column
 
-from ..core.columns import set_column
 from .codecs import as_png
 from .digests import material_facts
 from .images import WHOLE, Picture, pictures

@@ -7,9 +7,8 @@ import numpy as np
 from mathutils import Euler, Matrix
 from numpy.typing import NDArray
 
+from blender_addon.core.columns import column
 from engine_runtime.records import Floats
-
-from ..core.columns import column
 
 OUTSIDE = -1
 _ON_EDGE = 1e-3

@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 
 from bake.gltf import read_bytes, to_glb
+from blender_addon.core.columns import column, set_column
 from engine_runtime.records import Floats, Json
 
-from ..core.columns import column, set_column
 from .digests import MaterialFacts, material_facts
 from .tiles import face_slots
 

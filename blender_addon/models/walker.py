@@ -8,13 +8,20 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.core.columns import column
+from blender_addon.core.finite import LARGEST, check_group, check_nodes, check_positions
+from blender_addon.core.scene import (
+    CHARACTER,
+    GENERATED,
+    holder_of,
+    is_version_1,
+    role_of,
+    world_matrix,
+)
+from blender_addon.core.visibility import is_only_instanced, is_unseen
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
-from ..core.columns import column
-from ..core.finite import LARGEST, check_group, check_nodes, check_positions
-from ..core.scene import CHARACTER, GENERATED, holder_of, is_version_1, role_of, world_matrix
-from ..core.visibility import is_only_instanced, is_unseen
 from .collision_names import is_collision_only
 from .digests import MaterialFacts, digest, material_facts, mesh_digest
 from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare

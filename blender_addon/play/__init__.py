@@ -3,9 +3,10 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..core.reading import Reading
-from ..core.restoring import Restoring
+from blender_addon.core.feature import Feature
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+
 from . import camera, operators, options, panels, player, playing, shortcut
 
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.core.space import directions, tidy
 from engine_runtime.level.collision import Viewpoint
 from engine_runtime.play.camera import Camera
 
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import new_object, world_matrix
-from ..core.space import directions, tidy
 from .eye import camera_rotation
 
 

@@ -2,9 +2,8 @@
 
 import bpy
 
+from blender_addon.level.lighting import add_sky_colour
 from engine_runtime.level.lighting import Sky
-
-from ..level.lighting import add_sky_colour
 
 _THICKENING = 2.2  # The power of the distance: clear nearby, and dense only near the end.
 

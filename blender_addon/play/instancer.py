@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
+from blender_addon.core.columns import set_column
 from engine_runtime.records import Floats
 
-from ..core.columns import set_column
 from .view import Stage
 
 _PICK, _PLACEMENT = "pick", "placement"

@@ -7,7 +7,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from ..core.interface import LevelOperator
+from blender_addon.core.interface import LevelOperator
+
 from .options import QUALITY_ITEMS
 from .playing import Playing, stop
 from .shortcut import is_taken

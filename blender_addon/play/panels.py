@@ -3,9 +3,9 @@
 import bpy
 from bpy.props import StringProperty
 
-from ..core.interface import SidebarPanel
-from ..core.preferences import ADDON_ID, preferences
-from ..models.level_collision import collides_by_meshes
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.preferences import ADDON_ID, preferences
+from blender_addon.models.level_collision import collides_by_meshes
 
 
 class PlaySettings(bpy.types.PropertyGroup):

@@ -4,17 +4,17 @@ import math
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.space import blender_directions
+from blender_addon.level.lighting import build_lighting
+from blender_addon.models.meshes import ModelMeshes
+from blender_addon.terrain.preview import Previewed
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.records import Point3
 from engine_runtime.world.attribution import Attribution, Node, attribute_triangles
 
-from ..core.reading import evaluated_depsgraph
-from ..core.space import blender_directions
-from ..level.lighting import build_lighting
-from ..models.meshes import ModelMeshes
-from ..terrain.preview import Previewed
 from .haze import Haze
 from .props import Props
 from .quality import Quality

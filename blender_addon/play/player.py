@@ -7,13 +7,12 @@ from dataclasses import replace
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import tidy
 from engine_runtime.level.player import LARGEST, Feel, Movement, Physics, Player, SlopeSlide, Swim
 from engine_runtime.play.walk import METRES_PER_SPEED_UNIT
 from engine_runtime.records import Json, Record, decode, encode
-
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import tidy
 
 _FEEL = (
     "run_multiplier",

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from blender_addon.core.surfaces import surface_mesh
+from blender_addon.terrain.preview import Previewed
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.limits import check_plan
 from engine_runtime.landscape.plan import Course, Plan
@@ -14,8 +16,6 @@ from engine_runtime.world.parts import Kind, PartKey
 from engine_runtime.world.paving import drawn_paths, path_strip
 from engine_runtime.world.polyline import nearest
 
-from ..core.surfaces import surface_mesh
-from ..terrain.preview import Previewed
 from .view import Hit, Stage, View
 
 _ON_ROAD = 1.0  # How far beyond its edge a road is still the one that is meant.

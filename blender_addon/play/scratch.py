@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 
-from ..core.columns import column
+from blender_addon.core.columns import column
 
 _KINDS = (
     "objects", "collections", "meshes", "armatures", "curves", "pointclouds", "cameras", "lights",

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
+from blender_addon.terrain.preview import Previewed
 from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.live import LivePlay
@@ -13,7 +14,6 @@ from engine_runtime.play.replay import Run
 from engine_runtime.play.saves import read_save, write_save, write_script
 from engine_runtime.world.graphics import TIERS
 
-from ..terrain.preview import Previewed
 from .options import ACTION_KEYS, TOOL_KEYS, Options
 from .picture import Picked, Picture
 from .quality import Quality

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import bpy
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.terrain.current import preview_of
 from engine_runtime.errors import InputError
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.live import LivePlay
@@ -15,8 +17,6 @@ from engine_runtime.play.walk import EYE_HEIGHT
 from engine_runtime.world.world import Start
 from exporters.targets import TARGETS
 
-from ..core.conversion import read_scene
-from ..terrain.current import preview_of
 from .options import Options
 from .quality import Quality
 from .session import Session

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import bpy
 
+from blender_addon import register
+from blender_addon.core.scene import is_level
 from engine_runtime.errors import InputError
 from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.level import LoadedLevel
 from engine_runtime.play.game import Game
 
-from .. import register
-from ..core.scene import is_level
 from .eye import NEAR_CLIP, camera_rotation
 from .options import Options
 from .picture import Picture

@@ -9,9 +9,9 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from blender_addon.core.space import Space, directions
 from engine_runtime.play.camera import Camera
 
-from ..core.space import Space, directions
 from .camera import heading_of
 from .eye import NEAR_CLIP, camera_rotation
 from .view import Stage

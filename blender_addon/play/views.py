@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from ..audio.view import start_audio_view
-from ..characters.view import start_characters_view
-from ..game_loop.view import start_loop_view
-from ..traffic.view import start_cars_view
+from blender_addon.audio.view import start_audio_view
+from blender_addon.characters.view import start_characters_view
+from blender_addon.game_loop.view import start_loop_view
+from blender_addon.traffic.view import start_cars_view
+
 from .view import Stage, View
 
 # Each gives None for a level that does not use it.

@@ -3,8 +3,9 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..core.jobs import stop_job
+from blender_addon.core.feature import Feature
+from blender_addon.core.jobs import stop_job
+
 from . import budgets, checking, findings, interface
 
 

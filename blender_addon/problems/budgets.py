@@ -3,11 +3,10 @@
 import bpy
 from bpy.props import FloatProperty, IntProperty
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import tidy
 from engine_runtime.level.budgets import Budgets
-
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import tidy
 
 NAMES = ("view_triangles", "model_triangles", "instances", "texture_size", "megabytes")
 _LARGEST = 10**9

@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import bpy
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.jobs import Steps, in_thread
+from blender_addon.models.cache import meshoptimizer_path
 from engine_runtime.errors import Problem
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
@@ -13,9 +16,6 @@ from exporters.options import Tools
 from exporters.target import Target
 from exporters.targets import TARGETS
 
-from ..core.conversion import read_scene
-from ..core.jobs import Steps, in_thread
-from ..models.cache import meshoptimizer_path
 from .preparing import baked_level, detached, has_errors
 
 memo = Memo()  # Lasts until another file is opened.

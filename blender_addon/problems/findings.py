@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
+from blender_addon.core.interface import redraw_viewports
 from engine_runtime.errors import Problem
 from exporters.checks import tally
-
-from ..core.interface import redraw_viewports
 
 MAX_SHOWN = 500
 

@@ -6,15 +6,15 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
+from blender_addon.core.ids import object_ids
+from blender_addon.core.interface import LevelOperator, SidebarPanel
+from blender_addon.core.jobs import JobOperator, Steps, draw_job_button
+from blender_addon.core.scene import select_only
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.level import source_id
 from exporters.checks import tally
 from exporters.targets import TARGETS
 
-from ..core.ids import object_ids
-from ..core.interface import LevelOperator, SidebarPanel
-from ..core.jobs import JobOperator, Steps, draw_job_button
-from ..core.scene import select_only
 from . import budgets
 from .checking import check_scene, chosen_target
 from .findings import MAX_SHOWN, Finding, findings_of, show_problems

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import bpy
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.jobs import Step, Steps
+from blender_addon.models.baking import Baking
+from blender_addon.models.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.urls import urls_in
-
-from ..core.conversion import read_scene
-from ..core.jobs import Step, Steps
-from ..models.baking import Baking
-from ..models.evaluation import by_session_uid
 
 
 def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> Steps[LoadedLevel]:

@@ -3,10 +3,11 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..terrain.current import on_ground_change
+from blender_addon.core.feature import Feature
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.terrain.current import on_ground_change
+
 from . import following, operators, panels, placing, properties, repeats, restore
 
 

@@ -5,15 +5,14 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.conversion import world_of
+from blender_addon.core.ids import object_ids
+from blender_addon.core.space import Space
+from blender_addon.models.level_collision import collides_by_meshes
+from blender_addon.terrain.placing import has_ground
 from engine_runtime.collision.solids import RayHit
 from engine_runtime.level.level import source_id
 from engine_runtime.records import Point3
-
-from ..core.conversion import world_of
-from ..core.ids import object_ids
-from ..core.space import Space
-from ..models.level_collision import collides_by_meshes
-from ..terrain.placing import has_ground
 
 _SUNK = 0.6  # An object that is this deep in a floor is lifted on to it.
 _DOWN = (0.0, -1.0, 0.0)

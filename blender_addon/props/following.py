@@ -2,9 +2,10 @@
 
 import bpy
 
-from ..core.scene import is_level
-from ..core.space import Space
-from ..terrain.current import current_ground, tracker_of
+from blender_addon.core.scene import is_level
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground, tracker_of
+
 from .grounding import settle
 
 

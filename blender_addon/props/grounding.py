@@ -3,14 +3,13 @@
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space
+from blender_addon.models.shapes import tidy_array
 from engine_runtime.records import Floats
 from engine_runtime.world.ground import Ground
-
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import world_matrix
-from ..core.space import Space
-from ..models.shapes import tidy_array
 
 POSITION_DECIMALS, BASIS_DECIMALS = 4, 6
 

@@ -6,11 +6,10 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from blender_addon.core.columns import set_column
+from blender_addon.core.ownership import remove_objects, remove_unused
+from blender_addon.core.undoing import note_unrecorded_link
 from engine_runtime.records import Floats
-
-from ..core.columns import set_column
-from ..core.ownership import remove_objects, remove_unused
-from ..core.undoing import note_unrecorded_link
 
 _MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
 

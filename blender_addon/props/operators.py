@@ -7,20 +7,20 @@ import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from mathutils import Matrix, Vector
 
+from blender_addon.core.curves import curve_from_splines
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.scene import GENERATED, new_object, select_only, world_matrix
+from blender_addon.core.space import Space, blender_directions
+from blender_addon.models.choice import selected_models, source_named
+from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.shapes import IDENTITY
+from blender_addon.models.walker import Walker, pose_of
+from blender_addon.terrain.current import current_ground
+from blender_addon.terrain.placing import CurveArguments, given, has_ground
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Point3
 
-from ..core.curves import curve_from_splines
-from ..core.interface import LevelOperator
-from ..core.reading import evaluated_depsgraph
-from ..core.scene import GENERATED, new_object, select_only, world_matrix
-from ..core.space import Space, blender_directions
-from ..models.choice import selected_models, source_named
-from ..models.level_collision import scene_walker
-from ..models.shapes import IDENTITY
-from ..models.walker import Walker, pose_of
-from ..terrain.current import current_ground
-from ..terrain.placing import CurveArguments, given, has_ground
 from .floors import Floors
 from .grounding import ground_level
 from .properties import REPEAT, REPEAT_MODES

@@ -2,9 +2,10 @@
 
 import bpy
 
-from ..core.interface import SidebarPanel
-from ..core.scene import is_level, role_of
-from ..models.level_collision import collides_by_meshes
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.scene import is_level, role_of
+from blender_addon.models.level_collision import collides_by_meshes
+
 from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
 from .properties import REPEAT
 

@@ -7,17 +7,17 @@ from itertools import takewhile
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import holder_of, is_version_1, role_of
+from blender_addon.core.space import Space
+from blender_addon.models.settings import settings_of
+from blender_addon.models.shapes import Drawn, tidy_array
+from blender_addon.models.walker import FURTHEST, offset_of, was_left_out
+from blender_addon.terrain.objects import GROUND
 from engine_runtime.errors import InputError
 from engine_runtime.level.placements import Placement, Placements
 from engine_runtime.records import Floats, decode
 
-from ..core.reading import Reading
-from ..core.scene import holder_of, is_version_1, role_of
-from ..core.space import Space
-from ..models.settings import settings_of
-from ..models.shapes import Drawn, tidy_array
-from ..models.walker import FURTHEST, offset_of, was_left_out
-from ..terrain.objects import GROUND
 from .grounding import BASIS_DECIMALS, POSITION_DECIMALS, keep_grounded, standing_matrix
 from .imported import with_imported
 

@@ -3,8 +3,8 @@
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from ..models.choice import ModelChoice
-from ..models.tagging import reporting_changes
+from blender_addon.models.choice import ModelChoice
+from blender_addon.models.tagging import reporting_changes
 
 REPEAT = "repeat"
 REPEAT_MODES = (

@@ -6,6 +6,10 @@ from typing import Literal
 import bpy
 import numpy as np
 
+from blender_addon.core.curves import TOLERANCE, curve_from_splines, curve_splines
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.settings import read_settings, write_settings
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.splines import Spline, polyline
 from engine_runtime.level.placements import Placements
@@ -14,10 +18,6 @@ from engine_runtime.world.ground import Ground
 from engine_runtime.world.placement import upright_bases
 from engine_runtime.world.polyline import arc_lengths, points_at, sideways
 
-from ..core.curves import TOLERANCE, curve_from_splines, curve_splines
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.settings import read_settings, write_settings
 from .placing import tidied
 from .properties import REPEAT
 

@@ -4,14 +4,14 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from blender_addon.core.ids import slug
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import new_object, world_matrix
 from engine_runtime.errors import Problem
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 
-from ..core.ids import slug
-from ..core.restoring import Restoring
-from ..core.scene import new_object, world_matrix
 from .grounding import restore_grounded
 from .imported import remember
 from .instancer import write_instances

@@ -6,18 +6,18 @@ from dataclasses import replace
 import bpy
 from bpy import props
 
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import role_of, select_only
+from blender_addon.core.settings import write_settings
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground
+from blender_addon.terrain.fields import MATERIAL_ITEMS
+from blender_addon.terrain.objects import build_area
+from blender_addon.terrain.operators import next_order
+from blender_addon.terrain.placing import CurveArguments, given
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.plan import Area, AreaRole, AreaSettings
 
-from ..core.interface import LevelOperator
-from ..core.scene import role_of, select_only
-from ..core.settings import write_settings
-from ..core.space import Space
-from ..terrain.current import current_ground
-from ..terrain.fields import MATERIAL_ITEMS
-from ..terrain.objects import build_area
-from ..terrain.operators import next_order
-from ..terrain.placing import CurveArguments, given
 from .properties import SHAPE_ITEMS
 
 _FRESH = {"SKIP_SAVE"}

@@ -3,13 +3,12 @@
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import draw_polylines
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import preview_of, tracker_of
 from engine_runtime.landscape.outlines import outlines
 from engine_runtime.landscape.plan import Area
 from engine_runtime.records import Floats
-
-from ..core.drawing import draw_polylines
-from ..core.space import Space
-from ..terrain.current import preview_of, tracker_of
 
 _LIFT = 0.3
 _SELECTED, _OTHER = (1.0, 0.6, 0.15), (1.0, 1.0, 1.0)

@@ -2,9 +2,10 @@
 
 import bpy
 
-from ..core.interface import SidebarPanel
-from ..terrain.fields import draw_optional, draw_style
-from ..terrain.widgets import draw_object_problems, draw_order
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.terrain.fields import draw_optional, draw_style
+from blender_addon.terrain.widgets import draw_object_problems, draw_order
+
 from .properties import SHAPE_ITEMS
 
 

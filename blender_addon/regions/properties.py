@@ -3,11 +3,10 @@
 import bpy
 from bpy import props
 
+from blender_addon.terrain.current import settings_changed
+from blender_addon.terrain.fields import Fields, StyleProperties
+from blender_addon.terrain.objects import show_shape
 from engine_runtime.landscape.plan import AreaSettings
-
-from ..terrain.current import settings_changed
-from ..terrain.fields import Fields, StyleProperties
-from ..terrain.objects import show_shape
 
 _f = Fields(AreaSettings())
 

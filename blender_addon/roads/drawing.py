@@ -5,13 +5,13 @@ import math
 import bpy
 from bpy import props
 
+from blender_addon.core.curves import add_spline, smooth_spline
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import select_only
+from blender_addon.core.space import Space
+from blender_addon.terrain.placing import ground_under_pointer
 from engine_runtime.records import Point3
 
-from ..core.curves import add_spline, smooth_spline
-from ..core.interface import LevelOperator
-from ..core.scene import select_only
-from ..core.space import Space
-from ..terrain.placing import ground_under_pointer
 from .operators import new_road
 from .properties import PRESET_ITEMS
 

@@ -6,20 +6,20 @@ import bpy
 import numpy as np
 from bpy import props
 
+from blender_addon.core.curves import curve_polylines
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import role_of, select_only, world_matrix
+from blender_addon.core.settings import write_settings
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import settings_changed
+from blender_addon.terrain.objects import ROAD, build_course
+from blender_addon.terrain.operators import SettingsOperator, next_order
+from blender_addon.terrain.placing import CurveArguments
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.plan import PRESETS, Course
 from engine_runtime.landscape.splines import Spline
 from engine_runtime.world.polyline import arc_lengths, nearest
 
-from ..core.curves import curve_polylines
-from ..core.interface import LevelOperator
-from ..core.scene import role_of, select_only, world_matrix
-from ..core.settings import write_settings
-from ..core.space import Space
-from ..terrain.current import settings_changed
-from ..terrain.objects import ROAD, build_course
-from ..terrain.operators import SettingsOperator, next_order
-from ..terrain.placing import CurveArguments
 from .properties import PRESET_ITEMS
 
 

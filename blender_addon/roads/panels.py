@@ -5,14 +5,14 @@ from typing import Any, ClassVar
 
 import bpy
 
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.terrain.current import tracker_of
+from blender_addon.terrain.fields import draw_optional
+from blender_addon.terrain.objects import ROAD
+from blender_addon.terrain.widgets import draw_note, draw_object_problems, draw_order
 from engine_runtime.landscape.checks import Finding, check_courses
 from engine_runtime.landscape.compiler import Landscape
 
-from ..core.interface import SidebarPanel
-from ..terrain.current import tracker_of
-from ..terrain.fields import draw_optional
-from ..terrain.objects import ROAD
-from ..terrain.widgets import draw_note, draw_object_problems, draw_order
 from .properties import PRESET_ITEMS
 
 

@@ -3,9 +3,8 @@
 import bpy
 from bpy import props
 
+from blender_addon.terrain.fields import MATERIAL_ITEMS, Fields, source_property
 from engine_runtime.landscape.plan import RoadSettings, Span
-
-from ..terrain.fields import MATERIAL_ITEMS, Fields, source_property
 
 _span, _f = Fields(Span()), Fields(RoadSettings())
 

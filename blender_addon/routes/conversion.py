@@ -2,14 +2,14 @@
 
 import json
 
+from blender_addon.core.curves import curve_from_splines, curve_splines
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.splines import Spline
 from engine_runtime.level.level import source_id
 from engine_runtime.level.routes import Route
 
-from ..core.curves import curve_from_splines, curve_splines
-from ..core.reading import Reading
-from ..core.restoring import Restoring
 from .following import ROUTE, add_routes, curve_routes, restored_route
 
 COLLECTION = "Routes"

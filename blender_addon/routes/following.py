@@ -9,16 +9,15 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.curves import curve_polylines
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
 from engine_runtime.level.level import source_id
 from engine_runtime.level.routes import Route
 from engine_runtime.world.polyline import nearest
-
-from ..core.curves import curve_polylines
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.scene import world_matrix
-from ..core.space import Space
 
 ROUTE, ROAD = "route", "road"
 

@@ -3,11 +3,12 @@
 import bpy
 from bpy.props import FloatProperty, StringProperty
 
-from ..core.curves import curve_from_splines
-from ..core.interface import LevelOperator, SidebarPanel
-from ..core.scene import new_object, select_only
-from ..core.space import Space
-from ..terrain.placing import CurveArguments
+from blender_addon.core.curves import curve_from_splines
+from blender_addon.core.interface import LevelOperator, SidebarPanel
+from blender_addon.core.scene import new_object, select_only
+from blender_addon.core.space import Space
+from blender_addon.terrain.placing import CurveArguments
+
 from .conversion import COLLECTION
 from .following import ROUTE
 

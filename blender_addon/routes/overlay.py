@@ -3,15 +3,15 @@
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import draw_polylines
+from blender_addon.core.space import Space
+from blender_addon.terrain.current import current_ground
 from engine_runtime.errors import InputError
 from engine_runtime.level.routes import Route
 from engine_runtime.records import Floats
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.polyline import arc_lengths, points_at, sideways
 
-from ..core.drawing import draw_polylines
-from ..core.space import Space
-from ..terrain.current import current_ground
 from .following import ROUTE, curve_routes
 
 _COLOUR = (1.0, 0.85, 0.3, 0.9)

@@ -3,8 +3,9 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
-from ..terrain.current import on_ground_change
+from blender_addon.core.feature import Feature
+from blender_addon.terrain.current import on_ground_change
+
 from . import conversion, interface, preview, properties
 
 on_ground_change.append(preview.schedule)

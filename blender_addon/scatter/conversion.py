@@ -7,6 +7,19 @@ from functools import lru_cache
 import bpy
 import numpy as np
 
+from blender_addon.core.curves import curve_from_splines, curve_splines
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space, tidy
+from blender_addon.markers.build import by_curve
+from blender_addon.markers.items import (
+    custom_properties,
+    finish_restoring,
+    read_items,
+    store_properties,
+)
+from blender_addon.markers.read import paths_along
+from blender_addon.terrain.current import tracker_of
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.plan import Course
 from engine_runtime.landscape.splines import Spline, poly_spline, polyline
@@ -18,14 +31,6 @@ from engine_runtime.world.scatter.corridors import corridor_discs, touches
 from engine_runtime.world.scatter.fill import candidate_count
 from engine_runtime.world.scatter.settings import KEYS
 
-from ..core.curves import curve_from_splines, curve_splines
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space, tidy
-from ..markers.build import by_curve
-from ..markers.items import custom_properties, finish_restoring, read_items, store_properties
-from ..markers.read import paths_along
-from ..terrain.current import tracker_of
 from .properties import ROLE, ScatterProperties
 
 COLLECTION = "Scatter"

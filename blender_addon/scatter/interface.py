@@ -7,17 +7,17 @@ from typing import Any
 import bpy
 from bpy.props import FloatProperty, StringProperty
 
+from blender_addon.core.curves import curve_from_splines, smooth_spline
+from blender_addon.core.interface import LevelOperator, SidebarPanel
+from blender_addon.core.scene import new_object, role_of, select_only
+from blender_addon.core.space import Space
+from blender_addon.models.choice import selected_models, source_named
+from blender_addon.terrain.current import current_ground
+from blender_addon.terrain.placing import CurveArguments, given
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.splines import Spline
 from engine_runtime.world.scatter import MAX_DRAWN, ScatterSettings
 
-from ..core.curves import curve_from_splines, smooth_spline
-from ..core.interface import LevelOperator, SidebarPanel
-from ..core.scene import new_object, role_of, select_only
-from ..core.space import Space
-from ..models.choice import selected_models, source_named
-from ..terrain.current import current_ground
-from ..terrain.placing import CurveArguments, given
 from .conversion import COLLECTION, write_plain_settings
 from .preview import shown_in
 from .properties import ROLE

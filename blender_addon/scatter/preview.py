@@ -11,25 +11,25 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.core.interface import redraw_viewports
+from blender_addon.core.ownership import hand_over
+from blender_addon.core.reading import Reading, evaluated_depsgraph
+from blender_addon.core.scene import GENERATED, is_readable_level, new_object, objects_with_role
+from blender_addon.markers import read as markers
+from blender_addon.markers.properties import MARKER, PATH, VOLUME
+from blender_addon.models.digests import digest
+from blender_addon.models.shapes import IDENTITY
+from blender_addon.models.walker import pose_of
+from blender_addon.props import repeats
+from blender_addon.props.instancer import remove_instancer, write_instances
+from blender_addon.props.properties import REPEAT
+from blender_addon.terrain.current import current_ground
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 from engine_runtime.world.world import World
 
-from ..core.interface import redraw_viewports
-from ..core.ownership import hand_over
-from ..core.reading import Reading, evaluated_depsgraph
-from ..core.scene import GENERATED, is_readable_level, new_object, objects_with_role
-from ..markers import read as markers
-from ..markers.properties import MARKER, PATH, VOLUME
-from ..models.digests import digest
-from ..models.shapes import IDENTITY
-from ..models.walker import pose_of
-from ..props import repeats
-from ..props.instancer import remove_instancer, write_instances
-from ..props.properties import REPEAT
-from ..terrain.current import current_ground
 from . import conversion
 from .properties import ROLE
 

@@ -2,8 +2,9 @@
 
 import bpy
 
-from ..core.interface import SidebarPanel
-from ..core.scene import DATA_VERSION, is_level
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.scene import DATA_VERSION, is_level
+
 from .operators import has_spawn, has_terrain
 
 _DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")

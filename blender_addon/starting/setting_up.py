@@ -4,20 +4,19 @@ import math
 
 import bpy
 
+from blender_addon.core.conversion import world_of
+from blender_addon.core.scene import DATA_VERSION, is_level
+from blender_addon.core.space import Space
+from blender_addon.markers.build import add_marker
+from blender_addon.models.level_collision import collides_by_meshes
+from blender_addon.terrain.conversion import reset_terrain
+from blender_addon.terrain.objects import build_area
+from blender_addon.terrain.operators import next_order
 from engine_runtime.landscape.plan import Area, AreaSettings
 from engine_runtime.level.limits import MAX_SIDE
 from engine_runtime.play.camera import Camera
 from engine_runtime.records import Point3
 from engine_runtime.world.world import Start
-
-from ..core.conversion import world_of
-from ..core.scene import DATA_VERSION, is_level
-from ..core.space import Space
-from ..markers.build import add_marker
-from ..models.level_collision import collides_by_meshes
-from ..terrain.conversion import reset_terrain
-from ..terrain.objects import build_area
-from ..terrain.operators import next_order
 
 _CLEARANCE = 0.05  # Under the lowest floor, which would otherwise flicker against the ground.
 _BORDER = 4.0

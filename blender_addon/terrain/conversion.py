@@ -8,6 +8,10 @@ from functools import partial
 import bpy
 import numpy as np
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.settings import write_settings
+from blender_addon.core.space import Space
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.landscape.bridges import Bridge
 from engine_runtime.landscape.checks import check_courses
@@ -25,10 +29,6 @@ from engine_runtime.records import encode
 from engine_runtime.world.ground import Ground
 from exporters.gltf.surfaces import surfaces_glb
 
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.settings import write_settings
-from ..core.space import Space
 from .current import after_undo, tracker_of
 from .objects import build_area, build_course
 from .preview import show_ground_colours

@@ -6,12 +6,12 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.interface import redraw_viewports
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.scene import is_readable_level
 from engine_runtime.landscape.compiler import Landscape
 from engine_runtime.world.ground import Ground
 
-from ..core.interface import redraw_viewports
-from ..core.reading import evaluated_depsgraph
-from ..core.scene import is_readable_level
 from .objects import GROUND
 from .preview import Preview, remove_previews
 from .relief import show_while_edited

@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy import props
 
+from blender_addon.core.settings import colour_channels
 from engine_runtime.landscape.plan import Style
 from engine_runtime.records import Record
 from engine_runtime.world.palette import MATERIALS
 
-from ..core.settings import colour_channels
 from .current import settings_changed
 
 _COLOURS = ("low", "high", "waterline")

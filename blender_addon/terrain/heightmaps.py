@@ -8,13 +8,12 @@ import imbuf
 import numpy as np
 from numpy.typing import NDArray
 
+from blender_addon.models.image_damage import image_damage
+from blender_addon.models.images import image_path
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.raw_heights import SAMPLES, Layout, read_raw
 from engine_runtime.landscape.tiff import Tiff, read_tiff
 from engine_runtime.landscape.voids import fill_voids, find_voids
-
-from ..models.image_damage import image_damage
-from ..models.images import image_path
 
 MAX_PIXELS = 8193 * 8193
 MAX_WIDE_PIXELS = 4097 * 4097  # Of 64-bit samples.

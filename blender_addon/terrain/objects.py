@@ -4,6 +4,10 @@ from dataclasses import replace
 
 import bpy
 
+from blender_addon.core.curves import curve_from_splines, curve_splines
+from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.core.settings import read_settings, write_settings
+from blender_addon.core.space import Space, yaw
 from engine_runtime.errors import InputError
 from engine_runtime.landscape.limits import check_course, check_splines
 from engine_runtime.landscape.plan import (
@@ -14,11 +18,6 @@ from engine_runtime.landscape.plan import (
     RoadSettings,
     ground_lines,
 )
-
-from ..core.curves import curve_from_splines, curve_splines
-from ..core.scene import new_object, world_matrix
-from ..core.settings import read_settings, write_settings
-from ..core.space import Space, yaw
 
 ROAD, GROUND = "road", "ground"
 AREA_ROLES = ("region", "pad", "clearing")

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 from bpy import props
 
+from blender_addon.core.space import Space
+from blender_addon.models.images import image_path
 from engine_runtime.errors import InputError
 
-from ..core.space import Space
-from ..models.images import image_path
 from .heightmaps import CHOOSE, Heightmap, layout_of, read_heightmap
 from .operators import SettingsOperator
 from .properties import DEFAULT_WHITE, RAW_SETTINGS, raw_setting

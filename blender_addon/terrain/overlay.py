@@ -6,12 +6,12 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_addon.core.drawing import coloured_batch, draw_coloured
+from blender_addon.core.space import Space
 from engine_runtime.records import Floats
 from engine_runtime.surface import Surface
 from engine_runtime.world.parts import Kind
 
-from ..core.drawing import coloured_batch, draw_coloured
-from ..core.space import Space
 from .current import preview_of, tracker_of
 
 _LIFT = 0.25  # Over the drawn roads too.

@@ -2,9 +2,9 @@
 
 import bpy
 
+from blender_addon.core.interface import SidebarPanel
 from engine_runtime.world.grid import VERTEX_CEILING, Grid
 
-from ..core.interface import SidebarPanel
 from .current import tracker_of
 from .fields import draw_style
 from .heightmaps import is_raw

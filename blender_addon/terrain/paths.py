@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import bpy
 
+from blender_addon.core.reading import Reading
+from blender_addon.core.scene import objects_with_role
+from blender_addon.core.space import Space
 from engine_runtime.level.document import DocumentPath
 
-from ..core.reading import Reading
-from ..core.scene import objects_with_role
-from ..core.space import Space
 from .tracker import PREVIEW_KEY, all_exist
 
 # By role. The features that own such objects stand on the ground, so they add themselves.

@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from blender_addon.core.ownership import hand_over, move_out, remove_objects, remove_unused
+from blender_addon.core.scene import GENERATED
+from blender_addon.core.space import Space
+from blender_addon.core.surfaces import write_surface
+from blender_addon.core.undoing import note_unrecorded_link
 from engine_runtime.landscape.bridges import Bridge
 from engine_runtime.landscape.compiler import Landscape
 from engine_runtime.level import LazyAssets, Level
@@ -15,11 +20,6 @@ from engine_runtime.world.parts import Kind, Part, PartKey
 from engine_runtime.world.surfaces import Surfaces
 from engine_runtime.world.world import World
 
-from ..core.ownership import hand_over, move_out, remove_objects, remove_unused
-from ..core.scene import GENERATED
-from ..core.space import Space
-from ..core.surfaces import write_surface
-from ..core.undoing import note_unrecorded_link
 from .paths import Paths
 from .tracker import PREVIEW_KEY
 

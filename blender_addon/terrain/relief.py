@@ -7,6 +7,11 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from blender_addon.core.columns import column
+from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.core.space import Space
+from blender_addon.core.surfaces import write_geometry
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.landscape.relief import heightmap_values, mesh_cover
 from engine_runtime.landscape.sculpting import cropped, sculpt_grid
@@ -16,11 +21,6 @@ from engine_runtime.surface import Surface
 from engine_runtime.world.grid import Grid, cell_triangles
 from engine_runtime.world.ground import Ground
 
-from ..core.columns import column
-from ..core.reading import evaluated_depsgraph
-from ..core.scene import new_object, world_matrix
-from ..core.space import Space
-from ..core.surfaces import write_geometry
 from .heightmaps import layout_of, read_heightmap
 from .objects import GROUND
 

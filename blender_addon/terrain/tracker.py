@@ -6,6 +6,11 @@ from typing import Any
 
 import bpy
 
+from blender_addon.core.finite import check_group, check_object
+from blender_addon.core.scene import caught_up, is_level
+from blender_addon.core.settings import read_settings
+from blender_addon.core.space import Space
+from blender_addon.core.visibility import Visibility, view_layer_of
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.landscape.areas import compile_terrain
 from engine_runtime.landscape.compiler import Compiler, Landscape
@@ -15,11 +20,6 @@ from engine_runtime.level.limits import MAX_SIDE, check_terrain
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
 
-from ..core.finite import check_group, check_object
-from ..core.scene import caught_up, is_level
-from ..core.settings import read_settings
-from ..core.space import Space
-from ..core.visibility import Visibility, view_layer_of
 from .objects import AREA_ROLES, GROUND, ROAD, read_area, read_course
 from .relief import Shaped, read_relief, under_heightmap
 

@@ -3,7 +3,8 @@
 import bpy
 from bpy.props import PointerProperty
 
-from ..core.feature import Feature
+from blender_addon.core.feature import Feature
+
 from . import conversion, operators, panels, properties, trials, tuning
 
 FEATURE = Feature(

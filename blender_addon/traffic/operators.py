@@ -12,17 +12,17 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.actors.placing import AddActor
+from blender_addon.core.interface import LevelOperator
+from blender_addon.core.scene import role_of
+from blender_addon.core.space import Space
+from blender_addon.routes.following import can_be_followed, curve_routes, nearest_route, route_named
 from engine_runtime.errors import InputError
 from engine_runtime.level.driving import Grip
 from engine_runtime.level.traffic import MOST_CARS
 from engine_runtime.play.traffic.course import lane_offset
 from engine_runtime.world.polyline import nearest
 
-from ..actors.placing import AddActor
-from ..core.interface import LevelOperator
-from ..core.scene import role_of
-from ..core.space import Space
-from ..routes.following import can_be_followed, curve_routes, nearest_route, route_named
 from .properties import CAR, COLLECTION, PAINT, CarSettings
 from .tuning import DIFFICULTIES, speed
 

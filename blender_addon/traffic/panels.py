@@ -2,10 +2,11 @@
 
 import bpy
 
-from ..actors.layouts import draw_optional, draw_properties, draw_rows, section
-from ..actors.placing import draw_placing
-from ..core.interface import SidebarPanel
-from ..core.jobs import draw_job_button
+from blender_addon.actors.layouts import draw_optional, draw_properties, draw_rows, section
+from blender_addon.actors.placing import draw_placing
+from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.jobs import draw_job_button
+
 from .properties import CAR
 from .trials import LABELS, FIELDWALK_OT_test_drive, can_be_tested, results
 

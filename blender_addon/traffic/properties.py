@@ -11,15 +11,15 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.actors.placing import PLACED_FIELDS, Actor
+from blender_addon.core.mirroring import Mirror, length, number, seconds, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space
+from blender_addon.routes.following import restored_route, route_id, route_property
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.level.traffic import MOST_CARS, Car, Surfaces, Traffic
 
-from ..actors.placing import PLACED_FIELDS, Actor
-from ..core.mirroring import Mirror, length, number, seconds, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space
-from ..routes.following import restored_route, route_id, route_property
 from .stand_in import car_mesh
 from .tuning import DriverProfile, DriverSettings, PaceSettings, VehicleSettings, speed
 

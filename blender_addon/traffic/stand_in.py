@@ -4,8 +4,8 @@ import colorsys
 
 import bpy
 
-from ..actors.modelling import Solids, paint
-from ..core.space import Space
+from blender_addon.actors.modelling import Solids, paint
+from blender_addon.core.space import Space
 
 _GOLDEN_TURN = 0.381966
 _SHADES = 6  # Each is a material to compile.

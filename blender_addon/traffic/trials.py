@@ -7,6 +7,14 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, IntProperty, StringProperty
 
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.drawing import draw_polylines
+from blender_addon.core.ids import object_ids
+from blender_addon.core.interface import LevelOperator, redraw_viewports
+from blender_addon.core.jobs import JobOperator, Step, Steps
+from blender_addon.core.scene import role_of
+from blender_addon.core.space import Space
+from blender_addon.routes.following import can_be_followed, curve_routes
 from engine_runtime.errors import InputError
 from engine_runtime.level import Level
 from engine_runtime.level.driving import Profile
@@ -16,14 +24,6 @@ from engine_runtime.play.traffic.trial import Trial
 from engine_runtime.records import Floats, Point3
 from engine_runtime.world.world import World
 
-from ..core.conversion import read_scene
-from ..core.drawing import draw_polylines
-from ..core.ids import object_ids
-from ..core.interface import LevelOperator, redraw_viewports
-from ..core.jobs import JobOperator, Step, Steps
-from ..core.scene import role_of
-from ..core.space import Space
-from ..routes.following import can_be_followed, curve_routes
 from .properties import CAR
 from .tuning import DIFFICULTIES, speed
 

@@ -5,12 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, PointerProperty
 
+from blender_addon.core.mirroring import Mirror, fraction, length, number, seconds, switch
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
+from blender_addon.core.space import Space, tidy
 from engine_runtime.level import driving
-
-from ..core.mirroring import Mirror, fraction, length, number, seconds, switch
-from ..core.reading import Reading
-from ..core.restoring import Restoring
-from ..core.space import Space, tidy
 
 DIFFICULTIES = (
     ("EASY", "Easy", "Reacts in 0.9 s and wanders"),

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable
 
+from blender_addon.actors.troupe import Showing, Troupe, turned
+from blender_addon.play.view import Frame, Hit, Stage, View
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.play.traffic.body import Body
 from engine_runtime.play.traffic.system import Cars
 from engine_runtime.world.attribution import Node
 
-from ..actors.troupe import Showing, Troupe, turned
-from ..play.view import Frame, Hit, Stage, View
 from .stand_in import car_mesh, shade
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..level.audio import SphereShape, Zone
-from ..records import Floats
+from engine_runtime.level.audio import SphereShape, Zone
+from engine_runtime.records import Floats
 
 ACTIVE_ABOVE = 0.01
 

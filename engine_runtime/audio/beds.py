@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..level.audio import FARTHEST, Sound, Zone
-from ..level.level import source_id
-from ..records import Point3
+from engine_runtime.level.audio import FARTHEST, Sound, Zone
+from engine_runtime.level.level import source_id
+from engine_runtime.records import Point3
+
 from .ambience import ACTIVE_ABOVE, ZoneField, shared_out
 
 type Weights = list[tuple[Zone, float]]

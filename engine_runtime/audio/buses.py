@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..level.audio import Bus, Duck
+from engine_runtime.level.audio import Bus, Duck
 
 
 @dataclass(frozen=True, slots=True)

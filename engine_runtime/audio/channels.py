@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..level.audio import FULL_RANGE_HZ
+from engine_runtime.level.audio import FULL_RANGE_HZ
 
 LOWPASS_Q = 0.5**0.5
 

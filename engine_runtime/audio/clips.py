@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
+
 from .formats import Header, WavHeader, read_header
 
 type Samples = NDArray[np.float32]  # (frames, 1 or 2)

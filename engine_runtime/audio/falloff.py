@@ -3,7 +3,7 @@
 import math
 import sys
 
-from ..level.audio import Falloff, Sound
+from engine_runtime.level.audio import Falloff, Sound
 
 _WIDEST_PAN = 0.9  # A sound that is wholly in one ear seems to come from inside it.
 

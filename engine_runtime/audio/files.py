@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from ..errors import InputError, Problem
-from ..level import Assets
-from ..level.audio import Sound
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import Assets
+from engine_runtime.level.audio import Sound
+
 from .clips import Clip, Decoder, decode_clip, seamless
 from .formats import read_header
 

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..level.audio import BoxShape, SphereShape
-from ..records import Floats, Point3
+from engine_runtime.level.audio import BoxShape, SphereShape
+from engine_runtime.records import Floats, Point3
+
 from .ambience import ZoneField
 
 MOST_PIECES = 64

@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
 
 MAX_BYTES = 512 * 2**20
 MAX_SECONDS = 20 * 60

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..level.audio import FULL_RANGE_HZ, Audio, Sound
-from ..records import Point3
+from engine_runtime.level.audio import FULL_RANGE_HZ, Audio, Sound
+from engine_runtime.records import Point3
+
 from .beds import Ambience, Weights, bed_targets
 from .buses import Buses
 from .channels import Channel, Mix

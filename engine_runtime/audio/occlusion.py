@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from ..collision.solids import Solids
-from ..level.audio import FULL_RANGE_HZ, Occlusion
-from ..records import Point3
+from engine_runtime.collision.solids import Solids
+from engine_runtime.level.audio import FULL_RANGE_HZ, Occlusion
+from engine_runtime.records import Point3
 
 # Whether anything lies between the listener and the emitter.
 type LineTest = Callable[[Point3, Point3], bool]

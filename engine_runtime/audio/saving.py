@@ -3,9 +3,10 @@
 import dataclasses
 from dataclasses import field
 
-from ..errors import InputError
-from ..level.audio import GREATEST_GAIN, require_within
-from ..records import Json, Point3, Record, decode, encode
+from engine_runtime.errors import InputError
+from engine_runtime.level.audio import GREATEST_GAIN, require_within
+from engine_runtime.records import Json, Point3, Record, decode, encode
+
 from .buses import Hold
 from .mixer import Bed, Mixer, Playing
 from .occlusion import Loop

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import field
 from functools import partial
 
-from ..errors import InputError, Problem
-from ..level.audio import ANY_MATERIAL, FARTHEST, Duck, Speaker, Zone, require_within
-from ..level.document import Volume
-from ..level.level import source_id
-from ..play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
-from ..play.readings import plain, portable
-from ..play.state import State
-from ..play.system import Action, Command, HudLine, Phase, Reading, System, Value
-from ..records import Json, Point3, Record, decode, encode
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level.audio import ANY_MATERIAL, FARTHEST, Duck, Speaker, Zone, require_within
+from engine_runtime.level.document import Volume
+from engine_runtime.level.level import source_id
+from engine_runtime.play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
+from engine_runtime.play.readings import plain, portable
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Action, Command, HudLine, Phase, Reading, System, Value
+from engine_runtime.records import Json, Point3, Record, decode, encode
+
 from .beds import active_zone, authored_mix
 from .channels import Mix
 from .files import SoundFiles

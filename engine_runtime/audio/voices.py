@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..errors import InputError
-from ..javascript import is_finite
-from ..level.audio import VoiceBudget, voice_limit
-from ..records import Json
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import is_finite
+from engine_runtime.level.audio import VoiceBudget, voice_limit
+from engine_runtime.records import Json
 
 _LARGEST_ID = 2**53 - 1
 

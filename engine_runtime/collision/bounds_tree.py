@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import Floats, Point3
+from engine_runtime.records import Floats, Point3
 
 # Rows of a box's least corner and its negated greatest, so that one comparison tests all six sides.
 type Extents = Floats

@@ -7,12 +7,13 @@ from itertools import product
 
 import numpy as np
 
-from ..level.models import Box
-from ..level.placements import Placements
-from ..records import Floats, Point3
-from ..world.ground import Ground
-from ..world.object_store import CELL_SIZE, ObjectStore
-from ..world.placement import upright_bases
+from engine_runtime.level.models import Box
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats, Point3
+from engine_runtime.world.ground import Ground
+from engine_runtime.world.object_store import CELL_SIZE, ObjectStore
+from engine_runtime.world.placement import upright_bases
+
 from .box_rules import Aabb, bars_step, highest_top
 from .groups import BOX_SIDES
 from .solids import RADIUS, Obstacle, RayHit

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import Point2
+from engine_runtime.records import Point2
+
 from .meshes import MeshSolids
 from .patch import Patch, Push, Spans, Touch
 from .solids import RADIUS

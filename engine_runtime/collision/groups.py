@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ..errors import InputError, Problem
-from ..level import Assets, Level
-from ..level.models import Box
-from ..level.placements import Placements
-from ..records import Floats
-from ..surface import Surface
-from ..world.placement import upright_bases
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import Assets, Level
+from engine_runtime.level.models import Box
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats
+from engine_runtime.surface import Surface
+from engine_runtime.world.placement import upright_bases
+
 from .mesh_file import TriangleMesh, joined_meshes, read_mesh
 
 _LARGEST = 1e9

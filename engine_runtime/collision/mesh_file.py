@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..records import Floats
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats
+
 from .bounds_tree import BoundsTree
 
 SUFFIX = ".tris"

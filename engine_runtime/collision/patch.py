@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import Floats, Point3
+from engine_runtime.records import Floats, Point3
 
 _NEXT, _LAST = np.array((1, 2, 0)), np.array((2, 0, 1))
 _BELOW_AND_ABOVE = np.array((-1.0, 1.0))[:, None, None]

@@ -7,7 +7,8 @@ from itertools import product
 
 import numpy as np
 
-from ..records import Floats, Point3
+from engine_runtime.records import Floats, Point3
+
 from .groups import SolidGroup
 from .patch import face_normals
 from .solids import HEIGHT, RADIUS, RayHit, Solids

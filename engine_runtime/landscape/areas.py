@@ -2,7 +2,7 @@
 
 from dataclasses import fields, replace
 
-from ..level.environment import (
+from engine_runtime.level.environment import (
     BiomeBand,
     Bounds,
     CircleRegion,
@@ -13,6 +13,7 @@ from ..level.environment import (
     Region,
     Terrain,
 )
+
 from .importing import area_from, flattened, is_close, source_of, terrain_settings
 from .plan import LINE_TOLERANCE, Area, TerrainSettings, ground_lines
 from .splines import as_tuples

@@ -7,14 +7,15 @@ from itertools import groupby
 
 import numpy as np
 
-from ..colour import hex_to_linear
-from ..level.models import Box
-from ..records import Floats, Point3
-from ..surface import Surface
-from ..world.ground import Ground
-from ..world.polyline import arc_lengths, points_at, sideways, subdivided
-from ..world.polyline_set import PolylineSet
-from ..world.ribbons import dashes
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.level.models import Box
+from engine_runtime.records import Floats, Point3
+from engine_runtime.surface import Surface
+from engine_runtime.world.ground import Ground
+from engine_runtime.world.polyline import arc_lengths, points_at, sideways, subdivided
+from engine_runtime.world.polyline_set import PolylineSet
+from engine_runtime.world.ribbons import dashes
+
 from .plan import Course, RoadSettings
 from .splines import as_tuples
 

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..level.environment import PathProfile
-from ..records import Floats
-from ..world.batches import in_batches
-from ..world.grid import Grid
-from ..world.polyline import arc_lengths, points_at, sideways
-from ..world.profiles import HeightField
-from ..world.stages import sculpt_offsets
+from engine_runtime.level.environment import PathProfile
+from engine_runtime.records import Floats
+from engine_runtime.world.batches import in_batches
+from engine_runtime.world.grid import Grid
+from engine_runtime.world.polyline import arc_lengths, points_at, sideways
+from engine_runtime.world.profiles import HeightField
+from engine_runtime.world.stages import sculpt_offsets
+
 from .compiler import Landscape
 from .courses import centre_line, within_limits
 from .plan import Course

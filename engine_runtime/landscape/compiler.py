@@ -7,7 +7,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..level.environment import (
+from engine_runtime.level.environment import (
     Clearing,
     Environment,
     FlattenPad,
@@ -16,11 +16,12 @@ from ..level.environment import (
     River,
     Terrain,
 )
-from ..world.batches import in_batches
-from ..world.changes import Rect
-from ..world.ground import Ground
-from ..world.noise import Fractal
-from ..world.profiles import WantedProfile
+from engine_runtime.world.batches import in_batches
+from engine_runtime.world.changes import Rect
+from engine_runtime.world.ground import Ground
+from engine_runtime.world.noise import Fractal
+from engine_runtime.world.profiles import WantedProfile
+
 from .areas import AreaRecord, compile_area
 from .bridges import Bridge, span_bridge
 from .courses import Site, Works, compile_course

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..level.environment import (
+from engine_runtime.level.environment import (
     FixedHeight,
     GradedHeight,
     PathProfile,
@@ -15,10 +15,11 @@ from ..level.environment import (
     Road,
     Sidewalk,
 )
-from ..records import Floats, Point2
-from ..world.polyline import arc_lengths, stretch, subdivided
-from ..world.polyline_set import PolylineSet
-from ..world.profiles import HeightField, WantedProfile
+from engine_runtime.records import Floats, Point2
+from engine_runtime.world.polyline import arc_lengths, stretch, subdivided
+from engine_runtime.world.polyline_set import PolylineSet
+from engine_runtime.world.profiles import HeightField, WantedProfile
+
 from .importing import flattened, imported_course, is_close, source_of
 from .plan import Course, RoadSettings
 from .splines import as_tuples

@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ..level import Level
-from ..level.environment import (
+from engine_runtime.level import Level
+from engine_runtime.level.environment import (
     BiomeBand,
     CircleRegion,
     Clearing,
@@ -28,12 +28,13 @@ from ..level.environment import (
     Road,
     Terrain,
 )
-from ..records import Point2, Record, decode, encode
-from ..records.text import parse_json
-from ..world.grid import Grid
-from ..world.ground import Ground
-from ..world.palette import falloff_of, style_colours
-from ..world.profiles import section
+from engine_runtime.records import Point2, Record, decode, encode
+from engine_runtime.records.text import parse_json
+from engine_runtime.world.grid import Grid
+from engine_runtime.world.ground import Ground
+from engine_runtime.world.palette import falloff_of, style_colours
+from engine_runtime.world.profiles import section
+
 from .plan import Area, AreaSettings, Band, Course, Plan, RoadSettings, TerrainSettings
 from .splines import Spline, as_tuples, poly_spline
 

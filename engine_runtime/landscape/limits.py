@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..errors import InputError
-from ..level.environment import Environment
-from ..level.level import Level
-from ..level.limits import MAX_FEATURES, MAX_SIDE, check_ground
-from ..records import encode
-from ..world.polyline import arc_lengths
+from engine_runtime.errors import InputError
+from engine_runtime.level.environment import Environment
+from engine_runtime.level.level import Level
+from engine_runtime.level.limits import MAX_FEATURES, MAX_SIDE, check_ground
+from engine_runtime.records import encode
+from engine_runtime.world.polyline import arc_lengths
+
 from .plan import Course, Plan
 from .splines import Spline
 

@@ -5,11 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..level.environment import CircleRegion, Clearing, FlattenPad, RectRegion
-from ..records import Floats
-from ..world.palette import falloff_of
-from ..world.polyline import subdivided
-from ..world.ribbons import ribbon_edges
+from engine_runtime.level.environment import CircleRegion, Clearing, FlattenPad, RectRegion
+from engine_runtime.records import Floats
+from engine_runtime.world.palette import falloff_of
+from engine_runtime.world.polyline import subdivided
+from engine_runtime.world.ribbons import ribbon_edges
+
 from .areas import AreaRecord
 
 _STEP = 2.0

@@ -4,8 +4,9 @@ from dataclasses import field
 from functools import cached_property
 from typing import Literal
 
-from ..level.environment import Colors, Material, Sculpt, Terrain
-from ..records import Colour, Floats, Json, Point2, Point3, Record
+from engine_runtime.level.environment import Colors, Material, Sculpt, Terrain
+from engine_runtime.records import Colour, Floats, Json, Point2, Point3, Record
+
 from .splines import Spline, polyline
 
 type HeightMode = Literal["GROUND", "FIXED", "GRADE", "CURVE", "DOWNHILL"]

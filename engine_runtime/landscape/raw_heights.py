@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
 
 SAMPLES = {".r16": "u2", ".r32": "f4", ".hgt": "i2", ".raw": ""}  # By suffix, as NumPy names them.
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import Floats
-from ..world.grid import Grid
-from ..world.stages import bilinear
+from engine_runtime.records import Floats
+from engine_runtime.world.grid import Grid
+from engine_runtime.world.stages import bilinear
 
 _CANDIDATES_AT_ONCE = 1_000_000
 _APART = 0.1  # Sheets nearer than this are one.

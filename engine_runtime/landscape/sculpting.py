@@ -5,12 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..level.environment import Environment, Sculpt, SculptBounds, Terrain
-from ..records import Floats
-from ..world.batches import in_batches
-from ..world.changes import EVERYWHERE, Rect, ground_changes, marked_rect, windows
-from ..world.grid import Grid, smallest_cell
-from ..world.stages import Stages, sculpt_offsets
+from engine_runtime.level.environment import Environment, Sculpt, SculptBounds, Terrain
+from engine_runtime.records import Floats
+from engine_runtime.world.batches import in_batches
+from engine_runtime.world.changes import EVERYWHERE, Rect, ground_changes, marked_rect, windows
+from engine_runtime.world.grid import Grid, smallest_cell
+from engine_runtime.world.stages import Stages, sculpt_offsets
+
 from .plan import Plan
 
 _BLOCK = 32  # A sculpt's bounds move in steps of this many cells, so they seldom move.

@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
-from ..records import Floats, Point3, Record
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats, Point3, Record
 
 type HandleType = Literal["FREE", "VECTOR", "ALIGNED", "AUTO"]
 type Evaluate = Callable[[np.typing.NDArray[np.intp], Floats], Floats]  # From a span and its t.

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Protocol
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
 
 # A colon, control characters and halves of characters. Spaces and joiners of any script are fine.
 _FORBIDDEN = re.compile(r"[:\x00-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -3,8 +3,8 @@
 from dataclasses import field
 from typing import Literal
 
-from ..errors import InputError
-from ..records import Point3, Record
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point3, Record
 
 FULL_RANGE_HZ = 22050.0
 ANY_MATERIAL = "*"

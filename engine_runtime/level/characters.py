@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import InputError
-from ..records import Floats, Json, Point3, Record
-from ..records.checks import require_range, require_unique
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats, Json, Point3, Record
+from engine_runtime.records.checks import require_range, require_unique
+
 from .needs import FARTHEST, Choosing, Day, Mind, MoodTier, Place, Stop, require_near
 
 MAX_CHARACTERS = 10_000

@@ -2,8 +2,9 @@
 
 from dataclasses import field
 
-from ..errors import InputError
-from ..records import Point3, Record
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point3, Record
+
 from .models import Box
 from .placements import Placements
 

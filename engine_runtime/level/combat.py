@@ -4,9 +4,9 @@ import math
 from dataclasses import field
 from typing import Literal
 
-from ..errors import InputError
-from ..records import Json, Record
-from ..records.checks import require_range, require_unique
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Record
+from engine_runtime.records.checks import require_range, require_unique
 
 type Reason = Literal["player_kill", "environment", "self"]
 

@@ -3,7 +3,8 @@
 from dataclasses import field
 from typing import Literal
 
-from ..records import Json, Point3, Record
+from engine_runtime.records import Json, Point3, Record
+
 from .environment import Sculpt
 
 

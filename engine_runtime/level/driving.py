@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from ..errors import InputError
-from ..records import Point2, Record
-from ..records.checks import require_range
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point2, Record
+from engine_runtime.records.checks import require_range
 
 
 class Overrides(Record):

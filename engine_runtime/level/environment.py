@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..records import Colour, Floats, Json, Point2, Point3, Record
+from engine_runtime.errors import InputError
+from engine_runtime.records import Colour, Floats, Json, Point2, Point3, Record
 
 type Material = Literal["grass", "sand", "snow", "rock", "ash", "highland", "slate"]
 

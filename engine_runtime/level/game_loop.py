@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from ..errors import InputError
-from ..records import Point3, Record
-from ..records.checks import require_in_world, require_range, require_unique
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point3, Record
+from engine_runtime.records.checks import require_in_world, require_range, require_unique
+
 from .combat import CooldownGroup, DamageTable, Defence, HitZone, HitZones, OnDeath, Slot
 from .shots import Body, Damage, ShotSpec
 

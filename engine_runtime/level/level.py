@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from ..errors import InputError, Problem
-from ..records import Json, Record
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.records import Json, Record
+
 from .assets import Assets
 from .audio import Audio
 from .budgets import Budgets

@@ -1,6 +1,6 @@
 """The sun and the sky."""
 
-from ..records import Colour, Point3, Record
+from engine_runtime.records import Colour, Point3, Record
 
 
 class Sun(Record):

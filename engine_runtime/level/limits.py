@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..records import Record
-from ..world.grid import Grid
-from ..world.palette import reach_of
-from ..world.profiles import section
+from engine_runtime.errors import InputError
+from engine_runtime.records import Record
+from engine_runtime.world.grid import Grid
+from engine_runtime.world.palette import reach_of
+from engine_runtime.world.profiles import section
+
 from .environment import MAX_GRID_NODES, Line, Terrain
 from .level import Level
 

@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from ..records import Point3, Record
+from engine_runtime.records import Point3, Record
+
 from .environment import Bounds
 
 

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
-from ..records import Point3, Record
-from ..records.checks import require_positive, require_range, require_unique
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point3, Record
+from engine_runtime.records.checks import require_positive, require_range, require_unique
 
 FARTHEST = 1e6
 # Two options need no place: keeping to one's schedule, and strolling round where one started.

@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..records import Floats, Json, Point3, Record, Table, decode
-from ..records.codec import wrong_value
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats, Json, Point3, Record, Table, decode
+from engine_runtime.records.codec import wrong_value
 
 _IDENTITY = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 

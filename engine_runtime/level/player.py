@@ -2,9 +2,9 @@
 
 import math
 
-from ..errors import InputError
-from ..records import Record
-from ..records.base import stored_fields
+from engine_runtime.errors import InputError
+from engine_runtime.records import Record
+from engine_runtime.records.base import stored_fields
 
 LARGEST = 1000.0
 

@@ -3,9 +3,9 @@
 import math
 from itertools import pairwise
 
-from ..errors import InputError
-from ..records import Point3, Record
-from ..records.checks import require_in_world, require_range
+from engine_runtime.errors import InputError
+from engine_runtime.records import Point3, Record
+from engine_runtime.records.checks import require_in_world, require_range
 
 LONGEST_ROUTE = 100_000.0
 

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ..errors import InputError
-from ..records import Json, Record, decode, encode
-from ..records.base import stored_fields
-from ..records.codec import wrong_value
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Record, decode, encode
+from engine_runtime.records.base import stored_fields
+from engine_runtime.records.codec import wrong_value
+
 from .document import Annotation, DocumentPath, Marker, SceneDocument, Volume
 
 FILE_NAME = "editor.scene.json"

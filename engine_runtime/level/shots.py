@@ -3,8 +3,8 @@
 import math
 from typing import Literal
 
-from ..records import Json, Record
-from ..records.checks import require_positive, require_range
+from engine_runtime.records import Json, Record
+from engine_runtime.records.checks import require_positive, require_range
 
 
 class Damage(Record):

@@ -3,11 +3,12 @@
 import dataclasses
 from pathlib import Path
 
-from ..errors import InputError
-from ..records import Json, decode, encode
-from ..records.schema import json_schema
-from ..records.text import format_json, read_json
-from ..world.scatter.masks import document_clearings
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, decode, encode
+from engine_runtime.records.schema import json_schema
+from engine_runtime.records.text import format_json, read_json
+from engine_runtime.world.scatter.masks import document_clearings
+
 from .assets import FolderAssets
 from .environment import Environment
 from .level import Level, LoadedLevel

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..records import Record
-from ..records.walk import Keys, nesting_fields, records_in
+from engine_runtime.records import Record
+from engine_runtime.records.walk import Keys, nesting_fields, records_in
 
 
 def urls_in(level: Record) -> dict[str, Keys]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, Problem
-from ..records import Record
-from ..records.base import stored_fields
-from ..records.walk import Keys, json_path, records_in
-from ..world.instances import catalog_id
-from ..world.variants import switch_distances
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.records import Record
+from engine_runtime.records.base import stored_fields
+from engine_runtime.records.walk import Keys, json_path, records_in
+from engine_runtime.world.instances import catalog_id
+from engine_runtime.world.variants import switch_distances
+
 from .level import Level, source_id
 from .placements import Placements
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..records import Point3
-from ..world.attribution import Attribution, Drawn, Node, attribute_triangles
-from ..world.detail import Detail
-from ..world.parts import Kind
+from engine_runtime.records import Point3
+from engine_runtime.world.attribution import Attribution, Drawn, Node, attribute_triangles
+from engine_runtime.world.detail import Detail
+from engine_runtime.world.parts import Kind
+
 from .state import State
 
 _APART = 20.0  # Metres between two places that are worth naming separately.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ..records import Point3
+from engine_runtime.records import Point3
 
 
 @dataclass(frozen=True)

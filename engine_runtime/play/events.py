@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..level.document import Volume
-from ..records import Point3
+from engine_runtime.level.document import Volume
+from engine_runtime.records import Point3
 
 type Footing = Literal["ground", "road", "prop", "water"]
 

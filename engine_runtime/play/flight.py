@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from ..errors import InputError
-from ..records import Json, Point3, Record, decode
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Point3, Record, decode
+
 from .camera import Camera
 from .system import Action, Command, HudLine, Phase, System
 from .walk import intent

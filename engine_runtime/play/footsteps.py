@@ -2,7 +2,8 @@
 
 import math
 
-from ..records import Json, Point2, Record, decode, encode
+from engine_runtime.records import Json, Point2, Record, decode, encode
+
 from .events import Footing, Footstep
 from .state import State
 from .system import Phase, System

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Collection, Iterable, Sequence
 
-from ..javascript import round_half_up
-from ..level import LoadedLevel
-from ..records import Json
+from engine_runtime.javascript import round_half_up
+from engine_runtime.level import LoadedLevel
+from engine_runtime.records import Json
+
 from .actions import PLAYER_ACTIONS, Bindings, runs_command
 from .readings import player_readings
 from .runner import TICK_SECONDS

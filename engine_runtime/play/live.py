@@ -5,8 +5,9 @@ import time
 from collections import deque
 from dataclasses import replace
 
-from ..collision.meshes import MeshSolids
-from ..records import Json
+from engine_runtime.collision.meshes import MeshSolids
+from engine_runtime.records import Json
+
 from .camera import Camera
 from .flight import flown
 from .game import Game

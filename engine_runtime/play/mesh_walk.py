@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ..collision.box_rules import Aabb, highest_top, limit_step
-from ..collision.capsule import LONGEST_STEP, Capsule, Stance, Underfoot
-from ..collision.meshes import MeshSolids
-from ..collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
-from ..level.player import Movement, Player
-from ..records import Point2
+from engine_runtime.collision.box_rules import Aabb, highest_top, limit_step
+from engine_runtime.collision.capsule import LONGEST_STEP, Capsule, Stance, Underfoot
+from engine_runtime.collision.meshes import MeshSolids
+from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
+from engine_runtime.level.player import Movement, Player
+from engine_runtime.records import Point2
+
 from .walk import BoxesNear, Walker, face_course, obey_slopes, steer, take_off
 
 _MOST_STEPS = 200  # In one tick.

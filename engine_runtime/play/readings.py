@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ..javascript import round_half_up
+from engine_runtime.javascript import round_half_up
+
 from .state import State
 from .system import Reading, Value
 

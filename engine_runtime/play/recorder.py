@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from ..records import Json
+from engine_runtime.records import Json
+
 from .game import Game
 from .replay import begin_step
 from .runner import TICKS_PER_SECOND

@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..records import Json
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json
+
 from .game import Game
 from .script import Expectation, Script, Step
 from .slips import likely_slips

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..javascript import is_finite
+from engine_runtime.javascript import is_finite
 
 TICKS_PER_SECOND = 60
 TICK_SECONDS = 1 / TICKS_PER_SECOND

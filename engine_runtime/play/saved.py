@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, get_type_hints
 
-from ..errors import InputError
-from ..records import Json, decode, encode
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, decode, encode
 
 _hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 

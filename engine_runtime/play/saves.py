@@ -3,11 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import refuse_other_kind, replace_file
-from ..level import LoadedLevel
-from ..records import Json, decode, encode
-from ..records.text import format_json, read_json
+from engine_runtime.errors import InputError
+from engine_runtime.files import refuse_other_kind, replace_file
+from engine_runtime.level import LoadedLevel
+from engine_runtime.records import Json, decode, encode
+from engine_runtime.records.text import format_json, read_json
+
 from .game import Game
 from .script import Script
 from .snapshot import Snapshot

@@ -8,10 +8,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from ..errors import InputError
-from ..javascript import is_name, is_number
-from ..records import Json, Record, decode
-from ..records.text import read_json
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import is_name, is_number
+from engine_runtime.records import Json, Record, decode
+from engine_runtime.records.text import read_json
+
 from .runner import TICK_SECONDS
 from .system import Value
 

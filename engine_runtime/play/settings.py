@@ -6,9 +6,9 @@ import math
 import re
 from typing import Any
 
-from ..errors import InputError
-from ..javascript import number_text, trim
-from ..records import Json
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import number_text, trim
+from engine_runtime.records import Json
 
 _DECIMAL = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _PREFIXED = re.compile(r"0[xX][0-9a-fA-F]+|0[oO][0-7]+|0[bB][01]+")

@@ -1,8 +1,8 @@
 """How big the models of cars, pickups and targets are. Each stands on the middle of its base."""
 
-from ..level import Level
-from ..records import Point3
-from ..world.placement import model_matrix
+from engine_runtime.level import Level
+from engine_runtime.records import Point3
+from engine_runtime.world.placement import model_matrix
 
 
 def model_size(level: Level, model_id: str | None) -> Point3 | None:

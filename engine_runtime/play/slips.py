@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterator
 
-from ..errors import Problem
-from ..records import Record
-from ..records.base import stored_fields
+from engine_runtime.errors import Problem
+from engine_runtime.records import Record
+from engine_runtime.records.base import stored_fields
+
 from .game import Game
 from .script import Script
 from .walk import MOVES

@@ -5,9 +5,10 @@ import dataclasses
 from collections.abc import Sequence
 from dataclasses import field
 
-from ..errors import InputError
-from ..records import Json, Point2, Point3, Record, decode, encode
-from ..world.world import Start
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Point2, Point3, Record, decode, encode
+from engine_runtime.world.world import Start
+
 from .camera import Camera
 from .state import State
 from .system import System

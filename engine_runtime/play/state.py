@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from ..collision.box_rules import Aabb
-from ..collision.boxes import BoxSolids
-from ..collision.meshes import MeshSolids
-from ..collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
-from ..errors import Problem
-from ..javascript import is_finite, is_name
-from ..level import LoadedLevel
-from ..records import Json, Point3
-from ..rng import Rng
-from ..world.instances import missing_models
-from ..world.world import World
+from engine_runtime.collision.box_rules import Aabb
+from engine_runtime.collision.boxes import BoxSolids
+from engine_runtime.collision.meshes import MeshSolids
+from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
+from engine_runtime.errors import Problem
+from engine_runtime.javascript import is_finite, is_name
+from engine_runtime.level import LoadedLevel
+from engine_runtime.records import Json, Point3
+from engine_runtime.rng import Rng
+from engine_runtime.world.instances import missing_models
+from engine_runtime.world.world import World
+
 from .camera import Camera
 from .mesh_walk import MeshWalkController
 from .timeline import Timeline

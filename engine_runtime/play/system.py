@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import ClassVar
 
-from ..records import Json, Point3
+from engine_runtime.records import Json, Point3
+
 from .state import State
 
 # Takes the command's input (None from a key), and gives None or the reason for refusing.

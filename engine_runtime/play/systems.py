@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from ..audio.system import start_audio
+from engine_runtime.audio.system import start_audio
+
 from .characters.system import start_characters
 from .flight import Flight
 from .footsteps import Footsteps

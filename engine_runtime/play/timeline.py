@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..javascript import is_number, number_text
-from ..records import Json
-from ..rng import fnv
+from engine_runtime.javascript import is_number, number_text
+from engine_runtime.records import Json
+from engine_runtime.rng import fnv
 
 MAX_EVENTS = 1000
 

@@ -6,9 +6,10 @@ from dataclasses import field
 
 import numpy as np
 
-from ..collision.solids import HEIGHT
-from ..level.document import Volume
-from ..records import Json, Point3, Record, decode, encode
+from engine_runtime.collision.solids import HEIGHT
+from engine_runtime.level.document import Volume
+from engine_runtime.records import Json, Point3, Record, decode, encode
+
 from .events import VolumeEntered, VolumeLeft
 from .flight import Flight
 from .state import State

@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..collision.box_rules import Aabb, highest_top, limit_step
-from ..level.player import Movement, Player, SlopeSlide, Swim
-from ..records import Point3
+from engine_runtime.collision.box_rules import Aabb, highest_top, limit_step
+from engine_runtime.level.player import Movement, Player, SlopeSlide, Swim
+from engine_runtime.records import Point3
 
 MOVES = ("moveForward", "moveBack", "moveLeft", "moveRight")
 METRES_PER_SPEED_UNIT = 1.75

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable
 
-from ..errors import InputError
-from ..javascript import number_text
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import number_text
+
 from .base import Record, stored_fields
 
 WORLD_REACH = 1e6

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, TypeAliasType, Union, get_args, get_
 
 import numpy as np
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
+
 from .base import Floats, Json, Record, Table, stored_fields
 
 type _Decoder = Callable[[Json, str], Any]

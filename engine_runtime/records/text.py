@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import InputError
+from engine_runtime.errors import InputError
+
 from .base import Json
 
 MAX_BYTES = 128 * 2**20

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..javascript import round_half_up
+from engine_runtime.javascript import round_half_up
 
 _NAMED_ANCESTORS = 3
 

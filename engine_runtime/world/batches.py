@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..records import Floats
+from engine_runtime.records import Floats
+
 from .noise import is_grid
 
 _SIDE = 128

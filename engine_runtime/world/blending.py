@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..records import Floats
+from engine_runtime.records import Floats
 
 
 def sat(t: Floats) -> Floats:

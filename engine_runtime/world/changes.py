@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..level.environment import Environment, GradedHeight, PathProfile, Sculpt, Terrain
-from ..records import Floats
+from engine_runtime.level.environment import Environment, GradedHeight, PathProfile, Sculpt, Terrain
+from engine_runtime.records import Floats
+
 from .grid import Grid
 from .palette import reach_of
 from .paving import Strip

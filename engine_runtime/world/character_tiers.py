@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, fields
 from typing import Literal
 
-from ..javascript import is_finite
-from ..level.models import CharacterLod
+from engine_runtime.javascript import is_finite
+from engine_runtime.level.models import CharacterLod
 
 type Tier = Literal["full", "half", "quarter", "crowd"]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..records import Floats
+from engine_runtime.records import Floats
 
 
 class Split(NamedTuple):

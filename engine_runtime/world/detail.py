@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError, Problem
-from ..level import Level
-from ..level.level import source_id
-from ..level.models import Model
-from ..level.placements import Placements
-from ..records import Floats, Point3
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import Level
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Model
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats, Point3
+
 from .attribution import Drawn, Node
 from .placement import model_matrix
 from .scatter import scatter_paths

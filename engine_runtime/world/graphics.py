@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..records import Json, Record, decode, encode
+from engine_runtime.records import Json, Record, decode, encode
 
 
 class PostStages(Record):

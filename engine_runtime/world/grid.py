@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..javascript import round_half_up
-from ..level.environment import Bounds, Terrain
-from ..records import Floats
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import round_half_up
+from engine_runtime.level.environment import Bounds, Terrain
+from engine_runtime.records import Floats
 
 VERTEX_CEILING = 1_000_000  # The engine's, for a density given as a cell size.
 _DEFAULT_SEGMENTS = 96

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..level import Level
-from ..level.environment import Environment, Material, River, Terrain
-from ..records import Floats, Point3
+from engine_runtime.level import Level
+from engine_runtime.level.environment import Environment, Material, River, Terrain
+from engine_runtime.records import Floats, Point3
+
 from .batches import in_batches
 from .blending import length
 from .palette import Palette

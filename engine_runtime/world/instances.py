@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from ..errors import Problem
-from ..javascript import is_finite
-from ..level import Level
-from ..level.document import Marker, SceneDocument
-from ..level.level import source_id
-from ..level.placements import Placements
+from engine_runtime.errors import Problem
+from engine_runtime.javascript import is_finite
+from engine_runtime.level import Level
+from engine_runtime.level.document import Marker, SceneDocument
+from engine_runtime.level.level import source_id
+from engine_runtime.level.placements import Placements
+
 from .ground import Ground
 from .object_store import StoredObject
 from .placement import upright_bases

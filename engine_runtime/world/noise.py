@@ -12,9 +12,10 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..javascript import to_int32, to_uint32
-from ..records import Floats
-from ..rng import fnv
+from engine_runtime.javascript import to_int32, to_uint32
+from engine_runtime.records import Floats
+from engine_runtime.rng import fnv
+
 from .blending import ease, mix
 
 type Bits = NDArray[np.uint32]

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..errors import InputError
-from ..records import Json, Point3
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Point3
 
 type Rect = tuple[float, float, float, float]  # Least x, least z, greatest x, greatest z.
 type _Cell = tuple[int, int]

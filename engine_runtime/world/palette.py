@@ -6,7 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..level.environment import (
+from engine_runtime.level.environment import (
     BiomeBand,
     CircleRegion,
     Material,
@@ -15,7 +15,8 @@ from ..level.environment import (
     Region,
     Terrain,
 )
-from ..records import Floats
+from engine_runtime.records import Floats
+
 from .batches import flat, in_batches
 from .blending import ease, length, mix, ratio
 from .polyline import closest

@@ -10,9 +10,10 @@ from uuid import uuid4
 
 import numpy as np
 
-from ..level import Level
-from ..level.environment import Environment
-from ..surface import Surface
+from engine_runtime.level import Level
+from engine_runtime.level.environment import Environment
+from engine_runtime.surface import Surface
+
 from .changes import EVERYWHERE, Rect, ground_changes, strip_changes, windows
 from .grid import Grid
 from .ground import Ground

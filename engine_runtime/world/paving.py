@@ -6,10 +6,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..level import Level
-from ..level.document import DocumentPath
-from ..level.environment import Line, Road
-from ..records import Floats, Point2
+from engine_runtime.level import Level
+from engine_runtime.level.document import DocumentPath
+from engine_runtime.level.environment import Line, Road
+from engine_runtime.records import Floats, Point2
+
 from .polyline import subdivided
 from .ribbons import rounded_corners
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..level.models import Model
-from ..records import Floats, Point3
+from engine_runtime.level.models import Model
+from engine_runtime.records import Floats, Point3
 
 
 def model_matrix(model: Model, measured: tuple[Point3, Point3] | None = None) -> Floats:

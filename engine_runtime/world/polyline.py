@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..records import Floats, Point2
+from engine_runtime.records import Floats, Point2
+
 from .blending import length
 
 # A segment's index, its start, its extent, and the extent's squared length (never zero).

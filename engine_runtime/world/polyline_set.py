@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..records import Floats
+from engine_runtime.records import Floats
+
 from .blending import length, sat
 from .polyline import Segment, closest
 

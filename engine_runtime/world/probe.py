@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..level.environment import Sculpt
+from engine_runtime.level.environment import Sculpt
+
 from .noise import lattice
 from .polyline import closest
 from .polyline_set import Candidates, PolylineSet

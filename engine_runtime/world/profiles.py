@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..level.environment import FixedHeight, GradedHeight, PathProfile, Retaining
-from ..records import Floats
+from engine_runtime.level.environment import FixedHeight, GradedHeight, PathProfile, Retaining
+from engine_runtime.records import Floats
+
 from .blending import ease, mix, ratio, sat
 from .polyline_set import Hits, PolylineSet
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ..records import Floats, Point2
+from engine_runtime.records import Floats, Point2
+
 from .polyline import arc_lengths, points_at
 from .profiles import HeightField
 

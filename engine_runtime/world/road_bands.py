@@ -9,9 +9,10 @@ from functools import cache
 
 import numpy as np
 
-from ..colour import hex_to_linear
-from ..records import Floats
-from ..surface import Surface
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.records import Floats
+from engine_runtime.surface import Surface
+
 from .blending import sat
 from .clipping import split
 from .paving import Strip

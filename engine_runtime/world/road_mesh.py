@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..colour import hex_to_linear
-from ..records import Floats
-from ..surface import Surface
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.records import Floats
+from engine_runtime.surface import Surface
+
 from .batches import flat
 from .grid import Grid, cell_triangles, on_triangles
 from .ground import Ground

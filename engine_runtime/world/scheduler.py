@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ..level.characters import Band
-from ..rng import roll
+from engine_runtime.level.characters import Band
+from engine_runtime.rng import roll
 
 MAX_PENDING_SECONDS = 60.0
 

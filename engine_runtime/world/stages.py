@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..level.environment import Environment, Sculpt, Terrain
-from ..records import Floats
+from engine_runtime.level.environment import Environment, Sculpt, Terrain
+from engine_runtime.records import Floats
+
 from .batches import flat
 from .blending import ease, mix, ratio, sat
 from .noise import Fractal, noise_seed

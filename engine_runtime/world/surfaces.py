@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..level import Level
-from ..surface import Surface
+from engine_runtime.level import Level
+from engine_runtime.surface import Surface
+
 from .ground import Ground
 from .parts import Kind, Part, PartBuilder, PartKey
 from .terrain_mesh import TerrainMesh

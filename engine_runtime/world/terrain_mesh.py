@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..colour import srgb_to_linear
-from ..level.environment import Terrain
-from ..records import Floats
-from ..surface import Surface
+from engine_runtime.colour import srgb_to_linear
+from engine_runtime.level.environment import Terrain
+from engine_runtime.records import Floats
+from engine_runtime.surface import Surface
+
 from .batches import in_batches
 from .blending import length, mix, sat
 from .grid import Grid, cell_triangles, on_triangles

@@ -6,9 +6,10 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
-from ..level.models import Variants
-from ..records import Floats
+from engine_runtime.errors import InputError
+from engine_runtime.level.models import Variants
+from engine_runtime.records import Floats
+
 from .bands import band_indices
 
 UNSEEN = -1

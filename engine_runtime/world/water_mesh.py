@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..colour import hex_to_linear
-from ..level.environment import Environment, River
-from ..records import Floats
-from ..surface import Surface
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.level.environment import Environment, River
+from engine_runtime.records import Floats
+from engine_runtime.surface import Surface
+
 from .grid import cell_triangles
 from .ribbons import ribbon
 

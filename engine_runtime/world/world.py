@@ -5,17 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..collision.boxes import BoxSolids
-from ..collision.groups import SolidGroup, solid_groups, surface_group
-from ..collision.meshes import MeshSolids
-from ..collision.solids import HEIGHT, Solids
-from ..collision.standing import Standing
-from ..errors import Problem
-from ..level import Assets, Level
-from ..level.environment import Environment, Terrain
-from ..level.lighting import AFTERNOON, Lighting
-from ..level.placements import Placements
-from ..records import Point3
+from engine_runtime.collision.boxes import BoxSolids
+from engine_runtime.collision.groups import SolidGroup, solid_groups, surface_group
+from engine_runtime.collision.meshes import MeshSolids
+from engine_runtime.collision.solids import HEIGHT, Solids
+from engine_runtime.collision.standing import Standing
+from engine_runtime.errors import Problem
+from engine_runtime.level import Assets, Level
+from engine_runtime.level.environment import Environment, Terrain
+from engine_runtime.level.lighting import AFTERNOON, Lighting
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Point3
+
 from .ground import Ground
 from .instances import all_instances
 from .parts import Kind

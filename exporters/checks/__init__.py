@@ -10,11 +10,11 @@ from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.play.loop.problems import loop_problems
 from engine_runtime.play.traffic.problems import traffic_problems
 from engine_runtime.world.instances import missing_models, undrawn_scatter
+from exporters.options import Tools
+from exporters.survey import Survey
+from exporters.target import Target
+from exporters.targets import GLTF
 
-from ..options import Tools
-from ..survey import Survey
-from ..target import Target
-from ..targets import GLTF
 from .budgets import budget_problems
 from .files import file_problems
 from .spawn import floorless_problems, spawn_problems

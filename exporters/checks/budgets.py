@@ -11,10 +11,10 @@ from engine_runtime.level.validation import placed_example
 from engine_runtime.play.walk import EYE_HEIGHT
 from engine_runtime.records import Floats
 from engine_runtime.world.variants import switch_distances
+from exporters.assets import gather_assets
+from exporters.bundle import Bundle
+from exporters.survey import Survey
 
-from ..assets import gather_assets
-from ..bundle import Bundle
-from ..survey import Survey
 from .image_size import image_size
 
 VIEWPOINTS_ACROSS = 12

@@ -7,9 +7,8 @@ from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
 from engine_runtime.level.validation import error_at
-
-from ..assets import folder_for
-from ..survey import Survey
+from exporters.assets import folder_for
+from exporters.survey import Survey
 
 
 def file_problems(survey: Survey, unmade: Container[str]) -> Iterator[Problem]:

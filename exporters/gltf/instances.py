@@ -11,10 +11,10 @@ from engine_runtime.level.models import Model
 from engine_runtime.records import Floats, Point3
 from engine_runtime.world.placement import model_matrix, world_matrices
 from engine_runtime.world.variants import switch_distances
+from exporters.models import blaming
+from exporters.options import GltfOptions
+from exporters.survey import Survey
 
-from ..models import blaming
-from ..options import GltfOptions
-from ..survey import Survey
 from .flatten import flattened
 from .transforms import Transforms
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from engine_runtime.surface import Surface
 from engine_runtime.world.parts import Kind
+from exporters.survey import Survey
 
-from ..survey import Survey
 from .surfaces import surfaces_glb
 
 TERRAIN, ROADS, WATER = (Kind.TERRAIN,), (Kind.ROADS, Kind.MARKINGS), (Kind.WATER, Kind.RIVER)

@@ -4,8 +4,7 @@ import json
 
 from bake.gltf import Document, Json
 from bake.gltf.references import references
-
-from ..bundle import digest_of
+from exporters.bundle import digest_of
 
 
 def share_equal_materials(document: Document) -> None:

@@ -1,6 +1,7 @@
 """The Godot 4 target: a scene that opens and can be walked."""
 
-from ..target import Target
+from exporters.target import Target
+
 from .files import add_files
 from .problems import problems
 

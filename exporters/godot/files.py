@@ -1,9 +1,9 @@
 """level.tscn, and the project file that lets the folder open by itself."""
 
 from engine_runtime.level import Level
+from exporters.bundle import Bundle
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..survey import Survey
 from .annotations import add_markers, add_routes, add_volumes
 from .instances import add_instances
 from .landscape import add_landscape, add_lighting

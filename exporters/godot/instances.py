@@ -13,10 +13,10 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
 from engine_runtime.world.scatter import scatter_paths
+from exporters.bundle import Bundle
+from exporters.reshaping import NODE_NAME, add_reshaped, reshaped
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..reshaping import NODE_NAME, add_reshaped, reshaped
-from ..survey import Survey
 from .scripted import ASSET_FOLDER, script
 from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform, value_text
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 
 from engine_runtime.level.lighting import Lighting
+from exporters.bundle import Bundle
+from exporters.gltf.annotations import light_basis
+from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..gltf.annotations import light_basis
-from ..gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
-from ..survey import Survey
 from .scripted import ASSET_FOLDER
 from .text_scene import ROOT, TextScene, colour, transform
 

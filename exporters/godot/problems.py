@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from engine_runtime.errors import Problem
+from exporters.game_code import game_code_problems
+from exporters.survey import Survey
 
-from ..game_code import game_code_problems
-from ..survey import Survey
 from .scripted import is_playable
 
 

@@ -6,9 +6,9 @@ from pathlib import PurePosixPath
 from engine_runtime.level import Level
 from engine_runtime.level.audio import Audio, Bus, SphereShape
 from engine_runtime.world.placement import upright_bases
+from exporters.bundle import Bundle
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..survey import Survey
 from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform
 
 ASSET_FOLDER = "godot"

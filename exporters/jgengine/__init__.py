@@ -1,6 +1,7 @@
 """The jgengine target: its scene document, the values its game config takes, and a module."""
 
-from ..target import Target
+from exporters.target import Target
+
 from .files import add_files
 from .problems import problems
 from .solids import with_boxes

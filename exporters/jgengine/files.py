@@ -9,10 +9,10 @@ from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.instances import catalog_id
+from exporters.bundle import Bundle
+from exporters.gltf.landscape import WATER, landscape_glb
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..gltf.landscape import WATER, landscape_glb
-from ..survey import Survey
 from .ground import own_markers, sunken
 from .problems import has_water, scatter_items
 from .props import compile_props

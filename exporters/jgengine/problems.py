@@ -10,9 +10,9 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
 from engine_runtime.world.placement import model_matrix
 from engine_runtime.world.scatter import ScatterSettings, scatter_paths
+from exporters.game_code import game_code_problems
+from exporters.survey import Survey
 
-from ..game_code import game_code_problems
-from ..survey import Survey
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems
 

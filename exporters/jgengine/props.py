@@ -12,10 +12,10 @@ from engine_runtime.level.urls import with_urls
 from engine_runtime.rng import fnv
 from engine_runtime.world.ground import Ground
 from engine_runtime.world.placement import model_matrix
+from exporters.bundle import Bundle
+from exporters.reshaping import add_reshaped, reshaped
+from exporters.survey import Survey
 
-from ..bundle import Bundle
-from ..reshaping import add_reshaped, reshaped
-from ..survey import Survey
 from .shapes import Shape, fit_placements
 
 

@@ -14,8 +14,7 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.validation import level_problems
 from engine_runtime.world.scatter import scatter_paths
 from engine_runtime.world.world import World
-
-from ..target import with_fitted
+from exporters.target import with_fitted
 
 # How many are looked at for low ceilings: an object's instances, and an instance's widest boxes.
 _MOST_INSTANCES, _MOST_BOXES = 20, 300

@@ -6,10 +6,9 @@ import click
 
 from exporters.checks import tally
 from exporters.targets import TARGETS
-
-from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..exchange import check_source
-from ..problems import problem_documents, problem_lines
+from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
+from fieldwalk.exchange import check_source
+from fieldwalk.problems import problem_documents, problem_lines
 
 
 @click.command("check")

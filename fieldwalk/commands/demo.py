@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..demonstration import run_demo
-from ..problems import problem_documents, problem_lines
+from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
+from fieldwalk.demonstration import run_demo
+from fieldwalk.problems import problem_documents, problem_lines
 
 
 @click.command("demo")

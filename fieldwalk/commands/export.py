@@ -8,10 +8,9 @@ import click
 from exporters.export import ExportRefused
 from exporters.options import TERRAIN_ERROR, GltfOptions
 from exporters.targets import TARGETS
-
-from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..exchange import export_source
-from ..problems import problem_documents, problem_lines
+from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
+from fieldwalk.exchange import export_source
+from fieldwalk.problems import problem_documents, problem_lines
 
 
 @click.command("export")

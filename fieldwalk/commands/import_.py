@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ..console import Outcome, progress_bar, reports_outcome
-from ..exchange import import_source
-from ..problems import problem_documents, problem_lines
+from fieldwalk.console import Outcome, progress_bar, reports_outcome
+from fieldwalk.exchange import import_source
+from fieldwalk.problems import problem_documents, problem_lines
 
 
 @click.command("import")

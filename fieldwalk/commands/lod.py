@@ -12,10 +12,9 @@ from bake import BakeError, Job, Options, Report, Target
 from bake.batch import Result, bake_all, find_jobs
 from bake.options import BEST_UP_TO_TRIANGLES
 from engine_runtime.errors import InputError
-
-from ..codecs import installed_codecs
-from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..executors import dask_cluster, local_pool, tune_process
+from fieldwalk.codecs import installed_codecs
+from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
+from fieldwalk.executors import dask_cluster, local_pool, tune_process
 
 _DEFAULT = Options()
 

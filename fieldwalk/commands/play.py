@@ -12,9 +12,8 @@ from engine_runtime.play.budget import Place
 from engine_runtime.play.timeline import Row
 from engine_runtime.world.graphics import DEFAULT_QUALITY, TIERS
 from exporters.targets import TARGETS
-
-from ..console import Exit, Outcome, progress_bar, reports_outcome
-from ..playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
+from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
+from fieldwalk.playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
 
 _PATH = click.Path(path_type=Path)
 _PLACES = 3

@@ -4,8 +4,7 @@ import click
 
 from engine_runtime.level.storage import level_schema
 from engine_runtime.records.text import format_json
-
-from ..console import Outcome, reports_outcome
+from fieldwalk.console import Outcome, reports_outcome
 
 
 @click.command("schema")

@@ -3,13 +3,14 @@ import shutil
 import pytest
 
 from tests.support.outside import ROOT
-from tools.build import CORE_PACKAGES, build_extension
+from tools.build import build_extension
+from tools.nesting import NESTED_PACKAGES
 
 pytestmark = pytest.mark.window
 
 
 def test_hazard_27_a_newer_zip_replaces_the_old_code(in_blender, job, tmp_path):
-    for package in (*CORE_PACKAGES, "blender_addon"):
+    for package in (*NESTED_PACKAGES, "blender_addon"):
         shutil.copytree(ROOT / package, tmp_path / package)
     for module in ("engine_runtime/rng.py", "blender_addon/core/ids.py"):
         with (tmp_path / module).open("a", encoding="utf-8") as file:

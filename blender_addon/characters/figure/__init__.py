@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import bpy
 
-from ...core.space import Space
-from ..actions import stash
+from blender_addon.characters.actions import stash
+from blender_addon.core.space import Space
+
 from .body import make_armature, make_mesh
 from .motions import FOOTFALLS, ONE_SHOTS, RUN_SPEED, WALK_SPEED, figure_actions
 

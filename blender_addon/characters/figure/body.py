@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from blender_addon.core.columns import set_column
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Point3
-
-from ...core.columns import set_column
 
 HIP, KNEE, ANKLE = 0.88, 0.48, 0.08  # Heights.
 _SHOULDER, _ELBOW, _WRIST = 1.35, 1.10, 0.87

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import bpy
 from mathutils import Euler, Vector
 
+from blender_addon.core.columns import set_column
 from engine_runtime.records import Point3
 
-from ...core.columns import set_column
 from .body import ANKLE, HIP, KNEE
 
 WALK_SPEED, RUN_SPEED = 1.3, 4.0

@@ -6,6 +6,9 @@ import bpy
 import numpy as np
 
 from bake.gltf import Document, bounds
+from blender_addon.core.columns import column, set_column
+from blender_addon.core.space import blender_directions
+from blender_addon.models.library import ModelLibrary
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model
 from engine_runtime.play.animation.animator import Animator
@@ -14,10 +17,6 @@ from engine_runtime.play.animation.graph import Graph
 from engine_runtime.records import Floats
 from engine_runtime.world.placement import model_matrix
 
-from ...core.columns import set_column
-from ...core.space import blender_directions
-from ...models.digests import column
-from ...models.library import ModelLibrary
 from .skeleton import Mix, Skeleton
 from .skin import Skin, numbered, parts_of
 

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from blender_addon.core.space import Space, tidy
+from blender_addon.models.settings import MESH_MODES, ModelSettings
+from blender_addon.models.shapes import IDENTITY, Shape
 from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Box, Centre, Dims
 from engine_runtime.records import Floats
-
-from ...core.space import Space, tidy
-from ..settings import MESH_MODES, ModelSettings
-from ..shapes import IDENTITY, Shape
 
 
 def bounding_box(shape: Shape, space: Space) -> Box:

@@ -5,11 +5,15 @@ from functools import cached_property
 import bpy
 import numpy as np
 
+from blender_addon.core.scene import world_matrix
+from blender_addon.models.collision_names import convention_of, without_copy_number
+from blender_addon.models.settings import (
+    GEOMETRY_TYPES,
+    instanced_collection,
+    model_block,
+    settings_of,
+)
 from engine_runtime.records import Floats
-
-from ...core.scene import world_matrix
-from ..collision_names import convention_of, without_copy_number
-from ..settings import GEOMETRY_TYPES, instanced_collection, model_block, settings_of
 
 type _Objects = list[bpy.types.Object]
 

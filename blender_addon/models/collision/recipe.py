@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import bpy
 
+from blender_addon.models.collision_names import convention_of
+from blender_addon.models.digests import digest
+from blender_addon.models.settings import MESH_MODES, model_block, settings_of
+from blender_addon.models.shapes import IDENTITY, Part, Piece, Shape, tidy_array
+from blender_addon.models.walker import Walker
 from engine_runtime.records import Floats
 
-from ..collision_names import convention_of
-from ..digests import digest
-from ..settings import MESH_MODES, model_block, settings_of
-from ..shapes import IDENTITY, Part, Piece, Shape, tidy_array
-from ..walker import Walker
 from .colliders import NamedColliders
 
 CUSTOM = "CUSTOM"  # The mode of a model that collides by something other than its own surfaces.

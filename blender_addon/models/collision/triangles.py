@@ -9,14 +9,14 @@ import bpy
 import numpy as np
 
 from bake.arrays import Array, dot, face_normals
+from blender_addon.core.columns import column
+from blender_addon.core.space import Space
+from blender_addon.models.digests import digest
+from blender_addon.models.shapes import IDENTITY, Part, Piece
+from blender_addon.models.tiles import face_slots
+from blender_addon.models.walker import Walker
 from engine_runtime.collision.mesh_file import TriangleMesh, joined_meshes
 
-from ...core.columns import column
-from ...core.space import Space
-from ..digests import digest
-from ..shapes import IDENTITY, Part, Piece
-from ..tiles import face_slots
-from ..walker import Walker
 from .cards import island_numbers, leaf_triangles, may_hold_cards
 from .hulls import hull, primitive
 from .recipe import Solid, SolidRecipe

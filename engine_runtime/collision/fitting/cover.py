@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...records import Floats
+from engine_runtime.records import Floats
+
 from .grid import Grid
 from .raster import TooFine
 from .spans import COLUMN, MM, Flags, Ints, Spans

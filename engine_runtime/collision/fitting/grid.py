@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...records import Floats
-from ..patch import face_normals
+from engine_runtime.collision.patch import face_normals
+from engine_runtime.records import Floats
+
 from .spans import MM, Flags, ranges
 
 CELL = 0.1  # Wherever a model is small enough.

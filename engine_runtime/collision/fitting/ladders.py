@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...records import Floats
+from engine_runtime.records import Floats
+
 from .spans import COLUMN, MM, Ints, Spans, components, ranges
 
 _PROUD = 0.001  # How far a guard stands out. Faces that are nearer than this are flush.

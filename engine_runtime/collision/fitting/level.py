@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...errors import Problem
-from ...level import Level
-from ...level.collision import FittedBoxes
-from ...level.level import source_id
-from ...level.models import Box
-from ...level.placements import Placements
-from ...records import Floats
-from ...world.world import World
-from ..boxes import world_bounds
-from ..solids import HEIGHT
+from engine_runtime.collision.boxes import world_bounds
+from engine_runtime.collision.solids import HEIGHT
+from engine_runtime.errors import Problem
+from engine_runtime.level import Level
+from engine_runtime.level.collision import FittedBoxes
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Box
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats
+from engine_runtime.world.world import World
+
 from .grid import CELL
 from .ladders import guards
 from .model import ModelBoxes, as_boxes, fit_model, jump_height

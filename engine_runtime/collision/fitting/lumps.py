@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from ...records import Floats
-from ..patch import face_normals
+from engine_runtime.collision.patch import face_normals
+from engine_runtime.records import Floats
+
 from .spans import Flags
 
 _WAIST = 1.0

@@ -7,10 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from ...records import Floats
-from ..mesh_file import TriangleMesh
-from ..patch import face_normals
-from ..solids import CROUCHED_HEIGHT, HEIGHT
+from engine_runtime.collision.mesh_file import TriangleMesh
+from engine_runtime.collision.patch import face_normals
+from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT
+from engine_runtime.records import Floats
+
 from .cover import Leeway, cover
 from .grid import CELL, LEVEL, SHEET, Axis, Grid, Outline, outlines
 from .hollows import insides

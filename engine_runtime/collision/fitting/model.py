@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...level.level import source_id
-from ...level.models import Box
-from ...level.player import Player
-from ...records import Floats
-from ...world.placement import upright_bases
-from ...world.scatter import scatter_paths
-from ...world.world import World
-from ..groups import SolidGroup
-from ..mesh_file import TriangleMesh
-from ..patch import face_normals
-from ..solids import HEIGHT
+from engine_runtime.collision.groups import SolidGroup
+from engine_runtime.collision.mesh_file import TriangleMesh
+from engine_runtime.collision.patch import face_normals
+from engine_runtime.collision.solids import HEIGHT
+from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Box
+from engine_runtime.level.player import Player
+from engine_runtime.records import Floats
+from engine_runtime.world.placement import upright_bases
+from engine_runtime.world.scatter import scatter_paths
+from engine_runtime.world.world import World
+
 from .grid import CELL
 from .mesh import MOST_BOXES, Fit, Rules, fit_mesh
 from .spans import Flags, Ints

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ...records import Floats
-from ..patch import face_normals
+from engine_runtime.collision.patch import face_normals
+from engine_runtime.records import Floats
+
 from .grid import Axis, Grid, square_to, unit_normals
 from .spans import COLUMN, MM, Flags, Ints, Spans, ranges
 

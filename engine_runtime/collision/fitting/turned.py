@@ -8,7 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from ...records import Floats
+from engine_runtime.records import Floats
+
 from .grid import CELL, Grid, creases, unit_normals
 from .raster import Pieces
 from .spans import COLUMN, Flags, Ints, Spans

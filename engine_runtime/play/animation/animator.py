@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from ...records import Json, Point3, Record, decode
-from ...rng import Draw, pick_uniform
+from engine_runtime.records import Json, Point3, Record, decode
+from engine_runtime.rng import Draw, pick_uniform
+
 from .clips import Clip, wrap
 from .graph import Graph, Layer, Params, State, Transition, Weights
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...level.characters import ClipData
-from ...records import Point3
+from engine_runtime.level.characters import ClipData
+from engine_runtime.records import Point3
 
 
 def wrap(time: float, duration: float, loop: bool) -> float:

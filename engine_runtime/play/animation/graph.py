@@ -4,8 +4,9 @@ import operator
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 
-from ...level.characters import ClipData
-from ...records import Json
+from engine_runtime.level.characters import ClipData
+from engine_runtime.records import Json
+
 from .clips import Clip
 
 type Params = Mapping[str, float]

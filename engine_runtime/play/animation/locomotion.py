@@ -1,8 +1,8 @@
 """The graph that idle, walk, run and a few one-shots stand for."""
 
-from ...javascript import is_name
-from ...level.characters import Animation
-from ...records import Json
+from engine_runtime.javascript import is_name
+from engine_runtime.level.characters import Animation
+from engine_runtime.records import Json
 
 LOCOMOTION, DEATH = "locomotion", "death"
 _ONE_SHOT_FADE = 0.1

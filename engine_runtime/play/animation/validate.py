@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...errors import InputError
-from ...javascript import is_finite, is_name
-from ...records import Json
-from ...records.codec import wrong_value
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import is_finite, is_name
+from engine_runtime.records import Json
+from engine_runtime.records.codec import wrong_value
 
 OPERATORS = (">", "<", ">=", "<=", "==", "!=")
 

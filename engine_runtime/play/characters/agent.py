@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
 from typing import NamedTuple
 
-from ...level.needs import SCHEDULE, Choosing, Mind, MoodTier, Need, Option, Stop, Term
-from ...records import Json, Point2, Record, decode, encode
-from ...rng import Draw
+from engine_runtime.level.needs import SCHEDULE, Choosing, Mind, MoodTier, Need, Option, Stop, Term
+from engine_runtime.records import Json, Point2, Record, decode, encode
+from engine_runtime.rng import Draw
 
 # What an option scores that the level does not define.
 _KEEPING_TO_SCHEDULE = Option(id=SCHEDULE, base=0.5)

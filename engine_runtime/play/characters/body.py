@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass, fields
 
-from ...errors import InputError
-from ...records import Json, Point3, decode
+from engine_runtime.errors import InputError
+from engine_runtime.records import Json, Point3, decode
+
 from .footing import STRIDE, Footing
 
 _ACCELERATION = 4.0

@@ -1,10 +1,11 @@
 """What the game, or a script, can tell a character."""
 
-from ...javascript import is_finite
-from ...level.needs import FARTHEST
-from ...records import Json
-from ..state import State
-from ..system import Command
+from engine_runtime.javascript import is_finite
+from engine_runtime.level.needs import FARTHEST
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Command
+from engine_runtime.records import Json
+
 from .member import Member
 
 _NOBODY = "no character has that id"

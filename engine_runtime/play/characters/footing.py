@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from ...collision.solids import HEIGHT, RADIUS
-from ...level.routes import Route
-from ...records import Point3
-from ...rng import Draw
-from ..state import State
+from engine_runtime.collision.solids import HEIGHT, RADIUS
+from engine_runtime.level.routes import Route
+from engine_runtime.play.state import State
+from engine_runtime.records import Point3
+from engine_runtime.rng import Draw
 
 STRIDE = 1.0
 _CLIMB = 0.5  # The highest step that a stride can end on.

@@ -3,14 +3,15 @@
 import math
 from dataclasses import field
 
-from ...level.characters import Character
-from ...level.needs import WANDER, Place
-from ...records import Json, Record, decode, encode
-from ...rng import Rng
-from ...world.placement import model_matrix
-from ..animation.animator import Animator
-from ..animation.graph import Graph
-from ..animation.locomotion import DEATH
+from engine_runtime.level.characters import Character
+from engine_runtime.level.needs import WANDER, Place
+from engine_runtime.play.animation.animator import Animator
+from engine_runtime.play.animation.graph import Graph
+from engine_runtime.play.animation.locomotion import DEATH
+from engine_runtime.records import Json, Record, decode, encode
+from engine_runtime.rng import Rng
+from engine_runtime.world.placement import model_matrix
+
 from .agent import Agent, mood_tier, overridden
 from .body import Body
 from .footing import STRIDE, Trail

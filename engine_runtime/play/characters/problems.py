@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from ...errors import Problem, Severity
-from ...level import Level
-from ...level.characters import Character, Characters, Rig
-from ...level.needs import SCHEDULE, WANDER, Mind
-from ..animation.graph import Graph
+from engine_runtime.errors import Problem, Severity
+from engine_runtime.level import Level
+from engine_runtime.level.characters import Character, Characters, Rig
+from engine_runtime.level.needs import SCHEDULE, WANDER, Mind
+from engine_runtime.play.animation.graph import Graph
+
 from .agent import overridden
 from .params import misspelt
 from .rigs import playable_graph

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from ...level.needs import MoodTier
-from ..readings import portable
-from ..system import Value
+from engine_runtime.level.needs import MoodTier
+from engine_runtime.play.readings import portable
+from engine_runtime.play.system import Value
+
 from .agent import mood_tier
 from .member import Member
 

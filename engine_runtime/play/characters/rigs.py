@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...errors import InputError
-from ...javascript import is_number
-from ...level.characters import Rig
-from ...level.needs import FARTHEST
-from ...records import Json, encode
-from ..animation.graph import Graph
-from ..animation.locomotion import locomotion_graph
-from ..animation.validate import graph_faults
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import is_number
+from engine_runtime.level.characters import Rig
+from engine_runtime.level.needs import FARTHEST
+from engine_runtime.play.animation.graph import Graph
+from engine_runtime.play.animation.locomotion import locomotion_graph
+from engine_runtime.play.animation.validate import graph_faults
+from engine_runtime.records import Json, encode
 
 MAX_LAYERS = 32
 MAX_STATES = 256

@@ -3,10 +3,11 @@
 import math
 from collections import Counter
 
-from ...level.characters import Characters
-from ...level.needs import SCHEDULE, WANDER, Place
-from ...rng import Rng
-from ..state import State
+from engine_runtime.level.characters import Characters
+from engine_runtime.level.needs import SCHEDULE, WANDER, Place
+from engine_runtime.play.state import State
+from engine_runtime.rng import Rng
+
 from .agent import Agent, Offer
 from .body import Body
 from .footing import Footing

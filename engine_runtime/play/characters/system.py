@@ -4,18 +4,19 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import field
 
-from ...collision.solids import HEIGHT
-from ...errors import InputError
-from ...level.audio import Sound
-from ...level.characters import Characters, Rig
-from ...records import Json, Record, decode, encode
-from ...world.scheduler import Scheduler
-from ..animation.animator import Animator
-from ..animation.graph import Graph
-from ..events import PlaySound
-from ..readings import portable
-from ..state import State
-from ..system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.collision.solids import HEIGHT
+from engine_runtime.errors import InputError
+from engine_runtime.level.audio import Sound
+from engine_runtime.level.characters import Characters, Rig
+from engine_runtime.play.animation.animator import Animator
+from engine_runtime.play.animation.graph import Graph
+from engine_runtime.play.events import PlaySound
+from engine_runtime.play.readings import portable
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.records import Json, Record, decode, encode
+from engine_runtime.world.scheduler import Scheduler
+
 from .commands import Commands
 from .footing import Trail
 from .member import Member

@@ -4,13 +4,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...level.game_loop import Ability, Effects, GameLoop
-from ...records import Json, Point3
-from ..events import PlaySound
-from ..saved import load_fields, save_fields
-from ..state import State
-from ..system import HudLine
-from ..walk import intent
+from engine_runtime.level.game_loop import Ability, Effects, GameLoop
+from engine_runtime.play.events import PlaySound
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.play.state import State
+from engine_runtime.play.system import HudLine
+from engine_runtime.play.walk import intent
+from engine_runtime.records import Json, Point3
+
 from .arena import Arena
 from .ballistics import Ballistics, Flight
 from .kit import GroupState, Kit, Resource, SlotState

@@ -5,18 +5,19 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ...collision.box_rules import Aabb
-from ...collision.solids import HEIGHT, RADIUS
-from ...javascript import round_half_up
-from ...level import Level
-from ...level.combat import Defence, Reason
-from ...level.game_loop import Drop, Effects, GameLoop, Target
-from ...level.shots import Damage, Splash
-from ...records import Json, Point3, decode
-from ..events import PlaySound
-from ..saved import load_fields, save_fields
-from ..sizes import model_size
-from ..state import State
+from engine_runtime.collision.box_rules import Aabb
+from engine_runtime.collision.solids import HEIGHT, RADIUS
+from engine_runtime.javascript import round_half_up
+from engine_runtime.level import Level
+from engine_runtime.level.combat import Defence, Reason
+from engine_runtime.level.game_loop import Drop, Effects, GameLoop, Target
+from engine_runtime.level.shots import Damage, Splash
+from engine_runtime.play.events import PlaySound
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.play.sizes import model_size
+from engine_runtime.play.state import State
+from engine_runtime.records import Json, Point3, decode
+
 from .damage import DamageRules, ZoneHit
 from .death import Death, Deaths
 from .geometry import Cylinder, Scenery, between

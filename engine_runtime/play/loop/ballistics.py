@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from ...level.shots import Body
-from ...records import Point3
+from engine_runtime.level.shots import Body
+from engine_runtime.records import Point3
+
 from .geometry import Cylinder, Scenery, added, between, dot, scaled, turned_towards
 from .shot import GRAVITY, Shot
 

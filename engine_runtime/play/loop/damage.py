@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ...errors import InputError
-from ...level.combat import DamageTable, Defence, HitZones
-from ...rng import Draw
+from engine_runtime.errors import InputError
+from engine_runtime.level.combat import DamageTable, Defence, HitZones
+from engine_runtime.rng import Draw
 
 
 class ZoneHit(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ...level.combat import CommandRule, DropScatter, OnDeath, Reason, When
-from ...records import Point3
-from ...rng import Draw
+from engine_runtime.level.combat import CommandRule, DropScatter, OnDeath, Reason, When
+from engine_runtime.records import Point3
+from engine_runtime.rng import Draw
 
 
 class Lootable(Protocol):

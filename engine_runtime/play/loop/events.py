@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...level.game_loop import Effects
+from engine_runtime.level.game_loop import Effects
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...collision.solids import Solids
-from ...records import Point3
+from engine_runtime.collision.solids import Solids
+from engine_runtime.records import Point3
 
 _STRIDE = 0.5  # Between samples of the ground.
 _FURTHEST = 2000.0

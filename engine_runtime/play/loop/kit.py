@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ...errors import InputError
-from ...level.combat import CooldownGroup, Slot
-from ...records.checks import require_unique
+from engine_runtime.errors import InputError
+from engine_runtime.level.combat import CooldownGroup, Slot
+from engine_runtime.records.checks import require_unique
 
 type Refusal = Literal["unknown-slot", "cooldown", "group-cooldown", "no-resource"]
 

@@ -7,10 +7,11 @@ from itertools import compress
 
 import numpy as np
 
-from ...collision.solids import HEIGHT
-from ...level.game_loop import Pickup
-from ...records import Json, Point3, decode
-from ..saved import load_fields, save_fields
+from engine_runtime.collision.solids import HEIGHT
+from engine_runtime.level.game_loop import Pickup
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.records import Json, Point3, decode
+
 from .geometry import Cylinder
 
 MOST_LOOT = 256  # Lying about at once. The oldest goes first.

@@ -3,11 +3,11 @@
 from collections.abc import Container, Iterable
 from dataclasses import replace
 
-from ...errors import Problem
-from ...level import Level
-from ...level.combat import DamageType
-from ...level.game_loop import Ability, Bank, GameLoop, Hazard, Placed, Target
-from ...level.shots import Damage
+from engine_runtime.errors import Problem
+from engine_runtime.level import Level
+from engine_runtime.level.combat import DamageType
+from engine_runtime.level.game_loop import Ability, Bank, GameLoop, Hazard, Placed, Target
+from engine_runtime.level.shots import Damage
 
 COMMANDS = ("run.bank", "run.lose", "player.heal", "ability.refill")  # That a death can run.
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...level.game_loop import Change
-from ..readings import plain, portable
-from ..system import HudLine, Reading, Value
+from engine_runtime.level.game_loop import Change
+from engine_runtime.play.readings import plain, portable
+from engine_runtime.play.system import HudLine, Reading, Value
 
 if TYPE_CHECKING:
     from .system import Loop

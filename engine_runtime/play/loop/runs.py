@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
-from ...errors import InputError
-from ...javascript import is_finite, round_half_up
-from ...records.checks import require_unique
-from ...rng import Rng, pick_weighted
+from engine_runtime.errors import InputError
+from engine_runtime.javascript import is_finite, round_half_up
+from engine_runtime.records.checks import require_unique
+from engine_runtime.rng import Rng, pick_weighted
 
 type Outcome = Literal["banked", "lost"]
 

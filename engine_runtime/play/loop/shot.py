@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from ...errors import InputError
-from ...level.shots import Body, Penetration, ShotSpec
-from ...records import Point3
+from engine_runtime.errors import InputError
+from engine_runtime.level.shots import Body, Penetration, ShotSpec
+from engine_runtime.records import Point3
 
 GRAVITY = 9.8
 

@@ -5,17 +5,27 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
-from ...collision.solids import RADIUS
-from ...level.game_loop import Bank, Change, Drop, Effects, GameLoop, Hazard, Pickup, Placed
-from ...level.player import LARGEST, Player
-from ...records import Json, Point3, decode
-from ...world.ground import Ground
-from ..events import PlaySound, VolumeEntered
-from ..flight import Flight
-from ..saved import load_fields, save_fields
-from ..state import State
-from ..system import Action, Command, HudLine, Phase, Reading, System
-from ..volumes import touches
+from engine_runtime.collision.solids import RADIUS
+from engine_runtime.level.game_loop import (
+    Bank,
+    Change,
+    Drop,
+    Effects,
+    GameLoop,
+    Hazard,
+    Pickup,
+    Placed,
+)
+from engine_runtime.level.player import LARGEST, Player
+from engine_runtime.play.events import PlaySound, VolumeEntered
+from engine_runtime.play.flight import Flight
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Action, Command, HudLine, Phase, Reading, System
+from engine_runtime.play.volumes import touches
+from engine_runtime.records import Json, Point3, decode
+from engine_runtime.world.ground import Ground
+
 from .abilities import KEYS, Abilities
 from .arena import PLAYER, Arena
 from .death import Death

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...level.traffic import Car, Surfaces
-from ...records import Point3
+from engine_runtime.level.traffic import Car, Surfaces
+from engine_runtime.records import Point3
+
 from .footing import STEP, WIDEST, Footing, Surface
 from .vehicle import Controls, Vehicle
 

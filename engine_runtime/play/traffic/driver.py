@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...javascript import divide
-from ...level.driving import DriverTuning, PaceBand, Profile
-from ...rng import Draw
+from engine_runtime.javascript import divide
+from engine_runtime.level.driving import DriverTuning, PaceBand, Profile
+from engine_runtime.rng import Draw
+
 from .vehicle import Controls, Vehicle
 
 # Reaction time and jitter. A tier's other columns are for agents that plan, not for drivers.

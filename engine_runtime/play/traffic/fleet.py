@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from ...level import Level
-from ...level.traffic import Car, Traffic
-from ...records import Json, Point3, decode
-from ...rng import Rng
-from ..saved import load_fields, save_fields
-from ..sizes import model_size
+from engine_runtime.level import Level
+from engine_runtime.level.traffic import Car, Traffic
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.play.sizes import model_size
+from engine_runtime.records import Json, Point3, decode
+from engine_runtime.rng import Rng
+
 from .body import STAND_IN_SIZE, Body, Other, Ride, separate
 from .course import Course, Lane, lane_offset
 from .driver import DriverState

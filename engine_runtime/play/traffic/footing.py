@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from typing import Literal
 
-from ...collision.solids import Obstacle, Solids
+from engine_runtime.collision.solids import Obstacle, Solids
 
 type Surface = Literal["road", "off-road", "water"]
 

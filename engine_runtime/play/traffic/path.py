@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from ...records import Point2
+from engine_runtime.records import Point2
 
 type Place = tuple[int, float]  # A segment, and the fraction of it that lies behind.
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...rng import Rng
+from engine_runtime.rng import Rng
+
 from .body import Body, Other
 from .course import Course
 from .driver import Driver, DriverState, Goal

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from ...collision.solids import HEIGHT, RADIUS
-from ..camera import Camera
-from ..state import State
-from ..walk import intent
+from engine_runtime.collision.solids import HEIGHT, RADIUS
+from engine_runtime.play.camera import Camera
+from engine_runtime.play.state import State
+from engine_runtime.play.walk import intent
+
 from .body import Body
 from .footing import STEP, Footing
 from .vehicle import Controls

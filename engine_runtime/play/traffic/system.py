@@ -4,16 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from ...collision.box_rules import Aabb
-from ...collision.solids import RADIUS
-from ...level.traffic import Traffic
-from ...records import Json, decode
-from ..loop.events import EffectsChanged, Respawning
-from ..loop.geometry import added
-from ..readings import plain, portable
-from ..saved import load_fields, save_fields
-from ..state import State
-from ..system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.collision.box_rules import Aabb
+from engine_runtime.collision.solids import RADIUS
+from engine_runtime.level.traffic import Traffic
+from engine_runtime.play.loop.events import EffectsChanged, Respawning
+from engine_runtime.play.loop.geometry import added
+from engine_runtime.play.readings import plain, portable
+from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.records import Json, decode
+
 from .body import Body, Other
 from .fleet import Fleet
 from .footing import Footing

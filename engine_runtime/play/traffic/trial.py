@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from ...level import Level
-from ...level.traffic import Car, Traffic
-from ...records import Point3
+from engine_runtime.level import Level
+from engine_runtime.level.traffic import Car, Traffic
+from engine_runtime.records import Point3
+
 from .body import Body
 from .fleet import Fleet
 from .footing import Footing

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ...records import Floats
-from ...rng import fnv
-from ..object_store import Rect
+from engine_runtime.records import Floats
+from engine_runtime.rng import fnv
+from engine_runtime.world.object_store import Rect
 
 type _Rows = NDArray[np.intp]
 

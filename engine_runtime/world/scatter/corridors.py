@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ...level.environment import Clearing
-from ...records import Floats
-from ..object_store import Rect
-from ..polyline import arc_lengths, points_at
+from engine_runtime.level.environment import Clearing
+from engine_runtime.records import Floats
+from engine_runtime.world.object_store import Rect
+from engine_runtime.world.polyline import arc_lengths, points_at
 
 _FEATHER = 0.75
 _BULGE = 0.12  # How far, as a share of the half width, a disc reaches past a straight corridor.

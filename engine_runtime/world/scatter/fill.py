@@ -7,14 +7,15 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...level.document import DocumentPath, SceneDocument
-from ...level.placements import Placements
-from ...records import Floats
-from ...rng import FNV_PRIME, fnv
-from ..ground import Ground
-from ..placement import upright_bases
-from ..polyline_set import PolylineSet
+from engine_runtime.errors import InputError
+from engine_runtime.level.document import DocumentPath, SceneDocument
+from engine_runtime.level.placements import Placements
+from engine_runtime.records import Floats
+from engine_runtime.rng import FNV_PRIME, fnv
+from engine_runtime.world.ground import Ground
+from engine_runtime.world.placement import upright_bases
+from engine_runtime.world.polyline_set import PolylineSet
+
 from .candidates import candidates
 from .masks import Mask, document_masks, greatest_influence
 from .settings import ScatterSettings, Species, scatter_paths

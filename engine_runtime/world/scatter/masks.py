@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...javascript import is_finite, is_number
-from ...level.document import DocumentPath, Marker, SceneDocument, Volume
-from ...level.environment import Clearing
-from ...records import Floats, Point2
-from ..polyline_set import PolylineSet
-from ..stages import influence
+from engine_runtime.javascript import is_finite, is_number
+from engine_runtime.level.document import DocumentPath, Marker, SceneDocument, Volume
+from engine_runtime.level.environment import Clearing
+from engine_runtime.records import Floats, Point2
+from engine_runtime.world.polyline_set import PolylineSet
+from engine_runtime.world.stages import influence
+
 from .settings import SCATTER
 
 FEATHER = 2.0

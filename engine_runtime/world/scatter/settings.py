@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from ...javascript import is_finite, is_number
-from ...level.document import DocumentPath, SceneDocument
-from ...level.environment import Clearing
-from ...records import Json
+from engine_runtime.javascript import is_finite, is_number
+from engine_runtime.level.document import DocumentPath, SceneDocument
+from engine_runtime.level.environment import Clearing
+from engine_runtime.records import Json
 
 SCATTER = "scatter"
 

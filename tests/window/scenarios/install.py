@@ -1,5 +1,3 @@
-import importlib
-
 import bpy
 import addon_utils
 
@@ -25,6 +23,6 @@ def scenario(window):
     window.install(window.job / "newer.zip")
     yield from window.frames()
     assert window.addon("core.ids").NEWER
-    assert importlib.import_module("engine_runtime.rng").NEWER
+    assert window.addon("engine_runtime.rng").NEWER
     assert not addon_utils._extensions_warnings_get()
     assert window.addon("core.conversion").read_scene(bpy.context.scene).level.lighting.sun
