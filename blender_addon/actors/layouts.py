@@ -138,6 +138,3 @@ class FIELDWALK_OT_remove_row(_RowOperator):
         owner = getattr(context, _OWNER)
         getattr(owner, self.rows).remove(self.index)
         _activate(owner, self.rows, min(self.index, len(getattr(owner, self.rows)) - 1))
-
-
-CLASSES = (FIELDWALK_OT_add_row, FIELDWALK_OT_remove_row)

@@ -5,17 +5,26 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.terrain.current import on_ground_change
 
-from . import conversion, panels, properties, sound_operators, zone_operators
-from .audition import FIELDWALK_OT_audition, stop_audition
+from . import (
+    audition,
+    conversion,
+    gizmos,
+    panels,
+    preview,
+    properties,
+    sound_operators,
+    zone_operators,
+    zone_settings,
+)
+from .audition import stop_audition
 from .changes import note_edit
 from .device import close_device
-from .gizmos import FIELDWALK_GGT_zone
 from .mix_map import draw_mix_map, forget_mix_map
 from .outlines import draw_outlines, forget_outlines
-from .preview import FIELDWALK_OT_preview_sound, stop_preview
+from .preview import stop_preview
 from .sounds import store_sound_ids
 from .zone_settings import ZoneSettings
 
@@ -32,15 +41,15 @@ def _pointer(owner: type, name: str, settings: type) -> tuple[type, str, Any]:
 
 
 FEATURE = Feature(
-    classes=(
-        *properties.CLASSES,
-        ZoneSettings,
-        *sound_operators.CLASSES,
-        *zone_operators.CLASSES,
-        FIELDWALK_OT_preview_sound,
-        FIELDWALK_OT_audition,
-        *panels.CLASSES,
-        FIELDWALK_GGT_zone,
+    classes=classes_in(
+        properties,
+        zone_settings,
+        sound_operators,
+        zone_operators,
+        preview,
+        audition,
+        panels,
+        gizmos,
     ),
     properties=(
         _pointer(bpy.types.Scene, "fieldwalk_audio", properties.AudioSettings),

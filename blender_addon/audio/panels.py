@@ -282,17 +282,3 @@ class FIELDWALK_PT_voices(_AudioPart):
         col = self.settings_layout().column()
         col.prop(context.scene.fieldwalk_audio, "max_voices")
         col.prop(context.scene.fieldwalk_audio, "overflow")
-
-
-CLASSES = (
-    FIELDWALK_PT_zone,
-    FIELDWALK_PT_speaker,
-    FIELDWALK_PT_volume_sounds,
-    FIELDWALK_PT_audio,
-    FIELDWALK_UL_sounds,
-    FIELDWALK_PT_sounds,
-    FIELDWALK_PT_buses,
-    FIELDWALK_PT_footsteps,
-    FIELDWALK_PT_occlusion,
-    FIELDWALK_PT_voices,
-)

@@ -291,14 +291,3 @@ class AudioSettings(bpy.types.PropertyGroup):
         ),
     )
     extra: StringProperty(options={"HIDDEN"})
-
-
-CLASSES = (
-    BusName,
-    SoundSettings,
-    BusSettings,
-    FootstepSettings,
-    TriggerSettings,
-    SpeakerSettings,
-    AudioSettings,
-)

@@ -189,14 +189,3 @@ class FIELDWALK_OT_remove_audio_row(_AnyModeOperator):
             getattr(context.scene.fieldwalk_audio, self.rows).remove(self.index)
         elif context.object:
             context.object.fieldwalk_triggers.remove(self.index)
-
-
-CLASSES = (
-    FIELDWALK_OT_add_sound,
-    FIELDWALK_OT_remove_sound,
-    FIELDWALK_OT_pack_sound,
-    FIELDWALK_OT_add_bus,
-    FIELDWALK_OT_add_footstep,
-    FIELDWALK_OT_add_volume_sound,
-    FIELDWALK_OT_remove_audio_row,
-)

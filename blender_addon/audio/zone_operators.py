@@ -235,6 +235,3 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
         text = f"Ambience {label}"
         layout.operator(FIELDWALK_OT_add_zone.bl_idname, text=text, icon=icon).shape = shape
     layout.operator(FIELDWALK_OT_add_speaker.bl_idname, text="Speaker", icon="SPEAKER")
-
-
-CLASSES = (FIELDWALK_OT_add_zone, FIELDWALK_OT_fit_zone, FIELDWALK_OT_add_speaker)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty, StringProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import adding, editing, mind_properties, overlay, panels, properties, reading, restoring
 
@@ -15,13 +15,7 @@ _GROUPS = (
 )
 
 FEATURE = Feature(
-    classes=(
-        *mind_properties.CLASSES,
-        *properties.CLASSES,
-        *adding.CLASSES,
-        *editing.CLASSES,
-        *panels.CLASSES,
-    ),
+    classes=classes_in(mind_properties, properties, adding, editing, panels),
     properties=(
         *((owner, name, PointerProperty(type=kind)) for owner, name, kind in _GROUPS),
         (bpy.types.Action, "fieldwalk_clip", StringProperty(options={"HIDDEN"})),

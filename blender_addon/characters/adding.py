@@ -278,11 +278,3 @@ class FIELDWALK_OT_add_place(LevelOperator):
                 option.terms.add().need = self.need
             else:
                 option.base = _STROLLING_SCORE + 0.1
-
-
-CLASSES = (
-    FIELDWALK_OT_add_figure,
-    FIELDWALK_OT_add_character,
-    FIELDWALK_OT_make_character,
-    FIELDWALK_OT_add_place,
-)

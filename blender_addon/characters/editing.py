@@ -145,13 +145,3 @@ class FIELDWALK_OT_add_schedule_stop(_CharacterOperator):
             raise InputError(self.place, "No place has this name", "Check the spelling")
         row = form.schedule.add()
         row.place, row.hour, form.behaviour = place, self.hour, "NEEDS"
-
-
-CLASSES = (
-    FIELDWALK_OT_new_animation_graph,
-    FIELDWALK_OT_open_animation_graph,
-    FIELDWALK_OT_add_one_shot,
-    FIELDWALK_OT_add_clip_event,
-    FIELDWALK_OT_add_event_sound,
-    FIELDWALK_OT_add_schedule_stop,
-)

@@ -242,18 +242,3 @@ class PlaceForm(Mirror, bpy.types.PropertyGroup):
         show_as_place(self.id_data, space.units(record.radius))
         self.capacity = min(record.capacity or 0, MAX_CHARACTERS)
         write_amounts(self.refills, record.refills)
-
-
-CLASSES = (
-    NeedForm,
-    TermForm,
-    OptionForm,
-    InterruptForm,
-    MindForm,
-    ChoosingForm,
-    MoodTierForm,
-    DayForm,
-    RefillForm,
-    StopForm,
-    PlaceForm,
-)

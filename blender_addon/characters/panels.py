@@ -219,18 +219,3 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     row.enabled = character_of(bpy.context.object) is not None
     row.operator("fieldwalk.add_character", text="Character Like the Active", icon="COMMUNITY")
     layout.operator("fieldwalk.add_place", text="Place", icon="PINNED")
-
-
-CLASSES = (
-    FIELDWALK_PT_character,
-    FIELDWALK_PT_character_schedule,
-    FIELDWALK_PT_character_mind,
-    FIELDWALK_PT_character_animation,
-    FIELDWALK_PT_character_events,
-    FIELDWALK_PT_character_lod,
-    FIELDWALK_PT_place,
-    FIELDWALK_PT_characters,
-    FIELDWALK_PT_characters_needs,
-    FIELDWALK_PT_characters_day,
-    FIELDWALK_PT_characters_rates,
-)

@@ -281,18 +281,3 @@ class CharactersForm(Mirror, bpy.types.PropertyGroup):
         self.scheduling.is_custom = record.scheduling != Characters().scheduling
         self.scheduling.freeze_beyond = record.scheduling.beyond_interval is None
         self.scheduling.from_record(record.scheduling, space)
-
-
-CLASSES = (
-    OneShotForm,
-    ClipEventForm,
-    EventSoundForm,
-    GaitsForm,
-    CrowdLodForm,
-    RigForm,
-    ParamForm,
-    CharacterForm,
-    BandForm,
-    SchedulingForm,
-    CharactersForm,
-)

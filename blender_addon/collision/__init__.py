@@ -3,13 +3,14 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
+from blender_addon.models import level_collision
 from blender_addon.models.level_collision import LevelCollision
 
 from . import interface, reading, restoring
 
 FEATURE = Feature(
-    classes=(LevelCollision, *interface.CLASSES),
+    classes=classes_in(level_collision, interface),
     properties=((bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollision)),),
     read=reading.read,
     restore=restoring.restore,

@@ -92,6 +92,3 @@ def _in_words(found: Finding) -> Iterator[str]:
         yield f"{found.leaves:,} leaf triangles are not"
     if found.passable_width:
         yield from (f"Instances under {found.passable_width:.2g} m", "are walked through")
-
-
-CLASSES = (FIELDWALK_OT_use_mesh_collision, FIELDWALK_OT_find_collision, FIELDWALK_PT_collision)

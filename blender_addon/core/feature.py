@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import bpy
@@ -34,3 +35,14 @@ class Feature:
     restore: Callable[[Restoring], None] | None = None
     # Ends timers, sounds and processes, before another file is opened or the add-on is disabled.
     stop: Callable[[], None] | None = None
+
+
+def classes_in(*modules: ModuleType) -> list[type]:
+    """What Blender must be told of, in the order written. Base classes for others are left out."""
+    return [
+        kind
+        for module in modules
+        for kind in vars(module).values()
+        if isinstance(kind, type) and kind.__module__ == module.__name__
+        if kind.__name__.startswith("FIELDWALK_") or issubclass(kind, bpy.types.PropertyGroup)
+    ]

@@ -3,12 +3,12 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import interface, on_save, settings
 
 FEATURE = Feature(
-    classes=(settings.ExportSettings, *interface.CLASSES),
+    classes=classes_in(settings, interface),
     properties=(
         (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=settings.ExportSettings)),
     ),

@@ -102,6 +102,3 @@ class FIELDWALK_PT_export_gltf(SidebarPanel):
 
 def draw_menu_entry(menu: Any, _context: bpy.types.Context) -> None:
     menu.layout.operator(FIELDWALK_OT_export_level.bl_idname, text="Fieldwalk Level (folder)")
-
-
-CLASSES = (FIELDWALK_OT_export_level, FIELDWALK_PT_export, FIELDWALK_PT_export_gltf)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import (
     combat_settings,
@@ -23,14 +23,14 @@ _OF_OBJECTS = {
 }
 
 FEATURE = Feature(
-    classes=(
-        *shot_settings.CLASSES,
-        *combat_settings.CLASSES,
-        *object_settings.CLASSES,
-        *scene_settings.CLASSES,
-        *operators.CLASSES,
-        *object_panels.CLASSES,
-        *scene_panels.CLASSES,
+    classes=classes_in(
+        shot_settings,
+        combat_settings,
+        object_settings,
+        scene_settings,
+        operators,
+        object_panels,
+        scene_panels,
     ),
     properties=(
         *(

@@ -183,18 +183,3 @@ class DeathSettings(Mirror, bpy.types.PropertyGroup):
         if isinstance(record, combat.OnDeath):  # The engine also has a short form of each.
             record = replace(record, drops=record.drop_rules, command=record.command_rule)
         super().from_record(record, space, restoring)
-
-
-CLASSES = (
-    Multiplier,
-    DamageTypeSettings,
-    ArmorSettings,
-    DamageTableSettings,
-    HitZoneSettings,
-    HitZonesSettings,
-    DefenceSettings,
-    DropRuleSettings,
-    CommandSettings,
-    DropScatterSettings,
-    DeathSettings,
-)

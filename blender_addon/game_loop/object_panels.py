@@ -80,6 +80,3 @@ class FIELDWALK_PT_loop_volume(SidebarPanel):
             if volume.hazard.use_damage:
                 draw_properties(layout, volume.hazard.damage)
             _draw_common(layout, volume.hazard)
-
-
-CLASSES = (FIELDWALK_PT_pickup, FIELDWALK_PT_target, FIELDWALK_PT_loop_volume)

@@ -107,13 +107,3 @@ class LoopVolumeSettings(Mirror, bpy.types.PropertyGroup):
     bank: PointerProperty(type=BankSettings)
     use_hazard: switch("Hazard", "It kills the player, who loses the haul")
     hazard: PointerProperty(type=HazardSettings)
-
-
-CLASSES = (
-    PickupSettings,
-    BlastSettings,
-    TargetSettings,
-    BankSettings,
-    HazardSettings,
-    LoopVolumeSettings,
-)

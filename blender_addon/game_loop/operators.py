@@ -190,13 +190,3 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(FIELDWALK_OT_add_target.bl_idname, text="Target", icon="PROP_ON")
     layout.operator(FIELDWALK_OT_add_bank.bl_idname, text="Bank", icon="HOME")
     layout.operator(FIELDWALK_OT_add_hazard.bl_idname, text="Hazard", icon="ERROR")
-
-
-CLASSES = (
-    FIELDWALK_OT_add_pickup,
-    FIELDWALK_OT_add_target,
-    FIELDWALK_OT_add_bank,
-    FIELDWALK_OT_add_hazard,
-    FIELDWALK_OT_add_ability,
-    FIELDWALK_OT_add_change,
-)

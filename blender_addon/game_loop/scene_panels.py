@@ -122,13 +122,3 @@ class FIELDWALK_PT_vitals(_Part):
         layout, player = self.settings_layout(), context.scene.fieldwalk_loop.player
         draw_properties(layout, player)
         draw_properties(layout, player.defence)
-
-
-CLASSES = (
-    FIELDWALK_PT_game_loop,
-    FIELDWALK_PT_changes,
-    FIELDWALK_PT_abilities,
-    FIELDWALK_PT_loot,
-    FIELDWALK_PT_damage,
-    FIELDWALK_PT_vitals,
-)

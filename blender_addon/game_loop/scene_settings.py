@@ -160,16 +160,3 @@ class LoopSettings(Mirror, bpy.types.PropertyGroup):
 
     def write_own(self, record: Any, space: Space, restoring: Restoring | None) -> None:
         self.seed = "" if record.seed is None else seed_text(record.seed)
-
-
-CLASSES = (
-    EffectSettings,
-    ChangeSettings,
-    GroupSettings,
-    Membership,
-    AbilitySettings,
-    DropSettings,
-    LootSettings,
-    VitalSettings,
-    LoopSettings,
-)

@@ -102,15 +102,3 @@ class ShotSettings(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.ShotSpec
     contact: PointerProperty(type=ContactSettings)
     delivery: PointerProperty(type=DeliverySettings)
-
-
-CLASSES = (
-    DamageSettings,
-    FalloffSettings,
-    PenetrationSettings,
-    SplashSettings,
-    RicochetSettings,
-    ContactSettings,
-    DeliverySettings,
-    ShotSettings,
-)

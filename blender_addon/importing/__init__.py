@@ -3,12 +3,12 @@
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import interface, unknown_keys
 
 FEATURE = Feature(
-    classes=interface.CLASSES,
+    classes=classes_in(interface),
     properties=((bpy.types.Scene, "fieldwalk_unknown_keys", StringProperty(options={"HIDDEN"})),),
     menus=(("TOPBAR_MT_file_import", interface.draw_menu_entry),),
     read=unknown_keys.read,

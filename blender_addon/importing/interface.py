@@ -58,6 +58,3 @@ class FIELDWALK_OT_import_level(bpy.types.Operator):
 
 def draw_menu_entry(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.operator(FIELDWALK_OT_import_level.bl_idname, text="Fieldwalk Level (.json)")
-
-
-CLASSES = (FIELDWALK_OT_import_level,)

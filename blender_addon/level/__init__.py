@@ -4,12 +4,12 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core import ids, undoing
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import interface, lighting, properties
 
 FEATURE = Feature(
-    classes=(*properties.CLASSES, *interface.CLASSES),
+    classes=classes_in(properties, interface),
     properties=(
         (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelSettings)),
         (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectSettings)),

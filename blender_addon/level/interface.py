@@ -80,6 +80,3 @@ class FIELDWALK_PT_sky(SidebarPanel):
             layout.prop(gradient.elements[0], "color", text="Horizon")
         else:
             layout.label(text="Set in the World properties", icon="INFO")
-
-
-CLASSES = (FIELDWALK_OT_new_level, FIELDWALK_MT_add, FIELDWALK_PT_sky)

@@ -16,6 +16,3 @@ class ObjectSettings(bpy.types.PropertyGroup):
         description="What exports and play scripts call this object. Renaming does not change it",
     )
     role: StringProperty(name="Role", options={"HIDDEN"})
-
-
-CLASSES = (LevelSettings, ObjectSettings)

@@ -34,6 +34,3 @@ class FIELDWALK_OT_bake_lods(JobOperator):
         if faults:
             raise InputError("", "\n".join(map(str, faults)), done)
         return "INFO", done if bakes else "No model has levels to bake. Use Generate Levels first"
-
-
-CLASSES = (FIELDWALK_OT_bake_lods,)

@@ -180,11 +180,3 @@ class FIELDWALK_OT_fit_lod_distances(ModelOperator):
         fitted = switch_distances(errors, _PIXEL_ERROR, hysteresis_of(scene, settings) + 3)
         for level, distance in zip(settings.levels, fitted, strict=True):
             level.distance = Space.of(scene).units(math.ceil(distance))
-
-
-CLASSES = (
-    FIELDWALK_OT_generate_lods,
-    FIELDWALK_OT_add_lod_level,
-    FIELDWALK_OT_remove_lod_level,
-    FIELDWALK_OT_fit_lod_distances,
-)

@@ -144,6 +144,3 @@ class FIELDWALK_PT_bake(SidebarPanel):
         draw_job_button(self.layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
         if shown_collection(context.scene):
             self.layout.operator(FIELDWALK_OT_hide_lods.bl_idname, icon="X")
-
-
-CLASSES = (FIELDWALK_UL_levels, FIELDWALK_PT_levels, FIELDWALK_PT_level_options, FIELDWALK_PT_bake)

@@ -195,6 +195,3 @@ def _show(
     used = {material for obj in collection.objects for material in obj.data.materials if material}
     baked = (material for material in used if material.session_uid > collection.session_uid)
     collection[_MATERIALS] = [{"block": material} for material in baked]
-
-
-CLASSES = (FIELDWALK_OT_show_lod, FIELDWALK_OT_hide_lods)

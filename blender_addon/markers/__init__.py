@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.terrain.paths import path_readers
 
 from . import build, interface, overlay, properties, read
@@ -11,7 +11,7 @@ from . import build, interface, overlay, properties, read
 path_readers[properties.PATH] = read.read_paths
 
 FEATURE = Feature(
-    classes=(*properties.CLASSES, *interface.CLASSES),
+    classes=classes_in(properties, interface),
     properties=(
         (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemSettings)),
     ),

@@ -135,11 +135,3 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator_menu_enum(
         FIELDWALK_OT_add_volume.bl_idname, "shape", text="Trigger Volume", icon="CUBE"
     )
-
-
-CLASSES = (
-    FIELDWALK_OT_add_marker,
-    FIELDWALK_OT_add_volume,
-    FIELDWALK_PT_item,
-    FIELDWALK_PT_item_properties,
-)

@@ -64,6 +64,3 @@ class ItemSettings(bpy.types.PropertyGroup):
         subtype="DISTANCE",
     )
     order: IntProperty(options={"HIDDEN"})  # From 1, in an imported list that was not sorted by id.
-
-
-CLASSES = (ItemSettings,)

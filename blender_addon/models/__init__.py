@@ -3,18 +3,12 @@
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import boxes, catalog, choice, gizmos, panels, restore, settings
 
 FEATURE = Feature(
-    classes=(
-        *settings.CLASSES,
-        choice.ModelChoice,
-        *panels.CLASSES,
-        *boxes.CLASSES,
-        *gizmos.CLASSES,
-    ),
+    classes=classes_in(settings, choice, panels, boxes, gizmos),
     overlays=(boxes.draw_boxes,),
     properties=(
         *(

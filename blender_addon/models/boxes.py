@@ -186,11 +186,3 @@ def _cubes(settings: Any, block: bpy.types.ID, obj: bpy.types.Object) -> Iterato
     elif settings.collision != "NONE" and not obj.fieldwalk.role and obj != block:
         low, high = rough_bounds(block, obj)
         yield Matrix.LocRotScale((low + high) / 2, None, high - low)
-
-
-CLASSES = (
-    FIELDWALK_OT_set_collision,
-    FIELDWALK_OT_add_collision_box,
-    FIELDWALK_OT_remove_collision_box,
-    FIELDWALK_UL_boxes,
-)

@@ -72,6 +72,3 @@ class FIELDWALK_GGT_collision_box(bpy.types.GizmoGroup):
             start[axis] = 0
             aim = (frame.col[axis].xyz * side).to_track_quat("Z", "Y")
             arrow.matrix_basis = Matrix.LocRotScale(frame @ start, aim, None)
-
-
-CLASSES = (FIELDWALK_GGT_collision_box,)

@@ -147,11 +147,3 @@ class FIELDWALK_PT_collection_model(bpy.types.Panel):
             depress=is_whole,
         )
         button.collection, button.whole = context.collection.name_full, not is_whole
-
-
-CLASSES = (
-    FIELDWALK_OT_edit_linked_model,
-    FIELDWALK_OT_group_model,
-    FIELDWALK_PT_model,
-    FIELDWALK_PT_collection_model,
-)

@@ -211,6 +211,3 @@ def copy_settings(source: bpy.types.PropertyGroup, target: bpy.types.PropertyGro
                 copy_settings(item, getattr(target, name).add())
         elif source.is_property_set(name):
             setattr(target, name, getattr(source, name))
-
-
-CLASSES = (LodLevel, CollisionBox, KeptFile, ModelSettings, LinkedModel)

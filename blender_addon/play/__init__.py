@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 
@@ -21,7 +21,7 @@ def _restore(restoring: Restoring) -> None:
 
 
 FEATURE = Feature(
-    classes=(options.PlayPreferences, player.PlayerSettings, *operators.CLASSES, *panels.CLASSES),
+    classes=classes_in(options, player, operators, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=panels.PlaySettings)),
         (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=player.PlayerSettings)),

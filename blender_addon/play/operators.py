@@ -158,6 +158,3 @@ class FIELDWALK_OT_watch_script(_ChoosesFile):
 
 def _path(text: str) -> Path | None:
     return Path(bpy.path.abspath(text)) if text else None
-
-
-CLASSES = (FIELDWALK_OT_play, FIELDWALK_OT_load_save, FIELDWALK_OT_watch_script)

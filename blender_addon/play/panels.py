@@ -40,28 +40,6 @@ class FIELDWALK_PT_play(SidebarPanel):
             self.layout.label(text="Plays by jgengine's boxes", icon="INFO")
 
 
-class FIELDWALK_PT_play_options(SidebarPanel):
-    bl_label = "Options"
-    needs_level = False
-    bl_parent_id = "FIELDWALK_PT_play"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.settings_layout(), context.scene.fieldwalk_play
-        if stored := preferences():
-            layout.prop(stored.play, "quality")
-        layout.prop(settings, "seed")
-        layout.prop(settings, "folder")
-        col = layout.column(align=True)
-        col.operator("fieldwalk.load_save", text="Load Save…", icon="FILE_FOLDER")
-        col.operator("fieldwalk.watch_script", text="Watch Script…", icon="TEXT")
-        if stored:
-            button = layout.operator(
-                "preferences.addon_show", text="Keys and Mouse…", icon="PREFERENCES"
-            )
-            button.module = ADDON_ID
-
-
 class FIELDWALK_PT_player(SidebarPanel):
     bl_label = "Player"
     needs_level = False
@@ -89,4 +67,23 @@ class FIELDWALK_PT_player(SidebarPanel):
         layout.row(heading="Props").prop(player, "collide_objects", text="Collide")
 
 
-CLASSES = (PlaySettings, FIELDWALK_PT_play, FIELDWALK_PT_player, FIELDWALK_PT_play_options)
+class FIELDWALK_PT_play_options(SidebarPanel):
+    bl_label = "Options"
+    needs_level = False
+    bl_parent_id = "FIELDWALK_PT_play"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.scene.fieldwalk_play
+        if stored := preferences():
+            layout.prop(stored.play, "quality")
+        layout.prop(settings, "seed")
+        layout.prop(settings, "folder")
+        col = layout.column(align=True)
+        col.operator("fieldwalk.load_save", text="Load Save…", icon="FILE_FOLDER")
+        col.operator("fieldwalk.watch_script", text="Watch Script…", icon="TEXT")
+        if stored:
+            button = layout.operator(
+                "preferences.addon_show", text="Keys and Mouse…", icon="PREFERENCES"
+            )
+            button.module = ADDON_ID

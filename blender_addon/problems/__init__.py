@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.jobs import stop_job
 
 from . import budgets, checking, findings, interface
@@ -16,7 +16,7 @@ def _stop() -> None:
 
 
 FEATURE = Feature(
-    classes=(budgets.BudgetSettings, *findings.CLASSES, *interface.CLASSES),
+    classes=classes_in(budgets, findings, interface),
     properties=(
         (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetSettings)),
         (bpy.types.WindowManager, "fieldwalk_problems", PointerProperty(type=findings.Findings)),

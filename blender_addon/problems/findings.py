@@ -59,6 +59,3 @@ def note_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
             for update in depsgraph.updates
             if isinstance(update.id, bpy.types.Object)
         )
-
-
-CLASSES = (Finding, Findings)

@@ -158,12 +158,3 @@ class FIELDWALK_PT_budgets(SidebarPanel):
         col = self.settings_layout().column()
         for name in budgets.NAMES:
             col.prop(context.scene.fieldwalk_budgets, name)
-
-
-CLASSES = (
-    FIELDWALK_OT_check_level,
-    FIELDWALK_OT_select_problem,
-    FIELDWALK_UL_problems,
-    FIELDWALK_PT_problems,
-    FIELDWALK_PT_budgets,
-)

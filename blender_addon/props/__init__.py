@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.terrain.current import on_ground_change
@@ -24,7 +24,7 @@ def _restore(restoring: Restoring) -> None:
 on_ground_change.append(following.settle_all)
 
 FEATURE = Feature(
-    classes=(*properties.CLASSES, *operators.CLASSES, *panels.CLASSES),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropSettings)),
         (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatSettings)),

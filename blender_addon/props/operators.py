@@ -185,6 +185,3 @@ def _bounds(scene: bpy.types.Scene, source: bpy.types.ID | None) -> tuple[Floats
         pose = pose_of(source) if isinstance(source, bpy.types.Object) else IDENTITY
         shape = walker.whole(source, pose=pose) if source else None
         return shape.bounds if shape else (np.zeros(3), np.zeros(3))
-
-
-CLASSES = (FIELDWALK_OT_drop_to_ground, FIELDWALK_OT_add_repeat)

@@ -68,6 +68,3 @@ def draw_object_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
     if FIELDWALK_PT_prop.poll(context) or SidebarPanel.poll(context):
         menu.layout.separator()
         menu.layout.operator(FIELDWALK_OT_drop_to_ground.bl_idname)
-
-
-CLASSES = (FIELDWALK_PT_prop, FIELDWALK_PT_repeat)

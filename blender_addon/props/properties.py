@@ -73,6 +73,3 @@ class RepeatSettings(bpy.types.PropertyGroup):
         default=True,
     )
     height_offset: FloatProperty(name="Height Offset", subtype="DISTANCE")
-
-
-CLASSES = (PropSettings, RepeatSettings)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import operators, overlay, panels, properties
 
@@ -16,7 +16,7 @@ def _draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 FEATURE = Feature(
-    classes=(properties.RegionProperties, *operators.CLASSES, *panels.CLASSES),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_region", PointerProperty(type=properties.RegionProperties)),
     ),

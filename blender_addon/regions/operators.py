@@ -142,11 +142,3 @@ class FIELDWALK_OT_add_clearing(_AreaArguments, LevelOperator):
 def _plain_curves(context: bpy.types.Context) -> list[bpy.types.Object]:
     selected = context.selected_objects
     return [obj for obj in selected if obj.type == "CURVE" and obj.is_editable and not role_of(obj)]
-
-
-CLASSES = (
-    FIELDWALK_OT_add_region,
-    FIELDWALK_OT_use_as_region,
-    FIELDWALK_OT_add_pad,
-    FIELDWALK_OT_add_clearing,
-)

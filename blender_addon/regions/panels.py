@@ -52,6 +52,3 @@ class FIELDWALK_PT_pad(SidebarPanel):
         draw_optional(layout, pad, "falloff")
         if context.object.fieldwalk.role == "pad":
             layout.prop(pad, "use_height")
-
-
-CLASSES = (FIELDWALK_PT_regions, FIELDWALK_PT_region, FIELDWALK_PT_pad)

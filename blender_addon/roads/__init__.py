@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import drawing, operators, panels, properties
 
@@ -14,12 +14,7 @@ def _draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 FEATURE = Feature(
-    classes=(
-        *properties.CLASSES,
-        *operators.CLASSES,
-        drawing.FIELDWALK_OT_draw_road,
-        *panels.CLASSES,
-    ),
+    classes=classes_in(properties, operators, drawing, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_road", PointerProperty(type=properties.RoadProperties)),
     ),

@@ -142,11 +142,3 @@ def _suggested_span(obj: bpy.types.Object, space: Space) -> tuple[float, float]:
         return min(places), max(places)
     middle, half = places[0] if places else passed / 2, min(5.0, passed / 8)
     return max(0, middle - half), middle + half
-
-
-CLASSES = (
-    FIELDWALK_OT_add_road,
-    FIELDWALK_OT_use_as_road,
-    FIELDWALK_OT_add_bridge,
-    FIELDWALK_OT_remove_bridge,
-)

@@ -141,15 +141,3 @@ class FIELDWALK_PT_road_bridges(_RoadPart):
 class FIELDWALK_PT_road_advanced(_RoadPart):
     bl_label = "Advanced"
     names = ("order", "max_grade", "tolerance")
-
-
-CLASSES = (
-    FIELDWALK_PT_roads,
-    FIELDWALK_PT_road,
-    FIELDWALK_PT_road_carve,
-    FIELDWALK_PT_road_surface,
-    FIELDWALK_PT_road_paint,
-    FIELDWALK_PT_road_water,
-    FIELDWALK_PT_road_bridges,
-    FIELDWALK_PT_road_advanced,
-)

@@ -91,6 +91,3 @@ class RoadProperties(bpy.types.PropertyGroup):
     use_river_bridges: _f.switch("use_river_bridges", "Over Rivers", "Bridge each river crossed")
     bridges: props.CollectionProperty(type=SpanProperties)
     source: source_property()
-
-
-CLASSES = (SpanProperties, RoadProperties)

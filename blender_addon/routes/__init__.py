@@ -3,12 +3,12 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import conversion, interface, overlay
 
 FEATURE = Feature(
-    classes=interface.CLASSES,
+    classes=classes_in(interface),
     properties=(
         (bpy.types.Object, "fieldwalk_route", PointerProperty(type=interface.RouteSettings)),
     ),

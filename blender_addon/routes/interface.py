@@ -82,11 +82,3 @@ class FIELDWALK_PT_route(SidebarPanel):
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(FIELDWALK_OT_add_route.bl_idname, text="Route", icon="CURVE_PATH")
     layout.operator(FIELDWALK_OT_use_as_route.bl_idname, icon="OUTLINER_OB_CURVE")
-
-
-CLASSES = (
-    RouteSettings,
-    FIELDWALK_OT_add_route,
-    FIELDWALK_OT_use_as_route,
-    FIELDWALK_PT_route,
-)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 from blender_addon.terrain.current import on_ground_change
 
 from . import conversion, interface, preview, properties
@@ -11,7 +11,7 @@ from . import conversion, interface, preview, properties
 on_ground_change.append(preview.schedule)
 
 FEATURE = Feature(
-    classes=(*properties.CLASSES, *interface.CLASSES),
+    classes=classes_in(properties, interface),
     properties=(
         (bpy.types.Object, "fieldwalk_scatter", PointerProperty(type=properties.ScatterProperties)),
     ),

@@ -220,14 +220,3 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(
         FIELDWALK_OT_add_scatter.bl_idname, text="Scatter", icon="OUTLINER_OB_POINTCLOUD"
     )
-
-
-CLASSES = (
-    FIELDWALK_OT_add_scatter,
-    FIELDWALK_OT_add_species,
-    FIELDWALK_OT_remove_species,
-    FIELDWALK_UL_species,
-    FIELDWALK_PT_scatter,
-    FIELDWALK_PT_scatter_variation,
-    FIELDWALK_PT_scatter_limits,
-)

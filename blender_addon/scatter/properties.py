@@ -111,6 +111,3 @@ class ScatterProperties(bpy.types.PropertyGroup):
         min=0,
         subtype="DISTANCE",
     )
-
-
-CLASSES = (SpeciesProperties, ScatterProperties)

@@ -1,7 +1,7 @@
 """Turns a scene into a level: terrain that buries nothing, and a spawn where there is room."""
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import operators, panels, setting_up
 
-FEATURE = Feature(classes=(*operators.CLASSES, *panels.CLASSES), start_level=setting_up.start_level)
+FEATURE = Feature(classes=classes_in(operators, panels), start_level=setting_up.start_level)

@@ -65,6 +65,3 @@ class FIELDWALK_OT_add_spawn(LevelOperator):
             view = Viewport(context.window, context.area).current_camera()
         make_level(context.scene)
         select_only(context, add_spawn(context.scene, view))
-
-
-CLASSES = (FIELDWALK_OT_add_terrain, FIELDWALK_OT_add_spawn)

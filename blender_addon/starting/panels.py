@@ -42,6 +42,3 @@ def _is_newer(scene: bpy.types.Scene) -> bool:
 
 def _has_content(scene: bpy.types.Scene) -> bool:
     return any(obj.type in _DRAWN or obj.instance_collection for obj in scene.objects)
-
-
-CLASSES = (FIELDWALK_PT_start,)

@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import conversion, current, opening, operators, overlay, panels, placing, preview, properties
 
@@ -18,13 +18,7 @@ def _draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 FEATURE = Feature(
-    classes=(
-        *properties.CLASSES,
-        placing.CurvePoint,
-        *operators.CLASSES,
-        *opening.CLASSES,
-        *panels.CLASSES,
-    ),
+    classes=classes_in(properties, placing, operators, opening, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk_terrain", PointerProperty(type=properties.TerrainProperties)),
         (

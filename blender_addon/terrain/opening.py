@@ -85,6 +85,3 @@ def _set_range(settings: Any, heightmap: Heightmap, space: Space, *, is_again: b
         settings.heightmap_low, settings.heightmap_high = 0, space.units(1)
     elif was_in_metres and not heightmap.in_metres:
         settings.heightmap_low, settings.heightmap_high = 0, space.units(DEFAULT_WHITE)
-
-
-CLASSES = (FIELDWALK_OT_open_heightmap,)

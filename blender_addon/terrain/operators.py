@@ -178,14 +178,3 @@ def _meshes(context: bpy.types.Context) -> list[bpy.types.Object]:
         for obj in context.selected_objects
         if obj.type == "MESH" and obj.is_editable and role_of(obj) in ("", GROUND)
     ]
-
-
-CLASSES = (
-    FIELDWALK_OT_add_biome_band,
-    FIELDWALK_OT_remove_biome_band,
-    FIELDWALK_OT_add_ground_mesh,
-    FIELDWALK_OT_use_as_ground,
-    FIELDWALK_OT_show_ground_colors,
-    FIELDWALK_OT_move_in_order,
-    FIELDWALK_OT_select_listed,
-)

@@ -142,13 +142,3 @@ class FIELDWALK_PT_ground_mesh(SidebarPanel):
         if context.mode == "OBJECT":
             layout.operator("object.mode_set", text="Sculpt", icon="SCULPTMODE_HLT").mode = "SCULPT"
             layout.operator("fieldwalk.use_as_ground", text="Make It a Prop").use = False
-
-
-CLASSES = (
-    FIELDWALK_PT_terrain,
-    FIELDWALK_PT_terrain_shape,
-    FIELDWALK_PT_terrain_sculpt,
-    FIELDWALK_PT_terrain_pads,
-    FIELDWALK_PT_terrain_material,
-    FIELDWALK_PT_ground_mesh,
-)

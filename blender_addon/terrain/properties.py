@@ -160,6 +160,3 @@ class GroundMeshProperties(bpy.types.PropertyGroup):
         ],
         update=settings_changed,
     )
-
-
-CLASSES = (BandProperties, TerrainProperties, GroundMeshProperties)

@@ -3,18 +3,12 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core.feature import Feature
+from blender_addon.core.feature import Feature, classes_in
 
 from . import conversion, operators, panels, properties, trials, tuning
 
 FEATURE = Feature(
-    classes=(
-        *tuning.CLASSES,
-        *properties.CLASSES,
-        *operators.CLASSES,
-        *trials.CLASSES,
-        *panels.CLASSES,
-    ),
+    classes=classes_in(tuning, properties, operators, trials, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_car", PointerProperty(type=properties.CarSettings)),
         (bpy.types.Scene, "fieldwalk_traffic", PointerProperty(type=properties.TrafficSettings)),

@@ -87,6 +87,3 @@ def put_in_lane(scene: bpy.types.Scene, car: CarSettings) -> None:
 
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(FIELDWALK_OT_add_car.bl_idname, text="Car", icon="AUTO")
-
-
-CLASSES = (FIELDWALK_OT_add_car,)

@@ -79,6 +79,3 @@ class FIELDWALK_PT_traffic(SidebarPanel):
             button.index = index
         if len(result.marks) > _MARKS_LISTED:
             column.label(text=f"and {len(result.marks) - _MARKS_LISTED} more")
-
-
-CLASSES = (FIELDWALK_PT_car, FIELDWALK_PT_traffic)

@@ -133,6 +133,3 @@ class TrafficSettings(Mirror, bpy.types.PropertyGroup):
         default="RIGHT",
     )
     surfaces: PointerProperty(type=SurfaceSettings)
-
-
-CLASSES = (CarSettings, SurfaceSettings, TrafficSettings)

@@ -165,6 +165,3 @@ def draw_overlay(context: bpy.types.Context) -> None:
         pin = [_RING * 2.5 + 0.4 * up, np.array([0 * up, 6 * up]), _RING * 0.6 + 6 * up]
         pins = [part + point for found, point in result.marks if found == kind for part in pin]
         draw_polylines(map(space.locations, pins), colour, width=4)
-
-
-CLASSES = (FIELDWALK_OT_test_drive, FIELDWALK_OT_clear_test_drive, FIELDWALK_OT_view_test_mark)

@@ -98,14 +98,3 @@ class VehicleSettings(Mirror, bpy.types.PropertyGroup):
     handbrake_grip: fraction("Handbrake Grip", "The grip that is left under the handbrake", 0.3)
     rolling_resistance: number("Rolling Resistance", "The speed lost each second, as a part", 0.05)
     grip: PointerProperty(type=GripSettings)
-
-
-CLASSES = (
-    DriverOverrides,
-    DriverProfile,
-    PaceSettings,
-    DriverSettings,
-    GripPoint,
-    GripSettings,
-    VehicleSettings,
-)
