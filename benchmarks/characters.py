@@ -11,7 +11,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.files import start_empty_file
-from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.visibility import evaluated_depsgraph
 from tests.support.crowd_scene import flat_level, make_imported, showing
 
 COUNT, TICKS, FRAMES = 200, 1200, 60

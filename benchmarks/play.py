@@ -13,8 +13,8 @@ import numpy as np
 
 from blender_addon.core.conversion import restore_scene
 from blender_addon.core.files import open_blend, start_empty_file
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.space import Space
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.play.options import Options
 from blender_addon.play.quality import Quality
 from blender_addon.play.session import Session

@@ -13,8 +13,8 @@ import numpy as np
 from bake.gltf import Document, Json, walk
 from bake.gltf.scene import local_matrix
 from blender_addon.core.columns import column
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.space import directions
+from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.records import Floats
 from exporters.gltf.transforms import Transforms
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from bake.arrays import Array, extent, length
 from blender_addon.core.reading import Reading
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.collision.cards import CARD_TRIANGLES, island_numbers, leaves, measure
 from blender_addon.models.collision.litter import FEW, MANY, Litter, sample_of, scales_of
 from blender_addon.models.collision.triangles import is_cut_out
@@ -75,7 +76,7 @@ def find_passable(
     reading: Reading, copies: Copies, meshes: dict[str, TriangleMesh]
 ) -> dict[str, Passable]:
     """`meshes` are of every model that has solid triangles."""
-    catalog, placed = reading.models, copies.placed
+    catalog, placed = catalog_of(reading), copies.placed
     species = {model for models in catalog.used_by.values() for model in models}
     found = {
         model: Passable()

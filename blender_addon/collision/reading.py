@@ -8,7 +8,7 @@ import numpy as np
 
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
-from blender_addon.models.catalog import Solids
+from blender_addon.models.catalog import Solids, catalog_of
 from blender_addon.models.collision.recipe import SolidRecipe
 from blender_addon.models.collision.triangles import NO_TRIANGLES, Built, build
 from blender_addon.models.kept import kept_collision
@@ -37,13 +37,13 @@ findings: dict[int, Finding] = {}  # Of the latest reading, by the session_uid o
 def read(reading: Reading) -> None:
     if collides_by_meshes(reading.scene):
         _read_meshes(reading)
-    reading.models.sort()
+    catalog_of(reading).sort()
 
 
 def _read_meshes(reading: Reading) -> None:
     findings.clear()
     colliders, unseen = read_unseen(reading)
-    solids = dict(sorted((reading.models.solids | colliders).items()))
+    solids = dict(sorted((catalog_of(reading).solids | colliders).items()))
     copies = Copies(reading.level.placements)
     files = _files(reading, solids, copies)
     sound = {
@@ -58,7 +58,9 @@ def _read_meshes(reading: Reading) -> None:
         limit, others = _limits(copies, model, passable[model]) if model in passable else (0.0, [])
         limits = {model: limit}
         for rows, other in others:
-            twin = reading.models.add_twin(model, "loose" if other > limit else "solid", solids)
+            twin = catalog_of(reading).add_twin(
+                model, "loose" if other > limit else "solid", solids
+            )
             limits[twin] = other
             for row in rows.tolist():
                 models[row] = twin
@@ -71,7 +73,7 @@ def _read_meshes(reading: Reading) -> None:
             elif recipe.mode != "AUTO" and key in meshes and key not in colliders:
                 modes[key] = recipe.mode.lower()
         finding = _finding(recipe, built, limit, is_sound=model in sound)
-        for equal in (shape, *reading.models.shapes.get(model, ())):
+        for equal in (shape, *catalog_of(reading).shapes.get(model, ())):
             findings[equal.block.session_uid] = finding
     if modes:
         reading.keep(MODES, dict(sorted(modes.items())))
@@ -119,7 +121,7 @@ def _files(reading: Reading, solids: Solids, copies: Copies) -> dict[str, tuple[
         for model, (_, recipe) in solids.items()
         if model not in files
     }
-    made = build(list(wanted.values()), reading.models.walker, reading.space)
+    made = build(list(wanted.values()), catalog_of(reading).walker, reading.space)
     for model, built in zip(wanted, made, strict=True):
         files[model] = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}", built
     return dict(sorted(files.items()))

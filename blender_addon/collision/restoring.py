@@ -7,13 +7,14 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.core.ids import slug
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.collision.recipe import CUSTOM, Recipes
 from blender_addon.models.kept import keep_collision
 from blender_addon.models.level_collision import ALL_LEAVES, MODES, scene_walker
 from blender_addon.models.restore import COLLECTION as MODELS
+from blender_addon.models.restore import restored_models
 from blender_addon.models.settings import MESH_MODES
 from blender_addon.props.imported import remember
 from blender_addon.props.placing import placements_of
@@ -59,7 +60,7 @@ def _files(restoring: Restoring, stored: MeshCollision) -> dict[str, bytes]:
 def _restore_modes(
     restoring: Restoring, stored: MeshCollision, files: dict[str, bytes], modes: dict[str, str]
 ) -> dict[str, bpy.types.Object]:
-    objects = restoring.models.objects
+    objects = restored_models(restoring).objects
     for model, obj in objects.items():
         mode = modes.get(model, "auto" if model in stored.meshes else "none").upper()
         if restoring.level.collision.get(model):

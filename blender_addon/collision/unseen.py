@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.reading import Reading
-from blender_addon.models.catalog import Solids
+from blender_addon.models.catalog import Solids, catalog_of
 from blender_addon.models.settings import settings_of
 from blender_addon.models.shapes import Shape
 from blender_addon.props.imported import with_imported
@@ -17,7 +17,7 @@ from engine_runtime.level.placements import Placements
 
 def read_unseen(reading: Reading) -> tuple[Solids, Placements]:
     """Their models, and their placements."""
-    catalog = reading.models
+    catalog = catalog_of(reading)
     models: Solids = {}
     by_content: dict[tuple[str, str], str] = {}
     by_shape: dict[Shape, str | None] = {}
@@ -42,11 +42,11 @@ def read_unseen(reading: Reading) -> tuple[Solids, Placements]:
 
 def _stands_alone(reading: Reading, collider: bpy.types.Object) -> bool:
     """One that is hidden along with the object that it names is a kit's unused piece."""
-    if not (owner := reading.models.recipes.named.owners.get(collider)):
+    if not (owner := catalog_of(reading).recipes.named.owners.get(collider)):
         return True
     return bool(owner.hide_render and not collider.hide_render) and not any(
         piece.obj.data == owner.data
-        for shapes in reading.models.shapes.values()
+        for shapes in catalog_of(reading).shapes.values()
         for piece, _ in shapes[0].parts
     )
 

@@ -1,7 +1,7 @@
 """A whole scene to a Level, and back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import bpy
 
@@ -14,7 +14,7 @@ from .finite import check_group, check_settings
 from .reading import Reading
 from .registration import features
 from .restoring import Restoring
-from .scene import DATA_VERSION, catching_up, require_readable
+from .scene import DATA_VERSION, require_readable
 
 
 def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
@@ -34,7 +34,9 @@ def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
     check_group(scene.unit_settings, scene.name)
     reading = Reading(scene)
     with reading.cleanup:
-        with catching_up(reading.models.walker.evaluation.caught_up):
+        with ExitStack() as entered:
+            for enter in filter(None, (feature.while_reading for feature in features)):
+                entered.enter_context(enter(reading))
             for feature in features:
                 if _has_finite_settings(reading, feature) and feature.read:
                     feature.read(reading)

@@ -1,6 +1,7 @@
 """What a feature gives the add-on."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -29,6 +30,8 @@ class Feature:
 
     # Adds what New Level starts with.
     start_level: Callable[[bpy.types.Scene], None] | None = None
+    # Entered before any feature reads a whole scene, and left when all have.
+    while_reading: Callable[[Reading], AbstractContextManager[None]] | None = None
     # Scene to Level. Changes no authored data.
     read: Callable[[Reading], None] | None = None
     # Level to editable objects.

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
@@ -16,17 +15,16 @@ from engine_runtime.world.ground import Ground
 from .finite import check_object
 from .ids import object_ids
 from .scene import GENERATED
+from .shared import Shared
 from .space import Space
-from .visibility import Visibility, view_layer_of
-
-if TYPE_CHECKING:
-    from blender_addon.models.catalog import Catalog
+from .visibility import Visibility, evaluated_depsgraph
 
 _MOST_NAMES = 20  # In one message.
 
 
-class Reading:
+class Reading(Shared):
     def __init__(self, scene: bpy.types.Scene) -> None:
+        super().__init__()
         self.scene = scene
         self.depsgraph = evaluated_depsgraph(scene)
         self.space = Space.of(scene)
@@ -87,20 +85,6 @@ class Reading:
         self.names[identifier] = obj.name
         return identifier
 
-    def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str | None:
-        """Make a collection, or an object with its children, a model without placing it.
-
-        Gives its key in `level.models`, or None if it has no faces. The model is in the object's
-        own space; with `posed`, the object's scale and tilt are a part of it.
-        """
-        return self.models.of_source(source, posed=posed)
-
-    @cached_property
-    def models(self) -> "Catalog":
-        from blender_addon.models.catalog import Catalog
-
-        return Catalog(self)
-
     @property
     def ground(self) -> Ground:
         """Of the level as read so far."""
@@ -148,11 +132,3 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > _MOST_NAMES:
         names = [*names[: _MOST_NAMES - 1], f"{len(names) - _MOST_NAMES + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def evaluated_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
-    context, layer = bpy.context, view_layer_of(scene)
-    if context.scene == scene and context.view_layer == layer:
-        return context.evaluated_depsgraph_get()
-    with context.temp_override(scene=scene, view_layer=layer):
-        return context.evaluated_depsgraph_get()

@@ -1,8 +1,7 @@
 """The state that features share while they turn a Level into editable objects."""
 
 from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
@@ -11,14 +10,13 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.records import decode
 
 from .scene import new_object
+from .shared import Shared
 from .space import Space
 
-if TYPE_CHECKING:
-    from blender_addon.models.restore import RestoredModels
 
-
-class Restoring:
+class Restoring(Shared):
     def __init__(self, scene: bpy.types.Scene, loaded: LoadedLevel) -> None:
+        super().__init__()
         self.scene = scene
         self.space = Space.of(scene)
         self.level, self.assets = loaded.level, loaded.assets
@@ -29,13 +27,6 @@ class Restoring:
         """What `Reading.keep` stored. None for a level that comes from elsewhere."""
         kept = self.level.authoring.get(feature)
         return None if kept is None else decode(wanted, kept, f"$.authoring.{feature}")
-
-    @cached_property
-    def models(self) -> "RestoredModels":
-        """`.object(key)` gives a hidden object that `Reading.model_of` reads as that model."""
-        from blender_addon.models.restore import RestoredModels
-
-        return RestoredModels(self)
 
     def new_object(
         self,

@@ -113,3 +113,11 @@ def _layers(
         yield Layer(path, layer.holdout or layer.indirect_only)
     for child in layer.children:
         yield from _layers(child, path)
+
+
+def evaluated_depsgraph(scene: bpy.types.Scene) -> bpy.types.Depsgraph:
+    context, layer = bpy.context, view_layer_of(scene)
+    if context.scene == scene and context.view_layer == layer:
+        return context.evaluated_depsgraph_get()
+    with context.temp_override(scene=scene, view_layer=layer):
+        return context.evaluated_depsgraph_get()

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import bpy
 
 from blender_addon.core.reading import Reading
+from blender_addon.models.catalog import catalog_of
 from blender_addon.terrain.objects import GROUND
 
 _SHAPELESS = ("COLLISION",)
@@ -17,7 +18,7 @@ _PAIRS = {  # The setting's name, then its property for viewports and for render
 
 def warn_of_render_settings(reading: Reading) -> None:
     by_cause = defaultdict(set)
-    for obj in (*reading.models.walker.modified, *reading.objects(GROUND)):
+    for obj in (*catalog_of(reading).walker.modified, *reading.objects(GROUND)):
         for modifier in obj.modifiers:
             if found := _difference(modifier):
                 by_cause[modifier.name, *found].add(obj)
@@ -27,7 +28,7 @@ def warn_of_render_settings(reading: Reading) -> None:
 
 
 def warn_of_resolutions(reading: Reading) -> None:
-    walker, by_setting = reading.models.walker, defaultdict(set)
+    walker, by_setting = catalog_of(reading).walker, defaultdict(set)
     resolutions, grounds = walker.evaluation.resolutions, reading.objects(GROUND)
     for obj in (*walker.modified, *grounds):
         setting = resolutions.difference(obj)

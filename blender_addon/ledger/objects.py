@@ -13,6 +13,7 @@ import bpy
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import CHARACTER, GENERATED, holder_of, is_version_1, role_of
 from blender_addon.core.visibility import is_only_instanced
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.evaluation import Evaluation, has_instancing_modifier, is_bare
 
 type _Reason = tuple[str, str]  # A cause and a cure.
@@ -76,7 +77,7 @@ def warn_of_excluded(reading: Reading) -> None:
 
 def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_Reason]]]:
     """Each object, the least number of meshes that it draws, and what else it draws."""
-    walker = reading.models.walker
+    walker = catalog_of(reading).walker
     levels, others = walker.handmade.objects, set()
     for obj in reading.visibility.rendered - levels:
         role = obj.fieldwalk.role
@@ -120,7 +121,7 @@ def _why_missing(reading: Reading, obj: bpy.types.Object) -> _Reason | None:
         return None if reading.holds(holder) and not holder.hide_render else _NO_CHARACTER
     if role_of(holder_of(obj.find_armature())) == CHARACTER:
         return _LOOSE_SKIN
-    is_old = is_version_1(reading.scene) and reading.models.walker.has_trimmed_a_model
+    is_old = is_version_1(reading.scene) and catalog_of(reading).walker.has_trimmed_a_model
     return _OLD_MODEL if is_old else _UNKNOWN
 
 

@@ -12,6 +12,7 @@ from bake.switching import switch_distances
 from blender_addon.core.conversion import whole_reading
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.choice import source_named
 from blender_addon.models.panels import ModelOperator, make_whole
 from blender_addon.models.plan import hysteresis_of
@@ -85,7 +86,9 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         with whole_reading(context.scene) as reading:
             is_all = self.scope == "SCENE"
             models = (
-                reading.models.shapes if is_all else chosen_models(context, reading, self.model)
+                catalog_of(reading).shapes
+                if is_all
+                else chosen_models(context, reading, self.model)
             )
             placements, chosen = reading.level.placements, {}
             sizes = np.cbrt(np.abs(np.linalg.det(placements.bases)))
@@ -99,7 +102,7 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         return chosen
 
     def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_Level]:
-        walker, ratios = reading.models.walker, _numbers(self.ratios, "Ratios", falling=True)
+        walker, ratios = catalog_of(reading).walker, _numbers(self.ratios, "Ratios", falling=True)
         named = [] if ratios else walker.handmade.by_name.get(shape.block.session_uid, [])
         if handmade := [level for level in map(walker.whole, named) if level]:
             sources: list[float | bpy.types.Object] = [level.named_by for level in handmade]

@@ -15,6 +15,7 @@ from blender_addon.core.scene import GENERATED, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.undoing import note_unrecorded_link
 from blender_addon.models.baking import Baking
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.evaluation import by_session_uid
 from blender_addon.models.meshes import ModelMeshes, remove_materials
 from blender_addon.models.settings import active_block, whole_collection_of
@@ -126,7 +127,7 @@ def _read(scene: bpy.types.Scene, uid: int) -> tuple[LoadedLevel, _Copies, list[
         raise InputError("", "The object was deleted meanwhile", "Select another")
     reading = Reading(scene)
     with reading.cleanup:
-        walker, originals = reading.models.walker, [obj]
+        walker, originals = catalog_of(reading).walker, [obj]
         if whole := whole_collection_of(scene, obj):
             drawn, originals = walker.instanced(whole).at(offset_of(whole)[None]), whole.all_objects
         elif obj == active_block(bpy.context) and (shape := walker.whole(obj)):
@@ -134,7 +135,7 @@ def _read(scene: bpy.types.Scene, uid: int) -> tuple[LoadedLevel, _Copies, list[
             drawn = drawn.at(np.array(world_matrix(obj))[None])
         else:
             drawn = walker.drawn(obj).at(np.array(world_matrix(obj))[None])
-        models = [reading.models.add(shape) for shape in drawn.shapes]
+        models = [catalog_of(reading).add(shape) for shape in drawn.shapes]
     loaded = reading.finish()
     loaded.raise_errors()
     if not any(config.variants for config in loaded.level.models.values()):

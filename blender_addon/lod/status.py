@@ -7,8 +7,8 @@ import bpy
 
 from bake import Options, Report
 from blender_addon.core.interface import redraw_viewports
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.scene import world_matrix
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.cache import Bake
 from blender_addon.models.level_collision import scene_walker
 from blender_addon.models.plan import plan_of, planned_levels

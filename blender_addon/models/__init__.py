@@ -21,6 +21,7 @@ FEATURE = Feature(
         ),
         (bpy.types.Scene, "fieldwalk_linked_models", CollectionProperty(type=settings.LinkedModel)),
     ),
+    while_reading=catalog.keep_up_to_date,
     read=catalog.read,
     restore=restore.restore,
 )

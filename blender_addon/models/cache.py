@@ -17,7 +17,7 @@ from bake import BakeError, Job, Options, Report
 from bake.jobs import bake_one, cached_report
 from bake.outputs import file_digest
 from blender_addon.core.preferences import preferences
-from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from exporters.bundle import digest_of

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Container
+from contextlib import AbstractContextManager
 from functools import cached_property
 
 import bpy
 
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
-from blender_addon.core.scene import is_version_1
+from blender_addon.core.scene import catching_up, is_version_1
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLevel, Variants
 from engine_runtime.records import Floats, encode
@@ -61,7 +62,12 @@ class Catalog:
     def recipes(self) -> Recipes:
         return Recipes(self.walker)
 
-    def of_source(self, source: bpy.types.ID, *, posed: bool) -> str | None:
+    def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str | None:
+        """Make a collection, or an object with its children, a model without placing it.
+
+        Gives its key in `level.models`, or None if it has no faces. The model is in the object's
+        own space; with `posed`, the object's scale and tilt are a part of it.
+        """
         if (source, posed) not in self._by_source:
             is_posed = posed and isinstance(source, bpy.types.Object)
             try:
@@ -197,6 +203,15 @@ def _sorted_up_to[T](last: str, entries: dict[str, T]) -> dict[str, T]:
     return {key: entries[key] for key in sorted(keys[:count]) + keys[count:]}
 
 
+def catalog_of(reading: Reading) -> Catalog:
+    return reading.shared(Catalog)
+
+
+def keep_up_to_date(reading: Reading) -> AbstractContextManager[None]:
+    """Gives all features the true place of objects that Blender does not evaluate."""
+    return catching_up(catalog_of(reading).walker.evaluation.caught_up)
+
+
 def read(reading: Reading) -> None:
     for obj in reading.objects(MODEL):
-        reading.model_of(obj)
+        catalog_of(reading).model_of(obj)

@@ -7,6 +7,8 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
 
+from .catalog import catalog_of
+from .restore import restored_models
 from .settings import GEOMETRY_TYPES, MODEL
 from .tagging import reporting_changes
 
@@ -43,15 +45,15 @@ class ModelChoice(bpy.types.PropertyGroup):
         """The model's id, or None if nothing is chosen."""
         if not (source := self.source):
             return self.id or None if self.kind == "ID" else None
-        model = reading.model_of(source, posed=True)
+        model = catalog_of(reading).model_of(source, posed=True)
         if model is None:
             reading.error(self.id_data, f'Its model "{source.name}" has no faces', "Choose another")
         else:
-            reading.models.used_by.setdefault(self.id_data, []).append(model)
+            catalog_of(reading).used_by.setdefault(self.id_data, []).append(model)
         return model
 
     def restore(self, restoring: Restoring, model: str) -> None:
-        if obj := restoring.models.object(model):
+        if obj := restored_models(restoring).object(model):
             self.choose(obj)
         else:
             self.kind, self.id = "ID", model

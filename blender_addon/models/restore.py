@@ -7,9 +7,9 @@ import numpy as np
 
 from bake.gltf import Document, bounds
 from blender_addon.core.columns import column
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import level_collection, new_object
+from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.models import Model
 from engine_runtime.records import Floats
@@ -134,8 +134,13 @@ def _store_recipe(obj: bpy.types.Object, settings: ModelSettings, recipe: Recipe
         obj.vertex_groups.new(name=recipe.protect).add(protected, 1.0, "REPLACE")
 
 
+def restored_models(restoring: Restoring) -> RestoredModels:
+    """`.object(key)` gives a hidden object that `Catalog.model_of` reads as that model."""
+    return restoring.shared(RestoredModels)
+
+
 def restore(restoring: Restoring) -> None:
     """Characters' models are left to whoever animates them."""
     for model in restoring.level.models:
-        if restoring.models.is_static(model):
-            restoring.models.object(model)
+        if restored_models(restoring).is_static(model):
+            restored_models(restoring).object(model)

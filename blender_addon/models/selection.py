@@ -5,6 +5,7 @@ import bpy
 from blender_addon.core.reading import Reading
 from engine_runtime.errors import InputError
 
+from .catalog import catalog_of
 from .choice import source_named
 from .settings import whole_collection_of
 from .shapes import Shape
@@ -23,11 +24,11 @@ def chosen_models(
     models = [model for source in sources for model in _models_of(reading, source)]
     if not models:
         raise InputError(name, "There is no mesh to work on", "Select objects that have faces")
-    return {model: reading.models.shapes[model] for model in models}
+    return {model: catalog_of(reading).shapes[model] for model in models}
 
 
 def _models_of(reading: Reading, source: bpy.types.ID) -> list[str]:
-    catalog = reading.models
+    catalog = catalog_of(reading)
     if isinstance(source, bpy.types.Object):
         source = whole_collection_of(reading.scene, source) or source
     used_whole = [
@@ -36,6 +37,6 @@ def _models_of(reading: Reading, source: bpy.types.ID) -> list[str]:
         if any(shape.source.pose and shape.named_by == source for shape in shapes)
     ]
     if isinstance(source, bpy.types.Collection):
-        return used_whole or list(filter(None, [reading.model_of(source)]))
+        return used_whole or list(filter(None, [catalog_of(reading).model_of(source)]))
     drawn = catalog.walker.drawn(source).shapes if catalog.walker.is_scenery(source) else ()
     return used_whole + catalog.used_by.get(source, []) + [catalog.add(shape) for shape in drawn]

@@ -4,8 +4,8 @@ import math
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.space import blender_directions
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.level.lighting import build_lighting
 from blender_addon.models.meshes import ModelMeshes
 from blender_addon.terrain.preview import Previewed

@@ -9,9 +9,9 @@ from mathutils import Matrix, Vector
 
 from blender_addon.core.curves import curve_from_splines
 from blender_addon.core.interface import LevelOperator
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.scene import GENERATED, new_object, select_only, world_matrix
 from blender_addon.core.space import Space, blender_directions
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.choice import selected_models, source_named
 from blender_addon.models.level_collision import scene_walker
 from blender_addon.models.shapes import IDENTITY

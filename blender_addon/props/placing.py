@@ -10,6 +10,7 @@ import numpy as np
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import holder_of, is_version_1, role_of
 from blender_addon.core.space import Space
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.settings import settings_of
 from blender_addon.models.shapes import Drawn, tidy_array
 from blender_addon.models.walker import FURTHEST, offset_of, was_left_out
@@ -39,7 +40,7 @@ def read(reading: Reading) -> None:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
-        used = ["" if it.is_collision_only else reading.models.add(it) for it in drawn.shapes]
+        used = ["" if it.is_collision_only else catalog_of(reading).add(it) for it in drawn.shapes]
         reading.placed_meshes[reading.parts_of.get(obj, obj)] = drawn.mesh_count
         if obj.parent and role_of(holder_of(obj)) in _MOVING_ROLES:
             carried.append(obj)
@@ -63,7 +64,7 @@ def read(reading: Reading) -> None:
     keep_grounded(reading, GROUNDED, list(singles.values()))
     cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
     reading.warn_all(carried, cause, "Make it a part of the parent's Model")
-    for obj, collection in reading.models.walker.passed_over.items():
+    for obj, collection in catalog_of(reading).walker.passed_over.items():
         if not reading.holds(obj):
             cause = (
                 f'It is left out, since only meshes are read from instances of "{collection.name}"'
@@ -80,7 +81,7 @@ def _without_colliders(
     seen = {}
     for identifier, row in zip(ids, [*range(first), *instances], strict=True):
         if shapes[row].is_collision_only:
-            reading.models.colliders.append((identifier, shapes[row], matrices[row]))
+            catalog_of(reading).colliders.append((identifier, shapes[row], matrices[row]))
         else:
             seen[identifier] = row
     return list(seen), list(seen.values())
@@ -123,7 +124,11 @@ def placed_objects(reading: Reading) -> Iterator[_Placed]:
 
 def _props(reading: Reading) -> Iterator[_Placed]:
     """A collection that is one model is placed in the name of its first object."""
-    walker, ground, rendered = reading.models.walker, reading.ground, reading.visibility.rendered
+    walker, ground, rendered = (
+        catalog_of(reading).walker,
+        reading.ground,
+        reading.visibility.rendered,
+    )
     wholes = reading.parts_of = _whole_collections(reading)
     done = set()
     objects = [*reading.objects(""), *reading.background_objects()]
@@ -163,7 +168,7 @@ def _whole_collections(reading: Reading) -> dict[bpy.types.Object, bpy.types.Col
         shown = takewhile(lambda collection: not collection.hide_render, layer.path)
         if whole := next((it for it in shown if settings_of(reading.scene, it).is_whole), None):
             for obj in layer.collection.objects:
-                if layer.is_rendered or reading.models.walker.is_collider(obj):
+                if layer.is_rendered or catalog_of(reading).walker.is_collider(obj):
                     found.setdefault(obj, whole)
     return found
 

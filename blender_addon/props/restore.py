@@ -7,6 +7,7 @@ from mathutils import Matrix
 from blender_addon.core.ids import slug
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import new_object, world_matrix
+from blender_addon.models.restore import restored_models
 from engine_runtime.errors import Problem
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
@@ -23,7 +24,7 @@ COLLECTION = "Props"
 def restore(restoring: Restoring) -> None:
     placements = restoring.level.placements
     matrices = restoring.space.matrices(placements.positions, placements.bases)
-    sources = {model: restoring.models.object(model) for model in set(placements.models)}
+    sources = {model: restored_models(restoring).object(model) for model in set(placements.models)}
     families: dict[str, list[int]] = {}
     for row, (identifier, model) in enumerate(zip(placements.ids, placements.models, strict=True)):
         if source_id(identifier) in restoring.objects:  # A repeat makes it.
@@ -68,7 +69,10 @@ def _add_singles(
 ) -> None:
     made, holder = [], None
     for row in rows:
-        identifier, model = placements.ids[row], restoring.models.object(placements.models[row])
+        identifier, model = (
+            placements.ids[row],
+            restored_models(restoring).object(placements.models[row]),
+        )
         identifier = (
             identifier if identifier and "/" not in identifier else f"{slug(identifier)}-{row}"
         )

@@ -13,10 +13,12 @@ import numpy as np
 
 from blender_addon.core.interface import redraw_viewports
 from blender_addon.core.ownership import hand_over
-from blender_addon.core.reading import Reading, evaluated_depsgraph
+from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED, is_readable_level, new_object, objects_with_role
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.markers import read as markers
 from blender_addon.markers.properties import MARKER, PATH, VOLUME
+from blender_addon.models.catalog import Catalog, catalog_of
 from blender_addon.models.digests import digest
 from blender_addon.models.shapes import IDENTITY
 from blender_addon.models.walker import pose_of
@@ -50,11 +52,11 @@ class Shown:
 _shown: dict[int, Shown] = {}
 
 
-class _Glance(Reading):
+class _UnreadCatalog(Catalog):
     """Names each model by its place in `sources`, without looking at its meshes."""
 
-    def __init__(self, scene: bpy.types.Scene) -> None:
-        super().__init__(scene)
+    def __init__(self, reading: Reading) -> None:
+        super().__init__(reading)
         self.sources: dict[str, bpy.types.ID] = {}
 
     def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str:
@@ -68,18 +70,20 @@ def shown_in(scene: bpy.types.Scene) -> Shown:
 
 def refresh(scene: bpy.types.Scene) -> None:
     """A timer calls this after an edit. A script without a window may."""
-    ground, glance = current_ground(scene), _Glance(scene)
-    glance.update(environment=ground.environment, rivers=ground.rivers)
-    with glance.cleanup:
+    ground, reading = current_ground(scene), Reading(scene)
+    catalog = _UnreadCatalog(reading)
+    reading.share(Catalog, catalog)
+    reading.update(environment=ground.environment, rivers=ground.rivers)
+    with reading.cleanup:
         for read in (repeats.read, markers.read, conversion.read):
-            read(glance)
-        glance.update(models=dict.fromkeys(glance.sources, _UNREAD))
-        world = World(glance.level, glance.assets, ground)
-        owners = {glance.id_of(obj): obj for obj in objects_with_role(scene, ROLE, REPEAT, MARKER)}
-        families = {key: _family(glance, source) for key, source in glance.sources.items()}
-        _draw(glance, world.instances, owners, families)
+            read(reading)
+        reading.update(models=dict.fromkeys(catalog.sources, _UNREAD))
+        world = World(reading.level, reading.assets, ground)
+        owners = {reading.id_of(obj): obj for obj in objects_with_role(scene, ROLE, REPEAT, MARKER)}
+        families = {key: _family(reading, source) for key, source in catalog.sources.items()}
+        _draw(reading, world.instances, owners, catalog.sources, families)
     used = [member for family in families.values() for member, _ in family]
-    used += filter(None, (obj.fieldwalk_repeat.along for obj in glance.objects(REPEAT)))
+    used += filter(None, (obj.fieldwalk_repeat.along for obj in reading.objects(REPEAT)))
     _shown[scene.session_uid] = Shown(
         Counter(map(source_id, world.scattered.ids)),
         Counter(map(source_id, world.scattered.drawn().ids)),
@@ -91,20 +95,21 @@ def refresh(scene: bpy.types.Scene) -> None:
 type _Family = list[tuple[bpy.types.ID, Floats]]
 
 
-def _family(glance: _Glance, source: bpy.types.ID) -> _Family:
+def _family(reading: Reading, source: bpy.types.ID) -> _Family:
     """What to instance for a model, each with its matrix in the model's space."""
     if source.id_type == "COLLECTION":
         return [(source, IDENTITY)]
-    return [(obj, pose_of(source) @ at) for obj, at in glance.models.walker.family(source)]
+    return [(obj, pose_of(source) @ at) for obj, at in catalog_of(reading).walker.family(source)]
 
 
 def _draw(
-    glance: _Glance,
+    reading: Reading,
     instances: Placements,
     owners: dict[str, bpy.types.Object],
+    sources: dict[str, bpy.types.ID],
     families: dict[str, _Family],
 ) -> None:
-    scene = glance.scene
+    scene = reading.scene
     rows: dict[str, dict[str, list[int]]] = {}
     for row, (identifier, model) in enumerate(zip(instances.ids, instances.models, strict=True)):
         if model in families:
@@ -116,12 +121,12 @@ def _draw(
     for owner in previews.keys() - rows.keys():
         remove_instancer(previews[owner])
 
-    placed = glance.space.matrices(instances.positions, instances.bases)
+    placed = reading.space.matrices(instances.positions, instances.bases)
     for owner in rows.keys() & owners.keys():
         members = [
             (member, placed[chosen] @ at)
             for model, chosen in sorted(
-                rows[owner].items(), key=lambda item: glance.sources[item[0]].name_full
+                rows[owner].items(), key=lambda item: sources[item[0]].name_full
             )
             for member, at in families[model]
         ]

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 
 from blender_addon.core.interface import redraw_viewports
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.scene import is_readable_level
+from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.landscape.compiler import Landscape
 from engine_runtime.world.ground import Ground
 

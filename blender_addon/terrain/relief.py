@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.surfaces import write_geometry
+from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.landscape.relief import heightmap_values, mesh_cover
 from engine_runtime.landscape.sculpting import cropped, sculpt_grid

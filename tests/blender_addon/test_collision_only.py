@@ -2,6 +2,7 @@ import bpy
 import pytest
 
 from blender_addon.core.reading import Reading
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.collision_names import is_collision_only
 from blender_addon.models.walker import Walker
 from blender_addon.props.placing import placed_objects
@@ -36,7 +37,7 @@ def test_hidden_colliders_are_found_unless_they_are_excluded(empty_scene, walker
     inner.hide_render = True
     instance(kit, "House")
     reading = Reading(empty_scene)
-    reading.models.walker = walker
+    catalog_of(reading).walker = walker
     shapes = [shape for _, drawn, _ in placed_objects(reading) for shape in drawn.shapes]
     found = {shape.named_by.name: shape.is_collision_only for shape in shapes}
     assert found == {"Wall": False, "UCX_Wall": True, "UCX_Hidden": True, "UCX_Unrendered": True}

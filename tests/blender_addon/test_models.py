@@ -12,6 +12,7 @@ from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.reading import Reading
 from blender_addon.models.baking import Baking
+from blender_addon.models.catalog import catalog_of
 from blender_addon.models.meshes import ModelMeshes
 from engine_runtime.errors import InputError
 from engine_runtime.level.storage import load_level
@@ -61,8 +62,8 @@ def test_model_of_registers_without_placing(level_scene):
     wheel = add("cylinder", "Wheel", (0, 2, 0))
     wheel.parent, car.hide_render, wheel.hide_render, car.scale = car, True, True, (2, 2, 2)
     reading = Reading(level_scene)
-    plain, posed = reading.model_of(car), reading.model_of(car, posed=True)
-    assert reading.model_of(bpy.data.objects["Sun"]) is None
+    plain, posed = catalog_of(reading).model_of(car), catalog_of(reading).model_of(car, posed=True)
+    assert catalog_of(reading).model_of(bpy.data.objects["Sun"]) is None
     assert reading.level.models[plain].dims.corners == ((-1, -1, -3), (1, 1, 1))
     assert bounds(document(reading.finish(), posed))[0] == pytest.approx([-2, -2, -6])
     assert not len(reading.level.placements)

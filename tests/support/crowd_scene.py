@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.reading import evaluated_depsgraph
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.play.picture import Picture
 from blender_addon.play.quality import Quality
 from engine_runtime.play.game import Game

@@ -9,8 +9,8 @@ from mathutils import Matrix
 
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
-from blender_addon.core.reading import evaluated_depsgraph
 from blender_addon.core.space import Space
+from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.play import picture
 from blender_addon.play.options import Options
 from blender_addon.play.pages import hud_pages
