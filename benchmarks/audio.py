@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from engine_runtime.audio.render import Recorder
-from engine_runtime.audio.system import AudioSystem
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.play.game import Game
-from engine_runtime.play.replay import run_script
-from engine_runtime.play.script import load_script
+from engine_runtime.play.scripts.replay import run_script
+from engine_runtime.play.scripts.script import load_script
+from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.records import decode
 from fieldwalk.soundtrack import soundtrack
 from fieldwalk.sources import open_source

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.grid import cell_triangles
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Environment, Terrain
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
-from engine_runtime.surface import Surface
-from engine_runtime.world.grid import cell_triangles
-from engine_runtime.world.placement import upright_bases
 from exporters.export import export_level
 from exporters.gltf.surfaces import surfaces_glb
 from exporters.options import no_progress

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LoadedLevel
-from engine_runtime.world.placement import upright_bases
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 from exporters.jgengine import JGENGINE
 from fieldwalk.sources import open_source
 from tests.support.mesh_courses import box, course, floor, ramp, spiral, stairs, subdivided

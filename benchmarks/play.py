@@ -20,17 +20,17 @@ from blender_addon.play.quality import Quality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
 from blender_addon.terrain.current import refresh
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
 from engine_runtime.level.models import VariantLevel, Variants
 from engine_runtime.level.placements import Placements
-from engine_runtime.level.storage import load_level
+from engine_runtime.lod.variants import UNSEEN, VariantRule
 from engine_runtime.play.game import Game
 from engine_runtime.play.live import LivePlay
-from engine_runtime.play.replay import run_script
-from engine_runtime.play.script import load_script
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.placement import upright_bases
-from engine_runtime.world.variants import UNSEEN, VariantRule
+from engine_runtime.play.scripts.replay import run_script
+from engine_runtime.play.scripts.script import load_script
+from engine_runtime.storage import load_level
 from fieldwalk.sources import open_source
 from tests.support.play_levels import TREE, grove
 from tests.support.small_levels import silence

@@ -18,11 +18,11 @@ from blender_addon.core.files import start_empty_file
 from blender_addon.props.instancer import write_instances
 from blender_addon.scatter import preview
 from engine_runtime.collision.boxes import BoxSolids
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.placement import upright_bases
 from tests.support.props import add, linked_copy, paint, points
 
 

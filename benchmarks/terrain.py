@@ -17,14 +17,14 @@ import numpy as np
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
 from blender_addon.terrain.current import refresh
-from engine_runtime.landscape.areas import compile_terrain
-from engine_runtime.landscape.plan import TerrainSettings
+from engine_runtime.authoring.areas import compile_terrain
+from engine_runtime.authoring.plan import TerrainSettings
+from engine_runtime.geometry.polyline import points_at
+from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Bounds, Environment
-from engine_runtime.level.storage import load_level
-from engine_runtime.world.grid import Grid
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.polyline import points_at
+from engine_runtime.storage import load_level
 from tests.support.full_scan import scanning_everything
 
 LARGE = load_level(Path(__file__).with_name("terrain-large.json")).level.environment

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
-from engine_runtime.level.storage import FILE_NAME, level_text
 from engine_runtime.records.text import MAX_BYTES
+from engine_runtime.storage import FILE_NAME, level_text
 
 from .assets import gather_assets
 from .bundle import Bundle

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine_runtime.errors import InputError
-from engine_runtime.level.storage import FILE_NAME, level_from_json, level_text
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.text import format_json, parse_json
+from engine_runtime.storage import FILE_NAME, level_from_json, level_text
 
 from .bundle import Bundle, digest_of
 from .gltf.level import LEVEL_FILE, TERRAIN_FILE

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 from bake.gltf import Document
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Assets, LazyAssets, Level
 from engine_runtime.level.placements import Placements
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .models import read_model
 from .options import Tools

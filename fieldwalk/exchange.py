@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Progress, Tools, no_progress

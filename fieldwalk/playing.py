@@ -12,12 +12,12 @@ from typing import Literal
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
-from engine_runtime.play.budget import HeaviestPlaces, Place
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile
 from engine_runtime.play.game import Game
-from engine_runtime.play.replay import Run, Watcher, run_script
-from engine_runtime.play.saves import prepare_game, refuse_other_file, write_save
-from engine_runtime.play.script import Script, load_script
-from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile
+from engine_runtime.play.save_files import prepare_game, refuse_other_file, write_save
+from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, Place
+from engine_runtime.play.scripts.replay import Run, Watcher, run_script
+from engine_runtime.play.scripts.script import Script, load_script
 from exporters.options import Progress, no_progress
 from exporters.targets import target_named
 

@@ -14,10 +14,10 @@ from engine_runtime.audio.clips import Clip
 from engine_runtime.audio.files import SoundFiles
 from engine_runtime.audio.formats import Header
 from engine_runtime.audio.render import RATE, Recorder
-from engine_runtime.audio.system import AudioSystem
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.play.game import Game
+from engine_runtime.play.sound.system import AudioSystem
 
 LONGEST_MINUTES = 60
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine_runtime.level import LoadedLevel
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.targets import target_named
 
 

@@ -13,9 +13,9 @@ from blender_addon.core.columns import column
 from blender_addon.core.space import Space
 from blender_addon.play.instancer import Instancer, set_picks, set_placements
 from blender_addon.play.view import Hit, Stage
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.lod.triangle_counts import Drawn, Node
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.attribution import Drawn, Node
-from engine_runtime.world.placement import model_matrix
 
 
 class Showing(NamedTuple):

@@ -16,7 +16,7 @@ from engine_runtime.audio.mixer import Mixer
 from engine_runtime.audio.occlusion import LineTest, blocked_by
 from engine_runtime.errors import Problem
 from engine_runtime.records import Point3
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from . import conversion
 from .changes import edit_count

@@ -10,6 +10,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import tidy
 from engine_runtime.audio.occlusion import resolve
 from engine_runtime.errors import Problem
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import (
     ANY_MATERIAL,
     Audio,
@@ -18,7 +19,6 @@ from engine_runtime.level.audio import (
     Trigger,
     VoiceBudget,
 )
-from engine_runtime.world.ground import Ground
 
 from .properties import SURFACES
 from .sounds import AMBIENCE_BUS, EFFECTS_BUS, restore_sound, restored_sound, sound_id

@@ -11,9 +11,9 @@ from blender_addon.core.drawing import coloured_batch, draw_coloured
 from blender_addon.core.space import Space
 from blender_addon.terrain.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.environment import Terrain
 from engine_runtime.records import Floats
-from engine_runtime.world.ground import Ground
 
 from .changes import edit_count
 from .outlines import DrawnZone, drawn_zones

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from blender_addon.play.view import Frame, Stage, View
-from engine_runtime.audio.system import AudioSystem
+from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.play.system import HudLine
 
 from .audition import stop_audition

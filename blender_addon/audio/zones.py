@@ -15,11 +15,11 @@ from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, directions, tidy
 from engine_runtime.audio.fitting import MOST_PIECES, Piece, fit_box, fit_path, sphere_piece
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.splines import Spline, polyline
+from engine_runtime.geometry.splines import Spline, polyline
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import SphereShape, Zone
 from engine_runtime.level.level import source_id
 from engine_runtime.records import Floats, Point3, Record
-from engine_runtime.world.ground import Ground
 
 from .sounds import AMBIENCE_BUS, restored_sound, sound_id
 from .speakers import COLLECTION

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
-from engine_runtime.level.characters import RootTrack
+from engine_runtime.level.gameplay.characters import RootTrack
 
 from .roles import model_objects
 

@@ -21,8 +21,8 @@ from blender_addon.routes.following import route_named
 from blender_addon.terrain.placing import above_ground
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.errors import InputError
-from engine_runtime.level.characters import MAX_CHARACTERS
-from engine_runtime.level.needs import WANDER
+from engine_runtime.level.gameplay.characters import MAX_CHARACTERS
+from engine_runtime.level.gameplay.needs import WANDER
 
 from .actions import clip_name, fits, own_actions
 from .figure import add_figure

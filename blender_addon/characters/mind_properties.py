@@ -15,8 +15,8 @@ from bpy.props import (
 from blender_addon.core.mirroring import Mirror, fraction, length, number, seconds
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, tidy
-from engine_runtime.level.characters import MAX_CHARACTERS
-from engine_runtime.level.needs import (
+from engine_runtime.level.gameplay.characters import MAX_CHARACTERS
+from engine_runtime.level.gameplay.needs import (
     FARTHEST,
     SCHEDULE,
     WANDER,

@@ -18,7 +18,7 @@ from blender_addon.core.mirroring import Mirror, length, number, seconds
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, tidy, yaw
 from blender_addon.routes.following import restored_route, route_id, route_property
-from engine_runtime.level.characters import (
+from engine_runtime.level.gameplay.characters import (
     MAX_CHARACTERS,
     Band,
     Character,
@@ -28,9 +28,9 @@ from engine_runtime.level.characters import (
     Rig,
     Scheduling,
 )
+from engine_runtime.level.gameplay.needs import Mind
 from engine_runtime.level.models import CharacterLod
-from engine_runtime.level.needs import Mind
-from engine_runtime.world.character_tiers import Policy
+from engine_runtime.lod.character_tiers import Policy
 
 from .actions import clip_name, fits
 from .mind_properties import (

@@ -8,7 +8,7 @@ from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import world_matrix
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.characters import Character, Characters, Rig
+from engine_runtime.level.gameplay.characters import Character, Characters, Rig
 
 from .actions import assigned
 from .rigs import read_model

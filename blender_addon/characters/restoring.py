@@ -19,7 +19,7 @@ from blender_addon.core.space import Space
 from blender_addon.models.glb import away_from_level
 from blender_addon.models.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.characters import Rig
+from engine_runtime.level.gameplay.characters import Rig
 from engine_runtime.level.models import CharacterLod, Model
 from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.records.text import format_json

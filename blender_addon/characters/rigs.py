@@ -18,8 +18,8 @@ from blender_addon.models.digests import material_facts
 from blender_addon.models.materials import material_faults, mesh_faults
 from blender_addon.models.uv_maps import uv_faults
 from engine_runtime.errors import InputError
-from engine_runtime.level.characters import Animation, ClipData, Rig
 from engine_runtime.level.environment import Bounds
+from engine_runtime.level.gameplay.characters import Animation, ClipData, Rig
 from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.play.animation.locomotion import LOCOMOTION
 from engine_runtime.play.characters.rigs import playable_graph

@@ -9,19 +9,14 @@ from mathutils import Matrix
 
 from blender_addon.play.instancer import Instancer, set_picks, set_placements
 from blender_addon.play.view import Frame, Stage
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.lod.character_tiers import FRAMES_PER_POSE, CharacterTiers, Tier, resolve_policy
 from engine_runtime.play.animation.clips import Clip, wrap
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.characters.member import Member
 from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.records import Floats
-from engine_runtime.world.character_tiers import (
-    FRAMES_PER_POSE,
-    CharacterTiers,
-    Tier,
-    resolve_policy,
-)
-from engine_runtime.world.placement import upright_bases
 
 from .posing.puppet import Puppet, Stance
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from blender_addon.models.library import ModelLibrary
 from blender_addon.play.view import Frame, Hit, Stage, View
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.lod.triangle_counts import Drawn, Node
 from engine_runtime.play.characters.member import Member
 from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.system import HudLine
-from engine_runtime.world.attribution import Drawn, Node
 
 from .model_file import playing_url
 from .posing.puppet import Puppet

@@ -7,7 +7,7 @@ import bpy
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .feature import Feature
 from .finite import check_group, check_settings

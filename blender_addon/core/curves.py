@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine_runtime.landscape.splines import HandleType, Spline, as_tuples, poly_spline, polyline
+from engine_runtime.geometry.splines import HandleType, Spline, as_tuples, poly_spline, polyline
 from engine_runtime.records import Floats, Point3
 
 from .columns import column, set_column

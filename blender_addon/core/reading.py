@@ -8,9 +8,9 @@ from typing import Any
 import bpy
 
 from engine_runtime.errors import InputError, Problem, Severity
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.records import encode
-from engine_runtime.world.ground import Ground
 
 from .finite import check_object
 from .ids import object_ids

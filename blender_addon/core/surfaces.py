@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from engine_runtime.surface import Surface
+from engine_runtime.geometry.surface import Surface
 
 from .columns import set_column
 from .space import Space, blender_directions

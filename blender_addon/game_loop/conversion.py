@@ -9,8 +9,8 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.markers.properties import VOLUME
 from blender_addon.props.grounding import keep_grounded, restore_grounded
 from engine_runtime.errors import InputError
-from engine_runtime.level.game_loop import GameLoop
-from engine_runtime.play.loop.problems import loop_problems
+from engine_runtime.level.gameplay.game_loop import GameLoop
+from engine_runtime.play.game_loop.problems import loop_problems
 
 from .object_settings import COLLECTION, PICKUP, TARGET
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from blender_addon.actors.troupe import Showing, Troupe, turned
 from blender_addon.play.view import Frame, Stage
-from engine_runtime.level.game_loop import Bank, Hazard
+from engine_runtime.level.gameplay.game_loop import Bank, Hazard
 from engine_runtime.play.camera import Camera
-from engine_runtime.play.loop.arena import Flash
-from engine_runtime.play.loop.geometry import added, between, scaled
-from engine_runtime.play.loop.system import Loop
-from engine_runtime.play.volumes import half_extents
+from engine_runtime.play.game_loop.arena import Flash
+from engine_runtime.play.game_loop.geometry import added, between, scaled
+from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.player.volumes import half_extents
 from engine_runtime.records import Floats, Point3
 
 from .stand_ins import glow_mesh

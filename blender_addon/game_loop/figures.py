@@ -9,10 +9,10 @@ import bpy
 
 from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
-from engine_runtime.level.combat import DamageType
-from engine_runtime.play.loop.damage import DamageRules, time_to_kill
-from engine_runtime.play.loop.shot import Shot
-from engine_runtime.play.walk import EYE_HEIGHT
+from engine_runtime.level.gameplay.combat import DamageType
+from engine_runtime.play.game_loop.damage import DamageRules, time_to_kill
+from engine_runtime.play.game_loop.shot import Shot
+from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 
 
 def kills(scene: bpy.types.Scene, target: Any) -> Iterator[str]:

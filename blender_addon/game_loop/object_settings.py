@@ -11,7 +11,7 @@ from blender_addon.core.mirroring import Mirror, length, number, seconds, switch
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
-from engine_runtime.level import game_loop
+from engine_runtime.level.gameplay import game_loop
 
 from .combat_settings import DeathSettings, DefenceSettings
 from .naming import reference

@@ -17,7 +17,7 @@ from blender_addon.markers.properties import SHAPES, VOLUME
 from blender_addon.props.floors import landing
 from blender_addon.props.grounding import settle
 from blender_addon.terrain.current import current_ground
-from engine_runtime.play.loop.abilities import KEYS
+from engine_runtime.play.game_loop.abilities import KEYS
 
 from . import presets
 from .object_settings import COLLECTION, PICKUP, TARGET

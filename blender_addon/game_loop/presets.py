@@ -1,8 +1,8 @@
 """Abilities, changes and loot to start from."""
 
-from engine_runtime.level.combat import HitZone, HitZones
-from engine_runtime.level.game_loop import Ability, Change, Drop, Effects, LootTable
-from engine_runtime.level.shots import (
+from engine_runtime.level.gameplay.combat import HitZone, HitZones
+from engine_runtime.level.gameplay.game_loop import Ability, Change, Drop, Effects, LootTable
+from engine_runtime.level.gameplay.shots import (
     Body,
     Contact,
     Damage,

@@ -11,8 +11,8 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
 from blender_addon.models.choice import ModelChoice
-from engine_runtime.level import combat, game_loop
-from engine_runtime.play.loop.abilities import KEYS
+from engine_runtime.level.gameplay import combat, game_loop
+from engine_runtime.play.game_loop.abilities import KEYS
 from engine_runtime.rng import seed_text
 
 from .combat_settings import DamageTableSettings, DefenceSettings, HitZonesSettings

@@ -10,7 +10,7 @@ from blender_addon.core.mirroring import Mirror, length, number, seconds, switch
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
-from engine_runtime.level import shots
+from engine_runtime.level.gameplay import shots
 from engine_runtime.records import Record
 
 from .naming import reference

@@ -9,11 +9,11 @@ import numpy as np
 
 from blender_addon.actors.troupe import Showing, Troupe, turned
 from blender_addon.play.view import Frame, Hit, Stage, View
-from engine_runtime.level.game_loop import Target
-from engine_runtime.play.loop.geometry import added
-from engine_runtime.play.loop.pickups import MOST_LOOT
-from engine_runtime.play.loop.system import Loop
-from engine_runtime.world.attribution import Node
+from engine_runtime.level.gameplay.game_loop import Target
+from engine_runtime.lod.triangle_counts import Node
+from engine_runtime.play.game_loop.geometry import added
+from engine_runtime.play.game_loop.pickups import MOST_LOOT
+from engine_runtime.play.game_loop.system import Loop
 
 from .effects import Effects
 from .stand_ins import barrel_mesh, coin_mesh, dummy_mesh, gem_mesh

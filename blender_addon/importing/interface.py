@@ -8,7 +8,7 @@ from bpy.props import StringProperty
 from blender_addon.problems.checking import session_tools
 from blender_addon.problems.findings import show_problems
 from engine_runtime.errors import InputError
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.checks import tally
 
 from .scenes import import_level

@@ -15,7 +15,7 @@ from blender_addon.level.interface import show_outdoors
 from blender_addon.terrain.preview import show_ground_colours
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
-from engine_runtime.level.storage import level_text
+from engine_runtime.storage import level_text
 from exporters.checks import check_level
 from exporters.options import Tools
 

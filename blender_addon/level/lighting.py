@@ -14,7 +14,7 @@ from blender_addon.core.visibility import Visibility, view_layer_of
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.errors import InputError
 from engine_runtime.level.lighting import AFTERNOON, Lighting, Sky, Sun
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .factory_look import has_factory_look
 

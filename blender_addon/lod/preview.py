@@ -22,9 +22,9 @@ from blender_addon.models.settings import active_block, whole_collection_of
 from blender_addon.models.shapes import Drawn
 from blender_addon.models.walker import offset_of
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level import LoadedLevel
 from engine_runtime.records import Floats
-from engine_runtime.world.placement import model_matrix
 
 from . import status
 

@@ -10,11 +10,11 @@ from blender_addon.core.scene import new_object
 from blender_addon.core.space import Space
 from blender_addon.props.grounding import restore_grounded, settle
 from blender_addon.terrain.current import current_ground
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import catalog_id, vertical_offset
+from engine_runtime.instances.scatter import SCATTER
 from engine_runtime.javascript import is_finite
 from engine_runtime.level.document import DocumentPath, Marker, Volume
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import catalog_id, vertical_offset
-from engine_runtime.world.scatter import SCATTER
 
 from .items import finish_restoring, store_properties
 from .properties import MARKER, NOTE, PATH, VOLUME

@@ -17,8 +17,8 @@ from blender_addon.models.choice import source_named
 from blender_addon.props.floors import landing
 from blender_addon.props.panels import draw_grounding
 from blender_addon.terrain.placing import given
+from engine_runtime.instances.scatter.masks import kind_clearance
 from engine_runtime.level.level import SPAWN_KINDS
-from engine_runtime.world.scatter.masks import kind_clearance
 
 from .build import COLLECTION, add_marker, dress_volume
 from .properties import MARKER, NOTE, PATH, SHAPES, USUAL_KINDS, VOLUME

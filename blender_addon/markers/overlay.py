@@ -8,9 +8,9 @@ import numpy as np
 from blender_addon.core.drawing import draw_polylines
 from blender_addon.core.scene import objects_with_role
 from blender_addon.core.space import Space, yaw
+from engine_runtime.instances.scatter.masks import kind_clearance
 from engine_runtime.level.level import SPAWN_KINDS
 from engine_runtime.records import Floats
-from engine_runtime.world.scatter.masks import kind_clearance
 
 from .properties import MARKER, VOLUME
 

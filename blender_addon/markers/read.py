@@ -11,10 +11,10 @@ from blender_addon.core.space import tidy, yaw
 from blender_addon.models.shapes import tidy_array
 from blender_addon.props.grounding import POSITION_DECIMALS, keep_grounded, standing_matrix
 from engine_runtime.errors import InputError
+from engine_runtime.instances.instances import catalog_id
+from engine_runtime.instances.scatter import SCATTER
 from engine_runtime.level.document import Annotation, DocumentPath, Marker, Volume, Xyz
 from engine_runtime.records import Floats, Json
-from engine_runtime.world.instances import catalog_id
-from engine_runtime.world.scatter import SCATTER
 
 from .items import ItemReader, custom_properties, read_items
 from .properties import MARKER, NOTE, PATH, VOLUME

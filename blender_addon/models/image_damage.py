@@ -4,8 +4,8 @@ import re
 import struct
 import zlib
 
+from engine_runtime.authoring.heightmaps.tiff import read_tiff
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.tiff import read_tiff
 
 from .codecs import blender_reads
 

@@ -11,9 +11,9 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import level_collection, new_object
 from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level.models import Model
 from engine_runtime.records import Floats
-from engine_runtime.world.placement import model_matrix
 from exporters.models import standalone
 
 from .collision.boxes import bounding_box, store_boxes

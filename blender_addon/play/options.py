@@ -9,8 +9,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from blender_addon.core.preferences import preferences
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
 from engine_runtime.play.settings import read_setting
-from engine_runtime.world.graphics import DEFAULT_QUALITY, TIERS
 
 # What a key does, then its label and its default. The first are the game's actions.
 ACTION_KEYS = {

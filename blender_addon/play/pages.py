@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Collection, Iterator
 
 from engine_runtime.level import Level
-from engine_runtime.play.footsteps import footing
+from engine_runtime.play.player.footsteps import footing
 from engine_runtime.play.system import HudLine
 
 from .options import KEYS, key_name

@@ -10,10 +10,10 @@ from blender_addon.level.lighting import build_lighting
 from blender_addon.models.meshes import ModelMeshes
 from blender_addon.terrain.preview import Previewed
 from engine_runtime.level import LoadedLevel
+from engine_runtime.lod.triangle_counts import Attribution, Node, attribute_triangles
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.records import Point3
-from engine_runtime.world.attribution import Attribution, Node, attribute_triangles
 
 from .haze import Haze
 from .props import Props

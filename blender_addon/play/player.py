@@ -11,7 +11,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import tidy
 from engine_runtime.level.player import LARGEST, Feel, Movement, Physics, Player, SlopeSlide, Swim
-from engine_runtime.play.walk import METRES_PER_SPEED_UNIT
+from engine_runtime.play.walking.box_walker import METRES_PER_SPEED_UNIT
 from engine_runtime.records import Json, Record, decode, encode
 
 _FEEL = (

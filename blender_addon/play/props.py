@@ -7,10 +7,10 @@ import numpy as np
 from mathutils import Matrix
 
 from engine_runtime.colour import hex_to_linear
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.lod.detail import Detail, Look
+from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.records import Point3
-from engine_runtime.world.attribution import Node
-from engine_runtime.world.detail import Detail, Look
-from engine_runtime.world.placement import model_matrix
 
 from .haze import Haze
 from .instancer import Instancer, set_picks

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import bpy
 
 from blender_addon.core.space import Space
-from engine_runtime.world.graphics import graphics_profile, light_shadow
+from engine_runtime.lod.quality_tiers import graphics_profile, light_shadow
 
 _FULL_RENDER_SCALE = 2
 _FULL_SHADOW_MAP = 2048

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 from blender_addon.core.surfaces import surface_mesh
 from blender_addon.terrain.preview import Previewed
+from engine_runtime.authoring.limits import check_plan
+from engine_runtime.authoring.plan import Course, Plan
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.limits import check_plan
-from engine_runtime.landscape.plan import Course, Plan
+from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level import Level
+from engine_runtime.lod.triangle_counts import Drawn, Node
 from engine_runtime.records import Point2, decode
-from engine_runtime.world.attribution import Drawn, Node
-from engine_runtime.world.parts import Kind, PartKey
-from engine_runtime.world.paving import drawn_paths, path_strip
-from engine_runtime.world.polyline import nearest
+from engine_runtime.surfaces.parts import Kind, PartKey
+from engine_runtime.surfaces.strips import drawn_paths, path_strip
 
 from .view import Hit, Stage, View
 

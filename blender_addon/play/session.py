@@ -9,10 +9,10 @@ from pathlib import Path
 from blender_addon.terrain.preview import Previewed
 from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
+from engine_runtime.lod.quality_tiers import TIERS
 from engine_runtime.play.live import LivePlay
-from engine_runtime.play.replay import Run
-from engine_runtime.play.saves import read_save, write_save, write_script
-from engine_runtime.world.graphics import TIERS
+from engine_runtime.play.save_files import read_save, write_save, write_script
+from engine_runtime.play.scripts.replay import Run
 
 from .options import ACTION_KEYS, TOOL_KEYS, Options
 from .picture import Picked, Picture

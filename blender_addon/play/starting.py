@@ -10,11 +10,11 @@ from blender_addon.terrain.current import preview_of
 from engine_runtime.errors import InputError
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.live import LivePlay
-from engine_runtime.play.saves import prepare_game
-from engine_runtime.play.script import load_script
+from engine_runtime.play.save_files import prepare_game
+from engine_runtime.play.scripts.script import load_script
 from engine_runtime.play.state import State
-from engine_runtime.play.walk import EYE_HEIGHT
-from engine_runtime.world.world import Start
+from engine_runtime.play.walking.box_walker import EYE_HEIGHT
+from engine_runtime.world import Start
 from exporters.targets import TARGETS
 
 from .options import Options

@@ -10,11 +10,11 @@ from blender_addon.core.scene import GENERATED
 from blender_addon.core.space import Space
 from blender_addon.models.meshes import ModelMeshes
 from engine_runtime.level import LoadedLevel
+from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.play.system import HudLine
 from engine_runtime.records import Point3
-from engine_runtime.world.attribution import Node
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
 from blender_addon.models.shapes import tidy_array
+from engine_runtime.ground.ground import Ground
 from engine_runtime.records import Floats
-from engine_runtime.world.ground import Ground
 
 POSITION_DECIMALS, BASIS_DECIMALS = 4, 6
 

@@ -11,12 +11,12 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.settings import read_settings, write_settings
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.splines import Spline, polyline
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.geometry.splines import Spline, polyline
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Record
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.placement import upright_bases
-from engine_runtime.world.polyline import arc_lengths, points_at, sideways
 
 from .placing import tidied
 from .properties import REPEAT

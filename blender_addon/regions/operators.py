@@ -15,8 +15,8 @@ from blender_addon.terrain.fields import MATERIAL_ITEMS
 from blender_addon.terrain.objects import build_area
 from blender_addon.terrain.operators import next_order
 from blender_addon.terrain.placing import CurveArguments, given
+from engine_runtime.authoring.plan import Area, AreaRole, AreaSettings
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.plan import Area, AreaRole, AreaSettings
 
 from .properties import SHAPE_ITEMS
 

@@ -6,8 +6,8 @@ import numpy as np
 from blender_addon.core.drawing import draw_polylines
 from blender_addon.core.space import Space
 from blender_addon.terrain.current import preview_of, tracker_of
-from engine_runtime.landscape.outlines import outlines
-from engine_runtime.landscape.plan import Area
+from engine_runtime.authoring.outlines import outlines
+from engine_runtime.authoring.plan import Area
 from engine_runtime.records import Floats
 
 _LIFT = 0.3

@@ -6,7 +6,7 @@ from bpy import props
 from blender_addon.terrain.current import settings_changed
 from blender_addon.terrain.fields import Fields, StyleProperties
 from blender_addon.terrain.objects import show_shape
-from engine_runtime.landscape.plan import AreaSettings
+from engine_runtime.authoring.plan import AreaSettings
 
 _f = Fields(AreaSettings())
 

@@ -15,10 +15,10 @@ from blender_addon.terrain.current import settings_changed
 from blender_addon.terrain.objects import ROAD, build_course
 from blender_addon.terrain.operators import SettingsOperator, next_order
 from blender_addon.terrain.placing import CurveArguments
+from engine_runtime.authoring.plan import PRESETS, Course
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.plan import PRESETS, Course
-from engine_runtime.landscape.splines import Spline
-from engine_runtime.world.polyline import arc_lengths, nearest
+from engine_runtime.geometry.polyline import arc_lengths, nearest
+from engine_runtime.geometry.splines import Spline
 
 from .properties import PRESET_ITEMS
 

@@ -10,8 +10,8 @@ from blender_addon.terrain.current import tracker_of
 from blender_addon.terrain.fields import draw_optional
 from blender_addon.terrain.objects import ROAD
 from blender_addon.terrain.widgets import draw_note, draw_object_problems, draw_order
-from engine_runtime.landscape.checks import Finding, check_courses
-from engine_runtime.landscape.compiler import Landscape
+from engine_runtime.authoring.checks import Finding, check_courses
+from engine_runtime.authoring.compiler import Landscape
 
 from .properties import PRESET_ITEMS
 

@@ -4,7 +4,7 @@ import bpy
 from bpy import props
 
 from blender_addon.terrain.fields import MATERIAL_ITEMS, Fields, source_property
-from engine_runtime.landscape.plan import RoadSettings, Span
+from engine_runtime.authoring.plan import RoadSettings, Span
 
 _span, _f = Fields(Span()), Fields(RoadSettings())
 

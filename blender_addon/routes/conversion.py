@@ -6,9 +6,9 @@ from blender_addon.core.curves import curve_from_splines, curve_splines
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.splines import Spline
+from engine_runtime.geometry.splines import Spline
+from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.level.level import source_id
-from engine_runtime.level.routes import Route
 
 from .following import ROUTE, add_routes, curve_routes, restored_route
 

@@ -15,9 +15,9 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.level.level import source_id
-from engine_runtime.level.routes import Route
-from engine_runtime.world.polyline import nearest
 
 ROUTE, ROAD = "route", "road"
 

@@ -7,10 +7,10 @@ from blender_addon.core.drawing import draw_polylines
 from blender_addon.core.space import Space
 from blender_addon.terrain.current import current_ground
 from engine_runtime.errors import InputError
-from engine_runtime.level.routes import Route
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.ground.ground import Ground
+from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.records import Floats
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.polyline import arc_lengths, points_at, sideways
 
 from .following import ROUTE, curve_routes
 

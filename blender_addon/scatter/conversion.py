@@ -20,16 +20,16 @@ from blender_addon.markers.items import (
 )
 from blender_addon.markers.read import paths_along
 from blender_addon.terrain.current import tracker_of
+from engine_runtime.authoring.plan import Course
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.plan import Course
-from engine_runtime.landscape.splines import Spline, poly_spline, polyline
+from engine_runtime.geometry.splines import Spline, poly_spline, polyline
+from engine_runtime.instances.scatter import SCATTER, ScatterSettings
+from engine_runtime.instances.scatter.corridors import corridor_discs, touches
+from engine_runtime.instances.scatter.fill import candidate_count
+from engine_runtime.instances.scatter.settings import KEYS
 from engine_runtime.level.document import DocumentPath
 from engine_runtime.level.environment import Clearing
 from engine_runtime.records import Floats, Json, Record, encode
-from engine_runtime.world.scatter import SCATTER, ScatterSettings
-from engine_runtime.world.scatter.corridors import corridor_discs, touches
-from engine_runtime.world.scatter.fill import candidate_count
-from engine_runtime.world.scatter.settings import KEYS
 
 from .properties import ROLE, ScatterProperties
 

@@ -15,8 +15,8 @@ from blender_addon.models.choice import selected_models, source_named
 from blender_addon.terrain.current import current_ground
 from blender_addon.terrain.placing import CurveArguments, given
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.splines import Spline
-from engine_runtime.world.scatter import MAX_DRAWN, ScatterSettings
+from engine_runtime.geometry.splines import Spline
+from engine_runtime.instances.scatter import MAX_DRAWN, ScatterSettings
 
 from .conversion import COLLECTION, write_plain_settings
 from .preview import shown_in

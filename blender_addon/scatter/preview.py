@@ -30,7 +30,7 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from . import conversion
 from .properties import ROLE

@@ -12,11 +12,11 @@ from blender_addon.models.level_collision import collides_by_meshes
 from blender_addon.terrain.conversion import reset_terrain
 from blender_addon.terrain.objects import build_area
 from blender_addon.terrain.operators import next_order
-from engine_runtime.landscape.plan import Area, AreaSettings
-from engine_runtime.level.limits import MAX_SIDE
+from engine_runtime.authoring.plan import Area, AreaSettings
+from engine_runtime.checks.limits import MAX_SIDE
 from engine_runtime.play.camera import Camera
 from engine_runtime.records import Point3
-from engine_runtime.world.world import Start
+from engine_runtime.world import Start
 
 _CLEARANCE = 0.05  # Under the lowest floor, which would otherwise flicker against the ground.
 _BORDER = 4.0

@@ -12,21 +12,21 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.settings import write_settings
 from blender_addon.core.space import Space
+from engine_runtime.authoring.bridges import Bridge
+from engine_runtime.authoring.checks import check_courses
+from engine_runtime.authoring.compiler import Compiler
+from engine_runtime.authoring.decompile import imported_plan, terrain_settings
+from engine_runtime.authoring.limits import check_plan
+from engine_runtime.authoring.plan import Plan, TerrainSettings
+from engine_runtime.checks.limits import check_ground
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.landscape.bridges import Bridge
-from engine_runtime.landscape.checks import check_courses
-from engine_runtime.landscape.compiler import Compiler
-from engine_runtime.landscape.importing import imported_plan, terrain_settings
-from engine_runtime.landscape.limits import check_plan
-from engine_runtime.landscape.plan import Plan, TerrainSettings
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.level import source_id
-from engine_runtime.level.limits import check_ground
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import encode
-from engine_runtime.world.ground import Ground
 from exporters.gltf.surfaces import surfaces_glb
 
 from .current import after_undo, tracker_of

@@ -9,8 +9,8 @@ import bpy
 from blender_addon.core.interface import redraw_viewports
 from blender_addon.core.scene import is_readable_level
 from blender_addon.core.visibility import evaluated_depsgraph
-from engine_runtime.landscape.compiler import Landscape
-from engine_runtime.world.ground import Ground
+from engine_runtime.authoring.compiler import Landscape
+from engine_runtime.ground.ground import Ground
 
 from .objects import GROUND
 from .preview import Preview, remove_previews

@@ -6,9 +6,9 @@ import bpy
 from bpy import props
 
 from blender_addon.core.settings import colour_channels
-from engine_runtime.landscape.plan import Style
+from engine_runtime.authoring.plan import Style
+from engine_runtime.ground.palette import MATERIALS
 from engine_runtime.records import Record
-from engine_runtime.world.palette import MATERIALS
 
 from .current import settings_changed
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from blender_addon.models.image_damage import image_damage
 from blender_addon.models.images import image_path
+from engine_runtime.authoring.heightmaps.raw import SAMPLES, Layout, read_raw
+from engine_runtime.authoring.heightmaps.tiff import Tiff, read_tiff
+from engine_runtime.authoring.heightmaps.voids import fill_voids, find_voids
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.raw_heights import SAMPLES, Layout, read_raw
-from engine_runtime.landscape.tiff import Tiff, read_tiff
-from engine_runtime.landscape.voids import fill_voids, find_voids
 
 MAX_PIXELS = 8193 * 8193
 MAX_WIDE_PIXELS = 4097 * 4097  # Of 64-bit samples.

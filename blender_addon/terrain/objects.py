@@ -8,9 +8,8 @@ from blender_addon.core.curves import curve_from_splines, curve_splines
 from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.settings import read_settings, write_settings
 from blender_addon.core.space import Space, yaw
-from engine_runtime.errors import InputError
-from engine_runtime.landscape.limits import check_course, check_splines
-from engine_runtime.landscape.plan import (
+from engine_runtime.authoring.limits import check_course, check_splines
+from engine_runtime.authoring.plan import (
     LINE_TOLERANCE,
     Area,
     AreaSettings,
@@ -18,6 +17,7 @@ from engine_runtime.landscape.plan import (
     RoadSettings,
     ground_lines,
 )
+from engine_runtime.errors import InputError
 
 ROAD, GROUND = "road", "ground"
 AREA_ROLES = ("region", "pad", "clearing")

@@ -10,10 +10,10 @@ from blender_addon.core.interface import LevelOperator
 from blender_addon.core.scene import role_of, select_only
 from blender_addon.core.settings import write_settings
 from blender_addon.core.space import Space
-from engine_runtime.landscape.plan import Band
-from engine_runtime.landscape.sculpting import sculpt_grid, wanted_stages
-from engine_runtime.world.batches import in_batches
-from engine_runtime.world.stages import sculpt_offsets
+from engine_runtime.authoring.plan import Band
+from engine_runtime.authoring.sculpting import sculpt_grid, wanted_stages
+from engine_runtime.ground.batches import in_batches
+from engine_runtime.ground.heights import sculpt_offsets
 
 from .current import current_landscape, settings_changed, tracker_of
 from .fields import MATERIAL_ITEMS

@@ -8,9 +8,9 @@ import numpy as np
 
 from blender_addon.core.drawing import coloured_batch, draw_coloured
 from blender_addon.core.space import Space
+from engine_runtime.geometry.surface import Surface
 from engine_runtime.records import Floats
-from engine_runtime.surface import Surface
-from engine_runtime.world.parts import Kind
+from engine_runtime.surfaces.parts import Kind
 
 from .current import preview_of, tracker_of
 

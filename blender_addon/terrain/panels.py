@@ -3,7 +3,7 @@
 import bpy
 
 from blender_addon.core.interface import SidebarPanel
-from engine_runtime.world.grid import VERTEX_CEILING, Grid
+from engine_runtime.ground.grid import VERTEX_CEILING, Grid
 
 from .current import tracker_of
 from .fields import draw_style

@@ -11,7 +11,7 @@ from bpy_extras import view3d_utils
 from blender_addon.core.curves import smooth_spline
 from blender_addon.core.space import Space, directions
 from blender_addon.models.level_collision import collides_by_meshes
-from engine_runtime.landscape.splines import Spline
+from engine_runtime.geometry.splines import Spline
 from engine_runtime.records import Point3
 
 from .current import current_ground

@@ -11,14 +11,14 @@ from blender_addon.core.scene import GENERATED
 from blender_addon.core.space import Space
 from blender_addon.core.surfaces import write_surface
 from blender_addon.core.undoing import note_unrecorded_link
-from engine_runtime.landscape.bridges import Bridge
-from engine_runtime.landscape.compiler import Landscape
+from engine_runtime.authoring.bridges import Bridge
+from engine_runtime.authoring.compiler import Landscape
+from engine_runtime.geometry.surface import Surface
 from engine_runtime.level import LazyAssets, Level
 from engine_runtime.level.document import DocumentPath, SceneDocument
-from engine_runtime.surface import Surface
-from engine_runtime.world.parts import Kind, Part, PartKey
-from engine_runtime.world.surfaces import Surfaces
-from engine_runtime.world.world import World
+from engine_runtime.surfaces.parts import Kind, Part, PartKey
+from engine_runtime.surfaces.surfaces import Surfaces
+from engine_runtime.world import World
 
 from .paths import Paths
 from .tracker import PREVIEW_KEY

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from engine_runtime.landscape.plan import Band, TerrainSettings
-from engine_runtime.level.limits import MAX_OCTAVES
+from engine_runtime.authoring.plan import Band, TerrainSettings
+from engine_runtime.checks.limits import MAX_OCTAVES
 
 from .current import settings_changed
 from .fields import Fields, StyleProperties, source_property

@@ -12,14 +12,14 @@ from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.surfaces import write_geometry
 from blender_addon.core.visibility import evaluated_depsgraph
+from engine_runtime.authoring.relief import heightmap_values, mesh_cover
+from engine_runtime.authoring.sculpting import cropped, sculpt_grid
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.landscape.relief import heightmap_values, mesh_cover
-from engine_runtime.landscape.sculpting import cropped, sculpt_grid
+from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.grid import Grid, cell_triangles
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.environment import Environment, Sculpt, Terrain
 from engine_runtime.records import Floats
-from engine_runtime.surface import Surface
-from engine_runtime.world.grid import Grid, cell_triangles
-from engine_runtime.world.ground import Ground
 
 from .heightmaps import layout_of, read_heightmap
 from .objects import GROUND

@@ -11,12 +11,12 @@ from blender_addon.core.scene import caught_up, is_level
 from blender_addon.core.settings import read_settings
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import Visibility, view_layer_of
+from engine_runtime.authoring.areas import compile_terrain
+from engine_runtime.authoring.compiler import Compiler, Landscape
+from engine_runtime.authoring.plan import Area, Course, Plan, TerrainSettings
+from engine_runtime.checks.limits import MAX_SIDE, check_terrain
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.landscape.areas import compile_terrain
-from engine_runtime.landscape.compiler import Compiler, Landscape
-from engine_runtime.landscape.plan import Area, Course, Plan, TerrainSettings
 from engine_runtime.level.environment import Sculpt, Terrain
-from engine_runtime.level.limits import MAX_SIDE, check_terrain
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
 

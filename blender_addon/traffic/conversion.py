@@ -6,7 +6,7 @@ from blender_addon.actors.placing import read_actors, restore_actor
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.props.grounding import keep_grounded, restore_grounded
-from engine_runtime.level.traffic import MOST_CARS, Car
+from engine_runtime.level.gameplay.traffic import MOST_CARS, Car
 from engine_runtime.play.traffic.problems import traffic_problems
 
 from .properties import CAR, COLLECTION

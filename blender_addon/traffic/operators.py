@@ -18,10 +18,10 @@ from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 from blender_addon.routes.following import can_be_followed, curve_routes, nearest_route, route_named
 from engine_runtime.errors import InputError
-from engine_runtime.level.driving import Grip
-from engine_runtime.level.traffic import MOST_CARS
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.level.gameplay.driving import Grip
+from engine_runtime.level.gameplay.traffic import MOST_CARS
 from engine_runtime.play.traffic.course import lane_offset
-from engine_runtime.world.polyline import nearest
 
 from .properties import CAR, COLLECTION, PAINT, CarSettings
 from .tuning import DIFFICULTIES, speed

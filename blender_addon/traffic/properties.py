@@ -18,7 +18,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
 from blender_addon.routes.following import restored_route, route_id, route_property
 from engine_runtime.colour import hex_to_linear, linear_to_hex
-from engine_runtime.level.traffic import MOST_CARS, Car, Surfaces, Traffic
+from engine_runtime.level.gameplay.traffic import MOST_CARS, Car, Surfaces, Traffic
 
 from .stand_in import car_mesh
 from .tuning import DriverProfile, DriverSettings, PaceSettings, VehicleSettings, speed

@@ -17,12 +17,12 @@ from blender_addon.core.space import Space
 from blender_addon.routes.following import can_be_followed, curve_routes
 from engine_runtime.errors import InputError
 from engine_runtime.level import Level
-from engine_runtime.level.driving import Profile
-from engine_runtime.level.traffic import Car
+from engine_runtime.level.gameplay.driving import Profile
+from engine_runtime.level.gameplay.traffic import Car
 from engine_runtime.play.traffic.footing import Footing
-from engine_runtime.play.traffic.trial import Trial
+from engine_runtime.play.traffic.test_drive import Trial
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .properties import CAR
 from .tuning import DIFFICULTIES, speed

@@ -9,7 +9,7 @@ from blender_addon.core.mirroring import Mirror, fraction, length, number, secon
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
-from engine_runtime.level import driving
+from engine_runtime.level.gameplay import driving
 
 DIFFICULTIES = (
     ("EASY", "Easy", "Reacts in 0.9 s and wanders"),

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from blender_addon.actors.troupe import Showing, Troupe, turned
 from blender_addon.play.view import Frame, Hit, Stage, View
+from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.play.traffic.body import Body
 from engine_runtime.play.traffic.system import Cars
-from engine_runtime.world.attribution import Node
 
 from .stand_in import car_mesh, shade
 

@@ -7,12 +7,12 @@ from itertools import product
 
 import numpy as np
 
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.geometry.spatial_index import CELL_SIZE, ObjectStore
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.object_store import CELL_SIZE, ObjectStore
-from engine_runtime.world.placement import upright_bases
 
 from .box_rules import Aabb, bars_step, highest_top
 from .groups import BOX_SIDES

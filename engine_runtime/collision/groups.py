@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.geometry.surface import Surface
 from engine_runtime.level import Assets, Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
-from engine_runtime.surface import Surface
-from engine_runtime.world.placement import upright_bases
 
 from .mesh_file import TriangleMesh, joined_meshes, read_mesh
 

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from engine_runtime.ground.ground import Ground
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.ground import Ground
 
 from .bounds_tree import BoundsTree, Test, crossed_by, extents_of, placed, touching
 from .groups import SolidGroup

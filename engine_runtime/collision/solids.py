@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Protocol
 
+from engine_runtime.ground.ground import Ground
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.ground import Ground
 
 # A person's body, in metres.
 RADIUS = 0.3

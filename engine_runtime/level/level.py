@@ -8,17 +8,17 @@ from engine_runtime.records import Json, Record
 from .assets import Assets
 from .audio import Audio
 from .budgets import Budgets
-from .characters import Characters
 from .collision import MeshCollision, Viewpoint
 from .document import Marker, SceneDocument
 from .environment import Environment, River
-from .game_loop import GameLoop
+from .gameplay.characters import Characters
+from .gameplay.game_loop import GameLoop
+from .gameplay.routes import Route
+from .gameplay.traffic import Traffic
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
 from .player import Player
-from .routes import Route
-from .traffic import Traffic
 
 SPAWN_KINDS = ("player_spawn", "spawn")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from .system import Action
-from .walk import MOVES
+from .walking.box_walker import MOVES
 
 PLAYER_ACTIONS = tuple(map(Action, (*MOVES, "jump", "sprint", "crouch", "interact")))
 

@@ -8,13 +8,13 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.records import Json
 
 from .actions import PLAYER_ACTIONS, Bindings, runs_command
-from .readings import player_readings
+from .player.readings import player_readings
+from .registry import SYSTEMS
 from .runner import TICK_SECONDS
 from .snapshot import restore_core, snapshot_core
 from .state import State
 from .system import Action, HudLine, Phase, Prompt, Reading, System, Value
-from .systems import SYSTEMS
-from .walk import MOVES
+from .walking.box_walker import MOVES
 
 
 class Game:

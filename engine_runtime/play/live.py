@@ -9,13 +9,13 @@ from engine_runtime.collision.meshes import MeshSolids
 from engine_runtime.records import Json
 
 from .camera import Camera
-from .flight import flown
 from .game import Game
-from .recorder import Recorder
-from .replay import Replay, Run
+from .player.flight import flown
 from .runner import TICKS_PER_SECOND, Runner
-from .script import Script
-from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT
+from .scripts.recorder import Recorder
+from .scripts.replay import Replay, Run
+from .scripts.script import Script
+from .walking.box_walker import CROUCHED_EYE_HEIGHT, EYE_HEIGHT
 
 # Down to four frames a second the game keeps up with the clock; below that it slows.
 _LONGEST_FRAME = 0.25

@@ -7,12 +7,12 @@ from dataclasses import field
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Json, Point2, Point3, Record, decode, encode
-from engine_runtime.world.world import Start
+from engine_runtime.world import Start
 
 from .camera import Camera
 from .state import State
 from .system import System
-from .walk import Walker
+from .walking.box_walker import Walker
 
 FARTHEST = 1e9
 _MISFIT = "Load a save that was made with this level as it is now"

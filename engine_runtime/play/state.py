@@ -8,17 +8,17 @@ from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.collision.meshes import MeshSolids
 from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
 from engine_runtime.errors import Problem
+from engine_runtime.instances.instances import missing_models
 from engine_runtime.javascript import is_finite, is_name
 from engine_runtime.level import LoadedLevel
 from engine_runtime.records import Json, Point3
 from engine_runtime.rng import Rng
-from engine_runtime.world.instances import missing_models
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .camera import Camera
-from .mesh_walk import MeshWalkController
 from .timeline import Timeline
-from .walk import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, WalkController, Walker
+from .walking.box_walker import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, WalkController, Walker
+from .walking.mesh_walker import MeshWalkController
 
 
 class State:

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
+from engine_runtime.checks.validation import level_problems
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.instances.instances import missing_models, undrawn_scatter
 from engine_runtime.level import LoadedLevel
-from engine_runtime.level.validation import level_problems
 from engine_runtime.play.characters.problems import character_problems
-from engine_runtime.play.loop.problems import loop_problems
+from engine_runtime.play.game_loop.problems import loop_problems
 from engine_runtime.play.traffic.problems import traffic_problems
-from engine_runtime.world.instances import missing_models, undrawn_scatter
 from exporters.options import Tools
 from exporters.survey import Survey
 from exporters.target import Target

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from bake.gltf import triangle_count
+from engine_runtime.checks.validation import placed_example
 from engine_runtime.errors import Problem
 from engine_runtime.level.budgets import Budgets
-from engine_runtime.level.validation import placed_example
-from engine_runtime.play.walk import EYE_HEIGHT
+from engine_runtime.lod.variants import switch_distances
+from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.records import Floats
-from engine_runtime.world.variants import switch_distances
 from exporters.assets import gather_assets
 from exporters.bundle import Bundle
 from exporters.survey import Survey

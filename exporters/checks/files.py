@@ -3,10 +3,10 @@
 from collections.abc import Container, Iterator
 
 from engine_runtime.audio.formats import SUFFIXES, read_header
+from engine_runtime.checks.validation import error_at
 from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
-from engine_runtime.level.validation import error_at
 from exporters.assets import folder_for
 from exporters.survey import Survey
 

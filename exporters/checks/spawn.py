@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine_runtime.collision.solids import HEIGHT, RADIUS
 from engine_runtime.errors import Problem
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 _NEW_SPAWN = "Add a spawn, in the sidebar's Fieldwalk tab, to choose the place"
 

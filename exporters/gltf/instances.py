@@ -6,11 +6,11 @@ import numpy as np
 
 from bake.gltf import Document, Json, bounds
 from bake.gltf.references import INSTANCING
+from engine_runtime.geometry.placement import model_matrix, world_matrices
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
+from engine_runtime.lod.variants import switch_distances
 from engine_runtime.records import Floats, Point3
-from engine_runtime.world.placement import model_matrix, world_matrices
-from engine_runtime.world.variants import switch_distances
 from exporters.models import blaming
 from exporters.options import GltfOptions
 from exporters.survey import Survey

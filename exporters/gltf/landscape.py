@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from engine_runtime.surface import Surface
-from engine_runtime.world.parts import Kind
+from engine_runtime.geometry.surface import Surface
+from engine_runtime.surfaces.parts import Kind
 from exporters.survey import Survey
 
 from .surfaces import surfaces_glb

@@ -8,7 +8,7 @@ import pygltflib as gltf
 
 from bake.arrays import extent
 from bake.gltf import Document, to_glb
-from engine_runtime.surface import Surface
+from engine_runtime.geometry.surface import Surface
 
 GENERATOR = "Fieldwalk"
 

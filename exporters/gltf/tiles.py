@@ -7,7 +7,7 @@ import numpy as np
 
 from bake.arrays import Array, spans
 from bake.plain import simplify_mesh
-from engine_runtime.surface import Surface
+from engine_runtime.geometry.surface import Surface
 
 TILE_CELLS = 64
 _COLOUR_STEP = 0.03  # A change of linear colour that counts as much as the allowed error.

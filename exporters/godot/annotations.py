@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
 from engine_runtime.level.document import Marker, Volume
-from engine_runtime.world.placement import upright_bases
 
 from .text_scene import Literal, Properties, TextScene, metadata, numbers, transform
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from bake.gltf import bounds
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.instances.scatter import scatter_paths
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
-from engine_runtime.world.placement import model_matrix
-from engine_runtime.world.scatter import scatter_paths
 from exporters.bundle import Bundle
 from exporters.reshaping import NODE_NAME, add_reshaped, reshaped
 from exporters.survey import Survey

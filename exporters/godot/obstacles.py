@@ -7,7 +7,7 @@ import numpy as np
 from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.collision.groups import SolidGroup
 from engine_runtime.records import Floats
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 from .instances import CHUNK_SIZE
 from .text_scene import Literal, TextScene, numbers, transform

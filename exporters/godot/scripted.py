@@ -3,9 +3,9 @@
 from importlib.resources import files
 from pathlib import PurePosixPath
 
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
 from engine_runtime.level.audio import Audio, Bus, SphereShape
-from engine_runtime.world.placement import upright_bases
 from exporters.bundle import Bundle
 from exporters.survey import Survey
 

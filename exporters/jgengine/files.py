@@ -3,12 +3,12 @@
 from dataclasses import replace
 from importlib.resources import files
 
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import catalog_id
 from engine_runtime.level.environment import Sculpt
 from engine_runtime.level.scene_document import FILE_NAME, document_json
 from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import catalog_id
 from exporters.bundle import Bundle
 from exporters.gltf.landscape import WATER, landscape_glb
 from exporters.survey import Survey

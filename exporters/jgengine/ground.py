@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import catalog_id, vertical_offset
 from engine_runtime.level.document import Marker, Xyz
 from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.level.level import SPAWN_KINDS
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import catalog_id, vertical_offset
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 
 
 def sunken(world: World) -> Environment:

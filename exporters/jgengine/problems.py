@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from engine_runtime.errors import Problem
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.instances.scatter import ScatterSettings, scatter_paths
 from engine_runtime.level import Level
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
-from engine_runtime.world.placement import model_matrix
-from engine_runtime.world.scatter import ScatterSettings, scatter_paths
 from exporters.game_code import game_code_problems
 from exporters.survey import Survey
 

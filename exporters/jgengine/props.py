@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from bake.gltf import bounds
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.document import Marker, Xyz
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
 from engine_runtime.rng import fnv
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.placement import model_matrix
 from exporters.bundle import Bundle
 from exporters.reshaping import add_reshaped, reshaped
 from exporters.survey import Survey

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
-from engine_runtime.world.placement import upright_bases
 
 MAX_SCALES = 32  # For one model. Beyond it, scales are rounded to SCALE_STEP.
 MAX_COPIES = 16

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
+from engine_runtime.box_fitting import fit_boxes, jump_height, shared_warning
+from engine_runtime.checks.validation import level_problems
 from engine_runtime.collision.boxes import BoxSolids
-from engine_runtime.collision.fitting import fit_boxes, jump_height, shared_warning
 from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, Obstacle
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.instances.scatter import scatter_paths
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.level import source_id
-from engine_runtime.level.validation import level_problems
-from engine_runtime.world.scatter import scatter_paths
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 from exporters.target import with_fitted
 
 # How many are looked at for low ceilings: an object's instances, and an instance's widest boxes.

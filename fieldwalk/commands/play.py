@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from engine_runtime.play.budget import Place
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
+from engine_runtime.play.scripts.heaviest_places import Place
 from engine_runtime.play.timeline import Row
-from engine_runtime.world.graphics import DEFAULT_QUALITY, TIERS
 from exporters.targets import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
 from fieldwalk.playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play

@@ -2,8 +2,8 @@
 
 import click
 
-from engine_runtime.level.storage import level_schema
 from engine_runtime.records.text import format_json
+from engine_runtime.storage import level_schema
 from fieldwalk.console import Outcome, reports_outcome
 
 

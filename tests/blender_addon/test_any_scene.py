@@ -14,7 +14,7 @@ from blender_addon.play.starting import start_session
 from engine_runtime.level.lighting import AFTERNOON, Lighting
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
-from engine_runtime.play.script import load_script
+from engine_runtime.play.scripts.script import load_script
 from exporters.checks import check_level
 from exporters.targets import TARGETS
 from tests.support.file_state import changes, file_state

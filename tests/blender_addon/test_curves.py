@@ -12,7 +12,7 @@ from blender_addon.core.curves import (
 )
 from blender_addon.core.scene import new_object
 from blender_addon.core.space import Space
-from engine_runtime.landscape.splines import Spline
+from engine_runtime.geometry.splines import Spline
 
 POINTS = tuple(map(tuple, np.random.default_rng(4).uniform(-40, 40, (9, 3)).round(2).tolist()))
 WEIGHTS = (1.0, 2.0, 0.5, 1.0, 3.0, 1.0, 1.0, 0.7, 1.0)

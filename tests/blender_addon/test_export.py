@@ -7,7 +7,7 @@ import pytest
 from bake.gltf import read
 from blender_addon.core.jobs import finish, in_thread
 from blender_addon.problems.checking import memo
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from tests.support.outside import run_fieldwalk, validator_errors
 from tests.support.props import (
     add,

@@ -13,14 +13,14 @@ from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.scene import select_only
 from blender_addon.terrain.current import current_ground, refresh
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.player import Movement
-from engine_runtime.level.storage import level_from_json, level_text, load_level
 from engine_runtime.play.game import Game
 from engine_runtime.records import decode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.world import World
+from engine_runtime.storage import level_from_json, level_text, load_level
+from engine_runtime.world import World
 from tests.support.ground import add_road, valley
 
 ROOT = Path(__file__).parents[2]

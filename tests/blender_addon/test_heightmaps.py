@@ -8,7 +8,7 @@ from PIL import Image
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.terrain.current import current_ground
-from engine_runtime.landscape.raw_heights import Layout, read_raw
+from engine_runtime.authoring.heightmaps.raw import Layout, read_raw
 
 Y, X = np.mgrid[0:1:33j, 0:1:33j]
 HILLS = np.round(900 * X + 300 * Y + 80 * np.sin(5 * X * Y) - 200)

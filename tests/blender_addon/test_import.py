@@ -6,7 +6,7 @@ import pytest
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import start_empty_file
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from tests.support.outside import run_fieldwalk
 from tests.support.props import add
 from tests.support.small_levels import contents, valley, write_source

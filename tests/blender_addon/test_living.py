@@ -14,11 +14,11 @@ from blender_addon.play.picture import Picture
 from blender_addon.play.quality import Quality
 from blender_addon.traffic.trials import results
 from engine_runtime.level import LazyAssets, LoadedLevel
-from engine_runtime.level.storage import load_level
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.records import encode
 from engine_runtime.records.base import stored_fields
+from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from tests.support.file_state import changes, file_state
 from tests.support.living import level_of, wait

@@ -5,10 +5,10 @@ import bpy
 import pytest
 
 from blender_addon.core.conversion import read_scene
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import SceneDocument, Xyz
 from engine_runtime.records import decode, encode
-from engine_runtime.world.ground import Ground
 from tests.support.props import add, imported
 from tests.support.surfaces import world_of
 

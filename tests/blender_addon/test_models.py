@@ -15,7 +15,7 @@ from blender_addon.models.baking import Baking
 from blender_addon.models.catalog import catalog_of
 from blender_addon.models.meshes import ModelMeshes
 from engine_runtime.errors import InputError
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from tests.support.outside import public_model, run_fieldwalk, validator_errors
 from tests.support.props import (
     add,

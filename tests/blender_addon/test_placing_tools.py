@@ -6,8 +6,8 @@ import pytest
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.terrain import current
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.world import World
+from engine_runtime.ground.ground import Ground
+from engine_runtime.world import World
 from tests.support.props import add, imported, linked_copy, points, select
 
 

@@ -8,11 +8,11 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import open_blend
 from blender_addon.core.space import Space
 from blender_addon.scatter import preview
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.instances.scatter import ScatterSettings
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import SceneDocument
 from engine_runtime.records import decode
-from engine_runtime.world.polyline import nearest
-from engine_runtime.world.scatter import ScatterSettings
 from tests.support.props import add, block_counts, drawn_matrices, gather, imported, points, select
 from tests.support.surfaces import world_of
 

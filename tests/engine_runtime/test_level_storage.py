@@ -5,7 +5,7 @@ import pytest
 
 from engine_runtime.errors import InputError
 from engine_runtime.level import FolderAssets
-from engine_runtime.level.storage import level_from_json, level_schema, level_text, load_level
+from engine_runtime.storage import level_from_json, level_schema, level_text, load_level
 from tests.support.outside import ROOT
 
 LEVEL = {

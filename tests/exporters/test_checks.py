@@ -5,7 +5,7 @@ import random
 import pytest
 
 from engine_runtime.errors import InputError
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.checks.image_size import image_size
 from exporters.export import ExportRefused, export_level

@@ -15,9 +15,9 @@ import pytest
 
 from engine_runtime.errors import InputError
 from engine_runtime.level import Level
-from engine_runtime.level.storage import level_schema, load_level
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records import Record
+from engine_runtime.storage import level_schema, load_level
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.folder import MANIFEST
@@ -171,7 +171,7 @@ def test_a_full_disk_at_any_write_changes_nothing(tmp_path, monkeypatch, has_exp
 _WATCHED = """
 import shutil, sys
 from pathlib import Path
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.export import export_level
 
 source, folder, moments = map(Path, sys.argv[1:])

@@ -8,14 +8,14 @@ import pytest
 
 from bake.gltf import read
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.placement import model_matrix, upright_bases
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import marker_placements
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.models import Model
 from engine_runtime.level.scene_document import read_document
-from engine_runtime.level.storage import load_level
 from engine_runtime.records import decode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import marker_placements
-from engine_runtime.world.placement import model_matrix, upright_bases
+from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE

@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine_runtime.box_fitting import mesh, model
 from engine_runtime.collision.boxes import BoxSolids
-from engine_runtime.collision.fitting import mesh, model
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import marker_placements
 from engine_runtime.level.collision import CollisionMesh
 from engine_runtime.level.document import Marker, SceneDocument, Xyz
 from engine_runtime.level.environment import Environment, Terrain
 from engine_runtime.level.models import Box
 from engine_runtime.level.scene_document import read_document
-from engine_runtime.level.storage import load_level
 from engine_runtime.records import decode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import marker_placements
-from engine_runtime.world.placement import upright_bases
-from engine_runtime.world.world import World
+from engine_runtime.storage import load_level
+from engine_runtime.world import World
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE

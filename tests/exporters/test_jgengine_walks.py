@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from engine_runtime.collision.boxes import BoxSolids
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level.environment import Environment, Terrain
-from engine_runtime.world.placement import upright_bases
 from exporters.jgengine import JGENGINE
 from tests.support.mesh_courses import box, course, hold, profile, ramp, stairs, start_at
 

@@ -5,7 +5,7 @@ from bake.gltf import bounds, read, read_bytes, triangle_count, walk
 from engine_runtime.level import FolderAssets, Level, LoadedLevel
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.export import export_level
 from exporters.gltf.flatten import flattened
 from exporters.options import GltfOptions

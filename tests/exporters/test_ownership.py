@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine_runtime.errors import InputError
-from engine_runtime.level.storage import load_level
+from engine_runtime.storage import load_level
 from exporters.export import export_level
 from exporters.folder import MANIFEST
 from exporters.targets import TARGETS

@@ -1,7 +1,7 @@
 import numpy as np
 
 from bake.gltf import read_bytes, triangles_of
-from engine_runtime.surface import Surface
+from engine_runtime.geometry.surface import Surface
 from exporters.gltf.surfaces import surfaces_glb
 from tests.support.outside import validator_errors
 

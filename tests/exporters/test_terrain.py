@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bake.gltf import read
-from engine_runtime.level.storage import level_from_json
+from engine_runtime.storage import level_from_json
 from exporters.export import export_level
 from exporters.options import GltfOptions
 from tests.support.small_levels import loaded, world_triangles

@@ -6,7 +6,7 @@ import sys
 import jsonschema
 import pytest
 
-from engine_runtime.level.storage import level_schema
+from engine_runtime.storage import level_schema
 from tests.support.outside import ROOT, run_fieldwalk
 from tests.support.small_levels import contents, json_of, valley, write_source
 

@@ -10,7 +10,7 @@ import fieldwalk
 from blender_addon.core.conversion import restore_scene
 from blender_addon.core.files import start_empty_file
 from blender_addon.play.stills import is_still
-from engine_runtime.play.script import Script
+from engine_runtime.play.scripts.script import Script
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE
 from fieldwalk.playing import still_ticks

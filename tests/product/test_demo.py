@@ -21,8 +21,8 @@ from engine_runtime.level.audio import Audio
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.models import Model
 from engine_runtime.level.scene_document import read_document
-from engine_runtime.level.storage import level_schema, load_level
 from engine_runtime.records import decode
+from engine_runtime.storage import level_schema, load_level
 from exporters.survey import Survey
 from fieldwalk.sources import open_source
 from tests.support.godot import godot_project, load_in_godot

@@ -21,10 +21,10 @@ from blender_addon.terrain.preview import preview_collection
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
 from engine_runtime.level.lighting import AFTERNOON
-from engine_runtime.level.storage import load_level
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
-from engine_runtime.world.parts import Kind
+from engine_runtime.storage import load_level
+from engine_runtime.surfaces.parts import Kind
 from exporters.export import export_level
 from exporters.gltf import landscape
 from exporters.options import Tools

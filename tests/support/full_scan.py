@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import numpy as np
 
-from engine_runtime.world.polyline_set import Hits, PolylineSet
+from engine_runtime.geometry.polyline_set import Hits, PolylineSet
 
 
 def full_scan(lines, x, z):

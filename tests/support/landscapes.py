@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine_runtime.landscape.plan import PRESETS, Area, AreaSettings, Course, Plan, Span
-from engine_runtime.landscape.sculpting import cropped, sculpt_grid
-from engine_runtime.landscape.splines import Spline, as_tuples
+from engine_runtime.authoring.plan import PRESETS, Area, AreaSettings, Course, Plan, Span
+from engine_runtime.authoring.sculpting import cropped, sculpt_grid
+from engine_runtime.geometry.splines import Spline, as_tuples
+from engine_runtime.ground.palette import MATERIALS
 from engine_runtime.level.environment import Bounds, Terrain
-from engine_runtime.world.palette import MATERIALS
 
 
 def course(points, preset="ROAD", id="road", smooth=False, **settings):

@@ -4,11 +4,11 @@ import json
 import math
 
 from engine_runtime.level import LazyAssets, LoadedLevel
-from engine_runtime.level.storage import level_from_json
 from engine_runtime.play.game import Game
-from engine_runtime.play.replay import run_script
-from engine_runtime.play.script import Script
+from engine_runtime.play.scripts.replay import run_script
+from engine_runtime.play.scripts.script import Script
 from engine_runtime.records import decode
+from engine_runtime.storage import level_from_json
 
 
 def level_of(**parts):

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from engine_runtime.geometry.surface import Surface
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.level.models import Box, Model, VariantLevel, Variants
 from engine_runtime.level.placements import Placements
-from engine_runtime.level.storage import level_text
-from engine_runtime.surface import Surface
+from engine_runtime.storage import level_text
 from exporters.gltf.surfaces import surfaces_glb
 
 # A cone of n sides has n triangles, and each file is named by its count.

@@ -10,7 +10,7 @@ from PIL import Image
 
 from bake.gltf import Document, placements, to_glb, triangles_of
 from engine_runtime.level import LazyAssets, LoadedLevel
-from engine_runtime.level.storage import level_from_json
+from engine_runtime.storage import level_from_json
 
 CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (0, 2) for z in (-1, 1)], np.float32)
 QUADS = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]

@@ -6,7 +6,7 @@ import wave
 import numpy as np
 
 from engine_runtime.audio.render import RATE, Recorder
-from engine_runtime.audio.system import AudioSystem
+from engine_runtime.play.sound.system import AudioSystem
 
 AMPLITUDE = 0.2
 

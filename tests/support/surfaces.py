@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine_runtime.level import LazyAssets, Level
-from engine_runtime.world.parts import Kind
-from engine_runtime.world.world import World
+from engine_runtime.surfaces.parts import Kind
+from engine_runtime.world import World
 
 
 def world_of(level):

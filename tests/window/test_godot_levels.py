@@ -3,8 +3,8 @@
 import pytest
 
 import fieldwalk
-from engine_runtime.level.storage import load_level
 from engine_runtime.play.game import Game
+from engine_runtime.storage import load_level
 from tests.support.godot import godot_project, load_in_godot
 from tests.support.outside import public_levels
 

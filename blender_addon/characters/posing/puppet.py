@@ -10,12 +10,12 @@ from blender_addon.core.columns import column, set_column
 from blender_addon.core.space import blender_directions
 from blender_addon.models.library import ModelLibrary
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level.models import Model
 from engine_runtime.play.animation.animator import Animator
 from engine_runtime.play.animation.clips import Clip, wrap
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.records import Floats
-from engine_runtime.world.placement import model_matrix
 
 from .skeleton import Mix, Skeleton
 from .skin import Skin, numbered, parts_of

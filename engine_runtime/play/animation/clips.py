@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine_runtime.level.characters import ClipData
+from engine_runtime.level.gameplay.characters import ClipData
 from engine_runtime.records import Point3
 
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 
-from engine_runtime.level.characters import ClipData
+from engine_runtime.level.gameplay.characters import ClipData
 from engine_runtime.records import Json
 
 from .clips import Clip

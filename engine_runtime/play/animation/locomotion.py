@@ -1,7 +1,7 @@
 """The graph that idle, walk, run and a few one-shots stand for."""
 
 from engine_runtime.javascript import is_name
-from engine_runtime.level.characters import Animation
+from engine_runtime.level.gameplay.characters import Animation
 from engine_runtime.records import Json
 
 LOCOMOTION, DEATH = "locomotion", "death"

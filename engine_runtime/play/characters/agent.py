@@ -5,7 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field, replace
 from typing import NamedTuple
 
-from engine_runtime.level.needs import SCHEDULE, Choosing, Mind, MoodTier, Need, Option, Stop, Term
+from engine_runtime.level.gameplay.needs import (
+    SCHEDULE,
+    Choosing,
+    Mind,
+    MoodTier,
+    Need,
+    Option,
+    Stop,
+    Term,
+)
 from engine_runtime.records import Json, Point2, Record, decode, encode
 from engine_runtime.rng import Draw
 

@@ -1,7 +1,7 @@
 """What the game, or a script, can tell a character."""
 
 from engine_runtime.javascript import is_finite
-from engine_runtime.level.needs import FARTHEST
+from engine_runtime.level.gameplay.needs import FARTHEST
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Command
 from engine_runtime.records import Json

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine_runtime.collision.solids import HEIGHT, RADIUS
-from engine_runtime.level.routes import Route
+from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.play.state import State
 from engine_runtime.records import Point3
 from engine_runtime.rng import Draw

@@ -3,19 +3,19 @@
 import math
 from dataclasses import field
 
-from engine_runtime.level.characters import Character
-from engine_runtime.level.needs import WANDER, Place
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.level.gameplay.characters import Character
+from engine_runtime.level.gameplay.needs import WANDER, Place
 from engine_runtime.play.animation.animator import Animator
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.animation.locomotion import DEATH
 from engine_runtime.records import Json, Record, decode, encode
 from engine_runtime.rng import Rng
-from engine_runtime.world.placement import model_matrix
 
 from .agent import Agent, mood_tier, overridden
 from .body import Body
 from .footing import STRIDE, Trail
-from .square import Square
+from .surroundings import Square
 
 _THINK_SECONDS = 0.5
 _SHORTEST_PAUSE = 0.1

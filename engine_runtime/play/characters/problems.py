@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from engine_runtime.errors import Problem, Severity
 from engine_runtime.level import Level
-from engine_runtime.level.characters import Character, Characters, Rig
-from engine_runtime.level.needs import SCHEDULE, WANDER, Mind
+from engine_runtime.level.gameplay.characters import Character, Characters, Rig
+from engine_runtime.level.gameplay.needs import SCHEDULE, WANDER, Mind
 from engine_runtime.play.animation.graph import Graph
 
 from .agent import overridden

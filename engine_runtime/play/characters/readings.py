@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from engine_runtime.level.needs import MoodTier
-from engine_runtime.play.readings import portable
+from engine_runtime.level.gameplay.needs import MoodTier
+from engine_runtime.play.player.readings import portable
 from engine_runtime.play.system import Value
 
 from .agent import mood_tier

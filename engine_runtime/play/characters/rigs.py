@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from engine_runtime.errors import InputError
 from engine_runtime.javascript import is_number
-from engine_runtime.level.characters import Rig
-from engine_runtime.level.needs import FARTHEST
+from engine_runtime.level.gameplay.characters import Rig
+from engine_runtime.level.gameplay.needs import FARTHEST
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.animation.locomotion import locomotion_graph
 from engine_runtime.play.animation.validate import graph_faults

@@ -7,15 +7,15 @@ from dataclasses import field
 from engine_runtime.collision.solids import HEIGHT
 from engine_runtime.errors import InputError
 from engine_runtime.level.audio import Sound
-from engine_runtime.level.characters import Characters, Rig
+from engine_runtime.level.gameplay.characters import Characters, Rig
+from engine_runtime.lod.scheduler import Scheduler
 from engine_runtime.play.animation.animator import Animator
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.events import PlaySound
-from engine_runtime.play.readings import portable
+from engine_runtime.play.player.readings import portable
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
 from engine_runtime.records import Json, Record, decode, encode
-from engine_runtime.world.scheduler import Scheduler
 
 from .commands import Commands
 from .footing import Trail
@@ -24,7 +24,7 @@ from .params import feeds
 from .problems import character_problems
 from .readings import read_member
 from .rigs import playable_graph
-from .square import Square
+from .surroundings import Square
 
 _GREETING_REACH = 2.5
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine_runtime.level.traffic import Car, Surfaces
+from engine_runtime.level.gameplay.traffic import Car, Surfaces
 from engine_runtime.records import Point3
 
 from .footing import STEP, WIDEST, Footing, Surface

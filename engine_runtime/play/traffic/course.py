@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine_runtime.level.routes import Route
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.records import Floats, Point2
-from engine_runtime.world.polyline import arc_lengths, points_at, sideways
 
 from .footing import STEP, Footing
 from .path import Path, Place

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine_runtime.javascript import divide
-from engine_runtime.level.driving import DriverTuning, PaceBand, Profile
+from engine_runtime.level.gameplay.driving import DriverTuning, PaceBand, Profile
 from engine_runtime.rng import Draw
 
 from .vehicle import Controls, Vehicle

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from engine_runtime.level import Level
-from engine_runtime.level.traffic import Car, Traffic
-from engine_runtime.play.saved import load_fields, save_fields
-from engine_runtime.play.sizes import model_size
+from engine_runtime.level.gameplay.traffic import Car, Traffic
+from engine_runtime.play.model_sizes import model_size
+from engine_runtime.play.snapshot_fields import load_fields, save_fields
 from engine_runtime.records import Json, Point3, decode
 from engine_runtime.rng import Rng
 

@@ -11,7 +11,7 @@ from .body import Body, Other
 from .course import Course
 from .driver import Driver, DriverState, Goal
 from .footing import Footing
-from .lookout import Lookout
+from .lane_ahead import Lookout
 from .vehicle import Controls
 
 type Incident = Literal["left-road", "stuck", "put-back"]

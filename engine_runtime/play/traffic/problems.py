@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine_runtime.errors import Problem
 from engine_runtime.level import Level
-from engine_runtime.level.traffic import Car
+from engine_runtime.level.gameplay.traffic import Car
 
 
 def car_problem(level: Level, car: Car, cause: str, cure: str) -> Problem:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from engine_runtime.collision.solids import HEIGHT, RADIUS
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.state import State
-from engine_runtime.play.walk import intent
+from engine_runtime.play.walking.box_walker import intent
 
 from .body import Body
 from .footing import STEP, Footing

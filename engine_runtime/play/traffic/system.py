@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 
 from engine_runtime.collision.box_rules import Aabb
 from engine_runtime.collision.solids import RADIUS
-from engine_runtime.level.traffic import Traffic
-from engine_runtime.play.loop.events import EffectsChanged, Respawning
-from engine_runtime.play.loop.geometry import added
-from engine_runtime.play.readings import plain, portable
-from engine_runtime.play.saved import load_fields, save_fields
+from engine_runtime.level.gameplay.traffic import Traffic
+from engine_runtime.play.game_loop.events import EffectsChanged, Respawning
+from engine_runtime.play.game_loop.geometry import added
+from engine_runtime.play.player.readings import plain, portable
+from engine_runtime.play.snapshot_fields import load_fields, save_fields
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
 from engine_runtime.records import Json, decode

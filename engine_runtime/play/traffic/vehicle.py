@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from engine_runtime.level.driving import Grip, VehicleTuning
+from engine_runtime.level.gameplay.driving import Grip, VehicleTuning
 
 
 class Controls(NamedTuple):

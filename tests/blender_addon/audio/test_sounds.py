@@ -20,10 +20,10 @@ from engine_runtime.audio.clips import decode_clip
 from engine_runtime.audio.formats import read_header
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
-from engine_runtime.level.storage import level_from_json, level_text, load_level
 from engine_runtime.play.game import Game
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
+from engine_runtime.storage import level_from_json, level_text, load_level
 from tests.support.outside import run_fieldwalk
 from tests.support.sound import gain_of, record, tone, tone_file, wav_bytes
 

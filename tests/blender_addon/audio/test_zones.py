@@ -13,8 +13,8 @@ from blender_addon.core.curves import new_curve
 from blender_addon.core.scene import new_object
 from blender_addon.core.space import Space
 from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import BoxShape, SphereShape
-from engine_runtime.world.ground import Ground
 from tests.support.sound import tone_file
 
 ops = bpy.ops.fieldwalk

@@ -8,9 +8,9 @@ import pytest
 from bake.gltf import bounds, read_bytes
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
-from engine_runtime.level.storage import load_level
 from engine_runtime.play.events import PlaySound
 from engine_runtime.play.game import Game
+from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from tests.support.crowd_scene import flat_level, showing
 from tests.support.file_state import changes, file_state

@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.files import start_empty_file
 from engine_runtime.level import FolderAssets, Level, LoadedLevel
-from engine_runtime.level.characters import Characters
+from engine_runtime.level.gameplay.characters import Characters
 from engine_runtime.level.models import Model
 from engine_runtime.play.camera import Camera
 from engine_runtime.records import decode

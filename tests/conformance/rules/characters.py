@@ -1,16 +1,16 @@
 import json
 from dataclasses import asdict
 
-from engine_runtime.level.characters import Animation, Band, ClipData
+from engine_runtime.level.gameplay.characters import Animation, Band, ClipData
 from engine_runtime.level.models import CharacterLod
+from engine_runtime.lod.character_tiers import CharacterTiers, resolve_policy
+from engine_runtime.lod.scheduler import Scheduler, band_index
 from engine_runtime.play.animation.animator import Animator
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.animation.locomotion import locomotion_graph
 from engine_runtime.play.animation.validate import graph_faults
 from engine_runtime.records import decode, encode
 from engine_runtime.rng import Rng
-from engine_runtime.world.character_tiers import CharacterTiers, resolve_policy
-from engine_runtime.world.scheduler import Scheduler, band_index
 from tests.conformance.harness import rule
 
 

@@ -2,10 +2,10 @@ import numpy as np
 
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Variants
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile, light_shadow
+from engine_runtime.lod.triangle_counts import Drawn, Node, attribute_triangles
+from engine_runtime.lod.variants import UNSEEN, VariantRule
 from engine_runtime.records import decode, encode
-from engine_runtime.world.attribution import Drawn, Node, attribute_triangles
-from engine_runtime.world.graphics import DEFAULT_QUALITY, graphics_profile, light_shadow
-from engine_runtime.world.variants import UNSEEN, VariantRule
 from tests.conformance.harness import rule, with_numbers
 
 

@@ -1,6 +1,6 @@
 import dataclasses
 
-from engine_runtime.level.driving import DriverTuning, PaceBand, Profile, VehicleTuning
+from engine_runtime.level.gameplay.driving import DriverTuning, PaceBand, Profile, VehicleTuning
 from engine_runtime.play.traffic.driver import Driver, Goal, pace_factor
 from engine_runtime.play.traffic.path import Path
 from engine_runtime.play.traffic.vehicle import Controls, Vehicle

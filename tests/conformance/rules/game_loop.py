@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
 from engine_runtime.errors import InputError
-from engine_runtime.level.combat import (
+from engine_runtime.level.gameplay.combat import (
     CooldownGroup,
     DamageTable,
     Defence,
@@ -9,12 +9,12 @@ from engine_runtime.level.combat import (
     OnDeath,
     Slot,
 )
-from engine_runtime.level.shots import ShotSpec
-from engine_runtime.play.loop.damage import DamageRules, time_to_kill
-from engine_runtime.play.loop.death import Deaths
-from engine_runtime.play.loop.kit import GroupState, Kit, Resource, SlotState
-from engine_runtime.play.loop.runs import RunLoop, RunState
-from engine_runtime.play.loop.shot import Shot
+from engine_runtime.level.gameplay.shots import ShotSpec
+from engine_runtime.play.game_loop.damage import DamageRules, time_to_kill
+from engine_runtime.play.game_loop.death import Deaths
+from engine_runtime.play.game_loop.kit import GroupState, Kit, Resource, SlotState
+from engine_runtime.play.game_loop.runs import RunLoop, RunState
+from engine_runtime.play.game_loop.shot import Shot
 from engine_runtime.records import decode, encode
 from engine_runtime.rng import Rng
 from tests.conformance.harness import rule

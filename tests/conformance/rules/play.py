@@ -1,21 +1,21 @@
 import numpy as np
 
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.models import Box, Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.level.player import Player
 from engine_runtime.play.game import Game
-from engine_runtime.play.replay import run_script
 from engine_runtime.play.runner import Runner
-from engine_runtime.play.script import Script
+from engine_runtime.play.scripts.replay import run_script
+from engine_runtime.play.scripts.script import Script
 from engine_runtime.play.settings import read_setting
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Action, System
 from engine_runtime.play.timeline import Row, digest, timeline_text
 from engine_runtime.records import decode
-from engine_runtime.world.placement import upright_bases
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 from tests.conformance.harness import rule, with_numbers
 
 FAILURE = {"error": True}

@@ -1,14 +1,14 @@
 import numpy as np
 
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.placement import model_matrix, upright_bases, world_matrices
+from engine_runtime.geometry.spatial_index import ObjectStore
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.scatter import MAX_DRAWN, scatter_document
 from engine_runtime.level.document import SceneDocument
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.models import Model
 from engine_runtime.records import decode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.object_store import ObjectStore
-from engine_runtime.world.placement import model_matrix, upright_bases, world_matrices
-from engine_runtime.world.scatter import MAX_DRAWN, scatter_document
 from tests.conformance.harness import rule
 
 

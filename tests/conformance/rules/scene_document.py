@@ -1,11 +1,11 @@
 from dataclasses import replace
 
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import catalog_objects
 from engine_runtime.level.environment import Terrain
 from engine_runtime.level.scene_document import document_errors
-from engine_runtime.level.storage import level_of_document
 from engine_runtime.records import decode, encode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import catalog_objects
+from engine_runtime.storage import level_of_document
 from tests.conformance.harness import rule
 
 

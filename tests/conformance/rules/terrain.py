@@ -1,15 +1,15 @@
 import numpy as np
 
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.ground.grid import Grid, smallest_cell
+from engine_runtime.ground.ground import Ground
+from engine_runtime.ground.noise import Fractal, noise_seed, value_noise
+from engine_runtime.ground.palette import Palette
 from engine_runtime.level.environment import Environment, Road, Terrain
 from engine_runtime.records import decode, encode
-from engine_runtime.world.grid import Grid, smallest_cell
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.noise import Fractal, noise_seed, value_noise
-from engine_runtime.world.palette import Palette
-from engine_runtime.world.polyline import nearest
-from engine_runtime.world.polyline_set import PolylineSet
-from engine_runtime.world.ribbons import dashes, ribbon, rounded_corners
+from engine_runtime.surfaces.ribbons import dashes, ribbon, rounded_corners
 from tests.conformance.harness import rule
 from tests.support.surfaces import terrain_surface
 

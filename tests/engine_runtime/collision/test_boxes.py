@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from engine_runtime.collision.boxes import BoxSolids
+from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.placement import upright_bases
 
 COLLISION = {
     "gate": (

@@ -11,7 +11,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.placements import Placements
 from engine_runtime.play.game import Game
-from engine_runtime.world.world import World
+from engine_runtime.world import World
 from exporters.checks import check_level
 from tests.support.mesh_courses import box, course, floor, mesh_of, ramp, stairs, subdivided
 

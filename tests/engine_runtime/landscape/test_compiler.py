@@ -4,17 +4,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine_runtime.authoring.checks import check_courses
+from engine_runtime.authoring.compiler import Compiler
+from engine_runtime.authoring.limits import check_plan
+from engine_runtime.authoring.plan import Area, AreaSettings, Plan, Span
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.checks import check_courses
-from engine_runtime.landscape.compiler import Compiler
-from engine_runtime.landscape.limits import check_plan
-from engine_runtime.landscape.plan import Area, AreaSettings, Plan, Span
+from engine_runtime.ground.ground import Ground
+from engine_runtime.ground.heights import sculpt_offsets
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.records import decode, encode
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.parts import Kind
-from engine_runtime.world.stages import sculpt_offsets
+from engine_runtime.surfaces.parts import Kind
 from tests.support.landscapes import course, damaged, hill, random_edit, random_plan
 from tests.support.surfaces import assert_same_surfaces, world_of
 

@@ -5,9 +5,9 @@ import pytest
 
 from engine_runtime.errors import InputError
 from engine_runtime.play.game import Game
-from engine_runtime.play.replay import run_script
-from engine_runtime.play.saves import prepare_game, write_save
-from engine_runtime.play.script import load_script
+from engine_runtime.play.save_files import prepare_game, write_save
+from engine_runtime.play.scripts.replay import run_script
+from engine_runtime.play.scripts.script import load_script
 from tests.support.play_levels import grove
 
 SCRIPT = {

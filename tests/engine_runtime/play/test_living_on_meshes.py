@@ -8,10 +8,10 @@ import pytest
 
 from engine_runtime.audio.occlusion import blocked_by
 from engine_runtime.play.game import Game
-from engine_runtime.play.loop.geometry import Scenery
+from engine_runtime.play.game_loop.geometry import Scenery
 from engine_runtime.play.traffic.footing import Footing
 from engine_runtime.play.traffic.system import Cars
-from engine_runtime.play.traffic.trial import Trial
+from engine_runtime.play.traffic.test_drive import Trial
 from tests.support.crowds import ann, members, with_characters
 from tests.support.living import level_of, wait
 from tests.support.mesh_courses import box, course, floor, profile

@@ -4,13 +4,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Environment, Terrain
 from engine_runtime.level.player import Movement, Player
 from engine_runtime.play.game import Game
 from engine_runtime.play.live import LivePlay
 from engine_runtime.records import decode
-from engine_runtime.world.placement import upright_bases
 from tests.support.mesh_courses import (
     box,
     course,

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from engine_runtime.collision.fitting.level import fit_boxes
+from engine_runtime.box_fitting.level import fit_boxes
 from engine_runtime.play.game import Game
-from engine_runtime.play.loop.pickups import Loot
-from engine_runtime.play.loop.system import Loop
-from engine_runtime.world.world import World
+from engine_runtime.play.game_loop.pickups import Loot
+from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.world import World
 from tests.support.crowds import HUNGER, INN, ann, members, with_characters
 from tests.support.living import level_of, wait
 from tests.support.mesh_courses import box, course, floor, ramp, spiral, stairs

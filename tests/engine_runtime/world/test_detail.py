@@ -6,9 +6,9 @@ import numpy as np
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Centre, Dims
-from engine_runtime.world.attribution import Node, attribute_triangles
-from engine_runtime.world.detail import CULLED, Detail
-from engine_runtime.world.variants import UNSEEN, VariantRule
+from engine_runtime.lod.detail import CULLED, Detail
+from engine_runtime.lod.triangle_counts import Node, attribute_triangles
+from engine_runtime.lod.variants import UNSEEN, VariantRule
 from tests.support.play_levels import TREE, grove
 
 

@@ -4,12 +4,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from engine_runtime.authoring.compiler import Compiler
 from engine_runtime.errors import InputError
-from engine_runtime.landscape.compiler import Compiler
+from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.ground.ground import Ground
 from engine_runtime.level.environment import Environment, River
-from engine_runtime.level.storage import load_level
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.polyline_set import PolylineSet
+from engine_runtime.storage import load_level
 from tests.support.full_scan import full_scan
 from tests.support.landscapes import damaged, random_plan
 from tests.support.surfaces import road_surfaces, terrain_surface

@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
 
+from engine_runtime.authoring.checks import check_courses
+from engine_runtime.authoring.compiler import Compiler
+from engine_runtime.authoring.plan import Plan
 from engine_runtime.colour import hex_to_linear
-from engine_runtime.landscape.checks import check_courses
-from engine_runtime.landscape.compiler import Compiler
-from engine_runtime.landscape.plan import Plan
+from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level import Level
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
 from engine_runtime.level.environment import Bounds, Environment, Road, Terrain
-from engine_runtime.world.polyline import nearest
 from tests.support.landscapes import course
 from tests.support.surfaces import road_surfaces, terrain_surface
 

@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.ground.ground import Ground
+from engine_runtime.instances.instances import missing_models
+from engine_runtime.instances.scatter import scatter_document
+from engine_runtime.instances.scatter.candidates import candidates
+from engine_runtime.instances.scatter.corridors import corridor_discs
+from engine_runtime.instances.scatter.masks import Mask, greatest_influence
+from engine_runtime.instances.scatter.settings import KEYS
 from engine_runtime.level import Level
 from engine_runtime.level.document import SceneDocument
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import decode
 from engine_runtime.rng import Rng, roll
-from engine_runtime.world.ground import Ground
-from engine_runtime.world.instances import missing_models
-from engine_runtime.world.polyline import nearest
-from engine_runtime.world.scatter import scatter_document
-from engine_runtime.world.scatter.candidates import candidates
-from engine_runtime.world.scatter.corridors import corridor_discs
-from engine_runtime.world.scatter.masks import Mask, greatest_influence
-from engine_runtime.world.scatter.settings import KEYS
 from tests.support.surfaces import world_of
 
 ODD = [None, True, "", "x", -1, 0, 1e-300, 1e308, -1e308, 0.3, 40, [], {}, [1], [{}], [{"item": 3}]]

@@ -7,7 +7,7 @@ from engine_runtime.level.collision import MeshCollision
 from engine_runtime.level.document import DocumentPath, Marker, SceneDocument, Xyz
 from engine_runtime.level.environment import Bounds, Environment, River, Road, Terrain
 from engine_runtime.play.game import Game
-from engine_runtime.world.parts import Kind
+from engine_runtime.surfaces.parts import Kind
 from tests.support.surfaces import assert_same_surfaces, world_of
 
 TERRAIN = Terrain(bounds=Bounds(w=160, d=40), cell_size=1, height=3, water_level=-1)

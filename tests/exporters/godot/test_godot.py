@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LoadedLevel
-from engine_runtime.world.parts import Kind
-from engine_runtime.world.placement import upright_bases
+from engine_runtime.surfaces.parts import Kind
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.godot import GODOT

@@ -7,10 +7,10 @@ import addon_utils
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
-from engine_runtime.audio.system import AudioSystem
 from engine_runtime.play.events import PlaySound
 from engine_runtime.play.game import Game
-from engine_runtime.play.saves import write_save
+from engine_runtime.play.save_files import write_save
+from engine_runtime.play.sound.system import AudioSystem
 
 ops = bpy.ops.fieldwalk
 BYTES_A_SECOND = 48000 * 4

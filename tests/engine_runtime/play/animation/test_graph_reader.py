@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from engine_runtime.level.characters import Rig
+from engine_runtime.level.gameplay.characters import Rig
 from engine_runtime.play.characters.rigs import MAX_LAYERS, playable_graph
 from engine_runtime.records import decode
 from tests.conformance.harness import HERE

@@ -1,6 +1,6 @@
 import pytest
 
-from engine_runtime.level.needs import Choosing, Mind, Term
+from engine_runtime.level.gameplay.needs import Choosing, Mind, Term
 from engine_runtime.play.characters.agent import Agent, Offer, overridden, response
 from engine_runtime.records import decode
 from tests.support.crowds import BENCH, HUNGER, INN, ann, crowd_game, members

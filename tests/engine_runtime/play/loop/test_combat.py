@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from engine_runtime.play.loop.system import Loop
+from engine_runtime.play.game_loop.system import Loop
 from tests.support.living import boxes, events, play, start, through_json, wait
 
 TRACE = {"kind": "trace"}

@@ -1,6 +1,6 @@
 import pytest
 
-from engine_runtime.play.loop.system import Loop
+from engine_runtime.play.game_loop.system import Loop
 from tests.support.living import events, play, start, through_json, wait
 
 

@@ -5,7 +5,7 @@ import pytest
 from engine_runtime.errors import InputError
 from engine_runtime.play.traffic.footing import Footing
 from engine_runtime.play.traffic.system import Cars
-from engine_runtime.play.traffic.trial import Trial
+from engine_runtime.play.traffic.test_drive import Trial
 from tests.support.crowds import ann, with_characters
 from tests.support.living import boxes, events, level_of, play, ring, start, through_json, wait
 

@@ -1,0 +1,127 @@
+"""Warnings about roads that compile, but not to what their designer wants."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.ground.batches import in_batches
+from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.heights import sculpt_offsets
+from engine_runtime.ground.profiles import HeightField
+from engine_runtime.level.environment import PathProfile
+from engine_runtime.records import Floats
+
+from .compiler import Landscape
+from .courses import centre_line, within_limits
+from .plan import Course
+from .sculpting import sculpt_grid, wanted_stages
+
+MAX_RESIDUAL = 0.05
+_GRADE_RUN = 6.0  # A grade is measured over this length.
+_MAX_CLIMB = 0.1
+
+
+class Finding(NamedTuple):
+    id: str
+    cause: str
+    cure: str
+
+
+def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Finding]:
+    """With `only`, the quick checks of one course."""
+    ground = partial(in_batches, wanted_stages(landscape.wanted, landscape.plan.relief).flattened)
+    for course in landscape.plan.courses:
+        if only in (None, course.id):
+            yield from _check_grid(landscape, course)
+            if course.settings.use_water:
+                yield from _check_flow(course, ground)
+            elif course.settings.use_surface or not course.settings.depth:
+                yield from _check_grade(course, ground)
+            if only is None:
+                yield from _check_residual(landscape, course)
+
+
+def residual(landscape: Landscape, profile: PathProfile) -> float:
+    """How far the engine's ground is from the wanted ground in a core, between the nodes too."""
+    plan, terrain = landscape.plan, landscape.wanted
+    if terrain is None or landscape.environment.sculpt is plan.sculpt:
+        return 0.0
+    cell = min(sculpt_grid(terrain, plan.sculpt_cell_size).cell)
+    # A channel's rim is a crease, which nobody travels along.
+    half = max(0.0, profile.width / 2 - (1.5 * cell if profile.depth else 0))
+    line = points_at(profile.line.points, np.arange(0, profile.line.along[-1], 0.43 * cell))
+    across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
+    x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
+    inside = (np.abs(x) <= terrain.bounds.w / 2) & (np.abs(z) <= terrain.bounds.d / 2)
+    x, z = x[inside], z[inside]
+    wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
+    wanted += sculpt_offsets(plan.sculpt, x, z) if plan.sculpt else 0
+    got = in_batches(landscape.ground.stages.sculpted, x, z)
+    return float(np.abs(got - wanted).max(initial=0))
+
+
+def _check_residual(landscape: Landscape, course: Course) -> Iterator[Finding]:
+    profiles = landscape.works[course.id].profiles
+    worst = max((residual(landscape, profile) for profile in profiles), default=0)
+    if worst > MAX_RESIDUAL:
+        cause = f"Between the sculpt's nodes the ground is up to {worst * 100:.0f} cm off this road"
+        cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
+        yield Finding(course.id, cause, cure)
+
+
+def _check_grid(landscape: Landscape, course: Course) -> Iterator[Finding]:
+    settings, terrain = course.settings, landscape.environment.terrain
+    if terrain is None:
+        if settings.use_carve or settings.use_paint:
+            yield Finding(course.id, "There is no terrain to carve or paint", "Turn Terrain on")
+        return
+    cell = max(Grid.of(terrain).cell)
+    if 0 < settings.core_width < 2 * cell - 1e-6:
+        cause = (
+            f"The grid's {cell:.3g} m cells are too coarse for a width of {settings.core_width:g} m"
+        )
+        cure = f"Widen it, or use cells of {settings.core_width / 2:.3g} m or less"
+        yield Finding(course.id, cause, cure)
+
+
+def _check_grade(course: Course, ground: HeightField) -> Iterator[Finding]:
+    steepest = place = passed = 0.0
+    for stations in _centre_lines(course, ground):
+        along = arc_lengths(stations)
+        run = min(_GRADE_RUN, along[-1])
+        starts = np.linspace(0, along[-1] - run, len(along))
+        rise = np.interp(starts + run, along, stations[:, 1]) - np.interp(
+            starts, along, stations[:, 1]
+        )
+        grades = 100 * np.abs(rise) / run
+        if grades.max() > steepest:
+            steepest, place = grades.max(), passed + starts[grades.argmax()] + run / 2
+        passed += along[-1]
+    if steepest > course.settings.max_grade + 0.5:
+        limit = course.settings.max_grade
+        cause = f"The grade is {steepest:.0f}% at {place:.0f} m along, over the limit of {limit:g}%"
+        yield Finding(course.id, cause, "Take a gentler line, add Smoothing, or raise Max Grade")
+
+
+def _check_flow(course: Course, ground: HeightField) -> Iterator[Finding]:
+    climb = 0.0
+    for stations in _centre_lines(course, ground):
+        heights = stations[:: 1 if stations[0, 1] >= stations[-1, 1] else -1, 1]
+        climb = max(climb, (heights - np.minimum.accumulate(heights)).max())
+    if climb > _MAX_CLIMB:
+        cure = "Set its Height to Downhill, or lead it along a valley"
+        yield Finding(course.id, f"The river runs uphill, by {climb:.1f} m", cure)
+
+
+def _centre_lines(course: Course, ground: HeightField) -> Iterator[Floats]:
+    settings = course.settings
+    for line in course.lines:
+        stations = centre_line(settings, line, ground)
+        if settings.use_carve or settings.use_water:
+            stations[:, 1] = within_limits(settings, stations, ground)
+        else:
+            stations[:, 1] = ground(stations[:, 0], stations[:, 2])
+        yield stations

@@ -1,0 +1,1 @@
+"""What heightmap files need besides a decoder of images."""

@@ -1,0 +1,1 @@
+"""What makes a whole level unfit to build."""

@@ -1,0 +1,99 @@
+"""How much ground a level may describe, so that no file can hold the machine for ever."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any
+
+import numpy as np
+
+from engine_runtime.errors import InputError
+from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.palette import reach_of
+from engine_runtime.ground.profiles import section
+from engine_runtime.level.environment import MAX_GRID_NODES, Line, Terrain
+from engine_runtime.level.level import Level
+from engine_runtime.records import Record
+
+MAX_NUMBER = 1e7
+MAX_SIDE = 100_000.0
+MAX_OCTAVES = 24
+MAX_FEATURES = 20_000
+MAX_POINTS = 500_000
+MAX_LENGTH = 2_000_000.0  # Of all lines together.
+MAX_PAVED_AREA = 4_000_000.0
+MAX_SEGMENT_VISITS = 400_000_000  # Vertices within reach of a segment, over all segments.
+
+
+def check_ground(level: Level) -> None:
+    """Raise InputError, placed within the environment, for ground that is beyond the limits."""
+    environment = level.environment
+    terrain = environment.terrain or Terrain()
+    try:
+        grid = check_terrain(terrain)
+    except InputError as error:
+        raise InputError(f"terrain.{error.place}", error.cause, error.cure, error.code) from None
+
+    lists = terrain.flatten, terrain.path_profiles, terrain.material_regions, terrain.biome_bands
+    count = sum(map(len, (*lists, environment.clearings, environment.roads, level.rivers)))
+    _at_most(count, MAX_FEATURES, "pads, profiles, regions, bands, clearings and roads")
+    if (largest := max(_magnitudes((environment, *level.rivers)))) > MAX_NUMBER:
+        cure = f"Keep positions and sizes within {MAX_NUMBER:,.0f} m"
+        raise InputError("", f"The ground has the number {largest:g}", cure)
+
+    paved = [
+        (road.line, road.width / 2 + (road.sidewalk.width if road.sidewalk else 0))
+        for road in environment.roads
+    ] + [
+        (Line.of([(point.x, point.z) for point in path.points]), (path.width or 4) / 2)
+        for path in level.document.paths
+        if path.kind != "scatter"
+    ]
+    lines = [
+        *paved,
+        *((item.line, section(item).reach) for item in terrain.path_profiles),
+        *((item.line, reach_of(item)) for item in terrain.material_regions),
+        *((Line.of([pad.center] * 2), pad.radius + pad.ring) for pad in terrain.flatten),
+        *((Line.of([(c.x, c.z)] * 2), c.radius) for c in environment.clearings),
+    ]
+    _at_most(sum(len(line.points) for line, _ in lines), MAX_POINTS, "points on lines")
+    _at_most(sum(line.along[-1] for line, _ in lines), MAX_LENGTH, "metres of line")
+    area = sum((line.along[-1] + 2 * abs(half)) * (2 * abs(half) + 4) for line, half in paved)
+    _at_most(area, MAX_PAVED_AREA, "square metres of drawn road")
+    whole = grid.width * grid.depth
+    covers = (
+        np.minimum((np.diff(line.along) + 2 * r) * 2 * r, whole) for line, r in lines if r > 0
+    )
+    visits = sum(cover.sum() for cover in covers) / whole * grid.vertices
+    _at_most(visits, MAX_SEGMENT_VISITS, "overlaps of a segment with a vertex")
+
+
+def check_terrain(terrain: Terrain) -> Grid:
+    if not all(0.01 <= side <= MAX_SIDE for side in (terrain.bounds.w, terrain.bounds.d)):
+        cause = f"The terrain is {terrain.bounds.w:g} by {terrain.bounds.d:g} m"
+        raise InputError("bounds", cause, f"Make each side from 0.01 to {MAX_SIDE:,.0f} m")
+    if terrain.octaves > MAX_OCTAVES:
+        cure = f"Use at most {MAX_OCTAVES}"
+        raise InputError("octaves", f"The noise has {terrain.octaves:g} octaves", cure)
+    grid = Grid.of(terrain)
+    if grid.vertices > MAX_GRID_NODES:
+        cause = f"The grid has over {MAX_GRID_NODES:,} vertices"
+        raise InputError("segments", cause, "Use at most 2048 by 2048 segments")
+    return grid
+
+
+def _at_most(found: float, limit: float, what: str) -> None:
+    if not found <= limit:
+        cause = f"The ground has {found:,.0f} {what}, and the limit is {limit:,.0f}"
+        raise InputError("", cause, "Remove some, make them smaller, or split the level")
+
+
+def _magnitudes(value: Any) -> Iterator[float]:
+    if isinstance(value, Record):
+        for item in fields(value):
+            if item.name not in ("seed", "surfaces", "detail"):
+                yield from _magnitudes(getattr(value, item.name))
+    elif isinstance(value, tuple) and value and isinstance(value[0], Record):
+        for item in value:
+            yield from _magnitudes(item)
+    elif isinstance(value, float | tuple | np.ndarray):
+        yield float(np.abs(value).max(initial=0))

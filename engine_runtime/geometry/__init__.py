@@ -1,0 +1,1 @@
+"""Lines, triangles and transforms that know nothing of levels."""

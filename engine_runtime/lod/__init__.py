@@ -1,0 +1,1 @@
+"""How much detail is drawn, and how often things are updated, by distance."""

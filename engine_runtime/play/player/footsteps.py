@@ -1,0 +1,59 @@
+"""Turns walking into Footstep events."""
+
+import math
+
+from engine_runtime.play.events import Footing, Footstep
+from engine_runtime.play.state import State
+from engine_runtime.play.system import Phase, System
+from engine_runtime.records import Json, Point2, Record, decode, encode
+
+_SHORTEST_STRIDE = 0.9
+_STRIDE_PER_SPEED = 0.22
+
+
+def footing(state: State) -> Footing:
+    """What the player's feet are on, or in."""
+    player, ground = state.player, state.ground
+    water = ground.water_height(player.x, player.z)
+    if water is not None and player.y <= water:
+        return "water"
+    if player.y - player.lift > ground.height(player.x, player.z) + 1e-6:
+        return "prop"
+    return "road" if ground.is_on_road(player.x, player.z) else "ground"
+
+
+class _Gait(Record):
+    at: Point2
+    walked: float
+    grounded: bool
+
+
+class Footsteps(System):
+    name = "footsteps"
+    phase = Phase.AFTER_MOVEMENT
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._at, self._walked, self._grounded = (state.player.x, state.player.z), 0.0, True
+
+    def tick(self, dt: float) -> None:
+        state, player = self.state, self.state.player
+        speed = player.speed
+        # A wall leaves the speed but not the distance, and a teleport the reverse.
+        moved = min(math.dist(self._at, (player.x, player.z)), speed * dt)
+        landed = player.grounded and not self._grounded
+        self._at, self._grounded = (player.x, player.z), player.grounded
+        if state.carrier is not None or not player.grounded:
+            return
+        self._walked += moved
+        if landed or self._walked >= _SHORTEST_STRIDE + _STRIDE_PER_SPEED * speed:
+            self._walked = 0.0
+            material = state.ground.material_at(player.x, player.z)
+            state.emit(Footstep(player.position, material, footing(state), speed))
+
+    def snapshot(self) -> Json:
+        return encode(_Gait(at=self._at, walked=self._walked, grounded=self._grounded))
+
+    def restore(self, saved: Json) -> None:
+        gait = decode(_Gait, saved)
+        self._at, self._walked, self._grounded = gait.at, gait.walked, gait.grounded

@@ -1,0 +1,1 @@
+"""Play scripts: reading, running and recording them."""

@@ -1,0 +1,58 @@
+"""Where along a walk the most triangles are drawn."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine_runtime.lod.detail import Detail
+from engine_runtime.lod.triangle_counts import Attribution, Drawn, Node, attribute_triangles
+from engine_runtime.play.state import State
+from engine_runtime.records import Point3
+from engine_runtime.surfaces.parts import Kind
+
+_APART = 20.0  # Metres between two places that are worth naming separately.
+_CELL = 5.0
+_LINES = 3
+
+
+@dataclass(frozen=True)
+class Place:
+    tick: int
+    position: Point3  # The camera's.
+    drawn: Attribution
+
+
+class HeaviestPlaces:
+    """Watches a run. Counts all within the draw distance, whichever way the camera faces."""
+
+    def __init__(self, state: State, draw_distance: float, triangles: Callable[[str], int]) -> None:
+        self._state, self._triangles = state, triangles
+        self._detail = detail = Detail(state.level, state.instances, draw_distance)
+        self._always = [
+            Node(surface.name, Drawn(index, surface.triangles.size))
+            for index, surface in enumerate(state.world.surfaces.joined(*Kind))
+        ]
+        self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
+        self._total = 0
+        self._heaviest: dict[tuple[int, int], tuple[int, Place]] = {}  # By cell.
+
+    def __call__(self, ticks: int) -> None:
+        position = self._state.camera.position
+        if self._detail.update(position):
+            self._total = int(self._detail.counts.sum(axis=0) @ self._each)
+        cell = int(position[0] // _CELL), int(position[2] // _CELL)
+        if cell not in self._heaviest or self._total > self._heaviest[cell][0]:
+            scene = Node(children=[*self._always, *self._detail.drawn(self._triangles)])
+            place = Place(ticks, position, attribute_triangles(scene, _LINES))
+            self._heaviest[cell] = self._total, place
+
+    def places(self, count: int) -> list[Place]:
+        """The heaviest first."""
+        chosen: list[Place] = []
+        for _, place in sorted(self._heaviest.values(), key=lambda item: -item[0]):
+            apart = all(math.dist(place.position, other.position) >= _APART for other in chosen)
+            if apart and len(chosen) < count:
+                chosen.append(place)
+        return chosen

@@ -1,0 +1,1 @@
+"""The mixer in a game."""

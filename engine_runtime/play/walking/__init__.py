@@ -1,0 +1,1 @@
+"""The two walk controllers: for boxes, and for meshes."""

@@ -1,0 +1,1 @@
+"""The drawn ground, roads and water, as triangles in tiles."""

@@ -1,0 +1,205 @@
+"""Drawn roads, cut out of a finer copy of the terrain's own triangles.
+
+Every triangle lies within one of the terrain's and above it at each corner, so the ground cannot
+show through. The work is done in square patches that stand alone.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.geometry.polyline import subdivided
+from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.batches import flat
+from engine_runtime.ground.grid import Grid, cell_triangles, on_triangles
+from engine_runtime.ground.ground import Ground
+from engine_runtime.records import Floats
+
+from .ribbons import dashes, straight_ribbons
+from .road_bands import FIRST_DISTANCE, ROUGHNESS, bands_of, welded
+from .strips import Strip
+from .terrain_mesh import TerrainMesh, central_gradient, normals_from_gradient
+
+type PatchKey = tuple[int, int]
+
+PATCH_CELLS = 48
+_LEAST_ELEVATION = 0.02
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """The terrain's grid with each cell cut up. Without terrain it has no end."""
+
+    coarse: Grid
+    parts: tuple[int, int]
+    is_bounded: bool
+
+    @classmethod
+    def under(cls, strips: Sequence[Strip], ground: Ground) -> "Lattice":
+        narrowest = min((strip.half - strip.kerb for strip in strips), default=2)
+        size = 1.34 if narrowest >= 1.3 else 0.67 if narrowest >= 0.65 else 0.34
+        terrain = ground.environment.terrain
+        grid = Grid.of(terrain) if terrain else Grid(2, 2, 1, 1)
+        across, down = (math.ceil(extent / size) for extent in grid.cell)
+        return cls(grid, (across, down), terrain is not None)
+
+    @property
+    def fine(self) -> Grid:
+        grid, (across, down) = self.coarse, self.parts
+        return Grid(grid.width, grid.depth, grid.columns * across, grid.rows * down)
+
+    @property
+    def margin(self) -> float:
+        """The furthest that a triangle's corners are apart."""
+        return math.hypot(*self.fine.cell) + 1e-3
+
+    def nodes(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
+        fine = self.fine
+        return (x / fine.width + 0.5) * fine.columns, (z / fine.depth + 0.5) * fine.rows
+
+    def window(self, key: PatchKey) -> tuple[range, range]:
+        columns, rows = (
+            range(index * PATCH_CELLS, 1 + min((index + 1) * PATCH_CELLS, self._end(axis)))
+            for axis, index in enumerate(key)
+        )
+        return columns, rows
+
+    def keys(self, rectangles: Floats) -> set[PatchKey]:
+        """The patches that rectangles of (left, top, right, bottom) touch."""
+        corners = self.nodes(*rectangles[:, :2].T) + self.nodes(*rectangles[:, 2:].T)
+        spans = np.floor(np.stack(corners, axis=1) / PATCH_CELLS)
+        if self.is_bounded:
+            spans[:, :2] = np.maximum(spans[:, :2], 0)
+            spans[:, 2:] = np.minimum(
+                spans[:, 2:], [(self._end(a) - 1) // PATCH_CELLS for a in (0, 1)]
+            )
+        return {
+            (column, row)
+            for left, top, right, bottom in set(map(tuple, spans.astype(int).tolist()))
+            for column in range(left, right + 1)
+            for row in range(top, bottom + 1)
+        }
+
+    def _end(self, axis: int) -> int:
+        return (self.fine.columns, self.fine.rows)[axis] if self.is_bounded else 2**62
+
+
+@dataclass(frozen=True)
+class Patch:
+    surface: Surface
+    heights: Floats  # Of the asphalt, at the patch's nodes.
+
+
+class RoadMesher:
+    """Given the `terrain` mesh of the same ground, it takes heights from there to save time."""
+
+    def __init__(
+        self, strips: Sequence[Strip], ground: Ground, terrain: TerrainMesh | None = None
+    ) -> None:
+        self.strips, self._ground, self._terrain = strips, ground, terrain
+        self.lattice = Lattice.under(strips, ground)
+        reaches = [strip.reach + self.lattice.margin for strip in strips]
+        self._lines = PolylineSet([strip.line.points for strip in strips], reaches)
+
+    def keys(self) -> set[PatchKey]:
+        """Every patch that a strip may cross."""
+        boxes = [np.empty((0, 4))]
+        for strip in self.strips:
+            points, reach = subdivided(strip.line.points, 8), strip.reach + 4
+            boxes.append(np.hstack([points - reach, points + reach]))
+        return self.lattice.keys(np.concatenate(boxes))
+
+    def strips_in(self, rectangles: Iterable[Sequence[float]]) -> set[int]:
+        """Those that may cross any of these (left, top, right, bottom)."""
+        lines = self._lines
+        return {i for box in rectangles for i in lines.line[lines.overlapping(*box)].tolist()}
+
+    def patch(self, key: PatchKey) -> Patch | None:
+        columns, rows = self.lattice.window(key)
+        padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]
+        x, z = self.lattice.fine.axes(*padded)
+        hits = self._lines.hits(*flat(x, z))
+        if not len(hits.point):
+            return None
+        lines, which = np.unique(hits.line, return_inverse=True)
+        strips = [self.strips[line] for line in lines]
+        distances = np.tile(self._lines.reaches[lines], (z.size * x.size, 1))
+        distances[hits.point, which] = hits.distance
+        distances = distances.reshape(z.size, x.size, -1)
+
+        if self._terrain and self.lattice.parts == (1, 1):
+            bare = self._terrain.padded_bare(columns, rows)
+        else:
+            bare = self._ground.heights_under_roads(x, z)
+        is_near = distances < self._lines.reaches[lines]
+        lift = (is_near * [strip.lift for strip in strips]).max(axis=2)
+        rise = (is_near * [max(s.elevation, _LEAST_ELEVATION) for s in strips]).max(axis=2)
+        drawn = self._drawn_ground(columns, rows)
+        heights = np.maximum((bare + lift)[1:-1, 1:-1], drawn) + rise[1:-1, 1:-1]
+        normals = normals_from_gradient(*central_gradient(bare, self.lattice.fine.cell))
+        position = np.broadcast_arrays(x[:, 1:-1], heights, z[1:-1])
+        nodes = np.dstack([*position, normals, distances[1:-1, 1:-1]]).reshape(heights.size, -1)
+
+        triangles = cell_triangles(len(columns) - 1, len(rows) - 1)
+        is_paved = np.any(nodes[:, FIRST_DISTANCE:] <= [s.reach for s in strips], axis=1)
+        triangles = triangles[is_paved[triangles].any(axis=1)]
+        pieces = list(bands_of(nodes[triangles], strips))
+        surface = welded(f"Roads {key[0]} {key[1]}", pieces)
+        return Patch(surface, heights) if len(surface.triangles) else None
+
+    def markings(self, index: int, patches: dict[PatchKey, Patch]) -> Surface | None:
+        """A strip's centre line, which stops at junctions."""
+        strip = self.strips[index]
+        pieces = (
+            dashes(strip.line.points, 3.2, 4.0) if strip.marking_colour else np.empty((0, 2, 2))
+        )
+        probes = pieces[:, :1] + np.diff(pieces, axis=1) * np.linspace(0, 1, 3)[:, None]
+        hits = self._lines.hits(*probes.reshape(-1, 2).T)
+        clear = np.array([other.half + 0.25 if other.kerb else -1 for other in self.strips])
+        crossed = hits.point[(hits.line != index) & (hits.distance <= clear[hits.line])] // 3
+        corners, triangles = straight_ribbons(
+            np.delete(pieces, crossed, axis=0), max(0.25, 0.07 * strip.half), parts=4
+        )
+        x, z = corners.T
+        positions = np.stack([x, self._asphalt(x, z, patches) + 0.05, z], axis=1)
+        triangles = triangles[np.isfinite(positions[triangles, 1]).all(axis=1)]
+        used, renumbered = np.unique(triangles, return_inverse=True)
+        if not len(used):
+            return None
+        return Surface(
+            f"Markings {index}",
+            positions[used],
+            renumbered.astype(np.int32),
+            colors=np.tile(hex_to_linear(strip.marking_colour), (len(used), 1)),
+            normals=np.tile((0.0, 1.0, 0.0), (len(used), 1)),
+            roughness=ROUGHNESS,
+        )
+
+    def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, Patch]) -> Floats:
+        """NaN where none is drawn."""
+        (column, u), (row, v) = (np.divmod(at, PATCH_CELLS) for at in self.lattice.nodes(x, z))
+        heights = np.full(len(x), np.nan)
+        for key in set(zip(column.astype(int).tolist(), row.astype(int).tolist(), strict=True)):
+            if patch := patches.get(key):
+                last_row, last_column = np.subtract(patch.heights.shape, 1)
+                at = (column == key[0]) & (row == key[1]) & (u <= last_column) & (v <= last_row)
+                heights[at] = on_triangles(patch.heights, u[at], v[at])
+        return heights
+
+    def _drawn_ground(self, columns: range, rows: range) -> Floats:
+        """The height of the terrain's triangles at these nodes of the lattice."""
+        if not self.lattice.is_bounded:
+            return np.array(-np.inf)
+        across, down = self.lattice.parts
+        left, top = columns.start // across, rows.start // down
+        corners = range(left, -(-columns[-1] // across) + 1), range(top, -(-rows[-1] // down) + 1)
+        if self._terrain:
+            heights = self._terrain.heights(*corners)
+        else:
+            heights = self._ground.heights(*self.lattice.coarse.axes(*corners))
+        u, v = np.subtract(columns, left * across) / across, np.subtract(rows, top * down) / down
+        return on_triangles(heights, u[None, :], v[:, None])

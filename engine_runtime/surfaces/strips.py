@@ -1,0 +1,91 @@
+"""What is drawn on the ground as a band: the roads, and a scene document's ordinary paths."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from engine_runtime.geometry.polyline import subdivided
+from engine_runtime.level import Level
+from engine_runtime.level.document import DocumentPath
+from engine_runtime.level.environment import Line, Road
+from engine_runtime.records import Floats, Point2
+
+from .ribbons import rounded_corners
+
+_PATH_COLOUR = "#7a6444"
+
+
+@dataclass(frozen=True)
+class Strip:
+    path: tuple[Point2, ...]
+    half: float
+    colour: str
+    elevation: float
+    lift: float = 0.0
+    kerb: float = 0.0
+    sidewalk: float = 0.0
+    sidewalk_colour: str = ""
+    marking_colour: str = ""  # Empty without markings.
+
+    @property
+    def reach(self) -> float:
+        return self.half + self.sidewalk
+
+    @cached_property
+    def line(self) -> Line:
+        return Line.of(self.path)
+
+    @cached_property
+    def open_ends(self) -> list[tuple[Floats, Floats]]:
+        """The ends that are cut square, each with its outward direction."""
+        ends, points = [], subdivided(self.line.points, max(self.reach, 1.0))
+        for line in () if self.path[0] == self.path[-1] else (points, points[::-1]):
+            steps = line - line[0]
+            distances = np.hypot(*steps.T)
+            is_near = distances <= 3 * self.reach
+            if not np.any(
+                is_near[1:] > is_near[:-1]
+            ):  # A cut would go through a line that returns.
+                inward = np.argmax(distances > 0)
+                ends.append((line[0], -steps[inward] / distances[inward]))
+        return ends
+
+
+def strips_of(level: Level) -> list[Strip]:
+    """The widest road first, since it gives a junction its colour. Paths lie under roads."""
+    roads = sorted(map(_road_strip, level.environment.roads), key=lambda strip: -strip.half)
+    paths = list(map(path_strip, drawn_paths(level)))
+    return [
+        strip
+        for strip in roads + paths
+        if strip.half > 0 and any(point != strip.path[0] for point in strip.path)
+    ]
+
+
+def drawn_paths(level: Level) -> list[DocumentPath]:
+    return [path for path in level.document.paths if path.kind != "scatter"]
+
+
+@lru_cache(maxsize=1024)
+def _road_strip(road: Road) -> Strip:
+    return Strip(
+        path=road.path,
+        half=road.width / 2,
+        colour=road.color,
+        elevation=road.elevation,
+        lift=max(0.0, road.elevation),
+        kerb=min(max(0.4, 0.09 * road.width), road.width / 4),
+        sidewalk=max(0.0, road.sidewalk.width) if road.sidewalk else 0.0,
+        sidewalk_colour=road.sidewalk.color if road.sidewalk else "",
+        marking_colour=road.marking_color if road.markings else "",
+    )
+
+
+def path_strip(path: DocumentPath) -> Strip:
+    width = 4.0 if path.width is None else path.width
+    corners = [(point.x, point.z) for point in path.points]
+    given = (path.meta.get("color"), path.color, _PATH_COLOUR)
+    colour = next(c for c in given if isinstance(c, str) and re.fullmatch("#[0-9a-fA-F]{6}", c))
+    return Strip(tuple(rounded_corners(corners, max(1.5, 0.9 * width), 6)), width / 2, colour, 0.06)

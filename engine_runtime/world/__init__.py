@@ -1,1 +1,0 @@
-"""Ground, colour, roads, scatter and levels of detail."""
