@@ -4,16 +4,16 @@
     report = bake_file(Path("tree.glb"), Path("out"), options)
 
 `BakeProcess` does the same in a child process, `bake.gltf` reads, merges, compresses and writes
-glTF, and `bake.plain` simplifies bare meshes.
+glTF, and `bake.reduce.bare_mesh` simplifies bare meshes.
 Importing this package does not load NumPy, so a cached run starts quickly.
 """
 
-from .child import BakeProcess
 from .codecs import Codecs
 from .errors import BakeError
-from .jobs import Job, bake_file
 from .options import Options, Target
 from .report import LevelReport, Report
+from .run.child import BakeProcess
+from .run.jobs import Job, bake_file
 
 __all__ = [
     "BakeError",

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from bake.outputs import discard_unfinished
+from bake.run.outputs import discard_unfinished
 from engine_runtime.errors import InputError
 
 from .interrupts import uninterrupted

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from bake import meshopt
-from bake.arrays import Array, extent
+from bake.geometry.arrays import Array, extent
+from bake.native import meshopt
 
 from .document import Document, element_bytes
 from .references import MESHOPT, QUANTIZATION, Json

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bake.arrays import Array, extent
+from bake.geometry.arrays import Array, extent
 
 from .references import REFERENCES, Json, references, slots
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bake.arrays import Array, extent, unit
 from bake.errors import BakeError
+from bake.geometry.arrays import Array, extent, unit
 
 from . import limits
 from .document import Document

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bake import meshopt
-from bake.arrays import unit
 from bake.codecs import DracoDecoder
 from bake.errors import BakeError
+from bake.geometry.arrays import unit
+from bake.native import meshopt
 
 from . import limits
 from .document import COMPONENTS, WIDTHS, Document

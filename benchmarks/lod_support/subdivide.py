@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from bake import gltf
-from bake.arrays import dot, equal_rows, unit
+from bake.geometry.arrays import dot, equal_rows, unit
 
 
 def pattern(cuts):

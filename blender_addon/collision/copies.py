@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bake.arrays import Array, extent, length
+from bake.geometry.arrays import Array, extent, length
 from blender_addon.core.reading import Reading
 from blender_addon.models.catalog import catalog_of
 from blender_addon.models.collision.cards import CARD_TRIANGLES, island_numbers, leaves, measure

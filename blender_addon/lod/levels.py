@@ -8,7 +8,7 @@ import numpy as np
 from bpy.props import EnumProperty, StringProperty
 
 from bake.options import MAX_LEVELS
-from bake.switching import switch_distances
+from bake.switch_distances import switch_distances
 from blender_addon.core.conversion import whole_reading
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space

@@ -14,8 +14,8 @@ from pathlib import Path
 import bpy
 
 from bake import BakeError, Job, Options, Report
-from bake.jobs import bake_one, cached_report
-from bake.outputs import file_digest
+from bake.run.jobs import bake_one, cached_report
+from bake.run.outputs import file_digest
 from blender_addon.core.preferences import preferences
 from blender_addon.core.visibility import evaluated_depsgraph
 from engine_runtime.errors import InputError

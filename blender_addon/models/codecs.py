@@ -9,7 +9,7 @@ import imbuf
 import numpy as np
 
 from bake import Codecs
-from bake.arrays import Array
+from bake.geometry.arrays import Array
 
 
 def _decode(data: bytes) -> Array | None:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from bake.arrays import equal_rows, face_normals, unit
+from bake.geometry.arrays import equal_rows, face_normals, unit
 from bake.gltf import Document, Json, placements, to_glb, triangles_of
 from blender_addon.core.space import blender_directions
 from engine_runtime.records import Floats

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from bake.arrays import extent
+from bake.geometry.arrays import extent
 from blender_addon.core.columns import column
 from engine_runtime.records import Floats
 

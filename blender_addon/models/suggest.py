@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from bake.switching import switch_distances
+from bake.switch_distances import switch_distances
 
 _RATIOS = (0.5, 0.2, 0.06)
 _FEWEST_TRIANGLES = 12

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bake.arrays import Array, unit
+from bake.geometry.arrays import Array, unit
 from bake.gltf import Document, Json, Placement, limits, placements, triangles_of
 from bake.gltf.scene import TRIANGLES, influences
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pygltflib as gltf
 
-from bake.arrays import extent
+from bake.geometry.arrays import extent
 from bake.gltf import Document, to_glb
 from engine_runtime.geometry.surface import Surface
 

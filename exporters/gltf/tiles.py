@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bake.arrays import Array, spans
-from bake.plain import simplify_mesh
+from bake.geometry.arrays import Array, spans
+from bake.reduce.bare_mesh import simplify_mesh
 from engine_runtime.geometry.surface import Surface
 
 TILE_CELLS = 64

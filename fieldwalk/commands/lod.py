@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from bake import BakeError, Job, Options, Report, Target
-from bake.batch import Result, bake_all, find_jobs
 from bake.options import BEST_UP_TO_TRIANGLES
+from bake.run.batch import Result, bake_all, find_jobs
 from engine_runtime.errors import InputError
 from fieldwalk.codecs import installed_codecs
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome

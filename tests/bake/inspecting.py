@@ -3,11 +3,11 @@
 import numpy as np
 
 from bake import gltf
-from bake.arrays import border_vertices, face_normals, length
-from bake.closest import TriangleTree
+from bake.geometry.arrays import border_vertices, face_normals, length
+from bake.geometry.closest import TriangleTree
+from bake.geometry.mesh import interpolate
 from bake.gltf.scene import influences, transform
-from bake.measure import scatter
-from bake.mesh import interpolate
+from bake.measure.error import scatter
 
 
 def levels(folder, report):

@@ -9,7 +9,7 @@ from PIL import Image
 from scipy.spatial import ConvexHull
 
 from bake import gltf
-from bake.arrays import face_normals, unit
+from bake.geometry.arrays import face_normals, unit
 
 
 def grid(columns, rows, surface):

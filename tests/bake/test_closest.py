@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from bake import closest
-from bake.mesh import interpolate
+from bake.geometry import closest
+from bake.geometry.mesh import interpolate
 
 
 def sampled_distances(points, corners):

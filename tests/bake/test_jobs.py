@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from bake import BakeError, Codecs, Options, Report, Target, bake_file, gltf
-from bake.batch import bake_all, find_jobs
+from bake.run.batch import bake_all, find_jobs
 from fieldwalk.executors import local_pool
 from tests.bake import shapes
 

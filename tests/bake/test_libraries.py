@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bake import BakeError, meshopt
-from bake.library import VARIABLE, Library, find_library, installed_libraries
+from bake import BakeError
+from bake.native import meshopt
+from bake.native.locate import VARIABLE, Library, find_library, installed_libraries
 from tests.bake import shapes
 from tests.bake.inspecting import border_points, corner_values
 
@@ -70,7 +71,7 @@ def test_a_wrong_library_is_refused_by_name(tmp_path):
 def test_older_libraries_still_reach_the_count_and_are_named(baked, origin, quality, monkeypatch):
     path, options = installed(origin), {"quality": quality}
     monkeypatch.delenv(VARIABLE, raising=False)
-    monkeypatch.setattr("bake.library.installed_libraries", lambda: [Library(path, origin)])
+    monkeypatch.setattr("bake.native.locate.installed_libraries", lambda: [Library(path, origin)])
     report, _ = baked(shapes.faceted(shapes.icosphere(200)), 0.5, 0.1, compress=True, **options)
     assert [level.missed for level in report.levels] == [None] * 3
     assert f"{Path(path).name} ({origin})" in report.library

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from bake import BakeError, Options, Report, Target, bake_file, outputs
+from bake import BakeError, Options, Report, Target, bake_file
+from bake.run import outputs
 from tests.bake import shapes
 from tests.support.outside import ROOT
 from tests.support.small_levels import contents, cube

@@ -7,7 +7,8 @@ import struct
 import numpy as np
 import pytest
 
-from bake import BakeError, Options, Target, bake_file, gltf, meshopt
+from bake import BakeError, Options, Target, bake_file, gltf
+from bake.native import meshopt
 from fieldwalk.codecs import installed_codecs
 from tests.bake import shapes
 from tests.bake.inspecting import primitives, world_corners

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bake import Target, gltf
-from bake.arrays import unit
-from bake.plain import simplify_mesh
+from bake.geometry.arrays import unit
+from bake.reduce.bare_mesh import simplify_mesh
 from tests.bake import shapes
 from tests.bake.inspecting import (
     border_points,
@@ -112,7 +112,7 @@ def test_best_is_closer_than_fast_and_auto_goes_by_triangle_count(baked, monkeyp
     fast, best = (baked(shapes.hills(), 0.1, quality=name) for name in ("fast", "auto"))
     assert (fast[0].quality, best[0].quality) == ("fast", "best")
     assert rms(*map(world_corners, best[1])) < 0.8 * rms(*map(world_corners, fast[1]))
-    monkeypatch.setattr("bake.pipeline.BEST_UP_TO_TRIANGLES", 1000)
+    monkeypatch.setattr("bake.run.pipeline.BEST_UP_TO_TRIANGLES", 1000)
     assert baked(shapes.hills(), 0.2, quality="auto")[0].quality == "fast"
 
 
@@ -225,7 +225,7 @@ def test_plain_meshes_keep_their_border_and_stop_at_the_error():
 
 
 def test_only_dense_curved_levels_go_by_shape_alone(baked, monkeypatch):
-    monkeypatch.setattr("bake.simplify._DENSE", 5000)
+    monkeypatch.setattr("bake.reduce.with_meshopt._DENSE", 5000)
     ball = shapes.sphere(128, 48)
     report, levels = baked(ball, 0.5, 0.1)
     assert [level.recipe for level in report.levels[1:]] == [

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from bake.arrays import face_normals
+from bake.geometry.arrays import face_normals
 from bake.gltf import bounds, placements, triangles_of
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.files import open_blend, start_empty_file

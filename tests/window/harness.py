@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
-from bake.library import find_library
+from bake.native.locate import find_library
 from tests.support.outside import ROOT
 
 SCREENSHOTS = ROOT / "out" / "screenshots"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bake.arrays import Array
+from bake.geometry.arrays import Array
 from bake.gltf import Document, Json, triangles_of, walk
 from bake.gltf.scene import influences
 from engine_runtime.records import Floats

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from bake.arrays import Array, components, dot, extent, length, sum_by, unit
+from bake.geometry.arrays import Array, components, dot, extent, length, sum_by, unit
 from engine_runtime.collision.mesh_file import TriangleMesh, joined_meshes
 
 CARD_TRIANGLES = 64  # Of one card. A cut-out frond may have four times as many.

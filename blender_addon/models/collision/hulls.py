@@ -7,7 +7,7 @@ import bmesh
 import numpy as np
 from mathutils.geometry import convex_hull_2d
 
-from bake.arrays import Array, dot, equal_rows, extent, face_normals
+from bake.geometry.arrays import Array, dot, equal_rows, extent, face_normals
 
 _SIDES = 24
 _FLAT = 1e-4  # Of its length. Blender's hull cannot tell the sides of anything thinner apart.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bake.arrays import Array, dot, equal_rows, face_normals, length, unit
+from bake.geometry.arrays import Array, dot, equal_rows, face_normals, length, unit
 from engine_runtime.collision.mesh_file import TriangleMesh
 
 from .cards import SMALL_AREA, Islands, are_askew, island_numbers, leaves, measure

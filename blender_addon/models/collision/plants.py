@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bake.arrays import Array, dot, extent, face_normals, length, sum_by
+from bake.geometry.arrays import Array, dot, extent, face_normals, length, sum_by
 from engine_runtime.collision.mesh_file import TriangleMesh
 
 from .cards import PLANT_HEIGHT, Islands, measure

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import bpy
 import numpy as np
 
-from bake.arrays import Array, dot, face_normals
+from bake.geometry.arrays import Array, dot, face_normals
 from blender_addon.core.columns import column
 from blender_addon.core.space import Space
 from blender_addon.models.digests import digest

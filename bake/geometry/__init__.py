@@ -1,0 +1,1 @@
+"""Meshes as arrays, and questions about them."""

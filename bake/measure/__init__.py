@@ -1,0 +1,1 @@
+"""How far a lod is from its source."""

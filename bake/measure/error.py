@@ -1,0 +1,73 @@
+"""How far a level is from its source: in surface distance, both ways, and in pictures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bake.geometry.arrays import Array
+from bake.geometry.closest import TriangleTree
+from bake.geometry.mesh import Mesh, interpolate
+from bake.source.materials import Materials
+from bake.source.model import Model
+
+from .rasteriser import all_round, render
+
+
+@dataclass(frozen=True)
+class Distance:
+    rms: float = 0.0
+    largest: float = 0.0
+
+
+def scatter(areas: Array, count: int, seed: int = 0) -> tuple[Array, Array]:
+    """Points spread evenly by area: each one's triangle and barycentric weights."""
+    random = np.random.default_rng(seed)
+    total = np.cumsum(areas, dtype=float)
+    chosen = np.searchsorted(total, (np.arange(count) + random.random(count)) * total[-1] / count)
+    # Neighbours in the list often share a triangle; this sequence keeps them apart in it.
+    u, v = (np.arange(count) * [[0.7548776662], [0.5698402910]] + random.random((2, 1))) % 1
+    u, v = np.where(u + v > 1, [1 - u, 1 - v], [u, v])
+    weights = np.stack([1 - u - v, u, v], axis=1).astype(np.float32)
+    return np.minimum(chosen, len(areas) - 1), weights
+
+
+def surface_points(mesh: Mesh, areas: Array, count: int, seed: int) -> Array:
+    """`count` points by area, for the mean; then vertices, where the largest distances lie."""
+    chosen, weights = scatter(areas, count, seed)
+    corners = mesh.positions[:: 1 + 2 * len(mesh.positions) // count]
+    return np.concatenate([interpolate(mesh.positions, mesh.triangles[chosen], weights), corners])
+
+
+class Gauge:
+    """Measures any number of levels against one source."""
+
+    def __init__(self, model: Model, source: Mesh, samples: int) -> None:
+        self._model, self._samples = model, samples
+        self.tree = TriangleTree(source.positions, source.triangles)
+        areas = model.drawn_areas(source)
+        self.area = float(areas.sum())
+        self._points = surface_points(source, areas, samples, seed=1)
+
+    def distance(self, mesh: Mesh) -> Distance:
+        tree = TriangleTree(mesh.positions, mesh.triangles)
+        points = surface_points(mesh, self._model.drawn_areas(mesh), self._samples, seed=1)
+        ways = tree.closest(self._points)[0], self.tree.closest(points)[0]
+        mean_square = np.mean([np.square(way[: self._samples], dtype=float) for way in ways])
+        return Distance(float(np.sqrt(mean_square)), float(max(way.max() for way in ways)))
+
+
+class Likeness:
+    """Compares pictures of levels with the source's, from all round."""
+
+    def __init__(self, model: Model, materials: Materials, source: Mesh) -> None:
+        self._model, self._materials = model, materials
+        self._views = all_round(source.positions, 6, 96 if len(source.triangles) < 2000 else 128)
+        self._source = self._pictures(source)
+
+    def error(self, mesh: Mesh) -> float:
+        """The RMS difference in colour and coverage, from 0 to 1."""
+        difference = (self._pictures(mesh) - self._source) * (1, 1, 1, 0.3)
+        return float(np.sqrt(np.mean(np.square(difference))))
+
+    def _pictures(self, mesh: Mesh) -> Array:
+        return np.array([render(self._model, self._materials, mesh, view) for view in self._views])

@@ -1,0 +1,1 @@
+"""meshoptimizer, the only native code that the baker calls."""

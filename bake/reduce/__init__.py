@@ -1,0 +1,1 @@
+"""The ways to make a lod, and the choice between them."""

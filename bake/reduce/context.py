@@ -1,0 +1,33 @@
+"""What all steps of one bake share."""
+
+from dataclasses import dataclass
+
+from bake.geometry.mesh import Mesh
+from bake.measure.error import Distance
+from bake.native.meshopt import Meshoptimizer
+from bake.source.attribute_weights import Guides
+from bake.source.materials import Materials
+from bake.source.model import Model
+
+LOWEST_SHARE, HIGHEST_SHARE = 0.95, 1.03  # Of a target's count, to call it met.
+
+
+@dataclass(frozen=True)
+class Workshop:
+    model: Model
+    guides: Guides
+    materials: Materials
+    library: Meshoptimizer
+    thorough: bool  # The quality is "best".
+
+    def miss(self, mesh: Mesh, target: float) -> float:
+        """How far outside the allowed range its count is, as a share of the target."""
+        share = self.model.drawn(mesh) / target
+        return max(0, LOWEST_SHARE - share, share - HIGHEST_SHARE)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    mesh: Mesh
+    recipe: str
+    distance: Distance

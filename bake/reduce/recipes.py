@@ -1,0 +1,168 @@
+"""Ways to reach a triangle count, and the choice between them by measurement."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bake.geometry.arrays import Array
+from bake.geometry.closest import TriangleTree
+from bake.geometry.mesh import Mesh
+from bake.measure.error import Distance, Gauge, Likeness
+
+from .collapse import Collapser, Costs
+from .context import Candidate, Workshop
+from .refit import Refitter
+from .with_meshopt import shape_is_enough, simplify
+
+_COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a last resort.
+_REFIT_UP_TO = 120_000
+_CHAIN_FROM = 50_000  # Larger meshes make each level from the one before.
+
+
+@dataclass(frozen=True)
+class _Balance:
+    """How much our own edge collapse minds each thing, beside the distance between surfaces."""
+
+    name: str
+    shading: float  # A unit of normal or colour, as a share of the level's edge length.
+    slide: float  # A texture's slide along the surface.
+    seams: float
+    outlines: float
+    evenness: float  # 0 lowers the mean error, 1 the largest.
+
+
+_BALANCED = _Balance("balanced", shading=0.05, slide=0.05, seams=0.004, outlines=1, evenness=0.4)
+_SHAPE = _Balance(
+    "shape first", shading=0.01, slide=0.01, seams=0.0005, outlines=0.3, evenness=0.25
+)
+_LOOKS = _Balance("looks first", shading=0.15, slide=0.2, seams=0.03, outlines=1, evenness=0.5)
+# By the weight of the attributes.
+_MESHOPTIMIZER_RECIPES = {
+    0.1: "meshoptimizer",
+    0.03: "meshoptimizer, shape first",
+    0: "meshoptimizer, shape alone",
+}
+
+
+class Reducer:
+    """Makes levels of one mesh: the whole model, or all of it but its leaves."""
+
+    def __init__(self, shop: Workshop, source: Mesh, samples: int) -> None:
+        self._shop, self._source = shop, source
+        self.gauge = Gauge(shop.model, source, samples)
+        self._coarsest = source
+
+    def reduce(self, target: int, *, thorough: bool) -> Candidate:
+        model = self._shop.model
+        if target >= model.drawn(self._source):
+            return Candidate(self._source, "source", Distance())
+        start = self._source
+        if len(start.triangles) > _CHAIN_FROM and model.drawn(self._coarsest) > 1.5 * target:
+            start = self._coarsest
+        result = self._best(start, target) if thorough else self._fast(start, target)
+        self._coarsest = result.mesh
+        return result
+
+    def _fast(self, start: Mesh, target: int) -> Candidate:
+        """meshoptimizer, unless seams stall it or it loses a part."""
+        plain = shape_is_enough(self._shop.model, self._shop.guides, start, target)
+        first = self._meshoptimizer(start, target, 0 if plain else 0.1)
+        if first is None:
+            return self._collapse(start, target, _BALANCED)
+        is_small = len(start.triangles) <= _COLLAPSE_UP_TO
+        if self._shop.miss(first.mesh, target):
+            can_go_on = self._shop.model.drawn(first.mesh) > target and not is_small
+            return self._collapse(first.mesh if can_go_on else start, target, _BALANCED)
+        if is_small and first.distance.largest > self._edge_length(target) / 2:
+            second = self._collapse(start, target, _BALANCED)
+            return min(
+                first, second, key=lambda c: (self._shop.miss(c.mesh, target), c.distance.rms)
+            )
+        return first
+
+    def _best(self, start: Mesh, target: int) -> Candidate:
+        tried: list[tuple[tuple[float, float], Candidate]] = []
+
+        def enter(candidate: Candidate | None) -> Candidate:
+            """Returns the winner so far."""
+            if candidate:
+                tried.append((self._score(candidate, target), candidate))
+            return min(tried, key=lambda pair: pair[0])[1]
+
+        if len(start.triangles) > _COLLAPSE_UP_TO:
+            enter(self._fast(start, target))
+            winner = enter(self._meshoptimizer(self._source, target, 0.03))
+        else:
+            first = enter(self._collapse(start, target, _BALANCED))
+            importance = self._importance(start, first)
+            enter(self._collapse(start, target, _SHAPE, importance))
+            if len(self._source.triangles) <= _CHAIN_FROM:
+                enter(self._collapse(start, target, _LOOKS, importance))
+            winner = enter(self._meshoptimizer(self._source, target, 0.1))
+        if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
+            return winner
+        samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
+        refitter = Refitter(self._shop, self._source, self.gauge.tree, samples)
+        mesh = refitter.refit(winner.mesh, rounds=4 if count < 20_000 else 2)
+        return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
+
+    def _importance(self, start: Mesh, trial: Candidate) -> Array:
+        """More for the triangles that a trial left far behind, such as those of a thin part."""
+        tree = TriangleTree(trial.mesh.positions, trial.mesh.triangles)
+        lost = tree.closest(start.positions)[0][start.triangles].mean(axis=1)
+        return 1 + np.minimum((lost / (2.5 * trial.distance.rms + 1e-30)) ** 2, 20)
+
+    def _score(self, candidate: Candidate, target: int) -> tuple[float, float]:
+        """Lower is better. The floors keep an error that no one could see from deciding."""
+        floor, distance = 1e-5 * self._shop.model.size, candidate.distance
+        looks = self._likeness.error(candidate.mesh) + 0.002
+        score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks
+        return self._shop.miss(candidate.mesh, target), score
+
+    def _meshoptimizer(self, start: Mesh, target: int, weight: float) -> Candidate | None:
+        shop = self._shop
+        if shop.model.locked.any() and not shop.library.can_weigh:
+            return None
+        mesh = simplify(shop.model, shop.guides, shop.library, start, target, weight)
+        return self._measured(mesh, _MESHOPTIMIZER_RECIPES[weight])
+
+    def _collapse(
+        self, start: Mesh, target: int, balance: _Balance, importance: Array | None = None
+    ) -> Candidate:
+        model, guides = self._shop.model, self._shop.guides
+        values = [guides.motion[start.anchor] * 0.1]
+        for name, at in model.columns.items():
+            if name.startswith("TEXCOORD"):
+                scale = guides.metres_per_uv(at)[start.origin, None] * balance.slide
+            else:
+                scale = np.array(
+                    self._edge_length(target) * balance.shading * (1 if name == "NORMAL" else 3)
+                )
+            values.append(start.shading[:, at] * scale)
+        parts = model.parts_of(start)
+        costs = Costs(
+            values=np.column_stack(values),
+            importance=np.ones(len(parts)) if importance is None else importance,
+            copies=model.copies[parts],
+            two_sided=self._shop.materials.two_sided[parts],
+            charts=guides.charts[start.origin],
+            sheets=guides.sheets[start.anchor],
+            locked=model.locked[start.anchor],
+            seams=balance.seams,
+            outlines=balance.outlines,
+            evenness=balance.evenness,
+        )
+        mesh = Collapser(start, costs).reduce_to(target)
+        guides.keep_on_charts(mesh.shading, mesh.origin)
+        return self._measured(mesh, f"edge collapse, {balance.name}")
+
+    def _measured(self, mesh: Mesh, recipe: str) -> Candidate:
+        return Candidate(mesh, recipe, self.gauge.distance(mesh))
+
+    def _edge_length(self, target: int) -> float:
+        return float(np.sqrt(2 * self.gauge.area / target))
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        return Likeness(self._shop.model, self._shop.materials, self._source)

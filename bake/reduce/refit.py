@@ -1,0 +1,154 @@
+"""Fits a level's positions, then its normals, UVs and colours, to the source by least squares."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from bake.geometry.arrays import Array, dot, equal_rows, face_normals, length, sum_by, unit
+from bake.geometry.closest import TriangleTree
+from bake.geometry.mesh import Mesh, interpolate
+from bake.measure.error import scatter, surface_points
+
+from .context import Workshop
+
+
+class Refitter:
+    def __init__(self, shop: Workshop, source: Mesh, tree: TriangleTree, samples: int) -> None:
+        self._model, self._guides = shop.model, shop.guides
+        self._source, self._tree, self._samples = source, tree, samples
+        self._normals = unit(face_normals(source.positions, source.triangles))
+        self._points = surface_points(source, shop.model.drawn_areas(source), samples, seed=2)
+
+    def refit(self, mesh: Mesh, rounds: int) -> Mesh:
+        return self._fit_shading(self._fit_positions(mesh, rounds))
+
+    def _fit_positions(self, mesh: Mesh, rounds: int) -> Mesh:
+        """Pull both surfaces towards their closest points on each other, far points hardest."""
+        source = self._source
+        first, point_of = equal_rows([mesh.positions, self._guides.sheets[mesh.anchor]])
+        points, triangles = mesh.positions[first].astype(float), point_of[mesh.triangles]
+        free = ~self._model.locked[mesh.anchor[first], None]
+        own, own_weights = scatter(self._model.drawn_areas(mesh), self._samples, seed=3)
+        tips = np.unique(triangles, return_index=True)[1][:: 1 + 2 * len(points) // self._samples]
+        own, own_weights = (
+            np.append(own, tips // 3),
+            np.concatenate([own_weights, np.eye(3)[tips % 3]]),
+        )
+        is_area = np.concatenate(
+            [np.arange(n) < self._samples for n in (len(self._points), len(own))]
+        )
+        start_normals = face_normals(points, triangles)
+        order = onto_level = onto_source = None
+        for _ in range(rounds):
+            tree = TriangleTree(points, triangles, order)
+            order = tree.order
+            _, onto_level, level_weights = tree.closest(self._points, onto_level)
+            on_level = interpolate(points, triangles[own], own_weights)
+            _, onto_source, source_weights = self._tree.closest(on_level, onto_source)
+            corners = triangles[np.concatenate([onto_level, own])]
+            weights = np.concatenate([level_weights, own_weights])
+            goals = np.concatenate(
+                [
+                    self._points,
+                    interpolate(source.positions, source.triangles[onto_source], source_weights),
+                ]
+            )
+            gaps = goals - interpolate(points, corners, weights)
+            distances = length(gaps)
+            normals = np.concatenate(
+                [unit(face_normals(points, triangles))[onto_level], self._normals[onto_source]]
+            )
+            directions = np.where(distances[:, None] > 1e-6 * self._model.size, unit(gaps), normals)
+            typical = np.sqrt(np.mean(distances[is_area] ** 2)) + 1e-30
+            pull = np.where(is_area, 1, 0.05) + np.minimum((distances / (4 * typical)) ** 2, 30)
+            step = _fit_along(corners, weights, directions, gaps, pull, len(points)) * free
+            for _ in range(4):  # Turn no triangle over.
+                turned = dot(face_normals(points + step, triangles), start_normals) < 0
+                step[triangles[turned]] = 0
+            points += step
+        return replace(mesh, positions=points.astype(np.float32)[point_of])
+
+    def _fit_shading(self, mesh: Mesh) -> Mesh:
+        """Each attribute as close as it can be to the source's at the closest point."""
+        model, source = self._model, self._source
+        own, weights = scatter(np.sqrt(mesh.areas()), self._samples, seed=4)
+        corners = mesh.triangles[own]
+        _, nearest, source_weights = self._tree.closest(
+            interpolate(mesh.positions, corners, weights)
+        )
+        wanted = interpolate(source.shading, source.triangles[nearest], source_weights)
+        theirs, ours = source.origin[source.triangles[nearest, 0]], mesh.origin[corners[:, 0]]
+        facing = dot(
+            unit(face_normals(mesh.positions, mesh.triangles))[own], self._normals[nearest]
+        )
+        alike = np.sqrt(mesh.areas())[own] * (facing > 0)
+        shading = mesh.shading.copy()
+        for name, at in model.columns.items():
+            group = self._guides.charts if name.startswith("TEXCOORD") else model.part_of
+            trust = alike * (group[theirs] == group[ours])
+            goal = wanted[:, at]
+            if name == "NORMAL":
+                goal, shading[:, at] = unit(goal), unit(shading[:, at])
+                trust = alike * ~model.flat[theirs]
+            gaps = goal - interpolate(shading[:, at], corners, weights)
+            # Vertices that differ only in other attributes must keep agreeing in this one.
+            kin = model.flat if name == "NORMAL" else group
+            first, shared = equal_rows([mesh.positions, shading[:, at], kin[mesh.origin]])
+            shading[:, at] += _fit_values(shared[corners], weights, gaps, trust, len(first))[shared]
+        self._guides.keep_on_charts(shading, mesh.origin)
+        locked = model.locked[mesh.anchor]
+        shading[locked] = mesh.shading[locked]
+        return replace(mesh, shading=shading)
+
+
+def _fit_along(
+    corners: Array, weights: Array, directions: Array, gaps: Array, pull: Array, count: int
+) -> Array:
+    """Vertex steps that close each gap along its direction, and slide as little as they can."""
+    slots = (corners[:, :, None] * 3 + np.arange(3)).reshape(-1, 9).T.copy()
+    rows = (weights[:, :, None] * directions[:, None]).reshape(-1, 9).T.copy()
+    mass = np.repeat(np.bincount(corners.ravel(), (weights * pull[:, None]).ravel(), count), 3)
+    damping = 0.02 * mass + 0.1
+
+    def spread(values: Array) -> Array:
+        return np.bincount(slots.ravel(), (rows * (values * pull)).ravel(), 3 * count)
+
+    def product(step: Array) -> Array:
+        return spread(np.einsum("kn,kn->n", rows, step.take(slots))) + damping * step
+
+    return _solve(product, spread(dot(gaps, directions)), mass / 2 + damping).reshape(-1, 3)
+
+
+def _fit_values(corners: Array, weights: Array, gaps: Array, trust: Array, count: int) -> Array:
+    trust = trust / (trust.mean() + 1e-30)
+    mass = np.bincount(corners.ravel(), (weights * trust[:, None]).ravel(), count)[:, None]
+    damping = 0.01 * mass + 2  # A vertex with few samples hardly changes.
+
+    def spread(values: Array) -> Array:
+        shares = weights[:, :, None] * (values * trust[:, None])[:, None]
+        return sum_by(corners.ravel(), shares.reshape(-1, values.shape[1]), count)
+
+    def product(change: Array) -> Array:
+        return spread(interpolate(change, corners, weights)) + damping * change
+
+    return _solve(product, spread(gaps), mass / 2 + damping, steps=5)
+
+
+def _solve(
+    product: Callable[[Array], Array], goal: Array, diagonal: Array, steps: int = 10
+) -> Array:
+    """Conjugate gradients with a diagonal preconditioner."""
+    solution, residual = np.zeros_like(goal), goal.copy()
+    direction = residual / diagonal
+    size = np.sum(residual * direction)
+    for _ in range(steps):
+        if not size > 1e-60:
+            break
+        image = product(direction)
+        stride = size / np.sum(direction * image)
+        solution += stride * direction
+        residual -= stride * image
+        size, before = np.sum(residual**2 / diagonal), size
+        direction = residual / diagonal + size / before * direction
+    return solution

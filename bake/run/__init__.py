@@ -1,0 +1,1 @@
+"""Running bakes: one, many, or in another process."""

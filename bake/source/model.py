@@ -1,0 +1,240 @@
+"""Gathers a document's drawn triangles into one mesh, so that all its parts share one budget."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bake.geometry.arrays import (
+    Array,
+    border_vertices,
+    components,
+    dot,
+    equal_rows,
+    extent,
+    face_normals,
+    length,
+    sum_by,
+    unit,
+)
+from bake.geometry.mesh import Mesh, interpolate, merge
+from bake.gltf import Document, Json, Placement, limits, placements, triangles_of
+from bake.gltf.scene import influences, transform
+from bake.options import Options
+
+# The attributes that are simplified and refitted along with the positions. Others are copied.
+SHADED = {"NORMAL": 3, "TEXCOORD_0": 2, "TEXCOORD_1": 2, "TEXCOORD_2": 2, "COLOR_0": 4}
+
+
+@dataclass(frozen=True)
+class Part:
+    """One primitive. It is simplified once, where its largest instance stands."""
+
+    mesh: int
+    index: int
+    primitive: Json
+    instances: Array  # (n, 4, 4) from the mesh's own space to the model's. The largest first.
+    deforms: bool
+
+    @property
+    def matrix(self) -> Array:
+        return self.instances[0]
+
+
+class Model:
+    """Its space is the world's, moved to the origin if it lies far away."""
+
+    def __init__(self, document: Document, options: Options, box: tuple[Array, Array]) -> None:
+        self.document, self.options = document, options
+        centre, size = (box[0] + box[1]) / 2, np.linalg.norm(box[1] - box[0])
+        self.centre = centre * (np.linalg.norm(centre) > 4 * size)
+        self.parts = _parts(document, self.centre)
+        self.notes: list[str] = []
+        self.columns: dict[str, slice] = {}
+        self.width = 0
+        for name, width in SHADED.items():
+            if any(name in part.primitive["attributes"] for part in self.parts):
+                self.columns[name] = slice(self.width, self.width + width)
+                self.width += width
+        if not self.parts:
+            return
+
+        meshes, flats = zip(*map(self._load, self.parts), strict=True)
+        counts = [len(mesh.positions) for mesh in meshes]
+        own = np.arange(sum(counts), dtype=np.int32)
+        self.source = replace(merge(meshes), origin=own, anchor=own)
+        # For each source vertex: its part, its row in that part's accessors, and whether it
+        # belongs to flat shading.
+        self.part_of = np.repeat(np.arange(len(meshes)), counts)
+        self.row_of = np.concatenate([mesh.origin for mesh in meshes])
+        self.flat = np.concatenate(flats)
+        self.mesh_of = np.array([part.mesh for part in self.parts])
+        self.copies = np.array([len(part.instances) for part in self.parts])
+        low, high = extent(self.source.positions)
+        limits.at_most(limits.COORDINATE, np.abs([low, high]).max(), "metres from its middle")
+        self.size = float((high - low).max()) or 1.0
+
+    def parts_of(self, mesh: Mesh) -> Array:
+        """Each triangle's part."""
+        return self.part_of[mesh.origin].take(mesh.triangles[:, 0])
+
+    def vertices_of(self, part: int) -> Array:
+        return np.arange(*np.searchsorted(self.part_of, [part, part + 1]))
+
+    def drawn(self, mesh: Mesh) -> int:
+        if self.copies.max() == 1:
+            return len(mesh.triangles)
+        return int(self.copies[self.parts_of(mesh)].sum())
+
+    def drawn_areas(self, mesh: Mesh) -> Array:
+        areas = mesh.areas()
+        return areas if self.copies.max() == 1 else areas * self.copies[self.parts_of(mesh)]
+
+    def normals(self, mesh: Mesh, triangles: Array, weights: Array) -> Array:
+        """The shading normal at one point in each of these triangles."""
+        corners = mesh.triangles.take(triangles, axis=0)
+        normals = face_normals(mesh.positions, corners)
+        if at := self.columns.get("NORMAL"):
+            flat = self.flat[mesh.origin[corners[:, :1]]]
+            normals = np.where(flat, normals, interpolate(mesh.shading[:, at], corners, weights))
+        return unit(normals)
+
+    def with_instances(self) -> Mesh:
+        """The source with each instance in its place, for pictures."""
+        if self.copies.max() == 1:
+            return self.source
+        limits.at_most(limits.PICTURED_TRIANGLES, self.drawn(self.source), "triangles to picture")
+        owners, pieces = self.parts_of(self.source), []
+        for number, part in enumerate(self.parts):
+            piece = self.source.with_triangles(self.source.triangles[owners == number])
+            for matrix in part.instances @ np.linalg.inv(part.matrix):
+                shading = piece.shading.copy()
+                if at := self.columns.get("NORMAL"):
+                    shading[:, at] = shading[:, at] @ np.linalg.inv(matrix[:3, :3])
+                triangles = piece.triangles[:, :: int(np.sign(np.linalg.det(matrix)))]
+                positions = transform(matrix, piece.positions).astype(np.float32)
+                pieces.append(Mesh(triangles, positions, shading, piece.origin, piece.anchor))
+        return merge(pieces)
+
+    def gather(self, accessor: int, vertices: Array) -> Array:
+        """An accessor of one part, as floats, at source vertices of that part."""
+        return self.document.floats(accessor, self.row_of[vertices])
+
+    @cached_property
+    def points(self) -> Array:
+        """For each source vertex, a number shared by all those at its position."""
+        return equal_rows([self.source.positions])[1]
+
+    @cached_property
+    def locked(self) -> Array:
+        """The source vertices that must stay where they are."""
+        locked = np.zeros(len(self.part_of), bool)
+        if self.options.lock_borders:
+            points = equal_rows([self.points, self.mesh_of[self.part_of]])[1]
+            locked |= border_vertices(points[self.source.triangles], len(points))[points]
+        if wanted := self.options.protect:
+            found = False
+            for number, part in enumerate(self.parts):
+                for name, accessor in part.primitive["attributes"].items():
+                    if name.lstrip("_").upper() == wanted.lstrip("_").upper():
+                        vertices, found = self.vertices_of(number), True
+                        locked[vertices] |= self.gather(accessor, vertices)[:, 0] > 0.5
+            if not found:
+                self.notes.append(f"Nothing was protected: no mesh has an attribute {wanted!r}.")
+        if locked.any():
+            locked = (np.bincount(self.points, locked) > 0)[self.points]
+        return locked
+
+    def _load(self, part: Part) -> tuple[Mesh, Array]:
+        """The part's welded vertices, with their rows as origins, and which are flat-shaded."""
+        document, attributes = self.document, part.primitive["attributes"]
+        triangles = triangles_of(document, part.primitive)
+        # Many primitives may share one large set of vertices.
+        used = slice(triangles.min(), triangles.max() + 1)
+        local, triangles = document.floats(attributes["POSITION"], used), triangles - used.start
+        shading = np.zeros((len(local), self.width), np.float32)
+        if "COLOR_0" in self.columns:
+            shading[:, self.columns["COLOR_0"]] = 1
+        for name in self.columns.keys() & attributes.keys():
+            values, start = document.floats(attributes[name], used), self.columns[name].start
+            shading[:, start : start + values.shape[1]] = values
+
+        flat = np.ones(len(local), bool)
+        if "NORMAL" in attributes:
+            normals = shading[:, self.columns["NORMAL"]]
+            flat = _flat_vertices(local, triangles, normals)
+            normals[flat] = 0  # They are made anew from the faces, so they need split nothing.
+
+        keys = [local, shading]
+        for name, accessor in attributes.items():
+            if name == "TANGENT":
+                keys.append(document.raw(accessor)[used, 3])
+            elif name != "POSITION" and name not in SHADED:
+                keys.append(document.raw(accessor)[used])
+        morphs = [target.get("POSITION") for target in part.primitive.get("targets", ())]
+        keys += [document.raw(accessor)[used] for accessor in morphs if accessor is not None]
+        first, group = equal_rows(keys)
+
+        positions, linear = local, part.matrix[:3, :3]
+        if not np.array_equal(part.matrix, np.eye(4)):
+            # Column by column, so that equal vertices stay equal whatever their row.
+            x, y, z = (local[:, [axis]] * linear[:, axis] for axis in range(3))
+            positions = (x + y + z + part.matrix[:3, 3]).astype(np.float32)
+            if "NORMAL" in attributes:
+                normals[:] = unit(normals @ np.linalg.inv(linear))
+        if np.linalg.det(linear) < 0:
+            triangles = triangles[:, ::-1]
+        rows = np.arange(used.start, used.stop, dtype=np.int32)
+        mesh = Mesh(triangles, positions, shading, rows, rows)
+        mesh = mesh.with_triangles(first.take(group).take(triangles))
+        return mesh, flat[mesh.origin - used.start]
+
+
+def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:
+    """Those of connected pieces whose normals change between faces, but not across them."""
+    if len(triangles) > 100_000 and len(positions) < 0.7 * len(triangles):
+        return np.zeros(len(positions), bool)  # Mostly shared vertices, so mostly smooth.
+    first, points = equal_rows([positions])
+    pieces = components(points[triangles], len(first))[points]
+    count, owners = pieces.max() + 1, pieces[triangles[:, 0]]
+    across = length(normals[triangles[:, 1:]] - normals[triangles[:, :1]]).max(axis=1)
+    between = length(normals - normals[first[points]])[triangles].max(axis=1)
+    faces = unit(face_normals(positions.astype(float), triangles))
+    odd = (across > 2e-3) | (
+        dot(faces, unit(normals[triangles[:, 0]])) < 0.9 * length(faces) - 1e-6
+    )
+    sums = sum_by(owners, np.column_stack([odd - 0.02, between - 5 * across]), count)
+    return ((sums[:, 0] <= 0) & (sums[:, 1] > 1e-3))[pieces]
+
+
+def _parts(document: Document, centre: Array) -> list[Part]:
+    by_mesh: dict[int, list[Placement]] = {}
+    for placement in placements(document):
+        by_mesh.setdefault(placement.mesh, []).append(placement)
+    parts = []
+    for mesh, uses in sorted(by_mesh.items()):
+        instances = np.concatenate([_matrices(document, use) for use in uses])
+        instances[:, :3, 3] -= centre
+        instances[:, 3] = (0, 0, 0, 1)
+        scales = np.linalg.svd(instances[:, :3, :3], compute_uv=False)
+        # An instance scaled to nothing is hidden until a clip grows it. Judge it unscaled.
+        instances[scales[:, 2] <= 1e-12 + 1e-6 * scales[:, 0], :3, :3] = np.eye(3)
+        volumes = np.abs(np.linalg.det(instances[:, :3, :3])).astype(np.float32)
+        instances = instances[np.argsort(-volumes, kind="stable")]
+        skinned = any(use.joints is not None for use in uses)
+        for index, primitive in enumerate(document.json["meshes"][mesh]["primitives"]):
+            if len(triangles_of(document, primitive)):
+                deforms = skinned or bool(primitive.get("targets"))
+                parts.append(Part(mesh, index, primitive, instances, deforms))
+    return parts
+
+
+def _matrices(document: Document, placement: Placement) -> Array:
+    """A skinned mesh is worked on in its bind pose, placed by the joint that carries most of it."""
+    if placement.joints is None:
+        return placement.matrices
+    load = np.zeros(len(placement.joints))
+    for primitive in document.json["meshes"][placement.mesh]["primitives"]:
+        for joints, weights in influences(document, primitive):
+            load += np.bincount(joints, weights, len(load))
+    return np.repeat(placement.joints[[load.argmax()]], len(placement.matrices), axis=0)
