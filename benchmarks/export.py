@@ -23,7 +23,7 @@ from engine_runtime.level.placements import Placements
 from exporters.export import export_level
 from exporters.gltf.surfaces import surfaces_glb
 from exporters.options import no_progress
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from fieldwalk.exchange import export_source
 
 MODELS = 100

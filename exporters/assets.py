@@ -7,9 +7,9 @@ from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
+from .export_input import Survey
 from .models import blaming, pack_model
 from .options import Progress, no_progress
-from .survey import Survey
 
 _FOLDERS = {
     "models": (".glb", ".gltf"),

@@ -11,12 +11,12 @@ from engine_runtime.storage import FILE_NAME, level_text
 from .assets import gather_assets
 from .bundle import Bundle
 from .checks import survey_problems
-from .folder import Changes, write_folder
+from .export_input import Survey
+from .folder.writing import Changes, write_folder
 from .gltf.level import LEVEL_FILE, TERRAIN_FILE, level_glb, terrain_glb
 from .options import GltfOptions, Progress, Tools, no_progress
-from .survey import Survey
+from .registry import GLTF
 from .target import Target
-from .targets import GLTF
 
 
 @dataclass(frozen=True)

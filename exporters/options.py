@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bake import Codecs
 from engine_runtime.errors import InputError
 
-from .memo import Memo
+from .build_cache import Memo
 
 type Progress = Callable[[str, float], None]  # A label, and the fraction done. May raise to cancel.
 

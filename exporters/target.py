@@ -8,7 +8,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.level.collision import FittedBoxes
 
 from .bundle import Bundle
-from .survey import Survey
+from .export_input import Survey
 
 
 def with_fitted(loaded: LoadedLevel, fitted: FittedBoxes | None = None) -> LoadedLevel:

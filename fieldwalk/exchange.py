@@ -7,7 +7,7 @@ from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Progress, Tools, no_progress
-from exporters.targets import target_named
+from exporters.registry import target_named
 
 from .codecs import installed_codecs
 

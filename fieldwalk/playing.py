@@ -19,7 +19,7 @@ from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, Place
 from engine_runtime.play.scripts.replay import Run, Watcher, run_script
 from engine_runtime.play.scripts.script import Script, load_script
 from exporters.options import Progress, no_progress
-from exporters.targets import target_named
+from exporters.registry import target_named
 
 from .soundtrack import soundtrack
 from .sources import open_source

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from engine_runtime.level import LoadedLevel
 from engine_runtime.storage import load_level
-from exporters.targets import target_named
+from exporters.registry import target_named
 
 
 def open_source(source: Path, target: str | None = None) -> LoadedLevel:

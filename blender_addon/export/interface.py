@@ -14,7 +14,7 @@ from blender_addon.problems.preparing import baked_level
 from engine_runtime.errors import InputError
 from exporters.checks import tally
 from exporters.export import ExportRefused, export_level
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 
 from .settings import chosen_options, level_folder
 

@@ -15,7 +15,7 @@ from engine_runtime.play.scripts.script import load_script
 from engine_runtime.play.state import State
 from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.world import Start
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 
 from .options import Options
 from .quality import Quality

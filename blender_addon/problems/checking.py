@@ -10,11 +10,11 @@ from blender_addon.models.cache import meshoptimizer_path
 from engine_runtime.errors import Problem
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
+from exporters.build_cache import Memo
 from exporters.checks import check_level
-from exporters.memo import Memo
 from exporters.options import Tools
+from exporters.registry import TARGETS
 from exporters.target import Target
-from exporters.targets import TARGETS
 
 from .preparing import baked_level, detached, has_errors
 

@@ -13,7 +13,7 @@ from blender_addon.core.scene import select_only
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.level import source_id
 from exporters.checks import tally
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 
 from . import budgets
 from .checking import check_scene, chosen_target

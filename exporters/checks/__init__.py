@@ -10,10 +10,10 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.play.game_loop.problems import loop_problems
 from engine_runtime.play.traffic.problems import traffic_problems
+from exporters.export_input import Survey
 from exporters.options import Tools
-from exporters.survey import Survey
+from exporters.registry import GLTF
 from exporters.target import Target
-from exporters.targets import GLTF
 
 from .budgets import budget_problems
 from .files import file_problems

@@ -13,7 +13,7 @@ from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.records import Floats
 from exporters.assets import gather_assets
 from exporters.bundle import Bundle
-from exporters.survey import Survey
+from exporters.export_input import Survey
 
 from .image_size import image_size
 

@@ -8,7 +8,7 @@ from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
-from exporters.survey import Survey
+from exporters.export_input import Survey
 
 
 def file_problems(survey: Survey, unmade: Container[str]) -> Iterator[Problem]:

@@ -11,9 +11,9 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.lod.variants import switch_distances
 from engine_runtime.records import Floats, Point3
+from exporters.export_input import Survey
 from exporters.models import blaming
 from exporters.options import GltfOptions
-from exporters.survey import Survey
 
 from .flatten import flattened
 from .transforms import Transforms

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.surfaces.parts import Kind
-from exporters.survey import Survey
+from exporters.export_input import Survey
 
 from .surfaces import surfaces_glb
 

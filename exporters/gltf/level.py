@@ -5,9 +5,9 @@ from functools import partial
 
 from bake.gltf import Document, Json, compress, read_bytes, to_glb
 from engine_runtime.records import encode
+from exporters.export_input import Survey
 from exporters.models import blaming
 from exporters.options import GltfOptions, Progress
-from exporters.survey import Survey
 
 from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
 from .instances import InstanceWriter

@@ -2,7 +2,7 @@
 
 from engine_runtime.level import Level
 from exporters.bundle import Bundle
-from exporters.survey import Survey
+from exporters.export_input import Survey
 
 from .annotations import add_markers, add_routes, add_volumes
 from .instances import add_instances

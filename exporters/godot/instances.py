@@ -14,8 +14,8 @@ from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 from exporters.bundle import Bundle
-from exporters.reshaping import NODE_NAME, add_reshaped, reshaped
-from exporters.survey import Survey
+from exporters.export_input import Survey
+from exporters.gltf.reshaping import NODE_NAME, add_reshaped, reshaped
 
 from .scripted import ASSET_FOLDER, script
 from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform, value_text

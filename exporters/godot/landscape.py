@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from engine_runtime.level.lighting import Lighting
 from exporters.bundle import Bundle
+from exporters.export_input import Survey
 from exporters.gltf.annotations import light_basis
 from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
-from exporters.survey import Survey
 
 from .scripted import ASSET_FOLDER
 from .text_scene import ROOT, TextScene, colour, transform

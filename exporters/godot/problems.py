@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from engine_runtime.errors import Problem
+from exporters.export_input import Survey
 from exporters.game_code import game_code_problems
-from exporters.survey import Survey
 
 from .scripted import is_playable
 

@@ -7,7 +7,7 @@ from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
 from engine_runtime.level.audio import Audio, Bus, SphereShape
 from exporters.bundle import Bundle
-from exporters.survey import Survey
+from exporters.export_input import Survey
 
 from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform
 

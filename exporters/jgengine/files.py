@@ -10,8 +10,8 @@ from engine_runtime.level.scene_document import FILE_NAME, document_json
 from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
 from exporters.bundle import Bundle
+from exporters.export_input import Survey
 from exporters.gltf.landscape import WATER, landscape_glb
-from exporters.survey import Survey
 
 from .ground import own_markers, sunken
 from .problems import has_water, scatter_items

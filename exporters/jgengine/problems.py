@@ -10,8 +10,8 @@ from engine_runtime.instances.scatter import ScatterSettings, scatter_paths
 from engine_runtime.level import Level
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
+from exporters.export_input import Survey
 from exporters.game_code import game_code_problems
-from exporters.survey import Survey
 
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems

@@ -13,8 +13,8 @@ from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
 from engine_runtime.rng import fnv
 from exporters.bundle import Bundle
-from exporters.reshaping import add_reshaped, reshaped
-from exporters.survey import Survey
+from exporters.export_input import Survey
+from exporters.gltf.reshaping import add_reshaped, reshaped
 
 from .shapes import Shape, fit_placements
 

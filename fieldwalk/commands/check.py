@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from exporters.checks import tally
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
 from fieldwalk.exchange import check_source
 from fieldwalk.problems import problem_documents, problem_lines

@@ -11,7 +11,7 @@ import click
 from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
 from engine_runtime.play.scripts.heaviest_places import Place
 from engine_runtime.play.timeline import Row
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
 from fieldwalk.playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
 

@@ -16,7 +16,7 @@ from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.play.scripts.script import load_script
 from exporters.checks import check_level
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from tests.support.file_state import changes, file_state
 from tests.support.mesh_courses import hold
 

@@ -10,7 +10,7 @@ from exporters.checks import check_level
 from exporters.checks.image_size import image_size
 from exporters.export import ExportRefused, export_level
 from exporters.options import GltfOptions
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from tests.support.outside import validator_errors
 from tests.support.small_levels import cube, files, loaded, picture, silence, valley, write_source
 

@@ -20,7 +20,7 @@ from engine_runtime.records import Record
 from engine_runtime.storage import level_schema, load_level
 from exporters.checks import check_level
 from exporters.export import export_level
-from exporters.folder import MANIFEST
+from exporters.folder.writing import MANIFEST
 from exporters.gltf.landscape import ROADS, landscape_glb
 from exporters.options import GltfOptions, Tools
 from exporters.target import Target

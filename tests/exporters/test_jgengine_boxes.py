@@ -22,7 +22,7 @@ from engine_runtime.world import World
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE
-from exporters.targets import GLTF
+from exporters.registry import GLTF
 from tests.support.mesh_courses import (
     box,
     course,

@@ -9,8 +9,8 @@ import pytest
 from engine_runtime.errors import InputError
 from engine_runtime.storage import load_level
 from exporters.export import export_level
-from exporters.folder import MANIFEST
-from exporters.targets import TARGETS
+from exporters.folder.writing import MANIFEST
+from exporters.registry import TARGETS
 from tests.support.outside import ROOT
 from tests.support.small_levels import contents, cube, files, loaded, picture, silence, valley
 

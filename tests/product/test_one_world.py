@@ -28,7 +28,7 @@ from engine_runtime.surfaces.parts import Kind
 from exporters.export import export_level
 from exporters.gltf import landscape
 from exporters.options import Tools
-from exporters.targets import TARGETS
+from exporters.registry import TARGETS
 from tests.support.ground import add_road
 from tests.support.play_levels import grove
 from tests.support.small_levels import contents, json_of, world_triangles

@@ -10,8 +10,8 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.surfaces.parts import Kind
 from exporters.checks import check_level
 from exporters.export import export_level
+from exporters.export_input import Survey
 from exporters.godot import GODOT
-from exporters.survey import Survey
 from tests.support.godot import ask_godot, godot_project
 from tests.support.small_levels import files, loaded, valley
 

@@ -10,10 +10,9 @@ from engine_runtime.errors import InputError
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.text import format_json, parse_json
 from engine_runtime.storage import FILE_NAME, level_from_json, level_text
-
-from .bundle import Bundle, digest_of
-from .gltf.level import LEVEL_FILE, TERRAIN_FILE
-from .gltf.surfaces import GENERATOR
+from exporters.bundle import Bundle, digest_of
+from exporters.gltf.level import LEVEL_FILE, TERRAIN_FILE
+from exporters.gltf.surfaces import GENERATOR
 
 type Listing = set[tuple[str, str]]  # Paths, each with a digest that it may have.
 

@@ -4,11 +4,11 @@ from pathlib import PurePosixPath
 
 from bake.gltf import Document
 from engine_runtime.records import Floats
+from exporters.bundle import Bundle
+from exporters.export_input import Survey
+from exporters.models import blaming, pack_model
 
-from .bundle import Bundle
-from .gltf.flatten import flattened
-from .models import blaming, pack_model
-from .survey import Survey
+from .flatten import flattened
 
 NODE_NAME = "Model"
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from engine_runtime.errors import InputError
 from engine_runtime.files import cure_for, followed, patiently
 from engine_runtime.level import FolderAssets
+from exporters.bundle import Bundle
 
-from .bundle import Bundle
 from .locking import sole_writer
 from .ownership import Listing, refuse_others_work
 
