@@ -20,8 +20,8 @@ from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import load_script
 from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.records import decode
-from fieldwalk.soundtrack import soundtrack
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.soundtrack import soundtrack
+from fieldwalk.tasks.sources import open_source
 from tests.support.sound import no_decoder, tone, wav_bytes
 
 TICKS = 3000

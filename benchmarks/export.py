@@ -24,7 +24,7 @@ from exporters.export import export_level
 from exporters.gltf.surfaces import surfaces_glb
 from exporters.options import no_progress
 from exporters.registry import TARGETS
-from fieldwalk.exchange import export_source
+from fieldwalk.tasks.exchange import export_source
 
 MODELS = 100
 COUNTS = (20_000, 200_000)

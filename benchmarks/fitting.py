@@ -14,7 +14,7 @@ from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LoadedLevel
 from engine_runtime.world import World
 from exporters.jgengine import JGENGINE
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.sources import open_source
 from tests.support.mesh_courses import box, course, floor, ramp, spiral, stairs, subdivided
 from tests.support.outside import LEVELS
 

@@ -31,7 +31,7 @@ from engine_runtime.play.live import LivePlay
 from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import load_script
 from engine_runtime.storage import load_level
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.sources import open_source
 from tests.support.play_levels import TREE, grove
 from tests.support.small_levels import silence
 

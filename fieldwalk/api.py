@@ -75,21 +75,21 @@ def bake_lods(
 
 def check_level(source: AnyPath, *, target: str = "gltf") -> tuple[Problem, ...]:
     """The level's problems for a target, errors first."""
-    from .exchange import check_source
+    from .tasks.exchange import check_source
 
     return check_source(Path(source), target)
 
 
 def export_level(source: AnyPath, folder: AnyPath, *, target: str = "gltf") -> tuple[Problem, ...]:
     """Write a level folder, and give the warnings. A level with errors writes nothing."""
-    from .exchange import export_source
+    from .tasks.exchange import export_source
 
     return export_source(Path(source), Path(folder), target).warnings
 
 
 def import_level(source: AnyPath, blend: AnyPath, *, force: bool = False) -> tuple[Problem, ...]:
     """Save level data as an editable .blend, and give the warnings."""
-    from .exchange import import_source
+    from .tasks.exchange import import_source
 
     return import_source(Path(source), Path(blend), replace=force)
 
@@ -106,7 +106,7 @@ def play_script(
 
     With no `target`, a .blend plays as its scene's export target would, and a folder as exported.
     """
-    from .playing import play
+    from .tasks.play import play
 
     played = play(
         Path(source),

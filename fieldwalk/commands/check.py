@@ -7,8 +7,8 @@ import click
 from exporters.checks import tally
 from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
-from fieldwalk.exchange import check_source
 from fieldwalk.problems import problem_documents, problem_lines
+from fieldwalk.tasks.exchange import check_source
 
 
 @click.command("check")

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
-from fieldwalk.demonstration import run_demo
 from fieldwalk.problems import problem_documents, problem_lines
+from fieldwalk.tasks.demo import run_demo
 
 
 @click.command("demo")

@@ -9,8 +9,8 @@ from exporters.export import ExportRefused
 from exporters.options import TERRAIN_ERROR, GltfOptions
 from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
-from fieldwalk.exchange import export_source
 from fieldwalk.problems import problem_documents, problem_lines
+from fieldwalk.tasks.exchange import export_source
 
 
 @click.command("export")

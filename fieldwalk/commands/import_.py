@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from fieldwalk.console import Outcome, progress_bar, reports_outcome
-from fieldwalk.exchange import import_source
 from fieldwalk.problems import problem_documents, problem_lines
+from fieldwalk.tasks.exchange import import_source
 
 
 @click.command("import")

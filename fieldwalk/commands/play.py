@@ -13,7 +13,7 @@ from engine_runtime.play.scripts.heaviest_places import Place
 from engine_runtime.play.timeline import Row
 from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
-from fieldwalk.playing import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
+from fieldwalk.tasks.play import DEFAULT_SIZE, DEFAULT_STILLS, Played, play
 
 _PATH = click.Path(path_type=Path)
 _PLACES = 3

@@ -65,7 +65,7 @@ def test_bad_input_exits_2_and_writes_nothing(tmp_path, arguments, words):
 
 def test_a_level_folder_exports_without_blender(tmp_path):
     script = (
-        "import sys, pathlib; from fieldwalk.exchange import export_source;"
+        "import sys, pathlib; from fieldwalk.tasks.exchange import export_source;"
         "export_source(*map(pathlib.Path, sys.argv[1:])); assert 'bpy' not in sys.modules"
     )
     command = [sys.executable, "-c", script, write_source(tmp_path / "source"), tmp_path / "level"]

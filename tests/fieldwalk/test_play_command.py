@@ -13,8 +13,8 @@ from blender_addon.play.stills import is_still
 from engine_runtime.play.scripts.script import Script
 from exporters.export import export_level
 from exporters.jgengine import JGENGINE
-from fieldwalk.playing import still_ticks
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.play import still_ticks
+from fieldwalk.tasks.sources import open_source
 from tests.support.outside import ROOT, run_fieldwalk
 from tests.support.play_levels import grove, write_level
 from tests.support.small_levels import picture

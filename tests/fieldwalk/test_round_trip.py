@@ -8,7 +8,7 @@ import pytest
 from blender_addon.core.files import start_empty_file
 from blender_addon.importing.saving import save_file
 from exporters.options import GltfOptions
-from fieldwalk.exchange import export_source, import_source
+from fieldwalk.tasks.exchange import export_source, import_source
 from tests.support.ground import as_points
 from tests.support.outside import needs_node, validator_errors
 from tests.support.props import add, gather, instance, linked_copy, paint, saved_image, select

@@ -9,7 +9,7 @@ from blender_addon.demo.walk import walk_script
 from blender_addon.importing.saving import save_file
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
-from fieldwalk.demonstration import run_demo
+from fieldwalk.tasks.demo import run_demo
 from tests.support.full_disk import room_for
 from tests.support.small_levels import contents
 

@@ -24,7 +24,7 @@ from engine_runtime.level.scene_document import read_document
 from engine_runtime.records import decode
 from engine_runtime.storage import level_schema, load_level
 from exporters.export_input import Survey
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.sources import open_source
 from tests.support.godot import godot_project, load_in_godot
 from tests.support.outside import ROOT, run_node, validator_errors
 from tests.support.small_levels import contents

@@ -7,7 +7,7 @@ import pytest
 
 import fieldwalk
 from engine_runtime.storage import level_text, load_level
-from fieldwalk.sources import open_source
+from fieldwalk.tasks.sources import open_source
 from tests.product.surface import RECORD, surface
 from tests.support.outside import run_fieldwalk
 

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from fieldwalk.playing import play
+from fieldwalk.tasks.play import play
 from tests.support.sound import gain_of, read_wav, tone, tone_file, wav_bytes
 
 pytestmark = pytest.mark.window

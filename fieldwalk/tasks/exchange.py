@@ -8,8 +8,7 @@ from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Progress, Tools, no_progress
 from exporters.registry import target_named
-
-from .codecs import installed_codecs
+from fieldwalk.codecs import installed_codecs
 
 
 def export_source(

@@ -142,8 +142,7 @@ def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
     from bake import BakeError
     from bake.gltf.read import read_bytes
     from bake.gltf.scene import triangle_count
-
-    from .codecs import installed_codecs
+    from fieldwalk.codecs import installed_codecs
 
     state = game.state
 

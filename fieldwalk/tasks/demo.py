@@ -12,10 +12,10 @@ from engine_runtime.records.text import format_json
 from exporters.bundle import digest_of
 from exporters.export import ExportReport
 from exporters.options import Progress, no_progress
+from fieldwalk.interrupts import uninterrupted
 
 from .exchange import export_source
-from .interrupts import uninterrupted
-from .playing import Played, play
+from .play import Played, play
 
 _RECORD = ".fieldwalk-demo"  # The digests of the files that a user might go on to edit.
 _COPYING_SECONDS = 5

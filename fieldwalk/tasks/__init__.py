@@ -1,0 +1,1 @@
+"""The work that the commands and the API share."""
