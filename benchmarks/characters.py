@@ -10,7 +10,7 @@ from collections import Counter
 import bpy
 import numpy as np
 
-from blender_addon.core.files import start_empty_file
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.visibility import evaluated_depsgraph
 from tests.support.crowd_scene import flat_level, make_imported, showing
 

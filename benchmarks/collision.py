@@ -15,8 +15,8 @@ import numpy as np
 from mathutils import Vector
 from mathutils.bvhtree import BVHTree
 
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from engine_runtime.play.game import Game
 from tests.support.mesh_courses import box, course, floor, stairs, subdivided
 from tests.support.outside import LEVELS

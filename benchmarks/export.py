@@ -79,7 +79,7 @@ def build_scene(count, *, as_kits):
     """One object for each placement, or instances of a kit that holds every model."""
     import bpy
 
-    from blender_addon.core.files import start_empty_file
+    from blender_addon.blend_files import start_empty_file
     from blender_addon.core.space import Space
 
     scene, space, meshes = start_empty_file(), Space(), []
@@ -125,8 +125,8 @@ def moving_a_prop(root):
     """The Export button in the demo, after an export and one moved prop."""
     import bpy
 
+    from blender_addon.blend_files import start_empty_file
     from blender_addon.core.conversion import read_scene
-    from blender_addon.core.files import start_empty_file
     from blender_addon.demo.valley import build_valley
 
     os.environ["FIELDWALK_CACHE"] = str(root / "cache")

@@ -11,15 +11,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import restore_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.play.options import Options
-from blender_addon.play.quality import Quality
+from blender_addon.ground.current import refresh
+from blender_addon.play.preferences import Options
+from blender_addon.play.scene.quality import Quality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
-from blender_addon.terrain.current import refresh
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone

@@ -13,10 +13,10 @@ from collections.abc import Callable
 import bpy
 import numpy as np
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import start_empty_file
-from blender_addon.props.instancer import write_instances
-from blender_addon.scatter import preview
+from blender_addon.core.display.instancer import write_instances
+from blender_addon.objects.scatter import preview
 from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.ground.ground import Ground

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import bpy
 
-from blender_addon.core.files import start_empty_file
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.scene import GENERATED
 from blender_addon.demo.layout import SIZE
 from blender_addon.demo.valley import build_valley
 from blender_addon.demo.walk import walk_script
-from blender_addon.importing.saving import save_file
+from blender_addon.exchange.importing.saving import save_file
 from engine_runtime.records.text import format_json
 
 # In valleys from the first, where the walk is. The terrain is centred on the origin.

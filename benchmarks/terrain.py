@@ -14,9 +14,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
-from blender_addon.terrain.current import refresh
+from blender_addon.ground.current import refresh
 from engine_runtime.authoring.areas import compile_terrain
 from engine_runtime.authoring.plan import TerrainSettings
 from engine_runtime.geometry.polyline import points_at

@@ -4,7 +4,7 @@ import bpy
 
 from .core.feature import Feature
 from .core.preferences import ADDON_ID
-from .play.options import PlayPreferences
+from .play.preferences import PlayPreferences
 
 
 class FieldwalkPreferences(bpy.types.AddonPreferences):

@@ -12,7 +12,7 @@ def private_cache(tmp_path_factory):
 @pytest.fixture
 def empty_scene():
     """A new, empty file in real Blender, with the add-on registered."""
-    from blender_addon.core.files import start_empty_file
+    from blender_addon.blend_files import start_empty_file
 
     return start_empty_file()
 

@@ -6,27 +6,21 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.terrain.current import on_ground_change
+from blender_addon.ground.current import on_ground_change
 
-from . import (
-    audition,
-    conversion,
-    gizmos,
-    panels,
-    preview,
-    properties,
-    sound_operators,
-    zone_operators,
-    zone_settings,
-)
+from . import audition, conversion, gizmos, panels, preview
 from .audition import stop_audition
 from .changes import note_edit
 from .device import close_device
-from .mix_map import draw_mix_map, forget_mix_map
-from .outlines import draw_outlines, forget_outlines
+from .library import store_sound_ids
+from .operators import sounds as sound_operators
+from .operators import zones
+from .overlay.mix_map import draw_mix_map, forget_mix_map
+from .overlay.outlines import draw_outlines, forget_outlines
 from .preview import stop_preview
-from .sounds import store_sound_ids
-from .zone_settings import ZoneSettings
+from .properties import sounds
+from .properties import zones as zone_settings
+from .properties.zones import ZoneSettings
 
 on_ground_change.append(note_edit)
 
@@ -42,24 +36,24 @@ def _pointer(owner: type, name: str, settings: type) -> tuple[type, str, Any]:
 
 FEATURE = Feature(
     classes=classes_in(
-        properties,
+        sounds,
         zone_settings,
         sound_operators,
-        zone_operators,
+        zones,
         preview,
         audition,
         panels,
         gizmos,
     ),
     properties=(
-        _pointer(bpy.types.Scene, "fieldwalk_audio", properties.AudioSettings),
-        _pointer(bpy.types.Sound, "fieldwalk_sound", properties.SoundSettings),
-        _pointer(bpy.types.Speaker, "fieldwalk_speaker", properties.SpeakerSettings),
+        _pointer(bpy.types.Scene, "fieldwalk_audio", sounds.AudioSettings),
+        _pointer(bpy.types.Sound, "fieldwalk_sound", sounds.SoundSettings),
+        _pointer(bpy.types.Speaker, "fieldwalk_speaker", sounds.SpeakerSettings),
         _pointer(bpy.types.Object, "fieldwalk_zone", ZoneSettings),
         (
             bpy.types.Object,
             "fieldwalk_triggers",
-            CollectionProperty(type=properties.TriggerSettings),
+            CollectionProperty(type=sounds.TriggerSettings),
         ),
     ),
     handlers=(
@@ -69,7 +63,7 @@ FEATURE = Feature(
         ("save_pre", store_sound_ids),
     ),
     overlays=(draw_mix_map, draw_outlines),
-    add_menu=zone_operators.draw_add_menu,
+    add_menu=zones.draw_add_menu,
     start_level=conversion.start,
     read=conversion.read,
     restore=conversion.restore,

@@ -7,10 +7,10 @@ import bpy
 from mathutils import Vector
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.interface import LevelOperator
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space, directions
-from blender_addon.terrain.current import current_ground
+from blender_addon.core.ui.base import LevelOperator
+from blender_addon.ground.current import current_ground
 from engine_runtime.audio.files import SoundFiles
 from engine_runtime.audio.mixer import Mixer
 from engine_runtime.audio.occlusion import LineTest, blocked_by
@@ -20,8 +20,8 @@ from engine_runtime.world import World
 
 from . import conversion
 from .changes import edit_count
+from .library import sound_stamp
 from .playback import Playback
-from .sounds import sound_stamp
 
 _STEP_SECONDS = 1 / 30
 _LONGEST_STEP = 0.25

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from blender_addon.core.interface import redraw_viewports
+from blender_addon.core.ui.base import redraw_viewports
 
 _count = 0
 

@@ -20,8 +20,8 @@ from engine_runtime.level.audio import (
     VoiceBudget,
 )
 
-from .properties import SURFACES
-from .sounds import AMBIENCE_BUS, EFFECTS_BUS, restore_sound, restored_sound, sound_id
+from .library import AMBIENCE_BUS, EFFECTS_BUS, restore_sound, restored_sound, sound_id
+from .properties.sounds import SURFACES
 from .speakers import read_speakers, restore_speaker, shared_sound
 from .zones import ROLE as ZONE_ROLE
 from .zones import read_zones, restore_zones

@@ -8,8 +8,8 @@ from mathutils import Matrix, Vector
 from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 
-from .outlines import drawn_zones
-from .zone_settings import half_size, shape_of
+from .overlay.outlines import drawn_zones
+from .properties.zones import half_size, shape_of
 from .zones import ROLE
 
 _SIZE_COLOUR, _FADE_COLOUR = (1.0, 1.0, 1.0), (1.0, 0.75, 0.2)

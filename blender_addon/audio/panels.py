@@ -4,17 +4,17 @@ from typing import Any
 
 import bpy
 
-from blender_addon.core.interface import SidebarPanel
+from blender_addon.core.ui.base import SidebarPanel
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.errors import InputError
 
 from . import zones
 from .audition import running_audition
 from .device import NO_DEVICE
-from .outlines import drawn_zones
-from .sound_operators import active_sound
-from .sounds import draw_preview_button, draw_sound, sound_header
-from .zone_settings import SHAPES, shape_of
+from .library import draw_preview_button, draw_sound, sound_header
+from .operators.sounds import active_sound
+from .overlay.outlines import drawn_zones
+from .properties.zones import SHAPES, shape_of
 
 _MOST_METERS = 6
 

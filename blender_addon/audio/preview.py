@@ -3,14 +3,14 @@
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.core.interface import redraw_viewports
+from blender_addon.core.ui.base import redraw_viewports
 from engine_runtime.audio.clips import decode_clip
 from engine_runtime.errors import InputError
 
 from .decoding import decode_sound
 from .device import NO_DEVICE, open_device
+from .library import find_sound, previewing, sound_bytes, sound_header
 from .playback import stereo_sound
-from .sounds import find_sound, previewing, sound_bytes, sound_header
 
 _POLL_SECONDS = 0.1
 

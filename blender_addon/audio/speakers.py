@@ -10,7 +10,7 @@ from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import tidy
 from engine_runtime.level.audio import FARTHEST, Sound, Speaker
 
-from .sounds import AMBIENCE_BUS, put_sound, restored_sound, sound_id
+from .library import AMBIENCE_BUS, put_sound, restored_sound, sound_id
 
 ROLE = "speaker"
 COLLECTION = "Audio"

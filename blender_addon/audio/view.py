@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from blender_addon.play.view import Frame, Stage, View
+from blender_addon.game_view.view import Frame, Stage, View
 from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.play.system import HudLine
 

@@ -21,9 +21,9 @@ from engine_runtime.level.audio import SphereShape, Zone
 from engine_runtime.level.level import source_id
 from engine_runtime.records import Floats, Point3, Record
 
-from .sounds import AMBIENCE_BUS, restored_sound, sound_id
+from .library import AMBIENCE_BUS, restored_sound, sound_id
+from .properties.zones import half_size, set_half_size, shape_of
 from .speakers import COLLECTION
-from .zone_settings import half_size, set_half_size, shape_of
 
 ROLE = "zone"
 EAR_HEIGHT = 1.7

@@ -7,7 +7,8 @@ from blender_addon.core.feature import Feature, classes_in
 from blender_addon.models import level_collision
 from blender_addon.models.level_collision import LevelCollision
 
-from . import interface, reading, restoring
+from . import interface
+from .conversion import reading, restoring
 
 FEATURE = Feature(
     classes=classes_in(level_collision, interface),

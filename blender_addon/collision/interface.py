@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import bpy
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.interface import LevelOperator
 from blender_addon.core.scene import DATA_VERSION, is_version_1
-from blender_addon.models.boxes import draw_box_list
-from blender_addon.models.collision_names import is_collision_only
+from blender_addon.core.ui.base import LevelOperator
 from blender_addon.models.level_collision import collides_by_meshes
 from blender_addon.models.panels import ModelOperator, ModelSubpanel
-from blender_addon.models.settings import MESH_MODES, active_block
+from blender_addon.models.properties import MESH_MODES, active_block
+from blender_addon.models.scene.collision_names import is_collision_only
 
-from .reading import Finding, findings
+from .boxes import draw_box_list
+from .conversion.reading import Finding, findings
 
 
 class FIELDWALK_OT_use_mesh_collision(LevelOperator):

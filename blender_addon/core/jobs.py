@@ -12,7 +12,7 @@ import bpy
 from engine_runtime.errors import InputError
 from exporters.options import Progress, no_progress
 
-from .interface import LevelOperator, redraw_viewports
+from .ui.base import LevelOperator, redraw_viewports
 
 _PAUSE_SECONDS = 0.02
 _SLICE_SECONDS = 0.05

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from blender_addon.core.space import Space
-from blender_addon.terrain.current import current_ground
+from blender_addon.ground.current import current_ground
 from engine_runtime.records import Point2, Point3
 
 SIZE = 300

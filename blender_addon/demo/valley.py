@@ -6,9 +6,9 @@ from collections.abc import Callable
 import bpy
 from mathutils import Vector
 
-from blender_addon.core.interface import viewports
 from blender_addon.core.scene import select_only
-from blender_addon.terrain.preview import show_ground_colours
+from blender_addon.core.ui.base import viewports
+from blender_addon.ground.preview import show_ground_colours
 
 from . import land, life, scenery, soundscape
 from .layout import WALK, on_ground

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import bpy
 
 from blender_addon.core.reading import Reading
-from blender_addon.models.catalog import catalog_of
-from blender_addon.terrain.objects import GROUND
+from blender_addon.ground.objects import GROUND
+from blender_addon.models.conversion.reading import catalog_of
 
 _SHAPELESS = ("COLLISION",)
 _PAIRS = {  # The setting's name, then its property for viewports and for renders.

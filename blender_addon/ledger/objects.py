@@ -13,8 +13,8 @@ import bpy
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import CHARACTER, GENERATED, holder_of, is_version_1, role_of
 from blender_addon.core.visibility import is_only_instanced
-from blender_addon.models.catalog import catalog_of
-from blender_addon.models.evaluation import Evaluation, has_instancing_modifier, is_bare
+from blender_addon.models.conversion.reading import catalog_of
+from blender_addon.models.scene.evaluation import Evaluation, has_instancing_modifier, is_bare
 
 type _Reason = tuple[str, str]  # A cause and a cure.
 type _Row = tuple[bpy.types.Object, bpy.types.Object, bpy.types.ID | None, int]

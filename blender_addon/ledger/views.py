@@ -5,7 +5,7 @@ import bpy
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED
 from blender_addon.core.visibility import Visibility, rendered_layers
-from blender_addon.models.catalog import catalog_of
+from blender_addon.models.conversion.reading import catalog_of
 
 from .objects import NEVER_DRAWN
 

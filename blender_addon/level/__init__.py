@@ -3,10 +3,11 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core import ids, undoing
+from blender_addon.core import ids
+from blender_addon.core.display import undoing
 from blender_addon.core.feature import Feature, classes_in
 
-from . import interface, lighting, properties
+from . import conversion, interface, properties
 
 FEATURE = Feature(
     classes=classes_in(properties, interface),
@@ -21,7 +22,7 @@ FEATURE = Feature(
         *((event, undoing.after_undo) for event in ("undo_post", "redo_post")),
     ),
     menus=(("VIEW3D_MT_add", interface.draw_add_menu),),
-    start_level=lighting.start,
-    read=lighting.read,
-    restore=lighting.restore,
+    start_level=conversion.start,
+    read=conversion.read,
+    restore=conversion.restore,
 )

@@ -5,12 +5,12 @@ from itertools import batched
 
 import bpy
 
-from blender_addon.core.interface import SidebarPanel
 from blender_addon.core.registration import features
 from blender_addon.core.scene import DATA_VERSION, is_level
 from blender_addon.core.space import Space
+from blender_addon.core.ui.base import SidebarPanel
 
-from .lighting import sky_gradient
+from .conversion import sky_gradient
 
 
 class FIELDWALK_OT_new_level(bpy.types.Operator):

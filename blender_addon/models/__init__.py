@@ -3,25 +3,31 @@
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
+from blender_addon.collision import boxes, gizmos
 from blender_addon.core.feature import Feature, classes_in
 
-from . import boxes, catalog, choice, gizmos, panels, restore, settings
+from . import choice, panels, properties
+from .conversion import reading, restoring
 
 FEATURE = Feature(
-    classes=classes_in(settings, choice, panels, boxes, gizmos),
+    classes=classes_in(properties, choice, panels, boxes, gizmos),
     overlays=(boxes.draw_boxes,),
     properties=(
         *(
             (
                 getattr(bpy.types, owner),
                 "fieldwalk_model",
-                PointerProperty(type=settings.ModelSettings),
+                PointerProperty(type=properties.ModelSettings),
             )
-            for owner in settings.OWNERS
+            for owner in properties.OWNERS
         ),
-        (bpy.types.Scene, "fieldwalk_linked_models", CollectionProperty(type=settings.LinkedModel)),
+        (
+            bpy.types.Scene,
+            "fieldwalk_linked_models",
+            CollectionProperty(type=properties.LinkedModel),
+        ),
     ),
-    while_reading=catalog.keep_up_to_date,
-    read=catalog.read,
-    restore=restore.restore,
+    while_reading=reading.keep_up_to_date,
+    read=reading.read,
+    restore=restoring.restore,
 )

@@ -7,9 +7,9 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
 
-from .catalog import catalog_of
-from .restore import restored_models
-from .settings import GEOMETRY_TYPES, MODEL
+from .conversion.reading import catalog_of
+from .conversion.restoring import restored_models
+from .properties import GEOMETRY_TYPES, MODEL
 from .tagging import reporting_changes
 
 

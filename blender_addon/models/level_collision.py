@@ -8,8 +8,8 @@ from bpy.props import EnumProperty, FloatProperty
 from blender_addon.core.scene import is_version_1
 from engine_runtime.level.collision import STEEPEST_LIMIT
 
+from .scene.traversal import Walker
 from .tagging import reporting_changes
-from .walker import Walker
 
 MODES = "collisionModes"  # In `authoring`: each model's, where its triangles alone do not tell.
 ALL_LEAVES = "leaves"  # Automatic, which has found nothing solid.

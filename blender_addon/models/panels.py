@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from blender_addon.core.interface import LevelOperator, SidebarPanel
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
+from blender_addon.core.ui.base import LevelOperator, SidebarPanel
 from engine_runtime.errors import InputError
 
 from .choice import source_named
-from .settings import (
+from .properties import (
     ModelSettings,
     active_block,
     editable_settings,

@@ -5,10 +5,10 @@ import bpy
 from blender_addon.core.reading import Reading
 from engine_runtime.errors import InputError
 
-from .catalog import catalog_of
 from .choice import source_named
-from .settings import whole_collection_of
-from .shapes import Shape
+from .conversion.reading import catalog_of
+from .properties import whole_collection_of
+from .scene.shapes import Shape
 
 
 def chosen_models(

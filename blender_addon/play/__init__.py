@@ -7,31 +7,31 @@ from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 
-from . import camera, operators, options, panels, player, playing, shortcut
+from . import conversion, operators, panels, preferences, properties, shortcut, viewport_session
 
 
 def _read(reading: Reading) -> None:
-    player.read(reading)
-    camera.read(reading)
+    properties.read(reading)
+    conversion.read(reading)
 
 
 def _restore(restoring: Restoring) -> None:
-    player.restore(restoring)
-    camera.restore(restoring)
+    properties.restore(restoring)
+    conversion.restore(restoring)
 
 
 FEATURE = Feature(
-    classes=classes_in(options, player, operators, panels),
+    classes=classes_in(preferences, properties, operators, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=panels.PlaySettings)),
-        (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=player.PlayerSettings)),
+        (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=properties.PlayerSettings)),
     ),
     # Another window or a script can do these in mid-play. The scratch scene must see none of them.
     handlers=tuple(
-        (event, playing.stop) for event in ("save_pre", "undo_pre", "redo_pre", "exit_pre")
+        (event, viewport_session.stop) for event in ("save_pre", "undo_pre", "redo_pre", "exit_pre")
     ),
     shortcuts=shortcut.SHORTCUTS,
     read=_read,
     restore=_restore,
-    stop=playing.stop,
+    stop=viewport_session.stop,
 )

@@ -7,13 +7,13 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
-from blender_addon.core.interface import LevelOperator
+from blender_addon.core.ui.base import LevelOperator
 
-from .options import QUALITY_ITEMS
-from .playing import Playing, stop
+from .preferences import QUALITY_ITEMS
 from .shortcut import is_taken
 from .starting import play_folder, start_session
 from .viewport import Viewport
+from .viewport_session import Playing, stop
 
 
 class _InViewport(LevelOperator):

@@ -5,18 +5,17 @@ import math
 import gpu
 import numpy as np
 
-from blender_addon.core.drawing import (
+from blender_addon.core.ui.overlay_shapes import (
     coloured_batch,
     draw_coloured,
     draw_depth,
     draw_lines,
     line_batch,
 )
+from blender_addon.game_view.view import Stage
 from engine_runtime.collision.patch import face_normals
 from engine_runtime.collision.solids import Solids
 from engine_runtime.records import Floats, Point3
-
-from .view import Stage
 
 _LINES, _TINT = (0.1, 1.0, 0.45, 0.9), (0.05, 0.6, 0.3)
 _LIGHT = (0.5, 0.8, 0.33)

@@ -3,8 +3,8 @@
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.core.interface import SidebarPanel
 from blender_addon.core.preferences import ADDON_ID, preferences
+from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.models.level_collision import collides_by_meshes
 
 

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
-from blender_addon.terrain.preview import Previewed
+from blender_addon.ground.preview import Previewed
 from engine_runtime.errors import InputError
 from engine_runtime.level import LoadedLevel
 from engine_runtime.lod.quality_tiers import TIERS
@@ -14,9 +14,9 @@ from engine_runtime.play.live import LivePlay
 from engine_runtime.play.save_files import read_save, write_save, write_script
 from engine_runtime.play.scripts.replay import Run
 
-from .options import ACTION_KEYS, TOOL_KEYS, Options
-from .picture import Picked, Picture
-from .quality import Quality
+from .preferences import ACTION_KEYS, TOOL_KEYS, Options
+from .scene.game_scene import Picked, Picture
+from .scene.quality import Quality
 
 _NOTICE_SECONDS = 5.0
 _FRAMES_TIMED = 60

@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.terrain.current import preview_of
+from blender_addon.ground.current import preview_of
 from engine_runtime.errors import InputError
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.live import LivePlay
@@ -17,8 +17,8 @@ from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.world import Start
 from exporters.registry import TARGETS
 
-from .options import Options
-from .quality import Quality
+from .preferences import Options
+from .scene.quality import Quality
 from .session import Session
 
 _KEEPS_PITCH = 3.0  # From a view higher over the floor than this, the player looks ahead.

@@ -15,9 +15,9 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.play.game import Game
 
 from .eye import NEAR_CLIP, camera_rotation
-from .options import Options
-from .picture import Picture
-from .quality import Quality
+from .preferences import Options
+from .scene.game_scene import Picture
+from .scene.quality import Quality
 
 # Few, since with no GPU each sample takes seconds.
 _SAMPLES = 4

@@ -10,11 +10,11 @@ import bpy
 from mathutils import Vector
 
 from blender_addon.core.space import Space, directions
+from blender_addon.game_view.view import Stage
 from engine_runtime.play.camera import Camera
 
-from .camera import heading_of
+from .conversion import heading_of
 from .eye import NEAR_CLIP, camera_rotation
-from .view import Stage
 
 _HALF_SENSOR = 36.0  # What a viewport's focal length is measured against, on its longer side.
 

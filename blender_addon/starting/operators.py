@@ -2,11 +2,11 @@
 
 import bpy
 
-from blender_addon.core.interface import LevelOperator
 from blender_addon.core.scene import is_level, select_only
-from blender_addon.markers.properties import MARKER
+from blender_addon.core.ui.base import LevelOperator
+from blender_addon.ground.preview import show_ground_colours
+from blender_addon.objects.markers.properties import MARKER
 from blender_addon.play.viewport import Viewport
-from blender_addon.terrain.preview import show_ground_colours
 from engine_runtime.level.level import SPAWN_KINDS
 
 from .setting_up import add_spawn, add_terrain, make_level

@@ -2,8 +2,8 @@
 
 import bpy
 
-from blender_addon.core.interface import SidebarPanel
 from blender_addon.core.scene import DATA_VERSION, is_level
+from blender_addon.core.ui.base import SidebarPanel
 
 from .operators import has_spawn, has_terrain
 

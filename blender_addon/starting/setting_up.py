@@ -7,11 +7,11 @@ import bpy
 from blender_addon.core.conversion import world_of
 from blender_addon.core.scene import DATA_VERSION, is_level
 from blender_addon.core.space import Space
-from blender_addon.markers.build import add_marker
+from blender_addon.ground.conversion import reset_terrain
+from blender_addon.ground.objects import build_area
+from blender_addon.ground.terrain.operators.shaping import next_order
 from blender_addon.models.level_collision import collides_by_meshes
-from blender_addon.terrain.conversion import reset_terrain
-from blender_addon.terrain.objects import build_area
-from blender_addon.terrain.operators import next_order
+from blender_addon.objects.markers.conversion.restoring import add_marker
 from engine_runtime.authoring.plan import Area, AreaSettings
 from engine_runtime.checks.limits import MAX_SIDE
 from engine_runtime.play.camera import Camera

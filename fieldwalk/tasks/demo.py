@@ -32,10 +32,10 @@ def run_demo(folder: Path, *, render: bool = True, progress: Progress = no_progr
     blend, script, audio = folder / "demo.blend", folder / "walk.json", folder / "walk.wav"
     _refuse_others_work(blend, script, audio)
 
-    from blender_addon.core.files import start_empty_file
+    from blender_addon.blend_files import start_empty_file
     from blender_addon.demo.valley import build_valley
     from blender_addon.demo.walk import walk_script
-    from blender_addon.importing.saving import save_file
+    from blender_addon.exchange.importing.saving import save_file
 
     start_empty_file()
     with redirect_stdout(io.StringIO()):  # Each operator's note to the status bar is printed.

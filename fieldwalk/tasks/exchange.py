@@ -23,9 +23,9 @@ def export_source(
     chosen = target_named(target)
     progress(f"Reading {source}", 0)
     if _is_blend(source):
-        from blender_addon.core.files import open_blend
+        from blender_addon.blend_files import open_blend
         from blender_addon.core.jobs import finish
-        from blender_addon.problems.preparing import baked_level
+        from blender_addon.exchange.preparing import baked_level
 
         loaded = finish(baked_level(open_blend(source)), progress)
     else:
@@ -42,9 +42,9 @@ def check_source(
     progress(f"Reading {source}", 0)
     if not _is_blend(source):
         return check_level(load_level(source), chosen, tools=Tools(installed_codecs()))
-    from blender_addon.core.files import open_blend
+    from blender_addon.blend_files import open_blend
     from blender_addon.core.jobs import finish
-    from blender_addon.problems.checking import check_scene
+    from blender_addon.exchange.problems.checking import check_scene
 
     return finish(check_scene(open_blend(source), chosen), progress)
 
@@ -60,9 +60,9 @@ def import_source(source: Path, blend: Path, *, replace: bool = False) -> tuple[
         raise InputError(str(blend), "The file exists", cure)
     loaded = load_level(source)
 
-    from blender_addon.core.files import open_blend, start_empty_file
-    from blender_addon.importing.saving import save_file
-    from blender_addon.importing.scenes import import_level
+    from blender_addon.blend_files import open_blend, start_empty_file
+    from blender_addon.exchange.importing.saving import save_file
+    from blender_addon.exchange.importing.scenes import import_level
 
     try:
         problems = import_level(loaded, start_empty_file(), Tools(installed_codecs())).problems

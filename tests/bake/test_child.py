@@ -43,7 +43,7 @@ def test_cancel_leaves_nothing_behind(tmp_path):
 
 
 def test_the_child_borrows_blenders_image_codecs(tmp_path):
-    from blender_addon.models.codecs import CODECS
+    from blender_addon.models.images.codecs import CODECS
 
     red_over_blue = np.repeat([[(255, 0, 0)] * 32, [(0, 0, 255)] * 32], 16, axis=0)
     model = shapes.textured(shapes.sphere(), shapes.picture(red_over_blue, "JPEG"), "image/jpeg")

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import fieldwalk
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, world_of
-from blender_addon.core.files import start_empty_file
 from blender_addon.play.starting import start_session
 from engine_runtime.level.lighting import AFTERNOON, Lighting
 from engine_runtime.play.camera import Camera

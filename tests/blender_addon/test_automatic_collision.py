@@ -6,7 +6,7 @@ import pytest
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.demo import plants
-from blender_addon.models.collision import triangles
+from blender_addon.models.solids import triangles
 from engine_runtime.world import World
 from tests.support.props import add, gather, imported, instance, linked_copy
 from tests.support.solids import (

@@ -4,8 +4,8 @@ import bpy
 import pytest
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.models import cache
-from blender_addon.models.baking import Baking
+from blender_addon.models.files import cache
+from blender_addon.models.files.baking import Baking
 from engine_runtime.level.urls import urls_in
 from tests.support.props import add
 from tests.support.small_levels import contents, cube

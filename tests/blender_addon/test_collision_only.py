@@ -2,10 +2,10 @@ import bpy
 import pytest
 
 from blender_addon.core.reading import Reading
-from blender_addon.models.catalog import catalog_of
-from blender_addon.models.collision_names import is_collision_only
-from blender_addon.models.walker import Walker
-from blender_addon.props.placing import placed_objects
+from blender_addon.models.conversion.reading import catalog_of
+from blender_addon.models.scene.collision_names import is_collision_only
+from blender_addon.models.scene.traversal import Walker
+from blender_addon.objects.props.conversion.reading import placed_objects
 from tests.support.props import add, gather, instance, linked_copy
 
 

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend
 from blender_addon.core.space import Space
-from blender_addon.play.picture import Picture
-from blender_addon.play.quality import Quality
+from blender_addon.ground import current
+from blender_addon.ground.preview import preview_collection
+from blender_addon.objects.scatter import preview as scatter
+from blender_addon.play.scene.game_scene import Picture
+from blender_addon.play.scene.quality import Quality
 from blender_addon.play.stills import is_still
-from blender_addon.scatter import preview as scatter
-from blender_addon.terrain import current
-from blender_addon.terrain.preview import preview_collection
 from engine_runtime.play.game import Game
 from tests.support.props import add, block_counts, paint, points, select
 

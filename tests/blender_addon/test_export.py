@@ -6,7 +6,7 @@ import pytest
 
 from bake.gltf import read
 from blender_addon.core.jobs import finish, in_thread
-from blender_addon.problems.checking import memo
+from blender_addon.exchange.problems.checking import memo
 from engine_runtime.storage import load_level
 from tests.support.outside import run_fieldwalk, validator_errors
 from tests.support.props import (
@@ -173,7 +173,7 @@ def test_models_leave_blender_alike_singly_or_in_a_batch(level_scene, tmp_path, 
     bpy.ops.object.text_add(location=(0, -20, 0))
     before, results = state(), []
     for batch in (0, 1e9):
-        monkeypatch.setattr("blender_addon.models.baking._BATCH", batch)
+        monkeypatch.setattr("blender_addon.models.files.baking._BATCH", batch)
         monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path / f"cache-{batch}"))
         results.append(export(tmp_path / f"level-{batch}"))
     assert sum(path.startswith("models/") for path in results[0]) == 9

@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 import pytest
 
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.scene import select_only
-from blender_addon.terrain.current import current_ground, refresh
+from blender_addon.ground.current import current_ground, refresh
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.environment import Environment

@@ -6,12 +6,12 @@ import pytest
 from mathutils.bvhtree import BVHTree
 
 import blender_addon
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.space import Space
-from blender_addon.terrain import current, tracker
-from blender_addon.terrain.current import current_ground, on_ground_change, refresh
-from blender_addon.terrain.preview import preview_collection
+from blender_addon.ground import current, tracker
+from blender_addon.ground.current import current_ground, on_ground_change, refresh
+from blender_addon.ground.preview import preview_collection
 from exporters.gltf.surfaces import surfaces_glb
 from tests.support.ground import add_road
 from tests.support.surfaces import terrain_surface

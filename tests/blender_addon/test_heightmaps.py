@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.terrain.current import current_ground
+from blender_addon.ground.current import current_ground
 from engine_runtime.authoring.heightmaps.raw import Layout, read_raw
 
 Y, X = np.mgrid[0:1:33j, 0:1:33j]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from blender_addon.models.image_damage import image_damage
+from blender_addon.models.images.damage import image_damage
 
 WAYS = [{}, {"optimize": True}, {"progressive": True}, {"restart_marker_rows": 1}]
 NOISE = np.random.default_rng(1).integers(0, 256, (512, 512, 3), np.uint8)

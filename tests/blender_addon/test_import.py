@@ -4,8 +4,8 @@ import shutil
 import bpy
 import pytest
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import start_empty_file
 from engine_runtime.storage import load_level
 from tests.support.outside import run_fieldwalk
 from tests.support.props import add

@@ -4,11 +4,11 @@ import bpy
 import numpy as np
 import pytest
 
+from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene, whole_reading
-from blender_addon.core.files import open_blend
-from blender_addon.models.walker import Walker
-from blender_addon.props.placing import placed_objects
-from blender_addon.terrain.current import current_landscape
+from blender_addon.ground.current import current_landscape
+from blender_addon.models.scene.traversal import Walker
+from blender_addon.objects.props.conversion.reading import placed_objects
 from tests.support.file_state import changes, file_state
 from tests.support.props import add, gather, instance, paint, pick_instances, points
 from tests.support.rendered import (

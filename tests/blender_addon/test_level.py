@@ -3,13 +3,13 @@ import numpy as np
 import pytest
 
 import blender_addon
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.ids import object_ids
 from blender_addon.core.scene import new_object, select_only
 from blender_addon.core.space import Space
-from blender_addon.importing.scenes import import_level
-from blender_addon.terrain.current import refresh
+from blender_addon.exchange.importing.scenes import import_level
+from blender_addon.ground.current import refresh
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from exporters.options import Tools

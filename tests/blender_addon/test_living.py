@@ -6,13 +6,13 @@ import bpy
 import numpy as np
 import pytest
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
-from blender_addon.core.mirroring import groups_in
-from blender_addon.game_loop.figures import kills, throw
-from blender_addon.play.picture import Picture
-from blender_addon.play.quality import Quality
-from blender_addon.traffic.trials import results
+from blender_addon.core.properties.mirror import groups_in
+from blender_addon.gameplay.game_loop.derived_numbers import kills, throw
+from blender_addon.gameplay.traffic.test_drive import results
+from blender_addon.play.scene.game_scene import Picture
+from blender_addon.play.scene.quality import Quality
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game

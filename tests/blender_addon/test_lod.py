@@ -2,10 +2,10 @@ import bpy
 import pytest
 
 from bake.gltf import triangle_count
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend, start_empty_file
-from blender_addon.lod import status
-from blender_addon.models.baking import Baking
+from blender_addon.models.files.baking import Baking
+from blender_addon.models.lod import status
 from tests.support.props import add, block_counts, document, gather, instance, linked_copy, select
 
 

@@ -8,12 +8,12 @@ import pytest
 from PIL import Image
 
 from bake.gltf import bounds, triangle_count
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.reading import Reading
-from blender_addon.models.baking import Baking
-from blender_addon.models.catalog import catalog_of
-from blender_addon.models.meshes import ModelMeshes
+from blender_addon.models.conversion.reading import catalog_of
+from blender_addon.models.files.baking import Baking
+from blender_addon.models.meshes.meshes import ModelMeshes
 from engine_runtime.errors import InputError
 from engine_runtime.storage import load_level
 from tests.support.outside import public_model, run_fieldwalk, validator_errors

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.terrain import current
+from blender_addon.ground import current
 from engine_runtime.ground.ground import Ground
 from engine_runtime.world import World
 from tests.support.props import add, imported, linked_copy, points, select

@@ -8,8 +8,8 @@ from mathutils import Matrix
 
 from bake.geometry.arrays import face_normals
 from bake.gltf import bounds, placements, triangles_of
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend, start_empty_file
 from blender_addon.core.space import Space
 from engine_runtime.level import LoadedLevel
 from engine_runtime.level.placements import Placements

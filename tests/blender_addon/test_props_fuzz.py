@@ -5,8 +5,8 @@ from contextlib import suppress
 import bpy
 import pytest
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.urls import urls_in

@@ -5,8 +5,8 @@ import random
 import bpy
 import pytest
 
+from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend
 from tests.support.file_state import changes, file_state
 from tests.support.props import add, gather, instance, pick_instances
 from tests.support.rendered import (

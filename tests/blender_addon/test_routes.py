@@ -3,8 +3,8 @@ from dataclasses import replace
 import bpy
 import pytest
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from engine_runtime.level import LoadedLevel
 from tests.support.ground import as_points
 

@@ -7,9 +7,9 @@ import pytest
 from PIL import Image
 
 from bake.gltf import read_bytes, triangle_count
-from blender_addon.characters.fingerprint import fingerprint
-from blender_addon.characters.roles import model_objects
 from blender_addon.core.conversion import read_scene
+from blender_addon.gameplay.characters.fingerprint import fingerprint
+from blender_addon.gameplay.characters.roles import model_objects
 from tests.support.outside import validator_errors
 from tests.support.props import add, block_counts, paint, saved_image
 

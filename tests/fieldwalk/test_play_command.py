@@ -7,8 +7,8 @@ import pytest
 from PIL import Image
 
 import fieldwalk
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import restore_scene
-from blender_addon.core.files import start_empty_file
 from blender_addon.play.stills import is_still
 from engine_runtime.play.scripts.script import Script
 from exporters.export import export_level

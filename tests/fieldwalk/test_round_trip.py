@@ -5,8 +5,8 @@ import json
 import bpy
 import pytest
 
-from blender_addon.core.files import start_empty_file
-from blender_addon.importing.saving import save_file
+from blender_addon.blend_files import start_empty_file
+from blender_addon.exchange.importing.saving import save_file
 from exporters.options import GltfOptions
 from fieldwalk.tasks.exchange import export_source, import_source
 from tests.support.ground import as_points

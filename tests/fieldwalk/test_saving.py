@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from blender_addon.demo.walk import walk_script
-from blender_addon.importing.saving import save_file
+from blender_addon.exchange.importing.saving import save_file
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from fieldwalk.tasks.demo import run_demo

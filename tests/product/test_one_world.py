@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 
 from bake.gltf import read_bytes
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from blender_addon.core.space import Space
-from blender_addon.play.picture import Picture
-from blender_addon.play.quality import Quality
+from blender_addon.ground.current import refresh
+from blender_addon.ground.preview import preview_collection
+from blender_addon.play.scene.game_scene import Picture
+from blender_addon.play.scene.quality import Quality
 from blender_addon.play.starting import start_session
-from blender_addon.terrain.current import refresh
-from blender_addon.terrain.preview import preview_collection
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
 from engine_runtime.level.lighting import AFTERNOON

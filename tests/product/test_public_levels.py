@@ -3,8 +3,8 @@
 import pytest
 
 import fieldwalk
+from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.files import open_blend
 from engine_runtime.play.game import Game
 from engine_runtime.storage import load_level
 from tests.support.outside import public_levels, validator_errors

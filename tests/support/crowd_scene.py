@@ -7,8 +7,8 @@ import numpy as np
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.play.picture import Picture
-from blender_addon.play.quality import Quality
+from blender_addon.play.scene.game_scene import Picture
+from blender_addon.play.scene.quality import Quality
 from engine_runtime.play.game import Game
 
 

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from bake.gltf import read_bytes
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from blender_addon.core.scene import select_only
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.urls import urls_in

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Euler, Matrix
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.props.instancer import write_instances
+from blender_addon.core.display.instancer import write_instances
 from engine_runtime.world import World
 
 _SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])

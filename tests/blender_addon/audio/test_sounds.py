@@ -11,10 +11,10 @@ import pytest
 import blender_addon
 from blender_addon.audio import audition
 from blender_addon.audio.decoding import decode_sound
+from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import open_blend, start_empty_file
-from blender_addon.play.view import Stage
-from blender_addon.play.views import start_audio_view
+from blender_addon.game_view.view import Stage
+from blender_addon.play.scene.registry import start_audio_view
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.audio.clips import decode_clip
 from engine_runtime.audio.formats import read_header

@@ -6,8 +6,8 @@ import pytest
 from mathutils import Vector
 
 from blender_addon.audio.changes import note_edit
-from blender_addon.audio.mix_map import mix_colours
-from blender_addon.audio.outlines import boundary_lines, drawn_zones, fade_lines
+from blender_addon.audio.overlay.mix_map import mix_colours
+from blender_addon.audio.overlay.outlines import boundary_lines, drawn_zones, fade_lines
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.curves import new_curve
 from blender_addon.core.scene import new_object

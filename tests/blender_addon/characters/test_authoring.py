@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from bake.gltf import bounds, read_bytes
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from engine_runtime.play.events import PlaySound
 from engine_runtime.play.game import Game
 from engine_runtime.storage import load_level

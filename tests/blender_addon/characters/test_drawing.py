@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from engine_runtime.level import FolderAssets, Level, LoadedLevel
 from engine_runtime.level.gameplay.characters import Characters
 from engine_runtime.level.models import Model

@@ -7,17 +7,17 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
+from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.core.files import start_empty_file
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.play import picture
-from blender_addon.play.options import Options
-from blender_addon.play.pages import hud_pages
-from blender_addon.play.quality import Quality
+from blender_addon.ground.current import refresh
+from blender_addon.play.hud.pages import hud_pages
+from blender_addon.play.preferences import Options
+from blender_addon.play.scene import game_scene
+from blender_addon.play.scene.quality import Quality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
-from blender_addon.terrain.current import refresh
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
 from engine_runtime.level.environment import Road
 from engine_runtime.level.player import Player
@@ -229,7 +229,7 @@ def test_play_draws_the_previews_meshes_in_metres_and_names_a_road_by_its_curve(
 
 
 def test_a_failure_while_starting_leaves_nothing(level_scene, monkeypatch):
-    monkeypatch.setattr(picture, "VIEWS", [lambda _stage: 1 / 0])
+    monkeypatch.setattr(game_scene, "VIEWS", [lambda _stage: 1 / 0])
     evaluated_depsgraph(level_scene)
     before = file_state()
     with pytest.raises(ZeroDivisionError):

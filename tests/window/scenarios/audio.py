@@ -141,7 +141,7 @@ def listen_while_editing(window, capture, at):
 
 
 def play(window, capture, at):
-    playing = window.addon("play.playing").Playing
+    playing = window.addon("play.viewport_session").Playing
     window.addon("core.preferences").preferences().play.quality = "low"
     window.move_to(*window.centre)
     yield from window.tap("P")
@@ -157,7 +157,7 @@ def play(window, capture, at):
         write_save(window.job / f"{name}.json", game)
         yield from capture.mark(name)
 
-    session.page = list(window.addon("play.pages").hud_pages(session)).index("Audio") - 1
+    session.page = list(window.addon("play.hud.pages").hud_pages(session)).index("Audio") - 1
     game.state.teleport((0, at(0, -3).z, 3), math.pi - 0.5)
     yield from window.screenshot("audio-hud")
     window.space.shading.type = "SOLID"
@@ -177,7 +177,7 @@ def play(window, capture, at):
 
 
 def play_fifty_times(window):
-    playing, handles = window.addon("play.playing"), []
+    playing, handles = window.addon("play.viewport_session"), []
     for _ in range(50):
         with window.viewport():
             ops.play()

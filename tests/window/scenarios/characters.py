@@ -37,7 +37,7 @@ def show_panels(window):
         yield from window.show_sidebar(f"FIELDWALK_PT_{panel}", "FIELDWALK_PT_characters")
         yield from window.screenshot(f"characters-{name.split()[0].lower()}")
     # Only a click unfolds a need, so draw them with no fold, and with the panel of a full graph.
-    layouts = window.addon("characters.mind_layout")
+    layouts = window.addon("gameplay.characters.mind_widgets")
     draw_boxes = layouts.draw_boxes
     layouts.draw_boxes = lambda *arguments, fold="": draw_boxes(*arguments)
     select_only(bpy.context, bpy.data.objects["Guards"])
@@ -46,7 +46,7 @@ def show_panels(window):
 
 
 def scenario(window):
-    playing = window.addon("play.playing").Playing
+    playing = window.addon("play.viewport_session").Playing
     window.addon("core.preferences").preferences().play.quality = "low"
     author(window)
     yield from show_panels(window)

@@ -12,7 +12,7 @@ def points(*places):
 
 
 def scenario(window):
-    current, previews = window.addon("terrain.current"), window.addon("terrain.preview")
+    current, previews = window.addon("ground.current"), window.addon("ground.preview")
 
     def ground():
         return current.current_ground(bpy.context.scene)

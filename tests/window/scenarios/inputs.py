@@ -5,7 +5,7 @@ import bpy
 
 def scenario(window):
     bpy.ops.fieldwalk.new_level()
-    scene, ground = bpy.context.scene, window.addon("terrain.current").current_ground
+    scene, ground = bpy.context.scene, window.addon("ground.current").current_ground
     bpy.ops.fieldwalk.open_heightmap(filepath=str(window.job / "dem.tif"))
     assert abs(ground(scene).height(0, 0) - 60) < 0.01
     window.open_panels()

@@ -34,7 +34,7 @@ def author(window):
 
 
 def show_panels(window):
-    results = window.addon("traffic.trials").results
+    results = window.addon("gameplay.traffic.test_drive").results
     window.open_panels()
     window.look((0, -45, 62), (6, 26, 0))
     select(window, "Shortcut")
@@ -75,7 +75,7 @@ def still(window, name):
 
 
 def scenario(window):
-    playing = window.addon("play.playing").Playing
+    playing = window.addon("play.viewport_session").Playing
     window.addon("core.preferences").preferences().play.quality = "low"
     author(window)
     yield from show_panels(window)

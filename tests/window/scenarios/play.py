@@ -54,7 +54,7 @@ def hold(window, keys, condition):
 
 def scenario(window):
     checks = runpy.run_path(str(window.job / "file_state.py"))
-    playing = window.addon("play.playing").Playing
+    playing = window.addon("play.viewport_session").Playing
     preferences = window.addon("core.preferences").preferences().play
     preferences.quality, preferences.key_tint = "low", "Y"
     build_level(window)
@@ -127,7 +127,7 @@ def scenario(window):
         with window.viewport():
             bpy.ops.fieldwalk.play(start="VIEW")
         sessions.append(weakref.ref(playing.current.session))
-        window.addon("play.playing").stop()
+        window.addon("play.viewport_session").stop()
     yield from window.tap("ESC")
     gc.collect()
     assert not any(session() for session in sessions) and not window.window.modal_operators

@@ -64,7 +64,7 @@ def scatter_follows_its_curve(window):
     yield from window.screenshot("props-scatter")
 
     # Nothing may keep waking itself up.
-    timer = window.addon("scatter.preview")._refresh_windows
+    timer = window.addon("objects.scatter.preview")._refresh_windows
     for _ in range(3):
         yield from window.frames(1)
         assert not bpy.app.timers.is_registered(timer)
@@ -113,7 +113,7 @@ def a_box_is_dragged(window, tree):
 
 
 def levels_bake_in_the_background(window, tree):
-    jobs, status = window.addon("core.jobs").JobOperator, window.addon("lod.status")
+    jobs, status = window.addon("core.jobs").JobOperator, window.addon("models.lod.status")
     name = tree.name
     with window.viewport():
         ops.generate_lods("EXEC_DEFAULT", True, scope="SCENE", quality="FAST")

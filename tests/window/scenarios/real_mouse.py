@@ -7,7 +7,7 @@ PIXELS = 1500
 
 def turned_by_the_mouse(window):
     """In pixels."""
-    playing = window.addon("play.playing").Playing
+    playing = window.addon("play.viewport_session").Playing
     yield from window.until(lambda: playing.current)
     session = playing.current.session
     yield from window.until(lambda: session.game.state.tick, 300)
@@ -19,7 +19,7 @@ def turned_by_the_mouse(window):
         yield from window.frames(1)
         total += math.remainder(before - session.live.camera.heading, math.tau)
     session.save()
-    window.addon("play.playing").stop()
+    window.addon("play.viewport_session").stop()
     yield from window.frames()
     return total / session.options.sensitivity
 

@@ -1,0 +1,1 @@
+"""Operators for sounds and zones."""

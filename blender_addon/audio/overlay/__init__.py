@@ -1,0 +1,1 @@
+"""Sound, drawn in the viewport."""

@@ -1,0 +1,1 @@
+"""What the scene stores about sound."""

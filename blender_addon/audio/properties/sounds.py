@@ -1,0 +1,292 @@
+"""What sounds, speakers, volumes and the scene store about audio."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    StringProperty,
+)
+
+from blender_addon.audio.changes import setting_changed
+from blender_addon.audio.library import sound_property
+from blender_addon.core.space import Space
+from engine_runtime.level.audio import FULL_RANGE_HZ, Duck, Falloff, Occlusion, VoiceBudget
+
+UNLIMITED_DISTANCE = 1e30  # Blender's speakers start with the largest float as their maximum.
+_MOST_FLAGS = 31
+
+SURFACES = (
+    ("ANY", "Anything Else", "Wherever no other row applies"),
+    ("ROAD", "Road", "On a road"),
+    ("PROP", "Prop", "On top of a prop"),
+    ("WATER", "Water", "In water"),
+    *(
+        (name.upper(), name, f"Where the ground's material is {name}")
+        for name in ("Grass", "Sand", "Snow", "Rock", "Ash", "Highland", "Slate")
+    ),
+)
+EVENTS = (
+    ("ENTER", "Enter", "When the player enters the volume"),
+    ("LEAVE", "Leave", "When the player leaves the volume"),
+)
+ORIGINS = (
+    ("LISTENER", "Listener", "From where the player is then"),
+    ("VOLUME", "Volume", "From the middle of the volume"),
+)
+
+
+def setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
+    """A property that is not animated, and whose changes are heard at once."""
+    options.setdefault("options", set())
+    return kind(name=name, description=description, update=setting_changed, **options)
+
+
+def distance(name: str, description: str, metres: float) -> Any:
+    """A length whose default is in metres whatever the Unit Scale."""
+
+    def shown(_owner: Any, value: float, is_set: bool) -> float:
+        return value if is_set else Space.of(bpy.context.scene).units(metres)
+
+    options = {"default": metres, "min": 0, "subtype": "DISTANCE", "get_transform": shown}
+    return setting(FloatProperty, name, description, **options)
+
+
+def gain(name: str, description: str) -> Any:
+    options = {"default": 1, "min": 0, "soft_max": 1, "subtype": "FACTOR", "max": 16}
+    return setting(FloatProperty, name, description, **options)
+
+
+def _bus_names(_owner: Any, context: bpy.types.Context, _text: str) -> list[str]:
+    return [bus.name for bus in context.scene.fieldwalk_audio.buses]
+
+
+_flag_items: list[tuple[str, str, str, int]] = []  # Blender borrows their text, so keep it alive.
+
+
+def _bus_flags(_owner: Any, _context: Any) -> list[tuple[str, str, str, int]]:
+    buses = bpy.context.scene.fieldwalk_audio.buses[:_MOST_FLAGS]
+    items = [(bus.name, bus.name, "Duck this bus", 1 << n) for n, bus in enumerate(buses)]
+    if items != _flag_items:
+        _flag_items[:] = items
+    return _flag_items
+
+
+def _get_ducks(settings: Any) -> int:
+    flags = _bus_flags(settings, None)
+    return sum(flag for name, _, _, flag in flags if name in settings.ducked_buses)
+
+
+def _set_ducks(settings: Any, chosen: int) -> None:
+    settings.ducked_buses.clear()
+    for name, _, _, flag in _bus_flags(settings, None):
+        if chosen & flag:
+            settings.ducked_buses.add().name = name
+
+
+class BusName(bpy.types.PropertyGroup):
+    pass
+
+
+class SoundSettings(bpy.types.PropertyGroup):
+    id: setting(StringProperty, "Id", "What games and play scripts call this sound")
+    bus: setting(
+        StringProperty,
+        "Bus",
+        "The bus it is mixed through. Empty means ambience for zones and speakers, and else sfx",
+        search=_bus_names,
+    )
+    gain: gain("Gain", "How loud the sound is, wherever it plays")
+    loop: setting(BoolProperty, "Loop", "Tell the game that it loops. Zones and speakers always do")
+    positional: setting(
+        BoolProperty, "Positional", "Fade with distance, and come from a direction", default=True
+    )
+    falloff: setting(
+        EnumProperty,
+        "Falloff",
+        "How the sound fades between the two distances",
+        items=(
+            ("LINEAR", "Linear", "Fade evenly"),
+            ("INVERSE", "Inverse", "Fade quickly at first, as real sound does"),
+            ("NONE", "None", "As loud at any distance"),
+        ),
+    )
+    min_distance: distance("Full Within", "Nearer, the sound is at full gain", Falloff.min_distance)
+    max_distance: distance("Silent Beyond", "Further, the sound is silent", Falloff.max_distance)
+    priority: setting(
+        FloatProperty, "Priority", "When voices run out, the lowest is stolen", step=100
+    )
+    limit_voices: setting(BoolProperty, "Limit Voices", "Limit how often it plays at once")
+    max_voices: setting(
+        IntProperty, "Most Voices", "How often it may play at once", default=4, min=0
+    )
+    ducked_buses: CollectionProperty(type=BusName)
+    ducks: setting(
+        EnumProperty,
+        "Ducks",
+        "The buses that are turned down while this plays as a one-shot",
+        items=_bus_flags,
+        get=_get_ducks,
+        set=_set_ducks,
+        options={"ENUM_FLAG"},
+    )
+    duck_amount: setting(
+        FloatProperty,
+        "Amount",
+        "How much of the buses' level is taken away",
+        default=Duck.amount,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    duck_seconds: setting(
+        FloatProperty,
+        "Hold",
+        "How long the buses stay down. Zero means for the length of the sound",
+        min=0,
+        subtype="TIME_ABSOLUTE",
+    )
+    extra: StringProperty(options={"HIDDEN"})  # Imported keys that we do not know, as JSON.
+
+
+def _rename_bus(bus: Any, wanted: str, old: str, is_set: bool) -> str:
+    """Keep names distinct, and keep sounds on their bus."""
+    taken = {other.name for other in bus.id_data.fieldwalk_audio.buses if other != bus}
+    name = stem = wanted or old or "bus"
+    count = 1
+    while name in taken:
+        count += 1
+        name = f"{stem}-{count}"
+    for sound in bpy.data.sounds if is_set and old else ():
+        settings = sound.fieldwalk_sound
+        if sound.is_editable and settings.bus == old:
+            settings.bus = name
+        if sound.is_editable and old in settings.ducked_buses:
+            settings.ducked_buses[old].name = name
+    return name
+
+
+class BusSettings(bpy.types.PropertyGroup):
+    name: setting(StringProperty, "Name", "What sounds call the bus", set_transform=_rename_bus)
+    gain: gain("Gain", "Where the player's slider for this bus starts")
+    muted: setting(BoolProperty, "Mute", "Silence the bus")
+
+
+class FootstepSettings(bpy.types.PropertyGroup):
+    surface: setting(EnumProperty, "On", "What the player walks on", items=SURFACES)
+    sound: sound_property(description="The sound of a step. Rows for one surface take turns")
+
+
+class TriggerSettings(bpy.types.PropertyGroup):
+    sound: sound_property()
+    on: setting(EnumProperty, "When", "When the sound plays", items=EVENTS)
+    at: setting(
+        EnumProperty,
+        "From",
+        "Where the sound comes from",
+        items=ORIGINS,
+    )
+    once: setting(BoolProperty, "Only Once", "Play the first time only")
+
+
+def _set_own_range(settings: Any, wanted: bool) -> None:
+    speaker = settings.id_data
+    if not wanted:
+        speaker.distance_max = speaker.bl_rna.properties["distance_max"].default
+    elif speaker.sound:
+        speaker.distance_reference = speaker.sound.fieldwalk_sound.min_distance
+        speaker.distance_max = speaker.sound.fieldwalk_sound.max_distance
+
+
+class SpeakerSettings(bpy.types.PropertyGroup):
+    own_range: setting(
+        BoolProperty,
+        "Own Range",
+        "Use this speaker's distances instead of its sound's",
+        get=lambda settings: settings.id_data.distance_max < UNLIMITED_DISTANCE,
+        set=_set_own_range,
+    )
+    lowpass: setting(
+        FloatProperty,
+        "Low-Pass",
+        "Muffle the sound above this frequency, in hertz",
+        default=FULL_RANGE_HZ,
+        min=10,
+        max=FULL_RANGE_HZ,
+        step=10000,
+        precision=0,
+    )
+
+
+class AudioSettings(bpy.types.PropertyGroup):
+    active_sound: IntProperty(name="Active Sound", options=set())
+    buses: CollectionProperty(type=BusSettings)
+    footsteps: CollectionProperty(type=FootstepSettings)
+    show_zones: setting(
+        BoolProperty, "Outlines", "Draw zones, their fades and speakers' ranges", default=True
+    )
+    show_map: setting(BoolProperty, "Mix Map", "Colour the ground by what is heard at ear height")
+
+    use_occlusion: setting(
+        BoolProperty, "Occlusion", "Muffle speakers that are behind a prop", default=True
+    )
+    occlusion_tests: setting(
+        IntProperty,
+        "Tests a Tick",
+        "The most speakers that are tested in one tick",
+        default=int(Occlusion.max_tests_per_tick),
+        min=0,
+    )
+    occlusion_interval: setting(
+        FloatProperty,
+        "Interval",
+        "The least time between two tests of one speaker",
+        default=Occlusion.interval_ms / 1000,
+        min=0,
+        subtype="TIME_ABSOLUTE",
+    )
+    occlusion_gain: setting(
+        FloatProperty,
+        "Blocked Gain",
+        "How much of a blocked speaker's level is left",
+        default=Occlusion.attenuation,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    occlusion_lowpass: setting(
+        FloatProperty,
+        "Low-Pass",
+        "A blocked speaker is muffled above this frequency, in hertz",
+        default=Occlusion.lowpass_hz,
+        min=10,
+        soft_max=FULL_RANGE_HZ,
+        step=10000,
+        precision=0,
+    )
+    occlusion_distance: distance(
+        "Within", "Speakers further away are never blocked", Occlusion.max_distance
+    )
+
+    max_voices: setting(
+        IntProperty,
+        "Most Voices",
+        "How many speakers and one-shots may play at once. Zones take no voice",
+        default=int(VoiceBudget.max_total),
+        min=0,
+    )
+    overflow: setting(
+        EnumProperty,
+        "When Full",
+        "What happens to a sound that finds no free voice",
+        items=(
+            ("STEAL", "Steal", "Stop the oldest of the lowest priority, unless that is higher"),
+            ("REJECT", "Reject", "Do not play the new sound"),
+        ),
+    )
+    extra: StringProperty(options={"HIDDEN"})

@@ -1,0 +1,97 @@
+"""What a zone stores. A sphere's or a box's size is its empty's, so that scaling it works."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from mathutils import Vector
+
+from blender_addon.audio.changes import setting_changed
+from blender_addon.audio.library import sound_property
+from blender_addon.core.scene import world_matrix
+
+from .sounds import distance, gain, setting
+
+SHAPES = (
+    ("SPHERE", "Sphere", "Round a point", "SPHERE", 0),
+    ("BOX", "Box", "Inside a box, which may be turned", "CUBE", 1),
+    ("CURVE", "Curve", "Along a curve, such as a river or a road", "CURVE_PATH", 2),
+)
+DEFAULT_WIDTH, DEFAULT_FADE = 12.0, 4.0
+_DISPLAYS = {"SPHERE": "SPHERE", "BOX": "CUBE", "CURVE": "PLAIN_AXES"}
+_SMALLEST = 1e-4
+
+
+def shape_of(obj: bpy.types.Object) -> str:
+    return "CURVE" if obj.type == "CURVE" else obj.fieldwalk_zone.shape
+
+
+def half_size(obj: bpy.types.Object) -> Vector:
+    """In the world, along the object's own axes."""
+    matrix = world_matrix(obj)
+    return Vector([abs(scale) * obj.empty_display_size for scale in matrix.to_scale()])
+
+
+def set_half_size(obj: bpy.types.Object, wanted: Vector) -> None:
+    for axis, now in enumerate(half_size(obj)):
+        per_scale = now / abs(obj.scale[axis]) if now else obj.empty_display_size
+        obj.scale[axis] = max(wanted[axis], _SMALLEST) / per_scale
+
+
+def _shape_changed(settings: Any, _context: bpy.types.Context) -> None:
+    obj = settings.id_data
+    obj.empty_display_type = _DISPLAYS[settings.shape]
+    if settings.shape == "SPHERE":
+        settings.radius = settings.radius  # Evens the scale.
+    elif settings.shape == "CURVE":
+        obj.scale = (1, 1, 1)
+    setting_changed()
+
+
+class ZoneSettings(bpy.types.PropertyGroup):
+    sound: sound_property(description="The bed that loops inside the zone")
+    shape: EnumProperty(name="Shape", items=SHAPES, update=_shape_changed, options=set())
+    radius: setting(
+        FloatProperty,
+        "Radius",
+        "Where the sound is at half its level",
+        min=0,
+        subtype="DISTANCE",
+        get=lambda settings: max(half_size(settings.id_data)),
+        set=lambda settings, value: set_half_size(settings.id_data, Vector.Fill(3, value)),
+    )
+    size: setting(
+        FloatVectorProperty,
+        "Size",
+        "The box's whole length along each of its axes",
+        min=0,
+        subtype="XYZ_LENGTH",
+        get=lambda settings: half_size(settings.id_data) * 2,
+        set=lambda settings, value: set_half_size(settings.id_data, Vector(value) / 2),
+    )
+    curve: setting(
+        PointerProperty,
+        "Along",
+        "The curve, road or river that the zone follows",
+        type=bpy.types.Object,
+        poll=lambda _settings, obj: obj.type == "CURVE",
+    )
+    width: distance("Width", "From one side of the zone to the other", DEFAULT_WIDTH)
+    on_ground: setting(
+        BoolProperty,
+        "At Ear Height",
+        "Follow the ground or the water, whatever the curve's own height",
+        default=True,
+    )
+    fade: distance("Fade", "How far the fade reaches to each side of the boundary", DEFAULT_FADE)
+    gain: gain("Gain", "How loud the bed is. At zero the zone still quietens its neighbours")
+    order: IntProperty(options={"HIDDEN"})  # An imported zone's place, since the first wins a tie.
+    extra: StringProperty(options={"HIDDEN"})

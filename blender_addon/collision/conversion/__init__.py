@@ -1,0 +1,1 @@
+"""A scene's solids to the Level, and back."""

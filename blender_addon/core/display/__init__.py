@@ -1,0 +1,1 @@
+"""Data-blocks that the add-on makes for display."""

@@ -1,0 +1,1 @@
+"""Property groups, and their way to and from records."""

@@ -1,0 +1,1 @@
+"""What panels, operators and overlays are built from."""

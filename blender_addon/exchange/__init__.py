@@ -1,0 +1,1 @@
+"""A level on its way out of Blender, or into it: the check, export and import."""

@@ -1,0 +1,18 @@
+"""Writing the level folder from Blender."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+
+from . import interface, on_save, properties
+
+FEATURE = Feature(
+    classes=classes_in(properties, interface),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=properties.ExportSettings)),
+    ),
+    handlers=(("save_post", on_save.after_saving),),
+    menus=(("TOPBAR_MT_file_export", interface.draw_menu_entry),),
+    stop=on_save.stop,
+)

@@ -1,0 +1,61 @@
+"""The problems that the panel shows. They live on the window manager, so no file holds them."""
+
+from collections.abc import Sequence
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
+
+from blender_addon.core.ui.base import redraw_viewports
+from engine_runtime.errors import Problem
+from exporters.checks import tally
+
+MAX_SHOWN = 500
+
+
+class Finding(bpy.types.PropertyGroup):
+    severity: StringProperty()
+    place: StringProperty()
+    cause: StringProperty()
+    cure: StringProperty()
+    subject: StringProperty()
+
+
+class Findings(bpy.types.PropertyGroup):
+    rows: CollectionProperty(type=Finding)
+    active: IntProperty(name="Problem")
+    summary: StringProperty()
+    scene_uid: IntProperty()
+    is_outdated: BoolProperty()
+
+
+def findings_of(scene: bpy.types.Scene) -> Findings | None:
+    findings = bpy.context.window_manager.fieldwalk_problems
+    return findings if findings.summary and findings.scene_uid == scene.session_uid else None
+
+
+def show_problems(scene_uid: int, problems: Sequence[Problem], origin: str) -> None:
+    forget()
+    findings = bpy.context.window_manager.fieldwalk_problems
+    for problem in sorted(problems, key=lambda problem: problem.severity)[:MAX_SHOWN]:
+        row = findings.rows.add()
+        for name, text in (vars(problem) | {"name": f"{problem.place}: {problem.cause}"}).items():
+            setattr(row, name, text.encode(errors="replace").decode())
+    findings.summary, findings.scene_uid = f"{tally(problems)} {origin}", scene_uid
+    redraw_viewports()
+
+
+def forget() -> None:
+    for manager in bpy.data.window_managers:
+        findings = manager.fieldwalk_problems
+        findings.rows.clear()
+        findings.active, findings.summary, findings.is_outdated = 0, "", False
+
+
+def note_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    findings = findings_of(scene)
+    if findings and not findings.is_outdated:
+        findings.is_outdated = any(
+            update.is_updated_transform or update.is_updated_geometry
+            for update in depsgraph.updates
+            if isinstance(update.id, bpy.types.Object)
+        )

@@ -1,0 +1,1 @@
+"""Characters and places to the Level, and back."""

@@ -1,0 +1,1 @@
+"""Operators for characters and places."""

@@ -1,0 +1,75 @@
+"""Characters in play: near ones pose a mesh of their own, and far ones are instances."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.models.meshes.library import ModelLibrary
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.lod.triangle_counts import Drawn, Node
+from engine_runtime.play.characters.member import Member
+from engine_runtime.play.characters.system import Crowd
+from engine_runtime.play.system import HudLine
+
+from .crowd import Troupe
+from .model_file import playing_url
+from .posing.posed_model import Puppet
+
+_PAGE = "Characters"
+
+
+class CharactersView(View):
+    def __init__(self, stage: Stage, crowd: Crowd) -> None:
+        super().__init__(stage)
+        self.troupes: dict[str, Troupe] = {}
+        level, assets = stage.loaded.level, stage.loaded.assets
+        library = ModelLibrary(assets)
+        for key, graph in crowd.graphs.items():
+            model = level.models[key]
+            members = [member for member in crowd.members if member.spec.model == key]
+            url = next(filter(assets.exists, [playing_url(model.url)]), model.url)
+            try:
+                puppet = Puppet(library, url, model, graph)
+            except InputError as error:
+                self._report(members[0], error.cause, error.cure)
+                continue
+            self.troupes[key] = Troupe(stage, crowd, key, members, puppet)
+            for name in sorted(graph.clips.keys() - puppet.skeleton.tracks.keys()) if graph else ():
+                if graph and graph.clips[name].duration:
+                    self._report(members[0], f'Its GLB has no clip "{name}"', "Export it again")
+
+    def update(self, frame: Frame) -> None:
+        for troupe in self.troupes.values():
+            troupe.update(frame)
+
+    def hud(self) -> Iterator[HudLine]:
+        tiers = Counter(tier for troupe in self.troupes.values() for tier in troupe.tiers)
+        rigs = f"{tiers['full']} full, {tiers['half']} half, {tiers['quarter']} quarter rate"
+        yield HudLine(_PAGE, "Rigs", rigs)
+        yield HudLine(_PAGE, "In crowds", str(tiers["crowd"]))
+
+    def drawn(self) -> Iterable[Node]:
+        return [
+            Node(
+                key, Drawn(key, 3 * troupe.puppet.triangles, len(troupe.members), casts_shadow=True)
+            )
+            for key, troupe in self.troupes.items()
+        ]
+
+    def pick(self, hit: Hit) -> str | None:
+        for troupe in self.troupes.values():
+            if troupe.owns(hit.object):
+                return min(
+                    troupe.members, key=lambda it: math.dist(it.body.position, hit.origin)
+                ).id
+        return None
+
+    def _report(self, member: Member, cause: str, cure: str) -> None:
+        state, key = self.stage.game.state, member.spec.id
+        state.report(Problem("warning", state.level.name_of(key), cause, cure, key))
+
+
+def start_characters_view(stage: Stage) -> CharactersView | None:
+    crowd = stage.game.system(Crowd)
+    return CharactersView(stage, crowd) if crowd else None

@@ -1,0 +1,40 @@
+"""The game loop: pickups, banks, hazards, changes, abilities and targets."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+
+from . import conversion, operators
+from .panels import objects, scene
+from .properties import combat, shots
+from .properties import objects as object_settings
+from .properties import scene as scene_settings
+
+_OF_OBJECTS = {
+    "fieldwalk_pickup": object_settings.PickupSettings,
+    "fieldwalk_target": object_settings.TargetSettings,
+    "fieldwalk_loop_volume": object_settings.LoopVolumeSettings,
+}
+
+FEATURE = Feature(
+    classes=classes_in(
+        shots,
+        combat,
+        object_settings,
+        scene_settings,
+        operators,
+        objects,
+        scene,
+    ),
+    properties=(
+        *(
+            (bpy.types.Object, name, PointerProperty(type=kind))
+            for name, kind in _OF_OBJECTS.items()
+        ),
+        (bpy.types.Scene, "fieldwalk_loop", PointerProperty(type=scene_settings.LoopSettings)),
+    ),
+    add_menu=operators.draw_add_menu,
+    read=conversion.read,
+    restore=conversion.restore,
+)

@@ -1,0 +1,22 @@
+"""Cars that drive roads and routes, and Test Drive."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+
+from . import conversion, operators, panels, test_drive
+from .properties import cars, tuning
+
+FEATURE = Feature(
+    classes=classes_in(tuning, cars, operators, test_drive, panels),
+    properties=(
+        (bpy.types.Object, "fieldwalk_car", PointerProperty(type=cars.CarSettings)),
+        (bpy.types.Scene, "fieldwalk_traffic", PointerProperty(type=cars.TrafficSettings)),
+    ),
+    overlays=(test_drive.draw_overlay,),
+    add_menu=operators.draw_add_menu,
+    read=conversion.read,
+    restore=conversion.restore,
+    stop=test_drive.results.clear,
+)

@@ -1,0 +1,1 @@
+"""What cars store."""

@@ -1,0 +1,58 @@
+"""Cars in play."""
+
+import math
+from collections.abc import Iterable
+
+from blender_addon.game_view.moving_instances import Showing, Troupe, turned
+from blender_addon.game_view.view import Frame, Hit, Stage, View
+from engine_runtime.lod.triangle_counts import Node
+from engine_runtime.play.runner import TICK_SECONDS
+from engine_runtime.play.traffic.body import Body
+from engine_runtime.play.traffic.system import Cars
+
+from .stand_in import car_mesh, shade
+
+
+class CarsView(View):
+    def __init__(self, stage: Stage, cars: Cars) -> None:
+        super().__init__(stage)
+        self._bodies = list(cars.fleet.bodies.values())
+        self._troupe = Troupe(stage, "Car", len(self._bodies))
+        self._looks = list(map(self._look, self._bodies))
+
+    def update(self, frame: Frame) -> None:
+        if frame.ready:
+            self._looks = list(map(self._look, self._bodies))
+        eye, behind = frame.camera.position, 1 - frame.alpha
+        self._troupe.show(
+            [
+                _showing(body, look, behind)
+                for body, look in zip(self._bodies, self._looks, strict=True)
+                if math.dist(eye, body.position) < frame.draw_distance
+            ]
+        )
+
+    def drawn(self) -> Iterable[Node]:
+        return self._troupe.drawn()
+
+    def pick(self, hit: Hit) -> str | None:
+        return self._troupe.pick(hit)
+
+    def _look(self, body: Body) -> int:
+        if (look := self._troupe.model(body.car.model)) is not None:
+            return look
+        number = body.id.removeprefix(body.car.id).removeprefix("/")
+        return self._troupe.stand_in(car_mesh, shade(body.car.color, int(number or 1) - 1))
+
+
+def _showing(body: Body, look: int, behind: float) -> Showing:
+    """As it was that part of a tick ago, which is when the camera is."""
+    car, (pitch, roll), back = body.vehicle, body.tilt(), behind * TICK_SECONDS
+    y = body.ride.y - math.tan(pitch) * car.forward_speed * back
+    basis = turned(car.heading - body.last_turn * behind, pitch, roll) * body.car.scale
+    return Showing(look, (car.x - car.vx * back, y, car.z - car.vz * back), basis, body.id)
+
+
+def start_cars_view(stage: Stage) -> CarsView | None:
+    cars = stage.game.system(Cars)
+    return CarsView(stage, cars) if cars else None

@@ -1,0 +1,1 @@
+"""The terrain and all that shapes it: read together, previewed together."""

@@ -1,0 +1,211 @@
+"""The meshes that show the ground. They cannot be selected, and are never saved."""
+
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import bpy
+
+from blender_addon.core.display.ownership import hand_over, move_out, remove_objects, remove_unused
+from blender_addon.core.display.surfaces import write_surface
+from blender_addon.core.display.undoing import note_unrecorded_link
+from blender_addon.core.scene import GENERATED
+from blender_addon.core.space import Space
+from engine_runtime.authoring.bridges import Bridge
+from engine_runtime.authoring.compiler import Landscape
+from engine_runtime.geometry.surface import Surface
+from engine_runtime.level import LazyAssets, Level
+from engine_runtime.level.document import DocumentPath, SceneDocument
+from engine_runtime.surfaces.parts import Kind, Part, PartKey
+from engine_runtime.surfaces.surfaces import Surfaces
+from engine_runtime.world import World
+
+from .paths import Paths
+from .tracker import PREVIEW_KEY
+
+_STAMP, _LAYOUT = "fieldwalk_stamp", "fieldwalk_layout"
+_ORIGINAL = "fieldwalk_original"  # A session_uid, which in a duplicate is not its own.
+
+
+class Previewed(NamedTuple):
+    """A level's surfaces, and the meshes that already show some of them."""
+
+    surfaces: Surfaces
+    meshes: dict[PartKey, bpy.types.Mesh]
+    metres_per_unit: float = 1.0  # Of those meshes.
+
+
+class Preview:
+    """Each mesh carries the stamp of what it shows, so undo and deletion are noticed and mended."""
+
+    def __init__(self) -> None:
+        self.world = World(Level(), LazyAssets())
+        self.paths = Paths()
+        self._landscape: Landscape | None = None
+        self._bridges: dict[Bridge, Part] = {}  # In a Level they are props, and not surfaces.
+        self._space: Space | None = None
+        self._shown: dict[str, Part] = {}
+
+    def forget_objects(self) -> None:
+        self._shown, self._space = {}, None
+        self.paths.forget_objects()
+
+    def is_showing(self, scene: bpy.types.Scene, landscape: Landscape | None) -> bool:
+        collection = preview_collection(scene)
+        is_whole = len(collection.objects if collection else ()) == len(self._shown)
+        is_current = landscape is self._landscape and not self.paths.is_stale(scene)
+        return is_whole and is_current and self._space == Space.of(scene)
+
+    def show(self, scene: bpy.types.Scene, landscape: Landscape) -> bool:
+        """Whether the ground has changed."""
+        if self.is_showing(scene, landscape):
+            return False
+        has_changed, space = landscape is not self._landscape, Space.of(scene)
+        collection = preview_collection(scene) or _new_collection(scene)
+        if collection.children or not all(map(_is_untouched, collection.objects)):
+            spare_the_designers()
+        if len(collection.objects) != len(self._shown) or space != self._space:
+            self._shown = {}
+            _remove_orphans()
+        self._space = None  # In case the work is interrupted.
+        self._update_world(landscape, self.paths.read(scene))
+
+        surfaces = self.world.surfaces
+        parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in surfaces.parts.items()}
+        parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
+        objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
+        remove_objects([obj for name, obj in objects.items() if name not in parts])
+        for name, (part, casts_shadow) in parts.items():
+            if self._shown.get(name) is not part:
+                obj = objects.get(name) or _new_object(collection, name, casts_shadow)
+                _write_part(obj.data, part, space)
+        self._landscape, self._space = landscape, space
+        self._shown = {name: part for name, (part, _) in parts.items()}
+        return has_changed
+
+    def previewed(self, scene: bpy.types.Scene, level: Level) -> Previewed:
+        """For play, since on a large level the meshes take seconds to make."""
+        surfaces, space = self.world.updated(level).surfaces, Space.of(scene)
+        collection = preview_collection(scene)
+        objects = [obj for obj in collection.objects if PREVIEW_KEY in obj] if collection else []
+        by_stamp = {obj.data.get(_STAMP): obj.data for obj in objects}
+        found = {key: by_stamp.get(_stamp_in(space, surfaces.stamp(key))) for key in surfaces}
+        meshes = {key: mesh for key, mesh in found.items() if mesh}
+        return Previewed(surfaces, meshes, space.metres_per_unit)
+
+    def _update_world(self, landscape: Landscape, paths: tuple[DocumentPath, ...]) -> None:
+        level = Level(
+            environment=landscape.environment,
+            rivers=landscape.rivers,
+            document=SceneDocument(paths=paths),
+        )
+        self.world = self.world.updated(level, ground=landscape.ground)
+        self._bridges = {
+            bridge: self._bridges.get(bridge) or Part(partial(_placed, bridge))
+            for bridge in landscape.bridges
+        }
+
+
+def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
+    owner = str(scene.session_uid)
+    return next(
+        (item for item in scene.collection.children if item.get(PREVIEW_KEY) == owner), None
+    )
+
+
+def remove_previews() -> None:
+    spare_the_designers()
+    remove_objects([obj for obj in bpy.data.objects if PREVIEW_KEY in obj])
+    bpy.data.batch_remove([item for item in bpy.data.collections if PREVIEW_KEY in item])
+
+
+def spare_the_designers(*_: Any) -> None:
+    """Part from the preview whatever the designer has made of it or put in it, so that it lasts."""
+    for scene in bpy.data.scenes:
+        for item in scene.collection.children_recursive:
+            if item.get(PREVIEW_KEY) == str(scene.session_uid) and not _is_original(item):
+                item.is_runtime_data = item.hide_select = False
+                del item[PREVIEW_KEY], item[_ORIGINAL]
+        if collection := preview_collection(scene):
+            move_out(collection, scene, set(filter(_is_original, collection.objects)))
+    lasting_copy = cache(_lasting_copy)
+    for obj in bpy.data.objects:
+        if PREVIEW_KEY in obj and any(PREVIEW_KEY not in it for it in obj.users_collection):
+            for home in (it for it in obj.users_collection if PREVIEW_KEY in it):
+                home.objects.unlink(obj)
+            hand_over(obj, PREVIEW_KEY, _ORIGINAL)
+        if obj.type == "MESH" and _STAMP in obj.data and obj.fieldwalk.role != GENERATED:
+            obj.data = lasting_copy(obj.data)
+            note_unrecorded_link()
+
+
+def _is_original(block: bpy.types.ID) -> bool:
+    return block.get(_ORIGINAL) == str(block.session_uid)
+
+
+def _is_untouched(obj: bpy.types.Object) -> bool:
+    return _is_original(obj) and obj.users == obj.data.users == 1
+
+
+def _lasting_copy(mesh: bpy.types.Mesh) -> bpy.types.Mesh:
+    copy = mesh.copy()
+    copy.name, copy.is_runtime_data = mesh.name.lstrip("."), False
+    del copy[_STAMP], copy[_LAYOUT]
+    for slot, material in enumerate(copy.materials):
+        if material and material.is_runtime_data:
+            own = copy.materials[slot] = material.copy()
+            own.name, own.is_runtime_data = material.name.lstrip("."), False
+    return copy
+
+
+def show_ground_colours(shading: bpy.types.View3DShading) -> None:
+    """In Solid shading, which otherwise shows grey tiles, each with an outline."""
+    if shading.type == "SOLID":
+        shading.color_type, shading.show_object_outline = "VERTEX", False
+        shading.show_specular_highlight = False
+
+
+def _placed(bridge: Bridge) -> Surface:
+    return replace(bridge.surface, positions=bridge.surface.positions + bridge.origin)
+
+
+def _stamp_in(space: Space, stamp: str) -> str:
+    return f"{stamp} {space.metres_per_unit}"
+
+
+def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
+    stamp = _stamp_in(space, part.stamp)
+    if mesh.get(_STAMP) != stamp:
+        same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
+        write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
+        mesh[_STAMP], mesh[_LAYOUT] = stamp, part.layout
+
+
+def _remove_orphans() -> None:
+    """What is left when the designer deletes a part of the preview."""
+    remove_unused(obj for obj in bpy.data.objects if _is_original(obj))
+    remove_unused(mesh for mesh in bpy.data.meshes if _STAMP in mesh)
+
+
+def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
+    for copied in [item for item in scene.collection.children if PREVIEW_KEY in item]:
+        scene.collection.children.unlink(copied)  # It came with a copy of another scene.
+    collection = bpy.data.collections.new("Ground Preview")
+    collection[PREVIEW_KEY] = str(scene.session_uid)
+    collection[_ORIGINAL] = str(collection.session_uid)
+    collection.is_runtime_data = collection.hide_select = True
+    scene.collection.children.link(collection)
+    note_unrecorded_link()
+    return collection
+
+
+def _new_object(
+    collection: bpy.types.Collection, name: str, casts_shadow: bool
+) -> bpy.types.Object:
+    obj = bpy.data.objects.new(f".{name}", bpy.data.meshes.new(f".{name}"))
+    obj[PREVIEW_KEY], obj[_ORIGINAL], obj.fieldwalk.role = name, str(obj.session_uid), GENERATED
+    obj.is_runtime_data = obj.data.is_runtime_data = obj.hide_select = True
+    obj.visible_shadow = casts_shadow
+    collection.objects.link(obj)
+    note_unrecorded_link()
+    return obj

@@ -1,0 +1,1 @@
+"""What the terrain, roads and regions store."""

@@ -1,0 +1,22 @@
+"""Roads, trails, rivers and ramps. The terrain feature reads and restores them with the ground."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+from blender_addon.ground.properties import roads
+
+from . import panels
+from .operators import adding, drawing
+
+
+def _draw_add_menu(layout: bpy.types.UILayout) -> None:
+    for preset, name, _, icon, _ in roads.PRESET_ITEMS:
+        layout.operator("fieldwalk.add_road", text=name, icon=icon).preset = preset
+
+
+FEATURE = Feature(
+    classes=classes_in(roads, adding, drawing, panels),
+    properties=((bpy.types.Object, "fieldwalk_road", PointerProperty(type=roads.RoadProperties)),),
+    add_menu=_draw_add_menu,
+)

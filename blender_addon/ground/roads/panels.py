@@ -1,0 +1,142 @@
+"""The list of roads, and the active road's settings."""
+
+from functools import lru_cache
+from typing import Any, ClassVar
+
+import bpy
+
+from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.ground.current import tracker_of
+from blender_addon.ground.objects import ROAD
+from blender_addon.ground.properties.fields import draw_optional
+from blender_addon.ground.properties.roads import PRESET_ITEMS
+from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
+from engine_runtime.authoring.checks import Finding, check_courses
+from engine_runtime.authoring.compiler import Landscape
+
+
+class FIELDWALK_PT_roads(SidebarPanel):
+    bl_label = "Roads"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 11
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.label(text="Draw on the ground:")
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for preset, name, _, icon, _ in PRESET_ITEMS:
+            grid.operator("fieldwalk.draw_road", text=name, icon=icon).preset = preset
+        self.layout.operator_menu_enum("fieldwalk.use_as_road", "preset", icon="CURVE_DATA")
+        draw_order(self.layout, context, ROAD)
+
+
+class FIELDWALK_PT_road(SidebarPanel):
+    bl_label = "Road"
+    bl_order = 5
+    roles = (ROAD,)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, road = self.settings_layout(), context.object.fieldwalk_road
+        layout.operator_menu_enum("fieldwalk.use_as_road", "preset", text="Preset", icon="PRESET")
+        layout.prop(road, "width")
+        layout.prop(road, "height_mode")
+        column = layout.column(align=True)
+        if road.height_mode in ("GROUND", "DOWNHILL"):
+            column.prop(road, "smoothing")
+        elif road.height_mode == "FIXED":
+            column.prop(road, "level")
+        elif road.height_mode == "GRADE":
+            column.prop(road, "use_ground_ends")
+            for name in () if road.use_ground_ends else ("start_height", "end_height"):
+                column.prop(road, name)
+        draw_object_problems(layout, context)
+        if landscape := tracker_of(context.scene).landscape:
+            for found in _findings(landscape, context.object.fieldwalk.id):
+                draw_note(layout, f"{found.cause}. {found.cure}", "ERROR")
+
+
+@lru_cache(maxsize=1)
+def _findings(landscape: Landscape, identifier: str) -> list[Finding]:
+    return list(check_courses(landscape, identifier))
+
+
+class _RoadPart(SidebarPanel):
+    """Shows `names`, under a checkbox for `switch` if there is one."""
+
+    bl_parent_id = "FIELDWALK_PT_road"
+    bl_options = {"DEFAULT_CLOSED"}
+    switch: ClassVar[str] = ""
+    names: ClassVar[tuple[str, ...]] = ()
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        if self.switch:
+            self.layout.prop(context.object.fieldwalk_road, self.switch, text="")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column, road = self.settings_layout().column(), context.object.fieldwalk_road
+        column.active = not self.switch or getattr(road, self.switch)
+        for name in self.names:
+            column.prop(road, name)
+        self.draw_rest(column, road)
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        pass
+
+
+class FIELDWALK_PT_road_carve(_RoadPart):
+    bl_label = "Carve Ground"
+    switch, names = "use_carve", ("shoulder", "depth", "bed_width")
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        draw_optional(layout, road, "max_cut")
+        draw_optional(layout, road, "max_fill")
+        layout.prop(road, "wall_height")
+        column = layout.column(align=True)
+        column.active = road.wall_height > 0
+        column.prop(road, "wall_threshold")
+        column.prop(road, "wall_taper")
+
+
+class FIELDWALK_PT_road_surface(_RoadPart):
+    bl_label = "Surface"
+    switch, names = "use_surface", ("color", "elevation")
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        for heading, switch, names in (
+            ("Markings", "use_markings", ["marking_color"]),
+            ("Sidewalks", "use_sidewalk", ["sidewalk_width", "sidewalk_color"]),
+        ):
+            row = layout.row(align=True, heading=heading)
+            row.prop(road, switch, text="")
+            sub = row.row(align=True)
+            sub.active = getattr(road, switch)
+            for name in names:
+                sub.prop(road, name, text="")
+
+
+class FIELDWALK_PT_road_paint(_RoadPart):
+    bl_label = "Paint Ground"
+    switch, names = "use_paint", ("material", "paint_falloff")
+
+
+class FIELDWALK_PT_road_water(_RoadPart):
+    bl_label = "Water"
+    switch, names = "use_water", ("depth", "water_fill")
+
+
+class FIELDWALK_PT_road_bridges(_RoadPart):
+    bl_label = "Bridges"
+    names = ("use_river_bridges",)
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        for index, span in enumerate(road.bridges):
+            row = layout.row(align=True)
+            row.use_property_split = False
+            row.prop(span, "start")
+            row.prop(span, "end")
+            row.operator("fieldwalk.remove_bridge", text="", icon="X").index = index
+        layout.operator("fieldwalk.add_bridge", icon="ADD")
+
+
+class FIELDWALK_PT_road_advanced(_RoadPart):
+    bl_label = "Advanced"
+    names = ("order", "max_grade", "tolerance")

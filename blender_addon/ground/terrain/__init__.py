@@ -1,0 +1,47 @@
+"""The terrain, and the live preview of all that shapes it."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+from blender_addon.ground import conversion, current, placing, preview
+from blender_addon.ground.properties import terrain
+
+from . import overlay, panels
+from .operators import heightmap, shaping
+
+
+def _stop() -> None:
+    current.stop()
+    overlay.release()
+
+
+def _draw_add_menu(layout: bpy.types.UILayout) -> None:
+    layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
+
+
+FEATURE = Feature(
+    classes=classes_in(terrain, placing, shaping, heightmap, panels),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_terrain", PointerProperty(type=terrain.TerrainProperties)),
+        (
+            bpy.types.Object,
+            "fieldwalk_ground",
+            PointerProperty(type=terrain.GroundMeshProperties),
+        ),
+    ),
+    handlers=(
+        ("depsgraph_update_post", current.note_updates),
+        ("undo_post", current.after_undo),
+        ("redo_post", current.after_undo),
+        ("load_post", current.after_loading),
+        ("save_pre", preview.spare_the_designers),
+        ("render_init", current.before_rendering),
+    ),
+    overlays=(overlay.draw_slopes,),
+    add_menu=_draw_add_menu,
+    start_level=conversion.start,
+    read=conversion.read,
+    restore=conversion.restore,
+    stop=_stop,
+)

@@ -1,0 +1,1 @@
+"""Operators that shape the terrain."""

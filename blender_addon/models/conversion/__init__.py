@@ -1,0 +1,1 @@
+"""The scene's meshes as the level's models, and back."""

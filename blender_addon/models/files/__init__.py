@@ -1,0 +1,1 @@
+"""Models as GLB files: exported, baked and cached."""

@@ -1,0 +1,140 @@
+"""Makes a level's missing model files without holding Blender up."""
+
+import time
+from collections.abc import Container
+
+from bake import BakeError, BakeProcess
+from blender_addon.core.jobs import Step, Steps
+from blender_addon.models.images.codecs import CODECS
+from blender_addon.models.scene.traversal import Walker
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level import LoadedLevel
+
+from .cache import Bake, ShapeFile, keep_fresh
+from .glb import away_from_level
+from .scene_assets import files_of
+
+_EXPORT_SHARE = 0.2  # Of the progress bar.
+_BATCH = 5  # How many times as long as evaluating the scene a step may take.
+
+
+class Baking:
+    """Call `step` from a timer until it gives True. Reading a model's url is then quick.
+
+    Each step takes a model out of Blender; then a child process bakes them all. With `only`,
+    just those urls are made. A model that fails adds to `problems` and stops no other.
+    """
+
+    def __init__(self, loaded: LoadedLevel, only: Container[str] | None = None) -> None:
+        files = files_of(loaded.assets)
+        self.problems: list[Problem] = []
+        self.ready: set[str] = set()  # The keys of the bakes that are on disk.
+        self.baked = 0  # How many of them this run made.
+        self.label, self.fraction = "Starting", 0.0
+        bakes = {it.key: it for url, it in files.bakes.items() if only is None or url in only}
+        folders = [it.job.folder for it in bakes.values()]
+        keep_fresh([*folders, *(it.path for it in files.shapes.values())])
+        self._bakes = [bake for bake in bakes.values() if self._is_missing(bake)]
+        wanted = [it for url, it in files.shapes.items() if only is None or url in only]
+        wanted += [bake.full for bake in self._bakes]
+        self._exports = [it for it in {it.key: it for it in wanted}.values() if not it.is_whole()]
+        self._export_count = len(self._exports)
+        self._process: BakeProcess | None = None
+        self._taken = 0
+
+    @property
+    def is_done(self) -> bool:
+        return not self._exports and self._taken == len(self._bakes)
+
+    def step(self) -> bool:
+        if self._exports:
+            self._export_some()
+        elif self._process:
+            self._follow(self._process)
+        elif self._bakes:
+            try:
+                self._process = BakeProcess([bake.job for bake in self._bakes], CODECS)
+            except BakeError as error:
+                self._note(InputError(error.place, error.cause, error.cure))
+                self._bakes = []
+        if self.is_done:
+            self.fraction = 1.0
+        return self.is_done
+
+    def steps(self) -> Steps[None]:
+        """For a job. Closing it cancels the bake."""
+        try:
+            while not self.step():
+                yield Step(self.label, self.fraction, is_waiting=self._process is not None)
+        finally:
+            self.cancel()
+
+    def wait(self) -> None:
+        while not self.step():
+            if self._process:
+                self._process.wait()
+
+    def cancel(self) -> None:
+        """What is finished stays in the cache. Safe to call again."""
+        if self._process:
+            self._process.cancel()
+        self._exports, self._process, self._taken = [], None, len(self._bakes)
+
+    def raise_problems(self) -> None:
+        for problem in self.problems:
+            raise InputError(problem.place, problem.cause, problem.cure)
+
+    def _is_missing(self, bake: Bake) -> bool:
+        try:
+            if not bake.report():
+                return True
+            bake.remember()
+            self.ready.add(bake.key)
+        except InputError as error:
+            self._note(error)
+        return False
+
+    def _export_some(self) -> None:
+        """One model, or enough to outweigh the evaluating that a large scene costs each step."""
+        started = time.perf_counter()
+        try:
+            walker = self._exports[0].walker()
+        except InputError as error:
+            self._note(error)
+            self._exports, self._bakes = [], []
+            return
+        deadline = started + _BATCH * (time.perf_counter() - started)
+        with walker, away_from_level():
+            self._export(self._exports.pop(0), walker)
+            while self._exports and time.perf_counter() < deadline:
+                self._export(self._exports.pop(0), walker)
+
+    def _export(self, file: ShapeFile, walker: Walker) -> None:
+        self.label = f"Reading {file.label}"
+        self.fraction = _EXPORT_SHARE * (1 - len(self._exports) / self._export_count)
+        try:
+            file.write(walker)
+        except InputError as error:
+            self._note(error)
+            self._bakes = [bake for bake in self._bakes if bake.full.key != file.key]
+
+    def _follow(self, process: BakeProcess) -> None:
+        process.poll()
+        if len(process.results) == len(self._bakes):
+            process.cancel()  # It has nothing left to say.
+        for bake, result in list(zip(self._bakes, process.results, strict=False))[self._taken :]:
+            self._taken += 1
+            try:
+                if isinstance(result, BakeError):
+                    raise bake.named(result)
+                bake.remember()
+                self.ready.add(bake.key)
+                self.baked += 1
+            except InputError as error:
+                self._note(error)
+        if not self.is_done:
+            self.label = f"Baking {self._bakes[self._taken].full.label}"
+            self.fraction = _EXPORT_SHARE + (1 - _EXPORT_SHARE) * process.fraction
+
+    def _note(self, error: InputError) -> None:
+        self.problems.append(Problem("error", error.place, error.cause, error.cure))

@@ -1,0 +1,208 @@
+"""Models and their bakes on disk, each under the hash of all that decides its bytes."""
+
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import bpy
+
+from bake import BakeError, Job, Options, Report
+from bake.run.jobs import bake_one, cached_report
+from bake.run.outputs import file_digest
+from blender_addon.core.preferences import preferences
+from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.models.images.codecs import CODECS
+from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.scene.digests import digest
+from blender_addon.models.scene.evaluation import by_session_uid
+from blender_addon.models.scene.shapes import Shape, Source
+from blender_addon.models.scene.traversal import Walker
+from engine_runtime.errors import InputError
+from engine_runtime.files import replace_file
+from exporters.bundle import digest_of
+
+from .glb import shape_glb
+
+_LAYOUT = 3  # Raise it when the same shape starts to give other bytes.
+_KEPT_DAYS = 60
+_ENTRY = re.compile(r"\.?[0-9a-f]{32}(\.glb|\.sha256|\.latest)?(\.\d+\.(part|tmp))?")
+_checked: dict[Job, Report] = {}
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("FIELDWALK_CACHE"):
+        return Path(chosen)
+    homes = {
+        "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local",
+        "darwin": "~/Library/Caches",
+    }
+    home = homes.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(home).expanduser() / "fieldwalk"
+
+
+def meshoptimizer_path() -> str:
+    chosen = preferences()
+    return bpy.path.abspath(chosen.meshoptimizer_path) if chosen else ""
+
+
+def _models_folder() -> Path:
+    return cache_folder() / "models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version)
+
+
+def keep_fresh(used: Iterable[Path]) -> None:
+    """Mark these entries as used today, and remove those that nothing has used for long."""
+    for path in used:
+        with suppress(OSError):
+            os.utime(path)
+            os.utime(_checksum_path(path))
+    oldest = time.time() - _KEPT_DAYS * 86400
+    for path in cache_folder().glob("models-*-blender-*/*"):
+        with suppress(OSError):
+            if _ENTRY.fullmatch(path.name) and path.stat().st_mtime < oldest:
+                (shutil.rmtree if path.is_dir() else os.unlink)(path)
+
+
+@dataclass(frozen=True)
+class ShapeFile:
+    """A shape's GLB, made when first asked for. It holds no reference to Blender's data."""
+
+    key: str
+    label: str
+    scene: int  # Its session_uid, as are the materials'.
+    source: Source
+    shape_digest: str
+    metres_per_unit: float
+    protect: str
+    materials: tuple[int, ...]
+    uv_names: tuple[str, ...]
+
+    @property
+    def path(self) -> Path:
+        return _models_folder() / f"{self.key}.glb"
+
+    def walker(self) -> Walker:
+        if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
+            raise InputError(self.label, "Its scene is gone", "Open the level and try again")
+        return scene_walker(scene, evaluated_depsgraph(scene))
+
+    def shape(self, walker: Walker) -> Shape:
+        if not (shape := walker.find(self.source, self.shape_digest)):
+            raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
+        return shape
+
+    def is_whole(self) -> bool:
+        with suppress(OSError):
+            found = file_digest(self.path).encode()
+            return bool(found) and found == _checksum_path(self.path).read_bytes()
+        return False
+
+    def write(self, shared: Walker | None = None) -> Path:
+        if not self.is_whole():
+            with nullcontext(shared) if shared else self.walker() as walker:
+                try:
+                    content = shape_glb(
+                        self.shape(walker),
+                        self.metres_per_unit,
+                        self.protect,
+                        walker.scene.frame_current,
+                    )
+                except RuntimeError as error:
+                    cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
+                    raise InputError(self.label, cause, "Mend its mesh or materials") from None
+            _write_whole(self.path, content)
+            _write_whole(_checksum_path(self.path), digest_of(content).encode())
+        return self.path
+
+
+@dataclass(frozen=True)
+class Bake:
+    """The simplified levels of one model."""
+
+    full: ShapeFile
+    options: Options
+    owner: str  # Stays the same when the model is edited, to find what was baked before.
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.full.key, self.options.to_json())[:32]
+
+    @property
+    def job(self) -> Job:
+        options = replace(self.options, library=meshoptimizer_path())
+        return Job(self.full.path, _models_folder() / self.key, options, "model", owns_folder=True)
+
+    def report(self) -> Report | None:
+        """None unless this very bake is on disk, whole."""
+        job = self.job
+        report = _checked.get(job)
+        if not report or not all((job.folder / level.file).is_file() for level in report.levels):
+            with self.naming_errors():
+                report = cached_report(job, CODECS) if job.report_path.is_file() else None
+        if report:
+            _checked[job] = report
+        return report
+
+    def level(self, number: int) -> bytes:
+        """Bakes here and now, unless that was done in the background."""
+        job = self.job
+        if report := self.report():
+            level = report.levels[min(number, len(report.levels) - 1)]
+            with suppress(OSError):  # The report may have been checked long ago.
+                if digest_of(content := (job.folder / level.file).read_bytes()) == level.sha256:
+                    return content
+        with self.naming_errors():
+            self.full.write()
+            report = _checked[job] = bake_one(job, CODECS)
+        self.remember()
+        return (job.folder / report.levels[min(number, len(report.levels) - 1)].file).read_bytes()
+
+    def remember(self) -> None:
+        if self._note.is_file() and self._note.read_bytes() == self.key.encode():
+            return
+        _write_whole(self._note, self.key.encode())
+
+    def is_stale(self) -> bool:
+        """Baked once, but not as it is now. Quicker than `report`."""
+        return self._note.is_file() and not self.job.report_path.is_file()
+
+    def earlier_report(self) -> Report | None:
+        with suppress(OSError, ValueError):
+            folder = _models_folder() / self._note.read_text("ascii")
+            if (report := Report.load(folder / "model.lods.json")).is_intact:
+                return report
+        return None
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except BakeError as error:
+            raise self.named(error) from None
+
+    def named(self, error: BakeError) -> InputError:
+        """With the object as its place, since a file of the cache means nothing to a designer."""
+        return InputError(self.full.label, error.cause, error.cure)
+
+    @property
+    def _note(self) -> Path:
+        return _models_folder() / f"{digest(self.owner)[:32]}.latest"
+
+
+def _checksum_path(entry: Path) -> Path:
+    return entry.with_suffix(".sha256")
+
+
+def _write_whole(path: Path, content: bytes) -> None:
+    try:
+        replace_file(path, content)
+    except InputError as error:
+        cause = error.cause.replace("The file", "The cache")
+        cure = "Make room, or set FIELDWALK_CACHE to another folder"
+        raise InputError(str(path.parent), cause, cure) from None

@@ -1,0 +1,248 @@
+"""Objects to GLB bytes, through Blender's own exporter and a scratch scene."""
+
+import errno
+import io
+import json
+import os
+import struct
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from blender_addon.core.columns import column
+from blender_addon.core.ui.base import viewports
+from blender_addon.models.images.linked import absolute_linked_images
+from blender_addon.models.materials.substitutes import StandIns
+from blender_addon.models.materials.uv_maps import (
+    loose_texture_uses,
+    supply_uv_maps,
+    with_coordinates,
+)
+from blender_addon.models.scene.digests import has_noisy_uvs
+from blender_addon.models.scene.evaluation import scratch_scene
+from blender_addon.models.scene.shapes import IDENTITY, Piece, Shape
+from engine_runtime.errors import InputError
+from engine_runtime.records import Floats, Json
+
+from .faces import separate_invalid_faces, split_ngons, transform
+
+PROTECT_ATTRIBUTE = "_PROTECT"
+
+_ANISOTROPY = "KHR_materials_anisotropy"
+_UV_STEPS = 2**14
+_STATIC = {
+    "export_animations": False,
+    "export_skins": False,
+    "export_morph": False,
+    "export_all_vertex_colors": False,
+    "export_current_frame": True,
+}
+
+
+@contextmanager
+def working_in(scene: bpy.types.Scene) -> Iterator[None]:
+    """Call Blender's glTF operators in a scratch scene. They leave the window on it."""
+    if "gltf" not in dir(bpy.ops.export_scene):
+        cure = "Enable it in Preferences > Add-ons"
+        raise InputError("glTF 2.0 format", "Fieldwalk needs this add-on of Blender's", cure)
+    with (
+        _keeping_window() as window,
+        redirect_stdout(io.StringIO()),
+        bpy.context.temp_override(window=window),  # Blender crashes if these two are one.
+        bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None),
+    ):
+        yield
+
+
+@contextmanager
+def away_from_level() -> Iterator[None]:
+    """For several exports in a row. Each return to a scene evaluates all of it again."""
+    with scratch_scene() as idle, _keeping_window() as window:
+        window.scene = idle
+        yield
+
+
+@contextmanager
+def _keeping_window() -> Iterator[bpy.types.Window]:
+    window = bpy.context.window or bpy.context.window_manager.windows[0]
+    shown, layer = window.scene, window.view_layer
+    # A viewport that looks through a camera stops doing so in a scene that has none.
+    spaces = viewports(window.screen)
+    views = [(space.region_3d, space.region_3d.view_perspective) for space in spaces]
+    try:
+        yield window
+    finally:
+        window.scene, window.view_layer = shown, layer
+        for view, perspective in views:
+            view.view_perspective = perspective
+
+
+def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: Any) -> bytes:
+    """Scratch objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
+    with (
+        _explaining_failure(),
+        scratch_scene() as scene,
+        tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder,
+    ):
+        for obj in objects:
+            scene.collection.objects.link(obj)
+        path = Path(folder) / "model.glb"
+        options |= {"filepath": str(path), "export_format": "GLB", "use_active_scene": True}
+        with working_in(scene), absolute_linked_images(), StandIns(frame) as stand_ins:
+            supply_uv_maps(scene.objects)
+            stand_ins.dress(scene.objects)
+            bpy.ops.export_scene.gltf(**options)
+            if _lacking_tangents(_json_of(content := path.read_bytes())):
+                bpy.ops.export_scene.gltf(**options | {"export_tangents": True})
+                content = _without_loose_anisotropy(path.read_bytes())
+        return stand_ins.named(_without_loose_textures(content))
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[None]:
+    """Blender prints the traceback of its exporter, and makes it the text of a RuntimeError."""
+    try:
+        with redirect_stderr(io.StringIO()):
+            yield
+    except (RuntimeError, OSError) as error:
+        reasons = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
+        reason = next((it for it in reasons if it in str(error)), "")
+        if reason or isinstance(error, OSError):
+            cause = f"A model cannot be written here ({reason or error})"
+            cure = "Free some space, or set TMPDIR to another folder"
+            raise InputError(str(tempfile.tempdir or "The temporary folder"), cause, cure) from None
+        last = str(error).partition("\nLocation:")[0].strip().rpartition("\n")[2]
+        raise RuntimeError(last) from error
+
+
+def _without_loose_textures(content: bytes) -> bytes:
+    """A character's modifiers may remove its UV maps during the export."""
+    document = _json_of(content)
+    if not (loose := loose_texture_uses(document)):
+        return content
+    for use in loose:
+        del use["texCoord"]
+    return with_coordinates(_with_json(content, document))
+
+
+def _without_loose_anisotropy(content: bytes) -> bytes:
+    """With no UV map there are no tangents, and so the grain has no direction."""
+    document = _json_of(content)
+    for material in _lacking_tangents(document):
+        material["extensions"].pop(_ANISOTROPY, None)
+    if not any(_ANISOTROPY in it.get("extensions", ()) for it in document["materials"]):
+        document["extensionsUsed"].remove(_ANISOTROPY)
+        if not document["extensionsUsed"]:
+            del document["extensionsUsed"]
+    return _with_json(content, document)
+
+
+def _lacking_tangents(document: Json) -> list[Json]:
+    """The anisotropic materials of primitives that have none."""
+    materials = (
+        document["materials"][primitive["material"]]
+        for mesh in document.get("meshes", ())
+        for primitive in mesh["primitives"]
+        if "material" in primitive and "TANGENT" not in primitive["attributes"]
+    )
+    return [material for material in materials if _ANISOTROPY in material.get("extensions", ())]
+
+
+def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: int = 1) -> bytes:
+    """In metres. `protect` names the vertex group to store as PROTECT_ATTRIBUTE."""
+    made: list[bpy.types.ID] = []
+    with ExitStack() as cleanup:
+        cleanup.callback(bpy.data.batch_remove, made)
+        meshes: dict[Any, bpy.types.Mesh] = {}
+        objects = []
+        for number, (piece, matrix) in enumerate(shape.parts):
+            placed = matrix.copy()
+            placed[:3, 3] *= metres_per_unit
+            is_baked = _is_sheared(placed) or len(shape.parts) == 1
+            key = number if is_baked else piece.digest
+            if key not in meshes:
+                meshes[key] = piece_mesh(piece, matrix if is_baked else IDENTITY, metres_per_unit)
+                made.append(meshes[key])
+                if protect and (weights := piece.weights(protect)) is not None:
+                    layer = meshes[key].attributes.new(PROTECT_ATTRIBUTE, "FLOAT", "POINT")
+                    layer.data.foreach_set("value", weights)
+                separate_invalid_faces(meshes[key])
+                if any(map(_is_anisotropic, piece.materials)):
+                    split_ngons(meshes[key])  # Blender finds no tangents for them.
+            objects.append(bpy.data.objects.new(f".fieldwalk-{number:05}", meshes[key]))
+            made.append(objects[-1])
+            if not is_baked:
+                objects[-1].matrix_basis = Matrix(placed.tolist())
+        content = objects_glb(objects, frame, export_attributes=bool(protect), **_STATIC)
+    return renamed(content, "model")  # The scratch data's names depend on what else the file holds.
+
+
+def piece_mesh(piece: Piece, matrix: Floats, metres_per_unit: float) -> bpy.types.Mesh:
+    """A copy that the caller owns, moved by the matrix and in metres."""
+    mesh = piece.mesh.copy()
+    mesh.use_fake_user = False
+    mesh.animation_data_clear()
+    if mesh.shape_keys:  # The evaluated positions hold their effect already.
+        holder = bpy.data.objects.new(".fieldwalk", mesh)
+        holder.shape_key_clear()
+        bpy.data.objects.remove(holder)
+        mesh.attributes["position"].data.foreach_set("vector", piece.positions.ravel())
+    if has_noisy_uvs(piece.obj):
+        for layer in mesh.uv_layers:
+            snapped = np.round(column(layer.uv, "vector", 2) * _UV_STEPS) / _UV_STEPS
+            layer.uv.foreach_set("vector", snapped.ravel())
+    for slot, material in enumerate(piece.materials):
+        if slot == len(mesh.materials):
+            mesh.materials.append(None)
+        mesh.materials[slot] = material
+    moved = np.diag([*[metres_per_unit] * 3, 1.0]) @ matrix
+    if not np.array_equal(moved, np.eye(4)):
+        transform(mesh, moved)
+    return mesh
+
+
+def _is_anisotropic(material: bpy.types.Material | None) -> bool:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    amounts = (node.inputs["Anisotropic"] for node in nodes if node.type == "BSDF_PRINCIPLED")
+    return any(amount.is_linked or amount.default_value for amount in amounts)
+
+
+def _is_sheared(matrix: Floats) -> bool:
+    """A glTF node cannot hold a shear."""
+    products = matrix[:3, :3].T @ matrix[:3, :3]
+    lengths = np.sqrt(np.diag(products))
+    return bool((np.abs(np.triu(products, 1)) > 1e-5 * np.outer(lengths, lengths)).any())
+
+
+def renamed(content: bytes, name: str) -> bytes:
+    """The GLB with its scene, nodes and meshes named after the model."""
+    document = _json_of(content)
+    for kind in ("scenes", "nodes", "meshes"):
+        items = document.get(kind, ())
+        for number, item in enumerate(items):
+            item["name"] = name if len(items) == 1 else f"{name}-{number + 1}"
+    return _with_json(content, document)
+
+
+def _json_end(content: bytes) -> int:
+    return 20 + struct.unpack_from("<I", content, 12)[0]
+
+
+def _json_of(content: bytes) -> Json:
+    return json.loads(content[20 : _json_end(content)])
+
+
+def _with_json(content: bytes, document: Json) -> bytes:
+    end = _json_end(content)
+    text = json.dumps(document, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    header = struct.pack(
+        "<4sIII4s", b"glTF", 2, 20 + len(text) + len(content) - end, len(text), b"JSON"
+    )
+    return b"".join((header, text, memoryview(content)[end:]))

@@ -1,0 +1,107 @@
+"""An imported model keeps its files in the .blend, and exports them until it is edited.
+
+Going through Blender's importer and exporter again would change their bytes, and baking again
+might use another meshoptimizer.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import replace
+
+import bpy
+
+from bake.gltf import Document, read_bytes, to_glb
+from bake.gltf.stored import as_stored
+from blender_addon.models.properties import ModelSettings
+from blender_addon.models.scene.evaluation import by_session_uid
+from engine_runtime.errors import InputError
+from engine_runtime.level import LazyAssets
+from engine_runtime.level.models import Model
+from engine_runtime.records import Record, decode, encode
+from engine_runtime.records.text import format_json, parse_json
+
+from .plan import Plan
+
+
+class Kept(Record):
+    digest: str  # Of the plan that the imported objects gave.
+    config: Model
+
+
+class KeptCollision(Record):
+    digest: str  # Of what the imported objects collide by.
+    url: str  # Empty if nothing was solid.
+
+
+def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str, Document]) -> None:
+    settings.kept = format_json(encode(Kept(digest=plan.digest, config=config)))
+    for url, document in files.items():
+        document = document.copy()
+        for view in _image_views(document):  # Each is stored once, whatever uses it.
+            document.views[view] = _store(settings, bytes(document.views[view])).encode()
+        _store(settings, to_glb(document), url)
+
+
+def kept_config(settings: ModelSettings, plan: Plan, assets: LazyAssets) -> Model | None:
+    """The imported config with today's distances, if nothing else has changed."""
+    kept = decode(Kept, parse_json(settings.kept)) if settings.kept else None
+    if not kept or kept.digest != plan.digest or not all(it.text for it in settings.kept_files):
+        return None
+    config, texts = kept.config, {it.name: it.text.session_uid for it in settings.kept_files}
+    for url in {config.url, *config.urls}:
+        assets.add(url, lambda url=url: _put_together(url, texts))  # type: ignore[misc]
+    if not config.variants:
+        return config
+    levels = tuple(
+        replace(level, max_distance=distance)
+        for level, distance in zip(config.variants.levels, (*plan.distances, None), strict=True)
+    )
+    variants = replace(config.variants, levels=levels, hysteresis=plan.hysteresis)
+    return replace(config, variants=variants)
+
+
+def keep_collision(settings: ModelSettings, digest: str, url: str, file: bytes) -> None:
+    """glTF splits and reorders vertices, so the imported mesh would give another file."""
+    settings.kept_collision = format_json(encode(KeptCollision(digest=digest, url=url)))
+    if file:
+        _store(settings, file, url)
+
+
+def kept_collision(settings: ModelSettings, digest: str) -> tuple[str, bytes] | None:
+    """The imported url and file, if what it was made of has not changed."""
+    stored = settings.kept_collision
+    kept = decode(KeptCollision, parse_json(stored)) if stored else None
+    if not kept or kept.digest != digest:
+        return None
+    if not kept.url:
+        return "", b""
+    entry = settings.kept_files.get(kept.url)
+    return (kept.url, entry.text["content"]) if entry and entry.text else None
+
+
+def _store(settings: ModelSettings, content: bytes, name: str = "") -> str:
+    key = hashlib.sha256(content).hexdigest()[:32]
+    if not (text := bpy.data.texts.get(f".fieldwalk-{key}")):
+        text = bpy.data.texts.new(f".fieldwalk-{key}")
+        text.use_fake_user, text["content"] = False, content
+    if (name or key) not in settings.kept_files:
+        entry = settings.kept_files.add()
+        entry.name, entry.text = name or key, text
+    return key
+
+
+def _put_together(url: str, texts: Mapping[str, int]) -> bytes:
+    def stored(name: str) -> bytes:
+        if not (text := by_session_uid(texts[name], bpy.data.texts)):
+            raise InputError(url, "Its model was deleted meanwhile", "Try again")
+        return text["content"]
+
+    content = stored(url)
+    document = as_stored(content) or read_bytes(content)
+    for view in _image_views(document):
+        document.views[view] = stored(bytes(document.views[view]).decode())
+    return to_glb(document)
+
+
+def _image_views(document: Document) -> list[int]:
+    return sorted({image["bufferView"] for image in document.items("images")})

@@ -1,0 +1,183 @@
+"""A shape and its settings, checked and turned into the files that its levels will be."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Literal
+
+import bpy
+
+from bake import Options, Target
+from bake.options import MAX_LEVELS, Quality
+from blender_addon.core.space import Space, tidy
+from blender_addon.models.properties import LodLevel, ModelSettings, settings_of
+from blender_addon.models.scene.digests import digest
+from blender_addon.models.scene.shapes import Shape
+from blender_addon.models.scene.traversal import Walker
+from engine_runtime.errors import InputError
+from engine_runtime.records import Record, encode
+
+from .cache import Bake, ShapeFile
+from .glb import PROTECT_ATTRIBUTE
+from .suggest import suggested_distances
+
+PANEL = "Levels of Detail"  # Ends the cure of each fault in the levels' settings.
+
+
+class LevelRecipe(Record):
+    kind: Literal["simplified", "object", "billboard"]
+    ratio: float | None = None
+
+
+class Recipe(Record):
+    """How a model's levels are made, which its config does not say."""
+
+    levels: tuple[LevelRecipe, ...] = ()
+    quality: Quality = "auto"
+    protect: str | None = None
+    lock_borders: bool = False
+    foliage: bool = True
+
+
+@dataclass(frozen=True)
+class PlannedLevel:
+    recipe: LevelRecipe
+    distance: float  # In metres, from where it is drawn.
+    handmade: Shape | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    full: ShapeFile
+    recipe: Recipe
+    distances: tuple[float, ...] = ()
+    hysteresis: float = 6.0
+    # For each further level: a hand-made one's file, or its number in the bake.
+    levels: tuple[ShapeFile | int, ...] = ()
+    bake: Bake | None = None
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """A content hash for each level, the full one first."""
+        baked = self.bake.key if self.bake else ""
+        further = [digest(baked, it) if isinstance(it, int) else it.key for it in self.levels]
+        return [self.full.key, *further]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(self.keys, encode(self.recipe))
+
+
+def plain_plan(walker: Walker, shape: Shape) -> Plan:
+    return Plan(shape_file(walker, shape), Recipe())
+
+
+def plan_of(walker: Walker, shape: Shape) -> Plan:
+    """Raises InputError, naming the object, if the levels cannot be used."""
+    settings = settings_of(walker.scene, shape.block)
+    if not (levels := planned_levels(walker, shape)):
+        return plain_plan(walker, shape)
+    _check(levels, shape.named_by.name)
+    targets = tuple(Target(ratio=level.recipe.ratio) for level in levels if level.recipe.ratio)
+    recipe = Recipe(
+        levels=tuple(level.recipe for level in levels),
+        quality=settings.quality.lower(),
+        protect=settings.protect or None,
+        lock_borders=settings.lock_borders,
+        foliage=settings.foliage,
+    )
+    full = shape_file(walker, shape, settings.protect)
+    options = Options(
+        targets=targets,
+        quality=recipe.quality,
+        lock_borders=recipe.lock_borders,
+        protect=PROTECT_ATTRIBUTE if full.protect else "",
+        foliage=recipe.foliage,
+        billboard=levels[-1].recipe.kind == "billboard",
+    )
+    home = bpy.data.filepath or f"{os.getpid()}:{walker.scene.session_uid}"
+    bake = Bake(full, options, f"{home}:{shape.block.id_type}:{shape.block.name_full}")
+    numbers = iter(range(1, len(levels) + 1))
+    return Plan(
+        full,
+        recipe,
+        tuple(level.distance for level in levels),
+        hysteresis_of(walker.scene, settings),
+        tuple(shape_file(walker, it.handmade) if it.handmade else next(numbers) for it in levels),
+        bake if targets or options.billboard else None,
+    )
+
+
+def planned_levels(walker: Walker, shape: Shape) -> list[PlannedLevel]:
+    """The levels in the settings or, with none there, the meshes named `_LOD1` and so on."""
+    space = Space.of(walker.scene)
+    if stored := settings_of(walker.scene, shape.block).levels:
+        return [_stored_level(walker, shape, level, space) for level in stored]
+    named = walker.handmade.by_name.get(shape.block.session_uid, [])
+    shapes = [_handmade(walker, shape, obj) for obj in named]
+    area = shape.area * space.metres_per_unit**2 if shapes else 0
+    distances = suggested_distances(area, [level.triangles for level in shapes], 6.0)
+    return [
+        PlannedLevel(LevelRecipe(kind="object"), distance, level)
+        for level, distance in zip(shapes, distances, strict=True)
+    ]
+
+
+def hysteresis_of(scene: bpy.types.Scene, settings: ModelSettings) -> float:
+    """In metres. The default is the engine's, whatever the scene's unit."""
+    is_set = settings.is_property_set("hysteresis")
+    return Space.of(scene).metres(settings.hysteresis) if is_set else 6.0
+
+
+def shape_file(walker: Walker, shape: Shape, protect: str = "") -> ShapeFile:
+    """`protect` is dropped if no mesh has such a group."""
+    metres_per_unit = Space.of(walker.scene).metres_per_unit
+    weights = [piece.weights(protect) for piece, _ in shape.parts] if protect else []
+    weights = [found for found in weights if found is not None]
+    return ShapeFile(
+        key=digest(shape.digest, metres_per_unit, *weights)[:32],
+        label=shape.named_by.name,
+        scene=walker.scene.session_uid,
+        source=shape.source,
+        shape_digest=shape.digest,
+        metres_per_unit=metres_per_unit,
+        protect=protect if weights else "",
+        materials=tuple(material.session_uid for material in shape.materials),
+        uv_names=tuple(shape.parts[0].piece.mesh.uv_layers.keys()),
+    )
+
+
+def _stored_level(walker: Walker, shape: Shape, level: LodLevel, space: Space) -> PlannedLevel:
+    ratio = tidy(level.ratio) if level.kind == "SIMPLIFIED" else None
+    recipe = LevelRecipe(kind=level.kind.lower(), ratio=ratio)
+    handmade = _handmade(walker, shape, level.object) if level.kind == "OBJECT" else None
+    return PlannedLevel(recipe, space.metres(level.distance), handmade)
+
+
+def _handmade(walker: Walker, shape: Shape, obj: bpy.types.Object | None) -> Shape:
+    if not obj or not (level := walker.whole(obj, pose=shape.pose)):
+        cure = f"Choose a mesh object for it or remove it, under {PANEL}"
+        raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)
+    return level
+
+
+def _check(levels: list[PlannedLevel], name: str) -> None:
+    def refuse(cause: str, cure: str) -> InputError:
+        return InputError(name, cause, f"{cure}, under {PANEL}")
+
+    if len(levels) > MAX_LEVELS:
+        raise refuse(f"It has {len(levels)} levels", f"Keep at most {MAX_LEVELS}")
+    distances = [level.distance for level in levels]
+    if not all(near < far < float("inf") for near, far in pairwise([0, *distances])):
+        listed = ", ".join(f"{distance:g} m" for distance in distances)
+        cause = f"Its levels' distances ({listed}) are out of order"
+        raise refuse(cause, "Start each level further away than the one before")
+    ratios = [level.recipe.ratio for level in levels if level.recipe.ratio]
+    if ratios != sorted(ratios, reverse=True):
+        cause = (
+            f"Its levels' ratios ({', '.join(f'{ratio:g}' for ratio in ratios)}) are out of order"
+        )
+        raise refuse(cause, "Give each level a lower ratio than the one before")
+    if any(level.recipe.kind == "billboard" for level in levels[:-1]):
+        raise refuse("A billboard is not its last level", "Remove the levels after the billboard")

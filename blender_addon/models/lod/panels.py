@@ -1,0 +1,146 @@
+"""The active model's levels, and the panel that generates and bakes them all."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from blender_addon.core.jobs import draw_job_button
+from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.models.panels import ModelSubpanel
+
+from . import status
+from .baking import FIELDWALK_OT_bake_lods
+from .operators import (
+    FIELDWALK_OT_add_lod_level,
+    FIELDWALK_OT_fit_lod_distances,
+    FIELDWALK_OT_generate_lods,
+    FIELDWALK_OT_remove_lod_level,
+)
+from .preview import FIELDWALK_OT_hide_lods, FIELDWALK_OT_show_lod, shown_collection
+from .status import LevelStatus
+
+
+class FIELDWALK_UL_levels(bpy.types.UIList):
+    def draw_item(
+        self,
+        context: bpy.types.Context,
+        layout: bpy.types.UILayout,
+        _settings: Any,
+        _level: Any,
+        _icon: int,
+        _active: Any,
+        _active_name: str,
+        index: int,
+    ) -> None:
+        found = _level_status(status.of_active(context), index)
+        split = layout.split(factor=0.62)
+        counted = "Not baked" if found.triangles is None else f"{found.triangles:,} tris"
+        icon = "FILE_REFRESH" if found.is_stale else "ERROR" if found.missed else "CHECKMARK"
+        split.active = not found.is_stale
+        split.label(text=f"{index + 1}:  {counted}", icon=icon)
+        split.label(text="" if found.error is None else _length(found.error))
+
+
+def _level_status(found: status.Status, index: int) -> LevelStatus:
+    return found.levels[index] if index < len(found.levels) else LevelStatus(is_stale=True)
+
+
+def _length(metres: float) -> str:
+    unit, factor = ("m", 1) if metres >= 1 else ("cm", 100) if metres >= 0.01 else ("mm", 1000)
+    return f"{metres * factor:.{0 if metres * factor >= 10 else 1}f} {unit}"
+
+
+def _paragraph(layout: bpy.types.UILayout, text: str, icon: str) -> None:
+    column = layout.column(align=True)
+    width = bpy.context.region.width / bpy.context.preferences.system.ui_scale
+    for number, line in enumerate(textwrap.wrap(text, max(16, int(width - 80) // 6))):
+        column.label(text=line, icon="BLANK1" if number else icon)
+
+
+class FIELDWALK_PT_levels(ModelSubpanel):
+    bl_label = "Levels of Detail"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        (layout, settings), found = self.model_layout(context), status.of_active(context)
+        if found.triangles:
+            split = layout.split(factor=0.56)
+            split.label(text=f"Full: {found.triangles:,} tris")
+            split.label(text="Error" if settings.levels else "")
+        if settings.levels:
+            self._draw_levels(layout, settings, found)
+        else:
+            if found.is_adopted:
+                layout.label(text=f"Hand-made levels, by name: {len(found.levels)}", icon="INFO")
+            row = layout.row(align=True)
+            row.operator(FIELDWALK_OT_generate_lods.bl_idname, icon="MOD_DECIM")
+            row.operator(FIELDWALK_OT_add_lod_level.bl_idname, text="", icon="ADD")
+        if found.fault:
+            warning = layout.column()
+            warning.alert = True
+            _paragraph(warning, found.fault, "ERROR")
+        if count := len(settings.levels) or len(found.levels):
+            _draw_show_buttons(layout, count)
+        if any(level.is_stale for level in found.levels):
+            draw_job_button(layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
+
+    def _draw_levels(self, layout: bpy.types.UILayout, settings: Any, found: status.Status) -> None:
+        row = layout.row()
+        row.template_list(
+            "FIELDWALK_UL_levels", "", settings, "levels", settings, "active_level", rows=3
+        )
+        buttons = row.column(align=True)
+        buttons.operator(FIELDWALK_OT_add_lod_level.bl_idname, text="", icon="ADD")
+        buttons.operator(FIELDWALK_OT_remove_lod_level.bl_idname, text="", icon="REMOVE")
+        buttons.separator()
+        buttons.operator(FIELDWALK_OT_fit_lod_distances.bl_idname, text="", icon="DRIVER_DISTANCE")
+        if settings.active_level >= len(settings.levels):
+            return
+        level, column = settings.levels[settings.active_level], layout.column()
+        column.prop(level, "kind")
+        if level.kind != "BILLBOARD":
+            column.prop(level, "object" if level.kind == "OBJECT" else "ratio")
+        column.prop(level, "distance")
+        if missed := _level_status(found, settings.active_level).missed:
+            _paragraph(layout, missed, "INFO")
+
+
+def _draw_show_buttons(layout: bpy.types.UILayout, count: int) -> None:
+    row = layout.row(align=True)
+    row.label(text="Show")
+    for level in range(1, count + 1):
+        row.operator(FIELDWALK_OT_show_lod.bl_idname, text=str(level)).level = level
+    row.operator(FIELDWALK_OT_show_lod.bl_idname, text="All").side_by_side = True
+    row.operator(FIELDWALK_OT_hide_lods.bl_idname, text="", icon="X")
+
+
+class FIELDWALK_PT_level_options(ModelSubpanel):
+    bl_label = "Options"
+    bl_parent_id = "FIELDWALK_PT_levels"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.model_layout(context)
+        layout.active, column = bool(settings.levels), layout.column()
+        column.prop(settings, "hysteresis")
+        column.prop(settings, "quality")
+        column.prop_search(
+            settings, "protect", context.object, "vertex_groups", results_are_suggestions=True
+        )
+        column.prop(settings, "lock_borders")
+        column.prop(settings, "foliage")
+
+
+class FIELDWALK_PT_bake(SidebarPanel):
+    bl_label = "Bake Levels of Detail"
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 30
+
+    def draw(self, context: bpy.types.Context) -> None:
+        column = self.layout.column(align=True)
+        generate = FIELDWALK_OT_generate_lods.bl_idname
+        column.operator(generate, text="Generate for Selected", icon="MOD_DECIM")
+        column.operator(generate, text="Generate for Scene", icon="SCENE_DATA").scope = "SCENE"
+        draw_job_button(self.layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
+        if shown_collection(context.scene):
+            self.layout.operator(FIELDWALK_OT_hide_lods.bl_idname, icon="X")

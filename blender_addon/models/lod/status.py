@@ -1,0 +1,142 @@
+"""What the panel says about the active model's levels, worked out away from drawing."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import bpy
+
+from bake import Options, Report
+from blender_addon.core.scene import world_matrix
+from blender_addon.core.ui.base import redraw_viewports
+from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.models.files.cache import Bake
+from blender_addon.models.files.plan import plan_of, planned_levels
+from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.properties import active_block, model_block
+from blender_addon.models.scene.shapes import Shape
+from blender_addon.models.scene.traversal import Walker
+from engine_runtime.errors import InputError
+
+_DELAY_SECONDS = 0.15
+
+
+@dataclass(frozen=True)
+class LevelStatus:
+    triangles: int | None = None
+    error: float | None = None  # The greatest distance to the full model's surface, in metres.
+    is_stale: bool = False
+    missed: str | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    triangles: int = 0
+    levels: tuple[LevelStatus, ...] = ()
+    is_adopted: bool = False  # Its levels are meshes named _LOD1 and so on, not settings.
+    fault: str = ""
+    scale: float = 1.0  # Of the object.
+
+
+class _Shown:
+    subject: tuple[int, int] | None = None
+    status = Status()
+    is_current = False
+    is_measuring = False
+
+
+def of_active(context: bpy.types.Context) -> Status:
+    """Cheap. It may be a moment behind, and then the panel is drawn again."""
+    subject = _subject(context)
+    is_behind = subject != _Shown.subject or not _Shown.is_current
+    if is_behind and not bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.register(refresh, first_interval=_DELAY_SECONDS)
+    return _Shown.status if subject == _Shown.subject else Status()
+
+
+def refresh() -> None:
+    context = bpy.context
+    if block := active_block(context):
+        _Shown.is_measuring = True
+        try:
+            _Shown.status = measure(context.scene, block, context.view_layer.objects.active)
+            context.view_layer.update()  # Or what measuring stirred up is taken for an edit.
+        finally:
+            _Shown.subject, _Shown.is_current, _Shown.is_measuring = _subject(context), True, False
+        redraw_viewports()
+
+
+def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object | None) -> Status:
+    if not obj or (model_block(obj) != block and block.id_type != "COLLECTION"):
+        obj = next((user for user in bpy.data.objects if model_block(user) == block), None)
+    is_placement = obj is not None and model_block(obj) == block
+    status = Status(scale=world_matrix(obj).median_scale if is_placement else 1.0)
+    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
+        try:
+            if not (shape := _shape(walker, block, obj)):
+                return status
+            status = replace(status, triangles=shape.triangles)
+            planned, plan = planned_levels(walker, shape), plan_of(walker, shape)
+            baked = iter(_baked_levels(plan.bake) if plan.bake else ())
+            levels = tuple(
+                LevelStatus(level.handmade.triangles) if level.handmade else next(baked)
+                for level in planned
+            )
+        except InputError as error:
+            return replace(status, fault=error.cause)
+    return replace(status, levels=levels, is_adopted=block.session_uid in walker.handmade.by_name)
+
+
+def forget() -> None:
+    _Shown.is_current = False
+
+
+def on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if _Shown.is_current and not _Shown.is_measuring:
+        _Shown.is_current = all(map(_is_only_a_move, depsgraph.updates))
+
+
+def stop() -> None:
+    _Shown.subject = None
+    if bpy.app.timers.is_registered(refresh):
+        bpy.app.timers.unregister(refresh)
+
+
+def _is_only_a_move(update: Any) -> bool:
+    return update.id.id_type == "OBJECT" and not update.is_updated_geometry
+
+
+def _subject(context: bpy.types.Context) -> tuple[int, int] | None:
+    block = active_block(context)
+    return (block.session_uid, context.view_layer.objects.active.session_uid) if block else None
+
+
+def _shape(walker: Walker, block: bpy.types.ID, obj: bpy.types.Object | None) -> Shape | None:
+    if block.id_type in ("COLLECTION", "OBJECT"):
+        return walker.whole(block)
+    shapes = walker.drawn(obj).shapes if obj else ()
+    return next((shape for shape in shapes if shape.block == block), None)
+
+
+def _baked_levels(bake: Bake) -> list[LevelStatus]:
+    wanted = [*bake.options.targets, *[None] * bake.options.billboard]
+    report = bake.report() or bake.earlier_report()
+    if report is None:
+        return [LevelStatus(is_stale=True)] * len(wanted)
+    is_same_model = _inputs(report) == (bake.full.path.name, _recipe(bake.options))
+    statuses = []
+    for number, target in enumerate(wanted, start=1):
+        if number < len(report.levels):
+            level = report.levels[number]
+            is_stale = not is_same_model or level.target != target
+            statuses.append(LevelStatus(level.triangles, level.max_error, is_stale, level.missed))
+        else:
+            statuses.append(LevelStatus(is_stale=True))
+    return statuses
+
+
+def _inputs(report: Report) -> tuple[str, Options]:
+    return report.source, _recipe(report.options)
+
+
+def _recipe(options: Options) -> Options:
+    return replace(options, targets=(), billboard=False, library="")

@@ -1,0 +1,1 @@
+"""Materials on their way to glTF."""

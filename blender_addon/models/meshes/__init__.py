@@ -1,0 +1,1 @@
+"""Model files as Blender meshes, for play and previews."""

@@ -1,0 +1,1 @@
+"""What objects draw, as Blender evaluates them."""

@@ -1,0 +1,23 @@
+"""Markers, trigger volumes, and the other items of the engine's scene document."""
+
+import bpy
+from bpy.props import PointerProperty
+
+from blender_addon.core.feature import Feature, classes_in
+from blender_addon.ground.paths import path_readers
+
+from . import interface, overlay, properties
+from .conversion import reading, restoring
+
+path_readers[properties.PATH] = reading.read_paths
+
+FEATURE = Feature(
+    classes=classes_in(properties, interface),
+    properties=(
+        (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemSettings)),
+    ),
+    overlays=(overlay.draw,),
+    add_menu=interface.draw_add_menu,
+    read=reading.read,
+    restore=restoring.restore,
+)

@@ -1,0 +1,1 @@
+"""Markers and volumes to the Level, and back."""

@@ -1,0 +1,1 @@
+"""Props to the Level, and back."""

@@ -1,0 +1,70 @@
+"""Props in the sidebar and in the Add menu."""
+
+import bpy
+
+from blender_addon.core.scene import is_level, role_of
+from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.models.level_collision import collides_by_meshes
+
+from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
+from .properties import REPEAT
+
+
+def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
+    scene = bpy.context.scene
+    has_terrain = is_level(scene) and scene.fieldwalk_terrain.use_terrain
+    if collides_by_meshes(scene) and not (has_terrain or obj.fieldwalk_prop.on_ground):
+        return
+    row = layout.row(heading="Stay on Ground", align=True)
+    row.prop(obj.fieldwalk_prop, "on_ground", text="")
+    offset = row.row()
+    offset.active = obj.fieldwalk_prop.on_ground
+    offset.prop(obj.fieldwalk_prop, "ground_offset", text="")
+
+
+class FIELDWALK_PT_prop(SidebarPanel):
+    bl_label = "Prop"
+    needs_level = False
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        obj = context.object
+        is_plain = obj and not role_of(obj) and obj.type in ("MESH", "EMPTY", "FONT")
+        return bool(is_plain and super().poll(context))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.settings_layout()
+        layout.operator(FIELDWALK_OT_drop_to_ground.bl_idname, icon="TRIA_DOWN_BAR")
+        draw_grounding(layout, context.object)
+
+
+class FIELDWALK_PT_repeat(SidebarPanel):
+    bl_label = "Repeat"
+    bl_order = 5
+    roles = (REPEAT,)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.object.fieldwalk_repeat
+        settings.model.draw(layout, "Model")
+        if context.object.type != "CURVE":
+            layout.prop(settings, "along")
+        spans = ("pivot", "stretch", "tilt") if settings.mode == "SPANS" else ()
+        for names in (
+            ("mode", "spacing", *spans),
+            ("side_offset", "both_sides", "rotation"),
+            ("height_offset", "on_ground"),
+        ):
+            column = layout.column()
+            for name in names:
+                column.prop(settings, name)
+
+
+def draw_add_menu(layout: bpy.types.UILayout) -> None:
+    layout.operator(FIELDWALK_OT_add_repeat.bl_idname, icon="MOD_ARRAY")
+
+
+def draw_object_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    if FIELDWALK_PT_prop.poll(context) or SidebarPanel.poll(context):
+        menu.layout.separator()
+        menu.layout.operator(FIELDWALK_OT_drop_to_ground.bl_idname)

@@ -1,0 +1,222 @@
+"""Adding scatter and its species, and its panels."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.props import FloatProperty, StringProperty
+
+from blender_addon.core.curves import curve_from_splines, smooth_spline
+from blender_addon.core.scene import new_object, role_of, select_only
+from blender_addon.core.space import Space
+from blender_addon.core.ui.base import LevelOperator, SidebarPanel
+from blender_addon.ground.current import current_ground
+from blender_addon.ground.placing import CurveArguments, given
+from blender_addon.models.choice import selected_models, source_named
+from engine_runtime.errors import InputError
+from engine_runtime.geometry.splines import Spline
+from engine_runtime.instances.scatter import MAX_DRAWN, ScatterSettings
+
+from .conversion import COLLECTION, write_plain_settings
+from .preview import shown_in
+from .properties import ROLE
+
+_RADIUS = 20.0
+
+
+class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
+    """Fill the selected curve, or a new ring at the 3D cursor, with the selected meshes"""
+
+    bl_idname = "fieldwalk.add_scatter"
+    bl_label = "Add Scatter"
+
+    name: StringProperty(name="Name", default="Scatter", options={"HIDDEN", "SKIP_SAVE"})
+    model: StringProperty(description="Its first species", options={"HIDDEN", "SKIP_SAVE"})
+    density: FloatProperty(
+        name="Density",
+        description="For each square metre",
+        min=0,
+        precision=3,
+        options={"SKIP_SAVE"},
+    )
+    min_spacing: FloatProperty(name="Spacing", min=0, subtype="DISTANCE", options={"SKIP_SAVE"})
+    seed: StringProperty(name="Seed", options={"SKIP_SAVE"})
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        for name in ("density", "min_spacing", "seed"):
+            self.layout.prop(self, name)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, space = context.scene, Space.of(context.scene)
+        if 0 < len(self.points) < 3:
+            raise InputError(self.name, "A scatter area needs at least three points", "Give more")
+        # A script that gives the outline gives the species too, whatever happens to be selected.
+        selected = [] if self.points else list(context.view_layer.objects.selected)
+        sources = (
+            [source_named(self.model)] if self.model else selected and selected_models(context)
+        )
+        curves = (
+            it for it in selected if it.type == "CURVE" and it.is_editable and not role_of(it)
+        )
+        obj = next(curves, None) or self._new_curve(scene, space)
+        obj.fieldwalk.role, obj.show_in_front = ROLE, True
+        for spline in obj.data.splines:
+            spline.use_cyclic_u = True
+
+        settings = obj.fieldwalk_scatter
+        write_plain_settings(settings, ScatterSettings(seed=self.seed), space)
+        settings.margin = space.units(1)
+        # Wide models, such as trees, would grow through each other at the engine's default.
+        width = max((max(getattr(it, "dimensions", (0, 0))[:2]) for it in sources), default=0)
+        settings.min_spacing = given(self, "min_spacing", max(0.8 * width, settings.min_spacing))
+        roomy = 0.35 / max(space.metres(settings.min_spacing), 0.1) ** 2
+        settings.density = given(self, "density", min(settings.density, round(roomy, 4)))
+        for source in sources:
+            settings.species.add().model.choose(source)
+        select_only(context, obj)
+
+    def _new_curve(self, scene: bpy.types.Scene, space: Space) -> bpy.types.Object:
+        origin = (0, 0, 0) if self.points else scene.cursor.location.copy()
+        spline = replace(self.spline(scene), cyclic=True) if self.points else _ring(scene, space)
+        curve = curve_from_splines(self.name, [spline], space)
+        return new_object(
+            scene, self.name, ROLE, collection=COLLECTION, data=curve, location=origin
+        )
+
+
+def _ring(scene: bpy.types.Scene, space: Space) -> Spline:
+    """On the ground round the 3D cursor, and measured from it."""
+    (x, y, z), ground = space.point(scene.cursor.location), current_ground(scene)
+    turns = [math.tau * step / 6 for step in range(6)]
+    spokes = [(_RADIUS * math.cos(turn), _RADIUS * math.sin(turn)) for turn in turns]
+    points = [(dx, ground.height(x + dx, z + dz) - y, dz) for dx, dz in spokes]
+    return smooth_spline(points, cyclic=True)
+
+
+class _SpeciesOperator(LevelOperator):
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return "" if role_of(context.object) == ROLE else "Make a scatter curve the active object"
+
+
+class FIELDWALK_OT_add_species(_SpeciesOperator):
+    """Add the selected meshes as species, or an empty row if none is selected"""
+
+    bl_idname = "fieldwalk.add_species"
+    bl_label = "Add Species"
+
+    model: StringProperty(description="An object or a collection", options={"HIDDEN", "SKIP_SAVE"})
+    weight: FloatProperty(name="Weight", default=1, min=0, options={"SKIP_SAVE"})
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = context.object.fieldwalk_scatter
+        for source in (
+            [source_named(self.model)] if self.model else selected_models(context) or [None]
+        ):
+            species = settings.species.add()
+            species.weight = self.weight
+            if source:
+                species.model.choose(source)
+        settings.active_species = len(settings.species) - 1
+
+
+class FIELDWALK_OT_remove_species(_SpeciesOperator):
+    """Remove the active species"""
+
+    bl_idname = "fieldwalk.remove_species"
+    bl_label = "Remove Species"
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = context.object.fieldwalk_scatter
+        settings.species.remove(settings.active_species)
+        settings.active_species = max(0, min(settings.active_species, len(settings.species) - 1))
+        context.object.update_tag()
+
+
+class FIELDWALK_UL_species(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: Any,
+        layout: Any,
+        _settings: Any,
+        item: Any,
+        _icon: int,
+        _active: Any,
+        _name: str,
+    ) -> None:
+        source, split = item.model.source, layout.split(factor=0.68)
+        name = source.name if source else item.model.id if item.model.kind == "ID" else ""
+        split.label(text=name or "None", icon="OBJECT_DATA" if name else "ERROR", translate=False)
+        split.prop(item, "weight", text="", emboss=False)
+
+
+class FIELDWALK_PT_scatter(SidebarPanel):
+    bl_label = "Scatter"
+    bl_order = 5
+    roles = (ROLE,)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
+        row = layout.row()
+        row.template_list(
+            "FIELDWALK_UL_species", "", settings, "species", settings, "active_species", rows=2
+        )
+        buttons = row.column(align=True)
+        buttons.operator(FIELDWALK_OT_add_species.bl_idname, text="", icon="ADD")
+        buttons.operator(FIELDWALK_OT_remove_species.bl_idname, text="", icon="REMOVE")
+        if settings.active_species < len(settings.species):
+            settings.species[settings.active_species].model.draw(layout)
+        _draw_column(layout, settings, "density", "min_spacing", "jitter", "seed")
+
+        shown, key = shown_in(context.scene), context.object.fieldwalk.id
+        layout.label(text=f"{shown.placed[key]:,} instances")
+        if lost := shown.placed[key] - shown.drawn[key]:
+            column = layout.column(align=True)
+            column.alert = True
+            column.label(text=f"{lost:,} are not drawn: a level", icon="ERROR")
+            column.label(text=f"draws only its first {MAX_DRAWN:,}", icon="BLANK1")
+
+
+class FIELDWALK_PT_scatter_variation(SidebarPanel):
+    bl_label = "Variation"
+    bl_parent_id = "FIELDWALK_PT_scatter"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
+        _draw_column(layout, settings, "min_scale", "max_scale")
+        _draw_column(layout, settings, "min_yaw", "max_yaw")
+        _draw_column(layout, settings, "vertical_offset", "align_to_normal")
+
+
+class FIELDWALK_PT_scatter_limits(SidebarPanel):
+    bl_label = "Where It Grows"
+    bl_parent_id = "FIELDWALK_PT_scatter"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
+        _draw_column(layout, settings, "edge_falloff", "max_slope")
+        for name in ("min_height", "max_height"):
+            row = layout.row(heading=settings.bl_rna.properties[name].name, align=True)
+            row.prop(settings, f"use_{name}", text="")
+            value = row.row()
+            value.active = getattr(settings, f"use_{name}")
+            value.prop(settings, name, text="")
+        column = layout.column(heading="Keep Off", align=True)
+        for name in ("auto_avoid", "avoid_roads", "avoid_rivers", "margin"):
+            column.prop(settings, name)
+
+
+def _draw_column(layout: bpy.types.UILayout, settings: Any, *names: str) -> None:
+    column = layout.column(align=True)
+    for name in names:
+        column.prop(settings, name)
+
+
+def draw_add_menu(layout: bpy.types.UILayout) -> None:
+    layout.operator(
+        FIELDWALK_OT_add_scatter.bl_idname, text="Scatter", icon="OUTLINER_OB_POINTCLOUD"
+    )

@@ -1,0 +1,1 @@
+"""The text and shapes over the viewport in play."""

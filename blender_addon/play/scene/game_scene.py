@@ -1,0 +1,118 @@
+"""A game as a scene that EEVEE can draw."""
+
+import math
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from blender_addon.core.space import blender_directions
+from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.ground.preview import Previewed
+from blender_addon.level.conversion import build_lighting
+from blender_addon.models.meshes.meshes import ModelMeshes
+from engine_runtime.level import LoadedLevel
+from engine_runtime.lod.triangle_counts import Attribution, Node, attribute_triangles
+from engine_runtime.play.camera import Camera
+from engine_runtime.play.game import Game
+from engine_runtime.records import Point3
+
+from .haze import Haze
+from .props import Props
+from .quality import Quality
+from .registry import VIEWS
+from .scenery import Scenery
+from .scratch import Scratch
+
+
+@dataclass(frozen=True)
+class Picked:
+    name: str
+    id: str
+    point: Point3
+    distance: float
+
+
+class Picture:
+    """Leaves nothing behind once closed, or if building it fails."""
+
+    def __init__(
+        self,
+        loaded: LoadedLevel,
+        game: Game,
+        quality: Quality,
+        *,
+        live: bool,
+        ground: Previewed | None = None,
+    ) -> None:
+        with ExitStack() as undo:
+            self._scratch = Scratch()
+            undo.callback(self._scratch.close)
+            self.scene, self.making = self._scratch.scene, self._scratch.making
+            with self.making():
+                meshes = ModelMeshes(loaded)
+                undo.callback(meshes.close)
+                if not live:
+                    meshes.wait()
+                self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
+                lighting = game.state.world.lighting
+                build_lighting(self.scene, lighting)
+                # A smooth sky needs only a small probe, and has no second sun to cast shadows.
+                self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
+                self.scene.world.sun_threshold = 0
+                self._haze = Haze(lighting.sky)
+                self.set_quality(quality)
+                self.props = Props(stage, self._haze, quality.draw_distance)
+                self.views: list[View] = [Scenery(stage, ground), self.props]
+                for make in VIEWS:
+                    if view := make(stage):
+                        undo.callback(view.close)
+                        self.views.append(view)
+            self._cover_with_haze()
+            self._undo = undo.pop_all()
+
+    def close(self) -> None:
+        self._undo.close()
+
+    def set_quality(self, quality: Quality) -> None:
+        self.quality = quality
+        quality.apply(self.scene)
+        self._haze.reach(quality.draw_distance)
+
+    def update(self, camera: Camera, *, alpha: float = 1.0, paused: bool = False) -> None:
+        with self.making():
+            ready = frozenset(self.stage.meshes.poll())
+            frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
+            for view in self.views:
+                view.update(frame)
+        for problem in self.stage.meshes.problems:
+            self.stage.game.state.report(problem)
+        if ready:
+            self._cover_with_haze()
+
+    def attribution(self, limit: int) -> Attribution:
+        nodes = [node for view in self.views for node in view.drawn()]
+        return attribute_triangles(Node(children=nodes), limit)
+
+    def pick(self, camera: Camera) -> Picked | None:
+        """The authored thing in the middle of the view."""
+        space = self.stage.space
+        found, location, _, _, obj, matrix = self.scene.ray_cast(
+            evaluated_depsgraph(self.scene),
+            space.location(camera.position),
+            blender_directions(camera.forward),
+            distance=self.quality.draw_distance,
+        )
+        if not found:
+            return None
+        hit = Hit(obj.original, space.point(matrix.translation), space.point(location))
+        identifier = next(filter(None, (view.pick(hit) for view in self.views)), None)
+        if identifier is None:
+            return None
+        distance = math.dist(hit.point, camera.position)
+        return Picked(self.stage.loaded.level.name_of(identifier), identifier, hit.point, distance)
+
+    def _cover_with_haze(self) -> None:
+        with self.making():
+            for obj in self._scratch.own("objects"):
+                if obj.type == "MESH":
+                    self._haze.cover(obj)

@@ -1,0 +1,119 @@
+"""Every instance of the level, at its level of detail."""
+
+from collections.abc import Iterable
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from blender_addon.game_view.instancer import Instancer, set_picks
+from blender_addon.game_view.view import Frame, Hit, Stage, View
+from engine_runtime.colour import hex_to_linear
+from engine_runtime.geometry.placement import model_matrix
+from engine_runtime.lod.detail import Detail, Look
+from engine_runtime.lod.triangle_counts import Node
+from engine_runtime.records import Point3
+
+from .haze import Haze
+
+TINTS = ("#4fb860", "#f0cf45", "#ee8434", "#d9453f", "#b05ad0", "#4f86e0")
+_SPECK = 1e-5
+
+
+class Props(View):
+    def __init__(self, stage: Stage, haze: Haze, draw_distance: float) -> None:
+        super().__init__(stage)
+        state, self._haze = stage.game.state, haze
+        self.detail = Detail(state.level, state.instances, draw_distance)
+        for problem in self.detail.problems:
+            state.report(problem)
+        self.tinted = False
+        self._triangles: dict[str, int] = {}
+        self._materials: dict[str, bpy.types.Material] = {}
+        self._nothing = bpy.data.meshes.new("Nothing")
+        self._instancer = Instancer(stage, "Prop")
+        self._show_looks()
+        matrices = stage.space.matrices(state.instances.positions, state.instances.bases)
+        self._points = [self._instancer.add_points(matrices[b.rows]) for b in self.detail.batches]
+        self._specks: bpy.types.Mesh | None = None
+
+    def update(self, frame: Frame) -> None:
+        if frame.ready:
+            self._show_looks()
+        self.detail.draw_distance = frame.draw_distance
+        self.follow(frame.camera.position)
+
+    def follow(self, eye: Point3) -> None:
+        for index in self.detail.update(eye):
+            set_picks(self._points[index], self.detail.batches[index].looks)
+
+    def show_every_look(self, shown: bool) -> None:
+        """As specks, so that the shaders of what is still out of range are compiled."""
+        picks = np.arange(len(self.detail.looks), dtype=np.int32)
+        if self._specks is None:
+            speck = np.diag([_SPECK, _SPECK, _SPECK, 1])
+            self._specks = self._instancer.add_points(np.tile(speck, (len(picks), 1, 1)))
+        set_picks(self._specks, picks if shown else np.full_like(picks, -1))
+
+    def tint(self, tinted: bool) -> None:
+        self.tinted = tinted
+        for look, obj in zip(self.detail.looks, self._instancer.choices, strict=True):
+            self._dress(obj, look)
+
+    def drawn(self) -> Iterable[Node]:
+        return self.detail.drawn(self._triangles.__getitem__)
+
+    def pick(self, hit: Hit) -> str | None:
+        if hit.object not in self._instancer.choices:
+            return None
+        index, instances = (
+            self._instancer.choices.index(hit.object),
+            self.stage.game.state.instances,
+        )
+        rows = np.concatenate([batch.rows[batch.looks == index] for batch in self.detail.batches])
+        if not len(rows):
+            return None
+        shift = self.stage.space.points(hit.object.location)
+        origins = instances.positions[rows] + instances.bases[rows] @ shift
+        return instances.ids[rows[np.linalg.norm(origins - hit.origin, axis=1).argmin()]]
+
+    def _show_looks(self) -> None:
+        """A level that is still being baked shows the one before it meanwhile."""
+        mesh, choices = self._nothing, self._instancer.choices
+        for index, look in enumerate(self.detail.looks):
+            mesh = self.stage.meshes.mesh(look.url) or (mesh if look.level else self._nothing)
+            if index == len(choices):
+                self._instancer.add_choice(mesh)
+            elif choices[index].get("source") == mesh.session_uid:
+                continue
+            self._show(choices[index], look, mesh)
+
+    def _show(self, obj: bpy.types.Object, look: Look, mesh: bpy.types.Mesh) -> None:
+        obj["source"] = mesh.session_uid
+        if not mesh.materials:  # Haze and tints need a slot.
+            mesh = mesh.copy()
+            mesh.materials.append(None)
+        obj.data = mesh
+        self._triangles[look.url] = len(mesh.loops) - 2 * len(mesh.polygons)
+        model, space = self.stage.game.state.level.models[look.model], self.stage.space
+        measured = None
+        if model.target_height is not None and len(mesh.vertices):
+            points = space.points([vertex.co for vertex in mesh.vertices])
+            measured = tuple(points.min(axis=0)), tuple(points.max(axis=0))
+        matrix = model_matrix(model, measured)
+        obj.matrix_world = Matrix(space.matrices(matrix[:3, 3], matrix[:3, :3]).tolist())
+        self._dress(obj, look)
+
+    def _dress(self, obj: bpy.types.Object, look: Look) -> None:
+        for slot, own in zip(obj.material_slots, obj.data.materials, strict=True):
+            if self.tinted:
+                own = self._plain(TINTS[min(look.level, len(TINTS) - 1)])
+            slot.link, slot.material = "OBJECT", self._haze.copy_of(own or self._plain("#e7e7e7"))
+
+    def _plain(self, colour: str) -> bpy.types.Material:
+        if colour not in self._materials:
+            material = self._materials[colour] = bpy.data.materials.new(colour)
+            shader = next(n for n in material.node_tree.nodes if n.type == "BSDF_PRINCIPLED")
+            material.diffuse_color = (*hex_to_linear(colour), 1)
+            shader.inputs["Base Color"].default_value = material.diffuse_color
+        return self._materials[colour]
