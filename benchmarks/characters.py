@@ -12,7 +12,7 @@ import numpy as np
 
 from blender_addon.blend_files import start_empty_file
 from blender_addon.core.visibility import evaluated_depsgraph
-from tests.support.crowd_scene import flat_level, make_imported, showing
+from tests.support.scenes.crowd_scene import flat_level, make_imported, showing
 
 COUNT, TICKS, FRAMES = 200, 1200, 60
 

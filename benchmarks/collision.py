@@ -18,7 +18,7 @@ from mathutils.bvhtree import BVHTree
 from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
 from engine_runtime.play.game import Game
-from tests.support.mesh_courses import box, course, floor, stairs, subdivided
+from tests.support.levels.mesh_courses import box, course, floor, stairs, subdivided
 from tests.support.outside import LEVELS
 from tests.support.random_walks import judged_walk, random_ticks, rendered_tree
 

@@ -15,7 +15,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.world import World
 from exporters.jgengine import JGENGINE
 from fieldwalk.tasks.sources import open_source
-from tests.support.mesh_courses import box, course, floor, ramp, spiral, stairs, subdivided
+from tests.support.levels.mesh_courses import box, course, floor, ramp, spiral, stairs, subdivided
 from tests.support.outside import LEVELS
 
 

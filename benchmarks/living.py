@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from engine_runtime.play.traffic.system import Cars
-from tests.support.crowds import BENCH, HUNGER, INN, ann, with_characters
-from tests.support.living import start
+from tests.support.levels.crowds import BENCH, HUNGER, INN, ann, with_characters
+from tests.support.levels.gameplay import start
 
 TICKS, WARM_UP = 3600, 60
 TARGET_MS = 4.0

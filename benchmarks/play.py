@@ -32,8 +32,8 @@ from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import load_script
 from engine_runtime.storage import load_level
 from fieldwalk.tasks.sources import open_source
-from tests.support.play_levels import TREE, grove
-from tests.support.small_levels import silence
+from tests.support.levels.play_levels import TREE, grove
+from tests.support.levels.small_levels import silence
 
 ZONES, COLLIDERS, MODELS = 200, 2000, 8
 SPRINT = 3.5 * 2.25

@@ -23,7 +23,7 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
-from tests.support.props import add, linked_copy, paint, points
+from tests.support.scenes.props import add, linked_copy, paint, points
 
 
 def milliseconds(work: Callable[[], object], repeats: int = 5) -> float:

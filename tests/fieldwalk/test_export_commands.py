@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 
 from engine_runtime.storage import level_schema
+from tests.support.levels.small_levels import contents, json_of, valley, write_source
 from tests.support.outside import ROOT, run_fieldwalk
-from tests.support.small_levels import contents, json_of, valley, write_source
 
 
 def test_export_reports_what_it_wrote_and_takes_the_gltf_options(tmp_path):

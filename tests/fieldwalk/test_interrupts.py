@@ -7,8 +7,8 @@ import time
 import pytest
 
 from tests.bake import shapes
+from tests.support.levels.small_levels import write_source
 from tests.support.outside import ROOT
-from tests.support.small_levels import write_source
 
 pytestmark = pytest.mark.platform
 

@@ -15,9 +15,9 @@ from exporters.export import export_level
 from exporters.jgengine import JGENGINE
 from fieldwalk.tasks.play import still_ticks
 from fieldwalk.tasks.sources import open_source
+from tests.support.levels.play_levels import grove, write_level
+from tests.support.levels.small_levels import picture
 from tests.support.outside import ROOT, run_fieldwalk
-from tests.support.play_levels import grove, write_level
-from tests.support.small_levels import picture
 
 WALK = {"tick": 0, "action": "move", "move": "forward", "ticks": 480}
 

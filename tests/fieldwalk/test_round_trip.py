@@ -10,9 +10,17 @@ from blender_addon.exchange.importing.saving import save_file
 from exporters.options import GltfOptions
 from fieldwalk.tasks.exchange import export_source, import_source
 from tests.support.ground import as_points
+from tests.support.levels.small_levels import contents, silence
 from tests.support.outside import needs_node, validator_errors
-from tests.support.props import add, gather, instance, linked_copy, paint, saved_image, select
-from tests.support.small_levels import contents, silence
+from tests.support.scenes.props import (
+    add,
+    gather,
+    instance,
+    linked_copy,
+    paint,
+    saved_image,
+    select,
+)
 
 pytestmark = pytest.mark.platform
 

@@ -11,7 +11,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from fieldwalk.tasks.demo import run_demo
 from tests.support.full_disk import room_for
-from tests.support.small_levels import contents
+from tests.support.levels.small_levels import contents
 
 pytestmark = pytest.mark.platform
 

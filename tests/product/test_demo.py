@@ -26,8 +26,8 @@ from engine_runtime.storage import level_schema, load_level
 from exporters.export_input import Survey
 from fieldwalk.tasks.sources import open_source
 from tests.support.godot import godot_project, load_in_godot
+from tests.support.levels.small_levels import contents
 from tests.support.outside import ROOT, run_node, validator_errors
-from tests.support.small_levels import contents
 from tools.build import build_wheel
 
 

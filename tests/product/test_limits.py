@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from tests.support.levels.small_levels import valley
 from tests.support.outside import run_fieldwalk
-from tests.support.small_levels import valley
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")

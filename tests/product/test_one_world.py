@@ -30,8 +30,8 @@ from exporters.gltf import landscape
 from exporters.options import Tools
 from exporters.registry import TARGETS
 from tests.support.ground import add_road
-from tests.support.play_levels import grove
-from tests.support.small_levels import contents, json_of, world_triangles
+from tests.support.levels.play_levels import grove
+from tests.support.levels.small_levels import contents, json_of, world_triangles
 
 TRACK = DocumentPath(
     id="track", kind="road", points=(Xyz(x=-60, y=0, z=-22), Xyz(x=-20, y=0, z=-18)), width=3

@@ -5,7 +5,7 @@ import numpy as np
 
 from bake.gltf import placements
 from blender_addon.core.space import Space
-from tests.support.props import document
+from tests.support.scenes.props import document
 
 
 def rendered_meshes(scene):

@@ -1,9 +1,9 @@
 import bpy
 import pytest
 
+from tests.support.levels.small_levels import contents, silence
 from tests.support.outside import MODELS, run_fieldwalk, validator_errors
-from tests.support.props import pick_instances
-from tests.support.small_levels import contents, silence
+from tests.support.scenes.props import pick_instances
 
 pytestmark = pytest.mark.window
 

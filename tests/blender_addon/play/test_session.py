@@ -26,8 +26,8 @@ from engine_runtime.play.game import Game
 from engine_runtime.play.live import LivePlay
 from engine_runtime.records import decode
 from tests.support.file_state import changes, file_state
-from tests.support.play_levels import TREE, grove
-from tests.support.small_levels import silence
+from tests.support.levels.play_levels import TREE, grove
+from tests.support.levels.small_levels import silence
 
 
 def humming_grove(centre=(0, 0, 0), **parts):

@@ -13,7 +13,7 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.play.game import Game
 from engine_runtime.world import World
 from exporters.checks import check_level
-from tests.support.mesh_courses import box, course, floor, mesh_of, ramp, stairs, subdivided
+from tests.support.levels.mesh_courses import box, course, floor, mesh_of, ramp, stairs, subdivided
 
 
 def solids_of(loaded):

@@ -8,7 +8,7 @@ from engine_runtime.play.game import Game
 from engine_runtime.play.save_files import prepare_game, write_save
 from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import load_script
-from tests.support.play_levels import grove
+from tests.support.levels.play_levels import grove
 
 SCRIPT = {
     "seed": 1,

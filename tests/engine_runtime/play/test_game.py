@@ -14,7 +14,7 @@ from engine_runtime.play.state import State
 from engine_runtime.play.system import Action, Phase, Prompt, System
 from engine_runtime.play.timeline import MAX_EVENTS
 from engine_runtime.records import decode
-from tests.support.play_levels import grove
+from tests.support.levels.play_levels import grove
 
 FORWARD = {"moveForward"}
 

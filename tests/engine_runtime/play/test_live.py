@@ -8,7 +8,7 @@ from engine_runtime.play.live import LivePlay
 from engine_runtime.play.save_files import prepare_game, write_script
 from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import load_script
-from tests.support.play_levels import grove
+from tests.support.levels.play_levels import grove
 
 ACTIONS = ("moveForward", "moveBack", "moveLeft", "moveRight", "jump", "sprint", "crouch", "fly")
 TREES = [(x, 0, z) for x in range(-21, 22, 6) for z in range(-21, 22, 6)]

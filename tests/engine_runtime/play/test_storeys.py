@@ -11,9 +11,9 @@ from engine_runtime.play.game import Game
 from engine_runtime.play.game_loop.pickups import Loot
 from engine_runtime.play.game_loop.system import Loop
 from engine_runtime.world import World
-from tests.support.crowds import HUNGER, INN, ann, members, with_characters
-from tests.support.living import level_of, wait
-from tests.support.mesh_courses import box, course, floor, ramp, spiral, stairs
+from tests.support.levels.crowds import HUNGER, INN, ann, members, with_characters
+from tests.support.levels.gameplay import level_of, wait
+from tests.support.levels.mesh_courses import box, course, floor, ramp, spiral, stairs
 
 WALL = box((1.2, 0, -9), (1.4, 3, 9))
 UPSTAIRS = box((-9, 2.2, -9), (9, 2.4, 9))

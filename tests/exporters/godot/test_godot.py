@@ -13,7 +13,7 @@ from exporters.export import export_level
 from exporters.export_input import Survey
 from exporters.godot import GODOT
 from tests.support.godot import ask_godot, godot_project
-from tests.support.small_levels import files, loaded, valley
+from tests.support.levels.small_levels import files, loaded, valley
 
 AWKWARD = 'a "b" \\ c\n[node name="x"] é 模型 %'
 LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3))

@@ -8,8 +8,8 @@ from engine_runtime.level.gameplay.characters import Rig
 from engine_runtime.play.characters.rigs import MAX_LAYERS, playable_graph
 from engine_runtime.records import decode
 from tests.conformance.harness import HERE
-from tests.support.crowds import RIG, ann, crowd_game
-from tests.support.living import through_json, wait
+from tests.support.levels.crowds import RIG, ann, crowd_game
+from tests.support.levels.gameplay import through_json, wait
 
 JUNK = [
     None,

@@ -3,8 +3,8 @@ import pytest
 from engine_runtime.level.gameplay.needs import Choosing, Mind, Term
 from engine_runtime.play.characters.agent import Agent, Offer, overridden, response
 from engine_runtime.records import decode
-from tests.support.crowds import BENCH, HUNGER, INN, ann, crowd_game, members
-from tests.support.living import wait
+from tests.support.levels.crowds import BENCH, HUNGER, INN, ann, crowd_game, members
+from tests.support.levels.gameplay import wait
 
 BOTH = [Offer("eat", "inn"), Offer("rest", "bench")]
 

@@ -5,8 +5,8 @@ import pytest
 from engine_runtime.errors import InputError
 from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.events import PlaySound
-from tests.support.crowds import BENCH, HUNGER, INN, RIG, ann, crowd_game, members
-from tests.support.living import boxes, play, ring, start, through_json, wait
+from tests.support.levels.crowds import BENCH, HUNGER, INN, RIG, ann, crowd_game, members
+from tests.support.levels.gameplay import boxes, play, ring, start, through_json, wait
 
 LINE = {"routes": [{"id": "lane", "points": [[0, 0, 5], [10, 0, 5]]}]}
 

@@ -6,8 +6,17 @@ from engine_runtime.errors import InputError
 from engine_runtime.play.traffic.footing import Footing
 from engine_runtime.play.traffic.system import Cars
 from engine_runtime.play.traffic.test_drive import Trial
-from tests.support.crowds import ann, with_characters
-from tests.support.living import boxes, events, level_of, play, ring, start, through_json, wait
+from tests.support.levels.crowds import ann, with_characters
+from tests.support.levels.gameplay import (
+    boxes,
+    events,
+    level_of,
+    play,
+    ring,
+    start,
+    through_json,
+    wait,
+)
 
 RING = {"id": "ring", "points": ring(50, centre=(100, 0)), "closed": True, "width": 8}
 STRAIGHT = {"id": "straight", "points": [[50, 0, 0], [50, 0, 200]], "width": 8}
