@@ -1,39 +1,26 @@
 """The add-on's features. A scene is read, and an import restored, in this order."""
 
-from importlib import import_module
+from . import audio, collision, gameplay, ledger, level, models, play, preferences, starting
+from .exchange import export, importing, problems
+from .gameplay import characters, game_loop, routes, traffic
+from .ground import regions, roads, terrain
+from .models import lod
+from .objects import markers, props, scatter
 
-from .core.feature import Feature
-
-_PACKAGES = [
-    "level",
+_PACKAGES = (
+    level,
     # The ground, which all the rest stands on.
-    "terrain",
-    "roads",
-    "regions",
+    *(terrain, roads, regions),
     # What stands on it.
-    "models",
-    "props",
-    "markers",
-    "scatter",
-    "lod",
+    *(models, props, markers, scatter, lod),
     # What is heard.
-    "audio",
+    audio,
     # What moves.
-    "routes",
-    "actors",
-    "traffic",
-    "game_loop",
-    "characters",
+    *(routes, gameplay, traffic, game_loop, characters),
     # What is solid, of all the models that those have added.
-    "collision",
+    collision,
     # What is done with the whole level.
-    "ledger",
-    "play",
-    "starting",
-    "problems",
-    "export",
-    "importing",
-    "preferences",
-]
+    *(ledger, play, starting, problems, export, importing, preferences),
+)
 
-FEATURES: list[Feature] = [import_module(f".{name}", __package__).FEATURE for name in _PACKAGES]
+FEATURES = [package.FEATURE for package in _PACKAGES]

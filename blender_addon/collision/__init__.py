@@ -7,12 +7,13 @@ from blender_addon.core.feature import Feature, classes_in
 from blender_addon.models import level_collision
 from blender_addon.models.level_collision import LevelCollision
 
-from . import interface
+from . import gizmos, operators, overlay, panels
 from .conversion import reading, restoring
 
 FEATURE = Feature(
-    classes=classes_in(level_collision, interface),
+    classes=classes_in(level_collision, operators, panels, gizmos),
     properties=((bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollision)),),
+    overlays=(overlay.draw_boxes,),
     read=reading.read,
     restore=restoring.restore,
     stop=reading.findings.clear,

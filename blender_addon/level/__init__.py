@@ -7,10 +7,10 @@ from blender_addon.core import ids
 from blender_addon.core.display import undoing
 from blender_addon.core.feature import Feature, classes_in
 
-from . import conversion, interface, properties
+from . import conversion, operators, panels, properties
 
 FEATURE = Feature(
-    classes=classes_in(properties, interface),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelSettings)),
         (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectSettings)),
@@ -21,7 +21,7 @@ FEATURE = Feature(
         *((event, undoing.before_undo) for event in ("undo_pre", "redo_pre")),
         *((event, undoing.after_undo) for event in ("undo_post", "redo_post")),
     ),
-    menus=(("VIEW3D_MT_add", interface.draw_add_menu),),
+    menus=(("VIEW3D_MT_add", panels.draw_add_menu),),
     start_level=conversion.start,
     read=conversion.read,
     restore=conversion.restore,

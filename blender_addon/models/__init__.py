@@ -3,15 +3,13 @@
 import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
-from blender_addon.collision import boxes, gizmos
 from blender_addon.core.feature import Feature, classes_in
 
-from . import choice, panels, properties
+from . import choice, operators, panels, properties
 from .conversion import reading, restoring
 
 FEATURE = Feature(
-    classes=classes_in(properties, choice, panels, boxes, gizmos),
-    overlays=(boxes.draw_boxes,),
+    classes=classes_in(properties, choice, operators, panels),
     properties=(
         *(
             (

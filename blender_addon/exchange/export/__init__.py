@@ -5,14 +5,14 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import interface, on_save, properties
+from . import on_save, operators, panels, properties
 
 FEATURE = Feature(
-    classes=classes_in(properties, interface),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=properties.ExportSettings)),
     ),
     handlers=(("save_post", on_save.after_saving),),
-    menus=(("TOPBAR_MT_file_export", interface.draw_menu_entry),),
+    menus=(("TOPBAR_MT_file_export", panels.draw_menu_entry),),
     stop=on_save.stop,
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from blender_addon.exchange.problems.interface import TARGET_ITEMS
+from blender_addon.exchange.problems.operators import TARGET_ITEMS
 from engine_runtime.errors import InputError
 from exporters.options import TERRAIN_ERROR, GltfOptions
 from exporters.target import Target

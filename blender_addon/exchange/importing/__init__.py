@@ -5,12 +5,12 @@ from bpy.props import StringProperty
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import interface, unknown_keys
+from . import operators, unknown_keys
 
 FEATURE = Feature(
-    classes=classes_in(interface),
+    classes=classes_in(operators),
     properties=((bpy.types.Scene, "fieldwalk_unknown_keys", StringProperty(options={"HIDDEN"})),),
-    menus=(("TOPBAR_MT_file_import", interface.draw_menu_entry),),
+    menus=(("TOPBAR_MT_file_import", operators.draw_menu_entry),),
     read=unknown_keys.read,
     restore=unknown_keys.restore,
 )

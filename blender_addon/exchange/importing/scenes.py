@@ -12,7 +12,7 @@ from blender_addon.core.scene import is_level
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import viewports
 from blender_addon.ground.preview import show_ground_colours
-from blender_addon.level.interface import show_outdoors
+from blender_addon.level.operators import show_outdoors
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.storage import level_text

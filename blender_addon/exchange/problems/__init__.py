@@ -6,7 +6,7 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.jobs import stop_job
 
-from . import budgets, checking, findings, interface
+from . import budgets, checking, findings, operators, panels
 
 
 def _stop() -> None:
@@ -16,7 +16,7 @@ def _stop() -> None:
 
 
 FEATURE = Feature(
-    classes=classes_in(budgets, findings, interface),
+    classes=classes_in(budgets, findings, operators, panels),
     properties=(
         (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetSettings)),
         (bpy.types.WindowManager, "fieldwalk_problems", PointerProperty(type=findings.Findings)),

@@ -5,15 +5,15 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import conversion, interface, overlay
+from . import conversion, operators, overlay, panels, properties
 
 FEATURE = Feature(
-    classes=classes_in(interface),
+    classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Object, "fieldwalk_route", PointerProperty(type=interface.RouteSettings)),
+        (bpy.types.Object, "fieldwalk_route", PointerProperty(type=properties.RouteSettings)),
     ),
     overlays=(overlay.draw_selected,),
-    add_menu=interface.draw_add_menu,
+    add_menu=panels.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
 )

@@ -1,4 +1,4 @@
-"""Operators that give models their levels."""
+"""Operators that give models their lods, and bake them."""
 
 import math
 from typing import NamedTuple
@@ -9,14 +9,17 @@ from bpy.props import EnumProperty, StringProperty
 
 from bake.options import MAX_LEVELS
 from bake.switch_distances import switch_distances
-from blender_addon.core.conversion import whole_reading
+from blender_addon.core.conversion import read_scene, whole_reading
+from blender_addon.core.jobs import JobOperator, Step, Steps
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space
 from blender_addon.models.choice import source_named
 from blender_addon.models.conversion.reading import catalog_of
-from blender_addon.models.files.plan import hysteresis_of
+from blender_addon.models.files.baking import Baking
+from blender_addon.models.files.plan import PANEL, hysteresis_of
+from blender_addon.models.files.scene_assets import files_of
 from blender_addon.models.files.suggest import suggested_distances, suggested_ratios
-from blender_addon.models.panels import ModelOperator, make_whole
+from blender_addon.models.operators import ModelOperator, make_whole
 from blender_addon.models.properties import QUALITIES, editable_settings, settings_of
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.selection import chosen_models
@@ -183,3 +186,27 @@ class FIELDWALK_OT_fit_lod_distances(ModelOperator):
         fitted = switch_distances(errors, _PIXEL_ERROR, hysteresis_of(scene, settings) + 3)
         for level, distance in zip(settings.levels, fitted, strict=True):
             level.distance = Space.of(scene).units(math.ceil(distance))
+
+
+class FIELDWALK_OT_bake_lods(JobOperator):
+    """Bake, in the background, the levels of every model that has changed"""
+
+    bl_idname = "fieldwalk.bake_lods"
+    bl_label = "Bake"
+
+    def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
+        yield Step("Reading the scene", 0)
+        loaded = read_scene(context.scene)
+        bakes, baking = files_of(loaded.assets).bakes, Baking(loaded)
+        try:
+            yield from baking.steps()
+        finally:
+            status.forget()
+        faults = [*baking.problems, *(it for it in loaded.problems if it.cure.endswith(PANEL))]
+        faults = [problem for problem in faults if problem.severity == "error"]
+        done = (
+            f"Models baked: {baking.baked}. Up to date already: {len(baking.ready) - baking.baked}"
+        )
+        if faults:
+            raise InputError("", "\n".join(map(str, faults)), done)
+        return "INFO", done if bakes else "No model has levels to bake. Use Generate Levels first"

@@ -10,9 +10,9 @@ from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.models.panels import ModelSubpanel
 
 from . import status
-from .baking import FIELDWALK_OT_bake_lods
 from .operators import (
     FIELDWALK_OT_add_lod_level,
+    FIELDWALK_OT_bake_lods,
     FIELDWALK_OT_fit_lod_distances,
     FIELDWALK_OT_generate_lods,
     FIELDWALK_OT_remove_lod_level,

@@ -6,18 +6,18 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.ground.paths import path_readers
 
-from . import interface, overlay, properties
+from . import operators, overlay, panels, properties
 from .conversion import reading, restoring
 
 path_readers[properties.PATH] = reading.read_paths
 
 FEATURE = Feature(
-    classes=classes_in(properties, interface),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemSettings)),
     ),
     overlays=(overlay.draw,),
-    add_menu=interface.draw_add_menu,
+    add_menu=panels.draw_add_menu,
     read=reading.read,
     restore=restoring.restore,
 )

@@ -4,25 +4,9 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.core.reading import Reading
-from blender_addon.core.restoring import Restoring
 from blender_addon.ground.current import on_ground_change
 
-from . import following, operators, panels, properties
-from .conversion import reading as placing
-from .conversion import repeats
-from .conversion import restoring as restore
-
-
-def _read(reading: Reading) -> None:
-    placing.read(reading)
-    repeats.read(reading)
-
-
-def _restore(restoring: Restoring) -> None:
-    repeats.restore(restoring)
-    restore.restore(restoring)
-
+from . import conversion, following, operators, panels, properties
 
 on_ground_change.append(following.settle_all)
 
@@ -38,6 +22,6 @@ FEATURE = Feature(
     ),
     menus=(("VIEW3D_MT_object", panels.draw_object_menu),),
     add_menu=panels.draw_add_menu,
-    read=_read,
-    restore=_restore,
+    read=conversion.read,
+    restore=conversion.restore,
 )

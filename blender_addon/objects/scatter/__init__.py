@@ -6,12 +6,12 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.ground.current import on_ground_change
 
-from . import conversion, interface, preview, properties
+from . import conversion, operators, panels, preview, properties
 
 on_ground_change.append(preview.schedule)
 
 FEATURE = Feature(
-    classes=classes_in(properties, interface),
+    classes=classes_in(properties, operators, panels),
     properties=(
         (bpy.types.Object, "fieldwalk_scatter", PointerProperty(type=properties.ScatterProperties)),
     ),
@@ -23,7 +23,7 @@ FEATURE = Feature(
         ("save_pre", preview.refresh_all),
         ("render_init", preview.before_rendering),
     ),
-    add_menu=interface.draw_add_menu,
+    add_menu=panels.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
     stop=preview.stop,

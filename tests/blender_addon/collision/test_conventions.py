@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from blender_addon.collision.interface import summary
+from blender_addon.collision.panels import summary
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.scene import DATA_VERSION
 from tests.support.scenes.props import (

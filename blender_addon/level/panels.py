@@ -1,4 +1,4 @@
-"""New Level, the Add menu and the sky's panel."""
+"""The Add menu and the sky's panel."""
 
 import math
 from itertools import batched
@@ -6,42 +6,11 @@ from itertools import batched
 import bpy
 
 from blender_addon.core.registration import features
-from blender_addon.core.scene import DATA_VERSION, is_level
-from blender_addon.core.space import Space
+from blender_addon.core.scene import is_level
 from blender_addon.core.ui.base import SidebarPanel
 
 from .conversion import sky_gradient
-
-
-class FIELDWALK_OT_new_level(bpy.types.Operator):
-    """Make this scene a level, with terrain, a sun, a sky and a spawn. Nothing is buried"""
-
-    bl_idname = "fieldwalk.new_level"
-    bl_label = "New Level"
-    bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if is_level(context.scene):
-            cls.poll_message_set("This scene is a level already. Add a scene for another")
-            return False
-        cls.poll_message_set("Switch to Object Mode")
-        return context.mode == "OBJECT"
-
-    def execute(self, context: bpy.types.Context) -> set[str]:
-        context.scene.fieldwalk.data_version = DATA_VERSION
-        for feature in features:
-            if feature.start_level:
-                feature.start_level(context.scene)
-        if context.area and context.area.type == "VIEW_3D":
-            show_outdoors(context.space_data, Space.of(context.scene))
-        return {"FINISHED"}
-
-
-def show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
-    viewport.clip_start = max(viewport.clip_start, space.units(0.1))
-    viewport.clip_end = max(viewport.clip_end, space.units(3000))
-    viewport.region_3d.view_distance = max(viewport.region_3d.view_distance, space.units(90))
+from .operators import FIELDWALK_OT_new_level
 
 
 class FIELDWALK_MT_add(bpy.types.Menu):

@@ -1,48 +1,22 @@
-"""The model's Collision panel, and moving a level from boxes to meshes."""
+"""The model's Collision panel."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import bpy
 
-from blender_addon.core.conversion import read_scene
-from blender_addon.core.scene import DATA_VERSION, is_version_1
-from blender_addon.core.ui.base import LevelOperator
 from blender_addon.models.level_collision import collides_by_meshes
-from blender_addon.models.panels import ModelOperator, ModelSubpanel
-from blender_addon.models.properties import MESH_MODES, active_block
+from blender_addon.models.panels import ModelSubpanel
+from blender_addon.models.properties import MESH_MODES, ModelSettings, active_block
 from blender_addon.models.scene.collision_names import is_collision_only
 
-from .boxes import draw_box_list
 from .conversion.reading import Finding, findings
-
-
-class FIELDWALK_OT_use_mesh_collision(LevelOperator):
-    """Collide with the models' own surfaces in place of boxes. Boxes that you chose are kept"""
-
-    bl_idname = "fieldwalk.use_mesh_collision"
-    bl_label = "Collide with Meshes"
-    needs_level = False
-
-    @classmethod
-    def unavailable(cls, context: bpy.types.Context) -> str:
-        return "The level collides with meshes already" * collides_by_meshes(context.scene)
-
-    def run(self, context: bpy.types.Context) -> None:
-        context.scene.fieldwalk_collision.kind = "MESHES"
-        if is_version_1(context.scene):
-            context.scene.fieldwalk.data_version = DATA_VERSION
-
-
-class FIELDWALK_OT_find_collision(ModelOperator):
-    """Work out what is solid now. Play, Check and Export do that too"""
-
-    bl_idname = "fieldwalk.find_collision"
-    bl_label = "Find What Is Solid"
-    bl_options = {"INTERNAL"}
-    needs_level = False
-
-    def run(self, context: bpy.types.Context) -> None:
-        read_scene(context.scene)
+from .operators import (
+    FIELDWALK_OT_add_collision_box,
+    FIELDWALK_OT_find_collision,
+    FIELDWALK_OT_remove_collision_box,
+    FIELDWALK_OT_use_mesh_collision,
+)
 
 
 class FIELDWALK_PT_collision(ModelSubpanel):
@@ -92,3 +66,28 @@ def _in_words(found: Finding) -> Iterator[str]:
         yield f"{found.leaves:,} leaf triangles are not"
     if found.passable_width:
         yield from (f"Instances under {found.passable_width:.2g} m", "are walked through")
+
+
+class FIELDWALK_UL_boxes(bpy.types.UIList):
+    def draw_item(
+        self,
+        _context: Any,
+        layout: Any,
+        _data: Any,
+        item: Any,
+        _icon: int,
+        _active: Any,
+        _name: str,
+    ) -> None:
+        layout.label(text="{:.3g} × {:.3g} × {:.3g}".format(*item.size), icon="CUBE")
+
+
+def draw_box_list(layout: bpy.types.UILayout, settings: ModelSettings) -> None:
+    row = layout.row()
+    row.template_list("FIELDWALK_UL_boxes", "", settings, "boxes", settings, "active_box", rows=2)
+    buttons = row.column(align=True)
+    buttons.operator(FIELDWALK_OT_add_collision_box.bl_idname, text="", icon="ADD")
+    buttons.operator(FIELDWALK_OT_remove_collision_box.bl_idname, text="", icon="REMOVE")
+    if settings.active_box < len(settings.boxes):
+        for name in ("center", "size", "rotation"):
+            layout.prop(settings.boxes[settings.active_box], name)

@@ -1,0 +1,52 @@
+"""The Export panel and its menu entry."""
+
+from typing import Any
+
+import bpy
+
+from blender_addon.core.jobs import draw_job_button
+from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.exchange.problems.checking import chosen_target
+
+from .operators import FIELDWALK_OT_export_level
+
+
+class FIELDWALK_PT_export(SidebarPanel):
+    bl_label = "Export"
+    needs_level = False
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 90
+
+    def draw_header_preset(self, _context: bpy.types.Context) -> None:
+        operator = FIELDWALK_OT_export_level.bl_idname
+        self.layout.operator(operator, text="", icon="EXPORT", emboss=False)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.scene.fieldwalk_export
+        for name in ("target", "directory", "on_save"):
+            layout.prop(settings, name)
+        draw_job_button(layout, FIELDWALK_OT_export_level, icon="EXPORT")
+        if settings.directory.startswith("//") and not bpy.data.filepath:
+            layout.label(text="Save the file first", icon="INFO")
+
+
+class FIELDWALK_PT_export_gltf(SidebarPanel):
+    bl_label = "glTF Options"
+    bl_parent_id = "FIELDWALK_PT_export"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return chosen_target(context.scene).takes_gltf_options
+
+    def draw(self, context: bpy.types.Context) -> None:
+        col, settings = self.settings_layout().column(), context.scene.fieldwalk_export
+        for name in ("compress", "instancing", "lods", "terrain_tiles"):
+            col.prop(settings, name)
+        sub = col.column()
+        sub.active = settings.terrain_tiles
+        sub.prop(settings, "terrain_error")
+
+
+def draw_menu_entry(menu: Any, _context: bpy.types.Context) -> None:
+    menu.layout.operator(FIELDWALK_OT_export_level.bl_idname, text="Fieldwalk Level (folder)")
