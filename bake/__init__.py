@@ -10,8 +10,8 @@ Importing this package does not load NumPy, so a cached run starts quickly.
 
 from .codecs import Codecs
 from .errors import BakeError
-from .options import Options, Target
-from .report import LevelReport, Report
+from .options import LodTarget, Options
+from .report import LodReport, Report
 from .run.child import BakeProcess
 from .run.jobs import Job, bake_file
 
@@ -20,9 +20,9 @@ __all__ = [
     "BakeProcess",
     "Codecs",
     "Job",
-    "LevelReport",
+    "LodReport",
+    "LodTarget",
     "Options",
     "Report",
-    "Target",
     "bake_file",
 ]

@@ -13,7 +13,7 @@ MAX_LEVELS = 16
 
 
 @dataclass(frozen=True)
-class Target:
+class LodTarget:
     """One level, asked for in exactly one way."""
 
     ratio: float | None = None  # Share of the drawn triangles to keep.
@@ -40,7 +40,11 @@ class Target:
 @dataclass(frozen=True)
 class Options:
     # The levels after the full one, finest first.
-    targets: tuple[Target, ...] = (Target(ratio=0.5), Target(ratio=0.25), Target(ratio=0.1))
+    targets: tuple[LodTarget, ...] = (
+        LodTarget(ratio=0.5),
+        LodTarget(ratio=0.25),
+        LodTarget(ratio=0.1),
+    )
     quality: Quality = "auto"  # "best" takes seconds even on a small model; "fast" does not.
     lock_borders: bool = False  # Open edges stay put, so that kit pieces still meet.
     protect: str = ""  # A vertex attribute. Vertices where it is above 0.5 stay.
@@ -75,5 +79,5 @@ class Options:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        targets: dict[str, Any] = {"targets": [Target(**target) for target in data["targets"]]}
+        targets: dict[str, Any] = {"targets": [LodTarget(**target) for target in data["targets"]]}
         return cls(**data | targets)

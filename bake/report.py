@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from .errors import BakeError
-from .options import Options, Target
+from .options import LodTarget, Options
 
 FORMAT, VERSION = "fieldwalk-lods", 1
 
@@ -18,7 +18,7 @@ type Point = tuple[float, float, float]
 
 
 @dataclass(frozen=True)
-class LevelReport:
+class LodReport:
     file: str  # A name in the report's folder.
     triangles: int  # As drawn: every instance counts.
     bytes: int
@@ -27,7 +27,7 @@ class LevelReport:
     max_error: float
     recipe: str
     switch_distance: float  # Suggested: draw this level from here outward. 0 for the first.
-    target: Target | None = None  # None for the full level and the billboard.
+    target: LodTarget | None = None  # None for the full level and the billboard.
     missed: str | None = None  # Why the target was not met.
 
     def __post_init__(self) -> None:
@@ -39,7 +39,7 @@ class LevelReport:
 @dataclass(frozen=True)
 class Report:
     source: str  # The model's file name.
-    levels: tuple[LevelReport, ...]  # The full level first.
+    levels: tuple[LodReport, ...]  # The full level first.
     bounds: tuple[Point, Point]  # Of the full level, in glTF's axes.
     quality: str  # The one that ran: "fast" or "best".
     library: str  # Which meshoptimizer, and what it lacks.
@@ -63,7 +63,7 @@ class Report:
         if (data["format"], data["version"]) != (FORMAT, VERSION):
             raise ValueError("another format or version")
         levels = tuple(
-            LevelReport(**level | {"target": level["target"] and Target(**level["target"])})
+            LodReport(**level | {"target": level["target"] and LodTarget(**level["target"])})
             for level in data["levels"]
         )
         if not all(Path(level.file).name == level.file for level in levels):

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine_runtime.audio.render import Recorder
+from engine_runtime.audio.render import WavWriter
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.play.game import Game
 from engine_runtime.play.scripts.replay import run_script
@@ -71,7 +71,7 @@ def tick_times(loaded, *, render=False):
     """CPU milliseconds of the audio system alone, while the listener runs in a circle."""
     game = Game.start(loaded)
     system, times = game.system(AudioSystem), []
-    recorder = Recorder(io.BytesIO(), system.mixer.files, no_decoder)
+    recorder = WavWriter(io.BytesIO(), system.mixer.files, no_decoder)
     system.outputs.append(recorder.follow if render else lambda _mix: None)
     for tick in range(TICKS):
         angle = tick * DT * 8 / 20

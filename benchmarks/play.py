@@ -16,8 +16,8 @@ from blender_addon.core.conversion import restore_scene
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import refresh
-from blender_addon.play.preferences import Options
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.preferences import PlayOptions
+from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
 from engine_runtime.geometry.placement import upright_bases
@@ -96,7 +96,7 @@ def report_frames(label, work, frames):
 
 def playing(loaded, folder):
     start_empty_file()
-    session = Session(loaded, LivePlay(Game.start(loaded)), Options(), Quality(), folder)
+    session = Session(loaded, LivePlay(Game.start(loaded)), PlayOptions(), RenderQuality(), folder)
     bpy.context.window.scene = session.picture.scene
     depsgraph, player, path = bpy.context.evaluated_depsgraph_get(), session.game.state.player, []
     for key in "W", "LEFT_SHIFT":

@@ -7,7 +7,7 @@ from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
-from .export_input import Survey
+from .export_input import ExportInput
 from .models import blaming, pack_model
 from .options import Progress, no_progress
 
@@ -27,8 +27,8 @@ def folder_for(url: str, keys: Keys) -> str:
 
 
 def gather_assets(
-    source: Survey, bundle: Bundle, progress: Progress = no_progress, *, compress: bool = False
-) -> Survey:
+    source: ExportInput, bundle: Bundle, progress: Progress = no_progress, *, compress: bool = False
+) -> ExportInput:
     """Fill the bundle, and give the level as it stands in the folder."""
     urls, renamed, documents = urls_in(source.level), {}, {}
     for done, (url, keys) in enumerate(urls.items()):

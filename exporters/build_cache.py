@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 
-class Memo:
+class BuildCache:
     """Keeps the last result under each name, with the inputs that it was built from."""
 
     def __init__(self) -> None:

@@ -11,18 +11,18 @@ from engine_runtime.storage import FILE_NAME, level_text
 from .assets import gather_assets
 from .bundle import Bundle
 from .checks import survey_problems
-from .export_input import Survey
-from .folder.writing import Changes, write_folder
+from .export_input import ExportInput
+from .folder.writing import FolderChanges, write_folder
 from .gltf.level import LEVEL_FILE, TERRAIN_FILE, level_glb, terrain_glb
 from .options import GltfOptions, Progress, Tools, no_progress
 from .registry import GLTF
-from .target import Target
+from .target import ExportTarget
 
 
 @dataclass(frozen=True)
 class ExportReport:
     folder: Path
-    changes: Changes
+    changes: FolderChanges
     warnings: tuple[Problem, ...]
 
     @property
@@ -50,7 +50,7 @@ def refuse_errors(loaded: LoadedLevel) -> None:
 def export_level(
     loaded: LoadedLevel,
     folder: Path,
-    target: Target = GLTF,
+    target: ExportTarget = GLTF,
     *,
     options: GltfOptions | None = None,
     tools: Tools | None = None,
@@ -64,7 +64,7 @@ def export_level(
     progress("Checking", 0)
     refuse_errors(loaded)  # Before the checks that would bake.
     loaded = target.compile(loaded)
-    source = Survey(loaded.level, loaded.assets, tools)
+    source = ExportInput(loaded.level, loaded.assets, tools)
     problems = survey_problems(source, loaded.problems, target)
     refuse_errors(replace(loaded, problems=problems))
 

@@ -12,14 +12,14 @@ from .models import read_model
 from .options import Tools
 
 
-class Survey:
+class ExportInput:
     def __init__(self, level: Level, assets: Assets, tools: Tools | None = None) -> None:
         self.level, self.assets, self.tools = level, assets, tools or Tools()
         self._models: dict[str, Document] = {}
 
-    def moved(self, level: Level, assets: Assets, models: dict[str, Document]) -> "Survey":
+    def moved(self, level: Level, assets: Assets, models: dict[str, Document]) -> "ExportInput":
         """The same level under other urls."""
-        survey = Survey(level, assets, self.tools)
+        survey = ExportInput(level, assets, self.tools)
         survey._models, survey.world = models, self.world
         return survey
 

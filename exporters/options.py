@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bake import Codecs
 from engine_runtime.errors import InputError
 
-from .build_cache import Memo
+from .build_cache import BuildCache
 
 type Progress = Callable[[str, float], None]  # A label, and the fraction done. May raise to cancel.
 
@@ -34,7 +34,9 @@ class Tools:
 
     codecs: Codecs = field(default_factory=Codecs)
     library: str = ""  # The meshoptimizer that the user chose.
-    memo: Memo = field(default_factory=Memo)  # Keep it for the next export of the same level.
+    memo: BuildCache = field(
+        default_factory=BuildCache
+    )  # Keep it for the next export of the same level.
 
 
 def no_progress(_label: str, _fraction: float) -> None:

@@ -8,7 +8,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.level.collision import FittedBoxes
 
 from .bundle import Bundle
-from .export_input import Survey
+from .export_input import ExportInput
 
 
 def with_fitted(loaded: LoadedLevel, fitted: FittedBoxes | None = None) -> LoadedLevel:
@@ -21,7 +21,7 @@ def with_fitted(loaded: LoadedLevel, fitted: FittedBoxes | None = None) -> Loade
 
 
 @dataclass(frozen=True, kw_only=True)
-class Target:
+class ExportTarget:
     """Adds to what every level folder has: level.json, terrain.glb, level.glb and the assets."""
 
     name: str  # As `--target` takes it.
@@ -33,9 +33,9 @@ class Target:
     compile: Callable[[LoadedLevel], LoadedLevel] = with_fitted
     # What the target cannot represent. The level has passed `level_problems`. Its assets may not
     # be baked yet, so this reads none. Any error stops the export.
-    problems: Callable[[Survey], Iterable[Problem]] = lambda _survey: ()
+    problems: Callable[[ExportInput], Iterable[Problem]] = lambda _survey: ()
     # Adds the target's own assets and entry files. The survey's level has its final urls, and
     # `survey.assets` and `survey.model` read them.
-    add_files: Callable[[Survey, Bundle], None] = lambda _survey, _bundle: None
+    add_files: Callable[[ExportInput, Bundle], None] = lambda _survey, _bundle: None
     # Whether the engine reads the extensions that `GltfOptions` turn on.
     takes_gltf_options: bool = False

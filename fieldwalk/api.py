@@ -52,12 +52,12 @@ def bake_lods(
     quality: Literal["auto", "fast", "best"] = "auto",
 ) -> tuple[Lod, ...]:
     """Bake one glTF model into `folder`. The first level is the model at full detail."""
-    from bake import BakeError, Options, Target, bake_file
+    from bake import BakeError, LodTarget, Options, bake_file
 
     from .codecs import installed_codecs
 
     try:
-        options = Options(tuple(Target(ratio=ratio) for ratio in ratios), quality)
+        options = Options(tuple(LodTarget(ratio=ratio) for ratio in ratios), quality)
         report = bake_file(Path(model), Path(folder), options, codecs=installed_codecs())
     except BakeError as error:
         raise InputError(error.place, error.cause, error.cure) from None

@@ -8,14 +8,14 @@ path.write_bytes(to_glb(level))
 from .compress import compress
 from .document import Document
 from .read import read, read_bytes
-from .references import Json
-from .scene import Placement, bounds, placements, triangle_count, triangles_of, walk
+from .references import JsonObject
+from .scene import MeshNode, bounds, placements, triangle_count, triangles_of, walk
 from .write import to_glb
 
 __all__ = [
     "Document",
-    "Json",
-    "Placement",
+    "JsonObject",
+    "MeshNode",
     "bounds",
     "compress",
     "placements",

@@ -8,7 +8,7 @@ from bake.errors import BakeError
 
 from . import limits
 from .document import COMPONENTS, Document, element_bytes
-from .references import INSTANCING, Json
+from .references import INSTANCING, JsonObject
 
 _TYPES = {
     "POSITION": ("VEC3",),
@@ -40,7 +40,7 @@ def check_accessors(document: Document, stored_bytes: int) -> None:
                 raise BakeError(place, f"Sparse index {highest} is out of range: it has {count}")
 
 
-def _check_fit(document: Document, source: Json, count: int, size: int, place: str) -> None:
+def _check_fit(document: Document, source: JsonObject, count: int, size: int, place: str) -> None:
     view = source["bufferView"]
     stride = document.json["bufferViews"][view].get("byteStride", size)
     needed = source.get("byteOffset", 0) + stride * (count - 1) + size
@@ -80,7 +80,7 @@ def check_geometry(document: Document) -> None:
 
 def _check_attributes(
     document: Document,
-    attributes: Json,
+    attributes: JsonObject,
     types: Mapping[str, tuple[str, ...]],
     place: str,
     checked: set[int],
@@ -102,7 +102,7 @@ def _check_attributes(
     return {document.json["accessors"][index]["count"] for index in attributes.values()}
 
 
-def _check_skin(document: Document, node: Json, place: str) -> None:
+def _check_skin(document: Document, node: JsonObject, place: str) -> None:
     skin = document.json["skins"][node["skin"]]
     joints = len(skin["joints"])
     if "inverseBindMatrices" in skin:

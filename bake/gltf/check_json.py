@@ -7,7 +7,7 @@ from bake.errors import BakeError
 
 from . import limits
 from .document import COMPONENTS, WIDTHS
-from .references import DRACO, PRIMITIVES, REFERENCES, Json, locate, references, slots
+from .references import DRACO, PRIMITIVES, REFERENCES, JsonObject, locate, references, slots
 
 type Rule = tuple[Callable[[Any], bool], str]
 
@@ -93,7 +93,7 @@ _BUFFER_USES = (
 )
 
 
-def check_json(json: Json) -> None:
+def check_json(json: JsonObject) -> None:
     for kind, items in json.items():
         if isinstance(items, list):
             limits.at_most(limits.ITEMS, len(items), "items", kind)
@@ -117,7 +117,7 @@ def check_json(json: Json) -> None:
     _check_hierarchy(json)
 
 
-def _check_each(json: Json, path: str, rule: Rule) -> None:
+def _check_each(json: JsonObject, path: str, rule: Rule) -> None:
     test, wanted = rule
     for container, key in slots(json, path):
         value = container[key]
@@ -130,7 +130,7 @@ def _check_each(json: Json, path: str, rule: Rule) -> None:
             raise BakeError(place, f"{value!r:.40} is out of range: it must be {wanted}")
 
 
-def _check_hierarchy(json: Json) -> None:
+def _check_hierarchy(json: JsonObject) -> None:
     nodes = json.get("nodes", [])
     children: set[int] = set()
     for node in nodes:

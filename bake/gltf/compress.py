@@ -8,7 +8,7 @@ from bake.geometry.arrays import Array, extent
 from bake.native import meshopt
 
 from .document import Document, element_bytes
-from .references import MESHOPT, QUANTIZATION, Json
+from .references import MESHOPT, QUANTIZATION, JsonObject
 from .scene import TRIANGLES
 from .write import prune
 
@@ -32,7 +32,7 @@ def compress(document: Document, *, library: str = "", exact: Collection[int] = 
     return packer.document
 
 
-def _position_step(document: Document, mesh: Json) -> float:
+def _position_step(document: Document, mesh: JsonObject) -> float:
     uses = [
         p["attributes"]["POSITION"] for p in mesh["primitives"] if "POSITION" in p["attributes"]
     ]
@@ -49,7 +49,7 @@ class _Packer:
         self.document, self._library = document, library
         self._packed: dict[tuple[int, str, float], int] = {}
 
-    def pack_primitive(self, primitive: Json, step: float) -> None:
+    def pack_primitive(self, primitive: JsonObject, step: float) -> None:
         attributes = primitive["attributes"]
         for name, index in attributes.items():
             if (key := (index, name, step)) not in self._packed:

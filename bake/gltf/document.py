@@ -8,7 +8,7 @@ import numpy as np
 
 from bake.geometry.arrays import Array, extent
 
-from .references import REFERENCES, Json, references, slots
+from .references import REFERENCES, JsonObject, references, slots
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
@@ -18,7 +18,7 @@ _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 _LIGHTS = "KHR_lights_punctual"
 
 
-def element_bytes(accessor: Json) -> int:
+def element_bytes(accessor: JsonObject) -> int:
     size = int(COMPONENTS[accessor["componentType"]][-1])
     if columns := {"MAT2": 2, "MAT3": 3}.get(accessor["type"]):
         return columns * -(-columns * size // 4) * 4  # Each column starts on four bytes.
@@ -29,7 +29,7 @@ def element_bytes(accessor: Json) -> int:
 class Document:
     """There are no buffers: `views[i]` holds the bytes of `bufferViews[i]`."""
 
-    json: Json = field(default_factory=lambda: {"asset": {"version": "2.0"}})
+    json: JsonObject = field(default_factory=lambda: {"asset": {"version": "2.0"}})
     views: list[bytes | memoryview] = field(default_factory=list)
     resources: tuple[str, ...] = ()  # The other files that it was read from, relative to it.
     # Accessors and views that an unknown extension may use. They keep their numbers.
@@ -43,7 +43,7 @@ class Document:
     def items(self, kind: str) -> list[Any]:
         return self.json.get(kind, [])
 
-    def add(self, kind: str, item: Json) -> int:
+    def add(self, kind: str, item: JsonObject) -> int:
         """Append to a top-level list, such as "nodes", and return the index."""
         self.json.setdefault(kind, []).append(item)
         return len(self.json[kind]) - 1
@@ -68,7 +68,7 @@ class Document:
             return np.maximum(values.astype(np.float32) / np.iinfo(values.dtype).max, -1)
         return np.ascontiguousarray(values, np.float32)
 
-    def sparse_rows(self, sparse: Json) -> Array:
+    def sparse_rows(self, sparse: JsonObject) -> Array:
         kind = COMPONENTS[sparse["indices"]["componentType"]]
         return self._strided(sparse["indices"], (sparse["count"], 1), kind)[:, 0]
 
@@ -89,7 +89,7 @@ class Document:
     ) -> int:
         """Store (count,) or (count, width) values in their own type. `bounded` adds min and max."""
         values = np.ascontiguousarray(values).reshape(len(values), -1)
-        accessor: Json = {
+        accessor: JsonObject = {
             "componentType": _COMPONENT_CODES[values.dtype],
             "count": len(values),
             "type": _TYPES[values.shape[1]],
@@ -144,7 +144,7 @@ class Document:
             self.use_extension(name, required=name in added.get("extensionsRequired", ()))
         return offsets
 
-    def _strided(self, source: Json, shape: tuple[int, int], kind: str) -> Array:
+    def _strided(self, source: JsonObject, shape: tuple[int, int], kind: str) -> Array:
         if "bufferView" not in source:
             return np.zeros(shape, kind)
         view, size = source["bufferView"], np.dtype(kind).itemsize

@@ -17,7 +17,7 @@ from . import limits
 from .check_data import check_accessors, check_geometry
 from .check_json import check_json
 from .document import Document
-from .references import Json, has_unknown_extensions, references
+from .references import JsonObject, has_unknown_extensions, references
 from .unpack import compression_of, decode_draco, decode_view, dequantize
 
 _CONTROL = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]"  # Spaces and joiners of any script are fine.
@@ -100,7 +100,7 @@ def _split(data: bytes) -> tuple[bytes, memoryview | None]:
     return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
 
 
-def _parse(data: bytes) -> Json:
+def _parse(data: bytes) -> JsonObject:
     def refuse(name: str) -> None:
         raise BakeError("", f"Its JSON holds {name}, which is not a number")
 
@@ -133,7 +133,7 @@ def _load_views(
     declared = document.json.pop("buffers", [])
     buffers: dict[int, memoryview] = {}
 
-    def piece(source: Json) -> memoryview:
+    def piece(source: JsonObject) -> memoryview:
         index, start = source["buffer"], source.get("byteOffset", 0)
         if index not in buffers:
             place, buffer = f"buffers[{index}]", declared[index]

@@ -5,8 +5,8 @@ from typing import Any
 
 from bake.errors import BakeError
 
-type Json = dict[str, Any]
-type Slot = tuple[Any, Any]  # A container and a key in it.
+type JsonObject = dict[str, Any]
+type IndexSlot = tuple[Any, Any]  # A container and a key in it.
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 DRACO = "KHR_draco_mesh_compression"
@@ -61,13 +61,13 @@ _UNDERSTOOD = (
 )
 
 
-def has_unknown_extensions(json: Json) -> bool:
+def has_unknown_extensions(json: JsonObject) -> bool:
     return not all(name.startswith(_UNDERSTOOD) for name in json.get("extensionsUsed", ()))
 
 
-def slots(json: Json, path: str) -> list[Slot]:
+def slots(json: JsonObject, path: str) -> list[IndexSlot]:
     """Every place that matches `path`. Refuses containers of the wrong type on the way."""
-    found: list[Slot] = [({"": json}, "")]
+    found: list[IndexSlot] = [({"": json}, "")]
     steps = path.split(".")
     for depth, step in enumerate(steps):
         values = [container[key] for container, key in found]
@@ -85,11 +85,11 @@ def slots(json: Json, path: str) -> list[Slot]:
     return found
 
 
-def values(json: Json, path: str) -> list[Any]:
+def values(json: JsonObject, path: str) -> list[Any]:
     return [container[key] for container, key in slots(json, path)]
 
 
-def locate(json: Json, path: str, slot: Slot) -> str:
+def locate(json: JsonObject, path: str, slot: IndexSlot) -> str:
     """A slot's place for a message, such as `nodes[3].mesh`."""
     names = {id(json): ""}
     steps = path.split(".")
@@ -102,7 +102,7 @@ def locate(json: Json, path: str, slot: Slot) -> str:
     return path
 
 
-def references(json: Json, kind: str) -> Iterator[Slot]:
+def references(json: JsonObject, kind: str) -> Iterator[IndexSlot]:
     """Every place that holds an index into the top-level list `kind`."""
     for path in REFERENCES[kind]:
         yield from slots(json, path)
@@ -111,7 +111,7 @@ def references(json: Json, kind: str) -> Iterator[Slot]:
             yield from ((info, "index") for info in texture_infos(material))
 
 
-def texture_infos(material: Json) -> Iterator[Json]:
+def texture_infos(material: JsonObject) -> Iterator[JsonObject]:
     """A material's texture references, those of its extensions too."""
     for key, value in material.items():
         if isinstance(value, dict) and key != "extras":

@@ -10,13 +10,13 @@ from bake.geometry.arrays import Array, extent, unit
 
 from . import limits
 from .document import Document
-from .references import INSTANCING, Json
+from .references import INSTANCING, JsonObject
 
 TRIANGLES, STRIP, FAN = 4, 5, 6
 
 
 @dataclass(frozen=True)
-class Placement:
+class MeshNode:
     """A node that draws a mesh."""
 
     node: int
@@ -49,7 +49,7 @@ def _tops(document: Document) -> list[int]:
     return [index for index in range(len(nodes)) if index not in children]
 
 
-def local_matrix(node: Json) -> Array:
+def local_matrix(node: JsonObject) -> Array:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
     if not node.keys() & {"translation", "rotation", "scale"}:
@@ -74,7 +74,7 @@ def compose(
     return result
 
 
-def placements(document: Document) -> list[Placement]:
+def placements(document: Document) -> list[MeshNode]:
     worlds = dict(walk(document, _tops(document))) if document.items("skins") else {}
     found, total = [], 0
     for index, world in walk(document):
@@ -96,18 +96,18 @@ def placements(document: Document) -> list[Placement]:
             if "inverseBindMatrices" in skin:
                 binds = document.floats(skin["inverseBindMatrices"])[: len(joints)]
                 joints = joints @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
-        found.append(Placement(index, node["mesh"], matrices, joints))
+        found.append(MeshNode(index, node["mesh"], matrices, joints))
     return found
 
 
-def _corner_count(document: Document, primitive: Json) -> int:
+def _corner_count(document: Document, primitive: JsonObject) -> int:
     if "POSITION" not in primitive["attributes"] or primitive.get("mode", TRIANGLES) < TRIANGLES:
         return 0
     source = primitive.get("indices", primitive["attributes"]["POSITION"])
     return document.json["accessors"][source]["count"]
 
 
-def triangles_of(document: Document, primitive: Json) -> Array:
+def triangles_of(document: Document, primitive: JsonObject) -> Array:
     """(count, 3) vertex numbers, for lists, strips and fans. Empty for points and lines."""
     count, mode = _corner_count(document, primitive), primitive.get("mode", TRIANGLES)
     if count < 3:
@@ -139,7 +139,7 @@ def transform(matrix: Array, points: Array) -> Array:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 
 
-def influences(document: Document, primitive: Json) -> Iterator[tuple[Array, Array]]:
+def influences(document: Document, primitive: JsonObject) -> Iterator[tuple[Array, Array]]:
     """For each of a vertex's joint slots: every vertex's joint, and its weight."""
     attributes = primitive["attributes"]
     for name, index in attributes.items():

@@ -4,7 +4,7 @@ import json
 import struct
 
 from .document import Document
-from .references import DRACO, MESHOPT, Json
+from .references import DRACO, MESHOPT, JsonObject
 
 
 def as_stored(content: bytes) -> Document | None:
@@ -22,7 +22,7 @@ def as_stored(content: bytes) -> Document | None:
     others = {DRACO, "KHR_meshopt_compression"} & set(document.items("extensionsUsed"))
     if others or any("uri" in buffer for buffer in document.json.pop("buffers", ())):
         return None
-    views: list[Json] = document.items("bufferViews")
+    views: list[JsonObject] = document.items("bufferViews")
     places = [view.get("extensions", {}).get(MESHOPT) or view for view in views]
     if places == views:
         return None

@@ -9,10 +9,10 @@ from bake.native import meshopt
 
 from . import limits
 from .document import COMPONENTS, WIDTHS, Document
-from .references import DRACO, MESHOPT, PRIMITIVES, QUANTIZATION, Json, values
+from .references import DRACO, MESHOPT, PRIMITIVES, QUANTIZATION, JsonObject, values
 
 
-def compression_of(document: Document, view: Json) -> Json | None:
+def compression_of(document: Document, view: JsonObject) -> JsonObject | None:
     """Take the meshopt extension off a view, if it has one."""
     for name in (MESHOPT, "KHR_meshopt_compression"):
         if packed := _take_extension(view, name):
@@ -21,7 +21,7 @@ def compression_of(document: Document, view: Json) -> Json | None:
     return None
 
 
-def decode_view(view: Json, packed: Json, data: memoryview, library: str) -> memoryview:
+def decode_view(view: JsonObject, packed: JsonObject, data: memoryview, library: str) -> memoryview:
     count, stride = packed["count"], packed["byteStride"]
     if count * stride != view["byteLength"] or count * stride > limits.EXPANSION * len(data):
         raise BakeError("", f"Its count of {count:,} does not fit its size")
@@ -41,7 +41,7 @@ def decode_draco(document: Document, decoder: DracoDecoder | None) -> None:
 
 
 def _decode_primitive(
-    document: Document, primitive: Json, packed: Json, decoder: DracoDecoder | None
+    document: Document, primitive: JsonObject, packed: JsonObject, decoder: DracoDecoder | None
 ) -> None:
     if decoder is None:
         cure = "Run 'pip install fieldwalk[draco]', or export the model without Draco"
@@ -82,7 +82,7 @@ def dequantize(document: Document) -> None:
     document.drop_extension(QUANTIZATION)
 
 
-def _take_extension(owner: Json, name: str) -> Json | None:
+def _take_extension(owner: JsonObject, name: str) -> JsonObject | None:
     extension = owner.get("extensions", {}).pop(name, None)
     if extension is not None and not owner["extensions"]:
         del owner["extensions"]

@@ -8,7 +8,7 @@ from bake.errors import BakeError
 
 from . import limits
 from .document import Document
-from .references import MESHOPT, REFERENCES, Json, references
+from .references import MESHOPT, REFERENCES, JsonObject, references
 
 _LISTS = (*REFERENCES, "scenes", "extensionsUsed", "extensionsRequired")
 
@@ -74,5 +74,5 @@ def _renumber(document: Document, kind: str) -> list[int | None]:
     return order
 
 
-def _pick(items: list[Any], order: list[int | None], spare: Json) -> list[Json]:
+def _pick(items: list[Any], order: list[int | None], spare: JsonObject) -> list[JsonObject]:
     return [dict(spare) if old is None else items[old] for old in order]

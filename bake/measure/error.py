@@ -8,7 +8,7 @@ from bake.geometry.arrays import Array
 from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh, interpolate
 from bake.source.materials import Materials
-from bake.source.model import Model
+from bake.source.model import SourceModel
 
 from .rasteriser import all_round, render
 
@@ -41,7 +41,7 @@ def surface_points(mesh: Mesh, areas: Array, count: int, seed: int) -> Array:
 class Gauge:
     """Measures any number of levels against one source."""
 
-    def __init__(self, model: Model, source: Mesh, samples: int) -> None:
+    def __init__(self, model: SourceModel, source: Mesh, samples: int) -> None:
         self._model, self._samples = model, samples
         self.tree = TriangleTree(source.positions, source.triangles)
         areas = model.drawn_areas(source)
@@ -59,7 +59,7 @@ class Gauge:
 class Likeness:
     """Compares pictures of levels with the source's, from all round."""
 
-    def __init__(self, model: Model, materials: Materials, source: Mesh) -> None:
+    def __init__(self, model: SourceModel, materials: Materials, source: Mesh) -> None:
         self._model, self._materials = model, materials
         self._views = all_round(source.positions, 6, 96 if len(source.triangles) < 2000 else 128)
         self._source = self._pictures(source)

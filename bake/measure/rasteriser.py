@@ -8,13 +8,13 @@ from bake.geometry.arrays import Array, dot, spans, unit
 from bake.geometry.edges import LAST, NEXT
 from bake.geometry.mesh import Mesh
 from bake.source.materials import Materials
-from bake.source.model import Model
+from bake.source.model import SourceModel
 
 _PIXELS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True)
-class View:
+class OrthographicView:
     centre: Array
     axes: Array  # Rows: right, up, towards the eye.
     span: tuple[float, float]  # The width and height that the picture covers, in metres.
@@ -28,7 +28,7 @@ class View:
         return np.array([right, np.cross(eye, right), eye])
 
 
-def all_round(points: Array, count: int, pixels: int) -> list[View]:
+def all_round(points: Array, count: int, pixels: int) -> list[OrthographicView]:
     """Views from evenly spread directions, a little more from above, each framing `points`."""
     views = []
     for step in range(count):
@@ -38,12 +38,12 @@ def all_round(points: Array, count: int, pixels: int) -> list[View]:
     return views
 
 
-def framing(points: Array, eye: Array, pixels: int, margin: float) -> View:
-    axes = View.axes_towards(eye)
+def framing(points: Array, eye: Array, pixels: int, margin: float) -> OrthographicView:
+    axes = OrthographicView.axes_towards(eye)
     seen = axes @ points.T
     low, high = seen.min(axis=1), seen.max(axis=1)
     side = max(float((high - low)[:2].max()) * margin, 1e-12)
-    return View((low + high) / 2 @ axes, axes, (side, side), (pixels, pixels))
+    return OrthographicView((low + high) / 2 @ axes, axes, (side, side), (pixels, pixels))
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ class Fragments:
     facing: Array  # 1 for a triangle's front, -1 for its back.
 
 
-def rasterise(model: Model, materials: Materials, mesh: Mesh, view: View) -> Fragments:
+def rasterise(
+    model: SourceModel, materials: Materials, mesh: Mesh, view: OrthographicView
+) -> Fragments:
     width, height = view.size
     scale = np.array([[width / view.span[0]], [-height / view.span[1]], [1]])
     offsets = mesh.positions - view.centre.astype(np.float32)
@@ -107,7 +109,12 @@ def _scan(x: Array, y: Array, area: Array, width: int) -> tuple[Array, Array, Ar
 
 
 def render(
-    model: Model, materials: Materials, mesh: Mesh, view: View, *, ambient: float = 0.35
+    model: SourceModel,
+    materials: Materials,
+    mesh: Mesh,
+    view: OrthographicView,
+    *,
+    ambient: float = 0.35,
 ) -> Array:
     """(height, width, 4) from 0 to 1, transparent where nothing is drawn."""
     seen = rasterise(model, materials, mesh, view)

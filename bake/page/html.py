@@ -7,7 +7,7 @@ from html import escape
 import numpy as np
 
 from bake.geometry.arrays import Array
-from bake.report import LevelReport, Report
+from bake.report import LodReport, Report
 from bake.source.png import encode_png
 
 from .marks import page_ending
@@ -31,7 +31,7 @@ strong { color: #d2691e }
 def page(report: Report, pictures: dict[str, Sequence[Array]]) -> bytes:
     """`pictures` maps a row's heading to an image for each level, from 0 to 1 with alpha."""
     full = max(report.levels[0].triangles, 1)
-    figures: dict[str, Callable[[LevelReport], str]] = {
+    figures: dict[str, Callable[[LodReport], str]] = {
         "Triangles": lambda level: f"{level.triangles:,} ({level.triangles / full:.1%})",
         "File size": lambda level: f"{level.bytes / 1000:,.0f} kB",
         "RMS distance": lambda level: _length(level.rms_error),

@@ -8,11 +8,11 @@ from bake.codecs import Codecs
 from bake.geometry.arrays import Array, length
 from bake.geometry.mesh import Mesh
 from bake.gltf import Document, bounds
-from bake.measure.rasteriser import View, framing, rasterise, render, shrink
+from bake.measure.rasteriser import OrthographicView, framing, rasterise, render, shrink
 from bake.options import Options
 from bake.source.images import Images
 from bake.source.materials import Materials
-from bake.source.model import Model
+from bake.source.model import SourceModel
 
 _PIXELS, _EYE = 360, np.array([0.55, 0.35, 0.75])
 
@@ -21,7 +21,7 @@ def pictures(levels: Sequence[Document], codecs: Codecs) -> dict[str, Sequence[A
     shaded, wired = [], []
     box, view = bounds(levels[0]), None
     for document in levels:
-        model = Model(document, Options(), box)
+        model = SourceModel(document, Options(), box)
         if not model.parts:
             return {}
         materials, mesh = Materials(model, Images(document, codecs, [])), model.with_instances()
@@ -32,7 +32,9 @@ def pictures(levels: Sequence[Document], codecs: Codecs) -> dict[str, Sequence[A
     return {"Shaded": shaded, "Edges": wired}
 
 
-def _wireframe(model: Model, materials: Materials, mesh: Mesh, view: View, image: Array) -> Array:
+def _wireframe(
+    model: SourceModel, materials: Materials, mesh: Mesh, view: OrthographicView, image: Array
+) -> Array:
     seen = rasterise(model, materials, mesh, view)
     flat = (mesh.positions @ view.axes[:2].T * view.size[0] / view.span[0])[
         mesh.triangles[seen.triangles]

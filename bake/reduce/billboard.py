@@ -5,17 +5,17 @@ import numpy as np
 from bake.geometry.arrays import Array, extent, unit
 from bake.geometry.mesh import Mesh
 from bake.gltf import Document
-from bake.measure.rasteriser import View, render, shrink
+from bake.measure.rasteriser import OrthographicView, render, shrink
 from bake.source.png import encode_png
 
-from .context import Workshop
+from .context import BakeContext
 
 _CELL, _MARGIN, _SUPERSAMPLING = 256, 4, 2  # Pixels.
 _EYES = ((0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0))  # None from below.
 _CORNERS = np.array([(-1, 1), (-1, -1), (1, -1), (1, 1)]) / 2
 
 
-def billboard(shop: Workshop, whole: Mesh) -> tuple[Document, Mesh]:
+def billboard(shop: BakeContext, whole: Mesh) -> tuple[Document, Mesh]:
     """A document of its own, and its planes for measuring. `whole` has every instance in it."""
     low, high = extent(whole.positions)
     size = np.maximum(high - low, 0.01 * shop.model.size)
@@ -28,9 +28,9 @@ def billboard(shop: Workshop, whole: Mesh) -> tuple[Document, Mesh]:
     for number, direction in enumerate(_EYES):
         eye = np.array(direction, float)
         centre = np.where(eye == 0, (low + high) / 2, crossing)
-        axes = View.axes_towards(eye)
+        axes = OrthographicView.axes_towards(eye)
         span = np.abs(axes[:2]) @ size
-        view = View(centre, axes, (span[0], span[1]), (inner * _SUPERSAMPLING,) * 2)
+        view = OrthographicView(centre, axes, (span[0], span[1]), (inner * _SUPERSAMPLING,) * 2)
         top, left = (_CELL * cell for cell in divmod(number, 3))
         # Soft light gives the picture the relief, and the shade, that flat planes would lack.
         picture = render(shop.model, shop.materials, whole, view, ambient=0.5)

@@ -7,14 +7,14 @@ from bake.measure.error import Distance
 from bake.native.meshopt import Meshoptimizer
 from bake.source.attribute_weights import Guides
 from bake.source.materials import Materials
-from bake.source.model import Model
+from bake.source.model import SourceModel
 
 LOWEST_SHARE, HIGHEST_SHARE = 0.95, 1.03  # Of a target's count, to call it met.
 
 
 @dataclass(frozen=True)
-class Workshop:
-    model: Model
+class BakeContext:
+    model: SourceModel
     guides: Guides
     materials: Materials
     library: Meshoptimizer

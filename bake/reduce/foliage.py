@@ -9,13 +9,13 @@ from bake.geometry.closest import median_order
 from bake.geometry.mesh import Mesh, merge
 from bake.measure.rasteriser import all_round, rasterise
 
-from .context import Workshop
+from .context import BakeContext
 
 _CARD_TRIANGLES = 64
 _LARGEST_GROWTH = 12.0
 
 
-def find_cards(shop: Workshop) -> Array | None:
+def find_cards(shop: BakeContext) -> Array | None:
     """For each source triangle, whether it belongs to a leaf card. None if none does.
 
     Cards are many small separate sheets that face all ways. Windows and tiles face few ways.
@@ -59,7 +59,7 @@ def find_cards(shop: Workshop) -> Array | None:
 
 
 class Crown:
-    def __init__(self, shop: Workshop, cards: Mesh) -> None:
+    def __init__(self, shop: BakeContext, cards: Mesh) -> None:
         self._shop, self.cards = shop, cards
         model = shop.model
         # The card of each source vertex, and each card's centre.

@@ -7,9 +7,9 @@ import numpy as np
 
 from bake.geometry.mesh import merge
 from bake.measure.error import Distance, Gauge, Likeness
-from bake.options import Target
+from bake.options import LodTarget
 
-from .context import HIGHEST_SHARE, Candidate, Workshop
+from .context import HIGHEST_SHARE, BakeContext, Candidate
 from .foliage import Crown, find_cards
 from .recipes import Reducer
 
@@ -18,7 +18,7 @@ _TRIANGLES_PER_CARD = 4  # Cards of many triangles are simplified this far befor
 
 
 class LevelMaker:
-    def __init__(self, shop: Workshop) -> None:
+    def __init__(self, shop: BakeContext) -> None:
         self._shop = shop
         model, source = shop.model, shop.model.source
         self._full = model.drawn(source)
@@ -32,7 +32,7 @@ class LevelMaker:
             self._crown = Crown(shop, source.with_triangles(source.triangles[cards]))
             self._solid = source.with_triangles(source.triangles[~cards])
 
-    def make(self, target: Target) -> tuple[Candidate, str | None]:
+    def make(self, target: LodTarget) -> tuple[Candidate, str | None]:
         """The level, and why it misses the target if it does."""
         if target.error is not None:
             return self._within(target.error)

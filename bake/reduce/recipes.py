@@ -11,7 +11,7 @@ from bake.geometry.mesh import Mesh
 from bake.measure.error import Distance, Gauge, Likeness
 
 from .collapse import Collapser, Costs
-from .context import Candidate, Workshop
+from .context import BakeContext, Candidate
 from .refit import Refitter
 from .with_meshopt import shape_is_enough, simplify
 
@@ -48,7 +48,7 @@ _MESHOPTIMIZER_RECIPES = {
 class Reducer:
     """Makes levels of one mesh: the whole model, or all of it but its leaves."""
 
-    def __init__(self, shop: Workshop, source: Mesh, samples: int) -> None:
+    def __init__(self, shop: BakeContext, source: Mesh, samples: int) -> None:
         self._shop, self._source = shop, source
         self.gauge = Gauge(shop.model, source, samples)
         self._coarsest = source

@@ -10,11 +10,11 @@ from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh, interpolate
 from bake.measure.error import scatter, surface_points
 
-from .context import Workshop
+from .context import BakeContext
 
 
 class Refitter:
-    def __init__(self, shop: Workshop, source: Mesh, tree: TriangleTree, samples: int) -> None:
+    def __init__(self, shop: BakeContext, source: Mesh, tree: TriangleTree, samples: int) -> None:
         self._model, self._guides = shop.model, shop.guides
         self._source, self._tree, self._samples = source, tree, samples
         self._normals = unit(face_normals(source.positions, source.triangles))

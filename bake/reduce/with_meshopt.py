@@ -8,13 +8,18 @@ from bake.geometry.arrays import Array, equal_rows, length
 from bake.geometry.mesh import Mesh
 from bake.native.meshopt import Meshoptimizer, Simplify, Vertex
 from bake.source.attribute_weights import Guides
-from bake.source.model import Model
+from bake.source.model import SourceModel
 
 _DENSE = 200_000  # Triangles.
 
 
 def simplify(
-    model: Model, guides: Guides, library: Meshoptimizer, mesh: Mesh, target: int, weight: float
+    model: SourceModel,
+    guides: Guides,
+    library: Meshoptimizer,
+    mesh: Mesh,
+    target: int,
+    weight: float,
 ) -> Mesh:
     """About `target` drawn triangles, or more if seams stop it.
 
@@ -48,7 +53,7 @@ def simplify(
     return result
 
 
-def _weights(model: Model, guides: Guides, mesh: Mesh, weight: float) -> Array:
+def _weights(model: SourceModel, guides: Guides, mesh: Mesh, weight: float) -> Array:
     weights = np.full(model.width, weight)
     a, b = mesh.triangles[:: 1 + len(mesh.triangles) // 2000, :2].T
     metres = length(mesh.positions[a] - mesh.positions[b]).sum() / model.size
@@ -59,7 +64,7 @@ def _weights(model: Model, guides: Guides, mesh: Mesh, weight: float) -> Array:
     return weights
 
 
-def shape_is_enough(model: Model, guides: Guides, mesh: Mesh, target: int) -> bool:
+def shape_is_enough(model: SourceModel, guides: Guides, mesh: Mesh, target: int) -> bool:
     """Whether attributes can be left out, which halves the time.
 
     A dense level of a smooth surface that curves everywhere keeps small triangles in any case.
@@ -73,7 +78,7 @@ def shape_is_enough(model: Model, guides: Guides, mesh: Mesh, target: int) -> bo
     return bool(np.mean(length(corners[:, 0] - corners[:, 1]) < 1e-5) < 0.05)
 
 
-def _flags(model: Model, guides: Guides, mesh: Mesh, seams: list[slice]) -> Array:
+def _flags(model: SourceModel, guides: Guides, mesh: Mesh, seams: list[slice]) -> Array:
     """Seams between parts, and those in the columns `seams`, are protected. Others may give way."""
     first, point = equal_rows([mesh.positions])
     twins = np.flatnonzero(first[point] != np.arange(len(point)))

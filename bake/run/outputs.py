@@ -22,7 +22,7 @@ from bake.report import FORMAT, Report
 
 _TRIES = 40
 
-type _Listing = set[tuple[str, str]]  # Names, each with a digest that it may have.
+type _LodListing = set[tuple[str, str]]  # Names, each with a digest that it may have.
 
 
 @dataclass(frozen=True)
@@ -80,13 +80,13 @@ class Outputs:
             with suppress(OSError):
                 path.unlink()
 
-    def _journalled(self) -> _Listing:
+    def _journalled(self) -> _LodListing:
         with suppress(ValueError, TypeError):
             rows = json.loads(_content(self._journal))
             return {(name, str(digest)) for name, digest in rows if Path(name).name == name}
         return set()
 
-    def _may_replace(self, name: str, content: bytes, ours: _Listing, last: Report) -> bool:
+    def _may_replace(self, name: str, content: bytes, ours: _LodListing, last: Report) -> bool:
         """Ours, or what damage has left of ours. `last` is the earlier report, or else the new."""
         path = self.folder / name
         if not path.is_file():
@@ -150,7 +150,7 @@ def file_digest(path: Path) -> str:
     return ""
 
 
-def _listing(report: Report) -> _Listing:
+def _listing(report: Report) -> _LodListing:
     return {(level.file, str(level.sha256)) for level in report.levels}
 
 

@@ -9,29 +9,29 @@ from bake.codecs import Codecs
 from bake.errors import BakeError
 from bake.measure.error import Distance, Gauge
 from bake.native import meshopt
-from bake.options import BEST_UP_TO_TRIANGLES, Options, Target
+from bake.options import BEST_UP_TO_TRIANGLES, LodTarget, Options
 from bake.page.html import page
 from bake.page.thumbnails import pictures
 from bake.reduce.billboard import billboard
-from bake.reduce.context import Workshop
+from bake.reduce.context import BakeContext
 from bake.reduce.lods import LevelMaker
-from bake.report import LevelReport, Report
+from bake.report import LodReport, Report
 from bake.source.assemble import assemble
 from bake.source.attribute_weights import Guides
 from bake.source.images import Images
 from bake.source.materials import Materials
-from bake.source.model import Model
+from bake.source.model import SourceModel
 from bake.switch_distances import switch_distances
 
 from .jobs import Job, Progress, content_key
 
 
 @dataclass(frozen=True)
-class _Level:
+class _BakedLod:
     document: gltf.Document
     recipe: str = "source"
     distance: Distance = field(default_factory=Distance)
-    target: Target | None = None
+    target: LodTarget | None = None
     missed: str | None = None
 
 
@@ -60,19 +60,21 @@ def _bake(
 ) -> tuple[Report, dict[str, bytes]]:
     options = job.options
     low, high = gltf.bounds(document)
-    model = Model(document, options, (low, high))
+    model = SourceModel(document, options, (low, high))
     quality = options.quality
     if quality == "auto":
         is_small = not model.parts or len(model.source.triangles) <= BEST_UP_TO_TRIANGLES
         quality = "best" if is_small else "fast"
-    levels = [_Level(document)]
+    levels = [_BakedLod(document)]
     if model.parts:
         images = Images(document, codecs, model.notes)
-        shop = Workshop(model, Guides(model), Materials(model, images), library, quality == "best")
+        shop = BakeContext(
+            model, Guides(model), Materials(model, images), library, quality == "best"
+        )
         levels += _coarser_levels(shop, images, progress)
     else:
         missed = "The model draws no triangles; points and lines pass through."
-        levels += [_Level(document, target=target, missed=missed) for target in options.targets]
+        levels += [_BakedLod(document, target=target, missed=missed) for target in options.targets]
 
     progress("Writing", 0.95)
     errors = [level.distance.largest for level in levels[1:]]
@@ -94,7 +96,7 @@ def _bake(
     return report, files
 
 
-def _coarser_levels(shop: Workshop, images: Images, progress: Progress) -> Iterator[_Level]:
+def _coarser_levels(shop: BakeContext, images: Images, progress: Progress) -> Iterator[_BakedLod]:
     model, options = shop.model, shop.model.options
     maker, steps = LevelMaker(shop), len(options.targets) + options.billboard
     for number, target in enumerate(options.targets, 1):
@@ -104,12 +106,12 @@ def _coarser_levels(shop: Workshop, images: Images, progress: Progress) -> Itera
         document = model.document.copy() if unchanged else assemble(model, made.mesh, shop.library)
         if options.halve_textures:
             images.halve(document, number)
-        yield _Level(document, made.recipe, made.distance, target, missed)
+        yield _BakedLod(document, made.recipe, made.distance, target, missed)
     if options.billboard:
         progress("Billboard", 0.05 + 0.9 * (steps - 1) / steps)
         whole = model.with_instances()
         document, planes = billboard(shop, whole)
-        yield _Level(document, "billboard", Gauge(model, whole, 2000).distance(planes))
+        yield _BakedLod(document, "billboard", Gauge(model, whole, 2000).distance(planes))
 
 
 def _encode(document: gltf.Document, options: Options) -> bytes:
@@ -119,8 +121,8 @@ def _encode(document: gltf.Document, options: Options) -> bytes:
     return gltf.to_glb(document)
 
 
-def _describe(level: _Level, name: str, data: bytes, switch_distance: float) -> LevelReport:
-    return LevelReport(
+def _describe(level: _BakedLod, name: str, data: bytes, switch_distance: float) -> LodReport:
+    return LodReport(
         file=name,
         triangles=gltf.triangle_count(level.document),
         bytes=len(data),

@@ -4,15 +4,15 @@ import numpy as np
 
 from bake.geometry.arrays import Array, dot, equal_rows, face_normals, length, unit
 from bake.geometry.mesh import Mesh, merge
-from bake.gltf import Document, Json, triangles_of
+from bake.gltf import Document, JsonObject, triangles_of
 from bake.gltf.references import INSTANCING
 from bake.gltf.scene import transform
 from bake.native.meshopt import Meshoptimizer
 
-from .model import Model, Part
+from .model import SourceModel, SourcePrimitive
 
 
-def assemble(model: Model, mesh: Mesh, library: Meshoptimizer) -> Document:
+def assemble(model: SourceModel, mesh: Mesh, library: Meshoptimizer) -> Document:
     document = model.document.copy()
     meshes = document.json["meshes"]
     mesh = _with_face_normals(model, mesh)
@@ -34,7 +34,7 @@ def assemble(model: Model, mesh: Mesh, library: Meshoptimizer) -> Document:
     return document
 
 
-def _with_face_normals(model: Model, mesh: Mesh) -> Mesh:
+def _with_face_normals(model: SourceModel, mesh: Mesh) -> Mesh:
     """Give flat-shaded triangles their own normals again."""
     flat = model.flat[mesh.origin]
     if "NORMAL" not in model.columns or not flat.any():
@@ -51,7 +51,9 @@ def _with_face_normals(model: Model, mesh: Mesh) -> Mesh:
     return merge([mesh.with_triangles(mesh.triangles[~is_flat]), split])
 
 
-def _store(document: Document, primitive: Json, model: Model, part: Part, mesh: Mesh) -> None:
+def _store(
+    document: Document, primitive: JsonObject, model: SourceModel, part: SourcePrimitive, mesh: Mesh
+) -> None:
     source, attributes, linear = model.document, part.primitive["attributes"], part.matrix[:3, :3]
     fresh = {"POSITION": _local_positions(model, part, mesh)}
     for name in model.columns.keys() & attributes.keys():
@@ -85,12 +87,14 @@ def _store(document: Document, primitive: Json, model: Model, part: Part, mesh: 
     primitive.pop("mode", None)
 
 
-def _attribute_sets(primitive: Json) -> list[Json]:
+def _attribute_sets(primitive: JsonObject) -> list[JsonObject]:
     """Its own, then each morph target's."""
     return [primitive["attributes"], *primitive.get("targets", ())]
 
 
-def _at_anchors(model: Model, part: Part, mesh: Mesh, group: int, name: str) -> Array:
+def _at_anchors(
+    model: SourceModel, part: SourcePrimitive, mesh: Mesh, group: int, name: str
+) -> Array:
     """Stored values on which all vertices at one position agree, so that no crack can open."""
     values = model.document.raw(_attribute_sets(part.primitive)[group][name])
     values = values[model.row_of[mesh.origin]]
@@ -104,7 +108,7 @@ def _at_anchors(model: Model, part: Part, mesh: Mesh, group: int, name: str) -> 
     return values
 
 
-def _local_positions(model: Model, part: Part, mesh: Mesh) -> Array:
+def _local_positions(model: SourceModel, part: SourcePrimitive, mesh: Mesh) -> Array:
     """Vertices that have not moved get their source's very bits back."""
     if np.array_equal(part.matrix, np.eye(4)):
         return mesh.positions
@@ -132,7 +136,7 @@ def _tangents(tangents: Array, normals: Array) -> Array:
     return tangents
 
 
-def _remove(document: Document, model: Model, emptied: list[Part]) -> None:
+def _remove(document: Document, model: SourceModel, emptied: list[SourcePrimitive]) -> None:
     """Drop these primitives. Meshes keep their numbers, which extensions and clips may use.
 
     A mesh left with nothing keeps one triangle, and its nodes stay as pivots that do not draw it.

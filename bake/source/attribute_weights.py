@@ -7,7 +7,7 @@ import numpy as np
 from bake.geometry.arrays import Array, components, equal_rows, length, sum_by
 from bake.gltf.scene import influences
 
-from .model import Model
+from .model import SourceModel
 
 _MOTION_COLUMNS = 3
 _LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
@@ -16,7 +16,7 @@ _LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the 
 class Guides:
     """Everything here is indexed by source vertex."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: SourceModel) -> None:
         self._model = model
         self.uv_columns = [at for name, at in model.columns.items() if name.startswith("TEXCOORD")]
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from bake.codecs import Codecs
 from bake.geometry.arrays import Array
-from bake.gltf import Document, Json
+from bake.gltf import Document, JsonObject
 from bake.gltf.references import texture_infos
 
 from .png import decode_png, encode_png
@@ -33,7 +33,7 @@ class Images:
                 )
         return self._pixels[index]
 
-    def source_of(self, info: Json) -> int | None:
+    def source_of(self, info: JsonObject) -> int | None:
         """The image behind a material's texture reference."""
         texture = self._document.json["textures"][info["index"]]
         webp = texture.get("extensions", {}).get("EXT_texture_webp", {})

@@ -4,19 +4,19 @@ import numpy as np
 
 from bake.geometry.arrays import Array
 from bake.geometry.mesh import Mesh, interpolate
-from bake.gltf import Json
+from bake.gltf import JsonObject
 
 from .images import Images
-from .model import Model
+from .model import SourceModel
 
 _CLAMP, _MIRROR, _NEAREST = 33071, 33648, 9728
 _COLOUR, _ALPHA = slice(0, 3), slice(3, 4)
 
 
 class Materials:
-    def __init__(self, model: Model, images: Images) -> None:
+    def __init__(self, model: SourceModel, images: Images) -> None:
         self._model, self._images = model, images
-        self._all: list[Json] = [*model.document.items("materials"), {}]
+        self._all: list[JsonObject] = [*model.document.items("materials"), {}]
         self._of_part = np.array([part.primitive.get("material", -1) for part in model.parts])
         used = [self._all[index] for index in self._of_part]
         # For each part. Blended materials are judged as cut-outs.
@@ -53,7 +53,7 @@ class Materials:
         return result
 
     def _texels(
-        self, info: Json, mesh: Mesh, corners: Array, weights: Array, channels: slice
+        self, info: JsonObject, mesh: Mesh, corners: Array, weights: Array, channels: slice
     ) -> Array:
         moved = info.get("extensions", {}).get("KHR_texture_transform", {})
         name = f"TEXCOORD_{moved.get('texCoord', info.get('texCoord', 0))}"
@@ -86,7 +86,7 @@ class Materials:
         return upper * (1 - below) + lower * below
 
 
-def _cutoff(material: Json) -> float:
+def _cutoff(material: JsonObject) -> float:
     mode = material.get("alphaMode")
     return material.get("alphaCutoff", 0.5) if mode == "MASK" else 0.25 if mode == "BLEND" else 0.0
 

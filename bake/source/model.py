@@ -18,7 +18,7 @@ from bake.geometry.arrays import (
     unit,
 )
 from bake.geometry.mesh import Mesh, interpolate, merge
-from bake.gltf import Document, Json, Placement, limits, placements, triangles_of
+from bake.gltf import Document, JsonObject, MeshNode, limits, placements, triangles_of
 from bake.gltf.scene import influences, transform
 from bake.options import Options
 
@@ -27,12 +27,12 @@ SHADED = {"NORMAL": 3, "TEXCOORD_0": 2, "TEXCOORD_1": 2, "TEXCOORD_2": 2, "COLOR
 
 
 @dataclass(frozen=True)
-class Part:
+class SourcePrimitive:
     """One primitive. It is simplified once, where its largest instance stands."""
 
     mesh: int
     index: int
-    primitive: Json
+    primitive: JsonObject
     instances: Array  # (n, 4, 4) from the mesh's own space to the model's. The largest first.
     deforms: bool
 
@@ -41,7 +41,7 @@ class Part:
         return self.instances[0]
 
 
-class Model:
+class SourceModel:
     """Its space is the world's, moved to the origin if it lies far away."""
 
     def __init__(self, document: Document, options: Options, box: tuple[Array, Array]) -> None:
@@ -145,7 +145,7 @@ class Model:
             locked = (np.bincount(self.points, locked) > 0)[self.points]
         return locked
 
-    def _load(self, part: Part) -> tuple[Mesh, Array]:
+    def _load(self, part: SourcePrimitive) -> tuple[Mesh, Array]:
         """The part's welded vertices, with their rows as origins, and which are flat-shaded."""
         document, attributes = self.document, part.primitive["attributes"]
         triangles = triangles_of(document, part.primitive)
@@ -207,8 +207,8 @@ def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:
     return ((sums[:, 0] <= 0) & (sums[:, 1] > 1e-3))[pieces]
 
 
-def _parts(document: Document, centre: Array) -> list[Part]:
-    by_mesh: dict[int, list[Placement]] = {}
+def _parts(document: Document, centre: Array) -> list[SourcePrimitive]:
+    by_mesh: dict[int, list[MeshNode]] = {}
     for placement in placements(document):
         by_mesh.setdefault(placement.mesh, []).append(placement)
     parts = []
@@ -225,11 +225,11 @@ def _parts(document: Document, centre: Array) -> list[Part]:
         for index, primitive in enumerate(document.json["meshes"][mesh]["primitives"]):
             if len(triangles_of(document, primitive)):
                 deforms = skinned or bool(primitive.get("targets"))
-                parts.append(Part(mesh, index, primitive, instances, deforms))
+                parts.append(SourcePrimitive(mesh, index, primitive, instances, deforms))
     return parts
 
 
-def _matrices(document: Document, placement: Placement) -> Array:
+def _matrices(document: Document, placement: MeshNode) -> Array:
     """A skinned mesh is worked on in its bind pose, placed by the joint that carries most of it."""
     if placement.joints is None:
         return placement.matrices

@@ -6,12 +6,12 @@ from pathlib import Path
 import aud
 import numpy as np
 
-from engine_runtime.audio.clips import Clip
+from engine_runtime.audio.clips import DecodedSound
 from engine_runtime.audio.formats import Header
 from engine_runtime.errors import InputError
 
 
-def decode_sound(data: bytes, header: Header) -> Clip:
+def decode_sound(data: bytes, header: Header) -> DecodedSound:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, f"sound{header.suffix}")
         path.write_bytes(data)
@@ -23,4 +23,6 @@ def decode_sound(data: bytes, header: Header) -> Clip:
             raise InputError("", "The file cannot be decoded", "Save it again") from None
     if len(samples) < (header.seconds - 0.25) * rate:
         raise InputError("", "The file is damaged or cut off", "Copy or save it again")
-    return Clip(np.array(samples, dtype=np.float32).reshape(-1, min(2, channels)), round(rate))
+    return DecodedSound(
+        np.array(samples, dtype=np.float32).reshape(-1, min(2, channels)), round(rate)
+    )

@@ -9,7 +9,7 @@ import aud
 import numpy as np
 
 from engine_runtime.audio.channels import LOWPASS_Q, Channel, Mix, filters
-from engine_runtime.audio.clips import Clip
+from engine_runtime.audio.clips import DecodedSound
 from engine_runtime.audio.files import SoundFiles
 
 from .decoding import decode_sound
@@ -26,7 +26,7 @@ _FADE_OUT_SECONDS = 0.5  # Longer than the device takes to ramp a volume, or to 
 _IDLE_SECONDS = 1.0
 
 
-def stereo_sound(clip: Clip, ears: Ears) -> aud.Sound:
+def stereo_sound(clip: DecodedSound, ears: Ears) -> aud.Sound:
     """Devices place a mono sound by rules of their own, and leave a stereo one as it is."""
     return aud.Sound.buffer(clip.samples * np.array(ears, np.float32), clip.rate)
 
@@ -128,7 +128,7 @@ class Playback:
             self.device.unlock()
         return _Strand(handles, channel, now, ends_at)
 
-    def _layers(self, channel: Channel, clip: Clip, offset: float) -> Iterator[aud.Sound]:
+    def _layers(self, channel: Channel, clip: DecodedSound, offset: float) -> Iterator[aud.Sound]:
         for cutoff, _, _ in channel.layers():
             for ears in [BOTH_EARS] if channel.is_bed else [(1.0, 0.0), (0.0, 1.0)]:
                 key = channel.url, channel.loops, ears

@@ -13,7 +13,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, directions, tidy
-from engine_runtime.audio.fitting import MOST_PIECES, Piece, fit_box, fit_path, sphere_piece
+from engine_runtime.audio.fitting import MOST_PIECES, ZonePiece, fit_box, fit_path, sphere_piece
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.splines import Spline, polyline
 from engine_runtime.ground.ground import Ground
@@ -81,13 +81,13 @@ def followed_curve(obj: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.O
     return curve if curve and scene.objects.get(curve.name) == curve else None
 
 
-def compile_form(form: Form, ground: Ground) -> list[Piece]:
+def compile_form(form: Form, ground: Ground) -> list[ZonePiece]:
     if form.half_size:
         axes = np.array(Euler(form.turn).to_matrix()).T * np.array(form.half_size)[:, None]
         return fit_box(form.center, directions(axes), form.crossfade)
     radius = form.radius or 0.0
     if not form.splines:
-        return [Piece(SphereShape(center=form.center, radius=radius), form.crossfade)]
+        return [ZonePiece(SphereShape(center=form.center, radius=radius), form.crossfade)]
     pieces = []
     for line in (polyline(spline, TOLERANCE) for spline in form.splines):
         if len(line) > 1:

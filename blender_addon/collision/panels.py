@@ -10,7 +10,7 @@ from blender_addon.models.panels import ModelSubpanel
 from blender_addon.models.properties import MESH_MODES, ModelSettings, active_block
 from blender_addon.models.scene.collision_names import is_collision_only
 
-from .conversion.reading import Finding, findings
+from .conversion.reading import SolidSummary, findings
 from .operators import (
     FIELDWALK_OT_add_collision_box,
     FIELDWALK_OT_find_collision,
@@ -54,7 +54,7 @@ def summary(context: bpy.types.Context) -> Iterator[str]:
         yield from _in_words(finding)
 
 
-def _in_words(found: Finding) -> Iterator[str]:
+def _in_words(found: SolidSummary) -> Iterator[str]:
     yield from found.reasons[:3]
     if len(found.reasons) > 3:
         yield f"and {len(found.reasons) - 3} more"

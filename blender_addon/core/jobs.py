@@ -18,13 +18,13 @@ _PAUSE_SECONDS = 0.02
 _SLICE_SECONDS = 0.05
 
 
-class Step(NamedTuple):
+class JobStep(NamedTuple):
     label: str
     fraction: float
     is_waiting: bool = False  # For another process or thread, so the next step can wait too.
 
 
-type Steps[T] = Generator[Step, None, T]
+type Steps[T] = Generator[JobStep, None, T]
 
 
 def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
@@ -42,13 +42,13 @@ def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
 
 def in_thread[T](label: str, work: Callable[[Progress], T]) -> Steps[T]:
     """`work` must not touch bpy. When cancelled, it ends at its next report of progress."""
-    latest, cancelled = Step(label, 0, is_waiting=True), threading.Event()
+    latest, cancelled = JobStep(label, 0, is_waiting=True), threading.Event()
 
     def progress(label: str, fraction: float) -> None:
         nonlocal latest
         if cancelled.is_set():
             raise CancelledError
-        latest = Step(label, fraction, is_waiting=True)
+        latest = JobStep(label, fraction, is_waiting=True)
 
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(work, progress)
@@ -61,10 +61,10 @@ def in_thread[T](label: str, work: Callable[[Progress], T]) -> Steps[T]:
 
 
 @dataclass
-class _Job:
+class _RunningJob:
     operator: type
     steps: Steps[Any]
-    step: Step
+    step: JobStep
 
 
 class JobOperator(LevelOperator):
@@ -74,7 +74,7 @@ class JobOperator(LevelOperator):
     """
 
     bl_options: set[str] = set()  # So that Adjust Last Operation keeps the user's own.
-    running: ClassVar[_Job | None] = None
+    running: ClassVar[_RunningJob | None] = None
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -88,7 +88,7 @@ class JobOperator(LevelOperator):
         self.report({kind}, message)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
-        self._job = _Job(type(self), self.steps(bpy.context), Step("Starting", 0))
+        self._job = _RunningJob(type(self), self.steps(bpy.context), JobStep("Starting", 0))
         JobOperator.running = self._job
         manager = context.window_manager
         self._timer = manager.event_timer_add(_PAUSE_SECONDS, window=context.window)

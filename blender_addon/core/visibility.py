@@ -9,7 +9,7 @@ import bpy
 from .scene import is_version_1
 
 
-class Layer(NamedTuple):
+class LayerCollection(NamedTuple):
     """A collection of the view layer that is not excluded."""
 
     path: tuple[bpy.types.Collection, ...]  # From the scene's own collection down to it.
@@ -53,7 +53,7 @@ class Visibility:
         enabled = self._objects(lambda layer: not any(it.hide_viewport for it in layer.path))
         return {obj for obj in enabled if not obj.hide_viewport}
 
-    def _objects(self, keep: Callable[[Layer], bool]) -> set[bpy.types.Object]:
+    def _objects(self, keep: Callable[[LayerCollection], bool]) -> set[bpy.types.Object]:
         return {obj for layer in filter(keep, self.layers) for obj in layer.collection.objects}
 
 
@@ -107,10 +107,10 @@ def _rendered_layer(scene: bpy.types.Scene) -> bpy.types.ViewLayer:
 
 def _layers(
     layer: bpy.types.LayerCollection, above: tuple[bpy.types.Collection, ...] = ()
-) -> Iterator[Layer]:
+) -> Iterator[LayerCollection]:
     path = (*above, layer.collection)
     if not layer.exclude:
-        yield Layer(path, layer.holdout or layer.indirect_only)
+        yield LayerCollection(path, layer.holdout or layer.indirect_only)
     for child in layer.children:
         yield from _layers(child, path)
 

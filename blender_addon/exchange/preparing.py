@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.jobs import Step, Steps
+from blender_addon.core.jobs import JobStep, Steps
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
@@ -38,7 +38,7 @@ def detached(loaded: LoadedLevel, unmade: Container[str] = ()) -> Steps[LoadedLe
     """With the files read out of the scene. Those in `unmade` exist, but cannot be read."""
     urls, assets = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)], LazyAssets()
     for done, url in enumerate(urls):
-        yield Step("Reading models and sounds", done / len(urls))
+        yield JobStep("Reading models and sounds", done / len(urls))
         try:
             if url in unmade:
                 raise InputError(url, "It is not baked", "Bake the level")

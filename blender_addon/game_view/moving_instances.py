@@ -12,11 +12,11 @@ from mathutils import Matrix
 from blender_addon.core.columns import column
 from blender_addon.core.space import Space
 from engine_runtime.geometry.placement import model_matrix
-from engine_runtime.lod.triangle_counts import Drawn, Node
+from engine_runtime.lod.triangle_counts import CountedMesh, Node
 from engine_runtime.records import Floats, Point3
 
 from .instancer import Instancer, set_picks, set_placements
-from .view import Hit, Stage
+from .view import Stage, ViewHit
 
 
 class Showing(NamedTuple):
@@ -26,7 +26,7 @@ class Showing(NamedTuple):
     id: str = ""
 
 
-class Troupe:
+class MovingInstances:
     """Ask for every look first, since adding one rebuilds the scene's relations."""
 
     def __init__(self, stage: Stage, name: str, capacity: int, *, shadows: bool = True) -> None:
@@ -75,9 +75,9 @@ class Troupe:
         for look, count in Counter(showing.look for showing in self._shown).items():
             mesh = self._instancer.choices[look].data
             corners = 3 * (len(mesh.loops) - 2 * len(mesh.polygons))
-            yield Node(mesh.name.partition(".")[0], Drawn(mesh.name, corners, count))
+            yield Node(mesh.name.partition(".")[0], CountedMesh(mesh.name, corners, count))
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         if hit.object not in self._instancer.choices:
             return None
         look = self._instancer.choices.index(hit.object)

@@ -46,7 +46,7 @@ class Frame:
 
 
 @dataclass(frozen=True)
-class Hit:
+class ViewHit:
     """What the ray through the middle of the view met."""
 
     object: bpy.types.Object  # For an instance of an object, that object.
@@ -70,7 +70,7 @@ class View:
         """What is now drawn, for the HUD's triangles by model."""
         return ()
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         """The level's id for what was hit, if this view drew it."""
         return None
 

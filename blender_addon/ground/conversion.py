@@ -17,7 +17,7 @@ from engine_runtime.authoring.checks import check_courses
 from engine_runtime.authoring.compiler import Compiler
 from engine_runtime.authoring.decompile import imported_plan, terrain_settings
 from engine_runtime.authoring.limits import check_plan
-from engine_runtime.authoring.plan import Plan, TerrainSettings
+from engine_runtime.authoring.plan import GroundPlan, TerrainSettings
 from engine_runtime.checks.limits import check_ground
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.ground.ground import Ground
@@ -70,7 +70,7 @@ def read(reading: Reading) -> None:
 
 def restore(restoring: Restoring) -> None:
     scene, level = restoring.scene, restoring.level
-    plan = restoring.authored(_FEATURE, Plan)
+    plan = restoring.authored(_FEATURE, GroundPlan)
     if plan and not _compiles_to(plan, level):
         cause = "The ground was edited after it was exported, so its curves come back as polylines"
         restoring.problems.append(Problem("warning", level.name, cause, "Check the roads"))
@@ -99,7 +99,7 @@ def restore(restoring: Restoring) -> None:
     after_undo()
 
 
-def _compiles_to(plan: Plan, level: Level) -> bool:
+def _compiles_to(plan: GroundPlan, level: Level) -> bool:
     """Other features may add clearings of their own."""
     try:
         check_plan(plan)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from blender_addon.models.images.damage import image_damage
 from blender_addon.models.images.sources import image_path
-from engine_runtime.authoring.heightmaps.raw import SAMPLES, Layout, read_raw
+from engine_runtime.authoring.heightmaps.raw import SAMPLES, RawLayout, read_raw
 from engine_runtime.authoring.heightmaps.tiff import Tiff, read_tiff
 from engine_runtime.authoring.heightmaps.voids import fill_voids, find_voids
 from engine_runtime.errors import InputError
@@ -35,11 +35,11 @@ def is_raw(image: bpy.types.Image) -> bool:
     return image.source == "FILE" and image_path(image).suffix.lower() in SAMPLES
 
 
-def layout_of(width: int, samples: str, byte_order: str) -> Layout:
-    return Layout(width, _SAMPLES[samples], _ORDERS[byte_order])
+def layout_of(width: int, samples: str, byte_order: str) -> RawLayout:
+    return RawLayout(width, _SAMPLES[samples], _ORDERS[byte_order])
 
 
-def read_heightmap(image: bpy.types.Image, layout: Layout, *, whole_metres: bool) -> Heightmap:
+def read_heightmap(image: bpy.types.Image, layout: RawLayout, *, whole_metres: bool) -> Heightmap:
     """Without `whole_metres`, signed samples are shares of their range, as Blender has them."""
     content, mark, sample, shares = _content(image), None, "", None
     warnings: list[tuple[str, str]] = []

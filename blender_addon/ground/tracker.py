@@ -13,7 +13,7 @@ from blender_addon.core.space import Space
 from blender_addon.core.visibility import Visibility, view_layer_of
 from engine_runtime.authoring.areas import compile_terrain
 from engine_runtime.authoring.compiler import Compiler, Landscape
-from engine_runtime.authoring.plan import Area, Course, Plan, TerrainSettings
+from engine_runtime.authoring.plan import Area, Course, GroundPlan, TerrainSettings
 from engine_runtime.checks.limits import MAX_SIDE, check_terrain
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.environment import Sculpt, Terrain
@@ -36,7 +36,7 @@ class Tracker:
         self.landscape: Landscape | None = None
         self.is_stale = True
         self._compiler = Compiler()
-        self._plan, self._space = Plan(), Space()
+        self._plan, self._space = GroundPlan(), Space()
         self._shaped, self._terrain_problems = Shaped(), list[Problem]()
         self._imported_sculpt = ""
         self._edited: set[int] = set()
@@ -170,7 +170,7 @@ class Tracker:
         sculpt, text = self._plan.sculpt, group.imported_sculpt
         if text != self._imported_sculpt:
             sculpt = decode(Sculpt, parse_json(text)) if text else None
-        self._plan = Plan(
+        self._plan = GroundPlan(
             terrain=terrain,
             sculpt_cell_size=settings.sculpt_cell_size,
             sculpt=sculpt,

@@ -16,11 +16,11 @@ from blender_addon.core.visibility import is_only_instanced
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.scene.evaluation import Evaluation, has_instancing_modifier, is_bare
 
-type _Reason = tuple[str, str]  # A cause and a cure.
-type _Row = tuple[bpy.types.Object, bpy.types.Object, bpy.types.ID | None, int]
+type _CauseAndCure = tuple[str, str]  # A cause and a cure.
+type _RenderedInstance = tuple[bpy.types.Object, bpy.types.Object, bpy.types.ID | None, int]
 
 _TO_MESH = "Convert it to a mesh, or disable it in renders"
-_UNSHIPPED: dict[str, _Reason] = {
+_UNSHIPPED: dict[str, _CauseAndCure] = {
     "VOLUME": ("A level cannot hold volumes", _TO_MESH),
     "CURVES": ("A level cannot hold hair or curves that have no faces", _TO_MESH),
     "POINTCLOUD": ("A level cannot hold point clouds", "Instance a mesh on its points"),
@@ -49,7 +49,7 @@ NEVER_DRAWN = ("LIGHT", "LIGHT_PROBE", "CAMERA", "SPEAKER", "ARMATURE", "LATTICE
 
 
 def warn_of_missing(reading: Reading) -> None:
-    lost: dict[_Reason, set[bpy.types.Object]] = defaultdict(set)
+    lost: dict[_CauseAndCure, set[bpy.types.Object]] = defaultdict(set)
     owed: dict[bpy.types.ID, Counter[bpy.types.Object]] = defaultdict(Counter)
     for obj, meshes, reasons in _rendered(reading):
         for reason in reasons:
@@ -75,7 +75,7 @@ def warn_of_excluded(reading: Reading) -> None:
         reading.warn_all(lost, cause, "Include its collection, or delete it")
 
 
-def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_Reason]]]:
+def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_CauseAndCure]]]:
     """Each object, the least number of meshes that it draws, and what else it draws."""
     walker = catalog_of(reading).walker
     levels, others = walker.handmade.objects, set()
@@ -94,7 +94,7 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_R
     # In an instanced collection these are not rendered, and the list does not say where it is.
     doubtful = {obj for it in bpy.data.collections if it.hide_render for obj in it.all_objects}
     for owner, rows in _instances(walker.evaluation, others).items():
-        meshes, reasons, is_countable = 0, list[_Reason](), True
+        meshes, reasons, is_countable = 0, list[_CauseAndCure](), True
         for _, source, data, count in rows:
             if source != owner and walker.skips(source):
                 is_countable &= source.instance_type == "NONE" and not has_instancing_modifier(
@@ -115,7 +115,7 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_R
         yield owner, meshes * is_countable, reasons
 
 
-def _why_missing(reading: Reading, obj: bpy.types.Object) -> _Reason | None:
+def _why_missing(reading: Reading, obj: bpy.types.Object) -> _CauseAndCure | None:
     """None for a part of a character, which is in the level as that."""
     if (holder := holder_of(obj)) and holder.fieldwalk.role == CHARACTER:
         return None if reading.holds(holder) and not holder.hide_render else _NO_CHARACTER
@@ -127,9 +127,9 @@ def _why_missing(reading: Reading, obj: bpy.types.Object) -> _Reason | None:
 
 def _instances(
     evaluation: Evaluation, owners: set[bpy.types.Object]
-) -> dict[bpy.types.Object, list[_Row]]:
+) -> dict[bpy.types.Object, list[_RenderedInstance]]:
     """By the object that draws them: whose they are, their data, and how many."""
-    found: dict[bpy.types.Object, list[_Row]] = defaultdict(list)
+    found: dict[bpy.types.Object, list[_RenderedInstance]] = defaultdict(list)
     shown = {obj for obj in owners if not evaluation.needs_copy(obj)}
     for row in _listed(evaluation.depsgraph) if shown else ():
         if row[0] in shown:
@@ -145,13 +145,13 @@ def _instances(
     return found
 
 
-def _listed(depsgraph: bpy.types.Depsgraph) -> Iterator[_Row]:
+def _listed(depsgraph: bpy.types.Depsgraph) -> Iterator[_RenderedInstance]:
     keys = map(attrgetter("parent", "object.original", "object.data"), depsgraph.object_instances)
     for (parent, source, data), count in Counter(keys).items():
         yield parent.original if parent else source, source, data, count
 
 
-def _effects(obj: bpy.types.Object) -> Iterator[_Reason]:
+def _effects(obj: bpy.types.Object) -> Iterator[_CauseAndCure]:
     """What Blender renders for an object without listing it."""
     for modifier in (it for it in obj.modifiers if it.show_render):
         if modifier.type == "PARTICLE_SYSTEM":

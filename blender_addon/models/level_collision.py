@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, FloatProperty
 from blender_addon.core.scene import is_version_1
 from engine_runtime.level.collision import STEEPEST_LIMIT
 
-from .scene.traversal import Walker
+from .scene.traversal import Traversal
 from .tagging import reporting_changes
 
 MODES = "collisionModes"  # In `authoring`: each model's, where its triangles alone do not tell.
@@ -42,6 +42,6 @@ def collides_by_meshes(scene: bpy.types.Scene) -> bool:
     return not is_version_1(scene)
 
 
-def scene_walker(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Walker:
+def scene_walker(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Traversal:
     """One that finds the shapes that reading the scene finds."""
-    return Walker(scene, depsgraph, separates_collision=collides_by_meshes(scene))
+    return Traversal(scene, depsgraph, separates_collision=collides_by_meshes(scene))

@@ -13,7 +13,7 @@ from .preferences import QUALITY_ITEMS
 from .shortcut import is_taken
 from .starting import play_folder, start_session
 from .viewport import Viewport
-from .viewport_session import Playing, stop
+from .viewport_session import ViewportSession, stop
 
 
 class _InViewport(LevelOperator):
@@ -21,7 +21,7 @@ class _InViewport(LevelOperator):
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
-        if Playing.current:
+        if ViewportSession.current:
             return "A level is being played already"
         if not (context.area and context.area.type == "VIEW_3D") or bpy.app.background:
             return "Play needs a 3D viewport. With no window, use fieldwalk play"
@@ -72,8 +72,8 @@ class FIELDWALK_OT_play(_InViewport):
         if is_taken(context, event):
             return {"PASS_THROUGH"}
         result = self.execute(context)
-        if Playing.current:
-            Playing.current.point(event.mouse_x, event.mouse_y)
+        if ViewportSession.current:
+            ViewportSession.current.point(event.mouse_x, event.mouse_y)
         return result
 
     def execute(self, context: bpy.types.Context) -> set[str]:
@@ -99,11 +99,11 @@ class FIELDWALK_OT_play(_InViewport):
         finally:
             context.window.cursor_set("DEFAULT")
         wraps = self.options.is_invoke and context.preferences.inputs.use_mouse_continuous
-        self._playing = Playing(session, viewport, blender_wraps_pointer=wraps)
+        self._playing = ViewportSession(session, viewport, blender_wraps_pointer=wraps)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         playing = self._playing
-        if playing is Playing.current and (event.type, event.value) != ("ESC", "PRESS"):
+        if playing is ViewportSession.current and (event.type, event.value) != ("ESC", "PRESS"):
             try:
                 playing.handle(event)
             except BaseException:
@@ -118,7 +118,7 @@ class FIELDWALK_OT_play(_InViewport):
         return {"FINISHED"}
 
     def cancel(self, _context: bpy.types.Context) -> None:
-        if self._playing is Playing.current:
+        if self._playing is ViewportSession.current:
             stop()
 
 

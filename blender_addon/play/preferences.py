@@ -53,7 +53,7 @@ _PLAIN_NAMES = {
 
 
 @dataclass(frozen=True)
-class Options:
+class PlayOptions:
     quality: str = DEFAULT_QUALITY
     field_of_view: float = math.radians(60)  # From the top to the bottom.
     sensitivity: float = math.radians(0.12)  # For each pixel.
@@ -90,13 +90,13 @@ class PlayPreferences(bpy.types.PropertyGroup):
         name="Quality",
         description="Caps the scene's own draw distance, resolution and shadows",
         items=QUALITY_ITEMS,
-        default=Options.quality,
+        default=PlayOptions.quality,
     )
     field_of_view: FloatProperty(
         name="Field of View",
         description="The angle from the top of the view to its bottom",
         subtype="ANGLE",
-        default=Options.field_of_view,
+        default=PlayOptions.field_of_view,
         min=math.radians(20),
         max=math.radians(120),
     )
@@ -104,7 +104,7 @@ class PlayPreferences(bpy.types.PropertyGroup):
         name="Mouse Sensitivity",
         description="How far the view turns when the mouse moves by one pixel",
         subtype="ANGLE",
-        default=Options.sensitivity,
+        default=PlayOptions.sensitivity,
         min=math.radians(0.005),
         max=math.radians(2),
         precision=3,

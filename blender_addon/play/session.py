@@ -14,9 +14,9 @@ from engine_runtime.play.live import LivePlay
 from engine_runtime.play.save_files import read_save, write_save, write_script
 from engine_runtime.play.scripts.replay import Run
 
-from .preferences import ACTION_KEYS, TOOL_KEYS, Options
-from .scene.game_scene import Picked, Picture
-from .scene.quality import Quality
+from .preferences import ACTION_KEYS, TOOL_KEYS, PlayOptions
+from .scene.game_scene import GameScene, Picked
+from .scene.quality import RenderQuality
 
 _NOTICE_SECONDS = 5.0
 _FRAMES_TIMED = 60
@@ -27,8 +27,8 @@ class Session:
         self,
         loaded: LoadedLevel,
         live: LivePlay,
-        options: Options,
-        authored: Quality,
+        options: PlayOptions,
+        authored: RenderQuality,
         folder: Path,
         ground: Previewed | None = None,
     ) -> None:
@@ -57,7 +57,7 @@ class Session:
             "load": self.load,
         }
         self.keys = self._bind_keys()
-        self.picture = Picture(
+        self.picture = GameScene(
             loaded, self.game, authored.capped(self.tier), live=True, ground=ground
         )
 

@@ -17,8 +17,8 @@ from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.world import Start
 from exporters.registry import TARGETS
 
-from .preferences import Options
-from .scene.quality import Quality
+from .preferences import PlayOptions
+from .scene.quality import RenderQuality
 from .session import Session
 
 _KEEPS_PITCH = 3.0  # From a view higher over the floor than this, the player looks ahead.
@@ -36,7 +36,7 @@ def start_session(
     script: Path | None = None,
 ) -> Session:
     """At the spawn, or below the view if there is none, unless a save or a script says."""
-    target, options = TARGETS[scene.fieldwalk_export.target], Options.read()
+    target, options = TARGETS[scene.fieldwalk_export.target], PlayOptions.read()
     loaded = target.compile(read_scene(scene))
     steps = load_script(script) if script else None
     game = prepare_game(loaded, steps, save, scene.fieldwalk_play.seed or None)
@@ -51,7 +51,10 @@ def start_session(
     if record and not script:
         live.start_recording(is_new=not (view or save))
     options = replace(options, quality=tier or options.quality)
-    authored, ground = Quality.of(scene, viewport), preview_of(scene).previewed(scene, loaded.level)
+    authored, ground = (
+        RenderQuality.of(scene, viewport),
+        preview_of(scene).previewed(scene, loaded.level),
+    )
     return Session(loaded, live, options, authored, play_folder(scene), ground)
 
 

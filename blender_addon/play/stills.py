@@ -15,9 +15,9 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.play.game import Game
 
 from .eye import NEAR_CLIP, camera_rotation
-from .preferences import Options
-from .scene.game_scene import Picture
-from .scene.quality import Quality
+from .preferences import PlayOptions
+from .scene.game_scene import GameScene
+from .scene.quality import RenderQuality
 
 # Few, since with no GPU each sample takes seconds.
 _SAMPLES = 4
@@ -28,13 +28,13 @@ class Stills:
     def __init__(self, loaded: LoadedLevel, game: Game, tier: str, size: tuple[int, int]) -> None:
         register()
         scene = bpy.context.scene
-        quality = (Quality.of(scene) if is_level(scene) else Quality()).capped(tier)
-        self._picture, self._state = Picture(loaded, game, quality, live=False), game.state
+        quality = (RenderQuality.of(scene) if is_level(scene) else RenderQuality()).capped(tier)
+        self._picture, self._state = GameScene(loaded, game, quality, live=False), game.state
         scene = self._picture.scene
         with self._picture.making():
             lens = bpy.data.cameras.new("Eye")
             scene.camera = self._picture.stage.add("Eye", lens)
-        lens.sensor_fit, lens.angle_y = "VERTICAL", Options().field_of_view
+        lens.sensor_fit, lens.angle_y = "VERTICAL", PlayOptions().field_of_view
         lens.clip_start, lens.clip_end = NEAR_CLIP, quality.draw_distance
         scene.camera.rotation_mode = "QUATERNION"
         scene.render.resolution_x, scene.render.resolution_y = size

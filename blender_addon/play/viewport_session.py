@@ -16,8 +16,8 @@ _TIMER_SECONDS = 1 / 120
 _QUIET_FRAMES = 3  # Drawn with no shader compiling, before the cover lifts.
 
 
-class Playing:
-    current: "Playing | None" = None
+class ViewportSession:
+    current: "ViewportSession | None" = None
 
     def __init__(
         self, session: Session, viewport: Viewport, *, blender_wraps_pointer: bool
@@ -46,7 +46,7 @@ class Playing:
             timer = manager.event_timer_add(_TIMER_SECONDS, window=viewport.window)
             undo.callback(manager.event_timer_remove, timer)
             self._undo = undo.pop_all()
-        Playing.current = self
+        ViewportSession.current = self
 
     def handle(self, event: bpy.types.Event) -> None:
         if event.type == "TIMER":
@@ -66,7 +66,7 @@ class Playing:
             self.session.mouse(right, up)
 
     def close(self) -> None:
-        Playing.current = None
+        ViewportSession.current = None
         self._undo.close()
 
     def _frame(self) -> None:
@@ -101,5 +101,5 @@ class Playing:
 
 
 def stop(*_: Any) -> None:
-    if Playing.current:
-        Playing.current.close()
+    if ViewportSession.current:
+        ViewportSession.current.close()

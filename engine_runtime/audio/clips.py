@@ -20,20 +20,20 @@ _LOUDEST = 16.0
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class DecodedSound:
     samples: Samples
     rate: int
 
 
 # Takes a file that `read_header` accepts. Raises InputError, with no place.
-type Decoder = Callable[[bytes, Header], Clip]
+type SoundDecoder = Callable[[bytes, Header], DecodedSound]
 
 
-def decode_clip(data: bytes, decoder: Decoder) -> Clip:
+def decode_clip(data: bytes, decoder: SoundDecoder) -> DecodedSound:
     """Plain WAV is read here, and all else by the decoder."""
     header = read_header(data)
     samples = _plain_wav(data, header) if isinstance(header, WavHeader) else None
-    clip = decoder(data, header) if samples is None else Clip(samples, header.rate)
+    clip = decoder(data, header) if samples is None else DecodedSound(samples, header.rate)
     if not len(clip.samples) or not np.abs(clip.samples).max() <= _LOUDEST:
         raise InputError("", "The file's samples are damaged", "Save it again")
     return clip
@@ -56,12 +56,12 @@ def _plain_wav(data: bytes, header: WavHeader) -> Samples | None:
     return values.reshape(-1, header.channels)
 
 
-def seamless(clip: Clip) -> Clip:
+def seamless(clip: DecodedSound) -> DecodedSound:
     """Drop an encoder's padding, and blend the ends if they do not meet. A clean loop is kept."""
     samples = _without_padding(clip)
     overlap = min(round(_SEAM_SECONDS * clip.rate), len(samples) // 4)
     if overlap < 8 or _ends_meet(samples, overlap):
-        return Clip(samples, clip.rate)
+        return DecodedSound(samples, clip.rate)
     head, tail = samples[:overlap], samples[-overlap:]
     rising = (0.5 - 0.5 * np.cos(np.linspace(0, np.pi, overlap, dtype=np.float32)))[:, None]
     # Unrelated ends add in power and like ends in amplitude. Either way the level should hold.
@@ -69,10 +69,12 @@ def seamless(clip: Clip) -> Clip:
     likeness = max(0.0, float((head * tail).sum()) / energy) if energy else 1.0
     power = 1 - 2 * (1 - likeness) * rising * (1 - rising)
     blend = (head * rising + tail * (1 - rising)) / np.sqrt(power)
-    return Clip(np.concatenate([blend, samples[overlap:-overlap]], dtype=np.float32), clip.rate)
+    return DecodedSound(
+        np.concatenate([blend, samples[overlap:-overlap]], dtype=np.float32), clip.rate
+    )
 
 
-def _without_padding(clip: Clip) -> Samples:
+def _without_padding(clip: DecodedSound) -> Samples:
     samples, longest = clip.samples, round(_LONGEST_PADDING_SECONDS * clip.rate)
 
     def padding(end: Samples) -> int:

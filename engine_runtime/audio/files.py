@@ -6,7 +6,7 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import Assets
 from engine_runtime.level.audio import Sound
 
-from .clips import Clip, Decoder, decode_clip, seamless
+from .clips import DecodedSound, SoundDecoder, decode_clip, seamless
 from .formats import read_header
 
 
@@ -16,7 +16,7 @@ class SoundFiles:
     ) -> None:
         self._assets, self._report = assets, report
         self._seconds: dict[str, float | None] = {}
-        self._clips: dict[tuple[str, bool], Clip | None] = {}
+        self._clips: dict[tuple[str, bool], DecodedSound | None] = {}
         for sound in sounds.values():
             if sound.url is not None and sound.url not in self._seconds:
                 self._seconds[sound.url] = self._try(sound.url, lambda d: read_header(d).seconds)
@@ -28,7 +28,7 @@ class SoundFiles:
         """None for a sound that cannot play."""
         return None if sound.url is None else self._seconds[sound.url]
 
-    def clip(self, url: str, decoder: Decoder, *, loops: bool) -> Clip | None:
+    def clip(self, url: str, decoder: SoundDecoder, *, loops: bool) -> DecodedSound | None:
         if (url, loops) not in self._clips:
             if loops:
                 whole = self.clip(url, decoder, loops=False)

@@ -25,19 +25,19 @@ _COST_OF_A_PIECE = 0.006  # Against the root mean square error of the level.
 _STRETCH = 0.1  # How far spheres may shrink or grow to fill a curve's length.
 
 
-class Piece(NamedTuple):
+class ZonePiece(NamedTuple):
     shape: SphereShape | BoxShape
     crossfade: float
     gain: float = 1.0
 
 
-def fit_box(centre: Point3, axes: ArrayLike, crossfade: float) -> list[Piece]:
+def fit_box(centre: Point3, axes: ArrayLike, crossfade: float) -> list[ZonePiece]:
     """`axes` run from the centre to the middles of three faces."""
     rounded = tuple(np.round(np.asarray(axes, dtype=np.float64), 6).flat)
     slabs, gain = _fit_slabs(rounded, crossfade)
     corners = zip(slabs.low.T + centre, slabs.high.T + centre, strict=True)
     shapes = [BoxShape(min=_point(low), max=_point(high)) for low, high in corners]
-    return [Piece(shape, crossfade, gain) for shape in shapes]
+    return [ZonePiece(shape, crossfade, gain) for shape in shapes]
 
 
 def fit_path(points: Floats, radius: float, crossfade: float) -> tuple[Floats, float]:
@@ -63,8 +63,10 @@ def fit_path(points: Floats, radius: float, crossfade: float) -> tuple[Floats, f
     return np.column_stack([np.interp(places, along, column) for column in points.T]), scale
 
 
-def sphere_piece(centre: ArrayLike, radius: float, crossfade: float) -> Piece:
-    return Piece(SphereShape(center=_point(centre), radius=round(radius, 4)), round(crossfade, 4))
+def sphere_piece(centre: ArrayLike, radius: float, crossfade: float) -> ZonePiece:
+    return ZonePiece(
+        SphereShape(center=_point(centre), radius=round(radius, 4)), round(crossfade, 4)
+    )
 
 
 def _point(values: ArrayLike) -> Point3:

@@ -30,7 +30,7 @@ class Bed:
 
 
 @dataclass(slots=True)
-class Playing:
+class PlayingSound:
     sound: str
     position: Point3
     started: float
@@ -50,7 +50,7 @@ class Mixer:
         self.buses = Buses(audio.buses.values(), audio.muted)
         self.master, self.muted = 1.0, False
         self.voices = Voices(audio.voices)
-        self.playing: dict[int, Playing] = {}  # By voice.
+        self.playing: dict[int, PlayingSound] = {}  # By voice.
         self.stolen = self.refused = 0
         self.beds: dict[str, Bed] = {}
         self.heading = 0.0
@@ -87,7 +87,9 @@ class Mixer:
     def play(self, sound_id: str, position: Point3 | None = None) -> bool:
         """Start a one-shot, and say whether it got a voice."""
         sound = self.audio.sounds.get(sound_id)
-        if not sound or not self._start(sound, Playing(sound_id, position or self.listener, 0)):
+        if not sound or not self._start(
+            sound, PlayingSound(sound_id, position or self.listener, 0)
+        ):
             return False
         self.buses.cue(sound.duck, self.files.seconds(sound) or 0.0)
         return True
@@ -101,7 +103,7 @@ class Mixer:
         gain: float = 1.0,
         lowpass_hz: float = FULL_RANGE_HZ,
     ) -> None:
-        sound, playing = self.audio.sounds.get(sound_id), Playing(sound_id, position, 0, key)
+        sound, playing = self.audio.sounds.get(sound_id), PlayingSound(sound_id, position, 0, key)
         if sound and key not in self.occluder.loops and self._start(sound, playing):
             self.occluder.start(key, position, self.time, gain=gain, lowpass_hz=lowpass_hz)
             playing.blocked = self.occluder.loops[key].amount
@@ -134,7 +136,7 @@ class Mixer:
                 channels.append(Channel(key, sound.url, True, bed.started, gain, gain))
         return Mix(self.time - dt, self.time, channels)
 
-    def _start(self, sound: Sound, playing: Playing) -> bool:
+    def _start(self, sound: Sound, playing: PlayingSound) -> bool:
         if self.files.seconds(sound) is None:
             return False
         grant = self.voices.request(playing.sound, sound.priority, sound.max_voices)
@@ -149,7 +151,7 @@ class Mixer:
         self.playing[grant.voice] = playing
         return True
 
-    def _is_over(self, playing: Playing) -> bool:
+    def _is_over(self, playing: PlayingSound) -> bool:
         if playing.loop is not None:
             return False
         seconds = self.files.seconds(self.audio.sounds[playing.sound]) or 0.0

@@ -44,7 +44,7 @@ def resolve(config: Occlusion | Literal[False]) -> Occlusion:
 
 
 @dataclass(slots=True)
-class Loop:
+class OccludedLoop:
     position: Point3
     gain: float
     cutoff: float
@@ -55,7 +55,7 @@ class Loop:
 class Occluder:
     def __init__(self, config: Occlusion | Literal[False]) -> None:
         self.config = resolve(config)
-        self.loops: dict[str, Loop] = {}  # Oldest first.
+        self.loops: dict[str, OccludedLoop] = {}  # Oldest first.
         self.listener: Point3 = (0.0, 0.0, 0.0)
         self.budget = self.config.max_tests_per_tick
         self.tests = 0  # Since the start.
@@ -85,7 +85,7 @@ class Occluder:
     ) -> None:
         self.stop(key)
         cutoff = min(FULL_RANGE_HZ, max(_LOWEST_HZ, lowpass_hz))
-        self.loops[key] = Loop(position, min(1.0, max(0.0, gain)), cutoff)
+        self.loops[key] = OccludedLoop(position, min(1.0, max(0.0, gain)), cutoff)
         self._consider(self.loops[key], now)
 
     def move(self, key: str, position: Point3, now: float) -> None:
@@ -96,11 +96,11 @@ class Occluder:
     def stop(self, key: str) -> None:
         self.loops.pop(key, None)
 
-    def gain(self, loop: Loop, amount: float) -> float:
+    def gain(self, loop: OccludedLoop, amount: float) -> float:
         attenuation = self.config.attenuation
         return loop.gain * (attenuation + (1 - attenuation) * (1 - amount))
 
-    def cutoff(self, loop: Loop, amount: float) -> float:
+    def cutoff(self, loop: OccludedLoop, amount: float) -> float:
         return loop.cutoff - (loop.cutoff - min(loop.cutoff, self.config.lowpass_hz)) * amount
 
     def _tick(self, now: float) -> None:
@@ -108,7 +108,7 @@ class Occluder:
         for loop in self.loops.values():
             self._consider(loop, now)
 
-    def _consider(self, loop: Loop, now: float) -> None:
+    def _consider(self, loop: OccludedLoop, now: float) -> None:
         config, distance = self.config, math.dist(self.listener, loop.position)
         is_out_of_range = distance < _NEAREST or distance > config.max_distance
         if not self._line_test or not config.max_tests_per_tick or is_out_of_range:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .channels import LOWPASS_Q, Channel, Mix, filters
-from .clips import Clip, Decoder
+from .clips import DecodedSound, SoundDecoder
 from .files import SoundFiles
 
 RATE = 48000
@@ -23,10 +23,10 @@ _BLOCKS_A_WRITE = 30
 _SILENT = (None, 0.0, 0.0)
 
 
-class Recorder:
+class WavWriter:
     """Call `follow` after each tick, then `close`."""
 
-    def __init__(self, file: BinaryIO, files: SoundFiles, decoder: Decoder) -> None:
+    def __init__(self, file: BinaryIO, files: SoundFiles, decoder: SoundDecoder) -> None:
         self.frames = 0
         self.peak = 0.0  # Once closed. Above 1, the file is clipped.
         self._files, self._decoder = files, decoder
@@ -108,7 +108,7 @@ def _ramp(count: int) -> NDArray[np.float32]:
     return np.linspace(0, 1, count + 1, dtype=np.float32)[1:]
 
 
-def _stretch(clip: Clip, loops: bool, cutoff: float, start: int) -> _Planes:
+def _stretch(clip: DecodedSound, loops: bool, cutoff: float, start: int) -> _Planes:
     """At the output's rate, from a frame of the clip."""
     if clip.rate == RATE and not filters(cutoff, clip.rate):
         return _excerpt(clip, start, _STRETCH, loops=loops)
@@ -121,7 +121,7 @@ def _stretch(clip: Clip, loops: bool, cutoff: float, start: int) -> _Planes:
     return np.fft.irfft(spectrum, seconds * RATE, norm="forward")[:, RATE:-RATE].astype(np.float32)
 
 
-def _excerpt(clip: Clip, start: int, count: int, *, loops: bool) -> _Planes:
+def _excerpt(clip: DecodedSound, start: int, count: int, *, loops: bool) -> _Planes:
     samples, planes = clip.samples, np.zeros((clip.samples.shape[1], count), np.float32)
     starts = range(-(start % len(samples)), count, len(samples)) if loops else [-start]
     for at in starts:

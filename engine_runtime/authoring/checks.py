@@ -24,13 +24,13 @@ _GRADE_RUN = 6.0  # A grade is measured over this length.
 _MAX_CLIMB = 0.1
 
 
-class Finding(NamedTuple):
+class RoadWarning(NamedTuple):
     id: str
     cause: str
     cure: str
 
 
-def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Finding]:
+def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[RoadWarning]:
     """With `only`, the quick checks of one course."""
     ground = partial(in_batches, wanted_stages(landscape.wanted, landscape.plan.relief).flattened)
     for course in landscape.plan.courses:
@@ -63,20 +63,20 @@ def residual(landscape: Landscape, profile: PathProfile) -> float:
     return float(np.abs(got - wanted).max(initial=0))
 
 
-def _check_residual(landscape: Landscape, course: Course) -> Iterator[Finding]:
+def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
     profiles = landscape.works[course.id].profiles
     worst = max((residual(landscape, profile) for profile in profiles), default=0)
     if worst > MAX_RESIDUAL:
         cause = f"Between the sculpt's nodes the ground is up to {worst * 100:.0f} cm off this road"
         cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
-        yield Finding(course.id, cause, cure)
+        yield RoadWarning(course.id, cause, cure)
 
 
-def _check_grid(landscape: Landscape, course: Course) -> Iterator[Finding]:
+def _check_grid(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
     settings, terrain = course.settings, landscape.environment.terrain
     if terrain is None:
         if settings.use_carve or settings.use_paint:
-            yield Finding(course.id, "There is no terrain to carve or paint", "Turn Terrain on")
+            yield RoadWarning(course.id, "There is no terrain to carve or paint", "Turn Terrain on")
         return
     cell = max(Grid.of(terrain).cell)
     if 0 < settings.core_width < 2 * cell - 1e-6:
@@ -84,10 +84,10 @@ def _check_grid(landscape: Landscape, course: Course) -> Iterator[Finding]:
             f"The grid's {cell:.3g} m cells are too coarse for a width of {settings.core_width:g} m"
         )
         cure = f"Widen it, or use cells of {settings.core_width / 2:.3g} m or less"
-        yield Finding(course.id, cause, cure)
+        yield RoadWarning(course.id, cause, cure)
 
 
-def _check_grade(course: Course, ground: HeightField) -> Iterator[Finding]:
+def _check_grade(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
     steepest = place = passed = 0.0
     for stations in _centre_lines(course, ground):
         along = arc_lengths(stations)
@@ -103,17 +103,19 @@ def _check_grade(course: Course, ground: HeightField) -> Iterator[Finding]:
     if steepest > course.settings.max_grade + 0.5:
         limit = course.settings.max_grade
         cause = f"The grade is {steepest:.0f}% at {place:.0f} m along, over the limit of {limit:g}%"
-        yield Finding(course.id, cause, "Take a gentler line, add Smoothing, or raise Max Grade")
+        yield RoadWarning(
+            course.id, cause, "Take a gentler line, add Smoothing, or raise Max Grade"
+        )
 
 
-def _check_flow(course: Course, ground: HeightField) -> Iterator[Finding]:
+def _check_flow(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
     climb = 0.0
     for stations in _centre_lines(course, ground):
         heights = stations[:: 1 if stations[0, 1] >= stations[-1, 1] else -1, 1]
         climb = max(climb, (heights - np.minimum.accumulate(heights)).max())
     if climb > _MAX_CLIMB:
         cure = "Set its Height to Downhill, or lead it along a valley"
-        yield Finding(course.id, f"The river runs uphill, by {climb:.1f} m", cure)
+        yield RoadWarning(course.id, f"The river runs uphill, by {climb:.1f} m", cure)
 
 
 def _centre_lines(course: Course, ground: HeightField) -> Iterator[Floats]:

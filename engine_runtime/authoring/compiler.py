@@ -25,13 +25,13 @@ from engine_runtime.surfaces.changes import Rect
 from .areas import AreaRecord, compile_area
 from .bridges import Bridge, span_bridge
 from .courses import Site, Works, compile_course
-from .plan import Area, Course, Plan
+from .plan import Area, Course, GroundPlan
 from .sculpting import Sculptor, footprint, sculpt_grid, wanted_stages
 
 
 @dataclass(frozen=True, eq=False)
 class Landscape:
-    plan: Plan
+    plan: GroundPlan
     ground: Ground
     wanted: Terrain | None  # With every pad and profile, also those left to the sculpt.
     works: dict[str, Works]  # By course.
@@ -57,7 +57,7 @@ class Compiler:
         self._relief: Rect | None = None
         self._sculptor = Sculptor()
 
-    def compile(self, plan: Plan) -> Landscape:
+    def compile(self, plan: GroundPlan) -> Landscape:
         last = self._last
         if last and last.plan == plan:
             return last
@@ -112,7 +112,7 @@ class Compiler:
         }
 
     def _compile_courses(
-        self, plan: Plan, terrain: Terrain | None, last: Landscape | None
+        self, plan: GroundPlan, terrain: Terrain | None, last: Landscape | None
     ) -> dict[str, Works]:
         rivers = [course for course in plan.courses if course.settings.use_water]
         basis = terrain, plan.relief, plan.sculpt_cell_size
@@ -148,7 +148,7 @@ class Compiler:
     def _touches_relief(self, points: np.typing.ArrayLike, reach: float) -> bool:
         return self._relief is not None and self._relief.touches(Rect.around(points, reach))
 
-    def _expressible(self, plan: Plan, wanted: Terrain) -> Terrain:
+    def _expressible(self, plan: GroundPlan, wanted: Terrain) -> Terrain:
         """The terrain without what the sculpt takes over.
 
         The sculpt is exact only at its nodes, so what it must make up has to be smooth. An engine
@@ -179,7 +179,7 @@ def _is_wanted(profile: PathProfile) -> bool:
     return isinstance(profile, WantedProfile)
 
 
-def _levelling(profile: WantedProfile, plan: Plan) -> PathProfile:
+def _levelling(profile: WantedProfile, plan: GroundPlan) -> PathProfile:
     """A plane under the whole core, in place of the noise."""
     ends = profile.line.points[[0, -1]]
     start, end = wanted_stages(plan.terrain, None).natural(*ends.T).round(2).tolist()

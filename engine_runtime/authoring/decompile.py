@@ -36,12 +36,12 @@ from engine_runtime.level.environment import (
 from engine_runtime.records import Point2, Record, decode, encode
 from engine_runtime.records.text import parse_json
 
-from .plan import Area, AreaSettings, Band, Course, Plan, RoadSettings, TerrainSettings
+from .plan import Area, AreaSettings, Course, GroundPlan, PlannedBand, RoadSettings, TerrainSettings
 
 _BESIDE_THE_POINT = ("extra", "id", "order", "source", "max_grade", "tolerance")
 
 
-class Source(Record):
+class EngineRecords(Record):
     profile: PathProfile | None = None
     road: Road | None = None
     area: Region | None = None
@@ -56,8 +56,8 @@ class Source(Record):
 
 
 @lru_cache(maxsize=1024)
-def source_of(text: str) -> Source:
-    return decode(Source, parse_json(text)) if text else Source()
+def source_of(text: str) -> EngineRecords:
+    return decode(EngineRecords, parse_json(text)) if text else EngineRecords()
 
 
 def is_close(first: Any, second: Any) -> bool:
@@ -72,7 +72,7 @@ def is_close(first: Any, second: Any) -> bool:
     return bool(first.lower() == second.lower() if isinstance(first, str) else first == second)
 
 
-def imported_plan(level: Level) -> Plan:
+def imported_plan(level: Level) -> GroundPlan:
     """For a level from elsewhere. Its objects are put on the ground, where they can be seen."""
     environment, ground = level.environment, Ground(level.environment)
 
@@ -91,7 +91,7 @@ def imported_plan(level: Level) -> Plan:
         position = x, y if is_placed else round(ground.height(x, z), 3), z
         areas.append(replace(area, position=position, splines=draped(area.splines)))
     courses = [replace(course, splines=draped(course.splines)) for course in _courses(level)]
-    return Plan(
+    return GroundPlan(
         terrain=environment.terrain and without_features(environment.terrain),
         sculpt=environment.sculpt,
         areas=tuple(areas),
@@ -115,10 +115,13 @@ def _courses(level: Level) -> Iterator[Course]:
         if profile.width > 0 and profile.points in paths:
             *before, road = waiting[: paths.index(profile.points) + 1]
             del waiting[: len(before) + 1]
-            sources += [*(Source(road=item) for item in before), Source(profile=profile, road=road)]
+            sources += [
+                *(EngineRecords(road=item) for item in before),
+                EngineRecords(profile=profile, road=road),
+            ]
         else:
-            sources.append(Source(profile=profile))
-    for order, source in enumerate(sources + [Source(road=road) for road in waiting]):
+            sources.append(EngineRecords(profile=profile))
+    for order, source in enumerate(sources + [EngineRecords(road=road) for road in waiting]):
         course = imported_course(source.text)
         settings = replace(course.settings, order=order, source=source.text)
         yield replace(course, id=f"{course.id}-{order + 1}", settings=settings)
@@ -127,9 +130,9 @@ def _courses(level: Level) -> Iterator[Course]:
 def _areas(level: Level) -> Iterator[Area]:
     terrain = level.environment.terrain or Terrain()
     for sources in (
-        [Source(pad=pad) for pad in terrain.flatten],
-        [Source(area=region) for region in terrain.material_regions],
-        [Source(clearing=clearing) for clearing in level.environment.clearings],
+        [EngineRecords(pad=pad) for pad in terrain.flatten],
+        [EngineRecords(area=region) for region in terrain.material_regions],
+        [EngineRecords(clearing=clearing) for clearing in level.environment.clearings],
     ):
         for order, source in enumerate(sources):
             area = area_from(source)
@@ -176,7 +179,7 @@ def imported_course(text: str) -> Course:
     return Course(id="road" if road else "profile", settings=made, splines=_level_line(points))
 
 
-def area_from(source: Source) -> Area:
+def area_from(source: EngineRecords) -> Area:
     if disc := source.clearing:
         settings = AreaSettings(use_falloff=True, falloff=max(0.0, disc.feather))
         area = Area(id="", role="clearing", settings=settings)
@@ -225,12 +228,15 @@ def terrain_settings(terrain: Terrain | None) -> TerrainSettings:
         use_water=terrain.water_level is not None,
         water_level=terrain.water_level or 0.0,
         bands=tuple(
-            Band(
-                position=0.0 - item.z, fade=item.fade, source=Source(band=item).text, **_style(item)
+            PlannedBand(
+                position=0.0 - item.z,
+                fade=item.fade,
+                source=EngineRecords(band=item).text,
+                **_style(item),
             )
             for item in terrain.biome_bands
         ),
-        source=Source(terrain=without_features(terrain)).text,
+        source=EngineRecords(terrain=without_features(terrain)).text,
         **_style(terrain),
     )
 

@@ -10,7 +10,7 @@ from engine_runtime.level.environment import Environment
 from engine_runtime.level.level import Level
 from engine_runtime.records import encode
 
-from .plan import Course, Plan
+from .plan import Course, GroundPlan
 
 MAX_CONTROL_POINTS = 20_000
 MAX_ROAD_LENGTH = 100_000.0
@@ -19,7 +19,7 @@ MAX_ROAD_WIDTH = 500.0
 MAX_BRIDGE = 1000.0
 
 
-def check_plan(plan: Plan) -> None:
+def check_plan(plan: GroundPlan) -> None:
     check_ground(Level(environment=Environment(terrain=plan.terrain, sculpt=plan.relief)))
     if len(plan.areas) + len(plan.courses) > MAX_FEATURES:
         raise InputError("", f"There are over {MAX_FEATURES:,} roads and regions", "Remove some")

@@ -158,7 +158,7 @@ class Area(Record):
     splines: tuple[Spline, ...] = ()
 
 
-class Band(Style):
+class PlannedBand(Style):
     position: float = 0.0  # Along Blender's Y.
     fade: float = 64.0
 
@@ -180,10 +180,10 @@ class TerrainSettings(Style):
     use_water: bool = False
     water_level: float = -3.0
     sculpt_cell_size: float = 1.0
-    bands: tuple[Band, ...] = ()
+    bands: tuple[PlannedBand, ...] = ()
 
 
-class Plan(Record):
+class GroundPlan(Record):
     terrain: Terrain | None = None  # Without pads, profiles and regions.
     sculpt_cell_size: float = 1.0
     relief: Sculpt | None = None  # The designer's own ground, less the noise. Roads carve it.

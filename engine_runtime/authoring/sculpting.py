@@ -12,7 +12,7 @@ from engine_runtime.level.environment import Environment, Sculpt, SculptBounds, 
 from engine_runtime.records import Floats
 from engine_runtime.surfaces.changes import EVERYWHERE, Rect, ground_changes, marked_rect, windows
 
-from .plan import Plan
+from .plan import GroundPlan
 
 _BLOCK = 32  # A sculpt's bounds move in steps of this many cells, so they seldom move.
 
@@ -65,7 +65,7 @@ class Sculptor:
         self._offsets = np.zeros((0, 0))
         self._sculpt: Sculpt | None = None
 
-    def sculpt(self, plan: Plan, wanted: Terrain, engine: Terrain) -> Sculpt | None:
+    def sculpt(self, plan: GroundPlan, wanted: Terrain, engine: Terrain) -> Sculpt | None:
         grid = sculpt_grid(wanted, plan.sculpt_cell_size)
         basis, terrains = (grid, plan.relief, plan.sculpt), (_bare(wanted), _bare(engine))
         if basis == self._basis:
@@ -82,7 +82,7 @@ class Sculptor:
         return self._sculpt
 
     def _fill(
-        self, plan: Plan, grid: Grid, stale: list[Rect], wanted: Stages, engine: Stages
+        self, plan: GroundPlan, grid: Grid, stale: list[Rect], wanted: Stages, engine: Stages
     ) -> None:
         for columns, rows in windows(grid, stale):
             x, z = grid.axes(columns, rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine_runtime.records import Floats
 
-from .grid import Grid
+from .grid import FittingGrid
 from .raster import TooFine
 from .spans import COLUMN, MM, Flags, Ints, Spans
 
@@ -24,7 +24,7 @@ class Leeway:
     below_bottom: Ints
 
 
-def cover(solid: Spans, leeway: Leeway, grid: Grid, most: int) -> Floats:
+def cover(solid: Spans, leeway: Leeway, grid: FittingGrid, most: int) -> Floats:
     """(boxes, 6): the least and the greatest corner. Raises TooFine if it takes over `most`."""
     covering = _Covering(solid, leeway, grid)
     # From the lowest top, since a box may run on beneath higher ones.
@@ -42,7 +42,7 @@ def cover(solid: Spans, leeway: Leeway, grid: Grid, most: int) -> Floats:
 
 
 class _Covering:
-    def __init__(self, solid: Spans, leeway: Leeway, grid: Grid) -> None:
+    def __init__(self, solid: Spans, leeway: Leeway, grid: FittingGrid) -> None:
         self.leeway, self.shape = leeway, (len(grid.x), len(grid.z))
         self.columns = (np.arange(len(grid)) * COLUMN).reshape(self.shape)
         # A last span, beyond the grid, answers for the cells after all others.

@@ -73,7 +73,7 @@ class Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class FittingGrid:
     """Cell (i, j) has the number i * len(z) + j. Heights are counted from `base`."""
 
     x: Axis

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .grid import Grid
+from .grid import FittingGrid
 from .raster import Pieces
 from .spans import COLUMN, Spans, components
 
@@ -10,7 +10,7 @@ _CRACK = 50  # Millimetres: a lower slit does not open a shape.
 _NARROW = 0.75  # Twice the area over the outline: a corridor this wide, or a square twice that.
 
 
-def insides(solid: Spans, floors: Pieces, grid: Grid, *, keeps_rooms: bool) -> Spans:
+def insides(solid: Spans, floors: Pieces, grid: FittingGrid, *, keeps_rooms: bool) -> Spans:
     """The sealed spaces that are narrow, and unless `keeps_rooms` those seen from behind."""
     columns = np.arange(len(grid)) * COLUMN
     bottom = int((solid.starts % COLUMN).min())

@@ -45,7 +45,7 @@ _LOSSES = {
 
 
 @dataclass
-class _Rows:
+class _PlacementColumns:
     ids: list[str] = field(default_factory=list)
     models: list[str] = field(default_factory=list)
     positions: list[Floats] = field(default_factory=lambda: [np.empty((0, 3))])
@@ -64,7 +64,7 @@ class _Rows:
 
 def fit_boxes(world: World) -> tuple[FittedBoxes, list[Problem]]:
     """For a level that collides by meshes, and has no fitted boxes yet."""
-    level, rows = world.level, _Rows()
+    level, rows = world.level, _PlacementColumns()
     assert level.mesh_collision
     placed = world.instances + level.mesh_collision.placements
     rows_by_model, boxes = placed.rows_by_model(), dict[str, tuple[Box, ...]]()

@@ -13,7 +13,7 @@ from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT
 from engine_runtime.records import Floats
 
 from .cover import Leeway, cover
-from .grid import CELL, LEVEL, SHEET, Axis, Grid, Outline, outlines
+from .grid import CELL, LEVEL, SHEET, Axis, FittingGrid, Outline, outlines
 from .hollows import insides
 from .ladders import guards
 from .lumps import is_lump
@@ -83,7 +83,7 @@ def fit_mesh(mesh: TriangleMesh, basis: Floats, rules: Rules) -> Fit:
     cell = finest
     while size <= _LARGEST and (cell == finest or cell < width):
         x, z = Axis.of(along_x, low[0], high[0], cell), Axis.of(along_z, low[2], high[2], cell)
-        grid = Grid(x, z, low[1] - 10 * (1 + cell), cell)
+        grid = FittingGrid(x, z, low[1] - 10 * (1 + cell), cell)
         try:
             if len(grid) <= _MOST_CELLS:
                 pieces = cut(batches(), grid, _MOST_PIECES + 4 * len(mesh))
@@ -101,7 +101,7 @@ def fit_mesh(mesh: TriangleMesh, basis: Floats, rules: Rules) -> Fit:
     return Fit(_within(np.append(low, high)[None], low, high), size)
 
 
-def _fit_pieces(pieces: Pieces, grid: Grid, rules: Rules, wall_ends: Spans | None) -> Fit:
+def _fit_pieces(pieces: Pieces, grid: FittingGrid, rules: Rules, wall_ends: Spans | None) -> Fit:
     """Turned walls are pared only if their ends are given."""
     if not len(pieces.ends):
         return Fit(np.empty((0, 6)))
@@ -133,7 +133,7 @@ def _fit_pieces(pieces: Pieces, grid: Grid, rules: Rules, wall_ends: Spans | Non
     return Fit(corners, grid.cell, has_room, has_crawlway, bool(climbs.max() > rules.step_height))
 
 
-def _guarded(fit: Fit, pieces: Pieces, grid: Grid, rules: Rules) -> Fit:
+def _guarded(fit: Fit, pieces: Pieces, grid: FittingGrid, rules: Rules) -> Fit:
     """Only level tops can be rungs. The steps of a slope are meant to be climbed."""
     levels = pieces.ends[np.abs(pieces.normals[:, 1]) > LEVEL] % COLUMN
     is_level = np.isin(((fit.corners[:, 4] - grid.base) * MM).round(), levels)
@@ -146,7 +146,7 @@ def _without_low_gaps(solid: Spans) -> Spans:
     return Spans.joining(solid.starts, solid.ends, within=round(HEIGHT * MM) - 2)
 
 
-def _has_crawlway(solid: Spans, floors: Pieces, grid: Grid) -> bool:
+def _has_crawlway(solid: Spans, floors: Pieces, grid: FittingGrid) -> bool:
     gaps = Spans(solid.ends[:-1], solid.starts[1:])
     gaps = gaps.where((gaps.lengths >= CROUCHED_HEIGHT * MM) & (gaps.lengths < HEIGHT * MM - 2))
     i, j = np.divmod(gaps.cells[floors.normals_at(gaps.starts)[:, 1] > 0], len(grid.z))
@@ -154,7 +154,7 @@ def _has_crawlway(solid: Spans, floors: Pieces, grid: Grid) -> bool:
 
 
 def _with_leeway(
-    solid: Spans, grades: Floats, is_floor: Flags, grid: Grid, rules: Rules
+    solid: Spans, grades: Floats, is_floor: Flags, grid: FittingGrid, rules: Rules
 ) -> tuple[Spans, Leeway]:
     """Sloping sheets are also made thick enough for their steps to touch."""
     coarseness = grid.cell / CELL
@@ -179,7 +179,7 @@ def _with_leeway(
     )
 
 
-def _rises(solid: Spans, grid: Grid, step: int) -> Ints:
+def _rises(solid: Spans, grid: FittingGrid, step: int) -> Ints:
     """From each top, the highest step up to a cell round it that could be taken."""
     rises = np.zeros(len(solid), np.int64)
     for i, j in product((-1, 0, 1), repeat=2):

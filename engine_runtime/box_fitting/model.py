@@ -43,7 +43,7 @@ _UNCHANGED = np.eye(3)
 _remembered: dict[tuple[bytes, bytes, Rules], Fit] = {}
 
 
-class Shape(NamedTuple):
+class SharedFit(NamedTuple):
     rows: Ints
     turns: Floats  # The quarter turn that places the boxes of each.
     corners: Floats
@@ -56,7 +56,7 @@ class ModelBoxes:
     is_loose: Flags  # Scattered, or sharing rough boxes.
     plain_rows: Ints  # Those that place `plain` by their own basis.
     plain: tuple[Box, ...] = ()
-    shapes: list[Shape] = field(default_factory=list)
+    shapes: list[SharedFit] = field(default_factory=list)
     cell: float = CELL
     losses: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
 
@@ -84,7 +84,7 @@ def fit_model(world: World, group: SolidGroup) -> ModelBoxes:
             is_rough[rows] = True
             continue
         corners = fitter.fit(rows, turns[rows[0]].T @ group.bases[rows[0]], turns[rows])
-        model.shapes.append(Shape(rows, turns[rows], corners, as_boxes(corners)))
+        model.shapes.append(SharedFit(rows, turns[rows], corners, as_boxes(corners)))
         stored += len(corners)
 
     if is_rough.any() and not model.plain:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from engine_runtime.collision.patch import face_normals
 from engine_runtime.records import Floats
 
-from .grid import Axis, Grid, square_to, unit_normals
+from .grid import Axis, FittingGrid, square_to, unit_normals
 from .spans import COLUMN, MM, Flags, Ints, Spans, ranges
 
 _TOUCH = 0.002  # A triangle that enters a cell by less is not in it.
@@ -47,7 +47,7 @@ class Pieces:
         return self.normals[rows] * (np.abs(ends - self.ends[rows]) <= _AT_TOP)[:, None]
 
 
-def cut(batches: Iterable[Floats], grid: Grid, most: int) -> Pieces:
+def cut(batches: Iterable[Floats], grid: FittingGrid, most: int) -> Pieces:
     """Raises TooFine before it makes over `most`."""
     parts = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty((0, 3), np.float32))]
     for given in batches:

@@ -4,14 +4,16 @@ from itertools import product
 
 import numpy as np
 
-from .grid import LEVEL, Grid
+from .grid import LEVEL, FittingGrid
 from .raster import Pieces
 from .spans import COLUMN, Flags, Spans, roots
 
 _OVERHANG = 0.31  # How far a square body's corner may reach past a round one, with a cell to spare.
 
 
-def beside_ramps(solid: Spans, is_steep: Flags, floors: Pieces, grid: Grid, step: int) -> Flags:
+def beside_ramps(
+    solid: Spans, is_steep: Flags, floors: Pieces, grid: FittingGrid, step: int
+) -> Flags:
     """The steep tops that a ramp reaches anyway, such as the inside of a spiral and its creases."""
     is_beside, rows = np.zeros(len(solid), bool), np.flatnonzero(is_steep)
     ups = np.abs(floors.normals_at(solid.ends)[:, 1])
@@ -24,7 +26,7 @@ def beside_ramps(solid: Spans, is_steep: Flags, floors: Pieces, grid: Grid, step
     return is_beside
 
 
-def ledges(solid: Spans, is_steep: Flags, grid: Grid, rise: int) -> Spans:
+def ledges(solid: Spans, is_steep: Flags, grid: FittingGrid, rise: int) -> Spans:
     """What to add on the steep tops: up to the next ledge, but not past the slope's own top."""
     steep, rows = solid.where(is_steep), np.flatnonzero(is_steep)
     if not len(steep):

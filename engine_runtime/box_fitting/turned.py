@@ -10,7 +10,7 @@ import numpy as np
 
 from engine_runtime.records import Floats
 
-from .grid import CELL, Grid, creases, unit_normals
+from .grid import CELL, FittingGrid, creases, unit_normals
 from .raster import Pieces
 from .spans import COLUMN, Flags, Ints, Spans
 
@@ -31,7 +31,7 @@ def jambs(corners: Floats) -> Floats:
     return edges[runs[:, 1] > runs[:, 0] + runs[:, 2]][:, (0, 1, 1)]
 
 
-def pared(solid: Spans, pieces: Pieces, ends: Spans, grid: Grid, step_height: int) -> Spans:
+def pared(solid: Spans, pieces: Pieces, ends: Spans, grid: FittingGrid, step_height: int) -> Spans:
     """`ends` are where the `jambs` lie."""
     walls = pieces.where(np.abs(pieces.normals[:, 1]) < _LEANING)
     turns = np.abs(walls.normals[:, ::2]).min(axis=1)
@@ -61,7 +61,9 @@ def pared(solid: Spans, pieces: Pieces, ends: Spans, grid: Grid, step_height: in
     return solid - (before - near)
 
 
-def _without_faces(solid: Spans, loose: Spans, grid: Grid, steps: list[int], least: int) -> Spans:
+def _without_faces(
+    solid: Spans, loose: Spans, grid: FittingGrid, steps: list[int], least: int
+) -> Spans:
     i, j = np.divmod(loose.cells, len(grid.z))
     for way in range(0, 8, 2):
         widths = grid.z.widths[j] if way % 4 else grid.x.widths[i]

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine_runtime.records import Point2
 
 from .meshes import MeshSolids
-from .patch import Patch, Push, Spans, Touch
+from .patch import FootHeights, Patch, Push, Touch
 from .solids import RADIUS
 
 LONGEST_STEP = 0.15
@@ -189,7 +189,7 @@ class Capsule:
         return self._step_down(at, spans, ground, support, y - gentle) or at
 
     def _step_down(
-        self, at: Stance, spans: Spans | None, ground: float, support: float, gentlest: float
+        self, at: Stance, spans: FootHeights | None, ground: float, support: float, gentlest: float
     ) -> Stance | None:
         x, y, z, _ = at
         lowest = support - self._step - _SLACK
@@ -256,7 +256,7 @@ class Capsule:
         low, high = at.y - below - 0.01, at.y + self._height + above + RADIUS
         self._patch = self._solids.patch(at.x, at.z, RADIUS + _LONGEST_PUSH, low, high)
 
-    def _spans(self, x: float, z: float) -> Spans | None:
+    def _spans(self, x: float, z: float) -> FootHeights | None:
         return self._patch.spans(x, z, RADIUS, self._height) if self._patch else None
 
     def _push(self, at: Stance, rows: NDArray[np.intp]) -> Push:

@@ -86,7 +86,7 @@ class Patch:
     def __len__(self) -> int:
         return len(self.corners)
 
-    def spans(self, x: float, z: float, radius: float, height: float) -> "Spans":
+    def spans(self, x: float, z: float, radius: float, height: float) -> "FootHeights":
         """For a ball let down on to each edge and face, and one raised to it from below."""
         offsets = complex(x, z) - self._starts
         local = offsets * self._to_edge
@@ -103,9 +103,9 @@ class Patch:
         on_face = np.where(is_inside, on_face[..., 0], np.nan)
         below, above = np.fmax(np.fmax.reduce(on_edges, axis=2), on_face)
         low, high = radius - height - below, above - radius
-        return Spans(self, x, z, radius, low, high, on_edges[1], on_face[1], at[1])
+        return FootHeights(self, x, z, radius, low, high, on_edges[1], on_face[1], at[1])
 
-    def touch(self, spans: "Spans", row: int) -> Touch:
+    def touch(self, spans: "FootHeights", row: int) -> Touch:
         if spans.on_face[row] >= spans.high[row] + spans.radius - _TINY:
             point = complex(spans.x, spans.z) - spans.radius * complex(self._leans[row, 0])
             y = float(spans.on_face[row]) - spans.radius * float(self._ups[row, 0])
@@ -169,7 +169,7 @@ class Patch:
         return planes
 
 
-class Spans(NamedTuple):
+class FootHeights(NamedTuple):
     """For each triangle, the heights of the feet between which a capsule at (x, z) would cut it.
 
     They are NaN for one that it cannot touch there.

@@ -16,21 +16,27 @@ from .blending import length
 type Segment = tuple[int, float, float, float, float, float]
 
 
-class Hit(NamedTuple):
+class NearestPoint(NamedTuple):
     segment: int
     t: float
     distance: float
     point: Point2
 
 
-def nearest(points: Sequence[Point2], x: float, z: float, limit: float = math.inf) -> Hit | None:
+def nearest(
+    points: Sequence[Point2], x: float, z: float, limit: float = math.inf
+) -> NearestPoint | None:
     """A tie goes to the lowest segment. For many queries use `PolylineSet`."""
     segments = []
     for index, ((ax, az), (bx, bz)) in enumerate(pairwise(points)):
         ex, ez = bx - ax, bz - az
         segments.append((index, ax, az, ex, ez, ex * ex + ez * ez or math.inf))
     distance, index, t, foot_x, foot_z = closest(segments, x, z)
-    return Hit(index, t, distance, (foot_x, foot_z)) if segments and distance <= limit else None
+    return (
+        NearestPoint(index, t, distance, (foot_x, foot_z))
+        if segments and distance <= limit
+        else None
+    )
 
 
 def closest(

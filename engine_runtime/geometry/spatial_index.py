@@ -8,7 +8,7 @@ from typing import Literal
 from engine_runtime.errors import InputError
 from engine_runtime.records import Json, Point3
 
-type Rect = tuple[float, float, float, float]  # Least x, least z, greatest x, greatest z.
+type Extent = tuple[float, float, float, float]  # Least x, least z, greatest x, greatest z.
 type _Cell = tuple[int, int]
 
 CELL_SIZE = 8.0
@@ -22,10 +22,10 @@ class StoredObject:
     position: Point3
     rotation_y: float = 0.0
     visual: Json = None
-    spread: Rect = (0.0, 0.0, 0.0, 0.0)  # The ground that it covers, from its position.
+    spread: Extent = (0.0, 0.0, 0.0, 0.0)  # The ground that it covers, from its position.
 
     @property
-    def footprint(self) -> Rect:
+    def footprint(self) -> Extent:
         x, _, z = self.position
         left, back, right, front = self.spread
         return x + min(left, 0), z + min(back, 0), x + max(right, 0), z + max(front, 0)
@@ -49,7 +49,7 @@ class ObjectStore:
         instance_id: str | None = None,
         rotation: float = 0.0,
         on_existing: Literal["throw", "keep", "replace"] = "throw",
-        spread: Rect = (0.0, 0.0, 0.0, 0.0),
+        spread: Extent = (0.0, 0.0, 0.0, 0.0),
     ) -> str:
         if instance_id is None:
             instance_id = self._free_id()
@@ -95,7 +95,7 @@ class ObjectStore:
     def ids(self) -> list[str]:
         return list(self._objects)
 
-    def candidates(self, area: Rect) -> Iterable[str]:
+    def candidates(self, area: Extent) -> Iterable[str]:
         """The ids of all objects whose footprint touches the area, and perhaps of some more."""
         cells = _cells_of(area, max(len(self._cells), _MOST_CELLS))
         if cells is None:
@@ -116,7 +116,7 @@ class ObjectStore:
         near = self._objects_near((x - reach, z - reach, x + reach, z + reach))
         return [found for found in near if math.dist(found.position, point) <= tolerance]
 
-    def _objects_near(self, area: Rect) -> list[StoredObject]:
+    def _objects_near(self, area: Extent) -> list[StoredObject]:
         return [self._objects[key] for key in sorted(self.candidates(area))]
 
     def _free_id(self) -> str:
@@ -145,7 +145,7 @@ class ObjectStore:
                 del self._cells[cell]
 
 
-def _cells_of(area: Rect, most: int) -> list[_Cell] | None:
+def _cells_of(area: Extent, most: int) -> list[_Cell] | None:
     """None when there would be more than `most`, or the area is not finite."""
     left, back, right, front = area
     if not math.isfinite(left + back + right + front):

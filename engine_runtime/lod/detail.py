@@ -16,7 +16,7 @@ from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
 
-from .triangle_counts import Drawn, Node
+from .triangle_counts import CountedMesh, Node
 from .variants import UNSEEN, Levels, VariantRule
 
 CULLED = -1
@@ -119,7 +119,7 @@ class Detail:
             if self._level.models[look.model].variants:
                 name = f"{name} LOD{look.level}"
             corners = 3 * triangles(look.url)
-            yield Node(name, Drawn(look.url, corners, instances[index], draws=draws[index]))
+            yield Node(name, CountedMesh(look.url, corners, instances[index], draws=draws[index]))
 
     def _add_model(self, name: str) -> None:
         model = self._level.models[name]

@@ -12,7 +12,7 @@ class PostStages(Record):
     smaa: bool = True
 
 
-class Profile(Record):
+class QualityTier(Record):
     render_scale: float
     shadow_map_size: float
     cascades: float
@@ -22,9 +22,9 @@ class Profile(Record):
     post_stages: PostStages = PostStages()
 
 
-def _tier(*row: float, costly_stages: bool = True) -> Profile:
+def _tier(*row: float, costly_stages: bool = True) -> QualityTier:
     scale, map_size, cascades, distance, particles, anisotropy = row
-    return Profile(
+    return QualityTier(
         render_scale=scale,
         shadow_map_size=map_size,
         cascades=cascades,
@@ -52,15 +52,15 @@ class Shadow:
     min_caster_radius: float
 
 
-def graphics_profile(quality: str = DEFAULT_QUALITY, overrides: Json = None) -> Profile:
+def graphics_profile(quality: str = DEFAULT_QUALITY, overrides: Json = None) -> QualityTier:
     """A tier with single fields replaced. `overrides` has the engine's keys."""
     tier, changes = encode(TIERS[quality]), _given(overrides)
     stages = tier["postStages"] | _given(changes.get("postStages"))
-    return decode(Profile, tier | changes | {"postStages": stages})
+    return decode(QualityTier, tier | changes | {"postStages": stages})
 
 
 def light_shadow(
-    profile: Profile,
+    profile: QualityTier,
     *,
     map_size: float | None = None,
     cascades: float | None = None,

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from engine_runtime.level.gameplay.characters import Band
+from engine_runtime.level.gameplay.characters import UpdateBand
 from engine_runtime.rng import roll
 
 MAX_PENDING_SECONDS = 60.0
 
 
-def band_index(bands: Iterable[Band], distance: float) -> int:
+def band_index(bands: Iterable[UpdateBand], distance: float) -> int:
     """The first band that reaches this far, or -1."""
     for index, band in enumerate(bands):
         if distance <= band.max_distance:
@@ -18,7 +18,11 @@ def band_index(bands: Iterable[Band], distance: float) -> int:
 
 class Scheduler:
     def __init__(
-        self, bands: Iterable[Band], beyond_interval: float | None = None, *, stagger: bool = True
+        self,
+        bands: Iterable[UpdateBand],
+        beyond_interval: float | None = None,
+        *,
+        stagger: bool = True,
     ) -> None:
         self._bands = sorted(bands, key=lambda band: band.max_distance)
         # Index -1, which is past the last band, finds the interval for beyond.

@@ -9,7 +9,7 @@ _NAMED_ANCESTORS = 3
 
 
 @dataclass(frozen=True)
-class Drawn:
+class CountedMesh:
     """A node's triangle mesh."""
 
     geometry: Hashable
@@ -23,12 +23,12 @@ class Drawn:
 @dataclass(frozen=True)
 class Node:
     name: str = ""
-    mesh: Drawn | None = None
+    mesh: CountedMesh | None = None
     children: Sequence["Node"] = ()
 
 
 @dataclass
-class Line:
+class ModelCount:
     label: str
     per_instance: int
     instances: int = 0
@@ -43,17 +43,17 @@ class Line:
 class Attribution:
     triangles: int
     casters: int
-    lines: list[Line]  # The heaviest first.
+    lines: list[ModelCount]  # The heaviest first.
 
 
 def attribute_triangles(root: Node, limit: int = 12) -> Attribution:
     """The totals count every line, though only `limit` are kept (all, for 0)."""
-    lines: dict[tuple[str, Hashable], Line] = {}
+    lines: dict[tuple[str, Hashable], ModelCount] = {}
     casters = 0
     for names, mesh in _meshes(root, ()):
         if each := int(round_half_up(mesh.corners / 3)):
             label = "/".join(filter(None, names)) or mesh.material or "MeshStandardMaterial"
-            line = lines.setdefault((label, mesh.geometry), Line(label, each))
+            line = lines.setdefault((label, mesh.geometry), ModelCount(label, each))
             line.instances += mesh.instances
             line.draws += mesh.draws
             casters += each * mesh.instances * mesh.casts_shadow
@@ -62,7 +62,7 @@ def attribute_triangles(root: Node, limit: int = 12) -> Attribution:
     return Attribution(total, casters, ranked[:limit] if limit > 0 else ranked)
 
 
-def _meshes(node: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Drawn]]:
+def _meshes(node: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], CountedMesh]]:
     names = (*above[-_NAMED_ANCESTORS:], node.name)
     if node.mesh:
         yield names, node.mesh

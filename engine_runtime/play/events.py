@@ -6,14 +6,14 @@ from typing import Literal
 from engine_runtime.level.document import Volume
 from engine_runtime.records import Point3
 
-type Footing = Literal["ground", "road", "prop", "water"]
+type StepSurface = Literal["ground", "road", "prop", "water"]
 
 
 @dataclass(frozen=True)
 class Footstep:
     position: Point3
     material: str  # The ground's, whatever lies on it.
-    footing: Footing
+    footing: StepSurface
     speed: float
 
 

@@ -13,7 +13,7 @@ from .registry import SYSTEMS
 from .runner import TICK_SECONDS
 from .snapshot import restore_core, snapshot_core
 from .state import State
-from .system import Action, HudLine, Phase, Prompt, Reading, System, Value
+from .system import Action, HudLine, Phase, Prompt, Readout, System, Value
 from .walking.box_walker import MOVES
 
 
@@ -26,7 +26,7 @@ class Game:
         self.bindings = Bindings([*actions, *(a for s in self.systems for a in s.actions())])
         self.commands = {name: run for s in self.systems for name, run in s.commands().items()}
         self.runs: dict[str, int] = {}  # How often each command has been applied.
-        self.readings: dict[str, Reading] = player_readings(state) | {"runs": self._times_run}
+        self.readings: dict[str, Readout] = player_readings(state) | {"runs": self._times_run}
         for system in self.systems:
             self.readings |= system.readings()
         self._early = [system for system in self.systems if system.phase == Phase.EARLY]

@@ -18,7 +18,7 @@ FARTHEST = 1e9
 _MISFIT = "Load a save that was made with this level as it is now"
 
 
-class _Walker(Record):
+class _SavedWalker(Record):
     x: float
     y: float
     z: float
@@ -39,13 +39,13 @@ class _Walker(Record):
                 raise InputError(name, f"This is beyond {FARTHEST:g}", "Write a smaller number")
 
 
-class _Viewpoint(Record):
+class _SavedCamera(Record):
     position: Point3
     heading: float
     pitch: float
 
 
-class _Start(Record):
+class _SavedStart(Record):
     position: Point3
     heading: float
 
@@ -56,10 +56,12 @@ class Snapshot(Record):
     seconds: float
     rng: int
     aim: Point2
-    player: _Walker
+    player: _SavedWalker
     carrier: str | None = None
-    viewpoint: _Viewpoint | None = None
-    start: _Start | None = None  # Of a walk that began below the view, in a level with no spawn.
+    viewpoint: _SavedCamera | None = None
+    start: _SavedStart | None = (
+        None  # Of a walk that began below the view, in a level with no spawn.
+    )
     fired_at: dict[str, float] = field(default_factory=dict)
     runs: dict[str, int] = field(default_factory=dict)
     systems: dict[str, Json] = field(default_factory=dict)
@@ -75,10 +77,12 @@ def snapshot_core(
             seconds=state.seconds,
             rng=state.rng.state,
             aim=(state.heading, state.pitch),
-            player=_Walker(**dataclasses.asdict(state.player)),
+            player=_SavedWalker(**dataclasses.asdict(state.player)),
             carrier=state.carrier,
-            viewpoint=_Viewpoint(**vars(state.viewpoint)) if state.viewpoint else None,
-            start=None if state.start == state.world.start else _Start(**state.start._asdict()),
+            viewpoint=_SavedCamera(**vars(state.viewpoint)) if state.viewpoint else None,
+            start=None
+            if state.start == state.world.start
+            else _SavedStart(**state.start._asdict()),
             fired_at=fired_at,
             runs=runs,
             systems=systems,

@@ -13,7 +13,7 @@ from .state import State
 type Command = Callable[[Json], str | None]
 type Value = float | str | bool | None
 # Takes what follows the first colon of a script's `read`. Raises KeyError for an unknown one.
-type Reading = Callable[[str], Value]
+type Readout = Callable[[str], Value]
 
 
 class Phase(IntEnum):
@@ -87,7 +87,7 @@ class System:
     def commands(self) -> Mapping[str, Command]:
         return {}
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         """By the part of a script's `read` before its first colon, as in `haul` or `car:a:x`."""
         return {}
 

@@ -46,16 +46,16 @@ EVERYWHERE = Rect(-math.inf, -math.inf, math.inf, math.inf)
 
 
 @dataclass(frozen=True)
-class Changes:
+class GroundChanges:
     heights: list[Rect]
     colours: list[Rect]
 
 
-def ground_changes(before: Environment, after: Environment) -> Changes:
+def ground_changes(before: Environment, after: Environment) -> GroundChanges:
     """Outside the rectangles, both have the same heights and palette to the last bit."""
     old, new = before.terrain or Terrain(), after.terrain or Terrain()
     if (before.terrain is None) != (after.terrain is None) or not _alike(old, new, _LISTS):
-        return Changes([EVERYWHERE], [])
+        return GroundChanges([EVERYWHERE], [])
 
     heights = [
         Rect.around([pad.center], pad.radius + max(pad.ring, 0))
@@ -75,7 +75,7 @@ def ground_changes(before: Environment, after: Environment) -> Changes:
             discs.append(disc)
     heights += [Rect.around([(disc.x, disc.z)], disc.radius) for disc in discs]
     heights += _lines(before.roads, after.roads, lambda road: road.width / 2)
-    return Changes(heights, _lines(old.material_regions, new.material_regions, reach_of))
+    return GroundChanges(heights, _lines(old.material_regions, new.material_regions, reach_of))
 
 
 def strip_changes(before: Sequence[Strip], after: Sequence[Strip]) -> list[Rect]:

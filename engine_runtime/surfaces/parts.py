@@ -17,7 +17,7 @@ from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment
 
 from .changes import EVERYWHERE, Rect, ground_changes, strip_changes, windows
-from .road_mesh import Lattice, Patch, PatchKey, RoadMesher
+from .road_mesh import FineGrid, PatchKey, RoadMesher, RoadPatch
 from .strips import Strip, strips_of
 from .terrain_mesh import TerrainMesh
 from .water_mesh import river_surface, water_plane
@@ -64,8 +64,8 @@ class PartBuilder:
         self.built_for: object = None
         self._environment: Environment | None = None
         self._strips: Sequence[Strip] = ()
-        self._lattice: Lattice | None = None
-        self._patches: dict[PatchKey, Patch] = {}
+        self._lattice: FineGrid | None = None
+        self._patches: dict[PatchKey, RoadPatch] = {}
         self._sources: dict[PartKey, object] = {}  # What each water was made from.
 
     def update(self, level: Level, ground: Ground) -> None:

@@ -31,7 +31,7 @@ _LEAST_ELEVATION = 0.02
 
 
 @dataclass(frozen=True)
-class Lattice:
+class FineGrid:
     """The terrain's grid with each cell cut up. Without terrain it has no end."""
 
     coarse: Grid
@@ -39,7 +39,7 @@ class Lattice:
     is_bounded: bool
 
     @classmethod
-    def under(cls, strips: Sequence[Strip], ground: Ground) -> "Lattice":
+    def under(cls, strips: Sequence[Strip], ground: Ground) -> "FineGrid":
         narrowest = min((strip.half - strip.kerb for strip in strips), default=2)
         size = 1.34 if narrowest >= 1.3 else 0.67 if narrowest >= 0.65 else 0.34
         terrain = ground.environment.terrain
@@ -89,7 +89,7 @@ class Lattice:
 
 
 @dataclass(frozen=True)
-class Patch:
+class RoadPatch:
     surface: Surface
     heights: Floats  # Of the asphalt, at the patch's nodes.
 
@@ -101,7 +101,7 @@ class RoadMesher:
         self, strips: Sequence[Strip], ground: Ground, terrain: TerrainMesh | None = None
     ) -> None:
         self.strips, self._ground, self._terrain = strips, ground, terrain
-        self.lattice = Lattice.under(strips, ground)
+        self.lattice = FineGrid.under(strips, ground)
         reaches = [strip.reach + self.lattice.margin for strip in strips]
         self._lines = PolylineSet([strip.line.points for strip in strips], reaches)
 
@@ -118,7 +118,7 @@ class RoadMesher:
         lines = self._lines
         return {i for box in rectangles for i in lines.line[lines.overlapping(*box)].tolist()}
 
-    def patch(self, key: PatchKey) -> Patch | None:
+    def patch(self, key: PatchKey) -> RoadPatch | None:
         columns, rows = self.lattice.window(key)
         padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]
         x, z = self.lattice.fine.axes(*padded)
@@ -149,9 +149,9 @@ class RoadMesher:
         triangles = triangles[is_paved[triangles].any(axis=1)]
         pieces = list(bands_of(nodes[triangles], strips))
         surface = welded(f"Roads {key[0]} {key[1]}", pieces)
-        return Patch(surface, heights) if len(surface.triangles) else None
+        return RoadPatch(surface, heights) if len(surface.triangles) else None
 
-    def markings(self, index: int, patches: dict[PatchKey, Patch]) -> Surface | None:
+    def markings(self, index: int, patches: dict[PatchKey, RoadPatch]) -> Surface | None:
         """A strip's centre line, which stops at junctions."""
         strip = self.strips[index]
         pieces = (
@@ -179,7 +179,7 @@ class RoadMesher:
             roughness=ROUGHNESS,
         )
 
-    def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, Patch]) -> Floats:
+    def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, RoadPatch]) -> Floats:
         """NaN where none is drawn."""
         (column, u), (row, v) = (np.divmod(at, PATCH_CELLS) for at in self.lattice.nodes(x, z))
         heights = np.full(len(x), np.nan)

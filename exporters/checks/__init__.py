@@ -10,10 +10,10 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.play.characters.problems import character_problems
 from engine_runtime.play.game_loop.problems import loop_problems
 from engine_runtime.play.traffic.problems import traffic_problems
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.options import Tools
 from exporters.registry import GLTF
-from exporters.target import Target
+from exporters.target import ExportTarget
 
 from .budgets import budget_problems
 from .files import file_problems
@@ -24,19 +24,19 @@ _OF_PARTS = (missing_models, undrawn_scatter, traffic_problems, character_proble
 
 def check_level(
     loaded: LoadedLevel,
-    target: Target = GLTF,
+    target: ExportTarget = GLTF,
     *,
     tools: Tools | None = None,
     unmade: Container[str] = (),
 ) -> tuple[Problem, ...]:
     """Errors first. The urls in `unmade` are not read, so give none if there are budgets."""
     loaded = target.compile(loaded)
-    survey = Survey(loaded.level, loaded.assets, tools)
+    survey = ExportInput(loaded.level, loaded.assets, tools)
     return survey_problems(survey, loaded.problems, target, unmade)
 
 
 def survey_problems(
-    survey: Survey, known: Sequence[Problem], target: Target, unmade: Container[str] = ()
+    survey: ExportInput, known: Sequence[Problem], target: ExportTarget, unmade: Container[str] = ()
 ) -> tuple[Problem, ...]:
     found = list(known)
     try:
@@ -47,7 +47,9 @@ def survey_problems(
     return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.severity != "error"))
 
 
-def _problems(survey: Survey, target: Target, unmade: Container[str]) -> Iterator[Problem]:
+def _problems(
+    survey: ExportInput, target: ExportTarget, unmade: Container[str]
+) -> Iterator[Problem]:
     faults, bad_files = level_problems(survey.level), list(file_problems(survey, unmade))
     yield from faults + bad_files
     if faults:

@@ -13,14 +13,14 @@ from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.records import Floats
 from exporters.assets import gather_assets
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 
 from .image_size import image_size
 
 VIEWPOINTS_ACROSS = 12
 
 
-def budget_problems(survey: Survey, budgets: Budgets) -> Iterator[Problem]:
+def budget_problems(survey: ExportInput, budgets: Budgets) -> Iterator[Problem]:
     def exceeded(cause: str, budget: float, cure: str, model: str = "") -> Problem:
         subject = model and placed_example(survey.level, model)
         place = survey.level.name_of(subject) if subject else survey.level.name
@@ -49,13 +49,13 @@ def budget_problems(survey: Survey, budgets: Budgets) -> Iterator[Problem]:
                 yield exceeded(cause, budgets.texture_size, "Scale the image down", key)
 
 
-def _megabytes(survey: Survey) -> float:
+def _megabytes(survey: ExportInput) -> float:
     bundle = Bundle()
     gather_assets(survey, bundle)
     return sum(map(len, bundle.assets.values())) / 1e6
 
 
-def _largest_image(survey: Survey, url: str) -> tuple[int, str]:
+def _largest_image(survey: ExportInput, url: str) -> tuple[int, str]:
     model = survey.model(url)
     sizes = [
         (max(image_size(model.image(index))), f"texture {image.get('name', '')}".strip())
@@ -64,7 +64,7 @@ def _largest_image(survey: Survey, url: str) -> tuple[int, str]:
     return max(sizes, default=(0, ""))
 
 
-def _heaviest_view(survey: Survey) -> tuple[int, Floats]:
+def _heaviest_view(survey: ExportInput) -> tuple[int, Floats]:
     """In all directions at once, with each instance at the level that its distance picks."""
     eyes, instances = _viewpoints(survey), survey.world.instances
     totals = np.zeros(len(eyes), np.int64)
@@ -78,7 +78,7 @@ def _heaviest_view(survey: Survey) -> tuple[int, Floats]:
     return int(totals.max()), eyes[totals.argmax()]
 
 
-def _viewpoints(survey: Survey) -> Floats:
+def _viewpoints(survey: ExportInput) -> Floats:
     """The spawn, and the middle of the instances in each cell of a grid laid over them."""
     points = survey.world.instances.positions[:, ::2]
     shares = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)

@@ -8,10 +8,10 @@ from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 
 
-def file_problems(survey: Survey, unmade: Container[str]) -> Iterator[Problem]:
+def file_problems(survey: ExportInput, unmade: Container[str]) -> Iterator[Problem]:
     for url, keys in urls_in(survey.level).items():
         if url in unmade and survey.assets.exists(url):
             continue

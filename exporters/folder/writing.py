@@ -28,13 +28,13 @@ _LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
 
 
 @dataclass(frozen=True)
-class Changes:
+class FolderChanges:
     written: tuple[str, ...]
     unchanged: tuple[str, ...]
     removed: tuple[str, ...]
 
 
-def write_folder(folder: Path, bundle: Bundle) -> Changes:
+def write_folder(folder: Path, bundle: Bundle) -> FolderChanges:
     """Add the new assets, replace the entry files in order, then remove what is no longer used."""
     try:
         with ExitStack() as undo:
@@ -51,7 +51,7 @@ def write_folder(folder: Path, bundle: Bundle) -> Changes:
         raise InputError(str(place), cause, cure_for(error)) from None
 
 
-def _write(folder: Path, bundle: Bundle) -> Changes:
+def _write(folder: Path, bundle: Bundle) -> FolderChanges:
     earlier, wanted = _read_manifest(folder), set(bundle.digests.items())
     missing = {path: data for path, data in bundle.starters.items() if not (folder / path).exists()}
     files = bundle.assets | missing | bundle.entries
@@ -83,7 +83,7 @@ def _write(folder: Path, bundle: Bundle) -> Changes:
     finally:
         for path in staged:
             _discard(_staging(folder / path))
-    return Changes(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
+    return FolderChanges(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
 
 
 def _wait_until_free(file: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bake.gltf import Document, Json
+from bake.gltf import Document, JsonObject
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.level import Level
 from engine_runtime.level.audio import SphereShape
@@ -16,7 +16,7 @@ from .transforms import quaternions
 _LIGHTS = "KHR_lights_punctual"
 
 
-def sun_node(document: Document, sun: Sun) -> Json:
+def sun_node(document: Document, sun: Sun) -> JsonObject:
     """Its intensity is Blender's strength, which lights a real-time viewer as it does EEVEE."""
     light = {
         "name": "Sun",
@@ -39,7 +39,7 @@ def light_basis(sun: Sun) -> Floats:
     return np.stack([right, np.cross(back, right), back], axis=1)
 
 
-def marker_nodes(level: Level) -> Iterator[Json]:
+def marker_nodes(level: Level) -> Iterator[JsonObject]:
     for marker in level.document.markers:
         node = _empty(level, marker.id, marker, marker.position.point)
         if half := (marker.rotation_y or 0) / 2:
@@ -49,17 +49,17 @@ def marker_nodes(level: Level) -> Iterator[Json]:
         yield _empty(level, note.id, note, note.position.point)
 
 
-def volume_nodes(level: Level) -> Iterator[Json]:
+def volume_nodes(level: Level) -> Iterator[JsonObject]:
     for volume in level.document.volumes:
         yield _empty(level, volume.id, volume, volume.center.point)
 
 
-def zone_nodes(level: Level) -> Iterator[Json]:
+def zone_nodes(level: Level) -> Iterator[JsonObject]:
     for zone in level.audio.zones:
         shape = zone.shape
         ends = [shape.center] if isinstance(shape, SphereShape) else [shape.min, shape.max]
         yield _empty(level, zone.id, zone, np.mean(ends, axis=0).tolist())
 
 
-def _empty(level: Level, identifier: str, record: Record, point: Sequence[float]) -> Json:
+def _empty(level: Level, identifier: str, record: Record, point: Sequence[float]) -> JsonObject:
     return {"name": level.name_of(identifier), "translation": list(point), "extras": encode(record)}

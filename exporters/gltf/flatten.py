@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bake.geometry.arrays import Array, unit
-from bake.gltf import Document, Json, Placement, limits, placements, triangles_of
+from bake.gltf import Document, JsonObject, MeshNode, limits, placements, triangles_of
 from bake.gltf.scene import TRIANGLES, influences
 
 MAX_VERTICES = 50_000_000
@@ -59,8 +59,8 @@ def _keep_known_extensions(value: Any, flat: Document, required: list[str]) -> N
 
 
 def _posed(
-    model: Document, flat: Document, placement: Placement, primitive: Json, matrix: Array
-) -> Json:
+    model: Document, flat: Document, placement: MeshNode, primitive: JsonObject, matrix: Array
+) -> JsonObject:
     posed = {key: held for key, held in primitive.items() if key in ("indices", "material", "mode")}
     attributes = posed["attributes"] = {
         name: index
@@ -94,7 +94,7 @@ def _posed(
 
 
 def _vertex_matrices(
-    model: Document, placement: Placement, primitive: Json, matrix: Array
+    model: Document, placement: MeshNode, primitive: JsonObject, matrix: Array
 ) -> Array:
     """(1, 3, 4), or one for each vertex of a skin."""
     joints = placement.joints

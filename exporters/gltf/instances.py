@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 
-from bake.gltf import Document, Json, bounds
+from bake.gltf import Document, JsonObject, bounds
 from bake.gltf.references import INSTANCING
 from engine_runtime.geometry.placement import model_matrix, world_matrices
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.lod.variants import switch_distances
 from engine_runtime.records import Floats, Point3
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.models import blaming
 from exporters.options import GltfOptions
 
@@ -25,7 +25,7 @@ _UNIT_COVERAGE = math.pi / 4 / math.tan(math.radians(30)) ** 2 / (16 / 9)
 
 
 class InstanceWriter:
-    def __init__(self, document: Document, survey: Survey, options: GltfOptions) -> None:
+    def __init__(self, document: Document, survey: ExportInput, options: GltfOptions) -> None:
         self._document, self._survey, self._options = document, survey, options
         self._meshes: dict[str, int | None] = {}
         self.credits: set[str] = set()
@@ -87,7 +87,12 @@ class InstanceWriter:
         return tops
 
     def _add_lods(
-        self, node: Json, transform: Json, meshes: list[int | None], model: Model, radius: float
+        self,
+        node: JsonObject,
+        transform: JsonObject,
+        meshes: list[int | None],
+        model: Model,
+        radius: float,
     ) -> None:
         """A lower level stands in for the node, so it repeats the node's transform."""
         self._document.use_extension(_LOD)
@@ -121,7 +126,7 @@ class InstanceWriter:
             self._document.json["nodes"][-1]["extras"] = extras
         return tops, np.flatnonzero(~can_batch).tolist()
 
-    def _batch(self, matrices: Floats) -> Json:
+    def _batch(self, matrices: Floats) -> JsonObject:
         # Required, since a reader that ignored it would draw one instance at the origin.
         self._document.use_extension(INSTANCING, required=True)
         parts = Transforms.of(matrices)

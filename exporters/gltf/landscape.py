@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.surfaces.parts import Kind
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 
 from .surfaces import surfaces_glb
 
@@ -12,7 +12,7 @@ TERRAIN, ROADS, WATER = (Kind.TERRAIN,), (Kind.ROADS, Kind.MARKINGS), (Kind.WATE
 
 
 def landscape_glb(
-    survey: Survey,
+    survey: ExportInput,
     kinds: tuple[Kind, ...],
     variant: str = "",
     change: Callable[[Surface], Iterable[Surface]] = lambda surface: [surface],

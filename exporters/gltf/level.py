@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from functools import partial
 
-from bake.gltf import Document, Json, compress, read_bytes, to_glb
+from bake.gltf import Document, JsonObject, compress, read_bytes, to_glb
 from engine_runtime.records import encode
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.models import blaming
 from exporters.options import GltfOptions, Progress
 
@@ -19,7 +19,7 @@ from .tiles import simplified_tiles
 LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
 
 
-def terrain_glb(survey: Survey, options: GltfOptions) -> bytes:
+def terrain_glb(survey: ExportInput, options: GltfOptions) -> bytes:
     plain = landscape_glb(survey, TERRAIN)
     if not options.compress:
         return plain
@@ -32,7 +32,7 @@ def terrain_glb(survey: Survey, options: GltfOptions) -> bytes:
         return survey.tools.memo.get("compressed terrain", plain, pack)
 
 
-def level_glb(survey: Survey, options: GltfOptions, progress: Progress) -> bytes:
+def level_glb(survey: ExportInput, options: GltfOptions, progress: Progress) -> bytes:
     with blaming(LEVEL_FILE):
         scene = _Scene(survey)
         scene.add_surfaces("Terrain", _drawn_terrain(survey, options.terrain_error))
@@ -47,22 +47,25 @@ def level_glb(survey: Survey, options: GltfOptions, progress: Progress) -> bytes
         return to_glb(scene.document)
 
 
-def _drawn_terrain(survey: Survey, error: float | None) -> bytes:
+def _drawn_terrain(survey: ExportInput, error: float | None) -> bytes:
     if error is None:
         return landscape_glb(survey, TERRAIN)
     tiles = partial(simplified_tiles, error=error, library=survey.tools.library)
     return landscape_glb(survey, TERRAIN, f"tiles within {error}", tiles)
 
 
-def _compressed(document: Document, survey: Survey, *, exact: int) -> bytes:
+def _compressed(document: Document, survey: ExportInput, *, exact: int) -> bytes:
     """The first meshes keep their positions, or roads would sink and tiles would part."""
     return to_glb(compress(document, library=survey.tools.library, exact=range(exact)))
 
 
 class _Scene:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: ExportInput) -> None:
         self._survey, level = survey, survey.level
-        self._scene: Json = {"name": level.name, "extras": {"sky": encode(level.lighting.sky)}}
+        self._scene: JsonObject = {
+            "name": level.name,
+            "extras": {"sky": encode(level.lighting.sky)},
+        }
         asset = {"version": "2.0", "generator": GENERATOR}
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
 
@@ -93,5 +96,5 @@ class _Scene:
         if children := list(children):
             self._add_top({"name": name, "children": children})
 
-    def _add_top(self, node: Json) -> None:
+    def _add_top(self, node: JsonObject) -> None:
         self._scene.setdefault("nodes", []).append(self.document.add("nodes", node))

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 from bake.gltf import Document
 from engine_runtime.records import Floats
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.models import blaming, pack_model
 
 from .flatten import flattened
@@ -13,7 +13,7 @@ from .flatten import flattened
 NODE_NAME = "Model"
 
 
-def add_reshaped(survey: Survey, bundle: Bundle, url: str, matrix: Floats, folder: str) -> str:
+def add_reshaped(survey: ExportInput, bundle: Bundle, url: str, matrix: Floats, folder: str) -> str:
     """Gives the copy's path. A mirror's triangles are turned, so that they still face outward."""
     shaped, key = reshaped(survey, url, matrix), url.encode() + matrix.tobytes()
     with blaming(url):
@@ -21,7 +21,7 @@ def add_reshaped(survey: Survey, bundle: Bundle, url: str, matrix: Floats, folde
     return bundle.add_asset(folder, PurePosixPath(url).name, packed.content)
 
 
-def reshaped(survey: Survey, url: str, matrix: Floats) -> Document:
+def reshaped(survey: ExportInput, url: str, matrix: Floats) -> Document:
     name = "reshaped", url, matrix.tobytes()  # The url holds the content's hash.
     with blaming(url):
         return survey.tools.memo.get(name, None, lambda: _baked(survey.model(url), matrix))

@@ -2,7 +2,7 @@
 
 import json
 
-from bake.gltf import Document, Json
+from bake.gltf import Document, JsonObject
 from bake.gltf.references import references
 from exporters.bundle import digest_of
 
@@ -11,7 +11,7 @@ def share_equal_materials(document: Document) -> None:
     for kind in ("images", "samplers", "textures", "materials"):  # Each refers to those before it.
         numbers: dict[str, int] = {}
         renumbered: list[int] = []
-        kept: list[Json] = []
+        kept: list[JsonObject] = []
         for index, item in enumerate(document.items(kind)):
             key = digest_of(document.image(index)) if kind == "images" else json.dumps(item)
             if key not in numbers:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bake.gltf import Json
+from bake.gltf import JsonObject
 from engine_runtime.records import Floats
 
 _SHEAR = 1e-5  # The cosine between two axes, below which it is only rounding.
@@ -38,7 +38,7 @@ class Transforms:
         inner_rotations = dict(zip(sheared.tolist(), _tidy(quaternions(inner), 8), strict=True))
         return cls(matrices[:, :3, 3], quaternions(turns), scales, inner_rotations)
 
-    def nodes(self) -> list[Json]:
+    def nodes(self) -> list[JsonObject]:
         """The outer transforms, without the values that glTF assumes."""
         columns = _tidy(self.translations, 6), _tidy(self.rotations, 8), _tidy(self.scales, 9)
         return [

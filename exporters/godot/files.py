@@ -2,7 +2,7 @@
 
 from engine_runtime.level import Level
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 
 from .annotations import add_markers, add_routes, add_volumes
 from .instances import add_instances
@@ -14,7 +14,7 @@ from .text_scene import TextScene, value_text
 SCENE_FILE = "level.tscn"
 
 
-def add_files(survey: Survey, bundle: Bundle) -> None:
+def add_files(survey: ExportInput, bundle: Bundle) -> None:
     level = survey.level
     scene = TextScene(level.name)
     add_lighting(scene, survey.world.lighting)

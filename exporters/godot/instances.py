@@ -14,7 +14,7 @@ from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.gltf.reshaping import NODE_NAME, add_reshaped, reshaped
 
 from .scripted import ASSET_FOLDER, script
@@ -32,7 +32,7 @@ class _Meshes:
     reach: Floats  # How far the model extends from its origin along each axis.
 
 
-def add_instances(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
+def add_instances(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
     level, instances = survey.level, survey.instances
     is_batched = _batched(survey)
     for name, rows in sorted(instances.rows_by_model().items()):
@@ -58,7 +58,7 @@ def add_instances(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
             _add_chunk(scene, node, meshes, instances, members, script(scene, bundle, "batch.gd"))
 
 
-def _batched(survey: Survey) -> list[bool]:
+def _batched(survey: ExportInput) -> list[bool]:
     instances = survey.instances
     sources = [source_id(identifier) for identifier in instances.ids]
     many = {source for source, count in Counter(sources).items() if count > MOST_NODES}
@@ -68,7 +68,7 @@ def _batched(survey: Survey) -> list[bool]:
     return [plain and source in many for source, plain in zip(sources, is_plain, strict=True)]
 
 
-def _add_meshes(survey: Survey, bundle: Bundle, model: Model) -> _Meshes:
+def _add_meshes(survey: ExportInput, bundle: Bundle, model: Model) -> _Meshes:
     matrix = model_matrix(model)
     paths = [add_reshaped(survey, bundle, url, matrix, ASSET_FOLDER) for url in model.urls]
     ends = [bounds(reshaped(survey, url, matrix)) for url in model.urls]

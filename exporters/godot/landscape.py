@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine_runtime.level.lighting import Lighting
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.gltf.annotations import light_basis
 from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
 
@@ -39,7 +39,7 @@ def add_lighting(scene: TextScene, lighting: Lighting) -> None:
         scene.add(ROOT, "Sun", "DirectionalLight3D", light)
 
 
-def add_landscape(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
+def add_landscape(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
     def add(name: str, content: bytes) -> str:
         path = bundle.add_asset(ASSET_FOLDER, f"{name}.glb", content)
         return scene.add(ROOT, name, scene.file("PackedScene", path))

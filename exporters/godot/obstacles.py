@@ -13,7 +13,7 @@ from .instances import CHUNK_SIZE
 from .text_scene import Literal, TextScene, numbers, transform
 
 # An instance's id, its shape, and that shape's position and basis.
-type _Placed = tuple[str, Literal, Floats, Floats]
+type _PlacedShape = tuple[str, Literal, Floats, Floats]
 
 
 def add_obstacles(scene: TextScene, world: World) -> None:
@@ -30,14 +30,14 @@ def add_obstacles(scene: TextScene, world: World) -> None:
         scene.add(bodies[chunk], identifier, "CollisionShape3D", properties)
 
 
-def _boxes(scene: TextScene, solids: BoxSolids) -> Iterator[_Placed]:
+def _boxes(scene: TextScene, solids: BoxSolids) -> Iterator[_PlacedShape]:
     for box in solids:
         ends = np.reshape(box[2:], (2, 3))
         shape = scene.resource("BoxShape3D", size=numbers("Vector3", (ends[1] - ends[0]).round(3)))
         yield box.id, shape, ends.mean(axis=0), np.eye(3)
 
 
-def _meshes(scene: TextScene, group: SolidGroup) -> Iterator[_Placed]:
+def _meshes(scene: TextScene, group: SolidGroup) -> Iterator[_PlacedShape]:
     """Godot's physics takes a turn and an even scale, so any other shape is put in the faces."""
     turns, left = np.linalg.qr(group.bases)
     signs = np.where(left.diagonal(axis1=1, axis2=2) < 0, -1, 1)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from engine_runtime.errors import Problem
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.game_code import game_code_problems
 
 from .scripted import is_playable
 
 
-def problems(survey: Survey) -> Iterator[Problem]:
+def problems(survey: ExportInput) -> Iterator[Problem]:
     level = survey.level
     for name, sound in level.audio.sounds.items():
         if sound.url and not is_playable(sound.url):

@@ -7,7 +7,7 @@ from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
 from engine_runtime.level.audio import Audio, Bus, SphereShape
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 
 from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform
 
@@ -61,7 +61,7 @@ def add_speakers(scene: TextScene, level: Level, bundle: Bundle) -> None:
         scene.add(scene.group("Speakers"), name, "AudioStreamPlayer3D", properties)
 
 
-def add_player(scene: TextScene, survey: Survey, bundle: Bundle) -> None:
+def add_player(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
     ((x, y, z), heading), player = survey.world.start, survey.level.player
     feet = x, y + 0.05, z
     # A heading faces +Z, and Godot's cameras look along -Z.

@@ -1,12 +1,12 @@
 """The jgengine target: its scene document, the values its game config takes, and a module."""
 
-from exporters.target import Target
+from exporters.target import ExportTarget
 
 from .files import add_files
 from .problems import problems
 from .solids import with_boxes
 
-JGENGINE = Target(
+JGENGINE = ExportTarget(
     name="jgengine",
     label="jgengine",
     description="A scene document, model and sound configs, and a TypeScript module for them",

@@ -10,7 +10,7 @@ from engine_runtime.level.scene_document import FILE_NAME, document_json
 from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.gltf.landscape import WATER, landscape_glb
 
 from .ground import own_markers, sunken
@@ -21,7 +21,7 @@ CONFIG_FILE = "jgengine.json"
 MODULE_FILE = "level.ts"
 
 
-def add_files(survey: Survey, bundle: Bundle) -> None:
+def add_files(survey: ExportInput, bundle: Bundle) -> None:
     level, environment = survey.level, survey.level.environment
     if not survey.world.has_ground:
         environment = sunken(survey.world)
@@ -61,6 +61,6 @@ def _with_surfaces(sculpt: Sculpt) -> Sculpt:
     return replace(sculpt, surfaces=sculpt.surfaces + unpainted)
 
 
-def _audio(survey: Survey) -> Json:
+def _audio(survey: ExportInput) -> Json:
     audio = survey.level.audio
     return {part: encode(getattr(audio, part)) for part in ("sounds", "buses", "zones")}

@@ -10,14 +10,14 @@ from engine_runtime.instances.scatter import ScatterSettings, scatter_paths
 from engine_runtime.level import Level
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.game_code import game_code_problems
 
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems
 
 
-def problems(survey: Survey) -> Iterator[Problem]:
+def problems(survey: ExportInput) -> Iterator[Problem]:
     level = survey.level
     yield from _shapes(level)
     yield from box_problems(survey.world) if level.mesh_collision else _collision(level)
@@ -83,7 +83,7 @@ def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
     return np.allclose(own, ((low + high) / 2, (high - low) / 2), atol=0.01)
 
 
-def _scatter(survey: Survey) -> Iterator[Problem]:
+def _scatter(survey: ExportInput) -> Iterator[Problem]:
     level = survey.level
     users = scatter_items(level)
     varied = (user for item, user in users if item in level.models and level.models[item].variants)

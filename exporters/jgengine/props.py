@@ -13,14 +13,14 @@ from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
 from engine_runtime.rng import fnv
 from exporters.bundle import Bundle
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.gltf.reshaping import add_reshaped, reshaped
 
-from .shapes import Shape, fit_placements
+from .shapes import ModelVariant, fit_placements
 
 
 def compile_props(
-    survey: Survey, bundle: Bundle, ground: Ground
+    survey: ExportInput, bundle: Bundle, ground: Ground
 ) -> tuple[list[Marker], dict[str, Model]]:
     """`ground` is the one that the engine is given."""
     level, markers, variants = survey.level, [], {}
@@ -45,14 +45,14 @@ def compile_props(
     return markers, dict(sorted(variants.items()))
 
 
-def _catalog_id(model: str, shape: Shape) -> str:
+def _catalog_id(model: str, shape: ModelVariant) -> str:
     """Named by the shape itself, so that another prop's change never renames it."""
     if isinstance(shape, tuple):
         return f"{model}@shape-{fnv(repr(shape)):08x}"
     return model if shape == 1 else f"{model}@{shape:g}"
 
 
-def _variant(survey: Survey, bundle: Bundle, model: Model, shape: Shape) -> Model:
+def _variant(survey: ExportInput, bundle: Bundle, model: Model, shape: ModelVariant) -> Model:
     if not isinstance(shape, tuple):
         return replace(model, scale=model.scale * shape, y=model.y * shape)
     matrix = np.eye(4)

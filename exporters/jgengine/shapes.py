@@ -20,24 +20,24 @@ _DECIMALS = 4
 _SAME = 3e-4
 
 # What is left of a basis once its turn about Y is taken out: one even scale, or nine numbers.
-type Shape = float | tuple[float, ...]
+type ModelVariant = float | tuple[float, ...]
 
 
 @dataclass
-class Fit:
+class FittedPlacements:
     yaws: list[float]
-    shapes: list[Shape]
+    shapes: list[ModelVariant]
     straightened: list[int] = field(default_factory=list)  # Rows that lost a tilt or a stretch.
     rounded: list[int] = field(default_factory=list)  # Rows whose scale was rounded.
 
 
-def fit_placements(placements: Placements) -> Fit:
+def fit_placements(placements: Placements) -> FittedPlacements:
     yaws = _nearest_yaws(placements.bases)
     left = upright_bases(-yaws) @ placements.bases
     sizes = np.sqrt((left**2).sum(axis=(1, 2)) / 3)
     is_even = np.abs(left - sizes[:, None, None] * np.eye(3)).max(axis=(1, 2)) <= _SAME * sizes
     scales = [float(f"{size:.5g}") for size in sizes.tolist()]
-    fit = Fit((yaws.round(6) + 0.0).tolist(), list(scales))
+    fit = FittedPlacements((yaws.round(6) + 0.0).tolist(), list(scales))
     for rows in placements.rows_by_model().values():
         uneven = {row: _numbers(left[row]) for row in rows if not is_even[row]}
         # Mirrors first, since nothing else looks less like its unmirrored self.

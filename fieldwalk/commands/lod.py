@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bake import BakeError, Job, Options, Report, Target
+from bake import BakeError, Job, LodTarget, Options, Report
 from bake.options import BEST_UP_TO_TRIANGLES
 from bake.run.batch import Result, bake_all, find_jobs
 from engine_runtime.errors import InputError
@@ -111,9 +111,9 @@ def command(
         models, output = tuple(model.absolute() for model in models), output.absolute()
     try:
         targets = (
-            *(Target(ratio=ratio) for ratio in ratios),
-            *(Target(triangles=count) for count in triangles),
-            *(Target(error=error) for error in errors),
+            *(LodTarget(ratio=ratio) for ratio in ratios),
+            *(LodTarget(triangles=count) for count in triangles),
+            *(LodTarget(error=error) for error in errors),
         )
         jobs = find_jobs(models, output, Options(targets or _DEFAULT.targets, **settings))
         workers = min(len(jobs), workers or os.process_cpu_count() or 1)

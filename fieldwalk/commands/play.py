@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
-from engine_runtime.play.scripts.heaviest_places import Place
+from engine_runtime.play.scripts.heaviest_places import HeavyPlace
 from engine_runtime.play.timeline import Row
 from exporters.registry import TARGETS
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
@@ -123,7 +123,7 @@ def _matches_recording(played: Played) -> bool:
     return recorded is not None and (recorded.digest, recorded.end) == (run.digest, run.snapshot)
 
 
-def _place_document(place: Place) -> dict[str, Any]:
+def _place_document(place: HeavyPlace) -> dict[str, Any]:
     return {
         "tick": place.tick,
         "position": [round(value, 3) for value in place.position],
@@ -159,7 +159,7 @@ def _check_line(row: Row) -> str:
     return f"{verdict}  tick {row.tick:<6} {label}: {value} (at first {initial})"
 
 
-def _place_lines(place: Place, budget: int | None) -> list[str]:
+def _place_lines(place: HeavyPlace, budget: int | None) -> list[str]:
     total, where = place.drawn.triangles, ", ".join(f"{value:.1f}" for value in place.position)
     verdict = "load" if budget is None else "OVER" if total > budget else "pass"
     share = f", {total / budget:.0%} of the budget" if budget else ""

@@ -15,7 +15,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile
 from engine_runtime.play.game import Game
 from engine_runtime.play.save_files import prepare_game, refuse_other_file, write_save
-from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, Place
+from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, HeavyPlace
 from engine_runtime.play.scripts.replay import Run, Watcher, run_script
 from engine_runtime.play.scripts.script import Script, load_script
 from exporters.options import Progress, no_progress
@@ -27,7 +27,7 @@ from .sources import open_source
 DEFAULT_STILLS = 4
 DEFAULT_SIZE = (960, 540)
 
-type Walker = Literal["mesh", "box"]  # The second is jgengine's own.
+type WalkerKind = Literal["mesh", "box"]  # The second is jgengine's own.
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Played:
     script: Script
     problems: list[Problem]  # What play went on without.
     stills: list[Path]
-    heaviest: list[Place]
-    walker: Walker
+    heaviest: list[HeavyPlace]
+    walker: WalkerKind
     is_fitted: bool  # Whether its boxes stand in for meshes.
 
 
@@ -102,7 +102,7 @@ def play(
         write_save(save, game)
     meshes, found = loaded.level.mesh_collision, places.places(heaviest) if places else []
     is_fitted = bool(meshes and meshes.fitted)
-    walker: Walker = "mesh" if meshes and not is_fitted else "box"
+    walker: WalkerKind = "mesh" if meshes and not is_fitted else "box"
     return Played(run, steps, game.state.problems, stills, found, walker, is_fitted)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bake import Options, Target, bake_file, gltf
+from bake import LodTarget, Options, bake_file, gltf
 from fieldwalk.codecs import installed_codecs
 from tests.bake.inspecting import (
     corner_values,
@@ -37,7 +37,7 @@ def bake(tmp_path_factory):
 
     def run(name, **options):
         out = folder / "-".join(options)
-        options = Options((Target(ratio=0.5), Target(ratio=0.1)), "fast", **options)
+        options = Options((LodTarget(ratio=0.5), LodTarget(ratio=0.1)), "fast", **options)
         return bake_file(public_model(name), out, options, codecs=installed_codecs()), out
 
     return run

@@ -1,6 +1,6 @@
 import pytest
 
-from bake.report import LevelReport
+from bake.report import LodReport
 
 LEVEL = {"file": "a.glb", "triangles": 1, "bytes": 9, "sha256": "", "recipe": "source"}
 LEVEL |= {"rms_error": 0, "max_error": 0.5, "switch_distance": 0.0}
@@ -8,6 +8,6 @@ LEVEL |= {"rms_error": 0, "max_error": 0.5, "switch_distance": 0.0}
 
 @pytest.mark.parametrize("name", ["rms_error", "triangles", "file"])
 def test_a_reports_level_holds_only_values_of_the_right_kind(name):
-    assert LevelReport(**LEVEL).max_error == 0.5
+    assert LodReport(**LEVEL).max_error == 0.5
     with pytest.raises(TypeError, match=name):
-        LevelReport(**LEVEL | {name: None})
+        LodReport(**LEVEL | {name: None})

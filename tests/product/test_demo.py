@@ -23,7 +23,7 @@ from engine_runtime.level.models import Model
 from engine_runtime.level.scene_document import read_document
 from engine_runtime.records import decode
 from engine_runtime.storage import level_schema, load_level
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from fieldwalk.tasks.sources import open_source
 from tests.support.godot import godot_project, load_in_godot
 from tests.support.levels.small_levels import contents
@@ -67,7 +67,7 @@ def folder(home, demo):
 def test_hazard_28_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folder):
     assert demo["problems"] == []
     loaded = load_level(folder / "level")
-    level, counts = loaded.level, Counter(Survey(loaded.level, loaded.assets).instances.models)
+    level, counts = loaded.level, Counter(ExportInput(loaded.level, loaded.assets).instances.models)
     assert sum(count for model, count in counts.items() if len(level.models[model].urls) == 3) > 300
     assert len({zone.sound for zone in level.audio.zones}) == 3
     assert level.rivers and level.traffic and level.characters and level.game_loop
@@ -109,7 +109,9 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
         models=decode(dict[str, Model], game["objectModels"] | game["sceneScatterModels"]),
         audio=decode(Audio, game["audio"]),
     )
-    ours, theirs = (Survey(it, None) for it in (open_source(folder / "demo.blend").level, given))
+    ours, theirs = (
+        ExportInput(it, None) for it in (open_source(folder / "demo.blend").level, given)
+    )
     points = np.random.default_rng(0).uniform((-120, 0, -120), (120, 9, 120), (500, 3))
     for measure in (
         lambda survey: survey.ground.heights(points[:, 0], points[:, 2]),

@@ -15,8 +15,8 @@ from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.space import Space
 from blender_addon.ground.current import refresh
 from blender_addon.ground.preview import preview_collection
-from blender_addon.play.scene.game_scene import Picture
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.scene.game_scene import GameScene
+from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.starting import start_session
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import DocumentPath, SceneDocument, Xyz
@@ -82,7 +82,7 @@ def test_preview_play_and_export_have_the_same_parts(folder):
     exported = read_bytes((folder / "level.glb").read_bytes())
     scene = imported(loaded)
     previewed = list(preview_collection(scene).objects)
-    with closing(Picture(loaded, Game.start(loaded), Quality(), live=True)) as picture:
+    with closing(GameScene(loaded, Game.start(loaded), RenderQuality(), live=True)) as picture:
         for kind in Kind:
             label = "Brook" if kind is Kind.RIVER else kind.value
             (wanted,) = world_triangles(exported, label)
@@ -156,7 +156,7 @@ def test_a_repeated_export_writes_only_the_surfaces_that_changed(folder, tmp_pat
 @pytest.mark.parametrize("authoring", [{}, {"ground": 7}])
 def test_a_level_with_no_lighting_has_one_sun_everywhere(empty_scene, tmp_path, target, authoring):
     loaded, has_sun = grove(authoring=authoring), not authoring
-    with closing(Picture(loaded, Game.start(loaded), Quality(), live=True)) as picture:
+    with closing(GameScene(loaded, Game.start(loaded), RenderQuality(), live=True)) as picture:
         lamps = [obj.data.energy for obj in picture.scene.objects if obj.type == "LIGHT"]
     assert lamps == [AFTERNOON.strength] * has_sun
     export_level(loaded, tmp_path, TARGETS[target])
@@ -179,7 +179,7 @@ def test_a_road_is_named_whatever_authoring_holds(folder):
         copy[key] = spoiled(value[key])
         return copy
 
-    with closing(Picture(loaded, Game.start(loaded), Quality(), live=True)) as picture:
+    with closing(GameScene(loaded, Game.start(loaded), RenderQuality(), live=True)) as picture:
 
         def name_at(x, z):
             return picture.pick(Camera((x, 50, z), 0, -math.pi / 2)).name

@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 
-from engine_runtime.audio.render import RATE, Recorder
+from engine_runtime.audio.render import RATE, WavWriter
 from engine_runtime.play.sound.system import AudioSystem
 
 AMPLITUDE = 0.2
@@ -53,7 +53,7 @@ def no_decoder(_data, _header):
 def record(game, seconds, each_tick=lambda _time: None, decoder=no_decoder):
     """Play on, and give what was heard. `each_tick` gets the time and may give held actions."""
     system, file = game.system(AudioSystem), io.BytesIO()
-    recorder = Recorder(file, system.mixer.files, decoder)
+    recorder = WavWriter(file, system.mixer.files, decoder)
     system.outputs.append(recorder.follow)
     for tick in range(round(seconds * 60)):
         game.tick(each_tick(tick / 60) or ())

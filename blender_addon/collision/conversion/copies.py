@@ -22,7 +22,7 @@ NO_ROWS = np.empty(0, np.intp)
 _NEAR_A_FLOOR = 0.4  # In metres.
 
 
-class Patch(NamedTuple):
+class CopyGroup(NamedTuple):
     rows: Array  # Of the level's placements.
     limit: float  # The scale under which they are not solid.
 
@@ -32,7 +32,7 @@ class Passable:
     """Of one model."""
 
     scattered: float | None = None  # The limit for a scatter's copies, if one uses it.
-    patches: list[Patch] = field(default_factory=list)  # Its instances, by what makes them.
+    patches: list[CopyGroup] = field(default_factory=list)  # Its instances, by what makes them.
     strewn: Array = field(default_factory=NO_ROWS.copy)  # Rows that are not solid at any scale.
 
 
@@ -85,7 +85,7 @@ def find_passable(
     }
     for model, rows in _loose_leaves(copies, {model: meshes[model] for model in found}).items():
         found[model].strewn = rows
-    heaps: list[tuple[Passable, Patch]] = []
+    heaps: list[tuple[Passable, CopyGroup]] = []
     for model, passable in found.items():
         groups, rest = copies.by_source(model)
         groups += [rest] * bool(len(rest))
@@ -101,10 +101,10 @@ def find_passable(
         for group in groups:
             limit, on_a_floor = litter.of(rows.searchsorted(group))
             if limit < on_a_floor > copies.scales[group].min():
-                heaps.append((passable, Patch(group, on_a_floor)))
-            passable.patches.append(Patch(group, limit))
+                heaps.append((passable, CopyGroup(group, on_a_floor)))
+            passable.patches.append(CopyGroup(group, limit))
     if heaps:
-        floors = _Floors(reading, copies, meshes, found, [heap.rows for _, heap in heaps])
+        floors = _SureFloors(reading, copies, meshes, found, [heap.rows for _, heap in heaps])
         for passable, heap in heaps:
             if floors.carry(heap.rows):
                 passable.patches = [heap if it.rows is heap.rows else it for it in passable.patches]
@@ -141,7 +141,7 @@ def _loose_leaves(copies: Copies, meshes: dict[str, TriangleMesh]) -> dict[str, 
     return {model: own[it] for (model, own), it in zip(rows.items(), chosen, strict=True)}
 
 
-class _Floors:
+class _SureFloors:
     """What is sure to be solid round some heaps of gravel."""
 
     def __init__(

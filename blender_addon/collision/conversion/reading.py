@@ -8,7 +8,7 @@ import numpy as np
 
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
-from blender_addon.models.conversion.reading import Solids, catalog_of
+from blender_addon.models.conversion.reading import SolidShapes, catalog_of
 from blender_addon.models.files.imported_files import kept_collision
 from blender_addon.models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
 from blender_addon.models.properties import settings_of
@@ -19,11 +19,11 @@ from engine_runtime.collision.mesh_file import FURTHEST, SUFFIX, TriangleMesh, r
 from engine_runtime.level.collision import CollisionMesh, MeshCollision
 from engine_runtime.records import Floats
 
-from .copies import Copies, Passable, Patch, find_passable
+from .copies import Copies, CopyGroup, Passable, find_passable
 from .unseen import read_unseen
 
 
-class Finding(NamedTuple):
+class SolidSummary(NamedTuple):
     triangles: int
     leaves: int
     reasons: tuple[str, ...]
@@ -31,7 +31,9 @@ class Finding(NamedTuple):
     is_strewn: bool
 
 
-findings: dict[int, Finding] = {}  # Of the latest reading, by the session_uid of a model's block.
+findings: dict[
+    int, SolidSummary
+] = {}  # Of the latest reading, by the session_uid of a model's block.
 
 
 def read(reading: Reading) -> None:
@@ -87,30 +89,30 @@ def _read_meshes(reading: Reading) -> None:
     )
 
 
-def _limits(copies: Copies, model: str, passable: Passable) -> tuple[float, list[Patch]]:
+def _limits(copies: Copies, model: str, passable: Passable) -> tuple[float, list[CopyGroup]]:
     """The model's limit, and the rows that need another, and so another id. Infinity is for all."""
     if passable.scattered is None and 0 < len(passable.strewn) == len(copies.rows(model)):
         return math.inf, []
     patches = passable.patches
     if len(passable.strewn):
-        patches = [Patch(np.setdiff1d(rows, passable.strewn), it) for rows, it in patches]
+        patches = [CopyGroup(np.setdiff1d(rows, passable.strewn), it) for rows, it in patches]
     limit = passable.scattered or max((it.limit for it in patches if len(it.rows)), default=0.0)
-    others = [Patch(passable.strewn, math.inf)] * bool(len(passable.strewn))
+    others = [CopyGroup(passable.strewn, math.inf)] * bool(len(passable.strewn))
     patches = [it for it in patches if not _agrees(copies, it, limit)]
     while patches:
         other = max(it.limit for it in patches)
         agreeing = [it.rows for it in patches if _agrees(copies, it, other)]
-        others.append(Patch(np.concatenate(agreeing), other))
+        others.append(CopyGroup(np.concatenate(agreeing), other))
         patches = [it for it in patches if not _agrees(copies, it, other)]
     return limit, others
 
 
-def _agrees(copies: Copies, patch: Patch, limit: float) -> bool:
+def _agrees(copies: Copies, patch: CopyGroup, limit: float) -> bool:
     scales = copies.scales[patch.rows]
     return np.array_equal(scales < limit, scales < patch.limit)
 
 
-def _files(reading: Reading, solids: Solids, copies: Copies) -> dict[str, tuple[str, Built]]:
+def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, tuple[str, Built]]:
     """Each model's url and triangles: as they were imported, or else as they are built."""
     files = {}
     for model, (shape, recipe) in solids.items():
@@ -135,10 +137,10 @@ def _is_in_reach(reading: Reading, shape: Shape, mesh: TriangleMesh) -> bool:
     return False
 
 
-def _finding(recipe: SolidRecipe, built: Built, limit: float, *, is_sound: bool) -> Finding:
+def _finding(recipe: SolidRecipe, built: Built, limit: float, *, is_sound: bool) -> SolidSummary:
     reasons = tuple(dict.fromkeys(solid.reason for solid in recipe.solids if solid.reason))
     width = limit * float(np.ptp(built.mesh.bounds, axis=0).max()) if 0 < limit < math.inf else 0.0
-    return Finding(len(built.mesh) * is_sound, built.leaves, reasons, width, limit == math.inf)
+    return SolidSummary(len(built.mesh) * is_sound, built.leaves, reasons, width, limit == math.inf)
 
 
 def _usual_scale(bases: Floats) -> float:

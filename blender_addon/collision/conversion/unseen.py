@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.reading import Reading
-from blender_addon.models.conversion.reading import Solids, catalog_of
+from blender_addon.models.conversion.reading import SolidShapes, catalog_of
 from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.objects.props.conversion.reading import placements_of
@@ -15,10 +15,10 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
 
 
-def read_unseen(reading: Reading) -> tuple[Solids, Placements]:
+def read_unseen(reading: Reading) -> tuple[SolidShapes, Placements]:
     """Their models, and their placements."""
     catalog = catalog_of(reading)
-    models: Solids = {}
+    models: SolidShapes = {}
     by_content: dict[tuple[str, str], str] = {}
     by_shape: dict[Shape, str | None] = {}
     rows = []

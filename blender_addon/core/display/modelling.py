@@ -33,7 +33,7 @@ def paint(
     return material
 
 
-class Solids:
+class MeshBuilder:
     """Add solids in metres, then take the `mesh`."""
 
     def __init__(self) -> None:

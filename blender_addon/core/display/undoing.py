@@ -12,13 +12,13 @@ import bpy
 
 
 @dataclass
-class _State:
+class _UndoGuard:
     has_unrecorded_links: bool = False
     borrowed: tuple[bool, bool, bool] | None = None
     scene_address: int = 0
 
 
-_state = _State()
+_state = _UndoGuard()
 
 
 def note_unrecorded_link() -> None:

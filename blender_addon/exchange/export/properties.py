@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from blender_addon.exchange.problems.operators import TARGET_ITEMS
 from engine_runtime.errors import InputError
 from exporters.options import TERRAIN_ERROR, GltfOptions
-from exporters.target import Target
+from exporters.target import ExportTarget
 
 
 class ExportSettings(bpy.types.PropertyGroup):
@@ -50,7 +50,7 @@ class ExportSettings(bpy.types.PropertyGroup):
     )
 
 
-def chosen_options(scene: bpy.types.Scene, target: Target) -> GltfOptions:
+def chosen_options(scene: bpy.types.Scene, target: ExportTarget) -> GltfOptions:
     if not target.takes_gltf_options:
         return GltfOptions()
     settings = scene.fieldwalk_export

@@ -11,24 +11,24 @@ from blender_addon.models.files.cache import meshoptimizer_path
 from engine_runtime.errors import Problem
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
-from exporters.build_cache import Memo
+from exporters.build_cache import BuildCache
 from exporters.checks import check_level
 from exporters.options import Tools
 from exporters.registry import TARGETS
-from exporters.target import Target
+from exporters.target import ExportTarget
 
-memo = Memo()  # Lasts until another file is opened.
+memo = BuildCache()  # Lasts until another file is opened.
 
 
 def session_tools() -> Tools:
     return Tools(library=meshoptimizer_path(), memo=memo)
 
 
-def chosen_target(scene: bpy.types.Scene) -> Target:
+def chosen_target(scene: bpy.types.Scene) -> ExportTarget:
     return TARGETS[scene.fieldwalk_export.target]
 
 
-def check_scene(scene: bpy.types.Scene, target: Target) -> Steps[tuple[Problem, ...]]:
+def check_scene(scene: bpy.types.Scene, target: ExportTarget) -> Steps[tuple[Problem, ...]]:
     """Bakes only if there are budgets to measure against."""
     loaded, tools, unmade = read_scene(scene), session_tools(), set()
     if loaded.level.budgets:

@@ -18,7 +18,7 @@ from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.records import Floats
 
-from .posing.posed_model import Puppet, Stance
+from .posing.posed_model import PosedModel, PoseKey
 
 _POSES_PER_SECOND = 16
 _MOST_POSES = 24  # Of one clip.
@@ -29,23 +29,23 @@ _PARKED = Matrix.Scale(0, 4)  # Hiding an object would make Blender rebuild its 
 
 
 @dataclass
-class _Rig:
+class _PosedCopy:
     object: bpy.types.Object
     posed_at: int | None = None  # The game's tick.
     placed: list[list[float]] | None = None
 
 
-class Troupe:
+class CrowdInstances:
     def __init__(
-        self, stage: Stage, crowd: Crowd, model: str, members: list[Member], puppet: Puppet
+        self, stage: Stage, crowd: Crowd, model: str, members: list[Member], puppet: PosedModel
     ) -> None:
         self.members, self.puppet = members, puppet
         self.tiers: list[Tier] = []  # In the last frame.
-        self.rigs: dict[int, _Rig] = {}  # By a member's number.
+        self.rigs: dict[int, _PosedCopy] = {}  # By a member's number.
         self._stage, self._crowd, self._name = stage, crowd, model
         self._tiers = CharacterTiers(resolve_policy(stage.loaded.level.models[model].lod))
         self._scales = np.array([member.spec.scale for member in members])
-        self._spare: list[_Rig] = []
+        self._spare: list[_PosedCopy] = []
         self._own: set[int] = set()  # The session_uid of each object.
         self._frames = 0
         self._baked: dict[Clip, tuple[int, int]] = {}  # Its first pick, and how many it has.
@@ -100,7 +100,7 @@ class Troupe:
     def _keep_spare(self, obj: bpy.types.Object) -> None:
         obj.matrix_world = _PARKED
         self._own.add(obj.session_uid)
-        self._spare.append(_Rig(obj))
+        self._spare.append(_PosedCopy(obj))
 
     def _update_rigs(self, matrices: Floats) -> None:
         tick, meshes, stances = self._stage.game.state.tick, [], []
@@ -113,7 +113,7 @@ class Troupe:
             if is_due and rig.posed_at != tick and member.animator:
                 rig.posed_at = tick
                 meshes.append(rig.object.data)
-                stances.append(Stance.of(member.animator, self._crowd.lag(member)))
+                stances.append(PoseKey.of(member.animator, self._crowd.lag(member)))
         self.puppet.pose(meshes, stances)
 
     def _update_crowd(self, points: bpy.types.Mesh, matrices: Floats) -> None:
@@ -138,7 +138,7 @@ class Troupe:
         return first + round((share if share >= 0 else share % 1) * (count - 1))
 
     def _bake(self, graph: Graph | None) -> None:
-        instancer, stances = Instancer(self._stage, self._name), [Stance()]
+        instancer, stances = Instancer(self._stage, self._name), [PoseKey()]
         states = graph.layers[0].states.values() if graph else ()
         clips = list(dict.fromkeys(clip for state in states for clip in state.clips))
         room = _MOST_BAKED_VERTICES // (self.puppet.vertices * max(len(clips), 1))
@@ -147,7 +147,7 @@ class Troupe:
             count = min(math.ceil(clip.duration * _POSES_PER_SECOND) + 1, most)
             self._baked[clip] = len(stances), count
             times = np.linspace(0, clip.duration, count).tolist()
-            stances += [Stance.at(graph, clip, time) for time in times if graph]
+            stances += [PoseKey.at(graph, clip, time) for time in times if graph]
         meshes = [self.puppet.new_mesh() for _ in stances]
         self.puppet.pose(meshes, stances)
         self._own |= {instancer.add_choice(mesh).session_uid for mesh in meshes}

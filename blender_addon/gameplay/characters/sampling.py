@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from bake.gltf import Document, Json, walk
+from bake.gltf import Document, JsonObject, walk
 from bake.gltf.scene import local_matrix
 from blender_addon.core.columns import column
 from blender_addon.core.space import directions
@@ -158,7 +158,7 @@ class Sampler:
 
     def _write(self, name: str, times: Any, tracks: list[tuple[int, str, Floats]]) -> None:
         document, inputs = self._document, {}
-        animation: Json = {"name": name, "channels": [], "samplers": []}
+        animation: JsonObject = {"name": name, "channels": [], "samplers": []}
         for node, path, values in tracks:
             is_steady = bool(np.ptp(values, axis=0).max() < 1e-6)
             rows: Any = [0, -1] if is_steady else slice(None)

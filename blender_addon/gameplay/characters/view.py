@@ -4,17 +4,17 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.game_view.view import Frame, Stage, View, ViewHit
 from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.lod.triangle_counts import Drawn, Node
+from engine_runtime.lod.triangle_counts import CountedMesh, Node
 from engine_runtime.play.characters.member import Member
 from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.system import HudLine
 
-from .crowd import Troupe
+from .crowd import CrowdInstances
 from .model_file import playing_url
-from .posing.posed_model import Puppet
+from .posing.posed_model import PosedModel
 
 _PAGE = "Characters"
 
@@ -22,7 +22,7 @@ _PAGE = "Characters"
 class CharactersView(View):
     def __init__(self, stage: Stage, crowd: Crowd) -> None:
         super().__init__(stage)
-        self.troupes: dict[str, Troupe] = {}
+        self.troupes: dict[str, CrowdInstances] = {}
         level, assets = stage.loaded.level, stage.loaded.assets
         library = ModelLibrary(assets)
         for key, graph in crowd.graphs.items():
@@ -30,11 +30,11 @@ class CharactersView(View):
             members = [member for member in crowd.members if member.spec.model == key]
             url = next(filter(assets.exists, [playing_url(model.url)]), model.url)
             try:
-                puppet = Puppet(library, url, model, graph)
+                puppet = PosedModel(library, url, model, graph)
             except InputError as error:
                 self._report(members[0], error.cause, error.cure)
                 continue
-            self.troupes[key] = Troupe(stage, crowd, key, members, puppet)
+            self.troupes[key] = CrowdInstances(stage, crowd, key, members, puppet)
             for name in sorted(graph.clips.keys() - puppet.skeleton.tracks.keys()) if graph else ():
                 if graph and graph.clips[name].duration:
                     self._report(members[0], f'Its GLB has no clip "{name}"', "Export it again")
@@ -52,12 +52,15 @@ class CharactersView(View):
     def drawn(self) -> Iterable[Node]:
         return [
             Node(
-                key, Drawn(key, 3 * troupe.puppet.triangles, len(troupe.members), casts_shadow=True)
+                key,
+                CountedMesh(
+                    key, 3 * troupe.puppet.triangles, len(troupe.members), casts_shadow=True
+                ),
             )
             for key, troupe in self.troupes.items()
         ]
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         for troupe in self.troupes.values():
             if troupe.owns(hit.object):
                 return min(

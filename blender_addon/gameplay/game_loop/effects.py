@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from blender_addon.game_view.moving_instances import Showing, Troupe, turned
+from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
 from blender_addon.game_view.view import Frame, Stage
 from engine_runtime.level.gameplay.game_loop import Bank, Hazard
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game_loop.arena import Flash
 from engine_runtime.play.game_loop.geometry import added, between, scaled
-from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.game_loop.system import GameLoopSystem
 from engine_runtime.play.player.volumes import half_extents
 from engine_runtime.records import Floats, Point3
 
@@ -25,11 +25,11 @@ _LEVEL_GAZE = 0.08  # Radians. Looking straight ahead, an arc would only be in t
 _BAR_WIDTH = 0.45
 
 
-class Effects:
-    def __init__(self, stage: Stage, loop: Loop) -> None:
+class Glows:
+    def __init__(self, stage: Stage, loop: GameLoopSystem) -> None:
         self._state, self._loop, settings = stage.game.state, loop, loop.settings
         capacity = _CAPACITY + len(settings.banks + settings.hazards)
-        self._troupe = Troupe(stage, "Effect", capacity, shadows=False)
+        self._troupe = MovingInstances(stage, "Effect", capacity, shadows=False)
         parts: list[Bank | Hazard] = [*settings.banks, *settings.hazards]
         self._volumes = [(part, self._volume(part)) for part in parts]
         self._spark, self._beam = self._look("sphere", _PALE), self._look("box", _PALE)

@@ -6,7 +6,7 @@ from engine_runtime.level.gameplay.shots import (
     Body,
     Contact,
     Damage,
-    Falloff,
+    DamageFalloff,
     Penetration,
     ShotSpec,
     Splash,
@@ -15,7 +15,7 @@ from engine_runtime.level.gameplay.shots import (
 
 _BULLET = Contact(
     damage=Damage(type="", base=25),
-    falloff=Falloff(start=15, end=60, end_scale=0.4),
+    falloff=DamageFalloff(start=15, end=60, end_scale=0.4),
     penetration=Penetration(count=1),
 )
 

@@ -2,12 +2,12 @@
 
 import bpy
 
-from blender_addon.core.display.modelling import Solids, paint
+from blender_addon.core.display.modelling import MeshBuilder, paint
 from blender_addon.core.space import Space
 
 
 def coin_mesh(space: Space) -> bpy.types.Mesh:
-    coin = Solids()
+    coin = MeshBuilder()
     coin.rod(
         paint("#e8a214", roughness=0.3, glow=0.35), (0, 0, 0.32), 0.32, 0.06, axis="Y", sides=20
     )
@@ -18,7 +18,7 @@ def coin_mesh(space: Space) -> bpy.types.Mesh:
 
 
 def gem_mesh(space: Space) -> bpy.types.Mesh:
-    gem, facet = Solids(), paint("#27c8d8", roughness=0.15, glow=0.35)
+    gem, facet = MeshBuilder(), paint("#27c8d8", roughness=0.15, glow=0.35)
     gem.rod(facet, (0, 0, 0.3), 0, 0.3, end_radius=0.24, sides=6)
     gem.rod(facet, (0, 0, 0.51), 0.24, 0.12, end_radius=0.14, sides=6)
     return gem.mesh("Gem", space)
@@ -26,7 +26,7 @@ def gem_mesh(space: Space) -> bpy.types.Mesh:
 
 def dummy_mesh(space: Space) -> bpy.types.Mesh:
     wood, straw = paint("#6b4a2b", roughness=0.9), paint("#cdb07a", roughness=0.9)
-    dummy = Solids()
+    dummy = MeshBuilder()
     dummy.rod(wood, (0, 0, 0.05), 0.36, 0.1, end_radius=0.3)
     dummy.rod(wood, (0, 0, 0.8), 0.05, 1.5)
     dummy.rod(wood, (0, 0, 1.3), 0.04, 0.9, axis="X")
@@ -38,7 +38,7 @@ def dummy_mesh(space: Space) -> bpy.types.Mesh:
 
 
 def barrel_mesh(space: Space) -> bpy.types.Mesh:
-    barrel = Solids()
+    barrel = MeshBuilder()
     barrel.rod(paint("#d02a22"), (0, 0, 0.6), 0.43, 1.2)
     barrel.rod(paint("#f0c020"), (0, 0, 0.6), 0.435, 0.22)
     for height in (0.03, 0.36, 0.84, 1.18):
@@ -48,7 +48,7 @@ def barrel_mesh(space: Space) -> bpy.types.Mesh:
 
 def glow_mesh(space: Space, shape: str, colour: str, alpha: float = 1.0) -> bpy.types.Mesh:
     """A glowing box, sphere or cylinder that reaches 1 from its middle along each axis."""
-    solid, material = Solids(), paint(colour, roughness=1, glow=1, alpha=alpha)
+    solid, material = MeshBuilder(), paint(colour, roughness=1, glow=1, alpha=alpha)
     if shape == "box":
         solid.box(material, (0, 0, 0), (2, 2, 2))
     elif shape == "sphere":

@@ -7,15 +7,15 @@ from itertools import compress
 import bpy
 import numpy as np
 
-from blender_addon.game_view.moving_instances import Showing, Troupe, turned
-from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
+from blender_addon.game_view.view import Frame, Stage, View, ViewHit
 from engine_runtime.level.gameplay.game_loop import Target
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.game_loop.geometry import added
 from engine_runtime.play.game_loop.pickups import MOST_LOOT
-from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.game_loop.system import GameLoopSystem
 
-from .effects import Effects
+from .effects import Glows
 from .stand_ins import barrel_mesh, coin_mesh, dummy_mesh, gem_mesh
 
 _SPIN = 2.0
@@ -23,13 +23,13 @@ _BOB = 0.08
 
 
 class LoopView(View):
-    def __init__(self, stage: Stage, loop: Loop) -> None:
+    def __init__(self, stage: Stage, loop: GameLoopSystem) -> None:
         super().__init__(stage)
         self._loop, settings = loop, loop.settings
         drops = [drop for table in settings.loot for drop in table.drops if drop.item]
         capacity = len(settings.pickups) + len(settings.targets) + MOST_LOOT * bool(drops)
-        self._troupe = Troupe(stage, "Pickup or Target", max(1, capacity))
-        self._effects = Effects(stage, loop)
+        self._troupe = MovingInstances(stage, "Pickup or Target", max(1, capacity))
+        self._effects = Glows(stage, loop)
         for drop in drops:
             self._look(drop.model, gem_mesh)
         self._bases = np.array([turned(item.rotation_y) * item.scale for item in settings.pickups])
@@ -48,7 +48,7 @@ class LoopView(View):
     def drawn(self) -> Iterable[Node]:
         return self._troupe.drawn()
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         return self._troupe.pick(hit)
 
     def _showings(self) -> Iterator[Showing]:
@@ -76,5 +76,5 @@ class LoopView(View):
 
 
 def start_loop_view(stage: Stage) -> LoopView | None:
-    loop = stage.game.system(Loop)
+    loop = stage.game.system(GameLoopSystem)
     return LoopView(stage, loop) if loop else None

@@ -4,7 +4,7 @@ import colorsys
 
 import bpy
 
-from blender_addon.core.display.modelling import Solids, paint
+from blender_addon.core.display.modelling import MeshBuilder, paint
 from blender_addon.core.space import Space
 
 _GOLDEN_TURN = 0.381966
@@ -14,7 +14,7 @@ _SHADES = 6  # Each is a material to compile.
 def car_mesh(space: Space, colour: str) -> bpy.types.Mesh:
     body, glass = paint(colour, roughness=0.3), paint("#1d2833", roughness=0.15)
     rubber, steel = paint("#17181a", roughness=0.9), paint("#b9bec4", roughness=0.4)
-    car = Solids()
+    car = MeshBuilder()
     sill = [(0.8, -2.03, 0.28), (0.88, -1.7, 0.24), (0.88, 1.75, 0.24), (0.8, 2.04, 0.3)]
     waist = [(0.8, -2.08, 0.62), (0.9, -1.7, 0.66), (0.9, 1.75, 0.7), (0.82, 2.08, 0.7)]
     shoulder = [(0.72, -1.98, 0.78), (0.84, -0.95, 0.95), (0.84, 1.55, 0.98), (0.76, 2.0, 0.93)]

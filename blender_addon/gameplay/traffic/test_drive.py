@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.ids import object_ids
-from blender_addon.core.jobs import JobOperator, Step, Steps
+from blender_addon.core.jobs import JobOperator, JobStep, Steps
 from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator, redraw_viewports
@@ -19,7 +19,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.level import Level
 from engine_runtime.level.gameplay.driving import Profile
 from engine_runtime.level.gameplay.traffic import Car
-from engine_runtime.play.traffic.footing import Footing
+from engine_runtime.play.traffic.footing import CarFooting
 from engine_runtime.play.traffic.test_drive import Trial
 from engine_runtime.records import Floats, Point3
 from engine_runtime.world import World
@@ -38,14 +38,14 @@ _RING = np.array([(math.cos(turn), 0, math.sin(turn)) for turn in np.linspace(0,
 
 
 @dataclass(frozen=True)
-class Result:
+class DriveResult:
     subject: str
     summary: str
     marks: list[tuple[str, Point3]]
     tracks: list[Floats]
 
 
-results: dict[int, Result] = {}  # By the scene's session_uid. They are not saved.
+results: dict[int, DriveResult] = {}  # By the scene's session_uid. They are not saved.
 
 
 class FIELDWALK_OT_test_drive(JobOperator):
@@ -73,17 +73,19 @@ class FIELDWALK_OT_test_drive(JobOperator):
         name, key = subject.name, scene.session_uid
         loaded = read_scene(scene)
         level, cars = self._plan(scene, loaded.level, subject)
-        footing = Footing(World(level, loaded.assets).solids)
+        footing = CarFooting(World(level, loaded.assets).solids)
         trials = [Trial(level, car, footing) for car in cars]
         for index, trial in enumerate(trials):
             for done in trial.run():
-                yield Step(f"Driving {name}", (index + done) / len(trials))
+                yield JobStep(f"Driving {name}", (index + done) / len(trials))
         marks: list[tuple[str, Point3]] = [mark for trial in trials for mark in trial.marks]
         metres, seconds = sum(t.distance for t in trials), sum(t.seconds for t in trials)
         summary = f"{metres:,.0f} m in {seconds:,.0f} s"
         is_finished = all(trial.finished for trial in trials)
         summary += "" if is_finished else ", unfinished"
-        results[key] = Result(name, summary, marks, [np.array(trial.track) for trial in trials])
+        results[key] = DriveResult(
+            name, summary, marks, [np.array(trial.track) for trial in trials]
+        )
         redraw_viewports()
         trouble = f"{len(marks)} marked" if marks else "no trouble"
         return "INFO" if is_finished and not marks else "WARNING", f"{name}: {summary}, {trouble}"

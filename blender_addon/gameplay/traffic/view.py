@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 
-from blender_addon.game_view.moving_instances import Showing, Troupe, turned
-from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
+from blender_addon.game_view.view import Frame, Stage, View, ViewHit
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.runner import TICK_SECONDS
-from engine_runtime.play.traffic.body import Body
+from engine_runtime.play.traffic.body import CarBody
 from engine_runtime.play.traffic.system import Cars
 
 from .stand_in import car_mesh, shade
@@ -17,7 +17,7 @@ class CarsView(View):
     def __init__(self, stage: Stage, cars: Cars) -> None:
         super().__init__(stage)
         self._bodies = list(cars.fleet.bodies.values())
-        self._troupe = Troupe(stage, "Car", len(self._bodies))
+        self._troupe = MovingInstances(stage, "Car", len(self._bodies))
         self._looks = list(map(self._look, self._bodies))
 
     def update(self, frame: Frame) -> None:
@@ -35,17 +35,17 @@ class CarsView(View):
     def drawn(self) -> Iterable[Node]:
         return self._troupe.drawn()
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         return self._troupe.pick(hit)
 
-    def _look(self, body: Body) -> int:
+    def _look(self, body: CarBody) -> int:
         if (look := self._troupe.model(body.car.model)) is not None:
             return look
         number = body.id.removeprefix(body.car.id).removeprefix("/")
         return self._troupe.stand_in(car_mesh, shade(body.car.color, int(number or 1) - 1))
 
 
-def _showing(body: Body, look: int, behind: float) -> Showing:
+def _showing(body: CarBody, look: int, behind: float) -> Showing:
     """As it was that part of a tick ago, which is when the camera is."""
     car, (pitch, roll), back = body.vehicle, body.tilt(), behind * TICK_SECONDS
     y = body.ride.y - math.tan(pitch) * car.forward_speed * back

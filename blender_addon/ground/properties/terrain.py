@@ -7,12 +7,12 @@ import bpy
 from bpy import props
 
 from blender_addon.ground.current import settings_changed
-from engine_runtime.authoring.plan import Band, TerrainSettings
+from engine_runtime.authoring.plan import PlannedBand, TerrainSettings
 from engine_runtime.checks.limits import MAX_OCTAVES
 
 from .fields import Fields, StyleProperties, source_property
 
-_band, _f = Fields(Band()), Fields(TerrainSettings())
+_band, _f = Fields(PlannedBand()), Fields(TerrainSettings())
 _DENSITIES = [
     ("CELL_SIZE", "Cell Size", "Cells keep their size when the terrain is resized"),
     ("SEGMENTS", "Segments", "The number of cells stays when the terrain is resized"),

@@ -11,7 +11,7 @@ from blender_addon.ground.objects import ROAD
 from blender_addon.ground.properties.fields import draw_optional
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
-from engine_runtime.authoring.checks import Finding, check_courses
+from engine_runtime.authoring.checks import RoadWarning, check_courses
 from engine_runtime.authoring.compiler import Landscape
 
 
@@ -55,7 +55,7 @@ class FIELDWALK_PT_road(SidebarPanel):
 
 
 @lru_cache(maxsize=1)
-def _findings(landscape: Landscape, identifier: str) -> list[Finding]:
+def _findings(landscape: Landscape, identifier: str) -> list[RoadWarning]:
     return list(check_courses(landscape, identifier))
 
 

@@ -11,14 +11,14 @@ from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import catching_up, is_version_1
 from blender_addon.models.files.imported_files import kept_config
-from blender_addon.models.files.plan import Plan, plain_plan, plan_of
+from blender_addon.models.files.plan import ModelPlan, plain_plan, plan_of
 from blender_addon.models.files.scene_assets import files_of
 from blender_addon.models.level_collision import collides_by_meshes, scene_walker
 from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.properties import MODEL, settings_of
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.shapes import IDENTITY, Shape
-from blender_addon.models.scene.traversal import Walker, pose_of
+from blender_addon.models.scene.traversal import Traversal, pose_of
 from blender_addon.models.solids.boxes import bounding_box, collision_boxes, dims_of
 from blender_addon.models.solids.recipe import Recipes, SolidRecipe
 from engine_runtime.errors import InputError
@@ -32,7 +32,7 @@ _UNNAMED = re.compile(
     re.IGNORECASE,
 )
 
-type Solids = dict[str, tuple[Shape, SolidRecipe]]  # By model id.
+type SolidShapes = dict[str, tuple[Shape, SolidRecipe]]  # By model id.
 
 
 class Catalog:
@@ -40,7 +40,7 @@ class Catalog:
         self.shapes: dict[str, list[Shape]] = {}  # By model id. Equal meshes are one model.
         self.used_by: dict[bpy.types.Object, list[str]] = {}  # Such as a scatter's species.
         # For a level that collides by meshes. Colliders are placed, but not drawn.
-        self.solids: Solids = {}
+        self.solids: SolidShapes = {}
         self.colliders: list[tuple[str, Shape, Floats]] = []
         self._reading = reading
         self._by_meshes = collides_by_meshes(reading.scene)
@@ -53,7 +53,7 @@ class Catalog:
         self._checked: set[bpy.types.Material] = set()
 
     @cached_property
-    def walker(self) -> Walker:
+    def walker(self) -> Traversal:
         reading = self._reading
         return reading.cleanup.enter_context(scene_walker(reading.scene, reading.depsgraph))
 
@@ -161,7 +161,7 @@ class Catalog:
             fresh = f"{stem}-{count}"
         return fresh
 
-    def _config(self, model: str, shape: Shape, plan: Plan) -> Model:
+    def _config(self, model: str, shape: Shape, plan: ModelPlan) -> Model:
         urls = self._files.add(self._reading.assets, slug(model), plan)
         levels = tuple(
             VariantLevel(url=url, max_distance=distance)
@@ -174,7 +174,7 @@ class Catalog:
             variants=Variants(levels=levels, hysteresis=plan.hysteresis) if plan.levels else None,
         )
 
-    def _warn(self, shape: Shape, plan: Plan) -> None:
+    def _warn(self, shape: Shape, plan: ModelPlan) -> None:
         faults: list[tuple[str, str]] = []
         for material in shape.materials:
             if material not in self._checked:

@@ -15,7 +15,7 @@ from blender_addon.models.files.imported_files import keep
 from blender_addon.models.files.plan import LevelRecipe, Recipe, plan_of
 from blender_addon.models.meshes.library import ModelLibrary
 from blender_addon.models.properties import MODEL, ModelSettings
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from blender_addon.models.solids.boxes import bounding_box, store_boxes
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.placement import model_matrix
@@ -68,7 +68,7 @@ class RestoredModels:
         settings = obj.data.fieldwalk_model
         settings.id = model
         self._store_levels(obj, config, files)
-        with Walker(scene, evaluated_depsgraph(scene)) as walker:
+        with Traversal(scene, evaluated_depsgraph(scene)) as walker:
             if not (shape := walker.whole(obj)):
                 raise InputError(config.url, "The model has no triangles", "Export it again")
             boxes = restoring.level.collision.get(model, ())

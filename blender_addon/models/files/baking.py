@@ -4,9 +4,9 @@ import time
 from collections.abc import Container
 
 from bake import BakeError, BakeProcess
-from blender_addon.core.jobs import Step, Steps
+from blender_addon.core.jobs import JobStep, Steps
 from blender_addon.models.images.codecs import CODECS
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
@@ -65,7 +65,7 @@ class Baking:
         """For a job. Closing it cancels the bake."""
         try:
             while not self.step():
-                yield Step(self.label, self.fraction, is_waiting=self._process is not None)
+                yield JobStep(self.label, self.fraction, is_waiting=self._process is not None)
         finally:
             self.cancel()
 
@@ -109,7 +109,7 @@ class Baking:
             while self._exports and time.perf_counter() < deadline:
                 self._export(self._exports.pop(0), walker)
 
-    def _export(self, file: ShapeFile, walker: Walker) -> None:
+    def _export(self, file: ShapeFile, walker: Traversal) -> None:
         self.label = f"Reading {file.label}"
         self.fraction = _EXPORT_SHARE * (1 - len(self._exports) / self._export_count)
         try:

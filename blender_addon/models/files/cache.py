@@ -22,8 +22,8 @@ from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_walker
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.evaluation import by_session_uid
-from blender_addon.models.scene.shapes import Shape, Source
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.shapes import Shape, ShapeSource
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from exporters.bundle import digest_of
@@ -76,7 +76,7 @@ class ShapeFile:
     key: str
     label: str
     scene: int  # Its session_uid, as are the materials'.
-    source: Source
+    source: ShapeSource
     shape_digest: str
     metres_per_unit: float
     protect: str
@@ -87,12 +87,12 @@ class ShapeFile:
     def path(self) -> Path:
         return _models_folder() / f"{self.key}.glb"
 
-    def walker(self) -> Walker:
+    def walker(self) -> Traversal:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
             raise InputError(self.label, "Its scene is gone", "Open the level and try again")
         return scene_walker(scene, evaluated_depsgraph(scene))
 
-    def shape(self, walker: Walker) -> Shape:
+    def shape(self, walker: Traversal) -> Shape:
         if not (shape := walker.find(self.source, self.shape_digest)):
             raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
         return shape
@@ -103,7 +103,7 @@ class ShapeFile:
             return bool(found) and found == _checksum_path(self.path).read_bytes()
         return False
 
-    def write(self, shared: Walker | None = None) -> Path:
+    def write(self, shared: Traversal | None = None) -> Path:
         if not self.is_whole():
             with nullcontext(shared) if shared else self.walker() as walker:
                 try:

@@ -20,7 +20,7 @@ from engine_runtime.level.models import Model
 from engine_runtime.records import Record, decode, encode
 from engine_runtime.records.text import format_json, parse_json
 
-from .plan import Plan
+from .plan import ModelPlan
 
 
 class Kept(Record):
@@ -33,7 +33,9 @@ class KeptCollision(Record):
     url: str  # Empty if nothing was solid.
 
 
-def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str, Document]) -> None:
+def keep(
+    settings: ModelSettings, plan: ModelPlan, config: Model, files: Mapping[str, Document]
+) -> None:
     settings.kept = format_json(encode(Kept(digest=plan.digest, config=config)))
     for url, document in files.items():
         document = document.copy()
@@ -42,7 +44,7 @@ def keep(settings: ModelSettings, plan: Plan, config: Model, files: Mapping[str,
         _store(settings, to_glb(document), url)
 
 
-def kept_config(settings: ModelSettings, plan: Plan, assets: LazyAssets) -> Model | None:
+def kept_config(settings: ModelSettings, plan: ModelPlan, assets: LazyAssets) -> Model | None:
     """The imported config with today's distances, if nothing else has changed."""
     kept = decode(Kept, parse_json(settings.kept)) if settings.kept else None
     if not kept or kept.digest != plan.digest or not all(it.text for it in settings.kept_files):

@@ -8,13 +8,13 @@ from typing import Literal
 
 import bpy
 
-from bake import Options, Target
+from bake import LodTarget, Options
 from bake.options import MAX_LEVELS, Quality
 from blender_addon.core.space import Space, tidy
 from blender_addon.models.properties import LodLevel, ModelSettings, settings_of
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.shapes import Shape
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
 from engine_runtime.records import Record, encode
 
@@ -48,7 +48,7 @@ class PlannedLevel:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ModelPlan:
     full: ShapeFile
     recipe: Recipe
     distances: tuple[float, ...] = ()
@@ -69,17 +69,17 @@ class Plan:
         return digest(self.keys, encode(self.recipe))
 
 
-def plain_plan(walker: Walker, shape: Shape) -> Plan:
-    return Plan(shape_file(walker, shape), Recipe())
+def plain_plan(walker: Traversal, shape: Shape) -> ModelPlan:
+    return ModelPlan(shape_file(walker, shape), Recipe())
 
 
-def plan_of(walker: Walker, shape: Shape) -> Plan:
+def plan_of(walker: Traversal, shape: Shape) -> ModelPlan:
     """Raises InputError, naming the object, if the levels cannot be used."""
     settings = settings_of(walker.scene, shape.block)
     if not (levels := planned_levels(walker, shape)):
         return plain_plan(walker, shape)
     _check(levels, shape.named_by.name)
-    targets = tuple(Target(ratio=level.recipe.ratio) for level in levels if level.recipe.ratio)
+    targets = tuple(LodTarget(ratio=level.recipe.ratio) for level in levels if level.recipe.ratio)
     recipe = Recipe(
         levels=tuple(level.recipe for level in levels),
         quality=settings.quality.lower(),
@@ -99,7 +99,7 @@ def plan_of(walker: Walker, shape: Shape) -> Plan:
     home = bpy.data.filepath or f"{os.getpid()}:{walker.scene.session_uid}"
     bake = Bake(full, options, f"{home}:{shape.block.id_type}:{shape.block.name_full}")
     numbers = iter(range(1, len(levels) + 1))
-    return Plan(
+    return ModelPlan(
         full,
         recipe,
         tuple(level.distance for level in levels),
@@ -109,7 +109,7 @@ def plan_of(walker: Walker, shape: Shape) -> Plan:
     )
 
 
-def planned_levels(walker: Walker, shape: Shape) -> list[PlannedLevel]:
+def planned_levels(walker: Traversal, shape: Shape) -> list[PlannedLevel]:
     """The levels in the settings or, with none there, the meshes named `_LOD1` and so on."""
     space = Space.of(walker.scene)
     if stored := settings_of(walker.scene, shape.block).levels:
@@ -130,7 +130,7 @@ def hysteresis_of(scene: bpy.types.Scene, settings: ModelSettings) -> float:
     return Space.of(scene).metres(settings.hysteresis) if is_set else 6.0
 
 
-def shape_file(walker: Walker, shape: Shape, protect: str = "") -> ShapeFile:
+def shape_file(walker: Traversal, shape: Shape, protect: str = "") -> ShapeFile:
     """`protect` is dropped if no mesh has such a group."""
     metres_per_unit = Space.of(walker.scene).metres_per_unit
     weights = [piece.weights(protect) for piece, _ in shape.parts] if protect else []
@@ -148,14 +148,14 @@ def shape_file(walker: Walker, shape: Shape, protect: str = "") -> ShapeFile:
     )
 
 
-def _stored_level(walker: Walker, shape: Shape, level: LodLevel, space: Space) -> PlannedLevel:
+def _stored_level(walker: Traversal, shape: Shape, level: LodLevel, space: Space) -> PlannedLevel:
     ratio = tidy(level.ratio) if level.kind == "SIMPLIFIED" else None
     recipe = LevelRecipe(kind=level.kind.lower(), ratio=ratio)
     handmade = _handmade(walker, shape, level.object) if level.kind == "OBJECT" else None
     return PlannedLevel(recipe, space.metres(level.distance), handmade)
 
 
-def _handmade(walker: Walker, shape: Shape, obj: bpy.types.Object | None) -> Shape:
+def _handmade(walker: Traversal, shape: Shape, obj: bpy.types.Object | None) -> Shape:
     if not obj or not (level := walker.whole(obj, pose=shape.pose)):
         cure = f"Choose a mesh object for it or remove it, under {PANEL}"
         raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)

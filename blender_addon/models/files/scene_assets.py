@@ -7,7 +7,7 @@ from engine_runtime.level import Assets, LazyAssets
 
 from .cache import Bake, ShapeFile
 from .glb import renamed
-from .plan import Plan
+from .plan import ModelPlan
 
 
 @dataclass
@@ -16,7 +16,7 @@ class SceneFiles:
     bakes: dict[str, Bake] = field(default_factory=dict)
     looks: dict[str, ShapeFile] = field(default_factory=dict)  # Whose materials a file uses.
 
-    def add(self, assets: LazyAssets, model: str, plan: Plan) -> list[str]:
+    def add(self, assets: LazyAssets, model: str, plan: ModelPlan) -> list[str]:
         """The urls of the plan's levels, the full one first."""
         urls = [f"models/{model}-lod{n}-{key[:12]}.glb" for n, key in enumerate(plan.keys)]
         for url, level in zip(urls, (plan.full, *plan.levels), strict=True):

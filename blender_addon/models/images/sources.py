@@ -25,7 +25,7 @@ class Examined(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Picture:
+class ImageSource:
     path: Path
     held: bytes | None = None  # What Blender holds in place of the file.
     movie_frame: int | None = None
@@ -55,7 +55,7 @@ def image_path(image: bpy.types.Image) -> Path:
     return Path(bpy.path.abspath(image.filepath_raw, library=image.library))
 
 
-def pictures(node: bpy.types.Node, frame: int) -> dict[int, Picture]:
+def pictures(node: bpy.types.Node, frame: int) -> dict[int, ImageSource]:
     """By tile, at a frame of the scene. Empty if only Blender's own pixels hold the image."""
     image = node.image
     path = image_path(image)
@@ -64,12 +64,12 @@ def pictures(node: bpy.types.Node, frame: int) -> dict[int, Picture]:
     if image.is_dirty or image.source in ("GENERATED", "VIEWER"):
         return {}
     if image.source == "MOVIE":
-        return {WHOLE: Picture(path, movie_frame=_shown_frame(node.image_user, frame))}
+        return {WHOLE: ImageSource(path, movie_frame=_shown_frame(node.image_user, frame))}
     if image.source == "SEQUENCE":
         number = max(0, _shown_frame(node.image_user, frame))
         stem = re.sub(r"\d+(?=\D*$)", lambda digits: f"{number:0{len(digits[0])}}", path.stem)
-        return {WHOLE: Picture(path.parent / (stem + path.suffix))}
-    return {WHOLE: Picture(path, image.packed_file.data if image.packed_file else None)}
+        return {WHOLE: ImageSource(path.parent / (stem + path.suffix))}
+    return {WHOLE: ImageSource(path, image.packed_file.data if image.packed_file else None)}
 
 
 def _shown_frame(user: bpy.types.ImageUser, frame: int) -> int:
@@ -80,7 +80,7 @@ def _shown_frame(user: bpy.types.ImageUser, frame: int) -> int:
     return step + user.frame_offset
 
 
-def _tiles(image: bpy.types.Image) -> dict[int, Picture]:
+def _tiles(image: bpy.types.Image) -> dict[int, ImageSource]:
     held = {file.tile_number: file.packed_file.data for file in image.packed_files}
     if image.is_dirty or any(tile.is_generated_tile for tile in image.tiles):
         # Saving a copy is the only way to the pixels of any tile but the first.
@@ -93,7 +93,7 @@ def _tiles(image: bpy.types.Image) -> dict[int, Picture]:
         v, u = divmod(tile.number - 1001, 10)
         path = str(image_path(image)).replace("<UDIM>", str(tile.number))
         path = path.replace("<UVTILE>", f"u{u + 1}_v{v + 1}")
-        found[tile.number] = Picture(Path(path), held.get(tile.number))
+        found[tile.number] = ImageSource(Path(path), held.get(tile.number))
     return found
 
 

@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, StringProperty
 from bake.options import MAX_LEVELS
 from bake.switch_distances import switch_distances
 from blender_addon.core.conversion import read_scene, whole_reading
-from blender_addon.core.jobs import JobOperator, Step, Steps
+from blender_addon.core.jobs import JobOperator, JobStep, Steps
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space
 from blender_addon.models.choice import source_named
@@ -30,7 +30,7 @@ from . import status
 _PIXEL_ERROR = 4.0
 
 
-class _Level(NamedTuple):
+class _ProposedLod(NamedTuple):
     made_from: float | bpy.types.Object  # A ratio, or a hand-made level.
     distance: float  # In metres.
 
@@ -85,7 +85,7 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         note = f"; {simple} too simple to need any" if simple else ""
         self.report({"INFO"}, f"Meshes given levels: {len(chosen) - simple}{note}")
 
-    def _choose(self, context: bpy.types.Context) -> dict[bpy.types.ID, list[_Level]]:
+    def _choose(self, context: bpy.types.Context) -> dict[bpy.types.ID, list[_ProposedLod]]:
         with whole_reading(context.scene) as reading:
             is_all = self.scope == "SCENE"
             models = (
@@ -104,7 +104,7 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
                         chosen[shape.block] = self._levels(reading, shape, size)
         return chosen
 
-    def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_Level]:
+    def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_ProposedLod]:
         walker, ratios = catalog_of(reading).walker, _numbers(self.ratios, "Ratios", falling=True)
         named = [] if ratios else walker.handmade.by_name.get(shape.block.session_uid, [])
         if handmade := [level for level in map(walker.whole, named) if level]:
@@ -120,7 +120,7 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         area = shape.area * (size * reading.space.metres_per_unit) ** 2
         hysteresis = hysteresis_of(reading.scene, settings_of(reading.scene, shape.block))
         distances = distances or suggested_distances(area, counts, hysteresis)
-        return list(map(_Level, sources, distances))
+        return list(map(_ProposedLod, sources, distances))
 
 
 def _numbers(text: str, name: str, *, falling: bool) -> list[float]:
@@ -195,7 +195,7 @@ class FIELDWALK_OT_bake_lods(JobOperator):
     bl_label = "Bake"
 
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
-        yield Step("Reading the scene", 0)
+        yield JobStep("Reading the scene", 0)
         loaded = read_scene(context.scene)
         bakes, baking = files_of(loaded.assets).bakes, Baking(loaded)
         try:

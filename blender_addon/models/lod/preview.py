@@ -34,7 +34,7 @@ _SHOWN = "fieldwalk_shown"  # A mark on each object, and on the collection a lis
 _MATERIALS = "fieldwalk_materials"  # On the collection: those that came from baked files.
 _MOST_COPIES = 2000
 
-type _Copies = list[tuple[str, Floats]]  # A model, and its world matrix.
+type _Placings = list[tuple[str, Floats]]  # A model, and its world matrix.
 
 
 def shown_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
@@ -121,7 +121,9 @@ class FIELDWALK_OT_hide_lods(LevelOperator):
         clear(context.scene)
 
 
-def _read(scene: bpy.types.Scene, uid: int) -> tuple[LoadedLevel, _Copies, list[bpy.types.Object]]:
+def _read(
+    scene: bpy.types.Scene, uid: int
+) -> tuple[LoadedLevel, _Placings, list[bpy.types.Object]]:
     """A level of just this object's models, where they stand, and the objects that draw them."""
     if not (obj := by_session_uid(uid, bpy.data.objects)):
         raise InputError("", "The object was deleted meanwhile", "Select another")
@@ -154,7 +156,7 @@ def _stand_in_for(collection: bpy.types.Collection, originals: list[bpy.types.Ob
         obj.display_type = "BOUNDS"
 
 
-def _step_aside(loaded: LoadedLevel, copies: _Copies, space: Space) -> Vector:
+def _step_aside(loaded: LoadedLevel, copies: _Placings, space: Space) -> Vector:
     """Level, to the viewer's right, and a little more than the width of all the copies."""
     areas = bpy.context.screen.areas if bpy.context.screen else ()
     views = [area.spaces.active.region_3d for area in areas if area.type == "VIEW_3D"]
@@ -177,7 +179,7 @@ def _show(
     collection: bpy.types.Collection,
     loaded: LoadedLevel,
     meshes: ModelMeshes,
-    copies: _Copies,
+    copies: _Placings,
     level: int,
     aside: Matrix,
 ) -> None:

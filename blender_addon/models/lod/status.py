@@ -14,7 +14,7 @@ from blender_addon.models.files.plan import plan_of, planned_levels
 from blender_addon.models.level_collision import scene_walker
 from blender_addon.models.properties import active_block, model_block
 from blender_addon.models.scene.shapes import Shape
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
 
 _DELAY_SECONDS = 0.15
@@ -37,7 +37,7 @@ class Status:
     scale: float = 1.0  # Of the object.
 
 
-class _Shown:
+class _PanelState:
     subject: tuple[int, int] | None = None
     status = Status()
     is_current = False
@@ -47,21 +47,25 @@ class _Shown:
 def of_active(context: bpy.types.Context) -> Status:
     """Cheap. It may be a moment behind, and then the panel is drawn again."""
     subject = _subject(context)
-    is_behind = subject != _Shown.subject or not _Shown.is_current
+    is_behind = subject != _PanelState.subject or not _PanelState.is_current
     if is_behind and not bpy.app.timers.is_registered(refresh):
         bpy.app.timers.register(refresh, first_interval=_DELAY_SECONDS)
-    return _Shown.status if subject == _Shown.subject else Status()
+    return _PanelState.status if subject == _PanelState.subject else Status()
 
 
 def refresh() -> None:
     context = bpy.context
     if block := active_block(context):
-        _Shown.is_measuring = True
+        _PanelState.is_measuring = True
         try:
-            _Shown.status = measure(context.scene, block, context.view_layer.objects.active)
+            _PanelState.status = measure(context.scene, block, context.view_layer.objects.active)
             context.view_layer.update()  # Or what measuring stirred up is taken for an edit.
         finally:
-            _Shown.subject, _Shown.is_current, _Shown.is_measuring = _subject(context), True, False
+            _PanelState.subject, _PanelState.is_current, _PanelState.is_measuring = (
+                _subject(context),
+                True,
+                False,
+            )
         redraw_viewports()
 
 
@@ -87,16 +91,16 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
 
 
 def forget() -> None:
-    _Shown.is_current = False
+    _PanelState.is_current = False
 
 
 def on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if _Shown.is_current and not _Shown.is_measuring:
-        _Shown.is_current = all(map(_is_only_a_move, depsgraph.updates))
+    if _PanelState.is_current and not _PanelState.is_measuring:
+        _PanelState.is_current = all(map(_is_only_a_move, depsgraph.updates))
 
 
 def stop() -> None:
-    _Shown.subject = None
+    _PanelState.subject = None
     if bpy.app.timers.is_registered(refresh):
         bpy.app.timers.unregister(refresh)
 
@@ -110,7 +114,7 @@ def _subject(context: bpy.types.Context) -> tuple[int, int] | None:
     return (block.session_uid, context.view_layer.objects.active.session_uid) if block else None
 
 
-def _shape(walker: Walker, block: bpy.types.ID, obj: bpy.types.Object | None) -> Shape | None:
+def _shape(walker: Traversal, block: bpy.types.ID, obj: bpy.types.Object | None) -> Shape | None:
     if block.id_type in ("COLLECTION", "OBJECT"):
         return walker.whole(block)
     shapes = walker.drawn(obj).shapes if obj else ()

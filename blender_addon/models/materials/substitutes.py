@@ -15,7 +15,7 @@ import numpy as np
 from bake.gltf import read_bytes, to_glb
 from blender_addon.core.columns import set_column
 from blender_addon.models.images.codecs import as_png
-from blender_addon.models.images.sources import WHOLE, Picture, pictures
+from blender_addon.models.images.sources import WHOLE, ImageSource, pictures
 from blender_addon.models.images.tiles import face_slots, face_tiles, is_tiled
 from blender_addon.models.scene.digests import material_facts
 
@@ -32,8 +32,8 @@ class StandIns(ExitStack):
         self._frame = frame
         self._names: dict[str, str] = {}
         self._made: list[bpy.types.ID] = []
-        self._awkward: dict[bpy.types.Material, dict[bpy.types.Node, dict[int, Picture]]] = {}
-        self._images: dict[tuple[bpy.types.Image, Picture], bpy.types.Image | None] = {}
+        self._awkward: dict[bpy.types.Material, dict[bpy.types.Node, dict[int, ImageSource]]] = {}
+        self._images: dict[tuple[bpy.types.Image, ImageSource], bpy.types.Image | None] = {}
         self._materials: dict[tuple[bpy.types.Material, tuple[int, ...]], bpy.types.Material] = {}
         self.callback(bpy.data.batch_remove, self._made)
 
@@ -54,7 +54,7 @@ class StandIns(ExitStack):
 
     def _awkward_nodes(
         self, material: bpy.types.Material
-    ) -> dict[bpy.types.Node, dict[int, Picture]]:
+    ) -> dict[bpy.types.Node, dict[int, ImageSource]]:
         if material not in self._awkward:
             self._awkward[material] = {}
             for node in material_facts(material, self._frame).textures:
@@ -115,7 +115,9 @@ class StandIns(ExitStack):
                 self._made.append(twin.node_tree)
                 self._swap(node.node_tree, twin.node_tree, choices)
 
-    def _image(self, like: bpy.types.Image, picture: Picture, tile: int) -> bpy.types.Image | None:
+    def _image(
+        self, like: bpy.types.Image, picture: ImageSource, tile: int
+    ) -> bpy.types.Image | None:
         if (like, picture) not in self._images:
             image = self._images[like, picture] = self._load(picture)
             if image:
@@ -126,7 +128,7 @@ class StandIns(ExitStack):
                 image.alpha_mode = like.alpha_mode
         return self._images[like, picture]
 
-    def _load(self, picture: Picture) -> bpy.types.Image | None:
+    def _load(self, picture: ImageSource) -> bpy.types.Image | None:
         """None for a picture of which Blender can show nothing."""
         digest, fault = picture.examined()
         path, content = picture.path, picture.held

@@ -13,11 +13,11 @@ from blender_addon.models.scene.digests import MaterialFacts, material_facts
 from engine_runtime.records import Floats, Json
 
 type _FactsOf = Callable[[bpy.types.Material], MaterialFacts]
-type _Materials = Sequence[bpy.types.Material | None]
+type _MaterialSlots = Sequence[bpy.types.Material | None]
 
 
 def uv_faults(
-    mesh: bpy.types.Mesh, materials: _Materials, facts_of: _FactsOf
+    mesh: bpy.types.Mesh, materials: _MaterialSlots, facts_of: _FactsOf
 ) -> Iterator[tuple[str, str]]:
     """The cause and the cure of each."""
     for material, node, name in _lacking(mesh, materials, facts_of):
@@ -76,7 +76,7 @@ def _texture_uses(item: Any) -> Iterator[Json]:
 
 
 def _lacking(
-    mesh: bpy.types.Mesh, materials: _Materials, facts_of: _FactsOf
+    mesh: bpy.types.Mesh, materials: _MaterialSlots, facts_of: _FactsOf
 ) -> Iterator[tuple[bpy.types.Material, bpy.types.Node, str]]:
     """Each texture that has no UV map, and the name that it asks for, if any."""
     for slot, material in enumerate(materials):

@@ -10,23 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bake.geometry.arrays import equal_rows, face_normals, unit
-from bake.gltf import Document, Json, placements, to_glb, triangles_of
+from bake.gltf import Document, JsonObject, placements, to_glb, triangles_of
 from blender_addon.core.space import blender_directions
 from blender_addon.models.files.glb import PROTECT_ATTRIBUTE, working_in
 from blender_addon.models.scene.evaluation import scratch_scene
 from engine_runtime.records import Floats
 
-type _Array = NDArray[Any]
+type _GltfArray = NDArray[Any]
 
 _UV_SETS = 4
 _MADE_BY_IMPORT = ("objects", "meshes", "collections")
 
 
-class _Patch(NamedTuple):
+class _PlacedPrimitive(NamedTuple):
     """One primitive where it stands, with a row for each triangle's corner."""
 
     material: int | None
-    corners: dict[str, _Array]
+    corners: dict[str, _GltfArray]
 
 
 def build_mesh(
@@ -41,7 +41,7 @@ def build_mesh(
     if not (patches := list(_patches(document, np.eye(4) if matrix is None else matrix))):
         return mesh
 
-    def joined(key: str, absent: Sequence[float]) -> _Array | None:
+    def joined(key: str, absent: Sequence[float]) -> _GltfArray | None:
         if not any(key in patch.corners for patch in patches):
             return None
         rows = [
@@ -84,7 +84,7 @@ def build_mesh(
 
 def import_materials(document: Document, wanted: Sequence[int]) -> dict[int, bpy.types.Material]:
     """New materials, with their images packed."""
-    samples: dict[int, Json] = {}
+    samples: dict[int, JsonObject] = {}
     for mesh in document.items("meshes"):
         for primitive in mesh["primitives"]:
             if primitive.get("material") in wanted and len(triangles_of(document, primitive)):
@@ -104,7 +104,7 @@ def import_materials(document: Document, wanted: Sequence[int]) -> dict[int, bpy
             bpy.data.batch_remove(after - before)
 
 
-def _one_triangle_each(document: Document, samples: dict[int, Json]) -> Document:
+def _one_triangle_each(document: Document, samples: dict[int, JsonObject]) -> Document:
     """The importer wires a material to suit the attributes of the mesh that uses it."""
     stub = document.copy()
     for key in ("skins", "animations", "cameras", "extensions", "scene"):
@@ -124,7 +124,7 @@ def _one_triangle_each(document: Document, samples: dict[int, Json]) -> Document
     return stub
 
 
-def _patches(document: Document, outer: Floats) -> Iterator[_Patch]:
+def _patches(document: Document, outer: Floats) -> Iterator[_PlacedPrimitive]:
     for placement in placements(document):
         for primitive in document.json["meshes"][placement.mesh]["primitives"]:
             triangles = triangles_of(document, primitive)
@@ -139,10 +139,12 @@ def _patches(document: Document, outer: Floats) -> Iterator[_Patch]:
             for matrix in placement.matrices:
                 corners = _placed(values, triangles, outer @ matrix)
                 if len(corners["POSITION"]):
-                    yield _Patch(primitive.get("material"), corners)
+                    yield _PlacedPrimitive(primitive.get("material"), corners)
 
 
-def _placed(values: dict[str, _Array], triangles: _Array, matrix: Floats) -> dict[str, _Array]:
+def _placed(
+    values: dict[str, _GltfArray], triangles: _GltfArray, matrix: Floats
+) -> dict[str, _GltfArray]:
     linear = matrix[:3, :3]
     moved = blender_directions(values["POSITION"] @ linear.T + matrix[:3, 3])
     points = moved.astype(np.float32) + 0.0  # Negative zero would keep vertices from welding.
@@ -159,7 +161,7 @@ def _placed(values: dict[str, _Array], triangles: _Array, matrix: Floats) -> dic
     return placed
 
 
-def _shade(mesh: bpy.types.Mesh, positions: _Array, normals: _Array) -> None:
+def _shade(mesh: bpy.types.Mesh, positions: _GltfArray, normals: _GltfArray) -> None:
     """A flat-shaded mesh gets no custom normals, so that it stays right when it is edited."""
     faces = face_normals(positions, np.arange(len(positions)).reshape(-1, 3))
     agreement = np.einsum("ij,ikj->ik", unit(faces), normals.reshape(-1, 3, 3))
@@ -181,6 +183,6 @@ def _colour_names(mesh: bpy.types.Mesh) -> list[str]:
     return sorted({name for name in names if name and name not in mesh.attributes}) or ["Color"]
 
 
-def _store(mesh: bpy.types.Mesh, name: str, kind: str, domain: str, values: _Array) -> None:
+def _store(mesh: bpy.types.Mesh, name: str, kind: str, domain: str, values: _GltfArray) -> None:
     field = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
     mesh.attributes.new(name, kind, domain).data.foreach_set(field, values.ravel())

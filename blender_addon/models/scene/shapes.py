@@ -43,12 +43,12 @@ class Piece:
         return np.fromiter(weights, np.float32)
 
 
-class Part(NamedTuple):
+class PlacedPiece(NamedTuple):
     piece: Piece
     matrix: Floats = IDENTITY
 
 
-class Source(NamedTuple):
+class ShapeSource(NamedTuple):
     """Says how to find a shape again. It holds no reference, so undo cannot spoil it."""
 
     session_uid: int  # Of an object or a collection.
@@ -76,13 +76,13 @@ def _measured_once[T](measure: Callable[["Shape"], T]) -> Callable[["Shape"], T]
 class Shape:
     """The geometry of one model."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[PlacedPiece, ...]
     block: bpy.types.ID  # Holds its settings.
     named_by: bpy.types.ID  # The object or collection that a message should name.
-    source: Source
+    source: ShapeSource
     pose: Floats = field(default_factory=IDENTITY.copy)  # From the block's space; in the parts.
     is_collision_only: bool = False  # It is never drawn.
-    collision_parts: tuple[Part, ...] = ()  # Of a model of several parts. Not in its digest.
+    collision_parts: tuple[PlacedPiece, ...] = ()  # Of a model of several parts. Not in its digest.
     is_recovered: bool = False  # Release 1 left it out.
     measures: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
@@ -93,8 +93,10 @@ class Shape:
     def of_duplicate(self, obj: bpy.types.Object) -> "Shape":
         """The same mesh, as another object places it."""
         ((piece, at),) = self.parts
-        parts = (Part(_with(piece, {"obj": obj}), at),)
-        return _with(self, {"parts": parts, "named_by": obj, "source": Source(obj.session_uid)})
+        parts = (PlacedPiece(_with(piece, {"obj": obj}), at),)
+        return _with(
+            self, {"parts": parts, "named_by": obj, "source": ShapeSource(obj.session_uid)}
+        )
 
     @property
     @_measured_once

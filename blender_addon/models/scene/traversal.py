@@ -33,7 +33,7 @@ from .collision_names import is_collision_only
 from .digests import MaterialFacts, digest, material_facts, mesh_digest
 from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare
 from .handmade import HandMade
-from .shapes import IDENTITY, Drawn, Part, Piece, Shape, Source
+from .shapes import IDENTITY, Drawn, Piece, PlacedPiece, Shape, ShapeSource
 
 MAX_INSTANCES = 1_000_000  # Of one object.
 FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
@@ -43,7 +43,7 @@ _NOTHING = Drawn()
 _finite_materials: set[str] = set()  # By digest, since checking one costs as much as hashing it.
 
 
-class Walker(ExitStack):
+class Traversal(ExitStack):
     """Remembers all that it finds, so use it for one pass over a scene, and then close it."""
 
     def __init__(
@@ -153,19 +153,21 @@ class Walker(ExitStack):
             raise InputError(source.name, cause, "Clear that transform, and place the part again")
         check_group(settings_of(self.scene, block := model_block(source)), source.name)
         is_recovered = all(shape.is_recovered for shape in drawn.shapes)
-        parts: list[Part] = []
-        colliders: list[Part] = []
+        parts: list[PlacedPiece] = []
+        colliders: list[PlacedPiece] = []
         for pick, matrix in zip(drawn.picks, pose @ drawn.matrices, strict=True):
             shape = drawn.shapes[pick]
             if self._is_version_1 and shape.is_recovered and not is_recovered:
                 self.has_trimmed_a_model = True  # Its box would grow.
                 continue
             own = colliders if shape.is_collision_only else parts
-            own += [Part(piece, matrix @ inner) for piece, inner in shape.parts]
-            colliders += [Part(piece, matrix @ inner) for piece, inner in shape.collision_parts]
+            own += [PlacedPiece(piece, matrix @ inner) for piece, inner in shape.parts]
+            colliders += [
+                PlacedPiece(piece, matrix @ inner) for piece, inner in shape.collision_parts
+            ]
         if not parts:
             return None
-        found = Source(source.session_uid, tuple(pose.ravel().tolist()))
+        found = ShapeSource(source.session_uid, tuple(pose.ravel().tolist()))
         whole = Shape(tuple(parts), block, source, found, pose)
         return whole.but(collision_parts=tuple(colliders), is_recovered=is_recovered)
 
@@ -185,7 +187,7 @@ class Walker(ExitStack):
             *((obj, np.array(inverse @ self.evaluation.matrix(obj))) for obj in children),
         ]
 
-    def find(self, source: Source, wanted: str) -> Shape | None:
+    def find(self, source: ShapeSource, wanted: str) -> Shape | None:
         """The shape again, if it still has that digest."""
         block = by_session_uid(source.session_uid, bpy.data.collections, bpy.data.objects)
         if block is None:
@@ -262,10 +264,10 @@ class Walker(ExitStack):
         looks = [material and self.material(material).digest for material in materials]
         owner = like or obj
         content = digest(mesh_digest(mesh, positions, owner), looks)
-        part = Part(Piece(content, mesh, materials, positions, owner))
+        part = PlacedPiece(Piece(content, mesh, materials, positions, owner))
         block = owner.data if owner.type in GEOMETRY_TYPES else owner
         check_group(settings_of(self.scene, block), obj.name)
-        return Drawn.own(Shape((part,), block, owner, Source(obj.session_uid)))
+        return Drawn.own(Shape((part,), block, owner, ShapeSource(obj.session_uid)))
 
     def _instances(self, geometry: bpy.types.GeometrySet, obj: bpy.types.Object) -> Drawn:
         """In the order of the instances, however many references they pick from."""

@@ -10,8 +10,8 @@ import bpy
 from blender_addon.models.properties import MESH_MODES, model_block, settings_of
 from blender_addon.models.scene.collision_names import convention_of
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.shapes import IDENTITY, Part, Piece, Shape, tidy_array
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.shapes import IDENTITY, Piece, PlacedPiece, Shape, tidy_array
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.records import Floats
 
 from .colliders import NamedColliders
@@ -22,7 +22,7 @@ _FORMS = {"CONVEX_HULL": "CONVEX", "BOUNDS": "BOX"}
 
 class Solid(NamedTuple):
     form: str  # One of `MESH_MODES`, or a rigid body's primitive such as "CAPSULE".
-    parts: tuple[Part, ...]
+    parts: tuple[PlacedPiece, ...]
     reason: str = ""  # The convention that asks for it, in words.
 
 
@@ -36,7 +36,7 @@ class SolidRecipe:
         return digest(*[(form, [_content(it) for it in parts]) for form, parts, _ in self.solids])
 
 
-def _content(part: Part) -> object:
+def _content(part: PlacedPiece) -> object:
     piece, at = part
     return piece.digest, (IDENTITY if at is IDENTITY else tidy_array(at, 4)).tolist()
 
@@ -44,7 +44,7 @@ def _content(part: Part) -> object:
 class Recipes:
     """For one pass over a scene that collides by meshes."""
 
-    def __init__(self, walker: Walker) -> None:
+    def __init__(self, walker: Traversal) -> None:
         self._walker = walker
         self.named = NamedColliders(walker.scene)
 
@@ -88,7 +88,7 @@ class Recipes:
         ]
         return tuple(inside or self._named(shape.block, shape.named_by, shape.pose))
 
-    def _asked_for(self, part: Part) -> list[Solid] | None:
+    def _asked_for(self, part: PlacedPiece) -> list[Solid] | None:
         """None leaves the part to Automatic."""
         obj = part.piece.obj
         asked = _own_form(obj)
@@ -117,7 +117,7 @@ class Recipes:
         form = settings_of(self._walker.scene, model_block(obj)).collision
         if form in ("AUTO", "BOXES"):
             form = convention.form if (convention := convention_of(obj)) else "MESH"
-        return Solid(_FORMS.get(form, form), (Part(piece, at),), f"By {obj.name}")
+        return Solid(_FORMS.get(form, form), (PlacedPiece(piece, at),), f"By {obj.name}")
 
 
 def _own_form(obj: bpy.types.Object) -> tuple[str, str] | None:
@@ -130,5 +130,5 @@ def _own_form(obj: bpy.types.Object) -> tuple[str, str] | None:
     return None
 
 
-def _same(first: tuple[Part, ...], second: tuple[Part, ...]) -> bool:
+def _same(first: tuple[PlacedPiece, ...], second: tuple[PlacedPiece, ...]) -> bool:
     return list(map(id, first)) == list(map(id, second))

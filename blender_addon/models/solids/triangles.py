@@ -13,8 +13,8 @@ from blender_addon.core.columns import column
 from blender_addon.core.space import Space
 from blender_addon.models.images.tiles import face_slots
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.shapes import IDENTITY, Part, Piece
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.shapes import IDENTITY, Piece, PlacedPiece
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.collision.mesh_file import TriangleMesh, joined_meshes
 
 from .cards import island_numbers, leaf_triangles, may_hold_cards
@@ -45,7 +45,9 @@ class _Draft(NamedTuple):
     may_have_leaves: bool
 
 
-def build(wanted: Sequence[tuple[SolidRecipe, float]], walker: Walker, space: Space) -> list[Built]:
+def build(
+    wanted: Sequence[tuple[SolidRecipe, float]], walker: Traversal, space: Space
+) -> list[Built]:
     """Each comes with the model's usual scale in the level, at which its cards are judged."""
     keys = [(recipe.digest, space.metres_per_unit, scale) for recipe, scale in wanted]
     found = {key: _remembered.pop(key) for key in keys if key in _remembered}
@@ -69,7 +71,7 @@ def forget() -> None:
     _remembered.clear()
 
 
-def is_cut_out(material: bpy.types.Material | None, walker: Walker) -> bool:
+def is_cut_out(material: bpy.types.Material | None, walker: Traversal) -> bool:
     """Whether a texture, or anything else that varies, makes holes in it."""
     for node in walker.material(material).nodes if material else ():
         if node.type == "BSDF_TRANSPARENT":
@@ -105,7 +107,7 @@ def _draft(solid: Solid, space: Space) -> _Draft:
 
 
 def _finished(
-    draft: _Draft, islands: Iterator[Array], walker: Walker, scale: float
+    draft: _Draft, islands: Iterator[Array], walker: Traversal, scale: float
 ) -> tuple[TriangleMesh, int]:
     """With how many leaf triangles it lost."""
     mesh = draft.mesh
@@ -134,7 +136,7 @@ def _has_open_edges(piece: Piece) -> bool:
     return 2 * len(piece.mesh.edges) != len(piece.mesh.loops)
 
 
-def _placed(part: Part, triangles: Array, space: Space) -> TriangleMesh:
+def _placed(part: PlacedPiece, triangles: Array, space: Space) -> TriangleMesh:
     piece, at = part
     if at is IDENTITY:
         return TriangleMesh(_in_engine_space(piece.positions, space), triangles)
@@ -172,7 +174,7 @@ def _convex(solid: Solid, pieces: dict[Piece, Array], space: Space) -> TriangleM
     return TriangleMesh(positions.astype(np.float32), triangles.astype(np.uint32))
 
 
-def _materials(parts: Sequence[Part], walker: Walker) -> tuple[Array, Array]:
+def _materials(parts: Sequence[PlacedPiece], walker: Traversal) -> tuple[Array, Array]:
     """A number for each triangle's material, and whether each of those is cut out."""
     numbers: dict[bpy.types.Material | None, int] = {}
     by_piece = {}

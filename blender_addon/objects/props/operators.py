@@ -17,7 +17,7 @@ from blender_addon.ground.placing import CurveArguments, given, has_ground
 from blender_addon.models.choice import selected_models, source_named
 from blender_addon.models.level_collision import scene_walker
 from blender_addon.models.scene.shapes import IDENTITY
-from blender_addon.models.scene.traversal import Walker, pose_of
+from blender_addon.models.scene.traversal import Traversal, pose_of
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Point3
 
@@ -100,7 +100,7 @@ def _movable(context: bpy.types.Context) -> list[bpy.types.Object]:
     ]
 
 
-def _depth(walker: Walker, obj: bpy.types.Object, upright: bool) -> float:
+def _depth(walker: Traversal, obj: bpy.types.Object, upright: bool) -> float:
     """How far the object reaches below its origin: as it stands, or along its own Z."""
     matrix, pose = world_matrix(obj), IDENTITY.copy()
     pose[:3, :3] = (

@@ -8,7 +8,7 @@ import blf
 import gpu
 from gpu_extras.batch import batch_for_shader
 
-type Colour = Sequence[float]  # sRGB, and alpha.
+type Rgba = Sequence[float]  # sRGB, and alpha.
 
 TEXT_SIZE = 12
 _FONT = 0
@@ -29,7 +29,7 @@ class Canvas:
         text: str,
         x: float,
         y: float,
-        colour: Colour,
+        colour: Rgba,
         *,
         size: float = TEXT_SIZE,
         align: float = 0,
@@ -54,7 +54,7 @@ class Canvas:
         return [self.shortened(line.strip(), width) for line in lines]
 
     def box(
-        self, x: float, y: float, width: float, height: float, colour: Colour, radius: float = 0
+        self, x: float, y: float, width: float, height: float, colour: Rgba, radius: float = 0
     ) -> None:
         radius = min(radius, width / 2, height / 2)
         left, right, top, bottom = x + radius, x + width - radius, y + radius, y + height - radius

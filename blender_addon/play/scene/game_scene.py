@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from blender_addon.core.space import blender_directions
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.game_view.view import Frame, Stage, View, ViewHit
 from blender_addon.ground.preview import Previewed
 from blender_addon.level.conversion import build_lighting
 from blender_addon.models.meshes.meshes import ModelMeshes
@@ -18,9 +18,9 @@ from engine_runtime.records import Point3
 
 from .haze import Haze
 from .props import Props
-from .quality import Quality
+from .quality import RenderQuality
 from .registry import VIEWS
-from .scenery import Scenery
+from .scenery import SceneryView
 from .scratch import Scratch
 
 
@@ -32,14 +32,14 @@ class Picked:
     distance: float
 
 
-class Picture:
+class GameScene:
     """Leaves nothing behind once closed, or if building it fails."""
 
     def __init__(
         self,
         loaded: LoadedLevel,
         game: Game,
-        quality: Quality,
+        quality: RenderQuality,
         *,
         live: bool,
         ground: Previewed | None = None,
@@ -62,7 +62,7 @@ class Picture:
                 self._haze = Haze(lighting.sky)
                 self.set_quality(quality)
                 self.props = Props(stage, self._haze, quality.draw_distance)
-                self.views: list[View] = [Scenery(stage, ground), self.props]
+                self.views: list[View] = [SceneryView(stage, ground), self.props]
                 for make in VIEWS:
                     if view := make(stage):
                         undo.callback(view.close)
@@ -73,7 +73,7 @@ class Picture:
     def close(self) -> None:
         self._undo.close()
 
-    def set_quality(self, quality: Quality) -> None:
+    def set_quality(self, quality: RenderQuality) -> None:
         self.quality = quality
         quality.apply(self.scene)
         self._haze.reach(quality.draw_distance)
@@ -104,7 +104,7 @@ class Picture:
         )
         if not found:
             return None
-        hit = Hit(obj.original, space.point(matrix.translation), space.point(location))
+        hit = ViewHit(obj.original, space.point(matrix.translation), space.point(location))
         identifier = next(filter(None, (view.pick(hit) for view in self.views)), None)
         if identifier is None:
             return None

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.game_view.instancer import Instancer, set_picks
-from blender_addon.game_view.view import Frame, Hit, Stage, View
+from blender_addon.game_view.view import Frame, Stage, View, ViewHit
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Detail, Look
@@ -63,7 +63,7 @@ class Props(View):
     def drawn(self) -> Iterable[Node]:
         return self.detail.drawn(self._triangles.__getitem__)
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         if hit.object not in self._instancer.choices:
             return None
         index, instances = (

@@ -13,7 +13,7 @@ _FULL_SHADOW_MAP = 2048
 
 
 @dataclass(frozen=True)
-class Quality:
+class RenderQuality:
     """What a scene authored, or that under a tier's caps."""
 
     draw_distance: float = math.inf
@@ -24,7 +24,9 @@ class Quality:
     ray_tracing: bool = False
 
     @classmethod
-    def of(cls, scene: bpy.types.Scene, viewport: bpy.types.SpaceView3D | None = None) -> "Quality":
+    def of(
+        cls, scene: bpy.types.Scene, viewport: bpy.types.SpaceView3D | None = None
+    ) -> "RenderQuality":
         eevee, size = scene.eevee, scene.render.preview_pixel_size
         return cls(
             draw_distance=Space.of(scene).metres(viewport.clip_end) if viewport else math.inf,
@@ -35,14 +37,14 @@ class Quality:
             ray_tracing=eevee.use_raytracing,
         )
 
-    def capped(self, tier: str) -> "Quality":
+    def capped(self, tier: str) -> "RenderQuality":
         profile = graphics_profile(tier)
         shadow = light_shadow(
             profile,
             map_size=max(1, self.shadow_resolution * _FULL_SHADOW_MAP),
             cascades=self.shadow_rays,
         )
-        return Quality(
+        return RenderQuality(
             draw_distance=min(self.draw_distance, profile.draw_distance),
             pixel_size=max(self.pixel_size, round(_FULL_RENDER_SCALE / profile.render_scale)),
             shadows=self.shadows,

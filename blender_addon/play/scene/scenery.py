@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from blender_addon.core.display.surfaces import surface_mesh
-from blender_addon.game_view.view import Hit, Stage, View
+from blender_addon.game_view.view import Stage, View, ViewHit
 from blender_addon.ground.preview import Previewed
 from engine_runtime.authoring.limits import check_plan
-from engine_runtime.authoring.plan import Course, Plan
+from engine_runtime.authoring.plan import Course, GroundPlan
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level import Level
-from engine_runtime.lod.triangle_counts import Drawn, Node
+from engine_runtime.lod.triangle_counts import CountedMesh, Node
 from engine_runtime.records import Point2, decode
 from engine_runtime.surfaces.parts import Kind, PartKey
 from engine_runtime.surfaces.strips import drawn_paths, path_strip
@@ -20,7 +20,7 @@ from engine_runtime.surfaces.strips import drawn_paths, path_strip
 _ON_ROAD = 1.0  # How far beyond its edge a road is still the one that is meant.
 
 
-class Scenery(View):
+class SceneryView(View):
     def __init__(self, stage: Stage, previewed: Previewed | None) -> None:
         super().__init__(stage)
         surfaces, meshes, scale = previewed or Previewed(stage.game.state.world.surfaces, {})
@@ -36,9 +36,11 @@ class Scenery(View):
             self._corners[label] += len(mesh.loops)
 
     def drawn(self) -> Iterable[Node]:
-        return [Node(label, Drawn(label, corners)) for label, corners in self._corners.items()]
+        return [
+            Node(label, CountedMesh(label, corners)) for label, corners in self._corners.items()
+        ]
 
-    def pick(self, hit: Hit) -> str | None:
+    def pick(self, hit: ViewHit) -> str | None:
         if hit.object.session_uid not in self._parts:
             return None
         key, label = self._parts[hit.object.session_uid]
@@ -74,7 +76,7 @@ def _courses(level: Level) -> tuple[Course, ...]:
     kept = level.authoring.get("ground")
     with suppress(InputError):
         if isinstance(kept, dict):
-            plan = Plan(courses=decode(tuple[Course, ...], kept.get("courses", [])))
+            plan = GroundPlan(courses=decode(tuple[Course, ...], kept.get("courses", [])))
             check_plan(plan)
             return plan.courses
     return ()

@@ -13,7 +13,7 @@ SAMPLES = {".r16": "u2", ".r32": "f4", ".hgt": "i2", ".raw": ""}  # By suffix, a
 _JUDGED = 200_000  # How many samples are compared to judge a layout.
 
 
-class Layout(NamedTuple):
+class RawLayout(NamedTuple):
     """What the designer has stated. The rest is worked out."""
 
     width: int = 0
@@ -22,7 +22,7 @@ class Layout(NamedTuple):
 
 
 def read_raw(
-    content: bytes, suffix: str, stated: Layout
+    content: bytes, suffix: str, stated: RawLayout
 ) -> tuple[NDArray[Any], list[tuple[str, str]]]:
     """The rows, and the cause and the cure of each doubt about their layout."""
     sample = stated.sample or SAMPLES[suffix] or _sample(len(content), stated.width)

@@ -11,11 +11,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from engine_runtime.geometry.spatial_index import Rect
+from engine_runtime.geometry.spatial_index import Extent
 from engine_runtime.records import Floats
 from engine_runtime.rng import fnv
 
-type _Rows = NDArray[np.intp]
+type _RowNumbers = NDArray[np.intp]
 
 _TRIES_PER_POINT = 30
 _TRIES_AT_ONCE = 16_384
@@ -23,21 +23,23 @@ _PAIRS_AT_ONCE = 100_000
 
 
 @functools.lru_cache(maxsize=32)  # Editing the ground or a mask leaves the candidates as they were.
-def candidates(seed: str, box: Rect, count: int, spacing: float, jitter: float) -> Floats:
+def candidates(seed: str, box: Extent, count: int, spacing: float, jitter: float) -> Floats:
     """At most `count` rows of (x, z), in the order that numbers them. Do not write to them."""
     area = (box[2] - box[0]) * (box[3] - box[1])
     crowding = 9 * spacing * spacing * count / area if spacing > 0 else 0
     share = int(max(_PAIRS_AT_ONCE / (1 + crowding), 256))
     accepted: Floats = np.empty((0, 2))
-    grid = _Grid(accepted, box, spacing)
+    grid = _PointCells(accepted, box, spacing)
     for tried in _tries(fnv(seed), box, count, jitter, min(2 * count + 256, _TRIES_AT_ONCE)):
         while spacing > 0 and len(accepted) < count:
             tried = np.delete(tried, grid.too_close(tried)[0], axis=0)
             if not len(tried):
                 break
             first, tried = tried[:share], tried[share:]
-            accepted = np.concatenate([accepted, _first_come(first, _Grid(first, box, spacing))])
-            grid = _Grid(accepted, box, spacing)
+            accepted = np.concatenate(
+                [accepted, _first_come(first, _PointCells(first, box, spacing))]
+            )
+            grid = _PointCells(accepted, box, spacing)
         if spacing <= 0:
             accepted = np.concatenate([accepted, tried])
         if len(accepted) >= count:
@@ -45,7 +47,7 @@ def candidates(seed: str, box: Rect, count: int, spacing: float, jitter: float) 
     return accepted[:count]
 
 
-def _tries(state: int, box: Rect, count: int, jitter: float, batch: int) -> Iterator[Floats]:
+def _tries(state: int, box: Extent, count: int, jitter: float, batch: int) -> Iterator[Floats]:
     """A jittered lattice, then points anywhere."""
     low, size = np.array(box[:2]), np.array([box[2] - box[0], box[3] - box[1]])
     columns = max(1, math.ceil(math.sqrt(count * (size[0] / size[1]))))
@@ -61,7 +63,7 @@ def _tries(state: int, box: Rect, count: int, jitter: float, batch: int) -> Iter
         yield low + _draws(state, np.arange(start, min(start + batch, end))) * size
 
 
-def _draws(state: int, tries: _Rows) -> Floats:
+def _draws(state: int, tries: _RowNumbers) -> Floats:
     """The two draws of each numbered try. The generator's state is a plain counter."""
     steps = (2 * tries[:, None] + (1, 2)).astype(np.uint32)
     states = np.uint32(state) + steps * np.uint32(0x6D2B79F5)
@@ -70,7 +72,7 @@ def _draws(state: int, tries: _Rows) -> Floats:
     return (second ^ (second >> 14)) / 2**32
 
 
-def _first_come(points: Floats, grid: "_Grid") -> Floats:
+def _first_come(points: Floats, grid: "_PointCells") -> Floats:
     """Those that no earlier accepted one is too close to."""
     later, earlier = grid.too_close(points)
     is_clash = earlier < later
@@ -81,10 +83,10 @@ def _first_come(points: Floats, grid: "_Grid") -> Floats:
     return points[np.array(kept, dtype=bool)]
 
 
-class _Grid:
+class _PointCells:
     """Points sorted by cell, so that three neighbouring cells are one run."""
 
-    def __init__(self, points: Floats, box: Rect, spacing: float) -> None:
+    def __init__(self, points: Floats, box: Extent, spacing: float) -> None:
         self._points, self._low, self._spacing = points, box[:2], spacing
         width, depth = box[2] - box[0], box[3] - box[1]
         self._cell = max(spacing * 1.000001, max(width, depth) / 1024)
@@ -94,7 +96,7 @@ class _Grid:
         cells = self._stride * (int(depth / self._cell) + 4)
         self._starts = np.concatenate([[0], np.bincount(keys, minlength=cells).cumsum()])
 
-    def too_close(self, queries: Floats) -> tuple[_Rows, _Rows]:
+    def too_close(self, queries: Floats) -> tuple[_RowNumbers, _RowNumbers]:
         """Each pair of a query's row and a point's, in order of the queries."""
         middles = (self._keys(queries)[:, None] + (-self._stride, 0, self._stride)).ravel()
         first = self._starts[middles - 1]
@@ -106,6 +108,6 @@ class _Grid:
         is_close = dx * dx + dz * dz < self._spacing * self._spacing
         return asking[is_close], found[is_close]
 
-    def _keys(self, points: Floats) -> _Rows:
+    def _keys(self, points: Floats) -> _RowNumbers:
         column, row = ((points - self._low) / self._cell).astype(np.intp).T + 1
         return row * self._stride + column

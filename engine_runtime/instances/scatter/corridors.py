@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine_runtime.geometry.polyline import arc_lengths, points_at
-from engine_runtime.geometry.spatial_index import Rect
+from engine_runtime.geometry.spatial_index import Extent
 from engine_runtime.level.environment import Clearing
 from engine_runtime.records import Floats
 
@@ -33,7 +33,7 @@ def corridor_discs(line: Floats, half_width: float) -> list[Clearing]:
     ]
 
 
-def touches(disc: Clearing, box: Rect) -> bool:
+def touches(disc: Clearing, box: Extent) -> bool:
     left, back, right, front = box
     outside = max(left - disc.x, 0, disc.x - right), max(back - disc.z, 0, disc.z - front)
     return math.hypot(*outside) < disc.radius

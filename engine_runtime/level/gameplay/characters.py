@@ -106,7 +106,7 @@ class Character(Record):
         return [f"{self.id}/{n + 1}" for n in range(self.count)] if self.count > 1 else [self.id]
 
 
-class Band(Record):
+class UpdateBand(Record):
     """Within this distance, update once in `interval` seconds."""
 
     max_distance: float
@@ -116,7 +116,7 @@ class Band(Record):
 class Scheduling(Record):
     """Past the last band a character is far, and follows only its schedule."""
 
-    bands: tuple[Band, ...]
+    bands: tuple[UpdateBand, ...]
     beyond_interval: float | None = None
     stagger: bool = True
 
@@ -131,9 +131,9 @@ class Characters(Record):
     day: Day = Day()
     scheduling: Scheduling = Scheduling(
         bands=(
-            Band(max_distance=25, interval=0),
-            Band(max_distance=60, interval=0.1),
-            Band(max_distance=150, interval=0.25),
+            UpdateBand(max_distance=25, interval=0),
+            UpdateBand(max_distance=60, interval=0.1),
+            UpdateBand(max_distance=150, interval=0.25),
         ),
         beyond_interval=1.0,
     )

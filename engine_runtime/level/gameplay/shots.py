@@ -16,7 +16,7 @@ class Damage(Record):
         require_range(self, 0, math.inf, "base")
 
 
-class Falloff(Record):
+class DamageFalloff(Record):
     start: float
     end: float
     end_scale: float
@@ -53,7 +53,7 @@ class Ricochet(Record):
 
 class Contact(Record):
     damage: Damage | None = None
-    falloff: Falloff | None = None
+    falloff: DamageFalloff | None = None
     penetration: Penetration | None = None
     splash: Splash | None = None
     ricochet: Ricochet | None = None

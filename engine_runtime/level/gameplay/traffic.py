@@ -57,7 +57,7 @@ class Car(Record):
         require_in_world("position", self.position)
 
 
-class Surfaces(Record):
+class Traction(Record):
     """Grip multiplies the tyres'. Drag is the part of its speed that a car loses in a second."""
 
     road_grip: float = 1.0
@@ -74,7 +74,7 @@ class Surfaces(Record):
 class Traffic(Record):
     cars: tuple[Car, ...] = ()
     keep: Literal["right", "left"] = "right"
-    surfaces: Surfaces = Surfaces()
+    surfaces: Traction = Traction()
 
     def __post_init__(self) -> None:
         require_unique("cars", (car.id for car in self.cars))

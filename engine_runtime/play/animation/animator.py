@@ -6,12 +6,12 @@ from engine_runtime.records import Json, Point3, Record, decode
 from engine_runtime.rng import Draw, pick_uniform
 
 from .clips import Clip, wrap
-from .graph import Graph, Layer, Params, State, Transition, Weights
+from .graph import ClipWeights, Graph, GraphState, Layer, Params, Transition
 
 _STILL = (0.0, 0.0, 0.0)
 
 
-class Playing(NamedTuple):
+class PlayingClip(NamedTuple):
     """A clip in a layer's pose."""
 
     clip: Clip
@@ -34,7 +34,7 @@ class _SavedLayer(Record):
     blended: tuple[_SavedClip, ...] | None = None
 
 
-class _Saved(Record):
+class _SavedAnimator(Record):
     layers: tuple[_SavedLayer, ...]
     armed: tuple[str, ...]
     has_started: bool
@@ -58,35 +58,37 @@ class LayerPlayer:
         self.layer, self.state = layer, layer.entry
         self.time = self.fade_elapsed = self.fade_duration = 0.0
         self.variant: Clip | None = None
-        self.weights: Weights = {}
-        self.sources: list[Playing] | None = None  # What is fading out, during a fade.
-        self.blended: list[Playing] | None = None  # The pose, if `weights` alone do not give it.
+        self.weights: ClipWeights = {}
+        self.sources: list[PlayingClip] | None = None  # What is fading out, during a fade.
+        self.blended: list[PlayingClip] | None = (
+            None  # The pose, if `weights` alone do not give it.
+        )
 
-    def pose(self) -> list[Playing]:
+    def pose(self) -> list[PlayingClip]:
         """As of the last advance. The weights are not yet scaled by the layer's."""
         if self.blended is not None:
             return self.blended
         return [self._current(clip, weight) for clip, weight in self.weights.items() if weight > 0]
 
-    def main(self) -> Playing | None:
+    def main(self) -> PlayingClip | None:
         return max(self.pose(), key=lambda playing: playing.weight, default=None)
 
-    def enter(self, state: State, draw: Draw | None) -> None:
+    def enter(self, state: GraphState, draw: Draw | None) -> None:
         self.state, self.time, self.variant = state, 0.0, None
         if state.variants:
             picked = pick_uniform(draw, len(state.variants)) if draw else None
             self.variant = state.variants[picked or 0]
 
-    def fade(self, dt: float, sources: list[Playing]) -> bool:
+    def fade(self, dt: float, sources: list[PlayingClip]) -> bool:
         """Blend the old pose with the new. True if the old one still holds root motion."""
         self.fade_elapsed += dt
         share = min(1, self.fade_elapsed / self.fade_duration) if self.fade_duration > 0 else 1
         pose, moved, has_root = {}, [], False
         for clip, weight, time, speed, loop, root in sources:
             time = wrap(time + dt * speed, clip.duration, loop)
-            moved.append(Playing(clip, weight, time, speed, loop, root))
+            moved.append(PlayingClip(clip, weight, time, speed, loop, root))
             left = weight * (1 - share)
-            pose[clip] = Playing(clip, left, time, speed, loop, root)
+            pose[clip] = PlayingClip(clip, left, time, speed, loop, root)
             has_root |= root and left * self.layer.weight > 0
         for clip, weight in self.weights.items():
             old = pose.get(clip)
@@ -111,10 +113,10 @@ class LayerPlayer:
         longest = max((clip.duration for clip in self.weights), default=0)
         return wrap(self.time, longest, self.state.loop) / longest if longest > 0 else 1
 
-    def _current(self, clip: Clip, weight: float) -> Playing:
+    def _current(self, clip: Clip, weight: float) -> PlayingClip:
         state = self.state
         time = wrap(self.time, clip.duration, state.loop)
-        return Playing(clip, weight, time, state.speed, state.loop, state.root_motion)
+        return PlayingClip(clip, weight, time, state.speed, state.loop, state.root_motion)
 
 
 class Animator:
@@ -179,7 +181,7 @@ class Animator:
                 return
 
     def snapshot(self) -> Json:
-        def rows(clips: list[Playing] | None) -> Json:
+        def rows(clips: list[PlayingClip] | None) -> Json:
             return None if clips is None else [[item.clip.name, *item[1:]] for item in clips]
 
         layers = [
@@ -197,10 +199,10 @@ class Animator:
         return {"layers": layers, "armed": list(self.armed)} | flags
 
     def restore(self, snapshot: Json) -> None:
-        saved, clips = decode(_Saved, snapshot), self.graph.clips
+        saved, clips = decode(_SavedAnimator, snapshot), self.graph.clips
 
-        def playing(rows: tuple[_SavedClip, ...] | None) -> list[Playing] | None:
-            return None if rows is None else [Playing(clips[row[0]], *row[1:]) for row in rows]
+        def playing(rows: tuple[_SavedClip, ...] | None) -> list[PlayingClip] | None:
+            return None if rows is None else [PlayingClip(clips[row[0]], *row[1:]) for row in rows]
 
         for player, held in zip(self.layers, saved.layers, strict=True):
             player.state = player.layer.states[held.state]

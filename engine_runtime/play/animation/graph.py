@@ -10,7 +10,7 @@ from engine_runtime.records import Json
 from .clips import Clip
 
 type Params = Mapping[str, float]
-type Weights = dict[Clip, float]
+type ClipWeights = dict[Clip, float]
 type _ClipNamed = Callable[[str], Clip]
 
 _TESTS = {
@@ -45,7 +45,7 @@ class Transition:
         return all(test(params.get(param, 0), value) for param, test, value in self.conditions)
 
 
-class State:
+class GraphState:
     def __init__(
         self, name: str, source: Json, transitions: list[Transition], clip: _ClipNamed
     ) -> None:
@@ -69,7 +69,7 @@ class State:
         own = [self._clip] if self._clip else []
         return own + self.variants + [clip for _, clip in self._points]
 
-    def weights(self, params: Params, variant: Clip | None) -> Weights:
+    def weights(self, params: Params, variant: Clip | None) -> ClipWeights:
         if self._clip:
             return {variant or self._clip: 1.0}
         if not self._points:
@@ -78,7 +78,7 @@ class State:
             return self._along_line(params.get(self.params[0], 0))
         return self._on_plane(params.get(self.params[0], 0), params.get(self.params[1], 0))
 
-    def _along_line(self, value: float) -> Weights:
+    def _along_line(self, value: float) -> ClipWeights:
         first, last = self._points[0], self._points[-1]
         if value <= first[0]:
             return {first[1]: 1.0}
@@ -92,7 +92,7 @@ class State:
                 return weights
         return {}
 
-    def _on_plane(self, x: float, y: float) -> Weights:
+    def _on_plane(self, x: float, y: float) -> ClipWeights:
         pulls, total = [], 0.0
         for (at_x, at_y), clip in self._points:
             squared = (x - at_x) * (x - at_x) + (y - at_y) * (y - at_y)
@@ -100,7 +100,7 @@ class State:
                 return {clip: 1.0}
             pulls.append((clip, 1 / squared))
             total += 1 / squared
-        weights: Weights = {}
+        weights: ClipWeights = {}
         for clip, pull in pulls:
             weights[clip] = weights.get(clip, 0) + (pull / total if total else 0)
         return weights
@@ -114,7 +114,7 @@ class Layer:
         self.additive: bool = source.get("additive", False)
         self.transitions = [Transition(item) for item in source["transitions"]]
         self.states = {
-            name: State(name, state, self.transitions, clip)
+            name: GraphState(name, state, self.transitions, clip)
             for name, state in source["states"].items()
         }
         self.entry = self.states[source["entry"]]

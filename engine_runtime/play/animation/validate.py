@@ -20,7 +20,7 @@ _FIELDS_BY_KIND = {
 _ABSENT = object()
 
 type _Faults = Iterator[InputError]
-type _Check = Callable[[Any, str], _Faults]
+type _FieldRule = Callable[[Any, str], _Faults]
 
 
 def graph_faults(graph: Json) -> list[InputError]:
@@ -34,7 +34,7 @@ def _fault(value: Any, path: str, wanted: str) -> InputError:
     return wrong_value(path, value, wanted)
 
 
-def _expect(wanted: str, test: Callable[[Any], bool]) -> _Check:
+def _expect(wanted: str, test: Callable[[Any], bool]) -> _FieldRule:
     def check(value: Any, path: str) -> _Faults:
         if not test(value):
             yield _fault(value, path, wanted)
@@ -52,7 +52,7 @@ _operator = _expect(f"one of {' '.join(OPERATORS)}", lambda value: value in OPER
 _operand = _expect("a number, true or false", lambda it: isinstance(it, bool) or is_finite(it))
 
 
-def _list_of(item: _Check, *, is_pair: bool = False) -> _Check:
+def _list_of(item: _FieldRule, *, is_pair: bool = False) -> _FieldRule:
     def check(value: Any, path: str) -> _Faults:
         if not isinstance(value, list):
             yield _fault(value, path, "a list of two" if is_pair else "a list")
@@ -65,7 +65,7 @@ def _list_of(item: _Check, *, is_pair: bool = False) -> _Check:
     return check
 
 
-def _object(fields: dict[str, _Check]) -> _Check:
+def _object(fields: dict[str, _FieldRule]) -> _FieldRule:
     """A key that ends in `?` is checked only if it is present."""
 
     def check(value: Any, path: str) -> _Faults:

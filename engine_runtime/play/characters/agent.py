@@ -59,7 +59,7 @@ def response(term: Term, fraction: float) -> float:
     return (here - foot) / (top - foot)
 
 
-class _Saved(Record):
+class _SavedAgent(Record):
     levels: dict[str, float] = field(default_factory=dict)
     option: str | None = None
     target: str | None = None
@@ -142,7 +142,7 @@ class Agent:
 
     def snapshot(self) -> Json:
         return encode(
-            _Saved(
+            _SavedAgent(
                 levels=self.levels,
                 option=self.option,
                 target=self.target,
@@ -153,7 +153,7 @@ class Agent:
         )
 
     def restore(self, snapshot: Json) -> None:
-        saved = decode(_Saved, snapshot)
+        saved = decode(_SavedAgent, snapshot)
         self.levels = {name: _within(need, saved.levels[name]) for name, need in self.needs.items()}
         self.option, self.target, self._held = saved.option, saved.target, saved.held
         self._stop = None if saved.stop is None else range(len(self._schedule))[saved.stop]

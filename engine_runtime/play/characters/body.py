@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from engine_runtime.errors import InputError
 from engine_runtime.records import Json, Point3, decode
 
-from .footing import STRIDE, Footing
+from .footing import STRIDE, CharacterFooting
 
 _ACCELERATION = 4.0
 _TURN_SPEED = 6.0
@@ -17,7 +17,7 @@ _LONGEST_DETOUR = 400  # In strides.
 
 
 @dataclass(slots=True)
-class Body:
+class CharacterBody:
     x: float
     y: float
     z: float
@@ -67,7 +67,7 @@ class Body:
         self.left -= step
         return distance - step
 
-    def shift(self, across: float, forward: float, footing: Footing) -> None:
+    def shift(self, across: float, forward: float, footing: CharacterFooting) -> None:
         """Move along its model's X and Z, as root motion asks. Walls stop it."""
         sine, cosine = math.sin(self.heading), math.cos(self.heading)
         x, z = self.x + across * cosine + forward * sine, self.z - across * sine + forward * cosine
@@ -83,7 +83,7 @@ class Body:
             self.step_y = (y - self.y) / length
             self.course = math.atan2(self.step_x, self.step_z)
 
-    def stride_on(self, footing: Footing) -> bool:
+    def stride_on(self, footing: CharacterFooting) -> bool:
         """Begin the next stride to the goal, round walls and water. False once there or stuck."""
         if self.goal is None:
             return False
@@ -134,4 +134,4 @@ class Body:
             setattr(self, name, number)
 
 
-_NUMBERS = [field.name for field in fields(Body) if field.name != "goal"]
+_NUMBERS = [field.name for field in fields(CharacterBody) if field.name != "goal"]

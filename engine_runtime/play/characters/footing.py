@@ -18,7 +18,7 @@ _WADING_DEPTH = 0.3
 _MOST_WAYPOINTS = 100_000
 
 
-class Footing:
+class CharacterFooting:
     def __init__(self, state: State) -> None:
         # Boxes that were fitted for a target are the player's. Feet look right on what is drawn.
         self._ground, self._solids = state.ground, state.world.standing.solids
@@ -85,7 +85,7 @@ class Footing:
 class Trail:
     """A route as waypoints about a stride apart, each with the way to its side."""
 
-    def __init__(self, route: Route, footing: Footing) -> None:
+    def __init__(self, route: Route, footing: CharacterFooting) -> None:
         self._footing = footing
         self.closed, self.width = route.closed, route.width
         corners = np.array(route.points + route.points[: route.closed])

@@ -13,9 +13,9 @@ from engine_runtime.records import Json, Record, decode, encode
 from engine_runtime.rng import Rng
 
 from .agent import Agent, mood_tier, overridden
-from .body import Body
+from .body import CharacterBody
 from .footing import STRIDE, Trail
-from .surroundings import Square
+from .surroundings import Surroundings
 
 _THINK_SECONDS = 0.5
 _SHORTEST_PAUSE = 0.1
@@ -25,7 +25,7 @@ _GREETING_SECONDS = 1.5
 _GREETING_MOOD = 0.2, 30.0  # The shift, and its seconds.
 
 
-class _Saved(Record):
+class _SavedMember(Record):
     body: Json
     animator: Json = None
     waypoint: int
@@ -44,7 +44,12 @@ class _Saved(Record):
 
 class Member:
     def __init__(
-        self, square: Square, spec: Character, index: int, graph: Graph | None, trail: Trail | None
+        self,
+        square: Surroundings,
+        spec: Character,
+        index: int,
+        graph: Graph | None,
+        trail: Trail | None,
     ) -> None:
         self.id = f"{spec.id}/{index + 1}" if spec.count > 1 else spec.id
         self.spec, self._square, self._trail = spec, square, trail
@@ -146,7 +151,7 @@ class Member:
 
     def snapshot(self) -> Json:
         return encode(
-            _Saved(
+            _SavedMember(
                 body=self.body.snapshot(),
                 animator=self.animator and self.animator.snapshot(),
                 waypoint=self._waypoint,
@@ -165,7 +170,7 @@ class Member:
         )
 
     def restore(self, snapshot: Json) -> None:
-        saved = decode(_Saved, snapshot)
+        saved = decode(_SavedMember, snapshot)
         self.body.restore(saved.body)
         if self.animator:
             self.animator.restore(saved.animator)
@@ -177,25 +182,25 @@ class Member:
         self.params, self.events = saved.params, saved.events
         self._claim(None if saved.place is None else self._square.places[saved.place])
 
-    def _start_at_home(self, trait: Rng) -> Body:
+    def _start_at_home(self, trait: Rng) -> CharacterBody:
         spec = self.spec
         radius = spec.spread if spec.count > 1 else 0.0
         x, y, z = self._square.footing.spot(spec.position, radius, trait)
         is_turned = spec.count > 1 and spec.behaviour != "stand"
         heading = trait() * math.tau if is_turned else spec.rotation_y
-        return Body(x, y, z, heading, heading)
+        return CharacterBody(x, y, z, heading, heading)
 
-    def _start_on(self, trail: Trail, index: int) -> Body:
+    def _start_on(self, trail: Trail, index: int) -> CharacterBody:
         """One walks to its route from where it was put. Several start spread along it."""
         spec, footing = self.spec, self._square.footing
         if spec.count == 1:
             x, y, z = spec.position
             self._waypoint = trail.nearest(x, y, z)
-            return Body(x, footing.floor(x, y, z), z, spec.rotation_y, spec.rotation_y)
+            return CharacterBody(x, footing.floor(x, y, z), z, spec.rotation_y, spec.rotation_y)
         self._waypoint = int((index + 0.5) / spec.count * len(trail))
         self._direction = -1 if index % 2 and not trail.closed else 1
         x, y, z = trail.point(self._waypoint, self._lane * self._direction)
-        body = Body(x, footing.floor(x, y, z), z, 0.0)
+        body = CharacterBody(x, footing.floor(x, y, z), z, 0.0)
         ahead = trail.point((self._waypoint + self._direction) % len(trail), self._lane)
         body.face(ahead[0], ahead[2])
         body.heading = body.course

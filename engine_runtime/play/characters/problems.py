@@ -16,10 +16,12 @@ MAX_GRAPH_FAULTS = 50  # Listed for one graph.
 
 
 def character_problems(level: Level) -> list[Problem]:
-    return list(dict.fromkeys(_Check(level, level.characters).run())) if level.characters else []
+    return (
+        list(dict.fromkeys(_References(level, level.characters).run())) if level.characters else []
+    )
 
 
-class _Check:
+class _References:
     def __init__(self, level: Level, characters: Characters) -> None:
         self.level, self.characters = level, characters
         self.graphs: dict[str, Graph | None] = {}

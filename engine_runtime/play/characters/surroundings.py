@@ -9,18 +9,18 @@ from engine_runtime.play.state import State
 from engine_runtime.rng import Rng
 
 from .agent import Agent, Offer
-from .body import Body
-from .footing import Footing
+from .body import CharacterBody
+from .footing import CharacterFooting
 
 _COST_PER_METRE = 0.002
 _FINISHING_BONUS = 0.5  # Keeps a character at its meal until it has had enough.
 _NEARLY_FULL = 0.95
 
 
-class Square:
+class Surroundings:
     def __init__(self, state: State, characters: Characters) -> None:
         self.state, self.characters = state, characters
-        self.footing = Footing(state)
+        self.footing = CharacterFooting(state)
         self.draw = Rng.seeded(state.seed, "characters")  # Adding one alters no other system.
         self.places = {place.id: place for place in characters.places}
         self.claims: Counter[str] = Counter()
@@ -30,7 +30,7 @@ class Square:
         day = self.characters.day
         return (day.start_hour + self.state.seconds / day.seconds * 24) % 24
 
-    def offers(self, agent: Agent, body: Body, *, has_arrived: bool) -> list[Offer]:
+    def offers(self, agent: Agent, body: CharacterBody, *, has_arrived: bool) -> list[Offer]:
         """Its own place first, so that it is kept, and then the cheapest."""
         hour, reach = self.hour, agent.mind.reach
         own, others = [], []

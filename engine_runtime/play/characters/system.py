@@ -14,7 +14,7 @@ from engine_runtime.play.animation.graph import Graph
 from engine_runtime.play.events import PlaySound
 from engine_runtime.play.player.readings import portable
 from engine_runtime.play.state import State
-from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.play.system import Command, HudLine, Prompt, Readout, System, Value
 from engine_runtime.records import Json, Record, decode, encode
 
 from .commands import Commands
@@ -24,7 +24,7 @@ from .params import feeds
 from .problems import character_problems
 from .readings import read_member
 from .rigs import playable_graph
-from .surroundings import Square
+from .surroundings import Surroundings
 
 _GREETING_REACH = 2.5
 
@@ -34,7 +34,7 @@ class _Agents(Record):
     members: dict[str, Json] = field(default_factory=dict)
 
 
-class _Saved(Record):
+class _SavedCrowd(Record):
     rng: int
     pending: dict[str, float] = field(default_factory=dict)
     members: dict[str, Json] = field(default_factory=dict)
@@ -48,7 +48,7 @@ class Crowd(System):
         super().__init__(state)
         for problem in character_problems(state.level):
             state.report(problem)
-        self.square = Square(state, characters)
+        self.square = Surroundings(state, characters)
         cast = [spec for spec in characters.cast if spec.model in state.level.models]
         models = dict.fromkeys(spec.model for spec in cast)
         self._rigs = {model: characters.rigs.get(model, Rig()) for model in models}
@@ -98,7 +98,7 @@ class Crowd(System):
     def snapshot(self) -> Json:
         agents = {member.id: member.agent.snapshot() for member in self.members if member.agent}
         return encode(
-            _Saved(
+            _SavedCrowd(
                 rng=self.square.draw.state,
                 pending=self.scheduler.pending,
                 members={member.id: member.snapshot() for member in self.members},
@@ -107,7 +107,7 @@ class Crowd(System):
         )
 
     def restore(self, saved: Json) -> None:
-        crowd = decode(_Saved, saved)
+        crowd = decode(_SavedCrowd, saved)
         if crowd.agents.version != 1:
             raise InputError("$.agents.version", "This is another version", "Update Fieldwalk")
         self.square.draw.state, self.scheduler.pending = crowd.rng, crowd.pending
@@ -120,7 +120,7 @@ class Crowd(System):
     def commands(self) -> Mapping[str, Command]:
         return Commands(self.state, self.members).by_name()
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         return {
             "characters": lambda _: len(self.members),
             "character": self._read,

@@ -13,7 +13,7 @@ from engine_runtime.play.walking.box_walker import intent
 from engine_runtime.records import Json, Point3
 
 from .arena import Arena
-from .ballistics import Ballistics, Flight
+from .ballistics import Ballistics, Projectile
 from .kit import GroupState, Kit, Resource, SlotState
 from .shot import Shot
 
@@ -129,7 +129,7 @@ class Abilities:
     def restore(self, saved: Json) -> None:
         slots = [load_fields(SlotState, slot, largest=1e12) for slot in saved["slots"]]
         groups = [load_fields(GroupState, group, largest=1e12) for group in saved["groups"]]
-        flights = [load_fields(Flight, flight) for flight in saved["flights"]]
+        flights = [load_fields(Projectile, flight) for flight in saved["flights"]]
         is_known = all(flight.ability in self.ballistics.shots for flight in flights)
         if not (is_known and self.kit.restore(slots, groups)):
             raise ValueError

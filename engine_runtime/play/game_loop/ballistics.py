@@ -34,7 +34,7 @@ class Battlefield(Protocol):
 
 
 @dataclass
-class Flight:
+class Projectile:
     ability: str
     position: Point3
     velocity: Point3
@@ -49,15 +49,15 @@ class Flight:
 class Ballistics:
     def __init__(self, shots: Mapping[str, Shot], scenery: Scenery, field: Battlefield) -> None:
         self.shots, self._scenery, self._field = shots, scenery, field
-        self.flights: list[Flight] = []
+        self.flights: list[Projectile] = []
 
     def fire(self, ability: str, origin: Point3, direction: Point3) -> None:
         shot = self.shots[ability]
         if shot.body:
-            flight = Flight(ability, origin, shot.arc(origin, direction).velocity)
+            flight = Projectile(ability, origin, shot.arc(origin, direction).velocity)
             self.flights = [*self.flights[1 - MOST_FLIGHTS :], flight]
         else:
-            self._sweep(Flight(ability, origin, direction), direction, shot.range)
+            self._sweep(Projectile(ability, origin, direction), direction, shot.range)
 
     def tick(self, dt: float) -> None:
         flights = self.flights
@@ -70,7 +70,7 @@ class Ballistics:
         shot, points = self.shots[ability], [origin]
         if shot.body is None:
             return []
-        flight = Flight(ability, origin, shot.arc(origin, direction).velocity)
+        flight = Projectile(ability, origin, shot.arc(origin, direction).velocity)
         while len(points) <= _ARC_STEPS and not _is_spent(shot, flight):
             heading, length = self._next_move(flight, shot.body, _ARC_STEP)
             wall = self._scenery.cast(flight.position, heading, length)
@@ -81,7 +81,7 @@ class Ballistics:
                 break
         return points
 
-    def _fly(self, flight: Flight, dt: float) -> bool:
+    def _fly(self, flight: Projectile, dt: float) -> bool:
         """False once it is over."""
         shot = self.shots[flight.ability]
         if flight.resting or shot.body is None:
@@ -94,7 +94,7 @@ class Ballistics:
             self._burst(flight, None)
         return False
 
-    def _next_move(self, flight: Flight, body: Body, dt: float) -> tuple[Point3, float]:
+    def _next_move(self, flight: Projectile, body: Body, dt: float) -> tuple[Point3, float]:
         before = flight.velocity
         after = self._homed(flight, body.homing * dt) if body.homing else before
         after = scaled(
@@ -104,7 +104,7 @@ class Ballistics:
         heading, length = between((0, 0, 0), scaled(added(before, after), dt / 2))
         return heading, max(0, min(length, body.range - flight.travelled))
 
-    def _homed(self, flight: Flight, angle: float) -> Point3:
+    def _homed(self, flight: Projectile, angle: float) -> Point3:
         heading, speed = between((0, 0, 0), flight.velocity)
         others = (victim for victim in self._field.standing() if victim.id not in flight.struck)
         ways = [between(flight.position, victim.middle) for victim in others]
@@ -114,7 +114,7 @@ class Ballistics:
         return scaled(turned_towards(heading, min(ahead, key=lambda way: way[1])[0], angle), speed)
 
     def _touched(
-        self, flight: Flight, heading: Point3, length: float
+        self, flight: Projectile, heading: Point3, length: float
     ) -> list[tuple[float, Cylinder]]:
         body = self.shots[flight.ability].body
         margin = body.radius if body else 0.0
@@ -125,7 +125,7 @@ class Ballistics:
             and (distance := victim.entry(flight.position, heading, length, margin)) is not None
         )
 
-    def _sweep(self, flight: Flight, heading: Point3, length: float) -> bool:
+    def _sweep(self, flight: Projectile, heading: Point3, length: float) -> bool:
         """Move in a line, through targets and off surfaces. False once it is over."""
         shot = self.shots[flight.ability]
         for _ in range(_MOST_BOUNCES):
@@ -155,7 +155,7 @@ class Ballistics:
         self._burst(flight, None)
         return False
 
-    def _pierce(self, flight: Flight, heading: Point3, reach: float) -> Cylinder | None:
+    def _pierce(self, flight: Projectile, heading: Point3, reach: float) -> Cylinder | None:
         """Go as far as `reach`, striking what is on the way. Gives the target that stopped it."""
         shot, gone = self.shots[flight.ability], 0.0
         for distance, victim in self._touched(flight, heading, reach):
@@ -169,7 +169,7 @@ class Ballistics:
         _advance(flight, heading, reach - gone)
         return None
 
-    def _ricochets(self, flight: Flight, heading: Point3, normal: Point3) -> bool:
+    def _ricochets(self, flight: Projectile, heading: Point3, normal: Point3) -> bool:
         """It glances off a surface that it meets at the ricochet angle or flatter."""
         shot = self.shots[flight.ability]
         ricochet = shot.contact.ricochet
@@ -181,18 +181,18 @@ class Ballistics:
         flight.scale *= ricochet.damage_scale
         return True
 
-    def _burst(self, flight: Flight, spared: str | None) -> None:
+    def _burst(self, flight: Projectile, spared: str | None) -> None:
         shot = self.shots[flight.ability]
         scale = flight.scale * shot.falloff(flight.travelled)
         self._field.burst(shot, scale, flight.position, spared)
 
 
-def _is_spent(shot: Shot, flight: Flight) -> bool:
+def _is_spent(shot: Shot, flight: Projectile) -> bool:
     ends = shot.lifetime if shot.fuse is None else min(shot.lifetime, shot.fuse)
     return flight.age >= ends or flight.travelled >= shot.range - 1e-9
 
 
-def _advance(flight: Flight, heading: Point3, distance: float) -> None:
+def _advance(flight: Projectile, heading: Point3, distance: float) -> None:
     flight.position = added(flight.position, scaled(heading, distance))
     flight.travelled += distance
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from engine_runtime.level.gameplay.game_loop import Change
 from engine_runtime.play.player.readings import plain, portable
-from engine_runtime.play.system import HudLine, Reading, Value
+from engine_runtime.play.system import HudLine, Readout, Value
 
 if TYPE_CHECKING:
-    from .system import Loop
+    from .system import GameLoopSystem
 
 _ENDING_SECONDS = 5.0
 
 
-def loop_readings(loop: Loop) -> dict[str, Reading]:
+def loop_readings(loop: GameLoopSystem) -> dict[str, Readout]:
     arena, abilities, settings = loop.arena, loop.abilities, loop.settings
     items = {drop.item for table in settings.loot for drop in table.drops}
 
@@ -57,7 +57,7 @@ def loop_readings(loop: Loop) -> dict[str, Reading]:
     }
 
 
-def hud_lines(loop: Loop) -> Iterator[HudLine]:
+def hud_lines(loop: GameLoopSystem) -> Iterator[HudLine]:
     run, ending, arena = loop.runs.state, loop.ending, loop.arena
     if ending and (not loop.runs.is_open or loop.state.seconds < ending.at + _ENDING_SECONDS):
         yield HudLine("", f"Run {run.completed} {ending.outcome}", _amount(ending.amount))

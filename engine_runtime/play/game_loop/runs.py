@@ -10,7 +10,7 @@ from engine_runtime.javascript import is_finite, round_half_up
 from engine_runtime.records.checks import require_unique
 from engine_runtime.rng import Rng, pick_weighted
 
-type Outcome = Literal["banked", "lost"]
+type RunEnd = Literal["banked", "lost"]
 
 
 class Weighted(Protocol):
@@ -37,13 +37,13 @@ class RunState:
     best_haul: float = 0.0
 
 
-class Offer[C](NamedTuple):
+class NextRun[C](NamedTuple):
     run: int
     change: C | None
 
 
 class Settlement(NamedTuple):
-    outcome: Outcome
+    outcome: RunEnd
     haul: float
     banked: float
     lost: float
@@ -60,16 +60,16 @@ class RunLoop[C: Weighted]:
     def is_open(self) -> bool:
         return self.state.run > self.state.completed
 
-    def offer(self) -> Offer[C]:
+    def offer(self) -> NextRun[C]:
         """The open run and its change, or else the draw for the next."""
         state = self.state
         if self.is_open:
             change = None if state.change_id is None else self._changes[state.change_id]
-            return Offer(state.run, change)
+            return NextRun(state.run, change)
         run = state.completed + 1
-        return Offer(run, next(iter(self._pick("run", run, 1)), None))
+        return NextRun(run, next(iter(self._pick("run", run, 1)), None))
 
-    def start(self) -> Offer[C]:
+    def start(self) -> NextRun[C]:
         offer = self.offer()
         self.choose(offer.change.id if offer.change else None)
         return offer
@@ -91,7 +91,7 @@ class RunLoop[C: Weighted]:
         state.change_id = change_id
         return True
 
-    def settle(self, outcome: Outcome, multiplier: float = 1.0) -> Settlement:
+    def settle(self, outcome: RunEnd, multiplier: float = 1.0) -> Settlement:
         state = self.state
         if not self.is_open:
             raise InputError("", "No run is open", "Start one first")

@@ -23,7 +23,7 @@ from engine_runtime.play.player.flight import Flight
 from engine_runtime.play.player.volumes import touches
 from engine_runtime.play.snapshot_fields import load_fields, save_fields
 from engine_runtime.play.state import State
-from engine_runtime.play.system import Action, Command, HudLine, Phase, Reading, System
+from engine_runtime.play.system import Action, Command, HudLine, Phase, Readout, System
 from engine_runtime.records import Json, Point3, decode
 
 from .abilities import KEYS, Abilities
@@ -34,7 +34,7 @@ from .geometry import added, between, scaled
 from .pickups import Loot, Pickups
 from .problems import Mended
 from .report import hud_lines, loop_readings
-from .runs import Outcome, RunLoop, RunState
+from .runs import RunEnd, RunLoop, RunState
 
 _CHOICE_KEYS = ("ONE", "TWO", "THREE", "FOUR")
 _PULSE = 0.5  # Seconds between a hazard's blows.
@@ -45,12 +45,12 @@ _CAR_GIRTH = 1.0
 class Ending:
     """How the last run ended, and when."""
 
-    outcome: Outcome
+    outcome: RunEnd
     amount: float
     at: float
 
 
-class Loop(System):
+class GameLoopSystem(System):
     name = "loop"
     phase = Phase.GAME
 
@@ -147,7 +147,7 @@ class Loop(System):
             commands[f"choice{index + 1}"] = partial(self._choose_offered, index)
         return commands
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         return loop_readings(self)
 
     def hud(self) -> Iterator[HudLine]:
@@ -197,7 +197,7 @@ class Loop(System):
         self.state.walk = _walking(self.state.level.player, effects)
         self.state.emit(EffectsChanged(effects))
 
-    def _settle(self, outcome: Outcome, multiplier: float = 1.0) -> str | None:
+    def _settle(self, outcome: RunEnd, multiplier: float = 1.0) -> str | None:
         if not self.runs.is_open:
             return self._unless_choosing()
         result = self.runs.settle(outcome, multiplier * self.arena.effects.bank)
@@ -299,5 +299,5 @@ def _walking(player: Player, effects: Effects) -> Player:
     return replace(player, walk_speed=times(player.walk_speed, effects.walk_speed), physics=physics)
 
 
-def start_game_loop(state: State) -> Loop | None:
-    return Loop(state, state.level.game_loop) if state.level.game_loop else None
+def start_game_loop(state: State) -> GameLoopSystem | None:
+    return GameLoopSystem(state, state.level.game_loop) if state.level.game_loop else None

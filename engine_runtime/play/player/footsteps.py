@@ -2,7 +2,7 @@
 
 import math
 
-from engine_runtime.play.events import Footing, Footstep
+from engine_runtime.play.events import Footstep, StepSurface
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Phase, System
 from engine_runtime.records import Json, Point2, Record, decode, encode
@@ -11,7 +11,7 @@ _SHORTEST_STRIDE = 0.9
 _STRIDE_PER_SPEED = 0.22
 
 
-def footing(state: State) -> Footing:
+def footing(state: State) -> StepSurface:
     """What the player's feet are on, or in."""
     player, ground = state.player, state.ground
     water = ground.water_height(player.x, player.z)
@@ -22,7 +22,7 @@ def footing(state: State) -> Footing:
     return "road" if ground.is_on_road(player.x, player.z) else "ground"
 
 
-class _Gait(Record):
+class _StepCount(Record):
     at: Point2
     walked: float
     grounded: bool
@@ -52,8 +52,8 @@ class Footsteps(System):
             state.emit(Footstep(player.position, material, footing(state), speed))
 
     def snapshot(self) -> Json:
-        return encode(_Gait(at=self._at, walked=self._walked, grounded=self._grounded))
+        return encode(_StepCount(at=self._at, walked=self._walked, grounded=self._grounded))
 
     def restore(self, saved: Json) -> None:
-        gait = decode(_Gait, saved)
+        gait = decode(_StepCount, saved)
         self._at, self._walked, self._grounded = gait.at, gait.walked, gait.grounded

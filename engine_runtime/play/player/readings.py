@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from engine_runtime.javascript import round_half_up
 from engine_runtime.play.state import State
-from engine_runtime.play.system import Reading, Value
+from engine_runtime.play.system import Readout, Value
 
 
 def portable(value: float) -> float:
@@ -12,7 +12,7 @@ def portable(value: float) -> float:
     return round_half_up(value * 1000) / 1000
 
 
-def plain(read: Callable[[], Value]) -> Reading:
+def plain(read: Callable[[], Value]) -> Readout:
     """A reading that takes nothing after its name."""
 
     def reading(argument: str) -> Value:
@@ -23,7 +23,7 @@ def plain(read: Callable[[], Value]) -> Reading:
     return reading
 
 
-def player_readings(state: State) -> dict[str, Reading]:
+def player_readings(state: State) -> dict[str, Readout]:
     player = state.player
     return {
         "x": plain(lambda: portable(player.x)),

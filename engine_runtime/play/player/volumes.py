@@ -10,7 +10,7 @@ from engine_runtime.collision.solids import HEIGHT
 from engine_runtime.level.document import Volume
 from engine_runtime.play.events import VolumeEntered, VolumeLeft
 from engine_runtime.play.state import State
-from engine_runtime.play.system import HudLine, Phase, Reading, System
+from engine_runtime.play.system import HudLine, Phase, Readout, System
 from engine_runtime.records import Json, Point3, Record, decode, encode
 
 from .flight import Flight
@@ -88,7 +88,7 @@ class Volumes(System):
         self.inside = tuple(identifier for identifier in visits.inside if identifier in self._by_id)
         self._entered = dict(visits.entered)
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         return {
             "in": lambda identifier: self._by_id[identifier].id in self.inside,
             "entered": lambda identifier: self._entered.get(self._by_id[identifier].id, 0),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine_runtime.lod.detail import Detail
-from engine_runtime.lod.triangle_counts import Attribution, Drawn, Node, attribute_triangles
+from engine_runtime.lod.triangle_counts import Attribution, CountedMesh, Node, attribute_triangles
 from engine_runtime.play.state import State
 from engine_runtime.records import Point3
 from engine_runtime.surfaces.parts import Kind
@@ -18,7 +18,7 @@ _LINES = 3
 
 
 @dataclass(frozen=True)
-class Place:
+class HeavyPlace:
     tick: int
     position: Point3  # The camera's.
     drawn: Attribution
@@ -31,12 +31,12 @@ class HeaviestPlaces:
         self._state, self._triangles = state, triangles
         self._detail = detail = Detail(state.level, state.instances, draw_distance)
         self._always = [
-            Node(surface.name, Drawn(index, surface.triangles.size))
+            Node(surface.name, CountedMesh(index, surface.triangles.size))
             for index, surface in enumerate(state.world.surfaces.joined(*Kind))
         ]
         self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
         self._total = 0
-        self._heaviest: dict[tuple[int, int], tuple[int, Place]] = {}  # By cell.
+        self._heaviest: dict[tuple[int, int], tuple[int, HeavyPlace]] = {}  # By cell.
 
     def __call__(self, ticks: int) -> None:
         position = self._state.camera.position
@@ -45,12 +45,12 @@ class HeaviestPlaces:
         cell = int(position[0] // _CELL), int(position[2] // _CELL)
         if cell not in self._heaviest or self._total > self._heaviest[cell][0]:
             scene = Node(children=[*self._always, *self._detail.drawn(self._triangles)])
-            place = Place(ticks, position, attribute_triangles(scene, _LINES))
+            place = HeavyPlace(ticks, position, attribute_triangles(scene, _LINES))
             self._heaviest[cell] = self._total, place
 
-    def places(self, count: int) -> list[Place]:
+    def places(self, count: int) -> list[HeavyPlace]:
         """The heaviest first."""
-        chosen: list[Place] = []
+        chosen: list[HeavyPlace] = []
         for _, place in sorted(self._heaviest.values(), key=lambda item: -item[0]):
             apart = all(math.dist(place.position, other.position) >= _APART for other in chosen)
             if apart and len(chosen) < count:

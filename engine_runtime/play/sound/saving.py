@@ -4,8 +4,8 @@ import dataclasses
 from dataclasses import field
 
 from engine_runtime.audio.buses import Hold
-from engine_runtime.audio.mixer import Bed, Mixer, Playing
-from engine_runtime.audio.occlusion import Loop
+from engine_runtime.audio.mixer import Bed, Mixer, PlayingSound
+from engine_runtime.audio.occlusion import OccludedLoop
 from engine_runtime.errors import InputError
 from engine_runtime.level.audio import GREATEST_GAIN, require_within
 from engine_runtime.records import Json, Point3, Record, decode, encode
@@ -13,14 +13,14 @@ from engine_runtime.records import Json, Point3, Record, decode, encode
 _LARGEST = 1e15
 
 
-class _Hold(Record):
+class _SavedHold(Record):
     id: int
     bus: str
     amount: float
     ends_at: float | None = None
 
 
-class _Bed(Record):
+class _SavedBed(Record):
     started: float
     level: float
 
@@ -28,7 +28,7 @@ class _Bed(Record):
         require_within("", _LARGEST, self.started, self.level)
 
 
-class _Playing(Record):
+class _SavedSound(Record):
     sound: str
     position: Point3
     started: float
@@ -40,7 +40,7 @@ class _Playing(Record):
         require_within("blocked", 1, self.blocked)
 
 
-class _Loop(Record):
+class _SavedLoop(Record):
     position: Point3
     gain: float
     cutoff: float
@@ -51,7 +51,7 @@ class _Loop(Record):
         require_within("", 1, self.gain, self.amount)
 
 
-class _Mixer(Record):
+class _SavedMixer(Record):
     time: float
     listener: Point3
     heading: float
@@ -60,14 +60,14 @@ class _Mixer(Record):
     bus_gains: dict[str, float] = field(default_factory=dict)
     bus_mutes: dict[str, bool] = field(default_factory=dict)
     bus_levels: dict[str, float] = field(default_factory=dict)
-    holds: tuple[_Hold, ...] = ()
+    holds: tuple[_SavedHold, ...] = ()
     next_hold: int
-    beds: dict[str, _Bed] = field(default_factory=dict)
+    beds: dict[str, _SavedBed] = field(default_factory=dict)
     voices: Json
-    playing: tuple[_Playing, ...] = ()  # In the order of the voices.
+    playing: tuple[_SavedSound, ...] = ()  # In the order of the voices.
     stolen: int
     refused: int
-    loops: dict[str, _Loop] = field(default_factory=dict)
+    loops: dict[str, _SavedLoop] = field(default_factory=dict)
     budget: float
     tests: int
 
@@ -80,7 +80,7 @@ class _Mixer(Record):
 def snapshot_mixer(mixer: Mixer) -> Json:
     buses, occluder = mixer.buses, mixer.occluder
     return encode(
-        _Mixer(
+        _SavedMixer(
             time=mixer.time,
             listener=mixer.listener,
             heading=mixer.heading,
@@ -89,14 +89,14 @@ def snapshot_mixer(mixer: Mixer) -> Json:
             bus_gains=buses.gains,
             bus_mutes=buses.muted,
             bus_levels=mixer.levels,
-            holds=tuple(_as(_Hold, hold) for hold in buses.holds),
+            holds=tuple(_as(_SavedHold, hold) for hold in buses.holds),
             next_hold=buses.next_hold,
-            beds={key: _as(_Bed, bed) for key, bed in mixer.beds.items()},
+            beds={key: _as(_SavedBed, bed) for key, bed in mixer.beds.items()},
             voices=mixer.voices.snapshot(),
-            playing=tuple(_as(_Playing, playing) for playing in mixer.playing.values()),
+            playing=tuple(_as(_SavedSound, playing) for playing in mixer.playing.values()),
             stolen=mixer.stolen,
             refused=mixer.refused,
-            loops={key: _as(_Loop, loop) for key, loop in occluder.loops.items()},
+            loops={key: _as(_SavedLoop, loop) for key, loop in occluder.loops.items()},
             budget=occluder.budget,
             tests=occluder.tests,
         )
@@ -104,7 +104,7 @@ def snapshot_mixer(mixer: Mixer) -> Json:
 
 
 def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
-    saved = decode(_Mixer, snapshot, path)
+    saved = decode(_SavedMixer, snapshot, path)
     loops = [playing.loop for playing in saved.playing if playing.loop is not None]
     heard = {*saved.beds, *(playing.sound for playing in saved.playing)}
     if (
@@ -117,7 +117,7 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
         raise InputError(path, "The sounds or buses are not this level's", cure)
     mixer.voices.restore(saved.voices)
     pairs = zip(mixer.voices.playing, saved.playing, strict=True)
-    mixer.playing = {voice.id: _as(Playing, playing) for voice, playing in pairs}
+    mixer.playing = {voice.id: _as(PlayingSound, playing) for voice, playing in pairs}
     mixer.stolen, mixer.refused = saved.stolen, saved.refused
     mixer.heading, mixer.master, mixer.muted = saved.heading, saved.master, saved.muted
     mixer.beds = {key: _as(Bed, bed) for key, bed in saved.beds.items()}
@@ -128,7 +128,7 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
     buses.gains, buses.muted = dict(saved.bus_gains), dict(saved.bus_mutes)
     buses.holds = [_as(Hold, hold) for hold in saved.holds]
     occluder.listener, occluder.budget, occluder.tests = saved.listener, saved.budget, saved.tests
-    occluder.loops = {key: _as(Loop, saved.loops[key]) for key in loops}
+    occluder.loops = {key: _as(OccludedLoop, saved.loops[key]) for key in loops}
     mixer.weigh_zones()
 
 

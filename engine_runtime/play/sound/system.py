@@ -16,7 +16,7 @@ from engine_runtime.level.level import source_id
 from engine_runtime.play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
 from engine_runtime.play.player.readings import plain, portable
 from engine_runtime.play.state import State
-from engine_runtime.play.system import Action, Command, HudLine, Phase, Reading, System, Value
+from engine_runtime.play.system import Action, Command, HudLine, Phase, Readout, System, Value
 from engine_runtime.records import Json, Point3, Record, decode, encode
 
 from .saving import restore_mixer, snapshot_mixer
@@ -26,7 +26,7 @@ _MOST_ZONE_LINES = 8
 _LOUDEST = 16.0
 
 
-class _Saved(Record):
+class _SavedAudio(Record):
     mixer: Json
     played: dict[str, int] = field(default_factory=dict)
     steps: dict[str, int] = field(default_factory=dict)
@@ -41,7 +41,7 @@ class _Play(Record):
         require_within("position", FARTHEST, *(self.position or ()))
 
 
-class _Duck(Record):
+class _DuckInput(Record):
     bus: str
     amount: float = Duck.amount
     seconds: float | None = None
@@ -85,10 +85,10 @@ class AudioSystem(System):
 
     def snapshot(self) -> Json:
         mixer, spent = snapshot_mixer(self.mixer), tuple(sorted(self._spent))
-        return encode(_Saved(mixer=mixer, played=self._played, steps=self._steps, spent=spent))
+        return encode(_SavedAudio(mixer=mixer, played=self._played, steps=self._steps, spent=spent))
 
     def restore(self, saved: Json) -> None:
-        parts = decode(_Saved, saved)
+        parts = decode(_SavedAudio, saved)
         restore_mixer(self.mixer, parts.mixer, "$.mixer")
         self._played, self._steps, self._spent = parts.played, parts.steps, set(parts.spent)
 
@@ -99,12 +99,12 @@ class AudioSystem(System):
         return {
             "audio.mute": self._toggle_mute,
             "audio.play": partial(_given, _Play, self._play_command),
-            "audio.duck": partial(_given, _Duck, self._duck),
-            "audio.release": partial(_given, _Duck, self._release),
+            "audio.duck": partial(_given, _DuckInput, self._duck),
+            "audio.release": partial(_given, _DuckInput, self._release),
             "audio.set": partial(_given, _Slider, self._set),
         }
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         mixer = self.mixer
         return {
             "zone": self._read_zone,
@@ -171,10 +171,10 @@ class AudioSystem(System):
             raise InputError("$.sound", "The level has no such sound", "")
         self._play(given.sound, given.position)
 
-    def _duck(self, given: _Duck) -> None:
+    def _duck(self, given: _DuckInput) -> None:
         self.mixer.buses.duck(self._known(given.bus), given.amount, given.seconds)
 
-    def _release(self, given: _Duck) -> None:
+    def _release(self, given: _DuckInput) -> None:
         bus, buses = self._known(given.bus), self.mixer.buses
         for hold in buses.holds:
             if hold.bus == bus and hold.ends_at is None:

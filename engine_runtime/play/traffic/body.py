@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from engine_runtime.level.gameplay.traffic import Car, Surfaces
+from engine_runtime.level.gameplay.traffic import Car, Traction
 from engine_runtime.records import Point3
 
-from .footing import STEP, WIDEST, Footing, Surface
+from .footing import STEP, WIDEST, CarFooting, Going
 from .vehicle import Controls, Vehicle
 
 STAND_IN_SIZE = (1.8, 1.5, 4.2)
@@ -22,24 +22,24 @@ class Circle(NamedTuple):
     y: float
     z: float
     radius: float
-    owner: "Body"
+    owner: "CarBody"
 
 
 # A circle, or a person as a plain tuple with no owner, which is far quicker to make.
-type Other = tuple[float, float, float, float, Body | None]
+type Other = tuple[float, float, float, float, CarBody | None]
 
 
 @dataclass(slots=True)
 class Ride:
     y: float
     fall_speed: float = 0.0
-    surface: Surface = "road"
+    surface: Going = "road"
 
 
-class Body:
+class CarBody:
     """It collides as a row of circles, as wide as it is."""
 
-    def __init__(self, identifier: str, car: Car, size: Point3, footing: Footing) -> None:
+    def __init__(self, identifier: str, car: Car, size: Point3, footing: CarFooting) -> None:
         self.id, self.car, self._footing = identifier, car, footing
         self.width, self.height, self.length = (max(0.2, part * car.scale) for part in size)
         self.radius = min(self.width / 2, WIDEST)
@@ -62,7 +62,7 @@ class Body:
         sin, cos = math.sin(car.heading), math.cos(car.heading)
         return [Circle(car.x + sin * n, y, car.z + cos * n, radius, self) for n in self._spine]
 
-    def drive(self, controls: Controls, dt: float, surfaces: Surfaces, grip: float) -> None:
+    def drive(self, controls: Controls, dt: float, surfaces: Traction, grip: float) -> None:
         surface = self.ride.surface
         if surface == "road":
             grip, drag = grip * surfaces.road_grip, surfaces.road_drag
@@ -75,7 +75,7 @@ class Body:
         self._settle(dt)
         self._leave_walls()
 
-    def halt(self, dt: float, surfaces: Surfaces, grip: float) -> None:
+    def halt(self, dt: float, surfaces: Traction, grip: float) -> None:
         """Brake to a standstill, where holding the brake alone would start to reverse."""
         car = self.vehicle
         if math.hypot(car.vx, car.vz) > 0.5 or self.ride.fall_speed:
@@ -148,7 +148,7 @@ def overlap(first: Circle, second: Circle) -> tuple[float, float] | None:
     return (x * depth / distance, z * depth / distance) if distance else (depth, 0.0)
 
 
-def separate(bodies: list[Body]) -> None:
+def separate(bodies: list[CarBody]) -> None:
     """Push apart the cars that touch. Sorting by x spares most pairs a test."""
     ordered = sorted(bodies, key=lambda body: body.vehicle.x - body.length / 2)
     for index, body in enumerate(ordered):
@@ -162,7 +162,7 @@ def separate(bodies: list[Body]) -> None:
                 _separate_pair(body, other)
 
 
-def _separate_pair(body: Body, other: Body) -> None:
+def _separate_pair(body: CarBody, other: CarBody) -> None:
     theirs = other.circles()
     moves = [move for own in body.circles() for circle in theirs if (move := overlap(own, circle))]
     if moves:

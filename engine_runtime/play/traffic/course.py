@@ -9,8 +9,8 @@ from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
 from engine_runtime.level.gameplay.routes import Route
 from engine_runtime.records import Floats, Point2
 
-from .footing import STEP, Footing
-from .path import Path, Place
+from .footing import STEP, CarFooting
+from .path import Path, PathPosition
 
 _SPACING = 2.0
 _TURN_RADIUS = 2.8  # About the tightest that the default car manages.
@@ -30,10 +30,10 @@ class Lane(NamedTuple):
     turns_back: bool
 
 
-class Course:
+class DrivingLine:
     """Each list has an item for each station, which is where a segment of `path` starts."""
 
-    def __init__(self, lane: Lane, footing: Footing) -> None:
+    def __init__(self, lane: Lane, footing: CarFooting) -> None:
         route = lane.route
         self.half_width = route.width / 2
         self.loop = route.closed or lane.turns_back
@@ -66,7 +66,7 @@ class Course:
     def nearest(self, x: float, z: float) -> int:
         return int(np.square(self._points - (x, z)).sum(axis=1).argmin())
 
-    def follow(self, station: int, x: float, z: float) -> Place:
+    def follow(self, station: int, x: float, z: float) -> PathPosition:
         """Looks only beside the last station, so that a crossing leads nobody astray."""
         if self.loop:
             among = [(station + step) % self.stations for step in (1, 0, -1)]
@@ -90,7 +90,7 @@ class Course:
         """The distance from one distance along to another, the short way round a circuit."""
         return math.remainder(ahead - behind, self.length) if self.loop else ahead - behind
 
-    def _heights(self, footing: Footing, y: float) -> list[float]:
+    def _heights(self, footing: CarFooting, y: float) -> list[float]:
         ground = footing.ground.heights(self._points[:, 0], self._points[:, 1]).tolist()
         heights = list(ground)
         # A circuit may start in the middle of a bridge, which the second lap then arrives on.

@@ -11,11 +11,11 @@ from engine_runtime.play.snapshot_fields import load_fields, save_fields
 from engine_runtime.records import Json, Point3, decode
 from engine_runtime.rng import Rng
 
-from .body import STAND_IN_SIZE, Body, Other, Ride, separate
-from .course import Course, Lane, lane_offset
+from .body import STAND_IN_SIZE, CarBody, Other, Ride, separate
+from .course import DrivingLine, Lane, lane_offset
 from .driver import DriverState
-from .footing import Footing
-from .pilot import Incident, Pilot, Progress
+from .footing import CarFooting
+from .pilot import Incident, Journey, Pilot
 from .problems import car_problem, traffic_problems
 from .vehicle import Controls, Vehicle
 
@@ -28,17 +28,17 @@ class Fleet:
         self,
         level: Level,
         traffic: Traffic,
-        footing: Footing,
+        footing: CarFooting,
         seed: str | float,
-        report: Callable[[Body, Incident], None],
+        report: Callable[[CarBody, Incident], None],
     ) -> None:
-        self.bodies: dict[str, Body] = {}
+        self.bodies: dict[str, CarBody] = {}
         self.pilots: dict[str, Pilot] = {}
         self.problems = list(traffic_problems(level))
         self.haste = self.grip = 1.0  # What the run's change multiplies.
         self._level, self._traffic, self._footing = level, traffic, footing
         self._seed, self._report, self._clock = seed, report, 0.0
-        self._course = cache(lambda lane: Course(lane, footing))
+        self._course = cache(lambda lane: DrivingLine(lane, footing))
         for car in traffic.cars:
             self._add(car)
         self._leads = {name: self._lead(pilot.body.car) for name, pilot in self.pilots.items()}
@@ -48,7 +48,7 @@ class Fleet:
         dt: float,
         people: Callable[[], Sequence[Other]],
         player: Point3 | None = None,
-        driven: tuple[Body, Controls] | None = None,
+        driven: tuple[CarBody, Controls] | None = None,
     ) -> None:
         """`driven` is the car that the player is in, and what they are doing to it."""
         bodies, surfaces = list(self.bodies.values()), self._traffic.surfaces
@@ -78,7 +78,7 @@ class Fleet:
                 body.drive(controls, dt, surfaces, self.grip)
         separate(bodies)
 
-    def bring_back(self, body: Body) -> None:
+    def bring_back(self, body: CarBody) -> None:
         """From a fall out of the level, to where it was authored."""
         x, y, z = body.car.position
         if pilot := self.pilots.get(body.id):
@@ -86,7 +86,7 @@ class Fleet:
         else:
             body.put(x, y, z, body.car.rotation_y)
 
-    def hand_back(self, body: Body) -> None:
+    def hand_back(self, body: CarBody) -> None:
         """Its own driver takes over from wherever the player left it."""
         if pilot := self.pilots.get(body.id):
             pilot.resume(pilot.course.nearest(body.vehicle.x, body.vehicle.z))
@@ -113,7 +113,7 @@ class Fleet:
             body.ride = load_fields(Ride, saved["cars"][name]["ride"])
         for name, pilot in self.pilots.items():
             own = saved["pilots"][name]
-            pilot.progress = progress = load_fields(Progress, own["progress"])
+            pilot.progress = progress = load_fields(Journey, own["progress"])
             pilot.driver.state = load_fields(DriverState, own["driver"])
             pilot.rng.state = decode(int, own["rng"], "rng")
             if not (0 <= progress.station < pilot.course.stations and progress.along >= 0):
@@ -123,7 +123,7 @@ class Fleet:
         size = model_size(self._level, car.model) or STAND_IN_SIZE
         route = next((route for route in self._level.routes if route.id == car.route), None)
         if route is None:
-            self.bodies[car.id] = Body(car.id, car, size, self._footing)
+            self.bodies[car.id] = CarBody(car.id, car, size, self._footing)
             return
         offset = lane_offset(route, self._traffic.keep) if car.lane is None else car.lane
         course = self._course(Lane(route, offset, car.reverse, car.at_end == "turn"))
@@ -136,12 +136,12 @@ class Fleet:
             self.problems.append(car_problem(self._level, car, cause, cure))
         for index in range(count):
             name = f"{car.id}/{index + 1}" if car.count > 1 else car.id
-            body = self.bodies[name] = Body(name, car, size, self._footing)
+            body = self.bodies[name] = CarBody(name, car, size, self._footing)
             rng = Rng.seeded(self._seed, f"car:{name}")
             pilot = self.pilots[name] = Pilot(body, course, self._footing, rng, self._report)
             pilot.put((first + index * room // count) % course.stations)
 
-    def _lead(self, car: Car) -> Body | None:
+    def _lead(self, car: Car) -> CarBody | None:
         return self.bodies.get(car.lead or "") or self.bodies.get(f"{car.lead}/1")
 
     def _keep_pace(self, pilot: Pilot, player: Point3 | None) -> None:

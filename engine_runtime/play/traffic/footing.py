@@ -6,7 +6,7 @@ from typing import Literal
 
 from engine_runtime.collision.solids import Obstacle, Solids
 
-type Surface = Literal["road", "off-road", "water"]
+type Going = Literal["road", "off-road", "water"]
 
 STEP = 0.6  # A car rolls on to a box this high; a higher one is a wall.
 WIDEST = 3.0  # The greatest radius of a car's circles.
@@ -14,7 +14,7 @@ _MOST_REMEMBERED = 200_000
 _WADING_DEPTH = 0.3
 
 
-class Footing:
+class CarFooting:
     def __init__(self, solids: Solids) -> None:
         self.ground, self._solids = solids.ground, solids
         self._corner = lru_cache(_MOST_REMEMBERED)(self.ground.height)
@@ -51,7 +51,7 @@ class Footing:
             < radius * radius
         ]
 
-    def surface(self, x: float, y: float, z: float) -> Surface:
+    def surface(self, x: float, y: float, z: float) -> Going:
         water = self.ground.water_height(x, z)
         if water is not None and y < water - _WADING_DEPTH:
             return "water"

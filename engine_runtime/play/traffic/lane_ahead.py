@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from .body import Body, Other
-from .course import Course
-from .footing import Footing
+from .body import CarBody, Other
+from .course import DrivingLine
+from .footing import CarFooting
 
 _CLEARANCE = 0.25
 
@@ -16,14 +16,14 @@ class Sighting(NamedTuple):
     kind: Literal["wall", "car", "person"]
 
 
-class Lookout:
+class LaneAhead:
     """One look round, from a car that is `along` metres into its course."""
 
     def __init__(
         self,
-        body: Body,
-        course: Course,
-        footing: Footing,
+        body: CarBody,
+        course: DrivingLine,
+        footing: CarFooting,
         along: float,
         reach: float,
         others: Sequence[Other],

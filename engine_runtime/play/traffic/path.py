@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from engine_runtime.records import Point2
 
-type Place = tuple[int, float]  # A segment, and the fraction of it that lies behind.
+type PathPosition = tuple[int, float]  # A segment, and the fraction of it that lies behind.
 
 
 class Path:
@@ -20,7 +20,9 @@ class Path:
         ]
         self._end = (points[-1][0], points[-1][1]) if points else (0.0, 0.0)
 
-    def closest(self, x: float, z: float, among: Iterable[int] | None = None) -> Place | None:
+    def closest(
+        self, x: float, z: float, among: Iterable[int] | None = None
+    ) -> PathPosition | None:
         """None for a path of fewer than two points. `among` limits the segments searched."""
         best, least = None, math.inf
         segments = self.segments
@@ -35,7 +37,7 @@ class Path:
                 best, least = (index, t), distance
         return best
 
-    def ahead(self, place: Place, distance: float) -> Point2:
+    def ahead(self, place: PathPosition, distance: float) -> Point2:
         index, t = place
         segments = self.segments
         for _ in range(2 * len(segments) + 3):

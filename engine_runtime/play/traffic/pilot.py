@@ -7,11 +7,11 @@ from typing import Literal
 
 from engine_runtime.rng import Rng
 
-from .body import Body, Other
-from .course import Course
+from .body import CarBody, Other
+from .course import DrivingLine
 from .driver import Driver, DriverState, Goal
-from .footing import Footing
-from .lane_ahead import Lookout
+from .footing import CarFooting
+from .lane_ahead import LaneAhead
 from .vehicle import Controls
 
 type Incident = Literal["left-road", "stuck", "put-back"]
@@ -23,7 +23,7 @@ _FULL_LOOKAHEAD_SPEED = 8.0
 
 
 @dataclass(slots=True)
-class Progress:
+class Journey:
     station: int = 0
     along: float = 0.0  # Metres from the start of the course.
     travelled: float = 0.0  # Along the course, laps included.
@@ -42,15 +42,15 @@ class Progress:
 class Pilot:
     def __init__(
         self,
-        body: Body,
-        course: Course,
-        footing: Footing,
+        body: CarBody,
+        course: DrivingLine,
+        footing: CarFooting,
         rng: Rng,
-        report: Callable[[Body, Incident], None],
+        report: Callable[[CarBody, Incident], None],
     ) -> None:
         self.body, self.course, self.rng = body, course, rng
         self.driver = Driver(body.car.profile, body.car.driver, rng)
-        self.progress = Progress()
+        self.progress = Journey()
         self._footing, self._report = footing, report
 
     def put(self, station: int) -> None:
@@ -59,7 +59,7 @@ class Pilot:
         self.resume(station)
 
     def resume(self, station: int) -> None:
-        self.progress = Progress(station, station * self.course.spacing, self.progress.travelled)
+        self.progress = Journey(station, station * self.course.spacing, self.progress.travelled)
         self.driver.state = DriverState()
 
     def steer(self, dt: float, haste: float) -> Controls | None:
@@ -108,7 +108,7 @@ class Pilot:
         car, speed = body.car, max(0, body.vehicle.forward_speed)
         notice = car.driver.brake_margin + speed * (self.driver.reaction + 0.9)
         reach = notice + body.length + 12
-        lookout = Lookout(body, self.course, self._footing, progress.along, reach, others)
+        lookout = LaneAhead(body, self.course, self._footing, progress.along, reach, others)
         may_return = progress.swerve and progress.travelled > progress.swerve_until
         if may_return and lookout.is_clear(0, car.driver.brake_margin + 2):
             progress.swerve = 0.0
@@ -123,7 +123,7 @@ class Pilot:
                 progress.obstacle = None
         self._check_whereabouts(dt, others)
 
-    def _pull_out(self, lookout: Lookout, distance: float) -> bool:
+    def _pull_out(self, lookout: LaneAhead, distance: float) -> bool:
         body, progress, course = self.body, self.progress, self.course
         offset, step = course.offsets[progress.station], body.width + 1.2
         # The side that has more road comes first. Only a car at a standstill takes to the verge.
@@ -165,7 +165,7 @@ class Pilot:
             if not course.holds(station):
                 break
             along = station % course.stations * course.spacing
-            if Lookout(body, course, self._footing, along, body.length, others).is_clear(0, 1):
+            if LaneAhead(body, course, self._footing, along, body.length, others).is_clear(0, 1):
                 self._report(body, "put-back")
                 self.progress.travelled += (station - start) * course.spacing
                 self.put(station % course.stations)

@@ -8,8 +8,8 @@ from engine_runtime.play.camera import Camera
 from engine_runtime.play.state import State
 from engine_runtime.play.walking.box_walker import intent
 
-from .body import Body
-from .footing import STEP, Footing
+from .body import CarBody
+from .footing import STEP, CarFooting
 from .vehicle import Controls
 
 _WHEEL_SPEED = 5.0  # Keys are on or off, so the wheel takes a moment to follow them.
@@ -31,7 +31,7 @@ class Seat:
         self.wheel += max(-most, min(most, aside - self.wheel))
         return Controls(max(0, ahead), max(0, -ahead), self.wheel, "jump" in state.held)
 
-    def carry(self, state: State, body: Body, dt: float) -> None:
+    def carry(self, state: State, body: CarBody, dt: float) -> None:
         state.player.place(body.position)
         self.heading += (body.vehicle.heading - self.heading) * (1 - math.exp(-_CAMERA_LAG * dt))
         heading = self.heading + state.heading - self.aim_heading
@@ -46,7 +46,7 @@ class Seat:
         state.viewpoint = Camera((x, max(y, state.ground.height(x, z) + 0.6), z), heading, pitch)
 
 
-def step_out(state: State, body: Body, footing: Footing) -> None:
+def step_out(state: State, body: CarBody, footing: CarFooting) -> None:
     """By either door, or behind it, where there is room and no drop. Failing that, the roof."""
     (x, y, z), heading = body.position, body.vehicle.heading
     sin, cos, side = math.sin(heading), math.cos(heading), body.width / 2 + 0.9

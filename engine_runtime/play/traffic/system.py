@@ -12,12 +12,12 @@ from engine_runtime.play.game_loop.geometry import added
 from engine_runtime.play.player.readings import plain, portable
 from engine_runtime.play.snapshot_fields import load_fields, save_fields
 from engine_runtime.play.state import State
-from engine_runtime.play.system import Command, HudLine, Prompt, Reading, System, Value
+from engine_runtime.play.system import Command, HudLine, Prompt, Readout, System, Value
 from engine_runtime.records import Json, decode
 
-from .body import Body, Other
+from .body import CarBody, Other
 from .fleet import Fleet
-from .footing import Footing
+from .footing import CarFooting
 from .pilot import Incident
 from .seat import Seat, step_out
 
@@ -30,7 +30,7 @@ class Cars(System):
 
     def __init__(self, state: State, traffic: Traffic) -> None:
         super().__init__(state)
-        self._footing = Footing(state.solids)
+        self._footing = CarFooting(state.solids)
         self.fleet = Fleet(state.level, traffic, self._footing, state.seed, self._note)
         self._seat: Seat | None = None
         self._times_stuck: Counter[str] = Counter()
@@ -41,7 +41,7 @@ class Cars(System):
         state.listen(Respawning, self._let_go)
 
     @property
-    def driven(self) -> Body | None:
+    def driven(self) -> CarBody | None:
         return self.fleet.bodies[self._seat.car] if self._seat else None
 
     def tick(self, dt: float) -> None:
@@ -69,7 +69,7 @@ class Cars(System):
     def commands(self) -> Mapping[str, Command]:
         return {"car.enter": self._enter, "car.leave": self._leave}
 
-    def readings(self) -> Mapping[str, Reading]:
+    def readings(self) -> Mapping[str, Readout]:
         return {
             "cars": plain(lambda: len(self.fleet.bodies)),
             "driving": plain(lambda: self._seat.car if self._seat else None),
@@ -108,7 +108,7 @@ class Cars(System):
                 for cx, y, cz, _, _ in body.circles():
                     yield cx - half, y, cz - half, cx + half, y + body.height, cz + half
 
-    def _in_reach(self) -> list[Body]:
+    def _in_reach(self) -> list[CarBody]:
         """Nearest first."""
         feet = self.state.player.position
         near = [
@@ -156,7 +156,7 @@ class Cars(System):
             values |= {"arrived": progress.arrived, "offRoad": progress.off_road}
         return portable(numbers[part]) if part in numbers else values[part]
 
-    def _note(self, body: Body, incident: Incident) -> None:
+    def _note(self, body: CarBody, incident: Incident) -> None:
         if incident == "stuck":
             self._times_stuck[body.id] += 1
         self.state.log(f"car.{incident}", {"id": body.id})

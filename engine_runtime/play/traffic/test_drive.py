@@ -8,9 +8,9 @@ from engine_runtime.level import Level
 from engine_runtime.level.gameplay.traffic import Car, Traffic
 from engine_runtime.records import Point3
 
-from .body import Body
+from .body import CarBody
 from .fleet import Fleet
-from .footing import Footing
+from .footing import CarFooting
 from .pilot import Incident
 
 _TICK = 1 / 60
@@ -24,7 +24,7 @@ class Trial:
 
     level: Level
     car: Car
-    footing: Footing
+    footing: CarFooting
     seconds: float = 0.0
     distance: float = 0.0
     finished: bool = False
@@ -51,7 +51,7 @@ class Trial:
             if tick % 60 == 0:
                 yield max(0, self.distance / course.length)
 
-    def _note(self, body: Body, incident: Incident) -> None:
+    def _note(self, body: CarBody, incident: Incident) -> None:
         earlier = (place for kind, place in self.marks if kind == incident)
         if all(math.dist(place, body.position) > _SAME_PLACE for place in earlier):
             self.marks.append((incident, body.position))

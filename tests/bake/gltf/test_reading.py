@@ -7,7 +7,7 @@ import struct
 import numpy as np
 import pytest
 
-from bake import BakeError, Options, Target, bake_file, gltf
+from bake import BakeError, LodTarget, Options, bake_file, gltf
 from bake.native import meshopt
 from fieldwalk.codecs import installed_codecs
 from tests.bake import shapes
@@ -231,7 +231,7 @@ def mutate(content, chance):
 def test_fuzzed_models_bake_or_are_refused_clearly(tmp_path, compressed, rounds=100, seed=0):
     glb = gltf.to_glb(gltf.compress(rich_model()) if compressed else rich_model())
     chance, source, outcomes = random.Random(seed), tmp_path / "fuzzed.gltf", set()
-    options = Options((Target(ratio=0.4),), "fast", halve_textures=True, compress=compressed)
+    options = Options((LodTarget(ratio=0.4),), "fast", halve_textures=True, compress=compressed)
     for _ in range(rounds):
         content, binary = split(glb)
         binary = bytearray(binary)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bake import Target, gltf
+from bake import LodTarget, gltf
 from bake.geometry.arrays import unit
 from bake.reduce.bare_mesh import simplify_mesh
 from tests.bake import shapes
@@ -118,7 +118,7 @@ def test_best_is_closer_than_fast_and_auto_goes_by_triangle_count(baked, monkeyp
 
 def test_targets_by_count_and_by_error(baked):
     report, levels = baked(
-        shapes.hills(), Target(triangles=5000), Target(triangles=300), Target(error=0.02)
+        shapes.hills(), LodTarget(triangles=5000), LodTarget(triangles=300), LodTarget(error=0.02)
     )
     beyond, by_count, by_error = report.levels[1:]
     assert "source has no more" in beyond.missed

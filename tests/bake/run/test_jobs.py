@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from bake import BakeError, Codecs, Options, Report, Target, bake_file, gltf
+from bake import BakeError, Codecs, LodTarget, Options, Report, bake_file, gltf
 from bake.run.batch import bake_all, find_jobs
 from fieldwalk.executors import local_pool
 from tests.bake import shapes
@@ -25,7 +25,7 @@ def ball(tmp_path):
 
 
 def test_the_same_input_gives_the_same_bytes(ball, tmp_path, quality):
-    options = Options((Target(ratio=0.3),), quality, billboard=True, compress=True)
+    options = Options((LodTarget(ratio=0.3),), quality, billboard=True, compress=True)
     for name in ("a", "b"):
         report = bake_file(ball, tmp_path / name, options)
     assert contents(tmp_path / "a") == contents(tmp_path / "b")
@@ -61,7 +61,7 @@ def test_only_our_own_stale_levels_are_removed(ball, tmp_path):
     out = tmp_path / "out"
     bake_file(ball, out, FAST)
     (out / "ball.lod3.glb").write_bytes(b"the designer's own")
-    bake_file(ball, out, replace(FAST, targets=(Target(ratio=0.5),)))
+    bake_file(ball, out, replace(FAST, targets=(LodTarget(ratio=0.5),)))
     assert set(contents(out)) == {
         "ball.lod0.glb",
         "ball.lod1.glb",
@@ -111,13 +111,13 @@ def test_a_model_that_kills_its_worker_stops_no_other(ball, tmp_path):
 @pytest.mark.parametrize(
     "make",
     [
-        Target,
-        lambda: Target(ratio=0.5, triangles=3),
-        lambda: Target(ratio=float("nan")),
-        lambda: Target(triangles=0),
-        lambda: Target(error=-1),
-        lambda: Options((Target(ratio=0.1), Target(ratio=0.5))),
-        lambda: Options((Target(ratio=0.5),) * 17),
+        LodTarget,
+        lambda: LodTarget(ratio=0.5, triangles=3),
+        lambda: LodTarget(ratio=float("nan")),
+        lambda: LodTarget(triangles=0),
+        lambda: LodTarget(error=-1),
+        lambda: Options((LodTarget(ratio=0.1), LodTarget(ratio=0.5))),
+        lambda: Options((LodTarget(ratio=0.5),) * 17),
         lambda: Options(quality="good"),
         lambda: Options(pixel_error=0),
     ],

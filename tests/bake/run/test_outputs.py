@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from bake import BakeError, Options, Report, Target, bake_file
+from bake import BakeError, LodTarget, Options, Report, bake_file
 from bake.run import outputs
 from tests.bake import shapes
 from tests.support.levels.small_levels import contents, cube
@@ -15,7 +15,7 @@ from tests.support.outside import ROOT
 pytestmark = pytest.mark.platform
 
 FAST = Options(quality="fast")
-HALF = replace(FAST, targets=(Target(ratio=0.5),))
+HALF = replace(FAST, targets=(LodTarget(ratio=0.5),))
 
 
 def ball(folder, segments=16):
@@ -85,7 +85,7 @@ def test_killed_at_any_moment_no_report_is_wrong_and_the_next_bake_is_clean(tmp_
     for moment in states.values():
         for report in map(Report.load, moment.glob("*.lods.json")):
             assert all(outputs.file_digest(moment / it.file) == it.sha256 for it in report.levels)
-    killed = replace(FAST, targets=(Target(ratio=0.4), Target(ratio=0.2)))
+    killed = replace(FAST, targets=(LodTarget(ratio=0.4), LodTarget(ratio=0.2)))
     for segments, options in ((16, FAST), (18, killed), (20, HALF)):
         source, clean = ball(tmp_path, segments), tmp_path / f"clean {segments}"
         bake_file(source, clean, options)

@@ -4,14 +4,14 @@ import pytest
 from blender_addon.core.reading import Reading
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.scene.collision_names import is_collision_only
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from blender_addon.objects.props.conversion.reading import placed_objects
 from tests.support.scenes.props import add, gather, instance, linked_copy
 
 
 @pytest.fixture
 def walker(empty_scene):
-    with Walker(empty_scene, bpy.context.evaluated_depsgraph_get(), True) as walker:
+    with Traversal(empty_scene, bpy.context.evaluated_depsgraph_get(), True) as walker:
         yield walker
 
 
@@ -45,7 +45,7 @@ def test_hidden_colliders_are_found_unless_they_are_excluded(empty_scene, walker
 
 def test_a_whole_model_keeps_its_colliders_apart(empty_scene, walker):
     wall, collider = add("cube", "Wall"), add("cone", "UCX_Wall", (0, 0, 3))
-    with Walker(empty_scene, walker.depsgraph) as plain:
+    with Traversal(empty_scene, walker.depsgraph) as plain:
         alone = plain.whole(wall).digest
     collider.parent, collider.hide_render = wall, True
     shape = walker.whole(wall)

@@ -11,8 +11,8 @@ from blender_addon.core.space import Space
 from blender_addon.ground import current
 from blender_addon.ground.preview import preview_collection
 from blender_addon.objects.scatter import preview as scatter
-from blender_addon.play.scene.game_scene import Picture
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.scene.game_scene import GameScene
+from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.stills import is_still
 from engine_runtime.play.game import Game
 from tests.support.scenes.props import add, block_counts, paint, points, select
@@ -198,7 +198,7 @@ def test_what_is_made_of_a_scatters_preview_lasts(level_scene):
 def test_what_is_made_during_play_stays_even_if_nothing_uses_it(level_scene):
     loaded, before = read_scene(level_scene), set(bpy.data.all_ids)
     game = Game.start(loaded)
-    picture = Picture(loaded, game, Quality(), live=False)
+    picture = GameScene(loaded, game, RenderQuality(), live=False)
     made = {bpy.data.materials.new("New"), bpy.data.images.new("Sketch", 4, 4)}
     picture.update(game.state.camera)
     made |= {mesh := bpy.data.meshes.new("New"), bpy.data.objects.new("Unlinked", mesh)}

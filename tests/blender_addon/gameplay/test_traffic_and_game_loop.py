@@ -11,8 +11,8 @@ from blender_addon.core.conversion import read_scene, restore_scene
 from blender_addon.core.properties.mirror import groups_in
 from blender_addon.gameplay.game_loop.derived_numbers import kills, throw
 from blender_addon.gameplay.traffic.test_drive import results
-from blender_addon.play.scene.game_scene import Picture
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.scene.game_scene import GameScene
+from blender_addon.play.scene.quality import RenderQuality
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
@@ -237,7 +237,7 @@ def test_a_model_stands_on_its_base_in_the_scene_and_in_play(scene):
 
     loaded, before = read_scene(scene), file_state()
     game = Game.start(loaded)
-    picture = Picture(loaded, game, Quality.of(scene), live=False)
+    picture = GameScene(loaded, game, RenderQuality.of(scene), live=False)
     picture.update(game.state.camera)
     picked = picture.pick(Camera((5, car.location.z + 30, -5), pitch=-math.pi / 2))
     assert (picked.name, picked.distance) == ("Car", pytest.approx(27.5, abs=0.2))
@@ -255,7 +255,7 @@ def test_play_draws_what_is_there_and_leaves_nothing_behind(scene):
     add_game_loop()
     loaded, before = read_scene(scene), file_state()
     game = Game.start(loaded)
-    picture = Picture(loaded, game, Quality.of(scene), live=False)
+    picture = GameScene(loaded, game, RenderQuality.of(scene), live=False)
 
     def drawn():
         picture.update(game.state.camera)

@@ -8,7 +8,7 @@ from PIL import Image
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.ground.current import current_ground
-from engine_runtime.authoring.heightmaps.raw import Layout, read_raw
+from engine_runtime.authoring.heightmaps.raw import RawLayout, read_raw
 
 Y, X = np.mgrid[0:1:33j, 0:1:33j]
 HILLS = np.round(900 * X + 300 * Y + 80 * np.sin(5 * X * Y) - 200)
@@ -144,10 +144,10 @@ def test_an_even_slope_raises_no_doubt_about_its_width(side):
         bytes_ = (ramp * 255).astype("u1")
         whole = (ramp * 65535).astype("<u2"), bytes_, bytes_.astype("<u2") * 257
         for rows in (*whole, (ramp * 100).astype("<f4")):
-            layout = Layout(sample=rows.dtype.str[1:], order="<")
+            layout = RawLayout(sample=rows.dtype.str[1:], order="<")
             assert read_raw(rows.tobytes(), ".raw", layout)[1] == []
     wide = np.add.outer(np.arange(side) * 70, np.arange(side * 4) * 30).astype("<u2")
-    ((cause, _),) = read_raw(wide.tobytes(), ".r16", Layout(order="<"))[1]
+    ((cause, _),) = read_raw(wide.tobytes(), ".r16", RawLayout(order="<"))[1]
     assert "looks like rows of" in cause
 
 

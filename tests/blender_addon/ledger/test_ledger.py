@@ -7,7 +7,7 @@ import pytest
 from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene, whole_reading
 from blender_addon.ground.current import current_landscape
-from blender_addon.models.scene.traversal import Walker
+from blender_addon.models.scene.traversal import Traversal
 from blender_addon.objects.props.conversion.reading import placed_objects
 from tests.support.file_state import changes, file_state
 from tests.support.rendered import (
@@ -69,9 +69,9 @@ def test_a_loss_that_nobody_foresaw_is_reported(empty_scene, monkeypatch, switch
         obj.hide_viewport = switch == "hide_viewport"
         obj.hide_set(switch == "eye")
     assert problems(empty_scene) == {}
-    drawn = Walker.drawn
+    drawn = Traversal.drawn
     monkeypatch.setattr(
-        Walker,
+        Traversal,
         "drawn",
         lambda walker, obj: (
             drawn(walker, obj).rows(np.arange(0))
@@ -307,7 +307,7 @@ def test_a_failed_reading_leaves_no_copies_behind(empty_scene, monkeypatch):
     emit(add("plane", "Lawn"), add("cone", "Blade"), display_percentage=10)
     bpy.context.view_layer.update()
     before = file_state()
-    monkeypatch.setattr(Walker, "_instances", lambda *_: 1 / 0)
+    monkeypatch.setattr(Traversal, "_instances", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         read_scene(empty_scene)
     assert changes(before, file_state()) == {}

@@ -13,9 +13,9 @@ from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import refresh
 from blender_addon.play.hud.pages import hud_pages
-from blender_addon.play.preferences import Options
+from blender_addon.play.preferences import PlayOptions
 from blender_addon.play.scene import game_scene
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.session import Session
 from blender_addon.play.starting import start_session
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
@@ -44,7 +44,7 @@ def play(empty_scene, tmp_path):
 
     def start(loaded):
         live = LivePlay(Game.start(loaded))
-        sessions.append(Session(loaded, live, Options(), Quality(), tmp_path))
+        sessions.append(Session(loaded, live, PlayOptions(), RenderQuality(), tmp_path))
         sessions[-1].advance(0)
         return sessions[-1]
 
@@ -189,10 +189,10 @@ def test_a_missing_model_file_is_named_and_play_goes_on(play):
 
 
 def test_a_tier_caps_what_the_scene_authored_and_never_raises_it():
-    rich = Quality(draw_distance=3000, shadow_rays=4, ray_tracing=True)
-    assert rich.capped("low") == Quality(120, pixel_size=2, shadow_resolution=0.25)
+    rich = RenderQuality(draw_distance=3000, shadow_rays=4, ray_tracing=True)
+    assert rich.capped("low") == RenderQuality(120, pixel_size=2, shadow_resolution=0.25)
     assert rich.capped("ultra") == replace(rich, draw_distance=800)
-    modest = Quality(draw_distance=90, pixel_size=4, shadows=False, shadow_resolution=0.125)
+    modest = RenderQuality(draw_distance=90, pixel_size=4, shadows=False, shadow_resolution=0.125)
     assert modest.capped("ultra") == modest.capped("low") == modest
 
 

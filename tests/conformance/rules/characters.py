@@ -1,7 +1,7 @@
 import json
 from dataclasses import asdict
 
-from engine_runtime.level.gameplay.characters import Animation, Band, ClipData
+from engine_runtime.level.gameplay.characters import Animation, ClipData, UpdateBand
 from engine_runtime.level.models import CharacterLod
 from engine_runtime.lod.character_tiers import CharacterTiers, resolve_policy
 from engine_runtime.lod.scheduler import Scheduler, band_index
@@ -63,11 +63,11 @@ def locomotion(case):
 @rule("lod-bands")
 def lod_bands(case):
     if case["op"] == "index":
-        bands = decode(tuple[Band, ...], case["bands"])
+        bands = decode(tuple[UpdateBand, ...], case["bands"])
         return {"indices": [band_index(bands, distance) for distance in case["distances"]]}
     config = case["config"]
     scheduler = Scheduler(
-        decode(tuple[Band, ...], config["bands"]),
+        decode(tuple[UpdateBand, ...], config["bands"]),
         config.get("beyondInterval"),
         stagger=config.get("stagger") is not False,
     )

@@ -3,7 +3,7 @@ import numpy as np
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Variants
 from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile, light_shadow
-from engine_runtime.lod.triangle_counts import Drawn, Node, attribute_triangles
+from engine_runtime.lod.triangle_counts import CountedMesh, Node, attribute_triangles
 from engine_runtime.lod.variants import UNSEEN, VariantRule
 from engine_runtime.records import decode, encode
 from tests.conformance.harness import rule, with_numbers
@@ -40,7 +40,7 @@ def triangle_attribution(case):
         mesh = None
         if given["type"] == "mesh":
             geometry = case["geometries"][given["geometry"]]
-            mesh = Drawn(
+            mesh = CountedMesh(
                 given["geometry"],
                 geometry.get("indices", geometry["vertices"]),
                 given.get("instances", 1),

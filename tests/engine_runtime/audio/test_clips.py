@@ -4,7 +4,7 @@ import struct
 import numpy as np
 import pytest
 
-from engine_runtime.audio.clips import Clip, decode_clip, seamless
+from engine_runtime.audio.clips import DecodedSound, decode_clip, seamless
 from engine_runtime.audio.formats import read_header
 from engine_runtime.errors import InputError
 from tests.support.sound import no_decoder, tone, wav_bytes
@@ -86,7 +86,7 @@ def test_damaged_wav_gives_only_clear_refusals():
 
 
 def clip_of(samples):
-    return Clip(np.float32(samples)[:, None], 48000)
+    return DecodedSound(np.float32(samples)[:, None], 48000)
 
 
 @pytest.mark.parametrize(

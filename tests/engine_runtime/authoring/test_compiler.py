@@ -7,7 +7,7 @@ import pytest
 from engine_runtime.authoring.checks import check_courses
 from engine_runtime.authoring.compiler import Compiler
 from engine_runtime.authoring.limits import check_plan
-from engine_runtime.authoring.plan import Area, AreaSettings, Plan, Span
+from engine_runtime.authoring.plan import Area, AreaSettings, GroundPlan, Span
 from engine_runtime.errors import InputError
 from engine_runtime.ground.ground import Ground
 from engine_runtime.ground.heights import sculpt_offsets
@@ -51,10 +51,10 @@ def test_rebuilding_what_an_edit_touches_equals_rebuilding_all(seed):
 def test_moving_a_point_rebuilds_only_the_tiles_near_it():
     points = [(x, -70.0) for x in range(-180, 181, 10)]
     terrain, compiler = replace(HILLS, bounds=Bounds(w=384, d=256)), Compiler()
-    world = drawn(compiler, Plan(terrain=terrain, courses=(course(points),)))
+    world = drawn(compiler, GroundPlan(terrain=terrain, courses=(course(points),)))
     before = set(map(world.surfaces.stamp, world.surfaces))
     points[18] = (0.0, -65.0)
-    after = drawn(compiler, Plan(terrain=terrain, courses=(course(points),)), world).surfaces
+    after = drawn(compiler, GroundPlan(terrain=terrain, courses=(course(points),)), world).surfaces
     changed = [key for key in after if after.stamp(key) not in before]
     assert [tile for kind, tile in changed if kind is Kind.TERRAIN] == [(1, 0)]
     assert 1 <= sum(kind is Kind.ROADS for kind, _ in changed) <= 2
@@ -70,7 +70,7 @@ def test_a_road_through_a_sculpted_hill_is_within_5_cm_between_the_nodes(mode, r
     points = [(at * cos, y, at * sin) for at, y in zip(*heights, strict=True)]
     ends = {"use_ground_ends": False, "start_height": -1.0, "end_height": 3.0}
     road = course(points, height_mode=mode, level=1.0, shoulder=3.0, max_grade=99.0, **ends)
-    ground, warnings = exported(Plan(terrain=terrain, relief=relief, courses=(road,)))
+    ground, warnings = exported(GroundPlan(terrain=terrain, relief=relief, courses=(road,)))
 
     foot = ALONG * cos, ALONG * sin
     wanted = {
@@ -90,20 +90,20 @@ def test_a_road_through_a_sculpted_hill_is_within_5_cm_between_the_nodes(mode, r
 
 def test_a_road_that_the_sculpt_cannot_hold_is_named():
     zigzag = course([(-9, 0, 0), (0, 3, 0), (9, 0, 0)], height_mode="CURVE", max_grade=99.0)
-    _, (warning,) = exported(Plan(terrain=HILLS, sculpt_cell_size=4.0, courses=(zigzag,)))
+    _, (warning,) = exported(GroundPlan(terrain=HILLS, sculpt_cell_size=4.0, courses=(zigzag,)))
     assert warning.id == "road" and "cm off this road" in warning.cause
 
 
 def test_a_pad_levels_sculpted_ground():
     settings = AreaSettings(use_height=True)
     pad = Area(id="pad", role="pad", settings=settings, position=(6, 2, 0), half_extents=(9, 9))
-    ground, _ = exported(Plan(terrain=HILLS, relief=hill(HILLS), areas=(pad,)))
+    ground, _ = exported(GroundPlan(terrain=HILLS, relief=hill(HILLS), areas=(pad,)))
     assert ground.heights(np.linspace(-1, 13, 50), 0.4) == pytest.approx(2, abs=0.02)
 
 
 def test_what_the_engine_can_express_needs_no_sculpt_and_a_foreign_one_passes_through():
     ramp = course([(-40, 0), (40, 10)], "RAMP", bridges=(Span(start=35, end=45),))
-    plan = Plan(terrain=HILLS, courses=(course([(0, -40), (5, 40)], id="other"), ramp))
+    plan = GroundPlan(terrain=HILLS, courses=(course([(0, -40), (5, 40)], id="other"), ramp))
     environment = Compiler().compile(plan).environment
     _, first, second = environment.terrain.path_profiles
     assert environment.sculpt is None
@@ -115,7 +115,7 @@ def test_what_the_engine_can_express_needs_no_sculpt_and_a_foreign_one_passes_th
 
 def test_a_downhill_river_never_climbs_and_another_is_warned_about():
     river = course([(-55, 0), (55, 0)], "RIVER")
-    plan = Plan(terrain=HILLS, relief=hill(HILLS), courses=(river,))
+    plan = GroundPlan(terrain=HILLS, relief=hill(HILLS), courses=(river,))
     landscape = Compiler().compile(plan)
     x, levels, z = np.array(landscape.rivers[0].points).T
     assert (np.diff(levels) * np.sign(levels[-1] - levels[0]) >= 0).all()
@@ -128,14 +128,16 @@ def test_a_downhill_river_never_climbs_and_another_is_warned_about():
 
 def test_a_steep_grade_is_warned_about():
     steep = course([(0, 0, 0), (40, 12, 0)], height_mode="CURVE")
-    assert "grade is 30%" in exported(Plan(terrain=HILLS, courses=(steep,)))[1][0].cause
+    assert "grade is 30%" in exported(GroundPlan(terrain=HILLS, courses=(steep,)))[1][0].cause
 
 
 def test_a_bridges_boxes_carry_a_walker_from_end_to_end():
     road = course(
         [(-40, 0, -30), (40, 8, 30)], height_mode="CURVE", bridges=(Span(start=40, end=60),)
     )
-    (bridge,) = Compiler().compile(Plan(terrain=replace(HILLS, height=0), courses=(road,))).bridges
+    (bridge,) = (
+        Compiler().compile(GroundPlan(terrain=replace(HILLS, height=0), courses=(road,))).bridges
+    )
     centres = np.array([box.center for box in bridge.boxes]) + bridge.origin
     halves = np.array([box.half_extents for box in bridge.boxes])
     for x, y, z in bridge.deck[1:-1]:
@@ -151,7 +153,7 @@ def test_a_damaged_plan_is_refused_or_compiled():
     stored = [encode(replace(p, areas=p.areas[:2], courses=p.courses[:2])) for p in plans]
     for index in range(150):
         try:
-            plan = decode(Plan, damaged(rng, stored[index % len(stored)]))
+            plan = decode(GroundPlan, damaged(rng, stored[index % len(stored)]))
             check_plan(plan)
             ground = Compiler().compile(plan).ground
         except InputError:

@@ -9,7 +9,7 @@ import pytest
 from engine_runtime.audio.occlusion import blocked_by
 from engine_runtime.play.game import Game
 from engine_runtime.play.game_loop.geometry import Scenery
-from engine_runtime.play.traffic.footing import Footing
+from engine_runtime.play.traffic.footing import CarFooting
 from engine_runtime.play.traffic.system import Cars
 from engine_runtime.play.traffic.test_drive import Trial
 from tests.support.levels.crowds import ann, members, with_characters
@@ -31,7 +31,7 @@ def test_a_car_drives_over_a_modelled_hump_and_under_a_bridge():
     route = {"id": "road", "points": [[0, -5, 0], [0, -5, 100]], "width": 4}
     cars = {"cars": [{"id": "a", "position": [0, -5, 0], "route": "road"}]}
     state = game_on(road, box((-9, -2, 75), (9, -1, 80)), routes=[route], traffic=cars).state
-    drive = Trial(state.level, state.level.traffic.cars[0], Footing(state.solids))
+    drive = Trial(state.level, state.level.traffic.cars[0], CarFooting(state.solids))
     list(drive.run())
     heights = [y for _, y, _ in drive.track]
     assert drive.finished and not drive.marks

@@ -9,7 +9,7 @@ import pytest
 from engine_runtime.box_fitting.level import fit_boxes
 from engine_runtime.play.game import Game
 from engine_runtime.play.game_loop.pickups import Loot
-from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.game_loop.system import GameLoopSystem
 from engine_runtime.world import World
 from tests.support.levels.crowds import HUNGER, INN, ann, members, with_characters
 from tests.support.levels.gameplay import level_of, wait
@@ -163,7 +163,7 @@ def test_nothing_is_collected_through_a_wall_or_a_floor(game_on, position, barre
     loop = {"pickups": [{"id": "coin", "position": list(position)}]}
     game = game_on(WALL, UPSTAIRS, box((1.4, 0, 4), (2.4, 0.8, 6)), gameLoop=loop)
 
-    game.system(Loop).pickups.drop(Loot("gem", 1, 1, None, position))
+    game.system(GameLoopSystem).pickups.drop(Loot("gem", 1, 1, None, position))
     for feet, left in ((barred, 1), (free, 0)):
         game.state.teleport(feet)
         wait(game, 0.1)
@@ -193,5 +193,5 @@ def test_loot_lands_on_its_own_side_of_a_wall(game_on):
         game.state.teleport((x, 0, 0))
         wait(game, 0.1)
         assert game.read("targets") == standing
-    loot = game.system(Loop).pickups.loot
+    loot = game.system(GameLoopSystem).pickups.loot
     assert len(loot) == 30 and max(item.position[0] for item in loot) < 1.2

@@ -3,7 +3,7 @@ import pytest
 
 from engine_runtime.authoring.checks import check_courses
 from engine_runtime.authoring.compiler import Compiler
-from engine_runtime.authoring.plan import Plan
+from engine_runtime.authoring.plan import GroundPlan
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level import Level
@@ -41,7 +41,7 @@ def test_hazard_12_the_ground_never_shows_through_a_road_on_a_coarse_grid():
     )
     paths = [((-36, -3), (36, 5)), ((-12, -36), (-8, 36)), ((20, -36), (9, 36))]
     courses = tuple(course(path, id=f"road-{n}", width=3) for n, path in enumerate(paths))
-    landscape = Compiler().compile(Plan(terrain=terrain, courses=courses))
+    landscape = Compiler().compile(GroundPlan(terrain=terrain, courses=courses))
     roads, markings = road_surfaces(Level(environment=landscape.environment))
 
     x, z = points_on(paths, 1.45, 5000)

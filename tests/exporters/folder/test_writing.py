@@ -23,7 +23,7 @@ from exporters.export import export_level
 from exporters.folder.writing import MANIFEST
 from exporters.gltf.landscape import ROADS, landscape_glb
 from exporters.options import GltfOptions, Tools
-from exporters.target import Target
+from exporters.target import ExportTarget
 from tests.support.levels.small_levels import (
     contents,
     cube,
@@ -53,7 +53,7 @@ def engine_files(survey, bundle):
     bundle.add_starter("project.txt", "settings")
 
 
-ENGINE = Target(name="engine", label="Engine", description="", add_files=engine_files)
+ENGINE = ExportTarget(name="engine", label="Engine", description="", add_files=engine_files)
 
 
 def test_the_folder_holds_a_valid_level_with_hashed_assets(tmp_path):

@@ -10,7 +10,7 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.surfaces.parts import Kind
 from exporters.checks import check_level
 from exporters.export import export_level
-from exporters.export_input import Survey
+from exporters.export_input import ExportInput
 from exporters.godot import GODOT
 from tests.support.godot import ask_godot, godot_project
 from tests.support.levels.small_levels import files, loaded, valley
@@ -40,7 +40,7 @@ def survey():
     data["audio"]["speakers"] = [{"id": "mill", "sound": "wind", "position": [1, 2, 3]}]
     data["routes"] = [{"id": "lap", "points": [[0, 0, 0], [5, 0, 0], [5, 0, 5]], "closed": True}]
     source = loaded(data)
-    return Survey(source.level, source.assets)
+    return ExportInput(source.level, source.assets)
 
 
 @pytest.fixture(scope="module")

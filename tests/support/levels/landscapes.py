@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine_runtime.authoring.plan import PRESETS, Area, AreaSettings, Course, Plan, Span
+from engine_runtime.authoring.plan import PRESETS, Area, AreaSettings, Course, GroundPlan, Span
 from engine_runtime.authoring.sculpting import cropped, sculpt_grid
 from engine_runtime.geometry.splines import Spline, as_tuples
 from engine_runtime.ground.palette import MATERIALS
@@ -73,7 +73,7 @@ def random_plan(rng, side=150.0):
         seed=str(rng.integers(99)),
         water_level=-2.0,
     )
-    return Plan(
+    return GroundPlan(
         terrain=terrain,
         relief=hill(terrain) if rng.random() < 0.3 else None,
         areas=tuple(random_area(rng, f"area-{n}", side) for n in range(7)),

@@ -7,8 +7,8 @@ import numpy as np
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.play.scene.game_scene import Picture
-from blender_addon.play.scene.quality import Quality
+from blender_addon.play.scene.game_scene import GameScene
+from blender_addon.play.scene.quality import RenderQuality
 from engine_runtime.play.game import Game
 
 
@@ -56,7 +56,9 @@ class Show:
 @contextmanager
 def showing(loaded=None):
     loaded = loaded or read_scene(bpy.context.scene)
-    with closing(Picture(loaded, Game.start(loaded, "test"), Quality(), live=True)) as picture:
+    with closing(
+        GameScene(loaded, Game.start(loaded, "test"), RenderQuality(), live=True)
+    ) as picture:
         show = Show(picture)
         show.frame()
         yield show

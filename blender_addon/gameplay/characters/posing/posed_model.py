@@ -17,7 +17,7 @@ from engine_runtime.play.animation.clips import Clip, wrap
 from engine_runtime.play.animation.graph import Graph
 from engine_runtime.records import Floats
 
-from .skeleton import Mix, Skeleton
+from .skeleton import ClipMix, Skeleton
 from .skin import Skin, numbered, parts_of
 
 _NORMALS = "custom_normal"
@@ -25,14 +25,14 @@ _VERTICES_AT_ONCE = 200_000
 _TO_BLENDER = blender_directions(np.eye(3)).T
 
 
-class Stance:
+class PoseKey:
     """Each layer's clips, and the root's travel that the character has made itself."""
 
-    def __init__(self, mixes: Sequence[Mix] = (), travel: Sequence[float] = (0, 0, 0)) -> None:
+    def __init__(self, mixes: Sequence[ClipMix] = (), travel: Sequence[float] = (0, 0, 0)) -> None:
         self.mixes, self.travel = mixes, travel
 
     @classmethod
-    def of(cls, animator: Animator | None, lag: float = 0.0) -> "Stance":
+    def of(cls, animator: Animator | None, lag: float = 0.0) -> "PoseKey":
         """`lag` carries the clips on from the graph's last update."""
         mixes, x, z = [], 0.0, 0.0
         for player in animator.layers if animator else ():
@@ -44,15 +44,15 @@ class Stance:
                     across, forward = _travel(clip, time)
                     x += across * weight * player.layer.weight
                     z += forward * weight * player.layer.weight
-            mixes.append(Mix(player.layer, clips))
+            mixes.append(ClipMix(player.layer, clips))
         return cls(mixes, (x, 0.0, z))
 
     @classmethod
-    def at(cls, graph: Graph, clip: Clip, time: float) -> "Stance":
+    def at(cls, graph: Graph, clip: Clip, time: float) -> "PoseKey":
         """One clip alone on the first layer."""
         is_root = any(state.root_motion and clip in state.clips for state in graph.states)
         across, forward = _travel(clip, time) if is_root else (0.0, 0.0)
-        return cls([Mix(graph.layers[0], [(clip.name, 1.0, time)])], (across, 0.0, forward))
+        return cls([ClipMix(graph.layers[0], [(clip.name, 1.0, time)])], (across, 0.0, forward))
 
 
 def _travel(clip: Clip, time: float) -> tuple[float, float]:
@@ -68,7 +68,7 @@ def placing(model: Model, document: Document) -> Floats:
     return model_matrix(model, (low, high))
 
 
-class Puppet:
+class PosedModel:
     def __init__(self, library: ModelLibrary, url: str, model: Model, graph: Graph | None) -> None:
         document = library.document(url)
         if not (parts := parts_of(document)):
@@ -88,7 +88,7 @@ class Puppet:
                 mesh.attributes.new(_NORMALS, "FLOAT_VECTOR", "POINT")
             else:
                 mesh.shade_flat()
-            self.pose([mesh], [Stance()])
+            self.pose([mesh], [PoseKey()])
         except (IndexError, KeyError, TypeError, ValueError):
             cure = "Check it with the glTF validator, and export it again"
             raise InputError(url, "Its animations or its skin are damaged", cure) from None
@@ -96,12 +96,12 @@ class Puppet:
     def new_mesh(self) -> bpy.types.Mesh:
         return self._template.copy()
 
-    def pose(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[Stance]) -> None:
+    def pose(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[PoseKey]) -> None:
         size = max(_VERTICES_AT_ONCE // self.vertices, 1)
         for start in range(0, len(meshes), size):
             self._pose_together(meshes[start : start + size], stances[start : start + size])
 
-    def _pose_together(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[Stance]) -> None:
+    def _pose_together(self, meshes: Sequence[bpy.types.Mesh], stances: Sequence[PoseKey]) -> None:
         poses: Floats = np.array([self.skeleton.pose(stance.mixes) for stance in stances])
         worlds = self.skeleton.matrices(poses)
         worlds[:, :, :3, 3] -= np.array([stance.travel for stance in stances])[:, None]

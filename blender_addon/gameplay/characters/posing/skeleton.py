@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bake.gltf import Document, Json
+from bake.gltf import Document, JsonObject
 from bake.gltf.scene import compose, local_matrix
 from engine_runtime.play.animation.graph import Layer
 from engine_runtime.records import Floats
@@ -21,7 +21,7 @@ MORPHS = 10
 _COLUMNS = {"translation": _MOVE, "rotation": _TURN, "scale": _SIZE}
 
 
-class Mix(NamedTuple):
+class ClipMix(NamedTuple):
     """What one layer plays: each clip's name, weight and time."""
 
     layer: Layer
@@ -58,7 +58,7 @@ class Skeleton:
         }
         self._masks: dict[tuple[str, ...] | None, Floats] = {None: np.ones((len(nodes), 1))}
 
-    def pose(self, mixes: Sequence[Mix]) -> Floats:
+    def pose(self, mixes: Sequence[ClipMix]) -> Floats:
         """Each layer covers those before it by its weight, or is added to them."""
         pose = self.rest
         for layer, clips in mixes:
@@ -154,7 +154,7 @@ def _rest(document: Document) -> Floats:
     return rest
 
 
-def _generations(nodes: list[Json]) -> list[tuple[list[int], list[int]]]:
+def _generations(nodes: list[JsonObject]) -> list[tuple[list[int], list[int]]]:
     """Children and their parents, from the top down."""
     children = {child for node in nodes for child in node.get("children", ())}
     generation, found = [index for index in range(len(nodes)) if index not in children], []
@@ -164,7 +164,7 @@ def _generations(nodes: list[Json]) -> list[tuple[list[int], list[int]]]:
     return found
 
 
-def _track(document: Document, animation: Json, rest: Floats) -> _Track:
+def _track(document: Document, animation: JsonObject, rest: Floats) -> _Track:
     inputs = {sampler["input"] for sampler in animation["samplers"]}
     keys = {index: document.floats(index)[:, 0].astype(np.float64) for index in inputs}
     duration = max([0.0, *(float(times[-1]) for times in keys.values())])
@@ -188,7 +188,9 @@ def _track(document: Document, animation: Json, rest: Floats) -> _Track:
     return _Track(samples, duration, moves)
 
 
-def _sampled(document: Document, sampler: Json, keys: Floats, times: Floats, path: str) -> Floats:
+def _sampled(
+    document: Document, sampler: JsonObject, keys: Floats, times: Floats, path: str
+) -> Floats:
     manner = sampler.get("interpolation", "LINEAR")
     is_cubic = manner == "CUBICSPLINE"
     stored = document.floats(sampler["output"]).reshape(len(keys), 3 if is_cubic else 1, -1)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bake.geometry.arrays import Array
-from bake.gltf import Document, Json, triangles_of, walk
+from bake.gltf import Document, JsonObject, triangles_of, walk
 from bake.gltf.scene import influences
 from engine_runtime.records import Floats
 
@@ -19,9 +19,9 @@ _BLOCK = 256  # Neighbouring vertices share few bones, so small blocks waste few
 _KEPT = ("TEXCOORD_", "COLOR_")
 
 
-class Part(NamedTuple):
+class SkinPrimitive(NamedTuple):
     node: int
-    primitive: Json
+    primitive: JsonObject
     rows: slice  # Of all the model's vertices.
 
 
@@ -42,19 +42,19 @@ class _Morph(NamedTuple):
     shifts: Array  # (targets, rows, 3)
 
 
-def parts_of(document: Document) -> list[Part]:
+def parts_of(document: Document) -> list[SkinPrimitive]:
     parts, start = [], 0
     for index, _ in walk(document):
         mesh = document.json["nodes"][index].get("mesh")
         for primitive in () if mesh is None else document.json["meshes"][mesh]["primitives"]:
             if len(triangles_of(document, primitive)):
                 count = document.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
-                parts.append(Part(index, primitive, slice(start, start + count)))
+                parts.append(SkinPrimitive(index, primitive, slice(start, start + count)))
                 start += count
     return parts
 
 
-def numbered(source: Document, parts: list[Part]) -> Document:
+def numbered(source: Document, parts: list[SkinPrimitive]) -> Document:
     """The model with no rig, and with each vertex's row as its X, so that it can be found again."""
     document, worlds, primitives = source.copy(), dict(walk(source)), []
     for node, primitive, rows in parts:
@@ -71,7 +71,7 @@ def numbered(source: Document, parts: list[Part]) -> Document:
 
 
 class Skin:
-    def __init__(self, document: Document, parts: list[Part], order: Array) -> None:
+    def __init__(self, document: Document, parts: list[SkinPrimitive], order: Array) -> None:
         """`order` gives, for each vertex to pose, its row among the parts'."""
         self._document, self.count = document, len(order)
         self.has_normals = all("NORMAL" in part.primitive["attributes"] for part in parts)
@@ -116,12 +116,12 @@ class Skin:
                 np.matmul(own, units[:, bones].reshape(count, -1, 3), out=normals[:, rows])
         return positions, normals
 
-    def _joined(self, parts: list[Part], name: str) -> Array:
+    def _joined(self, parts: list[SkinPrimitive], name: str) -> Array:
         return np.concatenate(
             [self._document.floats(it.primitive["attributes"][name]) for it in parts]
         )
 
-    def _bind(self, part: Part) -> tuple[Array, Array]:
+    def _bind(self, part: SkinPrimitive) -> tuple[Array, Array]:
         """(vertices, slots) bones, and their weights."""
         document = self._document
         skin = document.json["nodes"][part.node].get("skin")
@@ -129,7 +129,7 @@ class Skin:
         key = ("skin", skin) if slots else ("node", part.node)
         if key not in self._first_bones:
             self._first_bones[key] = len(self._nodes)
-            source: Json = document.json["skins"][skin] if slots else {"joints": [part.node]}
+            source: JsonObject = document.json["skins"][skin] if slots else {"joints": [part.node]}
             self._nodes += source["joints"]
             binds = np.tile(np.eye(4), (len(source["joints"]), 1, 1))
             if "inverseBindMatrices" in source:
@@ -151,7 +151,7 @@ class Skin:
         np.add.at(dense, (vertex, column), weights[vertex, slot])
         return used, dense
 
-    def _morph(self, part: Part, order: Array) -> _Morph:
+    def _morph(self, part: SkinPrimitive, order: Array) -> _Morph:
         rows = np.flatnonzero((order >= part.rows.start) & (order < part.rows.stop))
         targets = part.primitive["targets"]
         shifts = np.zeros((len(targets), len(rows), 3), np.float32)

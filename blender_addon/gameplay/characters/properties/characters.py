@@ -22,13 +22,13 @@ from blender_addon.gameplay.characters.roles import CHARACTER, model_objects, sh
 from blender_addon.gameplay.routes.following import restored_route, route_id, route_property
 from engine_runtime.level.gameplay.characters import (
     MAX_CHARACTERS,
-    Band,
     Character,
     Characters,
     ClipEvent,
     Gaits,
     Rig,
     Scheduling,
+    UpdateBand,
 )
 from engine_runtime.level.gameplay.needs import Mind
 from engine_runtime.level.models import CharacterLod
@@ -237,7 +237,7 @@ class CharacterForm(Mirror, bpy.types.PropertyGroup):
 
 
 class BandForm(Mirror, bpy.types.PropertyGroup):
-    mirrors = Band
+    mirrors = UpdateBand
 
     max_distance: length("Within", "The distance from the player", 50)
     interval: seconds("Every", "The time between updates. Zero is every tick", 0.1)

@@ -30,12 +30,12 @@ class FIELDWALK_PT_game_loop(SidebarPanel):
         )
 
 
-class _Part(SidebarPanel):
+class _LoopSubpanel(SidebarPanel):
     bl_parent_id = FIELDWALK_PT_game_loop.__name__
     bl_options = {"DEFAULT_CLOSED"}
 
 
-class FIELDWALK_PT_changes(_Part):
+class FIELDWALK_PT_changes(_LoopSubpanel):
     bl_label = "Changes"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -47,7 +47,7 @@ class FIELDWALK_PT_changes(_Part):
                 draw_properties(body, change.value)
 
 
-class FIELDWALK_PT_abilities(_Part):
+class FIELDWALK_PT_abilities(_LoopSubpanel):
     bl_label = "Abilities"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -80,7 +80,7 @@ def _draw_shot(layout: bpy.types.UILayout, scene: bpy.types.Scene, shot: Any) ->
             draw_properties(body, getattr(contact, part))
 
 
-class FIELDWALK_PT_loot(_Part):
+class FIELDWALK_PT_loot(_LoopSubpanel):
     bl_label = "Loot"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -97,7 +97,7 @@ class FIELDWALK_PT_loot(_Part):
             draw_add_row(layout.column(), table, "drops", "Add Drop")
 
 
-class FIELDWALK_PT_damage(_Part):
+class FIELDWALK_PT_damage(_LoopSubpanel):
     bl_label = "Damage"
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -114,7 +114,7 @@ class FIELDWALK_PT_damage(_Part):
                 draw_optional(body, zone, "crit_multiplier")
 
 
-class FIELDWALK_PT_vitals(_Part):
+class FIELDWALK_PT_vitals(_LoopSubpanel):
     bl_label = "Health and Energy"
 
     def draw(self, context: bpy.types.Context) -> None:

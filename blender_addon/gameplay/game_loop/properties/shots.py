@@ -24,7 +24,7 @@ class DamageSettings(Mirror, bpy.types.PropertyGroup):
 
 
 class FalloffSettings(Mirror, bpy.types.PropertyGroup):
-    mirrors = shots.Falloff
+    mirrors = shots.DamageFalloff
     start: length("Start", "It does full damage up to this distance", 15)
     end: length("End", "It is at its weakest from this distance", 60)
     end_scale: number("End Scale", "The part of its damage that is left then", 0.4, soft_max=1)

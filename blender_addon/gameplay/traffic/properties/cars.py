@@ -19,7 +19,7 @@ from blender_addon.gameplay.routes.following import restored_route, route_id, ro
 from blender_addon.gameplay.stand_in_objects import PLACED_FIELDS, Actor
 from blender_addon.gameplay.traffic.stand_in import car_mesh
 from engine_runtime.colour import hex_to_linear, linear_to_hex
-from engine_runtime.level.gameplay.traffic import MOST_CARS, Car, Surfaces, Traffic
+from engine_runtime.level.gameplay.traffic import MOST_CARS, Car, Traction, Traffic
 
 from .tuning import DriverProfile, DriverSettings, PaceSettings, VehicleSettings, speed
 
@@ -113,7 +113,7 @@ class CarSettings(Actor, bpy.types.PropertyGroup):
 
 
 class SurfaceSettings(Mirror, bpy.types.PropertyGroup):
-    mirrors = Surfaces
+    mirrors = Traction
     road_grip: number("Road Grip", "Multiplies the tyres' grip on roads and props", 1, max=100)
     road_drag: number("Drag", "The speed lost each second on a road, as a part", 0, max=100)
     off_road_grip: number("Off-Road Grip", "Multiplies the tyres' grip elsewhere", 0.7, max=100)

@@ -16,7 +16,7 @@ from blender_addon.ground.preview import show_ground_colours
 from blender_addon.ground.properties.fields import MATERIAL_ITEMS
 from blender_addon.ground.relief import build_ground_mesh, show_as_ground
 from blender_addon.ground.tracker import ROLES, settings_of
-from engine_runtime.authoring.plan import Band
+from engine_runtime.authoring.plan import PlannedBand
 from engine_runtime.authoring.sculpting import sculpt_grid, wanted_stages
 from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.heights import sculpt_offsets
@@ -52,7 +52,7 @@ class FIELDWALK_OT_add_biome_band(SettingsOperator):
         if settings.bands and not self.properties.is_property_set("position"):
             position = settings.bands[-1].position + settings.depth / 4
         band = settings.bands.add()
-        write_settings(band, Band(material=self.material), Space.of(context.scene))
+        write_settings(band, PlannedBand(material=self.material), Space.of(context.scene))
         band.position, band.material = position, self.material
 
 

@@ -29,7 +29,7 @@ from engine_runtime.records import Floats, decode
 GROUNDED = "groundedProps"
 _MOVING_ROLES = ("car", "pickup", "target")
 
-type _Placed = tuple[bpy.types.Object, Drawn, Floats]
+type _PlacedObject = tuple[bpy.types.Object, Drawn, Floats]
 
 
 def read(reading: Reading) -> None:
@@ -104,7 +104,7 @@ def tidied(placements: Placements) -> Placements:
     )
 
 
-def placed_objects(reading: Reading) -> Iterator[_Placed]:
+def placed_objects(reading: Reading) -> Iterator[_PlacedObject]:
     """Each prop in order of id, with what it draws and its world matrix.
 
     In a version-1 level, what release 1 left out comes last, and so takes no model's or instance's
@@ -126,7 +126,7 @@ def placed_objects(reading: Reading) -> Iterator[_Placed]:
     yield from recovered
 
 
-def _props(reading: Reading) -> Iterator[_Placed]:
+def _props(reading: Reading) -> Iterator[_PlacedObject]:
     """A collection that is one model is placed in the name of its first object."""
     walker, ground, rendered = (
         catalog_of(reading).walker,

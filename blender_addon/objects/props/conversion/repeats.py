@@ -25,7 +25,7 @@ COLLECTION = "Repeats"
 MAX_COPIES = 100_000
 
 
-class Layout(Record):
+class RepeatLayout(Record):
     mode: Literal["POSTS", "SPANS"]
     spacing: float
     pivot: float
@@ -40,7 +40,7 @@ class Layout(Record):
 
 class Repeat(Record):
     model: str
-    layout: Layout
+    layout: RepeatLayout
     splines: tuple[Spline, ...]
     along: str | None = None  # The id of the curve that it follows, if not its own.
 
@@ -81,7 +81,7 @@ def _repeat_of(reading: Reading, obj: bpy.types.Object) -> Repeat | None:
         return None
     return Repeat(
         model=model,
-        layout=read_settings(settings, Layout, reading.space),
+        layout=read_settings(settings, RepeatLayout, reading.space),
         splines=curve_splines(curve, reading.space),
         along=None if curve == obj else reading.id_of(curve),
     )
@@ -109,7 +109,7 @@ def _to_the_right(line: Floats, distance: float) -> Floats:
     return line + np.insert(across * distance, 1, 0, axis=1)
 
 
-def _row(line: Floats, layout: Layout, ground: Ground) -> tuple[Floats, Floats]:
+def _row(line: Floats, layout: RepeatLayout, ground: Ground) -> tuple[Floats, Floats]:
     """Positions and bases, with each copy's X along the line."""
     length = arc_lengths(line)[-1]
     steps = np.linspace(0, length, max(1, round(length / layout.spacing)) + 1)

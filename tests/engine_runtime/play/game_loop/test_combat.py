@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.game_loop.system import GameLoopSystem
 from tests.support.levels.gameplay import boxes, events, play, start, through_json, wait
 
 TRACE = {"kind": "trace"}
@@ -27,7 +27,9 @@ def shoot(game, seconds=0.1, **aim):
     game.state.aim(**aim)
     game.tick(["fire"])
     wait(game, seconds)
-    return [game.read(f"target:{name}:health") for name in game.system(Loop).arena.targets]
+    return [
+        game.read(f"target:{name}:health") for name in game.system(GameLoopSystem).arena.targets
+    ]
 
 
 def test_a_trace_stops_at_the_first_target_a_wall_or_its_range():
@@ -73,7 +75,7 @@ def test_armour_resistance_and_zones():
 def test_a_throw_lands_where_its_arc_is_drawn(drag):
     game = arena(weapon(LOB | {"drag": drag}, splash={"radius": 1}))
     game.state.aim(0.3, 0.5)
-    loop = game.system(Loop)
+    loop = game.system(GameLoopSystem)
     _, arc = loop.abilities.arc()
     shoot(game, 3)
     assert math.dist(loop.arena.flashes[-1].point, arc[-1]) < 0.2
@@ -95,7 +97,7 @@ def test_splash_fades_spares_the_sheltered_and_hurts_the_thrower():
 def test_a_fused_shot_bounces_rests_and_then_goes_off():
     game = arena(weapon(LOB | {"fuse": 3}, splash={"radius": 8}), target("a", 9, 2))
     assert shoot(game, 2.8) == [100]
-    assert game.system(Loop).abilities.ballistics.flights[0].resting
+    assert game.system(GameLoopSystem).abilities.ballistics.flights[0].resting
     wait(game, 0.3)
     assert game.read("target:a:health") < 80 and game.read("shots") == 0
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine_runtime.play.game_loop.system import Loop
+from engine_runtime.play.game_loop.system import GameLoopSystem
 from tests.support.levels.gameplay import events, play, start, through_json, wait
 
 
@@ -30,7 +30,7 @@ def under(effects, **loop):
 
 
 def test_a_level_without_a_loop_has_no_system():
-    assert start().system(Loop) is None
+    assert start().system(GameLoopSystem) is None
 
 
 def test_a_script_collects_banks_and_chooses():

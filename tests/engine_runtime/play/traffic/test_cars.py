@@ -3,7 +3,7 @@ import math
 import pytest
 
 from engine_runtime.errors import InputError
-from engine_runtime.play.traffic.footing import Footing
+from engine_runtime.play.traffic.footing import CarFooting
 from engine_runtime.play.traffic.system import Cars
 from engine_runtime.play.traffic.test_drive import Trial
 from tests.support.levels.crowds import ann, with_characters
@@ -33,7 +33,7 @@ def traffic(*cars, route=STRAIGHT, seed="test", settings=None, **parts):
 def trial(route, *, parts=None, **settings):
     game = traffic(car(route, **settings), route=route, **parts or {})
     state = game.state
-    drive = Trial(state.level, state.level.traffic.cars[0], Footing(state.solids))
+    drive = Trial(state.level, state.level.traffic.cars[0], CarFooting(state.solids))
     assert all(0 <= part <= 1 for part in drive.run())
     return drive
 
