@@ -57,11 +57,11 @@ def play(model, label, spread, *, lod):
     crowd_scene(model, spread).fieldwalk_rig.lod.is_on = lod
     with showing() as show:
         show.frame(120)
-        depsgraph, ticking = evaluated_depsgraph(show.picture.scene), show.game.tick
+        depsgraph, ticking = evaluated_depsgraph(show.game_scene.scene), show.game.tick
 
         def frame():
             ticking()
-            show.picture.update(show.game.state.camera)
+            show.game_scene.update(show.game.state.camera)
             depsgraph.update()
 
         tiers = dict(Counter(show.troupe.tiers))

@@ -97,7 +97,7 @@ def report_frames(label, work, frames):
 def playing(loaded, folder):
     start_empty_file()
     session = Session(loaded, LivePlay(Game.start(loaded)), PlayOptions(), RenderQuality(), folder)
-    bpy.context.window.scene = session.picture.scene
+    bpy.context.window.scene = session.game_scene.scene
     depsgraph, player, path = bpy.context.evaluated_depsgraph_get(), session.game.state.player, []
     for key in "W", "LEFT_SHIFT":
         session.key(key, down=True)
@@ -145,9 +145,9 @@ def first_tick(label, scene):
 
     def start():
         sessions.append(session := start_session(scene))
-        session.picture.props.show_every_look(True)
+        session.game_scene.props.show_every_look(True)
         session.advance(1 / 60)
-        evaluated_depsgraph(session.picture.scene)
+        evaluated_depsgraph(session.game_scene.scene)
 
     refresh(scene)  # As the viewport has by the time P is pressed.
     evaluated_depsgraph(scene)

@@ -10,7 +10,7 @@ from engine_runtime.storage import FILE_NAME, level_text
 
 from .assets import gather_assets
 from .bundle import Bundle
-from .checks import survey_problems
+from .checks import input_problems
 from .export_input import ExportInput
 from .folder.writing import FolderChanges, write_folder
 from .gltf.level import LEVEL_FILE, TERRAIN_FILE, level_glb, terrain_glb
@@ -65,7 +65,7 @@ def export_level(
     refuse_errors(loaded)  # Before the checks that would bake.
     loaded = target.compile(loaded)
     source = ExportInput(loaded.level, loaded.assets, tools)
-    problems = survey_problems(source, loaded.problems, target)
+    problems = input_problems(source, loaded.problems, target)
     refuse_errors(replace(loaded, problems=problems))
 
     bundle = Bundle()
@@ -81,5 +81,5 @@ def export_level(
         raise InputError(FILE_NAME, cause, "Use scatter, a coarser sculpt, or several levels")
     progress(f"Writing for {target.label}", 0.5)
     changes = write_folder(folder, bundle)
-    source.tools.memo.forget_unused()
+    source.tools.build_cache.forget_unused()
     return ExportReport(folder, changes, problems)

@@ -19,9 +19,9 @@ class ExportInput:
 
     def moved(self, level: Level, assets: Assets, models: dict[str, Document]) -> "ExportInput":
         """The same level under other urls."""
-        survey = ExportInput(level, assets, self.tools)
-        survey._models, survey.world = models, self.world
-        return survey
+        given = ExportInput(level, assets, self.tools)
+        given._models, given.world = models, self.world
+        return given
 
     def model(self, url: str) -> Document:
         """A model's glTF, plain and with its images embedded. Copy it before changing it."""
@@ -31,10 +31,12 @@ class ExportInput:
 
     @cached_property
     def world(self) -> World:
-        level, memo = self.level, self.tools.memo
-        ground = memo.get("ground", (level.environment, level.rivers), lambda: Ground.of(level))
+        level, build_cache = self.level, self.tools.build_cache
+        ground = build_cache.get(
+            "ground", (level.environment, level.rivers), lambda: Ground.of(level)
+        )
         # An empty world passes the surfaces on, and keeps no models or solids alive.
-        earlier = memo.get("world", None, lambda: World(Level(), LazyAssets()))
+        earlier = build_cache.get("world", None, lambda: World(Level(), LazyAssets()))
         return earlier.updated(level, self.assets, ground)
 
     @property

@@ -35,7 +35,7 @@ def read_model(assets: Assets, url: str, tools: Tools) -> Document:
     content = assets.read(url)
     if not isinstance(assets, FolderAssets):
         with blaming(url):
-            return tools.memo.get(
+            return tools.build_cache.get(
                 ("read", url),
                 content,
                 lambda: read_bytes(content, codecs=tools.codecs, library=tools.library),
@@ -73,7 +73,9 @@ def pack_model(
         decoded = read_bytes(to_glb(packed), library=tools.library)
         return PackedModel(to_glb(_linked(packed, links)), decoded)
 
-    return tools.memo.get(("packed", original), (model, links, compressed, tools.library), pack)
+    return tools.build_cache.get(
+        ("packed", original), (model, links, compressed, tools.library), pack
+    )
 
 
 def standalone(model: Document, original: bytes) -> Document:

@@ -34,7 +34,7 @@ class Tools:
 
     codecs: Codecs = field(default_factory=Codecs)
     library: str = ""  # The meshoptimizer that the user chose.
-    memo: BuildCache = field(
+    build_cache: BuildCache = field(
         default_factory=BuildCache
     )  # Keep it for the next export of the same level.
 

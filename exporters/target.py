@@ -33,9 +33,9 @@ class ExportTarget:
     compile: Callable[[LoadedLevel], LoadedLevel] = with_fitted
     # What the target cannot represent. The level has passed `level_problems`. Its assets may not
     # be baked yet, so this reads none. Any error stops the export.
-    problems: Callable[[ExportInput], Iterable[Problem]] = lambda _survey: ()
-    # Adds the target's own assets and entry files. The survey's level has its final urls, and
-    # `survey.assets` and `survey.model` read them.
-    add_files: Callable[[ExportInput, Bundle], None] = lambda _survey, _bundle: None
+    problems: Callable[[ExportInput], Iterable[Problem]] = lambda _given: ()
+    # Adds the target's own assets and entry files. `given.level` has its final urls, and
+    # `given.assets` and `given.model` read them.
+    add_files: Callable[[ExportInput, Bundle], None] = lambda _given, _bundle: None
     # Whether the engine reads the extensions that `GltfOptions` turn on.
     takes_gltf_options: bool = False

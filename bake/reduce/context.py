@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from bake.geometry.mesh import Mesh
 from bake.measure.error import Distance
 from bake.native.meshopt import Meshoptimizer
-from bake.source.attribute_weights import Guides
+from bake.source.attribute_weights import AttributeWeights
 from bake.source.materials import Materials
 from bake.source.model import SourceModel
 
@@ -15,7 +15,7 @@ LOWEST_SHARE, HIGHEST_SHARE = 0.95, 1.03  # Of a target's count, to call it met.
 @dataclass(frozen=True)
 class BakeContext:
     model: SourceModel
-    guides: Guides
+    attribute_weights: AttributeWeights
     materials: Materials
     library: Meshoptimizer
     thorough: bool  # The quality is "best".

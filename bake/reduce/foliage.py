@@ -27,7 +27,7 @@ def find_cards(shop: BakeContext) -> Array | None:
     may_hold = is_cut_out | (np.bincount(model.part_of) > 0.75 * np.bincount(parts))
     if not model.options.foliage or not may_hold.any():
         return None
-    piece = shop.guides.pieces[source.triangles[:, 0]]
+    piece = shop.attribute_weights.pieces[source.triangles[:, 0]]
     sizes, normals = np.bincount(piece), face_normals(source.positions, source.triangles)
     area = np.bincount(piece, length(normals))
     sample = np.zeros(len(sizes), int)  # One triangle of each piece.
@@ -39,7 +39,7 @@ def find_cards(shop: BakeContext) -> Array | None:
     is_flat = np.bincount(piece, np.abs(dot(normals, way[piece]))) > 0.9 * area
     way[is_open] = unit(total[is_open])
     is_card = (is_open | is_flat) & (sizes <= _CARD_TRIANGLES) & may_hold[part_of]
-    is_card &= np.bincount(shop.guides.pieces, model.locked, len(sizes)) == 0
+    is_card &= np.bincount(shop.attribute_weights.pieces, model.locked, len(sizes)) == 0
 
     offset = dot(way, source.positions[source.triangles[sample, 0]]) / model.size
     planes = np.round(np.column_stack([way * 20, offset * 1000]))
@@ -63,7 +63,7 @@ class Crown:
         self._shop, self.cards = shop, cards
         model = shop.model
         # The card of each source vertex, and each card's centre.
-        pieces, card = np.unique(shop.guides.pieces[cards.origin], return_inverse=True)
+        pieces, card = np.unique(shop.attribute_weights.pieces[cards.origin], return_inverse=True)
         self._card_of = np.zeros(len(model.part_of), int)
         self._card_of[cards.origin] = card
         self._centres = sum_by(card, cards.positions, len(pieces)) / np.bincount(card)[:, None]

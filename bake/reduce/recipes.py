@@ -66,7 +66,7 @@ class Reducer:
 
     def _fast(self, start: Mesh, target: int) -> Candidate:
         """meshoptimizer, unless seams stall it or it loses a part."""
-        plain = shape_is_enough(self._shop.model, self._shop.guides, start, target)
+        plain = shape_is_enough(self._shop.model, self._shop.attribute_weights, start, target)
         first = self._meshoptimizer(start, target, 0 if plain else 0.1)
         if first is None:
             return self._collapse(start, target, _BALANCED)
@@ -124,17 +124,17 @@ class Reducer:
         shop = self._shop
         if shop.model.locked.any() and not shop.library.can_weigh:
             return None
-        mesh = simplify(shop.model, shop.guides, shop.library, start, target, weight)
+        mesh = simplify(shop.model, shop.attribute_weights, shop.library, start, target, weight)
         return self._measured(mesh, _MESHOPTIMIZER_RECIPES[weight])
 
     def _collapse(
         self, start: Mesh, target: int, balance: _Balance, importance: Array | None = None
     ) -> Candidate:
-        model, guides = self._shop.model, self._shop.guides
-        values = [guides.motion[start.anchor] * 0.1]
+        model, attribute_weights = self._shop.model, self._shop.attribute_weights
+        values = [attribute_weights.motion[start.anchor] * 0.1]
         for name, at in model.columns.items():
             if name.startswith("TEXCOORD"):
-                scale = guides.metres_per_uv(at)[start.origin, None] * balance.slide
+                scale = attribute_weights.metres_per_uv(at)[start.origin, None] * balance.slide
             else:
                 scale = np.array(
                     self._edge_length(target) * balance.shading * (1 if name == "NORMAL" else 3)
@@ -146,15 +146,15 @@ class Reducer:
             importance=np.ones(len(parts)) if importance is None else importance,
             copies=model.copies[parts],
             two_sided=self._shop.materials.two_sided[parts],
-            charts=guides.charts[start.origin],
-            sheets=guides.sheets[start.anchor],
+            charts=attribute_weights.charts[start.origin],
+            sheets=attribute_weights.sheets[start.anchor],
             locked=model.locked[start.anchor],
             seams=balance.seams,
             outlines=balance.outlines,
             evenness=balance.evenness,
         )
         mesh = Collapser(start, costs).reduce_to(target)
-        guides.keep_on_charts(mesh.shading, mesh.origin)
+        attribute_weights.keep_on_charts(mesh.shading, mesh.origin)
         return self._measured(mesh, f"edge collapse, {balance.name}")
 
     def _measured(self, mesh: Mesh, recipe: str) -> Candidate:

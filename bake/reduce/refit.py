@@ -15,7 +15,7 @@ from .context import BakeContext
 
 class Refitter:
     def __init__(self, shop: BakeContext, source: Mesh, tree: TriangleTree, samples: int) -> None:
-        self._model, self._guides = shop.model, shop.guides
+        self._model, self._attribute_weights = shop.model, shop.attribute_weights
         self._source, self._tree, self._samples = source, tree, samples
         self._normals = unit(face_normals(source.positions, source.triangles))
         self._points = surface_points(source, shop.model.drawn_areas(source), samples, seed=2)
@@ -26,7 +26,7 @@ class Refitter:
     def _fit_positions(self, mesh: Mesh, rounds: int) -> Mesh:
         """Pull both surfaces towards their closest points on each other, far points hardest."""
         source = self._source
-        first, point_of = equal_rows([mesh.positions, self._guides.sheets[mesh.anchor]])
+        first, point_of = equal_rows([mesh.positions, self._attribute_weights.sheets[mesh.anchor]])
         points, triangles = mesh.positions[first].astype(float), point_of[mesh.triangles]
         free = ~self._model.locked[mesh.anchor[first], None]
         own, own_weights = scatter(self._model.drawn_areas(mesh), self._samples, seed=3)
@@ -85,7 +85,7 @@ class Refitter:
         alike = np.sqrt(mesh.areas())[own] * (facing > 0)
         shading = mesh.shading.copy()
         for name, at in model.columns.items():
-            group = self._guides.charts if name.startswith("TEXCOORD") else model.part_of
+            group = self._attribute_weights.charts if name.startswith("TEXCOORD") else model.part_of
             trust = alike * (group[theirs] == group[ours])
             goal = wanted[:, at]
             if name == "NORMAL":
@@ -96,7 +96,7 @@ class Refitter:
             kin = model.flat if name == "NORMAL" else group
             first, shared = equal_rows([mesh.positions, shading[:, at], kin[mesh.origin]])
             shading[:, at] += _fit_values(shared[corners], weights, gaps, trust, len(first))[shared]
-        self._guides.keep_on_charts(shading, mesh.origin)
+        self._attribute_weights.keep_on_charts(shading, mesh.origin)
         locked = model.locked[mesh.anchor]
         shading[locked] = mesh.shading[locked]
         return replace(mesh, shading=shading)

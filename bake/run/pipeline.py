@@ -17,7 +17,7 @@ from bake.reduce.context import BakeContext
 from bake.reduce.lods import LevelMaker
 from bake.report import LodReport, Report
 from bake.source.assemble import assemble
-from bake.source.attribute_weights import Guides
+from bake.source.attribute_weights import AttributeWeights
 from bake.source.images import Images
 from bake.source.materials import Materials
 from bake.source.model import SourceModel
@@ -69,7 +69,7 @@ def _bake(
     if model.parts:
         images = Images(document, codecs, model.notes)
         shop = BakeContext(
-            model, Guides(model), Materials(model, images), library, quality == "best"
+            model, AttributeWeights(model), Materials(model, images), library, quality == "best"
         )
         levels += _coarser_levels(shop, images, progress)
     else:

@@ -13,7 +13,7 @@ _MOTION_COLUMNS = 3
 _LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
 
 
-class Guides:
+class AttributeWeights:
     """Everything here is indexed by source vertex."""
 
     def __init__(self, model: SourceModel) -> None:

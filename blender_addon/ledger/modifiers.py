@@ -18,7 +18,7 @@ _PAIRS = {  # The setting's name, then its property for viewports and for render
 
 def warn_of_render_settings(reading: Reading) -> None:
     by_cause = defaultdict(set)
-    for obj in (*catalog_of(reading).walker.modified, *reading.objects(GROUND)):
+    for obj in (*catalog_of(reading).traversal.modified, *reading.objects(GROUND)):
         for modifier in obj.modifiers:
             if found := _difference(modifier):
                 by_cause[modifier.name, *found].add(obj)
@@ -28,9 +28,9 @@ def warn_of_render_settings(reading: Reading) -> None:
 
 
 def warn_of_resolutions(reading: Reading) -> None:
-    walker, by_setting = catalog_of(reading).walker, defaultdict(set)
-    resolutions, grounds = walker.evaluation.resolutions, reading.objects(GROUND)
-    for obj in (*walker.modified, *grounds):
+    traversal, by_setting = catalog_of(reading).traversal, defaultdict(set)
+    resolutions, grounds = traversal.evaluation.resolutions, reading.objects(GROUND)
+    for obj in (*traversal.modified, *grounds):
         setting = resolutions.difference(obj)
         if setting and (obj in grounds or not resolutions.can_follow_render(obj)):
             by_setting[setting].add(obj)

@@ -77,11 +77,11 @@ def warn_of_excluded(reading: Reading) -> None:
 
 def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_CauseAndCure]]]:
     """Each object, the least number of meshes that it draws, and what else it draws."""
-    walker = catalog_of(reading).walker
-    levels, others = walker.handmade.objects, set()
+    traversal = catalog_of(reading).traversal
+    levels, others = traversal.handmade.objects, set()
     for obj in reading.visibility.rendered - levels:
         role = obj.fieldwalk.role
-        if role == GENERATED or is_only_instanced(obj) or obj in walker.unseen:
+        if role == GENERATED or is_only_instanced(obj) or obj in traversal.unseen:
             continue
         if role and not reading.is_in_scene(obj):
             yield obj, 0, [_BACKGROUND]
@@ -93,10 +93,10 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_C
         return
     # In an instanced collection these are not rendered, and the list does not say where it is.
     doubtful = {obj for it in bpy.data.collections if it.hide_render for obj in it.all_objects}
-    for owner, rows in _instances(walker.evaluation, others).items():
+    for owner, rows in _instances(traversal.evaluation, others).items():
         meshes, reasons, is_countable = 0, list[_CauseAndCure](), True
         for _, source, data, count in rows:
-            if source != owner and walker.skips(source):
+            if source != owner and traversal.skips(source):
                 is_countable &= source.instance_type == "NONE" and not has_instancing_modifier(
                     source
                 )
@@ -121,7 +121,7 @@ def _why_missing(reading: Reading, obj: bpy.types.Object) -> _CauseAndCure | Non
         return None if reading.holds(holder) and not holder.hide_render else _NO_CHARACTER
     if role_of(holder_of(obj.find_armature())) == CHARACTER:
         return _LOOSE_SKIN
-    is_old = is_version_1(reading.scene) and catalog_of(reading).walker.has_trimmed_a_model
+    is_old = is_version_1(reading.scene) and catalog_of(reading).traversal.has_trimmed_a_model
     return _OLD_MODEL if is_old else _UNKNOWN
 
 

@@ -22,7 +22,7 @@ def warn_of_other_layers(reading: Reading) -> None:
 
 
 def warn_of_unseen(reading: Reading) -> None:
-    if unseen := set(filter(_would_count, catalog_of(reading).walker.unseen)):
+    if unseen := set(filter(_would_count, catalog_of(reading).traversal.unseen)):
         cause = "It is left out as a holdout, a shadow catcher or invisible to the camera"
         cure = 'Let the camera see it, disable it in renders, or end its name in "-colonly"'
         reading.warn_all(unseen - _cutters(), cause, cure)
@@ -31,7 +31,7 @@ def warn_of_unseen(reading: Reading) -> None:
 def warn_of_rendered_cutters(reading: Reading) -> None:
     """One that is hidden only in the viewport fills the very hole that the designer sees."""
     placed = (obj for obj in reading.placed_meshes if obj in reading.visibility.rendered)
-    if not catalog_of(reading).walker.modified:
+    if not catalog_of(reading).traversal.modified:
         return
     cutters = _cutters().intersection(placed)
     hidden = (it for it in cutters if not it.visible_get() or it.display_type in ("WIRE", "BOUNDS"))

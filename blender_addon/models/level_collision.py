@@ -42,6 +42,6 @@ def collides_by_meshes(scene: bpy.types.Scene) -> bool:
     return not is_version_1(scene)
 
 
-def scene_walker(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Traversal:
+def scene_traversal(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Traversal:
     """One that finds the shapes that reading the scene finds."""
     return Traversal(scene, depsgraph, separates_collision=collides_by_meshes(scene))

@@ -38,5 +38,5 @@ def _models_of(reading: Reading, source: bpy.types.ID) -> list[str]:
     ]
     if isinstance(source, bpy.types.Collection):
         return used_whole or list(filter(None, [catalog_of(reading).model_of(source)]))
-    drawn = catalog.walker.drawn(source).shapes if catalog.walker.is_scenery(source) else ()
+    drawn = catalog.traversal.drawn(source).shapes if catalog.traversal.is_scenery(source) else ()
     return used_whole + catalog.used_by.get(source, []) + [catalog.add(shape) for shape in drawn]

@@ -57,7 +57,7 @@ class Session:
             "load": self.load,
         }
         self.keys = self._bind_keys()
-        self.picture = GameScene(
+        self.game_scene = GameScene(
             loaded, self.game, authored.capped(self.tier), live=True, ground=ground
         )
 
@@ -83,7 +83,7 @@ class Session:
         """One frame's work, but for drawing."""
         started, live = time.perf_counter(), self.live
         live.advance(seconds)
-        self.picture.update(live.camera, alpha=live.alpha, paused=live.paused)
+        self.game_scene.update(live.camera, alpha=live.alpha, paused=live.paused)
         if live.replayed:
             self._tell(_describe(live.replayed), lasting=True)
             live.replayed = None
@@ -98,10 +98,10 @@ class Session:
         try:
             self._use(self._finish_recording)
         finally:
-            self.picture.close()
+            self.game_scene.close()
 
     def pick(self) -> None:
-        self.picked = self.picture.pick(self.live.camera)
+        self.picked = self.game_scene.pick(self.live.camera)
         if picked := self.picked:
             self._tell(f"{picked.name}  ·  id {picked.id}  ·  {picked.distance:.1f} m away")
         else:
@@ -111,8 +111,8 @@ class Session:
         self.page += 1
 
     def toggle_tint(self) -> None:
-        with self.picture.making():
-            self.picture.props.tint(not self.picture.props.tinted)
+        with self.game_scene.making():
+            self.game_scene.props.tint(not self.game_scene.props.tinted)
 
     def toggle_solids(self) -> None:
         self.shows_solids = not self.shows_solids
@@ -120,8 +120,8 @@ class Session:
     def next_quality(self) -> None:
         tiers = list(TIERS)
         self.tier = tiers[(tiers.index(self.tier) + 1) % len(tiers)]
-        self.picture.set_quality(self._authored.capped(self.tier))
-        self._tell(f"{self.tier.title()} quality, to {self.picture.quality.draw_distance:g} m")
+        self.game_scene.set_quality(self._authored.capped(self.tier))
+        self._tell(f"{self.tier.title()} quality, to {self.game_scene.quality.draw_distance:g} m")
 
     def toggle_recording(self) -> None:
         if self.live.recorder:

@@ -29,11 +29,11 @@ class Stills:
         register()
         scene = bpy.context.scene
         quality = (RenderQuality.of(scene) if is_level(scene) else RenderQuality()).capped(tier)
-        self._picture, self._state = GameScene(loaded, game, quality, live=False), game.state
-        scene = self._picture.scene
-        with self._picture.making():
+        self._game_scene, self._state = GameScene(loaded, game, quality, live=False), game.state
+        scene = self._game_scene.scene
+        with self._game_scene.making():
             lens = bpy.data.cameras.new("Eye")
-            scene.camera = self._picture.stage.add("Eye", lens)
+            scene.camera = self._game_scene.stage.add("Eye", lens)
         lens.sensor_fit, lens.angle_y = "VERTICAL", PlayOptions().field_of_view
         lens.clip_start, lens.clip_end = NEAR_CLIP, quality.draw_distance
         scene.camera.rotation_mode = "QUATERNION"
@@ -44,20 +44,20 @@ class Stills:
 
     def follow(self) -> None:
         """Call after each tick, since a level of detail depends on the way that led to it."""
-        self._picture.props.follow(self._state.camera.position)
+        self._game_scene.props.follow(self._state.camera.position)
 
     def render(self, path: Path) -> None:
         refuse_other_kind(path, "an earlier still", is_still)
-        camera, scene = self._state.camera, self._picture.scene
-        self._picture.update(camera)
-        scene.camera.location = self._picture.stage.space.location(camera.position)
+        camera, scene = self._state.camera, self._game_scene.scene
+        self._game_scene.update(camera)
+        scene.camera.location = self._game_scene.stage.space.location(camera.position)
         scene.camera.rotation_quaternion = camera_rotation(camera)
         bpy.ops.render.render(scene=scene.name)
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
         replace_file(path, _png(result, scene, path))
 
     def close(self) -> None:
-        self._picture.close()
+        self._game_scene.close()
 
 
 def _png(result: bpy.types.Image, scene: bpy.types.Scene, path: Path) -> bytes:

@@ -34,10 +34,10 @@ class ViewportSession:
         with ExitStack() as undo:
             undo.callback(session.close)
             self._hud = Hud(session)
-            with session.picture.making():
-                session.picture.props.show_every_look(True)
-            session.picture.update(session.live.camera, paused=True)
-            undo.enter_context(viewport.showing(session.picture.scene))
+            with session.game_scene.making():
+                session.game_scene.props.show_every_look(True)
+            session.game_scene.update(session.live.camera, paused=True)
+            undo.enter_context(viewport.showing(session.game_scene.scene))
             self._look()
             kind, manager = bpy.types.SpaceView3D, bpy.context.window_manager
             for draw, stage in (self._draw_solids, "POST_VIEW"), (self._draw, "POST_PIXEL"):
@@ -76,12 +76,12 @@ class ViewportSession:
             self.session.advance(seconds)
         elif self._quiet_frames >= _QUIET_FRAMES:
             self.covered = False
-            self.session.picture.props.show_every_look(False)
+            self.session.game_scene.props.show_every_look(False)
         self._look()
 
     def _look(self) -> None:
         session = self.session
-        reach = session.picture.quality.draw_distance
+        reach = session.game_scene.quality.draw_distance
         self.viewport.look(session.live.camera, session.options.field_of_view, reach)
 
     def _draw_solids(self) -> None:

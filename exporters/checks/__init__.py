@@ -31,16 +31,16 @@ def check_level(
 ) -> tuple[Problem, ...]:
     """Errors first. The urls in `unmade` are not read, so give none if there are budgets."""
     loaded = target.compile(loaded)
-    survey = ExportInput(loaded.level, loaded.assets, tools)
-    return survey_problems(survey, loaded.problems, target, unmade)
+    given = ExportInput(loaded.level, loaded.assets, tools)
+    return input_problems(given, loaded.problems, target, unmade)
 
 
-def survey_problems(
-    survey: ExportInput, known: Sequence[Problem], target: ExportTarget, unmade: Container[str] = ()
+def input_problems(
+    given: ExportInput, known: Sequence[Problem], target: ExportTarget, unmade: Container[str] = ()
 ) -> tuple[Problem, ...]:
     found = list(known)
     try:
-        for problem in _problems(survey, target, unmade):
+        for problem in _problems(given, target, unmade):
             found.append(problem)
     except InputError as error:  # A rule has refused the level, so there is no more to learn.
         found.append(Problem("error", error.place, error.cause, error.cure))
@@ -48,19 +48,19 @@ def survey_problems(
 
 
 def _problems(
-    survey: ExportInput, target: ExportTarget, unmade: Container[str]
+    given: ExportInput, target: ExportTarget, unmade: Container[str]
 ) -> Iterator[Problem]:
-    faults, bad_files = level_problems(survey.level), list(file_problems(survey, unmade))
+    faults, bad_files = level_problems(given.level), list(file_problems(given, unmade))
     yield from faults + bad_files
     if faults:
         return
-    yield from spawn_problems(survey.world)
-    yield from floorless_problems(survey.world)
+    yield from spawn_problems(given.world)
+    yield from floorless_problems(given.world)
     for check in _OF_PARTS:
-        yield from check(survey.level)
-    yield from target.problems(survey)
-    if survey.level.budgets and not bad_files:
-        yield from budget_problems(survey, survey.level.budgets)
+        yield from check(given.level)
+    yield from target.problems(given)
+    if given.level.budgets and not bad_files:
+        yield from budget_problems(given, given.level.budgets)
 
 
 def tally(problems: Sequence[Problem]) -> str:

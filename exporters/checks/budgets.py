@@ -20,43 +20,43 @@ from .image_size import image_size
 VIEWPOINTS_ACROSS = 12
 
 
-def budget_problems(survey: ExportInput, budgets: Budgets) -> Iterator[Problem]:
+def budget_problems(given: ExportInput, budgets: Budgets) -> Iterator[Problem]:
     def exceeded(cause: str, budget: float, cure: str, model: str = "") -> Problem:
-        subject = model and placed_example(survey.level, model)
-        place = survey.level.name_of(subject) if subject else survey.level.name
+        subject = model and placed_example(given.level, model)
+        place = given.level.name_of(subject) if subject else given.level.name
         return Problem("warning", place, f"{cause}; the budget is {budget:,.10g}", cure, subject)
 
-    if budgets.instances and (count := len(survey.world.instances)) > budgets.instances:
+    if budgets.instances and (count := len(given.world.instances)) > budgets.instances:
         yield exceeded(f"There are {count:,} instances", budgets.instances, "Thin them out")
-    if budgets.view_triangles and len(survey.world.instances):
-        count, (x, _, z) = _heaviest_view(survey)
+    if budgets.view_triangles and len(given.world.instances):
+        count, (x, _, z) = _heaviest_view(given)
         if count > budgets.view_triangles:
             cause = f"The instances draw {count:,} triangles round x = {x:.0f}, z = {z:.0f}"
             yield exceeded(cause, budgets.view_triangles, "Add lower levels, or switch sooner")
-    if budgets.megabytes and (size := _megabytes(survey)) > budgets.megabytes:
+    if budgets.megabytes and (size := _megabytes(given)) > budgets.megabytes:
         cause = f"Models, textures and sounds take {size:,.2f} MB before compression"
         yield exceeded(cause, budgets.megabytes, "Use smaller textures, or Ogg sounds")
-    for key, model in survey.level.models.items():
+    for key, model in given.level.models.items():
         if budgets.model_triangles:
-            count = triangle_count(survey.model(model.url))
+            count = triangle_count(given.model(model.url))
             if count > budgets.model_triangles:
                 cause = f"Its model has {count:,} triangles"
                 yield exceeded(cause, budgets.model_triangles, "Simplify the mesh", key)
         if budgets.texture_size:
-            side, name = _largest_image(survey, model.url)
+            side, name = _largest_image(given, model.url)
             if side > budgets.texture_size:
                 cause = f"Its {name} is {side:,} pixels across"
                 yield exceeded(cause, budgets.texture_size, "Scale the image down", key)
 
 
-def _megabytes(survey: ExportInput) -> float:
+def _megabytes(given: ExportInput) -> float:
     bundle = Bundle()
-    gather_assets(survey, bundle)
+    gather_assets(given, bundle)
     return sum(map(len, bundle.assets.values())) / 1e6
 
 
-def _largest_image(survey: ExportInput, url: str) -> tuple[int, str]:
-    model = survey.model(url)
+def _largest_image(given: ExportInput, url: str) -> tuple[int, str]:
+    model = given.model(url)
     sizes = [
         (max(image_size(model.image(index))), f"texture {image.get('name', '')}".strip())
         for index, image in enumerate(model.items("images"))
@@ -64,13 +64,13 @@ def _largest_image(survey: ExportInput, url: str) -> tuple[int, str]:
     return max(sizes, default=(0, ""))
 
 
-def _heaviest_view(survey: ExportInput) -> tuple[int, Floats]:
+def _heaviest_view(given: ExportInput) -> tuple[int, Floats]:
     """In all directions at once, with each instance at the level that its distance picks."""
-    eyes, instances = _viewpoints(survey), survey.world.instances
+    eyes, instances = _viewpoints(given), given.world.instances
     totals = np.zeros(len(eyes), np.int64)
     for key, rows in instances.rows_by_model().items():
-        model, positions = survey.level.models[key], instances.positions[rows]
-        counts = np.array([triangle_count(survey.model(url)) for url in model.urls])
+        model, positions = given.level.models[key], instances.positions[rows]
+        counts = np.array([triangle_count(given.model(url)) for url in model.urls])
         limits = switch_distances(model.variants) if model.variants else []
         for index, eye in enumerate(eyes):
             distances = np.linalg.norm(positions - eye, axis=1)
@@ -78,13 +78,13 @@ def _heaviest_view(survey: ExportInput) -> tuple[int, Floats]:
     return int(totals.max()), eyes[totals.argmax()]
 
 
-def _viewpoints(survey: ExportInput) -> Floats:
+def _viewpoints(given: ExportInput) -> Floats:
     """The spawn, and the middle of the instances in each cell of a grid laid over them."""
-    points = survey.world.instances.positions[:, ::2]
+    points = given.world.instances.positions[:, ::2]
     shares = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     column, row = np.minimum(shares * VIEWPOINTS_ACROSS, VIEWPOINTS_ACROSS - 1).astype(int).T
     cells = np.unique_inverse(row * VIEWPOINTS_ACROSS + column)[1]
     x, z = (np.bincount(cells, axis) / np.bincount(cells) for axis in points.T)
-    if spawn := survey.level.spawn:
+    if spawn := given.level.spawn:
         x, z = np.append(x, spawn.position.x), np.append(z, spawn.position.z)
-    return np.stack([x, survey.world.ground.heights(x, z) + EYE_HEIGHT, z], axis=1)
+    return np.stack([x, given.world.ground.heights(x, z) + EYE_HEIGHT, z], axis=1)

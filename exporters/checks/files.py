@@ -11,21 +11,21 @@ from exporters.assets import folder_for
 from exporters.export_input import ExportInput
 
 
-def file_problems(survey: ExportInput, unmade: Container[str]) -> Iterator[Problem]:
-    for url, keys in urls_in(survey.level).items():
-        if url in unmade and survey.assets.exists(url):
+def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Problem]:
+    for url, keys in urls_in(given.level).items():
+        if url in unmade and given.assets.exists(url):
             continue
         try:
             if folder_for(url, keys) == "models":
-                survey.model(url)
+                given.model(url)
             else:
-                _check_content(url, survey.assets.read(url))
+                _check_content(url, given.assets.read(url))
         except InputError as error:
             cause = f"{error.place or url}: {error.cause}"
-            yield error_at(survey.level, keys, cause, error.cure)
+            yield error_at(given.level, keys, cause, error.cure)
         except OSError as error:
             cause = f"{error.filename or url}: It cannot be read ({error.strerror})"
-            yield error_at(survey.level, keys, cause, "Check its permissions")
+            yield error_at(given.level, keys, cause, "Check its permissions")
 
 
 def _check_content(url: str, content: bytes) -> None:

@@ -25,14 +25,14 @@ _UNIT_COVERAGE = math.pi / 4 / math.tan(math.radians(30)) ** 2 / (16 / 9)
 
 
 class InstanceWriter:
-    def __init__(self, document: Document, survey: ExportInput, options: GltfOptions) -> None:
-        self._document, self._survey, self._options = document, survey, options
+    def __init__(self, document: Document, given: ExportInput, options: GltfOptions) -> None:
+        self._document, self._given, self._options = document, given, options
         self._meshes: dict[str, int | None] = {}
         self.credits: set[str] = set()
 
     def add_model(self, key: str, rows: list[int]) -> list[int]:
         """Gives the top nodes."""
-        model, instances = self._survey.level.models[key], self._survey.instances
+        model, instances = self._given.level.models[key], self._given.instances
         meshes = [self._mesh(url, key) for url in model.urls[: None if self._options.lods else 1]]
         low, high = self._bounds(model)
         pivot = model_matrix(model, (low, high))
@@ -47,9 +47,9 @@ class InstanceWriter:
 
     def _mesh(self, url: str, name: str) -> int | None:
         if url not in self._meshes:
-            with blaming(self._survey.level.name_of(name)):
-                flat = self._survey.tools.memo.get(
-                    ("flat", url), name, lambda: flattened(self._survey.model(url), name)
+            with blaming(self._given.level.name_of(name)):
+                flat = self._given.tools.build_cache.get(
+                    ("flat", url), name, lambda: flattened(self._given.model(url), name)
                 )
             number = self._document.absorb(flat)["meshes"]
             self._meshes[url] = number if flat.items("meshes") else None
@@ -59,15 +59,15 @@ class InstanceWriter:
 
     def _bounds(self, model: Model) -> tuple[Point3, Point3]:
         def measure() -> tuple[Point3, Point3]:
-            low, high = bounds(self._survey.model(model.urls[0]))
+            low, high = bounds(self._given.model(model.urls[0]))
             return tuple(low.tolist()), tuple(high.tolist())
 
-        return self._survey.tools.memo.get(("bounds", model.urls[0]), None, measure)
+        return self._given.tools.build_cache.get(("bounds", model.urls[0]), None, measure)
 
     def _add_singles(
         self, key: str, meshes: list[int | None], radius: float, ids: list[str], matrices: Floats
     ) -> list[int]:
-        transforms, level, add = Transforms.of(matrices), self._survey.level, self._document.add
+        transforms, level, add = Transforms.of(matrices), self._given.level, self._document.add
         tops = []
         for row, (identifier, transform) in enumerate(zip(ids, transforms.nodes(), strict=True)):
             name = level.names.get(identifier)

@@ -12,16 +12,16 @@ TERRAIN, ROADS, WATER = (Kind.TERRAIN,), (Kind.ROADS, Kind.MARKINGS), (Kind.WATE
 
 
 def landscape_glb(
-    survey: ExportInput,
+    given: ExportInput,
     kinds: tuple[Kind, ...],
     variant: str = "",
     change: Callable[[Surface], Iterable[Surface]] = lambda surface: [surface],
 ) -> bytes:
     """Plain, and it may be empty. Each `change` needs a `variant` of its own."""
-    surfaces = survey.world.surfaces
+    surfaces = given.world.surfaces
     parts = [(surfaces.stamp(key), surfaces.label(key)) for key in surfaces.of_kind(*kinds)]
 
     def write() -> bytes:
         return surfaces_glb(part for whole in surfaces.joined(*kinds) for part in change(whole))
 
-    return survey.tools.memo.get((kinds, variant), parts, write)
+    return given.tools.build_cache.get((kinds, variant), parts, write)

@@ -19,49 +19,49 @@ from .tiles import simplified_tiles
 LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
 
 
-def terrain_glb(survey: ExportInput, options: GltfOptions) -> bytes:
-    plain = landscape_glb(survey, TERRAIN)
+def terrain_glb(given: ExportInput, options: GltfOptions) -> bytes:
+    plain = landscape_glb(given, TERRAIN)
     if not options.compress:
         return plain
 
     def pack() -> bytes:
         document = read_bytes(plain)
-        return _compressed(document, survey, exact=len(document.items("meshes")))
+        return _compressed(document, given, exact=len(document.items("meshes")))
 
     with blaming(TERRAIN_FILE):
-        return survey.tools.memo.get("compressed terrain", plain, pack)
+        return given.tools.build_cache.get("compressed terrain", plain, pack)
 
 
-def level_glb(survey: ExportInput, options: GltfOptions, progress: Progress) -> bytes:
+def level_glb(given: ExportInput, options: GltfOptions, progress: Progress) -> bytes:
     with blaming(LEVEL_FILE):
-        scene = _Scene(survey)
-        scene.add_surfaces("Terrain", _drawn_terrain(survey, options.terrain_error))
-        scene.add_surfaces("Roads", landscape_glb(survey, ROADS))
-        scene.add_surfaces("Water", landscape_glb(survey, WATER))
+        scene = _Scene(given)
+        scene.add_surfaces("Terrain", _drawn_terrain(given, options.terrain_error))
+        scene.add_surfaces("Roads", landscape_glb(given, ROADS))
+        scene.add_surfaces("Water", landscape_glb(given, WATER))
         generated = len(scene.document.items("meshes"))
         scene.add_instances(options, progress)
         scene.add_annotations()
         share_equal_materials(scene.document)
         if options.compress:
-            return _compressed(scene.document, survey, exact=generated)
+            return _compressed(scene.document, given, exact=generated)
         return to_glb(scene.document)
 
 
-def _drawn_terrain(survey: ExportInput, error: float | None) -> bytes:
+def _drawn_terrain(given: ExportInput, error: float | None) -> bytes:
     if error is None:
-        return landscape_glb(survey, TERRAIN)
-    tiles = partial(simplified_tiles, error=error, library=survey.tools.library)
-    return landscape_glb(survey, TERRAIN, f"tiles within {error}", tiles)
+        return landscape_glb(given, TERRAIN)
+    tiles = partial(simplified_tiles, error=error, library=given.tools.library)
+    return landscape_glb(given, TERRAIN, f"tiles within {error}", tiles)
 
 
-def _compressed(document: Document, survey: ExportInput, *, exact: int) -> bytes:
+def _compressed(document: Document, given: ExportInput, *, exact: int) -> bytes:
     """The first meshes keep their positions, or roads would sink and tiles would part."""
-    return to_glb(compress(document, library=survey.tools.library, exact=range(exact)))
+    return to_glb(compress(document, library=given.tools.library, exact=range(exact)))
 
 
 class _Scene:
-    def __init__(self, survey: ExportInput) -> None:
-        self._survey, level = survey, survey.level
+    def __init__(self, given: ExportInput) -> None:
+        self._given, level = given, given.level
         self._scene: JsonObject = {
             "name": level.name,
             "extras": {"sky": encode(level.lighting.sky)},
@@ -70,13 +70,13 @@ class _Scene:
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
 
     def add_surfaces(self, name: str, glb: bytes) -> None:
-        part = self._survey.tools.memo.get(("surfaces", name), glb, lambda: read_bytes(glb))
+        part = self._given.tools.build_cache.get(("surfaces", name), glb, lambda: read_bytes(glb))
         first = self.document.absorb(part)["nodes"]
         self._add_group(name, range(first, len(self.document.items("nodes"))))
 
     def add_instances(self, options: GltfOptions, progress: Progress) -> None:
-        writer, nodes = InstanceWriter(self.document, self._survey, options), []
-        rows_by_model = self._survey.instances.rows_by_model()
+        writer, nodes = InstanceWriter(self.document, self._given, options), []
+        rows_by_model = self._given.instances.rows_by_model()
         for done, (model, rows) in enumerate(sorted(rows_by_model.items())):
             progress(f"Composing {LEVEL_FILE}", done / len(rows_by_model))
             nodes += writer.add_model(model, rows)
@@ -85,11 +85,11 @@ class _Scene:
             self.document.json["asset"]["copyright"] = "; ".join(sorted(writer.credits))
 
     def add_annotations(self) -> None:
-        level, add = self._survey.level, self.document.add
+        level, add = self._given.level, self.document.add
         groups = {"Markers": marker_nodes, "Volumes": volume_nodes, "Zones": zone_nodes}
         for name, nodes in groups.items():
             self._add_group(name, [add("nodes", node) for node in nodes(level)])
-        if sun := self._survey.world.lighting.sun:
+        if sun := self._given.world.lighting.sun:
             self._add_top(sun_node(self.document, sun))
 
     def _add_group(self, name: str, children: Iterable[int]) -> None:

@@ -13,18 +13,18 @@ from .flatten import flattened
 NODE_NAME = "Model"
 
 
-def add_reshaped(survey: ExportInput, bundle: Bundle, url: str, matrix: Floats, folder: str) -> str:
+def add_reshaped(given: ExportInput, bundle: Bundle, url: str, matrix: Floats, folder: str) -> str:
     """Gives the copy's path. A mirror's triangles are turned, so that they still face outward."""
-    shaped, key = reshaped(survey, url, matrix), url.encode() + matrix.tobytes()
+    shaped, key = reshaped(given, url, matrix), url.encode() + matrix.tobytes()
     with blaming(url):
-        packed = pack_model(shaped, key, bundle, survey.tools, compressed=False)
+        packed = pack_model(shaped, key, bundle, given.tools, compressed=False)
     return bundle.add_asset(folder, PurePosixPath(url).name, packed.content)
 
 
-def reshaped(survey: ExportInput, url: str, matrix: Floats) -> Document:
+def reshaped(given: ExportInput, url: str, matrix: Floats) -> Document:
     name = "reshaped", url, matrix.tobytes()  # The url holds the content's hash.
     with blaming(url):
-        return survey.tools.memo.get(name, None, lambda: _baked(survey.model(url), matrix))
+        return given.tools.build_cache.get(name, None, lambda: _baked(given.model(url), matrix))
 
 
 def _baked(model: Document, matrix: Floats) -> Document:

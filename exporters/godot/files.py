@@ -14,19 +14,19 @@ from .text_scene import TextScene, value_text
 SCENE_FILE = "level.tscn"
 
 
-def add_files(survey: ExportInput, bundle: Bundle) -> None:
-    level = survey.level
+def add_files(given: ExportInput, bundle: Bundle) -> None:
+    level = given.level
     scene = TextScene(level.name)
-    add_lighting(scene, survey.world.lighting)
-    add_landscape(scene, survey, bundle)
-    add_instances(scene, survey, bundle)
-    add_obstacles(scene, survey.world)
+    add_lighting(scene, given.world.lighting)
+    add_landscape(scene, given, bundle)
+    add_instances(scene, given, bundle)
+    add_obstacles(scene, given.world)
     add_markers(scene, level)
     add_volumes(scene, level)
     add_routes(scene, level)
     add_ambience(scene, level.audio, bundle)
     add_speakers(scene, level, bundle)
-    add_player(scene, survey, bundle)
+    add_player(scene, given, bundle)
     bundle.add_entry(SCENE_FILE, scene.text())
     bundle.add_starter("project.godot", _project(level))
     # The scene does not use these two, and importing them would take most of the time.

@@ -32,11 +32,11 @@ class _Meshes:
     reach: Floats  # How far the model extends from its origin along each axis.
 
 
-def add_instances(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
-    level, instances = survey.level, survey.instances
-    is_batched = _batched(survey)
+def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
+    level, instances = given.level, given.instances
+    is_batched = _batched(given)
     for name, rows in sorted(instances.rows_by_model().items()):
-        meshes = _add_meshes(survey, bundle, level.models[name])
+        meshes = _add_meshes(given, bundle, level.models[name])
         if singles := [row for row in rows if not is_batched[row]]:
             path = bundle.add_asset(ASSET_FOLDER, f"{name}.tscn", _model_scene(name, meshes))
             for row in singles:
@@ -58,20 +58,20 @@ def add_instances(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None
             _add_chunk(scene, node, meshes, instances, members, script(scene, bundle, "batch.gd"))
 
 
-def _batched(survey: ExportInput) -> list[bool]:
-    instances = survey.instances
+def _batched(given: ExportInput) -> list[bool]:
+    instances = given.instances
     sources = [source_id(identifier) for identifier in instances.ids]
     many = {source for source, count in Counter(sources).items() if count > MOST_NODES}
-    many |= {path.id for path in scatter_paths(survey.level.document)}
+    many |= {path.id for path in scatter_paths(given.level.document)}
     # A MultiMesh would draw a mirrored instance inside out.
     is_plain = (np.linalg.det(instances.bases) > 0).tolist()
     return [plain and source in many for source, plain in zip(sources, is_plain, strict=True)]
 
 
-def _add_meshes(survey: ExportInput, bundle: Bundle, model: Model) -> _Meshes:
+def _add_meshes(given: ExportInput, bundle: Bundle, model: Model) -> _Meshes:
     matrix = model_matrix(model)
-    paths = [add_reshaped(survey, bundle, url, matrix, ASSET_FOLDER) for url in model.urls]
-    ends = [bounds(reshaped(survey, url, matrix)) for url in model.urls]
+    paths = [add_reshaped(given, bundle, url, matrix, ASSET_FOLDER) for url in model.urls]
+    ends = [bounds(reshaped(given, url, matrix)) for url in model.urls]
     return _Meshes(model, paths, np.abs(ends).max(axis=(0, 1)))
 
 

@@ -39,17 +39,17 @@ def add_lighting(scene: TextScene, lighting: Lighting) -> None:
         scene.add(ROOT, "Sun", "DirectionalLight3D", light)
 
 
-def add_landscape(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
+def add_landscape(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     def add(name: str, content: bytes) -> str:
         path = bundle.add_asset(ASSET_FOLDER, f"{name}.glb", content)
         return scene.add(ROOT, name, scene.file("PackedScene", path))
 
-    surfaces = survey.world.surfaces
+    surfaces = given.world.surfaces
     if surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
-        solid = landscape_glb(survey, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")])
+        solid = landscape_glb(given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")])
         # Godot's own simplified levels would show the ground through the roads.
         scene.change(add("Terrain", solid), "Ground", {"lod_bias": _FULL_DETAIL})
     for name, kinds in (("Roads", ROADS), ("Water", WATER)):
         if surfaces.of_kind(*kinds):
-            add(name, landscape_glb(survey, kinds))
+            add(name, landscape_glb(given, kinds))

@@ -9,8 +9,8 @@ from exporters.game_code import game_code_problems
 from .scripted import is_playable
 
 
-def problems(survey: ExportInput) -> Iterator[Problem]:
-    level = survey.level
+def problems(given: ExportInput) -> Iterator[Problem]:
+    level = given.level
     for name, sound in level.audio.sounds.items():
         if sound.url and not is_playable(sound.url):
             cause = "Godot plays only WAV, Ogg and MP3 files, so this sound is silent there"

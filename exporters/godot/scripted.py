@@ -61,8 +61,8 @@ def add_speakers(scene: TextScene, level: Level, bundle: Bundle) -> None:
         scene.add(scene.group("Speakers"), name, "AudioStreamPlayer3D", properties)
 
 
-def add_player(scene: TextScene, survey: ExportInput, bundle: Bundle) -> None:
-    ((x, y, z), heading), player = survey.world.start, survey.level.player
+def add_player(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
+    ((x, y, z), heading), player = given.world.start, given.level.player
     feet = x, y + 0.05, z
     # A heading faces +Z, and Godot's cameras look along -Z.
     turn = upright_bases(heading)[0] * (-1, 1, -1)

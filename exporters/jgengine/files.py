@@ -21,15 +21,15 @@ CONFIG_FILE = "jgengine.json"
 MODULE_FILE = "level.ts"
 
 
-def add_files(survey: ExportInput, bundle: Bundle) -> None:
-    level, environment = survey.level, survey.level.environment
-    if not survey.world.has_ground:
-        environment = sunken(survey.world)
-    ground = survey.ground if survey.world.has_ground else Ground(environment)
-    props, variants = compile_props(survey, bundle, ground)
+def add_files(given: ExportInput, bundle: Bundle) -> None:
+    level, environment = given.level, given.level.environment
+    if not given.world.has_ground:
+        environment = sunken(given.world)
+    ground = given.ground if given.world.has_ground else Ground(environment)
+    props, variants = compile_props(given, bundle, ground)
     document = replace(
         level.document,
-        markers=(*own_markers(survey.world, ground), *props),
+        markers=(*own_markers(given.world, ground), *props),
         terrain=environment.sculpt and _with_surfaces(environment.sculpt),
     )
     models = level.models | variants
@@ -43,8 +43,8 @@ def add_files(survey: ExportInput, bundle: Bundle) -> None:
         "objectModels": encode({name: models[name] for name in models if name in placed}),
         "entityModels": encode({name: models[name] for name in models if name in entities}),
         "sceneScatterModels": encode({name: models[name] for name in models if name in scattered}),
-        "audio": _audio(survey),
-        "water": bundle.add_asset("models", "water.glb", landscape_glb(survey, WATER))
+        "audio": _audio(given),
+        "water": bundle.add_asset("models", "water.glb", landscape_glb(given, WATER))
         if has_water(level)
         else None,
     }
@@ -61,6 +61,6 @@ def _with_surfaces(sculpt: Sculpt) -> Sculpt:
     return replace(sculpt, surfaces=sculpt.surfaces + unpainted)
 
 
-def _audio(survey: ExportInput) -> Json:
-    audio = survey.level.audio
+def _audio(given: ExportInput) -> Json:
+    audio = given.level.audio
     return {part: encode(getattr(audio, part)) for part in ("sounds", "buses", "zones")}

@@ -17,11 +17,11 @@ from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems
 
 
-def problems(survey: ExportInput) -> Iterator[Problem]:
-    level = survey.level
+def problems(given: ExportInput) -> Iterator[Problem]:
+    level = given.level
     yield from _shapes(level)
-    yield from box_problems(survey.world) if level.mesh_collision else _collision(level)
-    yield from _scatter(survey)
+    yield from box_problems(given.world) if level.mesh_collision else _collision(level)
+    yield from _scatter(given)
     if has_water(level):
         cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"
         yield _warning(level, level.rivers[0].id if level.rivers else "Terrain", cause, cure)
@@ -83,8 +83,8 @@ def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
     return np.allclose(own, ((low + high) / 2, (high - low) / 2), atol=0.01)
 
 
-def _scatter(survey: ExportInput) -> Iterator[Problem]:
-    level = survey.level
+def _scatter(given: ExportInput) -> Iterator[Problem]:
+    level = given.level
     users = scatter_items(level)
     varied = (user for item, user in users if item in level.models and level.models[item].variants)
     for source in dict.fromkeys(varied):

@@ -20,10 +20,10 @@ from .shapes import ModelVariant, fit_placements
 
 
 def compile_props(
-    survey: ExportInput, bundle: Bundle, ground: Ground
+    given: ExportInput, bundle: Bundle, ground: Ground
 ) -> tuple[list[Marker], dict[str, Model]]:
     """`ground` is the one that the engine is given."""
-    level, markers, variants = survey.level, [], {}
+    level, markers, variants = given.level, [], {}
     placements, fit = level.placements, fit_placements(level.placements)
     x, y, z = placements.positions.T
     lifts = ((y - ground.heights(x, z)).round(6) + 0.0).tolist()
@@ -31,7 +31,7 @@ def compile_props(
         name, shape = placements.models[row], fit.shapes[row]
         catalog_id = _catalog_id(name, shape)
         if shape != 1 and catalog_id not in variants and name in level.models:
-            variants[catalog_id] = _variant(survey, bundle, level.models[name], shape)
+            variants[catalog_id] = _variant(given, bundle, level.models[name], shape)
         marker = Marker(
             id=placements.ids[row],
             kind="prop",
@@ -52,14 +52,14 @@ def _catalog_id(model: str, shape: ModelVariant) -> str:
     return model if shape == 1 else f"{model}@{shape:g}"
 
 
-def _variant(survey: ExportInput, bundle: Bundle, model: Model, shape: ModelVariant) -> Model:
+def _variant(given: ExportInput, bundle: Bundle, model: Model, shape: ModelVariant) -> Model:
     if not isinstance(shape, tuple):
         return replace(model, scale=model.scale * shape, y=model.y * shape)
     matrix = np.eye(4)
     matrix[:3, :3] = np.reshape(shape, (3, 3))
     matrix = matrix @ model_matrix(model)
-    urls = {url: add_reshaped(survey, bundle, url, matrix, "models") for url in model.urls}
-    low, high = (end.round(6).tolist() for end in bounds(reshaped(survey, model.urls[0], matrix)))
+    urls = {url: add_reshaped(given, bundle, url, matrix, "models") for url in model.urls}
+    low, high = (end.round(6).tolist() for end in bounds(reshaped(given, model.urls[0], matrix)))
     dims = Dims(
         footprint=Bounds(w=high[0] - low[0], d=high[2] - low[2]),
         center=Centre(x=(low[0] + high[0]) / 2, z=(low[2] + high[2]) / 2),

@@ -133,7 +133,7 @@ def test_stills_show_the_walk(play, tmp_path):
     assert (code, first.read_bytes()) == (2, picture())
 
 
-def test_hazard_1_a_mirrored_one_sided_cube_faces_outward_in_a_still(empty_scene, play, tmp_path):
+def test_a_mirrored_one_sided_cube_faces_outward_in_a_still(empty_scene, play, tmp_path):
     """Were it inside out, the blue cube within it would show."""
     restore_scene(empty_scene, grove(()))
     for size, colour in (3, (1, 0, 0, 1)), (2, (0, 0, 1, 1)):

@@ -64,7 +64,7 @@ def folder(home, demo):
     return home / "out" / "demo"
 
 
-def test_hazard_28_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folder):
+def test_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folder):
     assert demo["problems"] == []
     loaded = load_level(folder / "level")
     level, counts = loaded.level, Counter(ExportInput(loaded.level, loaded.assets).instances.models)

@@ -9,7 +9,7 @@ from tools.nesting import NESTED_PACKAGES
 pytestmark = pytest.mark.window
 
 
-def test_hazard_27_a_newer_zip_replaces_the_old_code(in_blender, job, tmp_path):
+def test_a_newer_zip_replaces_the_old_code(in_blender, job, tmp_path):
     for package in (*NESTED_PACKAGES, "blender_addon"):
         shutil.copytree(ROOT / package, tmp_path / package)
     for module in ("engine_runtime/rng.py", "blender_addon/core/ids.py"):

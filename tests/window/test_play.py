@@ -8,7 +8,7 @@ from tests.support.outside import ROOT, run_fieldwalk
 pytestmark = pytest.mark.window
 
 
-def test_hazards_18_19_21_a_walk_in_the_viewport_replays_with_no_window(in_blender, job):
+def test_a_walk_in_the_viewport_replays_with_no_window(in_blender, job):
     shutil.copy(ROOT / "tests" / "support" / "file_state.py", job)
     in_blender("play")
     script = job / "play" / "walk-001.json"

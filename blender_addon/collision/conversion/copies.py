@@ -94,7 +94,9 @@ def find_passable(
             continue
         groups = groups if is_copied else [copies.rows(model)]
         rows = np.sort(np.concatenate([NO_ROWS, *groups]))
-        has_holes = any(is_cut_out(it, catalog.walker) for it in catalog.solids[model][0].materials)
+        has_holes = any(
+            is_cut_out(it, catalog.traversal) for it in catalog.solids[model][0].materials
+        )
         places = placed.positions[rows], placed.bases[rows]
         litter = Litter(meshes[model], *places, is_cut_out=has_holes)
         passable.scattered = litter.scattered() if model in species else None

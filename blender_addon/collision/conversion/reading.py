@@ -123,7 +123,7 @@ def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, t
         for model, (_, recipe) in solids.items()
         if model not in files
     }
-    made = build(list(wanted.values()), catalog_of(reading).walker, reading.space)
+    made = build(list(wanted.values()), catalog_of(reading).traversal, reading.space)
     for model, built in zip(wanted, made, strict=True):
         files[model] = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}", built
     return dict(sorted(files.items()))

@@ -13,7 +13,7 @@ from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.conversion.restoring import COLLECTION as MODELS
 from blender_addon.models.conversion.restoring import restored_models
 from blender_addon.models.files.imported_files import keep_collision
-from blender_addon.models.level_collision import ALL_LEAVES, MODES, scene_walker
+from blender_addon.models.level_collision import ALL_LEAVES, MODES, scene_traversal
 from blender_addon.models.properties import MESH_MODES
 from blender_addon.models.solids.recipe import CUSTOM, Recipes
 from blender_addon.objects.props.conversion.reading import placements_of
@@ -38,10 +38,10 @@ def restore(restoring: Restoring) -> None:
     users |= _restore_unseen(restoring, stored, files)
     kept = {model: ("", b"") for model, mode in modes.items() if mode == ALL_LEAVES}
     kept |= {model: (stored.meshes[model].url, content) for model, content in files.items()}
-    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
-        recipes = Recipes(walker)
+    with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
+        recipes = Recipes(traversal)
         for model, obj in users.items():
-            for shape in walker.drawn(obj).shapes if model in kept else ():
+            for shape in traversal.drawn(obj).shapes if model in kept else ():
                 keep_collision(obj.data.fieldwalk_model, recipes.of(shape).digest, *kept[model])
 
 

@@ -12,7 +12,7 @@ from . import budgets, checking, findings, operators, panels
 def _stop() -> None:
     stop_job()
     findings.forget()
-    checking.memo.clear()
+    checking.build_cache.clear()
 
 
 FEATURE = Feature(

@@ -17,11 +17,11 @@ from exporters.options import Tools
 from exporters.registry import TARGETS
 from exporters.target import ExportTarget
 
-memo = BuildCache()  # Lasts until another file is opened.
+build_cache = BuildCache()  # Lasts until another file is opened.
 
 
 def session_tools() -> Tools:
-    return Tools(library=meshoptimizer_path(), memo=memo)
+    return Tools(library=meshoptimizer_path(), build_cache=build_cache)
 
 
 def chosen_target(scene: bpy.types.Scene) -> ExportTarget:

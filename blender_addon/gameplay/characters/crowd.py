@@ -37,9 +37,9 @@ class _PosedCopy:
 
 class CrowdInstances:
     def __init__(
-        self, stage: Stage, crowd: Crowd, model: str, members: list[Member], puppet: PosedModel
+        self, stage: Stage, crowd: Crowd, model: str, members: list[Member], posed_model: PosedModel
     ) -> None:
-        self.members, self.puppet = members, puppet
+        self.members, self.posed_model = members, posed_model
         self.tiers: list[Tier] = []  # In the last frame.
         self.rigs: dict[int, _PosedCopy] = {}  # By a member's number.
         self._stage, self._crowd, self._name = stage, crowd, model
@@ -51,7 +51,7 @@ class CrowdInstances:
         self._baked: dict[Clip, tuple[int, int]] = {}  # Its first pick, and how many it has.
         self._points: bpy.types.Mesh | None = None
         self._crowd_state: tuple[bytes, bytes] | None = None
-        self._first = stage.add(model, puppet.new_mesh())
+        self._first = stage.add(model, posed_model.new_mesh())
         self._keep_spare(self._first)
         if self._tiers.policy.crowd_capacity:
             self._bake(crowd.graphs[model])
@@ -91,7 +91,7 @@ class CrowdInstances:
             wanted = min(len(without) + _SPARE_RIGS, len(self.members) - len(self.rigs))
             for _ in range(wanted - len(self._spare)):
                 obj = self._first.copy()  # With the materials that play has given it meanwhile.
-                obj.data = self.puppet.new_mesh()
+                obj.data = self.posed_model.new_mesh()
                 self._stage.scene.collection.objects.link(obj)
                 self._keep_spare(obj)
         for number in without:
@@ -114,7 +114,7 @@ class CrowdInstances:
                 rig.posed_at = tick
                 meshes.append(rig.object.data)
                 stances.append(PoseKey.of(member.animator, self._crowd.lag(member)))
-        self.puppet.pose(meshes, stances)
+        self.posed_model.pose(meshes, stances)
 
     def _update_crowd(self, points: bpy.types.Mesh, matrices: Floats) -> None:
         pairs = zip(self.members, self.tiers, strict=True)
@@ -141,14 +141,14 @@ class CrowdInstances:
         instancer, stances = Instancer(self._stage, self._name), [PoseKey()]
         states = graph.layers[0].states.values() if graph else ()
         clips = list(dict.fromkeys(clip for state in states for clip in state.clips))
-        room = _MOST_BAKED_VERTICES // (self.puppet.vertices * max(len(clips), 1))
+        room = _MOST_BAKED_VERTICES // (self.posed_model.vertices * max(len(clips), 1))
         most = min(max(room, _FEWEST_POSES), _MOST_POSES)
         for clip in clips if graph else ():
             count = min(math.ceil(clip.duration * _POSES_PER_SECOND) + 1, most)
             self._baked[clip] = len(stances), count
             times = np.linspace(0, clip.duration, count).tolist()
             stances += [PoseKey.at(graph, clip, time) for time in times if graph]
-        meshes = [self.puppet.new_mesh() for _ in stances]
-        self.puppet.pose(meshes, stances)
+        meshes = [self.posed_model.new_mesh() for _ in stances]
+        self.posed_model.pose(meshes, stances)
         self._own |= {instancer.add_choice(mesh).session_uid for mesh in meshes}
         self._points = instancer.add_points(np.tile(np.eye(4), (len(self.members), 1, 1)))

@@ -89,7 +89,7 @@ def _report_materials(reading: Reading, root: bpy.types.Object) -> None:
             faults += mesh_faults(obj.data, materials, facts_of)
             is_textured = any(it and facts_of(it).textures for it in materials)
             if is_textured and any(it.type != "ARMATURE" for it in obj.modifiers):
-                _, geometry = catalog_of(reading).walker.evaluation.geometry(obj)
+                _, geometry = catalog_of(reading).traversal.evaluation.geometry(obj)
                 faults += uv_faults(geometry.mesh, materials, facts_of) if geometry.mesh else ()
         for cause, cure in dict.fromkeys(faults):
             reading.warn(obj, cause, cure)
@@ -128,7 +128,7 @@ def _check_finite(reading: Reading, root: bpy.types.Object) -> None:
         check_object(obj)
         for slot in obj.material_slots:
             if slot.material:
-                catalog_of(reading).walker.material(slot.material)
+                catalog_of(reading).traversal.material(slot.material)
 
 
 def _dims(root: bpy.types.Object, space: Space) -> Dims:

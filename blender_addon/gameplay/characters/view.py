@@ -22,7 +22,7 @@ _PAGE = "Characters"
 class CharactersView(View):
     def __init__(self, stage: Stage, crowd: Crowd) -> None:
         super().__init__(stage)
-        self.troupes: dict[str, CrowdInstances] = {}
+        self.crowds: dict[str, CrowdInstances] = {}
         level, assets = stage.loaded.level, stage.loaded.assets
         library = ModelLibrary(assets)
         for key, graph in crowd.graphs.items():
@@ -30,21 +30,23 @@ class CharactersView(View):
             members = [member for member in crowd.members if member.spec.model == key]
             url = next(filter(assets.exists, [playing_url(model.url)]), model.url)
             try:
-                puppet = PosedModel(library, url, model, graph)
+                posed_model = PosedModel(library, url, model, graph)
             except InputError as error:
                 self._report(members[0], error.cause, error.cure)
                 continue
-            self.troupes[key] = CrowdInstances(stage, crowd, key, members, puppet)
-            for name in sorted(graph.clips.keys() - puppet.skeleton.tracks.keys()) if graph else ():
+            self.crowds[key] = CrowdInstances(stage, crowd, key, members, posed_model)
+            for name in (
+                sorted(graph.clips.keys() - posed_model.skeleton.tracks.keys()) if graph else ()
+            ):
                 if graph and graph.clips[name].duration:
                     self._report(members[0], f'Its GLB has no clip "{name}"', "Export it again")
 
     def update(self, frame: Frame) -> None:
-        for troupe in self.troupes.values():
-            troupe.update(frame)
+        for crowd in self.crowds.values():
+            crowd.update(frame)
 
     def hud(self) -> Iterator[HudLine]:
-        tiers = Counter(tier for troupe in self.troupes.values() for tier in troupe.tiers)
+        tiers = Counter(tier for crowd in self.crowds.values() for tier in crowd.tiers)
         rigs = f"{tiers['full']} full, {tiers['half']} half, {tiers['quarter']} quarter rate"
         yield HudLine(_PAGE, "Rigs", rigs)
         yield HudLine(_PAGE, "In crowds", str(tiers["crowd"]))
@@ -54,18 +56,16 @@ class CharactersView(View):
             Node(
                 key,
                 CountedMesh(
-                    key, 3 * troupe.puppet.triangles, len(troupe.members), casts_shadow=True
+                    key, 3 * crowd.posed_model.triangles, len(crowd.members), casts_shadow=True
                 ),
             )
-            for key, troupe in self.troupes.items()
+            for key, crowd in self.crowds.items()
         ]
 
     def pick(self, hit: ViewHit) -> str | None:
-        for troupe in self.troupes.values():
-            if troupe.owns(hit.object):
-                return min(
-                    troupe.members, key=lambda it: math.dist(it.body.position, hit.origin)
-                ).id
+        for crowd in self.crowds.values():
+            if crowd.owns(hit.object):
+                return min(crowd.members, key=lambda it: math.dist(it.body.position, hit.origin)).id
         return None
 
     def _report(self, member: Member, cause: str, cure: str) -> None:

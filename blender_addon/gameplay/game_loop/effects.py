@@ -29,7 +29,7 @@ class Glows:
     def __init__(self, stage: Stage, loop: GameLoopSystem) -> None:
         self._state, self._loop, settings = stage.game.state, loop, loop.settings
         capacity = _CAPACITY + len(settings.banks + settings.hazards)
-        self._troupe = MovingInstances(stage, "Effect", capacity, shadows=False)
+        self._instances = MovingInstances(stage, "Effect", capacity, shadows=False)
         parts: list[Bank | Hazard] = [*settings.banks, *settings.hazards]
         self._volumes = [(part, self._volume(part)) for part in parts]
         self._spark, self._beam = self._look("sphere", _PALE), self._look("box", _PALE)
@@ -46,10 +46,10 @@ class Glows:
         for flash in loop.arena.flashes:
             if 0 <= (part := (self._state.seconds - flash.at) / _LASTS[flash.kind]) < 1:
                 showings += self._flash(flash, part)
-        self._troupe.show([*showings, *self._arc(), *self._health_bars(camera)])
+        self._instances.show([*showings, *self._arc(), *self._health_bars(camera)])
 
     def _look(self, shape: str, colour: str, alpha: float = 1.0) -> int:
-        return self._troupe.stand_in(glow_mesh, shape, colour, alpha)
+        return self._instances.stand_in(glow_mesh, shape, colour, alpha)
 
     def _volume(self, part: Bank | Hazard) -> Showing:
         volume = self._loop.volumes[part.volume]

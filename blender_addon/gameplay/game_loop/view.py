@@ -28,7 +28,7 @@ class LoopView(View):
         self._loop, settings = loop, loop.settings
         drops = [drop for table in settings.loot for drop in table.drops if drop.item]
         capacity = len(settings.pickups) + len(settings.targets) + MOST_LOOT * bool(drops)
-        self._troupe = MovingInstances(stage, "Pickup or Target", max(1, capacity))
+        self._instances = MovingInstances(stage, "Pickup or Target", max(1, capacity))
         self._effects = Glows(stage, loop)
         for drop in drops:
             self._look(drop.model, gem_mesh)
@@ -40,16 +40,16 @@ class LoopView(View):
 
     def update(self, frame: Frame) -> None:
         eye, reach = frame.camera.position, frame.draw_distance
-        self._troupe.show(
+        self._instances.show(
             [item for item in self._showings() if math.dist(eye, item.position) < reach]
         )
         self._effects.update(frame)
 
     def drawn(self) -> Iterable[Node]:
-        return self._troupe.drawn()
+        return self._instances.drawn()
 
     def pick(self, hit: ViewHit) -> str | None:
-        return self._troupe.pick(hit)
+        return self._instances.pick(hit)
 
     def _showings(self) -> Iterator[Showing]:
         loop, seconds = self._loop, self.stage.game.state.seconds
@@ -71,8 +71,8 @@ class LoopView(View):
         return self._look(target.model, barrel_mesh if target.blast else dummy_mesh)
 
     def _look(self, model: str | None, stand_in: Callable[..., bpy.types.Mesh]) -> int:
-        look = self._troupe.model(model)
-        return self._troupe.stand_in(stand_in) if look is None else look
+        look = self._instances.model(model)
+        return self._instances.stand_in(stand_in) if look is None else look
 
 
 def start_loop_view(stage: Stage) -> LoopView | None:

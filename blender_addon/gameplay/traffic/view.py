@@ -17,14 +17,14 @@ class CarsView(View):
     def __init__(self, stage: Stage, cars: Cars) -> None:
         super().__init__(stage)
         self._bodies = list(cars.fleet.bodies.values())
-        self._troupe = MovingInstances(stage, "Car", len(self._bodies))
+        self._instances = MovingInstances(stage, "Car", len(self._bodies))
         self._looks = list(map(self._look, self._bodies))
 
     def update(self, frame: Frame) -> None:
         if frame.ready:
             self._looks = list(map(self._look, self._bodies))
         eye, behind = frame.camera.position, 1 - frame.alpha
-        self._troupe.show(
+        self._instances.show(
             [
                 _showing(body, look, behind)
                 for body, look in zip(self._bodies, self._looks, strict=True)
@@ -33,16 +33,16 @@ class CarsView(View):
         )
 
     def drawn(self) -> Iterable[Node]:
-        return self._troupe.drawn()
+        return self._instances.drawn()
 
     def pick(self, hit: ViewHit) -> str | None:
-        return self._troupe.pick(hit)
+        return self._instances.pick(hit)
 
     def _look(self, body: CarBody) -> int:
-        if (look := self._troupe.model(body.car.model)) is not None:
+        if (look := self._instances.model(body.car.model)) is not None:
             return look
         number = body.id.removeprefix(body.car.id).removeprefix("/")
-        return self._troupe.stand_in(car_mesh, shade(body.car.color, int(number or 1) - 1))
+        return self._instances.stand_in(car_mesh, shade(body.car.color, int(number or 1) - 1))
 
 
 def _showing(body: CarBody, look: int, behind: float) -> Showing:

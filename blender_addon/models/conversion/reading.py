@@ -13,7 +13,7 @@ from blender_addon.core.scene import catching_up, is_version_1
 from blender_addon.models.files.imported_files import kept_config
 from blender_addon.models.files.plan import ModelPlan, plain_plan, plan_of
 from blender_addon.models.files.scene_assets import files_of
-from blender_addon.models.level_collision import collides_by_meshes, scene_walker
+from blender_addon.models.level_collision import collides_by_meshes, scene_traversal
 from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.properties import MODEL, settings_of
 from blender_addon.models.scene.digests import digest
@@ -53,13 +53,13 @@ class Catalog:
         self._checked: set[bpy.types.Material] = set()
 
     @cached_property
-    def walker(self) -> Traversal:
+    def traversal(self) -> Traversal:
         reading = self._reading
-        return reading.cleanup.enter_context(scene_walker(reading.scene, reading.depsgraph))
+        return reading.cleanup.enter_context(scene_traversal(reading.scene, reading.depsgraph))
 
     @cached_property
     def recipes(self) -> Recipes:
-        return Recipes(self.walker)
+        return Recipes(self.traversal)
 
     def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str | None:
         """Make a collection, or an object with its children, a model without placing it.
@@ -70,7 +70,7 @@ class Catalog:
         if (source, posed) not in self._by_source:
             is_posed = posed and isinstance(source, bpy.types.Object)
             try:
-                shape = self.walker.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
+                shape = self.traversal.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
             except InputError as error:
                 self._reading.error(source, error.cause, error.cure)
                 shape = None
@@ -111,10 +111,10 @@ class Catalog:
         reading = self._reading
         settings = settings_of(reading.scene, shape.block)
         try:
-            plan = plan_of(self.walker, shape)
+            plan = plan_of(self.traversal, shape)
         except InputError as error:
             reading.error(shape.named_by, error.cause, error.cure)
-            plan = plain_plan(self.walker, shape)
+            plan = plain_plan(self.traversal, shape)
         boxes = collision_boxes(shape, settings, reading.space, by_meshes=self._by_meshes)
         boxes = () if self._is_left_passable(shape) else boxes
         recipe = self._recipe(shape)
@@ -179,9 +179,9 @@ class Catalog:
         for material in shape.materials:
             if material not in self._checked:
                 self._checked.add(material)
-                faults += material_faults(material.name, self.walker.material(material))
+                faults += material_faults(material.name, self.traversal.material(material))
         for piece in dict.fromkeys(part.piece for part in shape.parts):
-            faults += mesh_faults(piece.mesh, piece.materials, self.walker.material)
+            faults += mesh_faults(piece.mesh, piece.materials, self.traversal.material)
         if plan.bake and plan.bake.is_stale():
             cause = "It has changed since its levels of detail were baked"
             faults.append((cause, "Press Bake, or leave it to Play and Export"))
@@ -208,7 +208,7 @@ def catalog_of(reading: Reading) -> Catalog:
 
 def keep_up_to_date(reading: Reading) -> AbstractContextManager[None]:
     """Gives all features the true place of objects that Blender does not evaluate."""
-    return catching_up(catalog_of(reading).walker.evaluation.caught_up)
+    return catching_up(catalog_of(reading).traversal.evaluation.caught_up)
 
 
 def read(reading: Reading) -> None:

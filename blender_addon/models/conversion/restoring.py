@@ -68,8 +68,8 @@ class RestoredModels:
         settings = obj.data.fieldwalk_model
         settings.id = model
         self._store_levels(obj, config, files)
-        with Traversal(scene, evaluated_depsgraph(scene)) as walker:
-            if not (shape := walker.whole(obj)):
+        with Traversal(scene, evaluated_depsgraph(scene)) as traversal:
+            if not (shape := traversal.whole(obj)):
                 raise InputError(config.url, "The model has no triangles", "Export it again")
             boxes = restoring.level.collision.get(model, ())
             if boxes != (bounding_box(shape, restoring.space),):
@@ -78,7 +78,7 @@ class RestoredModels:
                 settings.collision = "BOUNDS"
             try:
                 whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
-                keep(settings, plan_of(walker, shape), config, whole)
+                keep(settings, plan_of(traversal, shape), config, whole)
             except InputError as error:
                 restoring.problems.append(Problem("warning", error.place, error.cause, error.cure))
         return obj

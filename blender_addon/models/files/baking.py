@@ -98,22 +98,22 @@ class Baking:
         """One model, or enough to outweigh the evaluating that a large scene costs each step."""
         started = time.perf_counter()
         try:
-            walker = self._exports[0].walker()
+            traversal = self._exports[0].traversal()
         except InputError as error:
             self._note(error)
             self._exports, self._bakes = [], []
             return
         deadline = started + _BATCH * (time.perf_counter() - started)
-        with walker, away_from_level():
-            self._export(self._exports.pop(0), walker)
+        with traversal, away_from_level():
+            self._export(self._exports.pop(0), traversal)
             while self._exports and time.perf_counter() < deadline:
-                self._export(self._exports.pop(0), walker)
+                self._export(self._exports.pop(0), traversal)
 
-    def _export(self, file: ShapeFile, walker: Traversal) -> None:
+    def _export(self, file: ShapeFile, traversal: Traversal) -> None:
         self.label = f"Reading {file.label}"
         self.fraction = _EXPORT_SHARE * (1 - len(self._exports) / self._export_count)
         try:
-            file.write(walker)
+            file.write(traversal)
         except InputError as error:
             self._note(error)
             self._bakes = [bake for bake in self._bakes if bake.full.key != file.key]

@@ -19,7 +19,7 @@ from bake.run.outputs import file_digest
 from blender_addon.core.preferences import preferences
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
-from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.evaluation import by_session_uid
 from blender_addon.models.scene.shapes import Shape, ShapeSource
@@ -87,13 +87,13 @@ class ShapeFile:
     def path(self) -> Path:
         return _models_folder() / f"{self.key}.glb"
 
-    def walker(self) -> Traversal:
+    def traversal(self) -> Traversal:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
             raise InputError(self.label, "Its scene is gone", "Open the level and try again")
-        return scene_walker(scene, evaluated_depsgraph(scene))
+        return scene_traversal(scene, evaluated_depsgraph(scene))
 
-    def shape(self, walker: Traversal) -> Shape:
-        if not (shape := walker.find(self.source, self.shape_digest)):
+    def shape(self, traversal: Traversal) -> Shape:
+        if not (shape := traversal.find(self.source, self.shape_digest)):
             raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
         return shape
 
@@ -105,13 +105,13 @@ class ShapeFile:
 
     def write(self, shared: Traversal | None = None) -> Path:
         if not self.is_whole():
-            with nullcontext(shared) if shared else self.walker() as walker:
+            with nullcontext(shared) if shared else self.traversal() as traversal:
                 try:
                     content = shape_glb(
-                        self.shape(walker),
+                        self.shape(traversal),
                         self.metres_per_unit,
                         self.protect,
-                        walker.scene.frame_current,
+                        traversal.scene.frame_current,
                     )
                 except RuntimeError as error:
                     cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"

@@ -69,15 +69,15 @@ class ModelPlan:
         return digest(self.keys, encode(self.recipe))
 
 
-def plain_plan(walker: Traversal, shape: Shape) -> ModelPlan:
-    return ModelPlan(shape_file(walker, shape), Recipe())
+def plain_plan(traversal: Traversal, shape: Shape) -> ModelPlan:
+    return ModelPlan(shape_file(traversal, shape), Recipe())
 
 
-def plan_of(walker: Traversal, shape: Shape) -> ModelPlan:
+def plan_of(traversal: Traversal, shape: Shape) -> ModelPlan:
     """Raises InputError, naming the object, if the levels cannot be used."""
-    settings = settings_of(walker.scene, shape.block)
-    if not (levels := planned_levels(walker, shape)):
-        return plain_plan(walker, shape)
+    settings = settings_of(traversal.scene, shape.block)
+    if not (levels := planned_levels(traversal, shape)):
+        return plain_plan(traversal, shape)
     _check(levels, shape.named_by.name)
     targets = tuple(LodTarget(ratio=level.recipe.ratio) for level in levels if level.recipe.ratio)
     recipe = Recipe(
@@ -87,7 +87,7 @@ def plan_of(walker: Traversal, shape: Shape) -> ModelPlan:
         lock_borders=settings.lock_borders,
         foliage=settings.foliage,
     )
-    full = shape_file(walker, shape, settings.protect)
+    full = shape_file(traversal, shape, settings.protect)
     options = Options(
         targets=targets,
         quality=recipe.quality,
@@ -96,26 +96,28 @@ def plan_of(walker: Traversal, shape: Shape) -> ModelPlan:
         foliage=recipe.foliage,
         billboard=levels[-1].recipe.kind == "billboard",
     )
-    home = bpy.data.filepath or f"{os.getpid()}:{walker.scene.session_uid}"
+    home = bpy.data.filepath or f"{os.getpid()}:{traversal.scene.session_uid}"
     bake = Bake(full, options, f"{home}:{shape.block.id_type}:{shape.block.name_full}")
     numbers = iter(range(1, len(levels) + 1))
     return ModelPlan(
         full,
         recipe,
         tuple(level.distance for level in levels),
-        hysteresis_of(walker.scene, settings),
-        tuple(shape_file(walker, it.handmade) if it.handmade else next(numbers) for it in levels),
+        hysteresis_of(traversal.scene, settings),
+        tuple(
+            shape_file(traversal, it.handmade) if it.handmade else next(numbers) for it in levels
+        ),
         bake if targets or options.billboard else None,
     )
 
 
-def planned_levels(walker: Traversal, shape: Shape) -> list[PlannedLevel]:
+def planned_levels(traversal: Traversal, shape: Shape) -> list[PlannedLevel]:
     """The levels in the settings or, with none there, the meshes named `_LOD1` and so on."""
-    space = Space.of(walker.scene)
-    if stored := settings_of(walker.scene, shape.block).levels:
-        return [_stored_level(walker, shape, level, space) for level in stored]
-    named = walker.handmade.by_name.get(shape.block.session_uid, [])
-    shapes = [_handmade(walker, shape, obj) for obj in named]
+    space = Space.of(traversal.scene)
+    if stored := settings_of(traversal.scene, shape.block).levels:
+        return [_stored_level(traversal, shape, level, space) for level in stored]
+    named = traversal.handmade.by_name.get(shape.block.session_uid, [])
+    shapes = [_handmade(traversal, shape, obj) for obj in named]
     area = shape.area * space.metres_per_unit**2 if shapes else 0
     distances = suggested_distances(area, [level.triangles for level in shapes], 6.0)
     return [
@@ -130,15 +132,15 @@ def hysteresis_of(scene: bpy.types.Scene, settings: ModelSettings) -> float:
     return Space.of(scene).metres(settings.hysteresis) if is_set else 6.0
 
 
-def shape_file(walker: Traversal, shape: Shape, protect: str = "") -> ShapeFile:
+def shape_file(traversal: Traversal, shape: Shape, protect: str = "") -> ShapeFile:
     """`protect` is dropped if no mesh has such a group."""
-    metres_per_unit = Space.of(walker.scene).metres_per_unit
+    metres_per_unit = Space.of(traversal.scene).metres_per_unit
     weights = [piece.weights(protect) for piece, _ in shape.parts] if protect else []
     weights = [found for found in weights if found is not None]
     return ShapeFile(
         key=digest(shape.digest, metres_per_unit, *weights)[:32],
         label=shape.named_by.name,
-        scene=walker.scene.session_uid,
+        scene=traversal.scene.session_uid,
         source=shape.source,
         shape_digest=shape.digest,
         metres_per_unit=metres_per_unit,
@@ -148,15 +150,17 @@ def shape_file(walker: Traversal, shape: Shape, protect: str = "") -> ShapeFile:
     )
 
 
-def _stored_level(walker: Traversal, shape: Shape, level: LodLevel, space: Space) -> PlannedLevel:
+def _stored_level(
+    traversal: Traversal, shape: Shape, level: LodLevel, space: Space
+) -> PlannedLevel:
     ratio = tidy(level.ratio) if level.kind == "SIMPLIFIED" else None
     recipe = LevelRecipe(kind=level.kind.lower(), ratio=ratio)
-    handmade = _handmade(walker, shape, level.object) if level.kind == "OBJECT" else None
+    handmade = _handmade(traversal, shape, level.object) if level.kind == "OBJECT" else None
     return PlannedLevel(recipe, space.metres(level.distance), handmade)
 
 
-def _handmade(walker: Traversal, shape: Shape, obj: bpy.types.Object | None) -> Shape:
-    if not obj or not (level := walker.whole(obj, pose=shape.pose)):
+def _handmade(traversal: Traversal, shape: Shape, obj: bpy.types.Object | None) -> Shape:
+    if not obj or not (level := traversal.whole(obj, pose=shape.pose)):
         cure = f"Choose a mesh object for it or remove it, under {PANEL}"
         raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)
     return level

@@ -105,9 +105,12 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         return chosen
 
     def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_ProposedLod]:
-        walker, ratios = catalog_of(reading).walker, _numbers(self.ratios, "Ratios", falling=True)
-        named = [] if ratios else walker.handmade.by_name.get(shape.block.session_uid, [])
-        if handmade := [level for level in map(walker.whole, named) if level]:
+        traversal, ratios = (
+            catalog_of(reading).traversal,
+            _numbers(self.ratios, "Ratios", falling=True),
+        )
+        named = [] if ratios else traversal.handmade.by_name.get(shape.block.session_uid, [])
+        if handmade := [level for level in map(traversal.whole, named) if level]:
             sources: list[float | bpy.types.Object] = [level.named_by for level in handmade]
             counts = [float(level.triangles) for level in handmade]
         else:

@@ -129,14 +129,17 @@ def _read(
         raise InputError("", "The object was deleted meanwhile", "Select another")
     reading = Reading(scene)
     with reading.cleanup:
-        walker, originals = catalog_of(reading).walker, [obj]
+        traversal, originals = catalog_of(reading).traversal, [obj]
         if whole := whole_collection_of(scene, obj):
-            drawn, originals = walker.instanced(whole).at(offset_of(whole)[None]), whole.all_objects
-        elif obj == active_block(bpy.context) and (shape := walker.whole(obj)):
+            drawn, originals = (
+                traversal.instanced(whole).at(offset_of(whole)[None]),
+                whole.all_objects,
+            )
+        elif obj == active_block(bpy.context) and (shape := traversal.whole(obj)):
             drawn, originals = Drawn.own(shape), obj.children_recursive
             drawn = drawn.at(np.array(world_matrix(obj))[None])
         else:
-            drawn = walker.drawn(obj).at(np.array(world_matrix(obj))[None])
+            drawn = traversal.drawn(obj).at(np.array(world_matrix(obj))[None])
         models = [catalog_of(reading).add(shape) for shape in drawn.shapes]
     loaded = reading.finish()
     loaded.raise_errors()

@@ -11,7 +11,7 @@ from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.files.cache import Bake
 from blender_addon.models.files.plan import plan_of, planned_levels
-from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.properties import active_block, model_block
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.scene.traversal import Traversal
@@ -74,12 +74,12 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
         obj = next((user for user in bpy.data.objects if model_block(user) == block), None)
     is_placement = obj is not None and model_block(obj) == block
     status = Status(scale=world_matrix(obj).median_scale if is_placement else 1.0)
-    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
+    with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
         try:
-            if not (shape := _shape(walker, block, obj)):
+            if not (shape := _shape(traversal, block, obj)):
                 return status
             status = replace(status, triangles=shape.triangles)
-            planned, plan = planned_levels(walker, shape), plan_of(walker, shape)
+            planned, plan = planned_levels(traversal, shape), plan_of(traversal, shape)
             baked = iter(_baked_levels(plan.bake) if plan.bake else ())
             levels = tuple(
                 LevelStatus(level.handmade.triangles) if level.handmade else next(baked)
@@ -87,7 +87,9 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
             )
         except InputError as error:
             return replace(status, fault=error.cause)
-    return replace(status, levels=levels, is_adopted=block.session_uid in walker.handmade.by_name)
+    return replace(
+        status, levels=levels, is_adopted=block.session_uid in traversal.handmade.by_name
+    )
 
 
 def forget() -> None:
@@ -114,10 +116,10 @@ def _subject(context: bpy.types.Context) -> tuple[int, int] | None:
     return (block.session_uid, context.view_layer.objects.active.session_uid) if block else None
 
 
-def _shape(walker: Traversal, block: bpy.types.ID, obj: bpy.types.Object | None) -> Shape | None:
+def _shape(traversal: Traversal, block: bpy.types.ID, obj: bpy.types.Object | None) -> Shape | None:
     if block.id_type in ("COLLECTION", "OBJECT"):
-        return walker.whole(block)
-    shapes = walker.drawn(obj).shapes if obj else ()
+        return traversal.whole(block)
+    shapes = traversal.drawn(obj).shapes if obj else ()
     return next((shape for shape in shapes if shape.block == block), None)
 
 

@@ -92,9 +92,9 @@ class ModelMeshes:
         """All at once, since they share a pass over the scene. Joined meshes go through glTF."""
         self._has_copied = True
         try:
-            with next(iter(self._files.shapes.values())).walker() as walker:
+            with next(iter(self._files.shapes.values())).traversal() as traversal:
                 for url, file in self._files.shapes.items():
-                    shape = walker.find(file.source, file.shape_digest)
+                    shape = traversal.find(file.source, file.shape_digest)
                     if shape and len(shape.parts) == 1:
                         mesh = self._meshes[url] = piece_mesh(*shape.parts[0], file.metres_per_unit)
                         mesh.name = PurePosixPath(url).stem

@@ -21,7 +21,7 @@ _FIRST, _IN_PLACE = np.zeros(1, np.intp), IDENTITY[None]
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """One evaluated mesh with its materials. `mesh` lasts only as long as the Walker."""
+    """One evaluated mesh with its materials. `mesh` lasts only as long as the Traversal."""
 
     digest: str
     mesh: bpy.types.Mesh

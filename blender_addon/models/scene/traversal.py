@@ -52,7 +52,7 @@ class Traversal(ExitStack):
         depsgraph: bpy.types.Depsgraph,
         separates_collision: bool = False,
     ) -> None:
-        """Walkers that are to find each other's shapes must agree on `separates_collision`."""
+        """Traversals that are to find each other's shapes must agree on `separates_collision`."""
         super().__init__()
         self.separates_collision = separates_collision
         self.scene, self.depsgraph = scene, depsgraph

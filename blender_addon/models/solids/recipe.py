@@ -44,12 +44,12 @@ def _content(part: PlacedPiece) -> object:
 class Recipes:
     """For one pass over a scene that collides by meshes."""
 
-    def __init__(self, walker: Traversal) -> None:
-        self._walker = walker
-        self.named = NamedColliders(walker.scene)
+    def __init__(self, traversal: Traversal) -> None:
+        self._traversal = traversal
+        self.named = NamedColliders(traversal.scene)
 
     def of(self, shape: Shape) -> SolidRecipe:
-        mode = settings_of(self._walker.scene, shape.block).collision
+        mode = settings_of(self._traversal.scene, shape.block).collision
         if shape.is_collision_only:
             return SolidRecipe("MESH", tuple(self._collider(*part) for part in shape.parts))
         if mode != "AUTO":
@@ -94,7 +94,7 @@ class Recipes:
         asked = _own_form(obj)
         if not (asked or self.named.of(obj.data, obj)):
             return None
-        drawn = self._walker.drawn(obj)
+        drawn = self._traversal.drawn(obj)
         own = drawn.shapes[drawn.picks[0]].parts[0].piece if drawn.starts_with_own else None
         if not own or own.digest != part.piece.digest:  # It is one of the object's instances.
             return None
@@ -106,7 +106,7 @@ class Recipes:
 
     def _named(self, block: bpy.types.ID, obj: bpy.types.ID, at: Floats) -> Iterator[Solid]:
         for collider in self.named.of(block, obj):
-            drawn = self._walker.drawn(collider)
+            drawn = self._traversal.drawn(collider)
             matrices = at @ self.named.matrix(collider) @ drawn.matrices
             for pick, matrix in zip(drawn.picks, matrices, strict=True):
                 for piece, inner in drawn.shapes[pick].parts:
@@ -114,7 +114,7 @@ class Recipes:
 
     def _collider(self, piece: Piece, at: Floats) -> Solid:
         obj = piece.obj
-        form = settings_of(self._walker.scene, model_block(obj)).collision
+        form = settings_of(self._traversal.scene, model_block(obj)).collision
         if form in ("AUTO", "BOXES"):
             form = convention.form if (convention := convention_of(obj)) else "MESH"
         return Solid(_FORMS.get(form, form), (PlacedPiece(piece, at),), f"By {obj.name}")

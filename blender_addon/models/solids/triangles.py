@@ -46,7 +46,7 @@ class _Draft(NamedTuple):
 
 
 def build(
-    wanted: Sequence[tuple[SolidRecipe, float]], walker: Traversal, space: Space
+    wanted: Sequence[tuple[SolidRecipe, float]], traversal: Traversal, space: Space
 ) -> list[Built]:
     """Each comes with the model's usual scale in the level, at which its cards are judged."""
     keys = [(recipe.digest, space.metres_per_unit, scale) for recipe, scale in wanted]
@@ -56,7 +56,7 @@ def build(
         searched = [it.mesh for drafts in batch.values() for it in drafts if it.may_have_leaves]
         islands = iter(island_numbers(searched))
         for key, drafts in batch.items():
-            made = [_finished(it, islands, walker, key[2]) for it in drafts]
+            made = [_finished(it, islands, traversal, key[2]) for it in drafts]
             mesh = _joined([mesh for mesh, _ in made])
             leaves = sum(count for _, count in made)
             found[key] = Built(mesh, digest(mesh.positions, mesh.triangles), leaves)
@@ -71,9 +71,9 @@ def forget() -> None:
     _remembered.clear()
 
 
-def is_cut_out(material: bpy.types.Material | None, walker: Traversal) -> bool:
+def is_cut_out(material: bpy.types.Material | None, traversal: Traversal) -> bool:
     """Whether a texture, or anything else that varies, makes holes in it."""
-    for node in walker.material(material).nodes if material else ():
+    for node in traversal.material(material).nodes if material else ():
         if node.type == "BSDF_TRANSPARENT":
             return True
         if node.type == "BSDF_PRINCIPLED" and node.inputs["Alpha"].is_linked:
@@ -107,7 +107,7 @@ def _draft(solid: Solid, space: Space) -> _Draft:
 
 
 def _finished(
-    draft: _Draft, islands: Iterator[Array], walker: Traversal, scale: float
+    draft: _Draft, islands: Iterator[Array], traversal: Traversal, scale: float
 ) -> tuple[TriangleMesh, int]:
     """With how many leaf triangles it lost."""
     mesh = draft.mesh
@@ -115,7 +115,7 @@ def _finished(
     is_kept = dot(normals, normals) > 0
     if not draft.may_have_leaves or not may_hold_cards(numbers := next(islands)):
         return _only(mesh, is_kept), 0
-    materials, cut_outs = _materials(draft.solid.parts, walker)
+    materials, cut_outs = _materials(draft.solid.parts, traversal)
     rows = slice(None) if is_kept.all() else np.flatnonzero(is_kept)
     judged = TriangleMesh(mesh.positions * np.float32(scale), mesh.triangles[rows])
     normals = normals[rows] * np.float32(scale**2)
@@ -174,7 +174,7 @@ def _convex(solid: Solid, pieces: dict[Piece, Array], space: Space) -> TriangleM
     return TriangleMesh(positions.astype(np.float32), triangles.astype(np.uint32))
 
 
-def _materials(parts: Sequence[PlacedPiece], walker: Traversal) -> tuple[Array, Array]:
+def _materials(parts: Sequence[PlacedPiece], traversal: Traversal) -> tuple[Array, Array]:
     """A number for each triangle's material, and whether each of those is cut out."""
     numbers: dict[bpy.types.Material | None, int] = {}
     by_piece = {}
@@ -187,7 +187,7 @@ def _materials(parts: Sequence[PlacedPiece], walker: Traversal) -> tuple[Array, 
             starts = column(mesh.polygons, "loop_start").ravel().astype(np.intp)
             counts = np.diff(starts, append=len(mesh.loops)) - 2
             by_piece[piece] = np.repeat(np.array(own, np.int32)[face_slots(mesh, len(own))], counts)
-    cut_outs = np.array([is_cut_out(material, walker) for material in numbers])
+    cut_outs = np.array([is_cut_out(material, traversal) for material in numbers])
     return np.concatenate([by_piece[part.piece] for part in parts]), cut_outs
 
 

@@ -15,7 +15,7 @@ from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import current_ground
 from blender_addon.ground.placing import CurveArguments, given, has_ground
 from blender_addon.models.choice import selected_models, source_named
-from blender_addon.models.level_collision import scene_walker
+from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.shapes import IDENTITY
 from blender_addon.models.scene.traversal import Traversal, pose_of
 from engine_runtime.errors import InputError
@@ -62,9 +62,10 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         scene, objects = context.scene, _movable(context)
         ground, space = current_ground(scene), Space.of(scene)
-        with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
+        with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
             depths = [
-                _depth(walker, obj, self.align) if self.contact == "BASE" else 0 for obj in objects
+                _depth(traversal, obj, self.align) if self.contact == "BASE" else 0
+                for obj in objects
             ]
         floors = Floors(scene, objects) if self.onto == "SOLIDS" else None
         for obj, depth in zip(objects, depths, strict=True):
@@ -100,7 +101,7 @@ def _movable(context: bpy.types.Context) -> list[bpy.types.Object]:
     ]
 
 
-def _depth(walker: Traversal, obj: bpy.types.Object, upright: bool) -> float:
+def _depth(traversal: Traversal, obj: bpy.types.Object, upright: bool) -> float:
     """How far the object reaches below its origin: as it stands, or along its own Z."""
     matrix, pose = world_matrix(obj), IDENTITY.copy()
     pose[:3, :3] = (
@@ -108,7 +109,7 @@ def _depth(walker: Traversal, obj: bpy.types.Object, upright: bool) -> float:
         if upright
         else matrix.to_3x3()
     )
-    shape = walker.whole(obj, pose=pose)
+    shape = traversal.whole(obj, pose=pose)
     return -float(shape.bounds[0][2]) if shape else 0.0
 
 
@@ -181,7 +182,7 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
 
 
 def _bounds(scene: bpy.types.Scene, source: bpy.types.ID | None) -> tuple[Floats, Floats]:
-    with scene_walker(scene, evaluated_depsgraph(scene)) as walker:
+    with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
         pose = pose_of(source) if isinstance(source, bpy.types.Object) else IDENTITY
-        shape = walker.whole(source, pose=pose) if source else None
+        shape = traversal.whole(source, pose=pose) if source else None
         return shape.bounds if shape else (np.zeros(3), np.zeros(3))

@@ -99,7 +99,7 @@ def _family(reading: Reading, source: bpy.types.ID) -> _Family:
     """What to instance for a model, each with its matrix in the model's space."""
     if source.id_type == "COLLECTION":
         return [(source, IDENTITY)]
-    return [(obj, pose_of(source) @ at) for obj, at in catalog_of(reading).walker.family(source)]
+    return [(obj, pose_of(source) @ at) for obj, at in catalog_of(reading).traversal.family(source)]
 
 
 def _draw(

@@ -53,7 +53,7 @@ class Hud:
             _caption(canvas, f"{key}  ·  {prompt.label}", middle[1] + 70)
         if session.notice:
             _caption(canvas, session.notice, canvas.height - 48)
-        if session.picture.props.tinted:
+        if session.game_scene.props.tinted:
             self._draw_legend(canvas)
 
     def draw_cover(self, width: int, height: int) -> None:
@@ -82,7 +82,7 @@ class Hud:
             x += canvas.measure(text) + space
 
     def _draw_legend(self, canvas: Canvas) -> None:
-        looks = self._session.picture.props.detail.looks
+        looks = self._session.game_scene.props.detail.looks
         tints = TINTS[: 1 + max((look.level for look in looks), default=0)]
         x, y = canvas.width - _MARGIN - 76, canvas.height - _MARGIN - len(tints) * _ROW - 8
         canvas.box(x, y, 76, len(tints) * _ROW + 8, _PANEL, 6)

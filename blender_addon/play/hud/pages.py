@@ -27,7 +27,7 @@ def hud_pages(session: Session) -> dict[str, list[HudLine]]:
         *_triangles(session),
         *_world(session),
         *session.game.hud(),
-        *(line for view in session.picture.views for line in view.hud()),
+        *(line for view in session.game_scene.views for line in view.hud()),
         *_status(session),
         *_keys(session),
     ]
@@ -44,7 +44,7 @@ def _frame(session: Session) -> Iterator[HudLine]:
         value = f"{middle * 1000:.1f} ms\tat worst {worst * 1000:.1f}"
         return HudLine(FRAME, label, value, middle / _FRAME_BUDGET)
 
-    elapsed, quality = sum(session.frame_seconds), session.picture.quality
+    elapsed, quality = sum(session.frame_seconds), session.game_scene.quality
     rate = len(session.frame_seconds) / elapsed if elapsed else 0
     yield HudLine(FRAME, "Frames a second", f"{rate:.{int(rate < 10)}f}", overview=True)
     yield timing("Frame", session.frame_seconds)
@@ -55,7 +55,7 @@ def _frame(session: Session) -> Iterator[HudLine]:
 
 
 def _triangles(session: Session) -> Iterator[HudLine]:
-    drawn = session.picture.attribution(_MODELS_LISTED)
+    drawn = session.game_scene.attribution(_MODELS_LISTED)
     yield HudLine(TRIANGLES, "Triangles", f"{drawn.triangles:,}", overview=True)
     yield HudLine(TRIANGLES, "", "Instances\tDraws\tTriangles")
     for line in drawn.lines:
@@ -88,7 +88,7 @@ def _status(session: Session) -> Iterator[HudLine]:
     level = session.game.state.level
     if session.shows_solids or (level.mesh_collision and level.mesh_collision.fitted):
         yield HudLine("", "Collision", _collision(level))
-    live, meshes, keys = session.live, session.picture.stage.meshes, session.options.keys
+    live, meshes, keys = session.live, session.game_scene.stage.meshes, session.options.keys
     if live.paused:
         hints = f"{key_name(keys['step'])} steps, {key_name(keys['fly'])} looks around"
         yield HudLine("", "Paused", hints)

@@ -45,26 +45,26 @@ class _SavedMember(Record):
 class Member:
     def __init__(
         self,
-        square: Surroundings,
+        surroundings: Surroundings,
         spec: Character,
         index: int,
         graph: Graph | None,
         trail: Trail | None,
     ) -> None:
         self.id = f"{spec.id}/{index + 1}" if spec.count > 1 else spec.id
-        self.spec, self._square, self._trail = spec, square, trail
+        self.spec, self._surroundings, self._trail = spec, surroundings, trail
         # What it is born with depends on its id alone, so a save fits a game with any seed.
         trait = Rng.seeded(self.id, "traits")
         self.tempo = 1 + (trait() * 2 - 1) * spec.variation
         self._model_scale = (
-            spec.scale * model_matrix(square.state.level.models[spec.model])[0, 0].item()
+            spec.scale * model_matrix(surroundings.state.level.models[spec.model])[0, 0].item()
         )
         self._lane = trait() if spec.count > 1 else 0.0
-        self.animator = Animator(graph, square.draw) if graph else None
+        self.animator = Animator(graph, surroundings.draw) if graph else None
         self.agent: Agent | None = None
         if spec.behaviour == "needs":
-            mind = overridden(square.characters.mind, spec.mind)
-            self.agent = Agent(mind, square.characters.choosing, spec.schedule)
+            mind = overridden(surroundings.characters.mind, spec.mind)
+            self.agent = Agent(mind, surroundings.characters.choosing, spec.schedule)
         self.params = dict(spec.params)
         self.events: dict[str, int] = {}  # How often each has fired.
         self.place: Place | None = None  # Where it is bound, or has arrived.
@@ -110,7 +110,7 @@ class Member:
             if self.is_walking and not self.is_busy and self._wait <= 0:
                 self._walk(math.hypot(across, forward))
             elif across or forward:
-                self.body.shift(across, forward, self._square.footing)
+                self.body.shift(across, forward, self._surroundings.footing)
 
     def is_due_to_think(self, dt: float) -> bool:
         """Needs change slowly, so they are weighed twice a second at most."""
@@ -118,8 +118,8 @@ class Member:
         return self._unthought >= _THINK_SECONDS
 
     def think(self, agent: Agent, *, is_far: bool) -> None:
-        square, dt, self._unthought = self._square, self._unthought, 0.0
-        agent.pass_time(dt, square.hour)
+        surroundings, dt, self._unthought = self._surroundings, self._unthought, 0.0
+        agent.pass_time(dt, surroundings.hour)
         if self.place and self.has_arrived:
             agent.refill(self.place.refills, dt)
             if self.place.mood:
@@ -128,10 +128,13 @@ class Member:
         if is_far:
             agent.follow_schedule()
         else:
-            agent.choose(square.offers(agent, self.body, has_arrived=self.has_arrived), square.draw)
-        tier = mood_tier(square.characters.mood_tiers, agent.mood)
+            agent.choose(
+                surroundings.offers(agent, self.body, has_arrived=self.has_arrived),
+                surroundings.draw,
+            )
+        tier = mood_tier(surroundings.characters.mood_tiers, agent.mood)
         self._pace = self.spec.speed * self.tempo * (tier.pace if tier else 1.0)
-        place = square.destination(agent)
+        place = surroundings.destination(agent)
         if place is not self.place or (place is None and agent.option != before):
             self._claim(place)
             self.body.halt()
@@ -180,19 +183,19 @@ class Member:
         self.is_walking, self.is_busy = saved.is_walking, saved.is_busy
         self.has_arrived, self.walked = saved.has_arrived, saved.walked
         self.params, self.events = saved.params, saved.events
-        self._claim(None if saved.place is None else self._square.places[saved.place])
+        self._claim(None if saved.place is None else self._surroundings.places[saved.place])
 
     def _start_at_home(self, trait: Rng) -> CharacterBody:
         spec = self.spec
         radius = spec.spread if spec.count > 1 else 0.0
-        x, y, z = self._square.footing.spot(spec.position, radius, trait)
+        x, y, z = self._surroundings.footing.spot(spec.position, radius, trait)
         is_turned = spec.count > 1 and spec.behaviour != "stand"
         heading = trait() * math.tau if is_turned else spec.rotation_y
         return CharacterBody(x, y, z, heading, heading)
 
     def _start_on(self, trail: Trail, index: int) -> CharacterBody:
         """One walks to its route from where it was put. Several start spread along it."""
-        spec, footing = self.spec, self._square.footing
+        spec, footing = self.spec, self._surroundings.footing
         if spec.count == 1:
             x, y, z = spec.position
             self._waypoint = trail.nearest(x, y, z)
@@ -208,21 +211,23 @@ class Member:
 
     def _claim(self, place: Place | None) -> None:
         if self.place:
-            self._square.claims[self.place.id] -= 1
+            self._surroundings.claims[self.place.id] -= 1
         if place:
-            self._square.claims[place.id] += 1
+            self._surroundings.claims[place.id] += 1
         self.place = place
 
     def _set_out(self) -> None:
         """A pause is over."""
-        spec, square = self.spec, self._square
+        spec, surroundings = self.spec, self._surroundings
         if self._trail:
             self.body.go(self._trail.point(self._waypoint, self._lane * self._direction))
         elif self.place and not self.has_arrived:
-            self.body.go(square.footing.spot(self.place.position, self.place.radius, square.draw))
+            self.body.go(
+                surroundings.footing.spot(self.place.position, self.place.radius, surroundings.draw)
+            )
         elif spec.behaviour == "wander" or (self.agent and self.agent.option == WANDER):
             radius = spec.spread or _LEAST_STROLL
-            self.body.go(square.footing.spot(spec.position, radius, square.draw))
+            self.body.go(surroundings.footing.spot(spec.position, radius, surroundings.draw))
         else:
             self._pause()
             return
@@ -231,7 +236,7 @@ class Member:
     def _pause(self) -> None:
         self.body.halt()
         self.is_walking = False
-        self._wait = max(self.spec.pause * (0.5 + self._square.draw()), _SHORTEST_PAUSE)
+        self._wait = max(self.spec.pause * (0.5 + self._surroundings.draw()), _SHORTEST_PAUSE)
         self.trigger(self.place.trigger if self.place and self.has_arrived else self.spec.gesture)
 
     def _walk(self, distance: float) -> None:
@@ -251,7 +256,7 @@ class Member:
                 return
 
     def _next_stride(self) -> bool:
-        body, trail, footing = self.body, self._trail, self._square.footing
+        body, trail, footing = self.body, self._trail, self._surroundings.footing
         if body.stride_on(footing):
             return True
         if trail is None:
@@ -272,7 +277,7 @@ class Member:
         if place := self.place:
             x, _, z = place.position
             distance = math.hypot(x - self.body.x, z - self.body.z)
-            is_level = self._square.footing.is_level_with(self.body.position, place.position)
+            is_level = self._surroundings.footing.is_level_with(self.body.position, place.position)
             self.has_arrived = is_level and distance <= place.radius + 2 * STRIDE
             self.body.face(x, z)
         self._pause()

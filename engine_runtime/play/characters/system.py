@@ -48,7 +48,7 @@ class Crowd(System):
         super().__init__(state)
         for problem in character_problems(state.level):
             state.report(problem)
-        self.square = Surroundings(state, characters)
+        self.surroundings = Surroundings(state, characters)
         cast = [spec for spec in characters.cast if spec.model in state.level.models]
         models = dict.fromkeys(spec.model for spec in cast)
         self._rigs = {model: characters.rigs.get(model, Rig()) for model in models}
@@ -58,7 +58,7 @@ class Crowd(System):
         self._feeds = {model: feeds(graph.params) for model, graph in self.graphs.items() if graph}
         followed = {spec.route for spec in cast if spec.behaviour == "route"}
         trails = {
-            route.id: Trail(route, self.square.footing)
+            route.id: Trail(route, self.surroundings.footing)
             for route in state.level.routes
             if route.id in followed
         }
@@ -66,7 +66,9 @@ class Crowd(System):
         for spec in cast:
             trail = trails.get(spec.route or "") if spec.behaviour == "route" else None
             graph = self.graphs[spec.model]
-            self.members += [Member(self.square, spec, n, graph, trail) for n in range(spec.count)]
+            self.members += [
+                Member(self.surroundings, spec, n, graph, trail) for n in range(spec.count)
+            ]
         self._by_id = {member.id: member for member in self.members}
         self._greeters = [member for member in self.members if member.spec.greeting]
         state.people.append(lambda: [member.body.position for member in self.members])
@@ -99,7 +101,7 @@ class Crowd(System):
         agents = {member.id: member.agent.snapshot() for member in self.members if member.agent}
         return encode(
             _SavedCrowd(
-                rng=self.square.draw.state,
+                rng=self.surroundings.draw.state,
                 pending=self.scheduler.pending,
                 members={member.id: member.snapshot() for member in self.members},
                 agents=_Agents(members=agents | self._absent_agents),
@@ -110,7 +112,7 @@ class Crowd(System):
         crowd = decode(_SavedCrowd, saved)
         if crowd.agents.version != 1:
             raise InputError("$.agents.version", "This is another version", "Update Fieldwalk")
-        self.square.draw.state, self.scheduler.pending = crowd.rng, crowd.pending
+        self.surroundings.draw.state, self.scheduler.pending = crowd.rng, crowd.pending
         self._absent_agents = crowd.agents.members
         for member in self.members:
             member.restore(crowd.members[member.id])
@@ -124,8 +126,8 @@ class Crowd(System):
         return {
             "characters": lambda _: len(self.members),
             "character": self._read,
-            "visitors": lambda place: self._visitors(self.square.places[place].id),
-            "hour": lambda _: portable(self.square.hour),
+            "visitors": lambda place: self._visitors(self.surroundings.places[place].id),
+            "hour": lambda _: portable(self.surroundings.hour),
         }
 
     def prompts(self) -> Iterator[Prompt]:
@@ -147,7 +149,7 @@ class Crowd(System):
         agents = [member.agent for member in self.members if member.agent]
         if not agents:
             return
-        hours, minutes = divmod(int(self.square.hour * 60), 60)
+        hours, minutes = divmod(int(self.surroundings.hour * 60), 60)
         yield HudLine("Characters", "Time of day", f"{hours:02}:{minutes:02}")
         options = [agent.option or "idle" for agent in agents]
         for option in sorted(set(options)):
@@ -167,7 +169,7 @@ class Crowd(System):
 
     def _read(self, reading: str) -> Value:
         identifier, _, rest = reading.partition(":")
-        return read_member(self._by_id[identifier], rest, self.square.characters.mood_tiers)
+        return read_member(self._by_id[identifier], rest, self.surroundings.characters.mood_tiers)
 
     def _visitors(self, place: str) -> int:
         here = (member.place for member in self.members if member.has_arrived)

@@ -11,7 +11,7 @@ from engine_runtime.play.timeline import Row, Timeline, digest
 from engine_runtime.records import Json
 
 from .script import Expectation, Script, Step
-from .warnings import likely_slips
+from .warnings import likely_mistakes
 
 # Called with the ticks run so far: with 0 after set-up, and then after every tick.
 type Watcher = Callable[[int], None]
@@ -57,7 +57,7 @@ class Replay:
         for step in script.ordered_steps:
             self._steps[step.tick].append(step)
         self._held_until: Counter[str] = Counter()
-        for problem in likely_slips(game, script):
+        for problem in likely_mistakes(game, script):
             state.report(problem)
         self._check(0)
 

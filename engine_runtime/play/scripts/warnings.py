@@ -14,7 +14,7 @@ from .script import Script
 _MOST = 20
 
 
-def likely_slips(game: Game, script: Script) -> list[Problem]:
+def likely_mistakes(game: Game, script: Script) -> list[Problem]:
     return list(dict.fromkeys(_slips(game, script)))[:_MOST]
 
 

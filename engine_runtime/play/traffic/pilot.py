@@ -108,28 +108,32 @@ class Pilot:
         car, speed = body.car, max(0, body.vehicle.forward_speed)
         notice = car.driver.brake_margin + speed * (self.driver.reaction + 0.9)
         reach = notice + body.length + 12
-        lookout = LaneAhead(body, self.course, self._footing, progress.along, reach, others)
+        lane_ahead = LaneAhead(body, self.course, self._footing, progress.along, reach, others)
         may_return = progress.swerve and progress.travelled > progress.swerve_until
-        if may_return and lookout.is_clear(0, car.driver.brake_margin + 2):
+        if may_return and lane_ahead.is_clear(0, car.driver.brake_margin + 2):
             progress.swerve = 0.0
-        seen = lookout.ahead(progress.swerve)
+        seen = lane_ahead.ahead(progress.swerve)
         held_up = seen and seen.distance < notice + 3 and speed < 0.7 * car.speed_limit * haste
         progress.waited = progress.waited + dt if held_up else 0.0
         progress.obstacle = seen.distance if seen else None
-        if seen and progress.waited > car.patience and not self._pull_out(lookout, seen.distance):
+        if (
+            seen
+            and progress.waited > car.patience
+            and not self._pull_out(lane_ahead, seen.distance)
+        ):
             # With no way round it pushes on, which ends in backing out. People it waits for.
             gridlocked = seen.kind == "car" and progress.waited > 4 * car.patience + 5 and speed < 3
             if seen.kind == "wall" or gridlocked:
                 progress.obstacle = None
         self._check_whereabouts(dt, others)
 
-    def _pull_out(self, lookout: LaneAhead, distance: float) -> bool:
+    def _pull_out(self, lane_ahead: LaneAhead, distance: float) -> bool:
         body, progress, course = self.body, self.progress, self.course
         offset, step = course.offsets[progress.station], body.width + 1.2
         # The side that has more road comes first. Only a car at a standstill takes to the verge.
         for swerve in sorted((-step, 0.0, step), key=lambda swerve: abs(offset + swerve)):
             fits = abs(offset + swerve) <= course.half_width or body.vehicle.forward_speed < 1
-            if fits and swerve != progress.swerve and lookout.is_clear(swerve, distance + 10):
+            if fits and swerve != progress.swerve and lane_ahead.is_clear(swerve, distance + 10):
                 progress.swerve, progress.swerve_until = swerve, progress.travelled + distance + 2
                 progress.waited, progress.obstacle = 0.0, None
                 return True

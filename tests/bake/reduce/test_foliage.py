@@ -25,7 +25,7 @@ def coverage(document):
     return total
 
 
-def test_hazard_10_leaves_reach_the_count_and_keep_their_coverage(baked, quality):
+def test_leaves_reach_the_count_and_keep_their_coverage(baked, quality):
     model = shapes.document(shapes.leaves(500), materials=TWO_SIDED)
     report, levels = baked(model, 0.5, 0.25, 0.1, quality=quality)
     assert [level.triangles for level in report.levels] == [1000, 500, 250, 100]

@@ -22,7 +22,7 @@ def assert_lands(report):
         assert level.missed is None
 
 
-def test_hazard_7_two_materials_leave_no_crack(baked, quality):
+def test_two_materials_leave_no_crack(baked, quality):
     ball = shapes.sphere()
     upper = ball["POSITION"][ball["triangles"]].mean(axis=1)[:, 1] > 0
     halves = [ball | {"triangles": ball["triangles"][half]} for half in (upper, ~upper)]
@@ -35,7 +35,7 @@ def test_hazard_7_two_materials_leave_no_crack(baked, quality):
     assert not border_points(corner_values(level, "POSITION"))
 
 
-def test_hazard_8_flat_shading_stays_flat(baked, quality):
+def test_flat_shading_stays_flat(baked, quality):
     report, levels = baked(shapes.faceted(shapes.icosphere()), 0.5, 0.25, 0.1, quality=quality)
     assert_lands(report)
     for level in levels:
@@ -52,7 +52,7 @@ def test_flat_and_smooth_pieces_of_one_mesh_each_keep_their_shading(baked):
     assert np.array_equal(is_flat, corner_values(level, "POSITION")[:, 0, 0] < 1.5)
 
 
-def test_hazard_9_a_bench_is_never_emptied(baked, quality):
+def test_a_bench_is_never_emptied(baked, quality):
     legs = [shapes.box((x, 0.2, z), (0.06, 0.4, 0.06)) for x in (-0.7, 0.7) for z in (-0.2, 0.2)]
     slats = [shapes.box((0, 0.42, z), (1.6, 0.03, 0.07)) for z in np.linspace(-0.2, 0.2, 6)]
     bench = shapes.joined(legs + slats)

@@ -121,7 +121,7 @@ def test_a_missing_file_is_named_once_stops_export_and_the_rest_plays(level_scen
     assert len(game.state.problems) == 1
 
 
-def test_hazard_26_relative_paths_resolve_against_the_file_that_holds_them(level_scene, tmp_path):
+def test_relative_paths_resolve_against_the_file_that_holds_them(level_scene, tmp_path):
     tone_file(tmp_path / "kit" / "sounds" / "sea.wav", 300)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit" / "kit.blend"))
     ops.add_sound(filepath="//sounds/sea.wav")
@@ -281,7 +281,7 @@ def test_audition_follows_the_eye_and_edits_with_no_restart(level_scene, tmp_pat
 
 
 @pytest.mark.parametrize("end", [start_empty_file, blender_addon.unregister])
-def test_hazard_21_audition_stops_with_the_file_or_the_addon(level_scene, end):
+def test_audition_stops_with_the_file_or_the_addon(level_scene, end):
     ops.audition()
     assert bpy.app.timers.is_registered(audition.step_audition)
     end()

@@ -60,7 +60,7 @@ def test_a_sphere_and_a_box_come_out_in_the_engines_axes(level_scene, wind):
     )
 
 
-def test_hazard_2_zones_and_ranges_come_out_in_metres(empty_scene, tmp_path):
+def test_zones_and_ranges_come_out_in_metres(empty_scene, tmp_path):
     empty_scene.unit_settings.scale_length = 0.01
     ops.new_level()
     ops.add_zone(name="A", shape="SPHERE", sound=tone_file(tmp_path / "a.wav", 300))
@@ -76,7 +76,7 @@ def test_hazard_2_zones_and_ranges_come_out_in_metres(empty_scene, tmp_path):
     assert audio.occlusion.max_distance == 60
 
 
-def test_hazard_16_a_turned_box_is_heard_where_it_is_drawn(level_scene, wind):
+def test_a_turned_box_is_heard_where_it_is_drawn(level_scene, wind):
     ops.add_zone(shape="BOX", sound=wind, size=(20, 2, 6), rotation=(0, 0, math.radians(45)))
     zones = zones_of(level_scene)
     assert 1 < len(zones) <= 8
@@ -99,7 +99,7 @@ def test_the_fades_edges_are_drawn_at_silence_and_at_full_level(level_scene, win
     assert (outer, inner) == (pytest.approx(-3), pytest.approx(3))
 
 
-def test_hazard_25_a_duplicate_gets_its_own_id(level_scene, wind):
+def test_a_duplicate_gets_its_own_id(level_scene, wind):
     ops.add_zone(name="Zoo", shape="SPHERE", sound=wind)
     bpy.ops.object.duplicate()
     bpy.context.object.name, bpy.context.object.location.x = "Alpha", 50

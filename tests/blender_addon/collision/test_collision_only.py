@@ -10,9 +10,9 @@ from tests.support.scenes.props import add, gather, instance, linked_copy
 
 
 @pytest.fixture
-def walker(empty_scene):
-    with Traversal(empty_scene, bpy.context.evaluated_depsgraph_get(), True) as walker:
-        yield walker
+def traversal(empty_scene):
+    with Traversal(empty_scene, bpy.context.evaluated_depsgraph_get(), True) as traversal:
+        yield traversal
 
 
 def test_the_names_of_collision_meshes(empty_scene):
@@ -25,7 +25,7 @@ def test_the_names_of_collision_meshes(empty_scene):
     assert is_collision_only(obj)
 
 
-def test_hidden_colliders_are_found_unless_they_are_excluded(empty_scene, walker):
+def test_hidden_colliders_are_found_unless_they_are_excluded(empty_scene, traversal):
     add("cube", "UCX_Hidden").hide_render = True
     for name in ("Unrendered", "Excluded"):
         group = gather(name, add("cube", f"UCX_{name}"), add("cube", name))
@@ -37,26 +37,26 @@ def test_hidden_colliders_are_found_unless_they_are_excluded(empty_scene, walker
     inner.hide_render = True
     instance(kit, "House")
     reading = Reading(empty_scene)
-    catalog_of(reading).walker = walker
+    catalog_of(reading).traversal = traversal
     shapes = [shape for _, drawn, _ in placed_objects(reading) for shape in drawn.shapes]
     found = {shape.named_by.name: shape.is_collision_only for shape in shapes}
     assert found == {"Wall": False, "UCX_Wall": True, "UCX_Hidden": True, "UCX_Unrendered": True}
 
 
-def test_a_whole_model_keeps_its_colliders_apart(empty_scene, walker):
+def test_a_whole_model_keeps_its_colliders_apart(empty_scene, traversal):
     wall, collider = add("cube", "Wall"), add("cone", "UCX_Wall", (0, 0, 3))
-    with Traversal(empty_scene, walker.depsgraph) as plain:
+    with Traversal(empty_scene, traversal.depsgraph) as plain:
         alone = plain.whole(wall).digest
     collider.parent, collider.hide_render = wall, True
-    shape = walker.whole(wall)
+    shape = traversal.whole(wall)
     assert shape.digest == alone
     assert [(piece.obj, at[2, 3]) for piece, at in shape.collision_parts] == [(collider, 3)]
 
 
-def test_linked_duplicates_share_a_mesh_but_keep_their_objects(walker):
+def test_linked_duplicates_share_a_mesh_but_keep_their_objects(traversal):
     crate = add("cube", "Crate")
     twin = linked_copy(crate, "Twin", (3, 0, 0))
-    (first,), (second,) = walker.drawn(crate).shapes, walker.drawn(twin).shapes
+    (first,), (second,) = traversal.drawn(crate).shapes, traversal.drawn(twin).shapes
     assert (second.named_by, second.parts[0].piece.obj) == (twin, twin)
     assert second.parts[0].piece.positions is first.parts[0].piece.positions
     assert second.bounds is first.bounds

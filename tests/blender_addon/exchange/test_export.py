@@ -6,7 +6,7 @@ import pytest
 
 from bake.gltf import read
 from blender_addon.core.jobs import finish, in_thread
-from blender_addon.exchange.problems.checking import memo
+from blender_addon.exchange.problems.checking import build_cache
 from engine_runtime.storage import load_level
 from tests.support.levels.small_levels import contents, world_triangles
 from tests.support.outside import run_fieldwalk, validator_errors
@@ -45,7 +45,7 @@ def state():
     return blocks, context.scene, context.object, context.selected_objects, context.mode
 
 
-def test_hazard_11_a_textured_prop_with_three_levels_writes_its_image_once(level_scene, tmp_path):
+def test_a_textured_prop_with_three_levels_writes_its_image_once(level_scene, tmp_path):
     rock = with_levels(add("uv_sphere", "Rock", (5, 5, 0)))
     paint(rock, "Stone", image=saved_image(tmp_path / "stone.png", "grey"))
     folder = tmp_path / "level"
@@ -61,7 +61,7 @@ def test_hazard_11_a_textured_prop_with_three_levels_writes_its_image_once(level
     assert contents(tmp_path / "cli") == written
 
 
-def test_hazard_1_a_linked_duplicate_scaled_by_minus_one_faces_outward(level_scene, tmp_path):
+def test_a_linked_duplicate_scaled_by_minus_one_faces_outward(level_scene, tmp_path):
     cube = add("cube", "Crate", (5, 0, 0))
     paint(cube, "Wood").use_backface_culling = True
     linked_copy(cube, "Mirrored", (-5, 0, 0)).scale.x = -1
@@ -73,9 +73,7 @@ def test_hazard_1_a_linked_duplicate_scaled_by_minus_one_faces_outward(level_sce
         assert ((np.cross(b - a, c - a) * (a - triangles.mean(axis=(0, 1)))).sum(axis=1) > 0).all()
 
 
-def test_hazard_22_a_changed_nested_material_exports_as_a_clean_export(
-    level_scene, tmp_path, monkeypatch
-):
+def test_a_changed_nested_material_exports_as_a_clean_export(level_scene, tmp_path, monkeypatch):
     lamp = with_levels(add("uv_sphere", "Lamp"))
     material = paint(lamp, "Glass")
     inner = instance(gather("Lamp Kit", lamp), "Lamp Post", (0, 2, 0))
@@ -83,14 +81,14 @@ def test_hazard_22_a_changed_nested_material_exports_as_a_clean_export(
     before = export(tmp_path / "again")
     material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.125
     again = export(tmp_path / "again")
-    memo.clear()
+    build_cache.clear()
     monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path / "empty-cache"))
     assert again == export(tmp_path / "clean") != before
     for model in (tmp_path / "again").glob("models/*"):
         assert read(model).json["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] == 0.125
 
 
-def test_hazard_24_exports_add_no_data_and_a_failed_one_spoils_nothing(level_scene, tmp_path):
+def test_exports_add_no_data_and_a_failed_one_spoils_nothing(level_scene, tmp_path):
     crate = add("cube", "Crate", (5, 0, 0))
     bpy.ops.object.mode_set(mode="EDIT")
     before = state()
@@ -102,7 +100,7 @@ def test_hazard_24_exports_add_no_data_and_a_failed_one_spoils_nothing(level_sce
     assert (state(), contents(tmp_path / "level")) == (before, good)
 
 
-def test_hazard_26_paths_resolve_against_the_right_file(empty_scene, tmp_path):
+def test_paths_resolve_against_the_right_file(empty_scene, tmp_path):
     kit, home = tmp_path / "kits" / "farm", tmp_path / "levels"
     kit.mkdir(parents=True)
     home.mkdir()

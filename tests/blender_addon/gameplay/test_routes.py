@@ -22,7 +22,7 @@ def test_a_route_is_not_a_path_that_the_engine_would_draw(level_scene):
     assert route.closed and len(route.points) > 20 and not level.document.paths
 
 
-def test_hazard_2_a_route_is_in_metres(level_scene):
+def test_a_route_is_in_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
     bpy.ops.fieldwalk.add_route(points=as_points([(0, 0), (300, 400)]))
     (route,) = read_scene(level_scene).level.routes

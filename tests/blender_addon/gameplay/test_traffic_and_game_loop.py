@@ -137,7 +137,7 @@ def test_a_level_from_elsewhere_keeps_its_unknown_keys(empty_scene):
     assert living_parts(reimported(LoadedLevel(level, LazyAssets()))) == living_parts(level)
 
 
-def test_hazard_2_cars_and_the_loop_come_out_in_metres(empty_scene):
+def test_cars_and_the_loop_come_out_in_metres(empty_scene):
     def parts(unit):
         scene = start_empty_file()
         scene.unit_settings.scale_length = unit
@@ -166,7 +166,7 @@ def test_a_car_added_to_the_selected_road_stands_in_its_lane(scene):
 
 
 @pytest.mark.parametrize("deletion", ["operator", "data"])
-def test_hazard_23_references_follow_the_object_and_a_deleted_one_is_named(scene, deletion):
+def test_references_follow_the_object_and_a_deleted_one_is_named(scene, deletion):
     add_traffic()
     ops.add_route(name="Lane")
     lane = bpy.context.object
@@ -237,11 +237,11 @@ def test_a_model_stands_on_its_base_in_the_scene_and_in_play(scene):
 
     loaded, before = read_scene(scene), file_state()
     game = Game.start(loaded)
-    picture = GameScene(loaded, game, RenderQuality.of(scene), live=False)
-    picture.update(game.state.camera)
-    picked = picture.pick(Camera((5, car.location.z + 30, -5), pitch=-math.pi / 2))
+    game_scene = GameScene(loaded, game, RenderQuality.of(scene), live=False)
+    game_scene.update(game.state.camera)
+    picked = game_scene.pick(Camera((5, car.location.z + 30, -5), pitch=-math.pi / 2))
     assert (picked.name, picked.distance) == ("Car", pytest.approx(27.5, abs=0.2))
-    picture.close()
+    game_scene.close()
     assert not changes(before, file_state())
 
     car.fieldwalk_car.model.object = None
@@ -255,12 +255,12 @@ def test_play_draws_what_is_there_and_leaves_nothing_behind(scene):
     add_game_loop()
     loaded, before = read_scene(scene), file_state()
     game = Game.start(loaded)
-    picture = GameScene(loaded, game, RenderQuality.of(scene), live=False)
+    game_scene = GameScene(loaded, game, RenderQuality.of(scene), live=False)
 
     def drawn():
-        picture.update(game.state.camera)
+        game_scene.update(game.state.camera)
         counts = {}
-        for node in (node for view in picture.views[2:] for node in view.drawn()):
+        for node in (node for view in game_scene.views[2:] for node in view.drawn()):
             counts[node.name] = counts.get(node.name, 0) + node.mesh.instances
         return counts
 
@@ -270,7 +270,7 @@ def test_play_draws_what_is_there_and_leaves_nothing_behind(scene):
     game.state.aim(math.pi, 0)
     wait(game, 1, "moveForward")
     assert drawn() == {"Car": 12, "Coin": 1, "Gem": 1, "Barrel": 1}
-    picture.close()
+    game_scene.close()
     assert not changes(before, file_state())
 
 

@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import bpy
 import numpy as np
@@ -22,8 +21,8 @@ from engine_runtime.records import decode
 from engine_runtime.storage import level_from_json, level_text, load_level
 from engine_runtime.world import World
 from tests.support.ground import add_road, valley
+from tests.support.outside import ROOT
 
-ROOT = Path(__file__).parents[2]
 ops = bpy.ops.fieldwalk
 
 
@@ -100,7 +99,7 @@ def test_a_hidden_region_stays_where_it_is_after_reopening(level_scene, tmp_path
     assert current_ground(open_blend(tmp_path / "a.blend")).material_at(50, 0) == "snow"
 
 
-def test_hazard_2_a_road_comes_out_in_metres(empty_scene):
+def test_a_road_comes_out_in_metres(empty_scene):
     empty_scene.unit_settings.scale_length = 0.01
     ops.new_level()
     add_road([(0, 0), (3000, 1000)], smooth=False)
@@ -114,7 +113,7 @@ def test_hazard_2_a_road_comes_out_in_metres(empty_scene):
     )
 
 
-def test_hazard_14_a_bridge_leaves_the_river_alone_and_the_old_ground_returns(level_scene):
+def test_a_bridge_leaves_the_river_alone_and_the_old_ground_returns(level_scene):
     add_road([(0, -60), (0, 60)], preset="RIVER")
     x, z = np.linspace(-60, 60, 241)[None, :], np.linspace(-30, 30, 121)[:, None]
     before = current_ground(level_scene).heights(x, z)

@@ -92,7 +92,7 @@ def test_a_duplicated_road_is_a_second_road(scene):
     assert current_ground(scene).is_on_road(0, 12) and current_ground(scene).is_on_road(0, -8)
 
 
-def test_hazard_15_the_preview_and_the_glb_use_the_same_diagonal(level_scene, tmp_path):
+def test_the_preview_and_the_glb_use_the_same_diagonal(level_scene, tmp_path):
     terrain = level_scene.fieldwalk_terrain
     terrain.width = terrain.depth = terrain.cell_size = 10
     terrain.height = 0
@@ -106,7 +106,7 @@ def test_hazard_15_the_preview_and_the_glb_use_the_same_diagonal(level_scene, tm
         assert tree.ray_cast((0, 0, 9), (0, 0, -1))[0].z == pytest.approx(2)
 
 
-def test_hazard_20_undo_or_deletion_leaves_no_stale_preview(scene):
+def test_undo_or_deletion_leaves_no_stale_preview(scene):
     bpy.ops.ed.undo_push()
     bpy.data.objects["Road"].location.y = 15
     bpy.ops.ed.undo_push()  # The preview has not caught up, and is stored as it is.
@@ -126,7 +126,7 @@ def test_hazard_20_undo_or_deletion_leaves_no_stale_preview(scene):
 
 
 @pytest.mark.parametrize("leave", [start_empty_file, blender_addon.unregister])
-def test_hazard_21_a_pending_update_stops(scene, leave):
+def test_a_pending_update_stops(scene, leave):
     bpy.app.timers.register(current._refresh_shown, persistent=True)
     leave()
     assert not bpy.app.timers.is_registered(current._refresh_shown)

@@ -76,7 +76,7 @@ def test_a_cut_off_blend_is_refused(level_scene, tmp_path, kept):
         open_blend(path)
 
 
-def test_hazard_21_disabling_leaves_no_handler(level_scene):
+def test_disabling_leaves_no_handler(level_scene):
     blender_addon.unregister()
     lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
     handlers = [handler for found in lists if isinstance(found, list) for handler in found]
@@ -84,7 +84,7 @@ def test_hazard_21_disabling_leaves_no_handler(level_scene):
     assert not [name for name in dir(bpy.types) if name.startswith("FIELDWALK")]
 
 
-def test_hazard_20_undo_after_a_preview_has_grown_keeps_the_preferences(level_scene):
+def test_undo_after_a_preview_has_grown_keeps_the_preferences(level_scene):
     refresh(level_scene)
     bpy.ops.ed.undo_push(message="Start")
     bpy.ops.fieldwalk.add_road()

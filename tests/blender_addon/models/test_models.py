@@ -82,7 +82,7 @@ def test_urls_and_bytes_are_the_same_in_another_session(level_scene, tmp_path):
     assert validator_errors(tmp_path / "statue.glb") == {}
 
 
-def test_hazard_22_every_change_of_content_gives_a_new_file(level_scene, tmp_path):
+def test_every_change_of_content_gives_a_new_file(level_scene, tmp_path):
     cube = add("cube", "Brick")
     material = paint(cube, "Clay", image=saved_image(tmp_path / "clay.png", "red"))
     instance(gather("Outer", instance(gather("Inner", cube), "Nested")), "Top")
@@ -131,7 +131,7 @@ def test_shape_keys_object_materials_and_edit_mode_are_exported_as_seen(level_sc
     assert bpy.context.mode == "EDIT_MESH"
 
 
-def test_hazard_4_levels_share_the_pivot_of_a_scaled_far_prop(level_scene):
+def test_levels_share_the_pivot_of_a_scaled_far_prop(level_scene):
     rock = with_levels(add("ico_sphere", "Rock", (100, 0, 0), subdivisions=4), 0.5, 0.2)
     rock.scale = (1, 2, 5)
     loaded = read_scene(level_scene)
@@ -141,7 +141,7 @@ def test_hazard_4_levels_share_the_pivot_of_a_scaled_far_prop(level_scene):
     assert triangle_count(document(loaded, "rock", 2)) == pytest.approx(256, rel=0.05)
 
 
-def test_hazard_24_making_files_adds_no_data_and_keeps_the_selection(level_scene, tmp_path):
+def test_making_files_adds_no_data_and_keeps_the_selection(level_scene, tmp_path):
     paint(
         rock := with_levels(add("ico_sphere", "Rock"), 0.5),
         "A",
@@ -176,7 +176,7 @@ def test_the_cache_drops_only_its_own_long_unused_entries(level_scene, tmp_path)
     assert set(folder.iterdir()) == {kept, kept.with_suffix(".sha256"), folder / "notes.txt"}
 
 
-def test_hazard_26_a_linked_kit_finds_its_relative_texture(empty_scene, tmp_path):
+def test_a_linked_kit_finds_its_relative_texture(empty_scene, tmp_path):
     (tmp_path / "kit").mkdir()
     image = saved_image(tmp_path / "kit" / "wood.png", BROWN)
     paint(crate := add("cube", "Crate"), "Wood", image=image)
@@ -223,7 +223,7 @@ def test_meshes_come_from_the_scene_at_once_and_levels_when_baked(level_scene):
     assert ModelMeshes(loaded).mesh(coarse) is not None
 
 
-def test_hazard_20_deleting_a_model_before_it_is_baked_stops_no_other(level_scene):
+def test_deleting_a_model_before_it_is_baked_stops_no_other(level_scene):
     doomed, _ = (with_levels(add(kind, kind), 0.5) for kind in ("monkey", "torus"))
     baking = Baking(read_scene(level_scene))
     bpy.data.objects.remove(doomed)

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import bpy
 import pytest
@@ -9,6 +8,7 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.document import SceneDocument, Xyz
 from engine_runtime.records import decode, encode
+from tests.support.outside import ROOT
 from tests.support.scenes.props import add, imported
 from tests.support.surfaces import world_of
 
@@ -57,7 +57,7 @@ def test_a_markers_model_stands_at_its_height(level_scene):
     assert imported(loaded).level == loaded.level
 
 
-def test_hazard_2_volumes_are_in_metres(level_scene):
+def test_volumes_are_in_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
     for shape in ("BOX", "CYLINDER", "SPHERE"):
         bpy.ops.fieldwalk.add_volume(
@@ -82,9 +82,7 @@ def test_bad_items_are_named(level_scene):
 
 
 def test_foreign_documents_come_back_unchanged(empty_scene):
-    cases = json.loads(
-        (Path(__file__).parents[1] / "conformance/vectors/scatter.json").read_bytes()
-    )
+    cases = json.loads((ROOT / "tests/conformance/vectors/scatter.json").read_bytes())
     for case in cases["cases"][9:15]:
         document = decode(SceneDocument, case["input"]["document"])
         again = imported(LoadedLevel(Level(document=document), LazyAssets())).level.document

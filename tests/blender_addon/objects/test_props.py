@@ -70,7 +70,7 @@ def test_a_prop_hidden_only_in_the_viewport_keeps_its_modifiers_and_place(level_
     assert len(bpy.data.scenes) == 1
 
 
-def test_hazard_1_a_mirrored_duplicate_shares_its_model(level_scene):
+def test_a_mirrored_duplicate_shares_its_model(level_scene):
     cube = add("cube", "Cube")
     paint(cube, "One Side").use_backface_culling = True
     linked_copy(cube, "Mirrored", (4, 0, 0)).scale.x = -1
@@ -93,7 +93,7 @@ def test_hazard_1_a_mirrored_duplicate_shares_its_model(level_scene):
 
 
 @pytest.mark.usefixtures("box_level")
-def test_hazard_2_unit_scale_gives_metres(level_scene):
+def test_unit_scale_gives_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
     add("cube", "Crate", (100, 0, 50), size=100)
     loaded = read_scene(level_scene)
@@ -103,7 +103,7 @@ def test_hazard_2_unit_scale_gives_metres(level_scene):
     assert loaded.level.collision["crate"][0].half_extents == (0.5, 0.5, 0.5)
 
 
-def test_hazard_3_nested_linked_collections_stand_where_blender_draws_them(empty_scene, tmp_path):
+def test_nested_linked_collections_stand_where_blender_draws_them(empty_scene, tmp_path):
     post = add("cube", "Post", (3, 1, 0))
     inner = gather("Inner", post, add("cone", "Cap", (3, 1, 2)))
     inner.instance_offset, inner.use_fake_user = (2, 1, 0), True
@@ -125,7 +125,7 @@ def test_hazard_3_nested_linked_collections_stand_where_blender_draws_them(empty
     assert imported(loaded).level == loaded.level
 
 
-def test_hazard_5_sharing_follows_the_evaluated_mesh(level_scene):
+def test_sharing_follows_the_evaluated_mesh(level_scene):
     first = add("cube", "Block")
     second, third = (linked_copy(first, name, (x, 0, 0)) for name, x in (("B", 4), ("Row", 8)))
     for obj in (first, second):
@@ -152,7 +152,7 @@ def test_bevelled_copies_are_one_model_though_blender_varies_their_uvs(level_sce
     assert before not in read_scene(level_scene).level.models.values()
 
 
-def test_hazard_6_geometry_nodes_picking_two_trees(level_scene):
+def test_geometry_nodes_picking_two_trees(level_scene):
     trees = gather("Trees", add("cone", "Fir", (9, 9, 9)), add("ico_sphere", "Oak"))
     pick_instances(add("grid", "Wood", (1, 2, 3), x_subdivisions=4, y_subdivisions=3), trees)
     loaded = read_scene(level_scene)
@@ -197,7 +197,7 @@ def test_a_collection_in_the_scene_can_be_one_model(level_scene):
     assert level.models["house"].dims.corners == ((-1, 0, -1), (1, 4, 1))
 
 
-def test_hazard_23_ids_follow_the_object_not_the_name(level_scene, tmp_path):
+def test_ids_follow_the_object_not_the_name(level_scene, tmp_path):
     first = add("cube", "Gate", (1, 0, 0))
     bpy.data.objects["Spawn"]["faces"] = first
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))

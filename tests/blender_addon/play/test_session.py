@@ -67,7 +67,7 @@ def hold(session, key, seconds):
 
 def drawn(session):
     """Each instance as Blender evaluates it: its triangles, its matrix and its colour."""
-    instances = evaluated_depsgraph(session.picture.scene).object_instances
+    instances = evaluated_depsgraph(session.game_scene.scene).object_instances
     return [
         (
             len(item.object.data.loop_triangles),
@@ -95,7 +95,7 @@ def test_an_instance_switches_level_both_ways_with_hysteresis(play):
 
 def test_nothing_is_written_while_no_level_changes(play):
     session, updates = play(grove([(0, 0, 40)])), []
-    depsgraph = evaluated_depsgraph(session.picture.scene)
+    depsgraph = evaluated_depsgraph(session.game_scene.scene)
 
     def note(_scene, graph):
         updates.extend(update.id.name for update in graph.updates)
@@ -159,7 +159,7 @@ def test_the_hud_counts_what_blender_draws(play):
     assert page(session, "Keys")["Jump"] == "Space"
 
 
-def test_hazard_17_a_spawn_outside_every_zone_is_silent_from_the_first_frame(play):
+def test_a_spawn_outside_every_zone_is_silent_from_the_first_frame(play):
     session = play(humming_grove(centre=(0, 0, 90)))
     assert "Outside every zone" in page(session, "Overview")
     session.advance(1 / 60)
@@ -196,7 +196,7 @@ def test_a_tier_caps_what_the_scene_authored_and_never_raises_it():
     assert modest.capped("ultra") == modest.capped("low") == modest
 
 
-def test_hazard_18_fifty_plays_leave_the_file_as_it_was(empty_scene, tmp_path):
+def test_fifty_plays_leave_the_file_as_it_was(empty_scene, tmp_path):
     restore_scene(empty_scene, humming_grove())
     empty_scene.fieldwalk_play.folder = str(tmp_path)
     evaluated_depsgraph(empty_scene)
@@ -220,9 +220,9 @@ def test_play_draws_the_previews_meshes_in_metres_and_names_a_road_by_its_curve(
     refresh(empty_scene)
     before, meshes = file_state(), set(bpy.data.meshes)
     session = start_session(empty_scene)
-    [terrain] = [obj for obj in session.picture.scene.objects if obj.name == "Terrain"]
+    [terrain] = [obj for obj in session.game_scene.scene.objects if obj.name == "Terrain"]
     assert terrain.data in meshes
-    picked = session.picture.pick(Camera((0, 10, 0), 0, -math.pi / 4))
+    picked = session.game_scene.pick(Camera((0, 10, 0), 0, -math.pi / 4))
     session.close()
     assert (picked.name, picked.distance) == ("High Street", pytest.approx(14, abs=0.2))
     assert not changes(before, file_state())

@@ -88,7 +88,7 @@ def test_a_bed_takes_its_time_constant_and_every_gain():
     assert gain_of(heard, 3000, 1, 1.5) == pytest.approx(0.2, rel=0.002)
 
 
-def test_hazard_17_outside_every_zone_is_silent_from_the_first_sample():
+def test_outside_every_zone_is_silent_from_the_first_sample():
     zones = [box("a", 100, 120), box("b", -120, -100), box("c", 200, 220)]
     game = start({"a": 300, "b": 400, "c": 500}, zones=zones)
     assert game.read("zone") == ""

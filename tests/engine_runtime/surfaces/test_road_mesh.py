@@ -35,7 +35,7 @@ def points_on(paths, half, count, reach=30):
     return x[near], z[near]
 
 
-def test_hazard_12_the_ground_never_shows_through_a_road_on_a_coarse_grid():
+def test_the_ground_never_shows_through_a_road_on_a_coarse_grid():
     terrain = Terrain(
         bounds=Bounds(w=80, d=80), cell_size=4, height=3, frequency=0.15, seed="bumps"
     )
@@ -59,7 +59,7 @@ def test_hazard_12_the_ground_never_shows_through_a_road_on_a_coarse_grid():
     assert coarse == ["road-0", "road-1", "road-2"]
 
 
-def test_hazard_13_a_hairpin_has_no_flipped_or_overlapping_triangle():
+def test_a_hairpin_has_no_flipped_or_overlapping_triangle():
     turn = [(2 * np.sin(angle), -2 * np.cos(angle)) for angle in np.linspace(0, np.pi, 9)]
     path = ((-40, -2), *turn, (-40, 2))
     roads = road_surfaces(Level(environment=Environment(roads=(Road(path=path),))))[0]

@@ -47,9 +47,9 @@ def edited():
     return loaded(data, files() | {"crate.glb": cube(10), "wind.wav": silence(900)})
 
 
-def engine_files(survey, bundle):
-    roads = bundle.add_asset("engine", "roads.glb", landscape_glb(survey, ROADS))
-    bundle.add_entry("engine/scene.txt", f"{roads} {survey.level.models['crate'].url}")
+def engine_files(given, bundle):
+    roads = bundle.add_asset("engine", "roads.glb", landscape_glb(given, ROADS))
+    bundle.add_entry("engine/scene.txt", f"{roads} {given.level.models['crate'].url}")
     bundle.add_starter("project.txt", "settings")
 
 

@@ -88,7 +88,7 @@ def test_level_glb_holds_the_whole_level_and_stands_alone(exports):
 
 
 @pytest.mark.parametrize("name", OPTIONS)
-def test_hazard_11_an_image_is_written_once(exports, name):
+def test_an_image_is_written_once(exports, name):
     holding = {
         path: count
         for path, content in contents(exports / name).items()
@@ -130,7 +130,7 @@ def test_any_basis_puts_the_corners_where_the_level_says(tmp_path, name):
 
 @pytest.mark.parametrize("name", ["plain", "instanced"])
 @pytest.mark.parametrize("inside", [1, -1])
-def test_hazard_1_a_mirrored_cube_faces_outward(tmp_path, name, inside):
+def test_a_mirrored_cube_faces_outward(tmp_path, name, inside):
     mirror, shear = np.diag([-1, 1, 1]), np.array([[1, 0.5, 0], [0, 1, 0], [0, 0, 1]])
     bases = [np.eye(3), np.eye(3), mirror, mirror, shear, shear @ mirror]
     drawn = crates(bases, tmp_path, OPTIONS[name], cube(scale=[inside, 1, 1]))

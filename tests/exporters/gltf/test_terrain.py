@@ -54,7 +54,7 @@ def test_tiles_are_lighter_keep_to_the_ground_and_leave_no_crack(tmp_path, compr
     assert np.abs(list(heights_on(tiles, nodes[:, ::2])) - nodes[:, 1]).max() <= 0.1 + 1e-5
 
 
-def test_hazard_15_the_glb_splits_a_cell_as_the_engine_does(tmp_path):
+def test_the_glb_splits_a_cell_as_the_engine_does(tmp_path):
     limits = {"minX": -1, "minZ": -1, "maxX": 1, "maxZ": 1}
     for corner in range(4):
         offsets = np.eye(4)[corner].tolist()

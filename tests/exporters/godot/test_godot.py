@@ -20,7 +20,7 @@ LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3
 
 
 @pytest.fixture(scope="module")
-def survey():
+def given():
     data = valley()
     data["environment"]["roads"][0]["path"] = [[-30, -20], [30, -24]]
     data["document"]["markers"][1]["meta"][AWKWARD] = [AWKWARD, None, {"deep": 1.5}]
@@ -44,18 +44,18 @@ def survey():
 
 
 @pytest.fixture(scope="module")
-def ground_points(survey):
+def ground_points(given):
     """Both triangles of each cell in a strip, off the diagonal, so that a flipped one shows."""
-    (terrain,) = survey.world.surfaces.joined(Kind.TERRAIN)
+    (terrain,) = given.world.surfaces.joined(Kind.TERRAIN)
     corners = terrain.positions[terrain.triangles[-64:]]
     return corners.mean(axis=1)
 
 
 @pytest.fixture(scope="module")
-def answer(survey, ground_points):
+def answer(given, ground_points):
     with godot_project() as project:
         # Inside another project, which needs every path to be relative.
-        export_level(LoadedLevel(survey.level, survey.assets), project / "levels" / "one", GODOT)
+        export_level(LoadedLevel(given.level, given.assets), project / "levels" / "one", GODOT)
         shutil.move(project / "levels" / "one" / "project.godot", project)
         ask = {"ground": ground_points[:, ::2].tolist(), "listeners": LISTENERS.tolist()}
         settings = project / "project.godot"
@@ -64,12 +64,12 @@ def answer(survey, ground_points):
         return ask_godot(project, probe, ask | {"scene": "res://levels/one/level.tscn"})
 
 
-def test_hazard_15_the_collider_has_the_drawn_triangles(answer, ground_points):
+def test_the_collider_has_the_drawn_triangles(answer, ground_points):
     assert answer["heights"] == pytest.approx(ground_points[:, 1], abs=2e-3)
 
 
-def test_props_stand_where_they_were_placed(answer, survey):
-    placed = survey.level.placements
+def test_props_stand_where_they_were_placed(answer, given):
+    placed = given.level.placements
     wanted = np.concatenate([placed.bases, placed.positions[:, :, None]], axis=2)
     found = [answer["props"][name]["matrix"] for name in placed.ids]
     assert np.allclose(found, wanted, atol=1e-5)
@@ -82,16 +82,16 @@ def test_levels_switch_where_the_runtime_switches(answer):
         assert [level["has_parent"] for level in levels] == [True, True, False]
 
 
-def test_scatter_is_batched_at_the_runtime_s_places(answer, survey):
+def test_scatter_is_batched_at_the_runtime_s_places(answer, given):
     rows = np.concatenate([batch["buffer"] for batch in answer["batches"]]).reshape(-1, 3, 4)
-    first = len(survey.level.placements)
+    first = len(given.level.placements)
     assert len(rows) > 5
-    assert np.allclose(rows[:, :, 3], survey.instances.positions[first:], atol=1e-4)
-    assert np.allclose(rows[:, :, :3], survey.instances.bases[first:], atol=1e-4)
+    assert np.allclose(rows[:, :, 3], given.instances.positions[first:], atol=1e-4)
+    assert np.allclose(rows[:, :, :3], given.instances.bases[first:], atol=1e-4)
 
 
-def test_zone_weights_are_the_runtime_s(answer, survey):
-    wanted = ZoneField.of(survey.level.audio.zones).weights(LISTENERS)
+def test_zone_weights_are_the_runtime_s(answer, given):
+    wanted = ZoneField.of(given.level.audio.zones).weights(LISTENERS)
     assert np.allclose(answer["weights"], wanted, atol=1e-5)
     assert (wanted > 0).all(axis=1).any()
     assert answer["bed"]["playing"]
@@ -99,16 +99,16 @@ def test_zone_weights_are_the_runtime_s(answer, survey):
     assert answer["bed"]["loop_end"] == 800
 
 
-def test_markers_keep_their_turn_and_any_text(answer, survey):
+def test_markers_keep_their_turn_and_any_text(answer, given):
     chest = answer["markers"]["chest"]
-    assert chest["properties"] == survey.level.document.markers[1].meta
+    assert chest["properties"] == given.level.document.markers[1].meta
     assert np.allclose(np.array(chest["matrix"])[:, :3], upright_bases(1.5)[0], atol=1e-6)
 
 
-def test_the_player_walks_on_the_ground_until_a_wall(answer, survey):
+def test_the_player_walks_on_the_ground_until_a_wall(answer, given):
     x, y, z = answer["walked_to"]
     assert (x, z) == pytest.approx((0, 7.7), abs=0.15)
-    assert y == pytest.approx(survey.ground.height(x, z), abs=0.15)
+    assert y == pytest.approx(given.ground.height(x, z), abs=0.15)
 
 
 def test_a_sound_that_godot_cannot_play_is_named():

@@ -80,7 +80,7 @@ def test_the_engine_is_given_the_same_ground_and_mix(source, module):
     assert list(game["sceneScatterModels"]) == ["tree"]
 
 
-def test_hazard_1_props_stand_as_authored_and_face_outward(source, module):
+def test_props_stand_as_authored_and_face_outward(source, module):
     game, authored = module["game"], source.level.placements
     ground = Ground(decode(Environment, game["world"]))
     drawn = marker_placements(read_document(game["editorLayers"]), ground)

@@ -27,9 +27,9 @@ def make_imported(path, **options):
 
 
 class Show:
-    def __init__(self, picture):
-        self.picture, self.game = picture, picture.stage.game
-        self.view = next(view for view in picture.views if hasattr(view, "troupes"))
+    def __init__(self, game_scene):
+        self.game_scene, self.game = game_scene, game_scene.stage.game
+        self.view = next(view for view in game_scene.views if hasattr(view, "troupes"))
 
     @property
     def troupe(self):
@@ -38,12 +38,12 @@ class Show:
     def frame(self, ticks=1, camera=None, **options):
         for _ in range(ticks):
             self.game.tick()
-        self.picture.update(camera or self.game.state.camera, **options)
+        self.game_scene.update(camera or self.game.state.camera, **options)
 
     def bodies(self):
         """The world-space vertices of each character, as Blender evaluated them, left to right."""
         found = []
-        for instance in evaluated_depsgraph(self.picture.scene).object_instances:
+        for instance in evaluated_depsgraph(self.game_scene.scene).object_instances:
             obj, matrix = instance.object, np.array(instance.matrix_world)
             is_body = obj.type == "MESH" and len(obj.data.polygons) == self.troupe.puppet.triangles
             if is_body and matrix[:3, :3].any():
@@ -58,7 +58,7 @@ def showing(loaded=None):
     loaded = loaded or read_scene(bpy.context.scene)
     with closing(
         GameScene(loaded, Game.start(loaded, "test"), RenderQuality(), live=True)
-    ) as picture:
-        show = Show(picture)
+    ) as game_scene:
+        show = Show(game_scene)
         show.frame()
         yield show

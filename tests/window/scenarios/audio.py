@@ -4,13 +4,12 @@ import time
 
 import bpy
 import addon_utils
+from bl_ext.user_default.fieldwalk.engine_runtime.play.events import PlaySound
+from bl_ext.user_default.fieldwalk.engine_runtime.play.game import Game
+from bl_ext.user_default.fieldwalk.engine_runtime.play.save_files import write_save
+from bl_ext.user_default.fieldwalk.engine_runtime.play.sound.system import AudioSystem
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
-
-from engine_runtime.play.events import PlaySound
-from engine_runtime.play.game import Game
-from engine_runtime.play.save_files import write_save
-from engine_runtime.play.sound.system import AudioSystem
 
 ops = bpy.ops.fieldwalk
 BYTES_A_SECOND = 48000 * 4
@@ -184,7 +183,7 @@ def play_fifty_times(window):
         session = playing.Playing.current.session
         for _ in range(3):
             session.game.tick()
-        [view] = [view for view in session.picture.views if hasattr(view, "playback")]
+        [view] = [view for view in session.game_scene.views if hasattr(view, "playback")]
         assert view.playback.handles
         assert all(handle.status for handle in view.playback.handles)
         handles += view.playback.handles
@@ -203,7 +202,7 @@ def scenario(window):
     yield from play(window, capture, at)
     yield from play_fifty_times(window)
 
-    # Hazard 21: disabling the add-on stops every sound.
+    # Disabling the add-on stops every sound.
     with window.viewport():
         ops.preview_sound(sound="Bell")
         ops.audition()

@@ -64,7 +64,7 @@ def scenario(window):
     waved = game.state.tick
     yield from window.until(lambda: game.state.tick > waved + 25)
 
-    (view,) = (view for view in session.picture.views if hasattr(view, "troupes"))
+    (view,) = (view for view in session.game_scene.views if hasattr(view, "troupes"))
     tiers = [tier for troupe in view.troupes.values() for tier in troupe.tiers]
     assert (len(tiers), set(tiers)) == (97, {"full", "half", "crowd"})
     yield from window.tap("P")

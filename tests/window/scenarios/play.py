@@ -9,7 +9,7 @@ WALL, BALL, SWITCH = 22, 26, 14  # Metres ahead of the spawn, and from the ball.
 
 
 def build_level(window):
-    from engine_runtime.play.game import Game
+    from bl_ext.user_default.fieldwalk.engine_runtime.play.game import Game
 
     with window.viewport():
         bpy.ops.fieldwalk.new_level()
@@ -79,7 +79,7 @@ def scenario(window):
     assert window.space.shading.type == "RENDERED"
     yield from window.tap("R")
 
-    # Hazard 19: the pointer is in a corner of a split viewport.
+    # The pointer is in a corner of a split viewport.
     heading = game.state.heading
     window.move_to(window.pointer[0] + 1, window.pointer[1])
     yield from window.until(lambda: game.state.heading != heading)
@@ -107,7 +107,7 @@ def scenario(window):
     for key in "TAB", "TAB", "Y":
         yield from window.tap(key)
     yield from window.screenshot("play-triangles")
-    assert session.picture.props.tinted
+    assert session.game_scene.props.tinted
     yield from hold(window, ("S", "LEFT_SHIFT"), lambda: walked() < BALL - SWITCH - 3)
     assert drawn_triangles()[-1] < 200
 
@@ -133,7 +133,7 @@ def scenario(window):
     assert not any(session() for session in sessions) and not window.window.modal_operators
     assert not (changed := checks["changes"](before, checks["file_state"]())), changed
 
-    # Hazard 21: another file is opened in mid-play, and then the add-on is disabled.
+    # Another file is opened in mid-play, and then the add-on is disabled.
     with window.viewport():
         bpy.ops.fieldwalk.load_save(filepath=str(window.job / "play" / "save-001.json"))
     assert playing.current.session.game.snapshot() == game.snapshot()

@@ -121,7 +121,7 @@ def levels_bake_in_the_background(window, tree):
     yield from window.tap("ESC")
     yield from window.until(lambda: not jobs.running)
 
-    # Hazard 20: undo frees every data-block while the bake runs.
+    # Undo frees every data-block while the bake runs.
     with window.viewport():
         bpy.ops.ed.undo_push(message="Before")
         bpy.data.objects["Pine"].location.x += 1

@@ -68,7 +68,7 @@ def read(reading: Reading) -> None:
     keep_grounded(reading, GROUNDED, list(singles.values()))
     cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
     reading.warn_all(carried, cause, "Make it a part of the parent's Model")
-    for obj, collection in catalog_of(reading).walker.passed_over.items():
+    for obj, collection in catalog_of(reading).traversal.passed_over.items():
         if not reading.holds(obj):
             cause = (
                 f'It is left out, since only meshes are read from instances of "{collection.name}"'
@@ -128,8 +128,8 @@ def placed_objects(reading: Reading) -> Iterator[_PlacedObject]:
 
 def _props(reading: Reading) -> Iterator[_PlacedObject]:
     """A collection that is one model is placed in the name of its first object."""
-    walker, ground, rendered = (
-        catalog_of(reading).walker,
+    traversal, ground, rendered = (
+        catalog_of(reading).traversal,
         reading.ground,
         reading.visibility.rendered,
     )
@@ -138,24 +138,24 @@ def _props(reading: Reading) -> Iterator[_PlacedObject]:
     objects = [*reading.objects(""), *reading.background_objects()]
     if wholes:  # So that these give their name to no collection that has another mesh.
         objects.sort(
-            key=lambda obj: obj in wholes and (walker.is_collider(obj) or was_left_out(obj))
+            key=lambda obj: obj in wholes and (traversal.is_collider(obj) or was_left_out(obj))
         )
     for obj in (*objects, *reading.objects(GROUND)):
         is_ground, is_wanted = (
             obj.fieldwalk.role == GROUND,
-            obj in rendered or walker.is_collider(obj),
+            obj in rendered or traversal.is_collider(obj),
         )
-        if not (is_ground or (is_wanted and walker.is_scenery(obj))):
+        if not (is_ground or (is_wanted and traversal.is_scenery(obj))):
             continue
-        if walker.skips(obj, is_placed=True):
+        if traversal.skips(obj, is_placed=True):
             continue
         try:
             if is_ground or (whole := wholes.get(obj)) is None:
-                drawn = walker.emitted(obj) if is_ground else walker.placed(obj)
+                drawn = traversal.emitted(obj) if is_ground else traversal.placed(obj)
                 matrix = standing_matrix(obj, ground, reading.space)
             elif whole not in done:
                 done.add(whole)
-                drawn, matrix = walker.instanced(whole), offset_of(whole)
+                drawn, matrix = traversal.instanced(whole), offset_of(whole)
             else:
                 continue
         except InputError as error:
@@ -172,7 +172,7 @@ def _whole_collections(reading: Reading) -> dict[bpy.types.Object, bpy.types.Col
         shown = takewhile(lambda collection: not collection.hide_render, layer.path)
         if whole := next((it for it in shown if settings_of(reading.scene, it).is_whole), None):
             for obj in layer.collection.objects:
-                if layer.is_rendered or catalog_of(reading).walker.is_collider(obj):
+                if layer.is_rendered or catalog_of(reading).traversal.is_collider(obj):
                     found.setdefault(obj, whole)
     return found
 

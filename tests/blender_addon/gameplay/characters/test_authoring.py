@@ -116,7 +116,7 @@ def test_export_import_export_gives_the_same_level_and_it_plays_from_the_folder(
     )
 
 
-def test_hazard_2_a_figure_is_in_metres_under_any_unit_scale(ops):
+def test_a_figure_is_in_metres_under_any_unit_scale(ops):
     ops.add_figure(location=(1, 2, 0), behaviour="STAND")
     ops.add_place(location=(3, 0, 0))
     wanted = read().level
@@ -130,7 +130,7 @@ def test_hazard_2_a_figure_is_in_metres_under_any_unit_scale(ops):
         assert show.bodies()[0] == pytest.approx(body, abs=1e-3)
 
 
-def test_hazard_25_a_duplicate_has_its_own_id_and_a_linked_one_shares_the_model(ops):
+def test_a_duplicate_has_its_own_id_and_a_linked_one_shares_the_model(ops):
     ops.add_figure(name="Ann")
     for linked in (True, False):
         bpy.ops.object.select_all(action="DESELECT")
@@ -156,7 +156,7 @@ def test_clips_last_the_same_at_any_frame_rate(ops):
         )
 
 
-def test_hazard_23_references_follow_a_renamed_route_place_model_and_action(ops, tmp_path):
+def test_references_follow_a_renamed_route_place_model_and_action(ops, tmp_path):
     add_town(ops, tmp_path)
     before = read().level.characters
     for name in ("Lane", "Home", "Ann"):

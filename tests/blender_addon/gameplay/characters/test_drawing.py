@@ -238,7 +238,7 @@ def test_they_can_be_picked_near_and_far_and_stop_when_paused(ops):
             for member in show.troupe.members:
                 above = Camera((member.body.x, height, member.body.z), 0, -np.pi / 2)
                 show.frame(0, above)
-                picked = show.picture.pick(above)
+                picked = show.game_scene.pick(above)
                 assert (picked.id, picked.name) == (member.id, "Folk")
             assert tier in show.troupe.tiers
             before = np.array(show.bodies())
@@ -249,7 +249,7 @@ def test_they_can_be_picked_near_and_far_and_stop_when_paused(ops):
             assert not np.array_equal(before, show.bodies())
 
 
-def test_hazard_18_play_leaves_the_file_as_it_was(ops):
+def test_play_leaves_the_file_as_it_was(ops):
     add_figure(ops, count=3)
     make_imported(public_model("fox.glb"), height=1)
     loaded, before = read_scene(bpy.context.scene), file_state()
