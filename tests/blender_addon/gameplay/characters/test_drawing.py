@@ -259,7 +259,7 @@ def test_play_leaves_the_file_as_it_was(ops):
 
 
 def test_the_manuals_examples_work(ops):
-    manual = (ROOT / "docs" / "characters.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/gameplay/characters.md").read_text(encoding="utf-8")
     graph, script = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
     exec(script, {"bpy": bpy})
     assert len(read_scene(bpy.context.scene).level.characters.cast) == 2
