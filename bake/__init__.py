@@ -13,7 +13,8 @@ from .errors import BakeError
 from .options import LodTarget, Options
 from .report import LodReport, Report
 from .run.child import BakeProcess
-from .run.jobs import Job, bake_file
+from .run.jobs import Job
+from .run.one_model import bake_file
 
 __all__ = [
     "BakeError",

@@ -34,9 +34,8 @@ class Tools:
 
     codecs: Codecs = field(default_factory=Codecs)
     library: str = ""  # The meshoptimizer that the user chose.
-    build_cache: BuildCache = field(
-        default_factory=BuildCache
-    )  # Keep it for the next export of the same level.
+    # Keep it for the next export of the same level.
+    build_cache: BuildCache = field(default_factory=BuildCache)
 
 
 def no_progress(_label: str, _fraction: float) -> None:

@@ -11,7 +11,8 @@ from bake.errors import BakeError
 from bake.options import Options
 from bake.report import Report
 
-from .jobs import Job, Progress, bake_anew, resumed_report
+from .jobs import Job, Progress, resumed_report
+from .one_model import bake_anew
 from .outputs import Outputs, discard_unfinished
 
 type Result = Report | BakeError

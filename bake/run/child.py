@@ -21,7 +21,8 @@ from bake.errors import BakeError
 from bake.options import Options
 from bake.report import Report
 
-from .jobs import Job, bake_one
+from .jobs import Job
+from .one_model import bake_one
 from .outputs import discard_unfinished
 
 # The child takes the parent's search path, which holds the extension's wheels and NumPy.

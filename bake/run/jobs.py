@@ -1,4 +1,4 @@
-"""One model to one set of files, unless the folder holds that very bake."""
+"""What is to be baked and where, and whether that has been done already."""
 
 import functools
 import hashlib
@@ -8,12 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bake.codecs import Codecs
-from bake.errors import BakeError
 from bake.native.locate import find_library
 from bake.options import Options
 from bake.report import Report
 
-from .outputs import Outputs, discard_unfinished, file_digest
+from .outputs import Outputs, file_digest
 
 type Progress = Callable[[str, float], None]  # What is being done, and the share finished.
 
@@ -41,42 +40,6 @@ class Job:
     @property
     def page_path(self) -> Path:
         return self.outputs.page_path
-
-
-def bake_file(
-    source: Path,
-    folder: Path,
-    options: Options | None = None,
-    *,
-    stem: str = "",
-    codecs: Codecs | None = None,
-    progress: Progress | None = None,
-    use_cache: bool = True,
-) -> Report:
-    """Write `<stem>.lod0.glb`, `<stem>.lod1.glb` … and `<stem>.lods.json` into `folder`.
-
-    If the folder already holds this very bake, its report comes back at once, marked `cached`.
-    Raises `BakeError`, and then leaves the folder as it was.
-    """
-    job = Job(Path(source), Path(folder), options or Options(), stem)
-    if Path(job.name).name != job.name:
-        raise BakeError(stem, "It is a path, not a file name", "Leave out the slashes")
-    return bake_one(job, codecs or Codecs(), progress, use_cache=use_cache)
-
-
-def bake_one(
-    job: Job, codecs: Codecs, progress: Progress | None = None, *, use_cache: bool = True
-) -> Report:
-    discard_unfinished(job.folder)
-    return (use_cache and resumed_report(job, codecs)) or bake_anew(job, codecs, progress)
-
-
-def bake_anew(job: Job, codecs: Codecs, progress: Progress | None = None) -> Report:
-    from .pipeline import bake_job  # Loads NumPy.
-
-    report, files = bake_job(job, codecs, progress or (lambda _label, _done: None))
-    job.outputs.write(report, files, replace_any=job.owns_folder)
-    return report
 
 
 def resumed_report(job: Job, codecs: Codecs) -> Report | None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import bpy
 
-from blender_addon import register
 from blender_addon.core.scene import is_level
 from engine_runtime.errors import InputError
 from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
@@ -26,7 +25,6 @@ _SHADOW_STEPS = 2
 
 class Stills:
     def __init__(self, loaded: LoadedLevel, game: Game, tier: str, size: tuple[int, int]) -> None:
-        register()
         scene = bpy.context.scene
         quality = (RenderQuality.of(scene) if is_level(scene) else RenderQuality()).capped(tier)
         self._game_scene, self._state = GameScene(loaded, game, quality, live=False), game.state

@@ -131,8 +131,10 @@ def _real(path: Path) -> Path:
 def _start_stills(
     outputs: ExitStack, loaded: LoadedLevel, game: Game, quality: str, size: tuple[int, int]
 ) -> Callable[[Path | None], None]:
+    from blender_addon import register
     from blender_addon.play.stills import Stills
 
+    register()
     stills = Stills(loaded, game, quality, size)
     outputs.callback(stills.close)
     return lambda path: stills.render(path) if path else stills.follow()

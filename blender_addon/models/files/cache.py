@@ -14,7 +14,8 @@ from pathlib import Path
 import bpy
 
 from bake import BakeError, Job, Options, Report
-from bake.run.jobs import bake_one, cached_report
+from bake.run.jobs import cached_report
+from bake.run.one_model import bake_one
 from bake.run.outputs import file_digest
 from blender_addon.core.preferences import preferences
 from blender_addon.core.visibility import evaluated_depsgraph
