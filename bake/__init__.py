@@ -1,6 +1,6 @@
 """glTF in; simplified glTF and its measured error out. Knows nothing of levels.
 
-    options = Options(targets=(Target(ratio=0.5), Target(triangles=300)), quality="fast")
+    options = Options(targets=(LodTarget(ratio=0.5), LodTarget(triangles=300)), quality="fast")
     report = bake_file(Path("tree.glb"), Path("out"), options)
 
 `BakeProcess` does the same in a child process, `bake.gltf` reads, merges, compresses and writes

@@ -64,9 +64,9 @@ def play(model, label, spread, *, lod):
             show.game_scene.update(show.game.state.camera)
             depsgraph.update()
 
-        tiers = dict(Counter(show.troupe.tiers))
+        tiers = dict(Counter(show.crowd.tiers))
         print(f"{'A frame, ' + label:52}", milliseconds(frame, FRAMES), tiers)
-        return show.troupe.puppet.triangles
+        return show.crowd.posed_model.triangles
 
 
 def armatures(model):

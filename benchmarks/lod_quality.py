@@ -47,7 +47,7 @@ def score_peers(source, judge):
 
 
 def score_ours(source, judge, quality):
-    options = bake.Options(tuple(bake.Target(ratio=ratio) for ratio in RATIOS), quality)
+    options = bake.Options(tuple(bake.LodTarget(ratio=ratio) for ratio in RATIOS), quality)
     start = time.process_time()
     report = bake.bake_file(source, source.parent, options, codecs=installed_codecs())
     seconds = time.process_time() - start

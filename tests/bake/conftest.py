@@ -14,7 +14,7 @@ def baked(tmp_path):
         source.write_bytes(
             gltf.to_glb(shapes.document(model) if isinstance(model, dict) else model)
         )
-        asked = [t if isinstance(t, bake.Target) else bake.Target(ratio=t) for t in targets]
+        asked = [t if isinstance(t, bake.LodTarget) else bake.LodTarget(ratio=t) for t in targets]
         options = bake.Options(tuple(asked), **{"quality": "fast"} | options)
         report = bake.bake_file(source, tmp_path, options, codecs=codecs)
         return report, inspecting.levels(tmp_path, report)

@@ -60,7 +60,7 @@ main()
         ("^numpy$", "in_finalizer", "export"),
         ("^numpy$", "in_native_code", "export"),
         ("fieldwalk-new$", "press", "export"),
-        ("^blender_addon.importing.saving$", "in_handler", "import"),
+        ("^blender_addon.exchange.importing.saving$", "in_handler", "import"),
         (r"\.tmp$", "press", "import"),
     ],
 )

@@ -95,7 +95,7 @@ def test_preview_play_and_export_have_the_same_parts(folder):
         triangles([bridge]), next(world_triangles(deck)) + placed.positions[0], atol=1e-4
     )
     with closing(start_session(scene)) as session:
-        played = {obj.data for obj in session.picture.scene.objects}
+        played = {obj.data for obj in session.game_scene.scene.objects}
         assert {obj.data for obj in previewed} - played == {bridge.data}
 
 
@@ -125,7 +125,7 @@ def test_play_draws_an_edit_that_the_preview_has_not_caught_up_with(folder):
     scene = imported(load_level(folder))
     bpy.data.objects["Lane"].location.x += 8
     with closing(start_session(scene)) as session:
-        played = triangles(named(session.picture.scene.objects, "Roads"))
+        played = triangles(named(session.game_scene.scene.objects, "Roads"))
         (wanted,) = session.game.state.world.surfaces.joined(Kind.ROADS)
     assert_same_triangles(played, wanted.positions[wanted.triangles])
     refresh(scene)

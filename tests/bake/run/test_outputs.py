@@ -60,7 +60,7 @@ def test_a_report_of_the_first_release_still_says_what_is_ours(tmp_path):
 _WATCHED = """
 import shutil, sys
 from pathlib import Path
-from bake import Options, Target, bake_file
+from bake import Options, LodTarget, bake_file
 
 source, folder, moments = map(Path, sys.argv[1:])
 taken = 0
@@ -72,7 +72,7 @@ def watch(event, arguments):
         shutil.copytree(folder, moments / str(taken))
 
 sys.addaudithook(watch)
-bake_file(source, folder, Options((Target(ratio=0.4), Target(ratio=0.2)), "fast"))
+bake_file(source, folder, Options((LodTarget(ratio=0.4), LodTarget(ratio=0.2)), "fast"))
 """
 
 

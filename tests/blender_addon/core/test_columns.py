@@ -54,4 +54,4 @@ def test_only_the_helper_hands_blender_a_buffer_for_a_collection():
         for path in root.rglob("*.py")
         if re.search(r"(?<!pixels)\.foreach_[gs]et\(", path.read_text(encoding="utf-8"))
     }
-    assert callers - {"models/glb.py", "models/importing.py"} == {"core/columns.py"}
+    assert callers - {"models/files/glb.py", "models/meshes/from_gltf.py"} == {"core/columns.py"}

@@ -29,11 +29,11 @@ def make_imported(path, **options):
 class Show:
     def __init__(self, game_scene):
         self.game_scene, self.game = game_scene, game_scene.stage.game
-        self.view = next(view for view in game_scene.views if hasattr(view, "troupes"))
+        self.view = next(view for view in game_scene.views if hasattr(view, "crowds"))
 
     @property
-    def troupe(self):
-        return next(iter(self.view.troupes.values()))
+    def crowd(self):
+        return next(iter(self.view.crowds.values()))
 
     def frame(self, ticks=1, camera=None, **options):
         for _ in range(ticks):
@@ -45,7 +45,9 @@ class Show:
         found = []
         for instance in evaluated_depsgraph(self.game_scene.scene).object_instances:
             obj, matrix = instance.object, np.array(instance.matrix_world)
-            is_body = obj.type == "MESH" and len(obj.data.polygons) == self.troupe.puppet.triangles
+            is_body = (
+                obj.type == "MESH" and len(obj.data.polygons) == self.crowd.posed_model.triangles
+            )
             if is_body and matrix[:3, :3].any():
                 points = np.empty((len(obj.data.vertices), 3), np.float32)
                 obj.data.vertices.foreach_get("co", points.ravel())

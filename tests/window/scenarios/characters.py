@@ -64,8 +64,8 @@ def scenario(window):
     waved = game.state.tick
     yield from window.until(lambda: game.state.tick > waved + 25)
 
-    (view,) = (view for view in session.game_scene.views if hasattr(view, "troupes"))
-    tiers = [tier for troupe in view.troupes.values() for tier in troupe.tiers]
+    (view,) = (view for view in session.game_scene.views if hasattr(view, "crowds"))
+    tiers = [tier for crowd in view.crowds.values() for tier in crowd.tiers]
     assert (len(tiers), set(tiers)) == (97, {"full", "half", "crowd"})
     yield from window.tap("P")
     yield from window.screenshot("characters-crowd")

@@ -149,7 +149,7 @@ def test_clips_last_the_same_at_any_frame_rate(ops):
     bpy.context.scene.render.fps = 60
     ops.add_figure()
     with showing() as show:
-        assert show.troupe.puppet.skeleton.tracks["Walk"].duration == pytest.approx(0.875)
+        assert show.crowd.posed_model.skeleton.tracks["Walk"].duration == pytest.approx(0.875)
         assert (
             show.game.state.level.characters.rigs["character-figure"].clips["Walk"].duration
             == 0.875

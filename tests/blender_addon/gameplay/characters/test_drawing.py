@@ -154,7 +154,7 @@ def test_a_node_animated_model_moves_near_and_in_the_crowd(ops):
         show.frame(29)
         assert show.bodies()[0][:, 2].max() == pytest.approx(2.2, abs=0.01)
         show.frame(0, Camera((0, 0, 90)))
-        assert show.troupe.tiers == ["crowd"]
+        assert show.crowd.tiers == ["crowd"]
         assert show.bodies()[0][:, 2].max() == pytest.approx(2.2, abs=0.05)
         assert show.bodies()[0][:, 0].mean() == pytest.approx(5)
 
@@ -212,20 +212,20 @@ def test_rigs_pose_at_full_half_and_quarter_rate(ops):
             show.frame()
             for poses, body in zip(seen, show.bodies(), strict=True):
                 poses.add(body.tobytes())
-        assert show.troupe.tiers == ["full", "half", "quarter"]
+        assert show.crowd.tiers == ["full", "half", "quarter"]
     assert [len(poses) for poses in seen] == pytest.approx([24, 12, 6], abs=1)
 
 
 def test_nobody_past_the_capacity_disappears_and_hysteresis_holds(ops):
     add_figure(ops, location=(0, 60, 0), count=30, spread=4).fieldwalk_rig.lod.crowd_capacity = 12
     with showing() as show:
-        assert Counter(show.troupe.tiers) == {"crowd": 12, "quarter": 18}
-        member = show.troupe.members[0]
+        assert Counter(show.crowd.tiers) == {"crowd": 12, "quarter": 18}
+        member = show.crowd.members[0]
         x, y, z = member.body.position
         for distance, tier in ((24, "crowd"), (22, "half"), (24, "half"), (5, "full"), (90, None)):
             show.frame(1, Camera((x, y, z + distance)))
-            assert tier in (None, show.troupe.tiers[0])
-            feet = sorted(it.body.x for it in show.troupe.members)
+            assert tier in (None, show.crowd.tiers[0])
+            feet = sorted(it.body.x for it in show.crowd.members)
             assert [body[:, 0].mean() for body in show.bodies()] == pytest.approx(feet, abs=0.05)
         assert [line.value for line in show.view.hud()] == ["0 full, 0 half, 18 quarter rate", "12"]
 
@@ -235,12 +235,12 @@ def test_they_can_be_picked_near_and_far_and_stop_when_paused(ops):
     with showing() as show:
         show.frame(200)
         for height, tier in ((6, "full"), (60, "crowd")):
-            for member in show.troupe.members:
+            for member in show.crowd.members:
                 above = Camera((member.body.x, height, member.body.z), 0, -np.pi / 2)
                 show.frame(0, above)
                 picked = show.game_scene.pick(above)
                 assert (picked.id, picked.name) == (member.id, "Folk")
-            assert tier in show.troupe.tiers
+            assert tier in show.crowd.tiers
             before = np.array(show.bodies())
             for _ in range(5):
                 show.frame(0, above, paused=True)
