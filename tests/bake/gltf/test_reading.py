@@ -31,7 +31,7 @@ def rich_model():
     shape = shapes.sphere(8, 4)
     count = len(shape["POSITION"])
     shape |= {"JOINTS_0": np.zeros((count, 4), np.uint8), "WEIGHTS_0": np.eye(4)[[0] * count]}
-    model = shapes.textured(shape, shapes.game_scene(np.eye(8) * 255), alphaMode="MASK")
+    model = shapes.textured(shape, shapes.picture(np.eye(8) * 255), alphaMode="MASK")
     model.json["textures"][0]["sampler"] = model.add("samplers", {"wrapS": 33071})
     moved = {"KHR_texture_transform": {"offset": [0, 1], "rotation": 1, "scale": [2, 2]}}
     model.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = moved

@@ -60,7 +60,7 @@ def test_windows_are_not_leaves(baked):
 
 def test_the_billboard_is_plain_gltf_with_the_models_picture(baked, tmp_path):
     red_over_blue = np.repeat([[(0, 0, 255)], [(255, 0, 0)]], 16, axis=0)
-    model = shapes.textured(shapes.sphere(), shapes.game_scene(red_over_blue))
+    model = shapes.textured(shapes.sphere(), shapes.picture(red_over_blue))
     model.json["asset"]["copyright"] = "Someone"
     model.json["nodes"][0]["translation"] = [50, 1, 0]
     report, (*_, planes) = baked(model, 0.5, billboard=True)

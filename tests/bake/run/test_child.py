@@ -46,7 +46,7 @@ def test_the_child_borrows_blenders_image_codecs(tmp_path):
     from blender_addon.models.images.codecs import CODECS
 
     red_over_blue = np.repeat([[(255, 0, 0)] * 32, [(0, 0, 255)] * 32], 16, axis=0)
-    model = shapes.textured(shapes.sphere(), shapes.game_scene(red_over_blue, "JPEG"), "image/jpeg")
+    model = shapes.textured(shapes.sphere(), shapes.picture(red_over_blue, "JPEG"), "image/jpeg")
     (tmp_path / "ball.glb").write_bytes(gltf.to_glb(model))
     job = Job(tmp_path / "ball.glb", tmp_path, Options(quality="fast", halve_textures=True))
     (report,) = BakeProcess([job], CODECS).wait()

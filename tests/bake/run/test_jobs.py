@@ -39,7 +39,7 @@ def test_the_cache_follows_content_options_and_outputs(tmp_path):
     model.link_image(0, "skin%20tone.png")
     source, image, out = tmp_path / "ball.glb", tmp_path / "skin tone.png", tmp_path / "out"
     source.write_bytes(gltf.to_glb(model))
-    image.write_bytes(shapes.game_scene([[0]]))
+    image.write_bytes(shapes.picture([[0]]))
 
     def is_cached(options=FAST):
         return bake_file(source, out, options).cached
@@ -48,7 +48,7 @@ def test_the_cache_follows_content_options_and_outputs(tmp_path):
     os.utime(source, (0, 0))
     assert is_cached()
     for change in (
-        lambda: image.write_bytes(shapes.game_scene([[9]])),
+        lambda: image.write_bytes(shapes.picture([[9]])),
         lambda: (out / "ball.lod2.glb").write_bytes(b"damaged"),
         lambda: (out / "ball.lods.json").write_text("[]"),
     ):
@@ -99,7 +99,7 @@ def test_folders_keep_their_layout_and_skip_baked_levels(ball, tmp_path):
 
 
 def test_a_model_that_kills_its_worker_stops_no_other(ball, tmp_path):
-    fatal = shapes.textured(shapes.sphere(16, 8), shapes.game_scene([[0]]))
+    fatal = shapes.textured(shapes.sphere(16, 8), shapes.picture([[0]]))
     (tmp_path / "fatal.glb").write_bytes(gltf.to_glb(fatal))
     jobs = find_jobs([tmp_path], tmp_path / "out", replace(FAST, halve_textures=True))
     codecs = Codecs(decode_image=shapes.end_process)

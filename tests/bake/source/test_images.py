@@ -56,7 +56,7 @@ def test_damaged_png_gives_none_or_pixels():
 def test_textures_halve_at_each_level_and_keep_their_brightness(baked):
     checks = np.indices((64, 64)).sum(axis=0) % 2 * 255
     _, levels = baked(
-        shapes.textured(shapes.sphere(), shapes.game_scene(checks)), 0.5, 0.2, halve_textures=True
+        shapes.textured(shapes.sphere(), shapes.picture(checks)), 0.5, 0.2, halve_textures=True
     )
     images = [opened(level.image(0)) for level in levels]
     assert [len(image) for image in images] == [64, 32, 16]
@@ -66,15 +66,13 @@ def test_textures_halve_at_each_level_and_keep_their_brightness(baked):
 def test_halved_cut_outs_keep_their_coverage(baked):
     pixels = np.full((128, 128, 4), 200)
     pixels[..., 3] = 255 * (np.random.default_rng(0).random((128, 128)) < 0.25)
-    model = shapes.textured(shapes.sphere(), shapes.game_scene(pixels), alphaMode="MASK")
+    model = shapes.textured(shapes.sphere(), shapes.picture(pixels), alphaMode="MASK")
     _, levels = baked(model, 0.5, 0.4, 0.3, halve_textures=True)
     assert np.mean(opened(levels[3].image(0))[..., 3] >= 128) == pytest.approx(0.25, abs=0.06)
 
 
 def test_jpeg_needs_a_codec_and_stays_jpeg(baked):
-    model = shapes.textured(
-        shapes.sphere(), shapes.game_scene(NOISE[..., :3], "JPEG"), "image/jpeg"
-    )
+    model = shapes.textured(shapes.sphere(), shapes.picture(NOISE[..., :3], "JPEG"), "image/jpeg")
     report, (full, level) = baked(model, 0.5, halve_textures=True)
     assert level.image(0) == full.image(0)
     assert "cannot be decoded" in report.notes[0]
