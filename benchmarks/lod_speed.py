@@ -1,11 +1,16 @@
-"""Whole-process CPU time and memory of `fieldwalk lod` on a million triangles, beside gltfpack."""
+"""Whole-process CPU time and memory of `fieldwalk lod` on a million triangles, beside gltfpack.
+
+The peer is the native gltfpack on PATH, such as Debian's. npm's is WebAssembly, and slower.
+"""
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -54,7 +59,7 @@ def main():
     parser.add_argument("--ten-million", action="store_true", help="needs several GB")
     arguments = parser.parse_args()
     runs = arguments.runs
-    peers.install()
+    gltfpack = shutil.which("gltfpack") or sys.exit("Install a native gltfpack, and put it on PATH")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
@@ -62,12 +67,21 @@ def main():
             return [*LOD, source, "-o", folder / "out", "--quality", quality, *more]
 
         large = dense_fish(folder, 16)
-        packs = [[*peers.GLTFPACK, "-i", large, "-o", folder / "p.glb", "-si", r] for r in RATIOS]
-        # In turns, so that a busy machine slows both alike.
-        turns = [(run(lod(large, "fast", "--force")), run(*packs)) for _ in range(runs)]
-        ours = show("fast, 989,184 triangles", [first for first, _ in turns])
-        theirs = show("gltfpack -si, the same three levels", [second for _, second in turns])
-        print(f"  ours over gltfpack: {ours / theirs:.2f}×")
+        packs = [[gltfpack, "-i", large, "-o", folder / "p.glb", "-si", it] for it in RATIOS]
+        files = [large, *(folder / f"p{number}.glb" for number in range(len(RATIOS)))]
+        shares = [float(it) / float(last) for last, it in pairwise(("1", *RATIOS))]
+        chain = [
+            [gltfpack, "-i", source, "-o", output, "-si", str(share)]
+            for (source, output), share in zip(pairwise(files), shares, strict=True)
+        ]
+        # In turns, so that a busy machine slows all alike.
+        turns = [
+            (run(lod(large, "fast", "--force")), run(*packs), run(*chain)) for _ in range(runs)
+        ]
+        own, apart, chained = zip(*turns, strict=True)
+        ours = show("fast, 989,184 triangles", own)
+        for label, results in (("three runs", apart), ("each from the last", chained)):
+            print(f"  ours over that: {ours / show(f'gltfpack -si, {label}', results):.2f}×")
         small = measure(
             "fast, 96,600 triangles", runs, lod(dense_fish(folder, 5), "fast", "--force")
         )
