@@ -9,7 +9,6 @@ Importing this package does not load NumPy, so a cached run starts quickly.
 """
 
 from .codecs import Codecs
-from .errors import BakeError
 from .options import LodTarget, Options
 from .report import LodReport, Report
 from .run.child import BakeProcess
@@ -17,7 +16,6 @@ from .run.jobs import Job
 from .run.one_model import bake_file
 
 __all__ = [
-    "BakeError",
     "BakeProcess",
     "Codecs",
     "Job",

@@ -8,7 +8,7 @@ from typing import Any
 type ImageDecoder = Callable[[bytes], Any]
 # Pixels and a media type to image bytes, or None for a type that it cannot write.
 type ImageEncoder = Callable[[Any, str], bytes | None]
-# Draco bytes to (triangles, {attribute id: values}). Raises BakeError on bad data.
+# Draco bytes to (triangles, {attribute id: values}). Raises InputError on bad data.
 type DracoDecoder = Callable[[bytes], tuple[Any, dict[int, Any]]]
 
 

@@ -1,18 +1,7 @@
-"""Why a model cannot be baked, where, and how to cure it."""
+"""The error for a model that is not as glTF says it must be."""
 
-EXPORT_AGAIN = "Export or download the model again"
+from engine_runtime.errors import InputError
 
 
-class BakeError(ValueError):
-    def __init__(self, place: str, cause: str, cure: str = EXPORT_AGAIN) -> None:
-        super().__init__(place, cause, cure)
-        self.place, self.cause, self.cure = place, cause, cure
-
-    def __str__(self) -> str:
-        text = f"{self.cause}. {self.cure}."
-        return f"{self.place}: {text}" if self.place else text
-
-    def within(self, outer: object) -> "BakeError":
-        """The same error, placed inside a file."""
-        place = ": ".join(filter(None, (str(outer), self.place)))
-        return BakeError(place, self.cause, self.cure)
+def damaged(place: str, cause: str) -> InputError:
+    return InputError(place, cause, "Export or download the model again")

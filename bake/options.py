@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, Self
 
-from .errors import BakeError
+from engine_runtime.errors import InputError
 
 type Quality = Literal["auto", "fast", "best"]
 
@@ -23,15 +23,15 @@ class LodTarget:
     def __post_init__(self) -> None:
         if len(self.to_json()) != 1:
             cure = "Give one of ratio, triangles and error"
-            raise BakeError("target", "It must be asked for in exactly one way", cure)
+            raise InputError("target", "It must be asked for in exactly one way", cure)
         if self.ratio is not None and not 0 < self.ratio <= 1:
             cure = "Give a share above 0 and at most 1, such as 0.5"
-            raise BakeError("ratio", f"{self.ratio:g} is out of range", cure)
+            raise InputError("ratio", f"{self.ratio:g} is out of range", cure)
         if self.triangles is not None and self.triangles < 1:
-            raise BakeError("triangles", f"{self.triangles} is too few", "Give 1 or more")
+            raise InputError("triangles", f"{self.triangles} is too few", "Give 1 or more")
         if self.error is not None and not 0 < self.error < math.inf:
             cure = "Give a distance in metres above 0, such as 0.01"
-            raise BakeError("error", f"{self.error:g} is out of range", cure)
+            raise InputError("error", f"{self.error:g} is out of range", cure)
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
@@ -61,18 +61,18 @@ class Options:
         object.__setattr__(self, "targets", tuple(self.targets))
         if len(self.targets) > MAX_LEVELS:
             cause = f"{len(self.targets)} levels are too many"
-            raise BakeError("targets", cause, f"Ask for at most {MAX_LEVELS}")
+            raise InputError("targets", cause, f"Ask for at most {MAX_LEVELS}")
         if self.quality not in ("auto", "fast", "best"):
-            raise BakeError("quality", f"{self.quality!r} is unknown", "Use fast, best or auto")
+            raise InputError("quality", f"{self.quality!r} is unknown", "Use fast, best or auto")
         if not 0 < self.pixel_error < math.inf:
-            raise BakeError("pixel error", "It must be a number above 0", "Try 4")
+            raise InputError("pixel error", "It must be a number above 0", "Try 4")
         if not 0 <= self.hysteresis < math.inf:
-            raise BakeError("hysteresis", "It must be a distance of 0 or more", "Try 6")
+            raise InputError("hysteresis", "It must be a distance of 0 or more", "Try 6")
         for kind, falling in (("ratio", True), ("triangles", True), ("error", False)):
             values = [value for target in self.targets if (value := getattr(target, kind))]
             if values != sorted(values, reverse=falling):
                 listed = ", ".join(f"{value:g}" for value in values)
-                raise BakeError(kind, f"{listed} are out of order", "List the finest level first")
+                raise InputError(kind, f"{listed} are out of order", "List the finest level first")
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self) | {"targets": [target.to_json() for target in self.targets]}

@@ -7,7 +7,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
-from .errors import BakeError
+from engine_runtime.errors import InputError
+
 from .options import LodTarget, Options
 
 FORMAT, VERSION = "fieldwalk-lods", 1
@@ -96,7 +97,7 @@ class Report:
             RecursionError,
         ) as error:
             cause = f"It cannot be read as a bake report of version {VERSION} ({error})"
-            raise BakeError(str(path), cause, "Bake the model again") from None
+            raise InputError(str(path), cause, "Bake the model again") from None
 
 
 def _checksum(data: dict[str, Any]) -> str:

@@ -37,5 +37,12 @@ class Problem:
     cure: str
     subject: str = ""  # The id of the thing to select, if there is one.
 
+    @classmethod
+    def of(
+        cls, error: InputError, severity: Severity = "error", *, place: str = "", subject: str = ""
+    ) -> "Problem":
+        """`place`, if given, stands in for the error's own."""
+        return cls(severity, place or error.place, error.cause, error.cure, subject)
+
     def __str__(self) -> str:
         return _describe(self.place, self.cause, self.cure)

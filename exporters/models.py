@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from bake import BakeError
 from bake.gltf import Document, compress, read_bytes, to_glb
 from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
@@ -17,17 +16,13 @@ from .options import Tools
 _IMAGE_SUFFIXES = {"image/jpeg": "jpg", "image/vnd-ms.dds": "dds"}
 
 
-def as_input_error(error: BakeError) -> InputError:
-    return InputError(error.place, error.cause, error.cure)
-
-
 @contextmanager
 def blaming(place: object) -> Iterator[None]:
-    """Turn the baker's errors into ours, inside a file or an object."""
+    """Places the baker's errors inside a file or an object."""
     try:
         yield
-    except BakeError as error:
-        raise as_input_error(error).within(place) from None
+    except InputError as error:
+        raise error.within(place) from None
 
 
 def read_model(assets: Assets, url: str, tools: Tools) -> Document:

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from engine_runtime.errors import InputError, Problem
+from engine_runtime.errors import Problem
 
 type AnyPath = str | PathLike[str]
 
@@ -52,15 +52,12 @@ def bake_lods(
     quality: Literal["auto", "fast", "best"] = "auto",
 ) -> tuple[Lod, ...]:
     """Bake one glTF model into `folder`. The first level is the model at full detail."""
-    from bake import BakeError, LodTarget, Options, bake_file
+    from bake import LodTarget, Options, bake_file
 
     from .codecs import installed_codecs
 
-    try:
-        options = Options(tuple(LodTarget(ratio=ratio) for ratio in ratios), quality)
-        report = bake_file(Path(model), Path(folder), options, codecs=installed_codecs())
-    except BakeError as error:
-        raise InputError(error.place, error.cause, error.cure) from None
+    options = Options(tuple(LodTarget(ratio=ratio) for ratio in ratios), quality)
+    report = bake_file(Path(model), Path(folder), options, codecs=installed_codecs())
     return tuple(
         Lod(
             file=Path(folder, level.file),

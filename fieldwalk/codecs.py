@@ -4,7 +4,8 @@ import importlib.util
 import io
 from typing import Any
 
-from bake import BakeError, Codecs
+from bake import Codecs
+from bake.errors import damaged
 
 _FORMATS = {"image/png": "PNG", "image/jpeg": "JPEG", "image/webp": "WEBP"}
 
@@ -45,6 +46,6 @@ def decode_draco(data: bytes) -> tuple[Any, dict[int, Any]]:
     try:
         mesh = DracoPy.decode(data)
     except Exception as error:  # DracoPy's own errors share no base class.
-        raise BakeError("", f"Its Draco data is damaged ({error})") from None
+        raise damaged("", f"Its Draco data is damaged ({error})") from None
     attributes = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
     return getattr(mesh, "faces", ()), attributes

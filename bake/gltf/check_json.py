@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from bake.errors import BakeError
+from bake.errors import damaged
 
 from . import limits
 from .document import COMPONENTS, WIDTHS
@@ -105,7 +105,7 @@ def check_json(json: JsonObject) -> None:
         required = {name[:-1] for name in fields if name.endswith("!")}
         for container, key in slots(json, path):
             if missing := required - container[key].keys():
-                raise BakeError(locate(json, path, (container, key)), f"It has no {min(missing)}")
+                raise damaged(locate(json, path, (container, key)), f"It has no {min(missing)}")
     for kind, paths in (REFERENCES | {"scenes": ("scene",), "buffers": _BUFFER_USES}).items():
         count = len(json.get(kind, ()))
         for path in paths:
@@ -113,7 +113,7 @@ def check_json(json: JsonObject) -> None:
     is_texture = _whole(0, len(json.get("textures", ())) - 1)[0]
     for container, key in references(json, "textures"):
         if not is_texture(container[key]):
-            raise BakeError("materials", f"Texture {container[key]!r:.40} is out of range")
+            raise damaged("materials", f"Texture {container[key]!r:.40} is out of range")
     _check_hierarchy(json)
 
 
@@ -127,7 +127,7 @@ def _check_each(json: JsonObject, path: str, rule: Rule) -> None:
             container[key] = int(value)  # The specification lets 3 be written as 3.0.
         else:
             place = locate(json, path, (container, key))
-            raise BakeError(place, f"{value!r:.40} is out of range: it must be {wanted}")
+            raise damaged(place, f"{value!r:.40} is out of range: it must be {wanted}")
 
 
 def _check_hierarchy(json: JsonObject) -> None:
@@ -136,15 +136,15 @@ def _check_hierarchy(json: JsonObject) -> None:
     for node in nodes:
         for child in node.get("children", ()):
             if child in children:
-                raise BakeError(f"nodes[{child}]", "It has two parents, or is in a cycle of nodes")
+                raise damaged(f"nodes[{child}]", "It has two parents, or is in a cycle of nodes")
             children.add(child)
     reached = [index for index in range(len(nodes)) if index not in children]
     for index in reached:
         reached += nodes[index].get("children", ())
     if len(reached) < len(nodes):
         first = min(children - set(reached))
-        raise BakeError(f"nodes[{first}]", "It is in or under a cycle of nodes")
+        raise damaged(f"nodes[{first}]", "It is in or under a cycle of nodes")
     for index, scene in enumerate(json.get("scenes", ())):
         roots = scene.get("nodes", ())
         if children.intersection(roots) or len(set(roots)) < len(roots):
-            raise BakeError(f"scenes[{index}]", "It lists a node twice, or one that has a parent")
+            raise damaged(f"scenes[{index}]", "It lists a node twice, or one that has a parent")

@@ -1,6 +1,6 @@
 """How large a model may be. docs/baking.md lists these."""
 
-from bake.errors import BakeError
+from engine_runtime.errors import InputError
 
 FILE_BYTES = 2**32 - 1  # All that a GLB's header can count.
 JSON_BYTES = 2**30
@@ -17,4 +17,4 @@ IMAGE_SIDE = 16_384  # Larger images pass through, but are neither looked at nor
 def at_most(limit: float, amount: float, what: str, place: str = "") -> None:
     if amount > limit:
         cause = f"It has {amount:,.0f} {what}; the limit is {limit:,.0f}"
-        raise BakeError(place, cause, "Split the model, or export it again if it is damaged")
+        raise InputError(place, cause, "Split the model, or export it again if it is damaged")

@@ -11,7 +11,8 @@ from urllib.parse import unquote, unquote_to_bytes
 import numpy as np
 
 from bake.codecs import Codecs
-from bake.errors import BakeError
+from bake.errors import damaged
+from engine_runtime.errors import InputError
 
 from . import limits
 from .check_data import check_accessors, check_geometry
@@ -35,7 +36,7 @@ def read(path: Path, *, codecs: Codecs | None = None, library: str = "") -> Docu
     """The model with its images embedded, and its compression and quantization undone."""
     try:
         return read_bytes(_read_file(path), folder=path.parent, codecs=codecs, library=library)
-    except BakeError as error:
+    except InputError as error:
         raise error.within(path) from None
 
 
@@ -62,29 +63,29 @@ def read_bytes(
 def _read_file(path: Path) -> bytes:
     try:
         if not path.is_file():  # Also keeps out pipes and devices, which may never end.
-            raise BakeError("", "There is no such file", "Check the path, or put the file there")
+            raise InputError("", "There is no such file", "Check the path, or put the file there")
         limits.at_most(limits.FILE_BYTES, path.stat().st_size, "bytes")
         return path.read_bytes()
     except OSError as error:
         cause = f"It cannot be read ({error.strerror})"
-        raise BakeError("", cause, "Check its name and permissions") from None
+        raise InputError("", cause, "Check its name and permissions") from None
 
 
 def _split(data: bytes) -> tuple[bytes, memoryview | None]:
     """The JSON text and the binary chunk."""
     if not data:
-        raise BakeError("", "The file is empty")
+        raise damaged("", "The file is empty")
     if data.startswith(b"version https://git-lfs"):
-        raise BakeError("", "It is a Git LFS pointer, not the model", "Run 'git lfs pull'")
+        raise InputError("", "It is a Git LFS pointer, not the model", "Run 'git lfs pull'")
     if not data.startswith(b"glTF"):
         return data, None
     if len(data) < 20:
-        raise BakeError("", "The file is cut off inside its header")
+        raise damaged("", "The file is cut off inside its header")
     version, size = struct.unpack_from("<II", data, 4)
     if version != 2:
-        raise BakeError("", f"It is a GLB of version {version}", "Convert it to glTF 2.0")
+        raise InputError("", f"It is a GLB of version {version}", "Convert it to glTF 2.0")
     if size > len(data):
-        raise BakeError("", f"The file is cut off: it has {len(data):,} of its {size:,} bytes")
+        raise damaged("", f"The file is cut off: it has {len(data):,} of its {size:,} bytes")
     chunks: dict[bytes, memoryview] = {}
     start = 12
     for _ in range(2):  # JSON, then binary. Later chunks belong to extensions.
@@ -92,17 +93,17 @@ def _split(data: bytes) -> tuple[bytes, memoryview | None]:
             break
         length, kind = struct.unpack_from("<I4s", data, start)
         if start + 8 + length > size:
-            raise BakeError("", "The file is cut off: a chunk runs past its end")
+            raise damaged("", "The file is cut off: a chunk runs past its end")
         chunks.setdefault(kind, memoryview(data)[start + 8 : start + 8 + length])
         start += 8 + length
     if b"JSON" not in chunks:
-        raise BakeError("", "The GLB has no JSON chunk")
+        raise damaged("", "The GLB has no JSON chunk")
     return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
 
 
 def _parse(data: bytes) -> JsonObject:
     def refuse(name: str) -> None:
-        raise BakeError("", f"Its JSON holds {name}, which is not a number")
+        raise damaged("", f"Its JSON holds {name}, which is not a number")
 
     limits.at_most(limits.JSON_BYTES, len(data), "bytes of JSON")
     try:
@@ -113,16 +114,18 @@ def _parse(data: bytes) -> JsonObject:
         if text.lstrip().startswith("{"):
             limits.at_most(limits.JSON_DEPTH, depth.max(initial=0), "levels of nesting")
         content = json.loads(text, parse_constant=refuse)
-    except BakeError:
+    except InputError:
         raise
     except json.JSONDecodeError as error:
         cause = f"It is cut off, or neither a GLB nor valid JSON ({error.msg})"
-        raise BakeError(f"line {error.lineno}, column {error.colno}", cause) from None
+        raise damaged(f"line {error.lineno}, column {error.colno}", cause) from None
     except (ValueError, RecursionError):
         cure = "Export the model as .glb, or as .gltf in UTF-8"
-        raise BakeError("", "It is neither a GLB nor glTF text", cure) from None
+        raise InputError("", "It is neither a GLB nor glTF text", cure) from None
     if not isinstance(content, dict) or not isinstance(content.get("asset"), dict):
-        raise BakeError("", "It is JSON but not glTF: it has no asset", "Give a .glb or .gltf file")
+        raise InputError(
+            "", "It is JSON but not glTF: it has no asset", "Give a .glb or .gltf file"
+        )
     return content
 
 
@@ -142,12 +145,12 @@ def _load_views(
             elif index == 0 and binary is not None:
                 buffers[index] = binary
             else:
-                raise BakeError(place, "The buffer is missing: it has no uri and no binary chunk")
+                raise damaged(place, "The buffer is missing: it has no uri and no binary chunk")
             if (size := len(buffers[index])) < buffer["byteLength"]:
                 cause = f"It is cut off: it has {size:,} of its {buffer['byteLength']:,} bytes"
-                raise BakeError(place, cause)
+                raise damaged(place, cause)
         if start + source["byteLength"] > declared[index]["byteLength"]:
-            raise BakeError("", f"It runs past the end of buffer {index}")
+            raise damaged("", f"It runs past the end of buffer {index}")
         return buffers[index][start : start + source["byteLength"]]
 
     views = document.items("bufferViews")
@@ -157,7 +160,7 @@ def _load_views(
             packed = compression_of(document, view)
             data = piece(packed or view)
             document.views.append(decode_view(view, packed, data, library) if packed else data)
-        except BakeError as error:
+        except InputError as error:
             raise (error if error.place else error.within(f"bufferViews[{index}]")) from None
         view.pop("buffer")
         view.pop("byteOffset", None)
@@ -173,13 +176,13 @@ def _embed_images(document: Document, folder: Path | None) -> None:
                 views[uri] = document.add_view(_fetch(document, uri, folder, place))
             image["bufferView"] = views[uri]
         elif "bufferView" not in image:
-            raise BakeError(place, "It has neither a uri nor a bufferView")
+            raise damaged(place, "It has neither a uri nor a bufferView")
         start = bytes(document.views[image["bufferView"]][:16])
         kinds = [kind for kind, mark in _IMAGE_SIGNATURES.items() if re.match(mark, start, re.S)]
         if kinds:
             image["mimeType"] = kinds[0]
         elif uri is not None or "mimeType" not in image:
-            raise BakeError(place, "It is not an image that glTF knows", "Save it as PNG or JPEG")
+            raise InputError(place, "It is not an image that glTF knows", "Save it as PNG or JPEG")
 
 
 def _fetch(document: Document, uri: str, folder: Path | None, place: str) -> bytes:
@@ -189,14 +192,14 @@ def _fetch(document: Document, uri: str, folder: Path | None, place: str) -> byt
             is_base64 = header.endswith(";base64")
             return base64.b64decode(payload) if is_base64 else unquote_to_bytes(payload)
         except (binascii.Error, ValueError):
-            raise BakeError(place, "Its data URI is damaged or cut off") from None
+            raise damaged(place, "Its data URI is damaged or cut off") from None
     name = unquote(uri).replace("\\", "/")
     if folder is None or re.match(r"/|[A-Za-z][\w+.-]*:", name) or re.search(_CONTROL, name):
         cause = f"{uri[:200]!r} is not a relative path to a local file, so it is not read"
-        raise BakeError(place, cause, "Put the file beside the model and refer to it by its name")
+        raise InputError(place, cause, "Put the file beside the model and refer to it by its name")
     try:
         data = _read_file(folder / name)
-    except BakeError as error:
+    except InputError as error:
         raise error.within(f"{place} ({name})") from None
     document.resources += (name,)
     return data

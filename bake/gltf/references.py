@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bake.errors import BakeError
+from bake.errors import damaged
 
 type JsonObject = dict[str, Any]
 type IndexSlot = tuple[Any, Any]  # A container and a key in it.
@@ -75,7 +75,7 @@ def slots(json: JsonObject, path: str) -> list[IndexSlot]:
         for slot, value in zip(found, values, strict=True):
             if type(value) is not wanted:
                 place = locate(json, ".".join(steps[:depth]), slot)
-                raise BakeError(place, f"It must be {'a list' if step == '*' else 'an object'}")
+                raise damaged(place, f"It must be {'a list' if step == '*' else 'an object'}")
         if step == "*":
             found = [(value, index) for value in values for index in range(len(value))]
         elif step == "+":

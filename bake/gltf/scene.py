@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bake.errors import BakeError
+from bake.errors import damaged
 from bake.geometry.arrays import Array, extent, unit
 
 from . import limits
@@ -38,7 +38,7 @@ def walk(document: Document, roots: list[int] | None = None) -> Iterator[tuple[i
         node = document.json["nodes"][index]
         world = parent @ local_matrix(node)
         if not np.abs(world).max() <= limits.COORDINATE:
-            raise BakeError(f"nodes[{index}]", f"Its transform goes beyond {limits.COORDINATE:g}")
+            raise damaged(f"nodes[{index}]", f"Its transform goes beyond {limits.COORDINATE:g}")
         yield index, world
         pending += [(child, world) for child in reversed(node.get("children", ()))]
 

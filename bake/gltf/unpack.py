@@ -3,9 +3,10 @@
 import numpy as np
 
 from bake.codecs import DracoDecoder
-from bake.errors import BakeError
+from bake.errors import damaged
 from bake.geometry.arrays import unit
 from bake.native import meshopt
+from engine_runtime.errors import InputError
 
 from . import limits
 from .document import COMPONENTS, WIDTHS, Document
@@ -24,7 +25,7 @@ def compression_of(document: Document, view: JsonObject) -> JsonObject | None:
 def decode_view(view: JsonObject, packed: JsonObject, data: memoryview, library: str) -> memoryview:
     count, stride = packed["count"], packed["byteStride"]
     if count * stride != view["byteLength"] or count * stride > limits.EXPANSION * len(data):
-        raise BakeError("", f"Its count of {count:,} does not fit its size")
+        raise damaged("", f"Its count of {count:,} does not fit its size")
     mode, filter = packed["mode"], packed.get("filter", "NONE")
     return meshopt.load(library).decode(data, count, stride, mode, filter).data
 
@@ -35,7 +36,7 @@ def decode_draco(document: Document, decoder: DracoDecoder | None) -> None:
             if packed := _take_extension(primitive, DRACO):
                 try:
                     _decode_primitive(document, primitive, packed, decoder)
-                except BakeError as error:
+                except InputError as error:
                     raise error.within(f"meshes[{mesh_index}].primitives[{index}]") from None
                 document.drop_extension(DRACO)
 
@@ -45,15 +46,15 @@ def _decode_primitive(
 ) -> None:
     if decoder is None:
         cure = "Run 'pip install fieldwalk[draco]', or export the model without Draco"
-        raise BakeError("", "It is compressed with Draco, and no decoder is installed", cure)
+        raise InputError("", "It is compressed with Draco, and no decoder is installed", cure)
     triangles, decoded = decoder(bytes(document.views[packed["bufferView"]]))
     for name, number in packed["attributes"].items():
         if name not in primitive["attributes"] or number not in decoded:
-            raise BakeError("", f"Its Draco data does not match its attribute {name}")
+            raise damaged("", f"Its Draco data does not match its attribute {name}")
         accessor = document.json["accessors"][primitive["attributes"][name]]
         data = np.asarray(decoded[number], COMPONENTS[accessor["componentType"]])
         if not data.size or data[0].size != WIDTHS[accessor["type"]] or "MAT" in accessor["type"]:
-            raise BakeError("", f"Its Draco data does not match its attribute {name}")
+            raise damaged("", f"Its Draco data does not match its attribute {name}")
         if name == "NORMAL" and data.dtype.kind == "f":
             data = unit(data)
         normalized = bool(accessor.get("normalized"))

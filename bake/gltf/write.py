@@ -4,7 +4,7 @@ import json
 import struct
 from typing import Any
 
-from bake.errors import BakeError
+from bake.errors import damaged
 
 from . import limits
 from .document import Document
@@ -40,7 +40,7 @@ def to_glb(document: Document) -> bytes:
     try:
         text = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
     except ValueError:
-        raise BakeError("", "Its JSON holds a number too large to store") from None
+        raise damaged("", "Its JSON holds a number too large to store") from None
     text += b" " * (-len(text) % 4)
     if stored:
         chunks.insert(0, struct.pack("<I4s", stored & 0xFFFFFFFF, b"BIN\0"))

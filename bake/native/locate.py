@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from bake.errors import BakeError
+from engine_runtime.errors import InputError
 
 VARIABLE = "FIELDWALK_MESHOPTIMIZER"
 _PATTERNS = ("libmeshoptimizer.so*", "libmeshoptimizer*.dylib", "meshoptimizer.dll")
@@ -24,7 +24,7 @@ def find_library(chosen: str = "") -> Library:
         path = Path(chosen).expanduser()
         if not path.is_file():
             cure = f"Correct or clear the meshoptimizer path ({VARIABLE}, or the preferences)"
-            raise BakeError(chosen, "The meshoptimizer library is not there", cure)
+            raise InputError(chosen, "The meshoptimizer library is not there", cure)
         return Library(str(path.absolute()), "set by the user")
     for library in installed_libraries():
         return library
@@ -32,7 +32,7 @@ def find_library(chosen: str = "") -> Library:
         "Use Blender 5.2 or later from blender.org, install your system's meshoptimizer package, "
         f"or set {VARIABLE} to the library's path"
     )
-    raise BakeError("", "No meshoptimizer library was found", cure)
+    raise InputError("", "No meshoptimizer library was found", cure)
 
 
 def installed_libraries() -> Iterator[Library]:

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from bake.errors import BakeError
+from bake.errors import damaged
 from bake.geometry.arrays import Array
+from engine_runtime.errors import InputError
 
 from .locate import VARIABLE, Library, find_library
 
@@ -82,12 +83,12 @@ class Meshoptimizer:
         try:
             self._native = ctypes.CDLL(library.path)
         except OSError as error:
-            raise BakeError(library.path, f"It cannot be loaded ({error})", _UPDATE) from None
+            raise InputError(library.path, f"It cannot be loaded ({error})", _UPDATE) from None
         self._library = library
         if not self._has("simplify") or not self._has("decodeFilterExp"):
-            raise BakeError(library.path, "It is not a usable meshoptimizer library", _UPDATE)
+            raise InputError(library.path, "It is not a usable meshoptimizer library", _UPDATE)
         if not self._takes_options():
-            raise BakeError(library.path, "It is older than meshoptimizer 0.18", _UPDATE)
+            raise InputError(library.path, "It is older than meshoptimizer 0.18", _UPDATE)
         # No call tells the version, so each ability is read from a symbol of the same release.
         self.can_update = self._has("simplifyWithUpdate")  # 0.25, with permissive mode.
         self.can_weigh = self._has("generateProvokingIndexBuffer")  # 0.22: attributes and locks.
@@ -177,10 +178,10 @@ class Meshoptimizer:
             or stride not in filtered.get(filter, (4, 8))
             or (mode == "TRIANGLES" and count % 3)
         ):
-            raise BakeError("", "Its compression mode, filter, stride and count do not agree")
+            raise damaged("", "Its compression mode, filter, stride and count do not agree")
         source, result = np.frombuffer(data, np.uint8), np.zeros(count * stride, np.uint8)
         if self._call(_DECODERS[mode], result, count, stride, source, source.size):
-            raise BakeError("", "Its compressed data is damaged, or newer than this meshoptimizer")
+            raise damaged("", "Its compressed data is damaged, or newer than this meshoptimizer")
         if filter != "NONE":
             self._call(_FILTERS[filter], result, count, stride)
         return result
@@ -207,7 +208,7 @@ class Meshoptimizer:
 
     def _call(self, name: str, *arguments: Any) -> Any:
         if not self._has(name):
-            raise BakeError("", f"{self._library.path} lacks meshopt_{name}", _UPDATE)
+            raise InputError("", f"{self._library.path} lacks meshopt_{name}", _UPDATE)
         function = getattr(self._native, f"meshopt_{name}")
         function.restype, function.argtypes = _SIGNATURES[name]
         return function(*(a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments))

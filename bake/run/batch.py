@@ -7,15 +7,15 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from bake.codecs import Codecs
-from bake.errors import BakeError
 from bake.options import Options
 from bake.report import Report
+from engine_runtime.errors import InputError
 
 from .jobs import Job, Progress, resumed_report
 from .one_model import bake_anew
 from .outputs import Outputs, discard_unfinished
 
-type Result = Report | BakeError
+type Result = Report | InputError
 
 
 def find_jobs(sources: Iterable[Path], folder: Path, options: Options) -> list[Job]:
@@ -28,7 +28,7 @@ def find_jobs(sources: Iterable[Path], folder: Path, options: Options) -> list[J
             found = [Job(m, folder / m.parent.relative_to(source), options) for m in models]
             if not found:
                 cure = "Give a model, or a folder that holds some"
-                raise BakeError(str(source), "It holds no .glb or .gltf file", cure)
+                raise InputError(str(source), "It holds no .glb or .gltf file", cure)
         for job in found:
             # Compared without case, as Windows and macOS do.
             other = jobs.setdefault(str(job.report_path).casefold(), job)
@@ -36,7 +36,7 @@ def find_jobs(sources: Iterable[Path], folder: Path, options: Options) -> list[J
                 renamed = Job(job.source, job.folder, options, stem=job.source.name)
                 if job.source.name.casefold() == other.source.name.casefold():
                     cause = f"Its levels would overwrite those of {other.source}"
-                    raise BakeError(str(job.source), cause, "Rename one, or bake them apart")
+                    raise InputError(str(job.source), cause, "Rename one, or bake them apart")
                 jobs[str(renamed.report_path).casefold()] = renamed
     return list(jobs.values())
 
@@ -53,7 +53,7 @@ def _models_under(folder: Path) -> Iterator[Path]:
 def run_job(job: Job, codecs: Codecs, progress: Progress | None = None) -> Result:
     try:
         return bake_anew(job, codecs, progress)
-    except BakeError as error:
+    except InputError as error:
         return error
 
 
@@ -97,7 +97,7 @@ def bake_all(
                     rounds.append([job])
                 elif failure:
                     cause = f"Its worker failed ({type(failure).__name__}: {failure})"
-                    finish(job, BakeError(str(job.source), cause, "Bake it alone to see more"))
+                    finish(job, InputError(str(job.source), cause, "Bake it alone to see more"))
                 else:
                     finish(job, future.result())
     return [results[job] for job in jobs]

@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from bake.codecs import Codecs
-from bake.errors import BakeError
 from bake.options import Options
 from bake.report import Report
+from engine_runtime.errors import InputError
 
 from .jobs import Job
 from .one_model import bake_one
@@ -36,14 +36,14 @@ _START = (
 class BakeProcess:
     """Starts at once. Call `poll` from a timer until it returns True, then read `results`.
 
-    `results[i]` is the `Report` or the `BakeError` of `jobs[i]`; a bad model stops no other.
+    `results[i]` is the `Report` or the `InputError` of `jobs[i]`; a bad model stops no other.
     The child ends by itself if this process does. When it needs one of `codecs`, `poll` calls
     that here, so a codec may use what only this process has.
     """
 
     def __init__(self, jobs: Sequence[Job], codecs: Codecs | None = None) -> None:
         self.jobs, self._codecs = tuple(jobs), codecs or Codecs()
-        self.results: list[Report | BakeError] = []
+        self.results: list[Report | InputError] = []
         self.label = "Starting"  # What the child is doing to `jobs[len(results)]`.
         self.fraction = 0.0  # Of all the jobs.
         self._finished = False
@@ -81,7 +81,7 @@ class BakeProcess:
         except OSError as error:
             self._scratch.cleanup()
             cause = f"Python cannot be started ({error.strerror})"
-            raise BakeError(sys.executable, cause, "Check the installation") from None
+            raise InputError(sys.executable, cause, "Check the installation") from None
 
     def poll(self) -> bool:
         """Update `label`, `fraction` and `results` without waiting. True once all is over."""
@@ -94,7 +94,7 @@ class BakeProcess:
             self._finish(f"The baker stopped with code {code} {last_words}".strip())
         return self._finished
 
-    def wait(self) -> list[Report | BakeError]:
+    def wait(self) -> list[Report | InputError]:
         try:
             while not self.poll():
                 time.sleep(0.02)
@@ -123,7 +123,7 @@ class BakeProcess:
             elif kind == "call":
                 self._answer(Path(content))
             else:
-                result = Report.from_json(content) if kind == "report" else BakeError(*content)
+                result = Report.from_json(content) if kind == "report" else InputError(*content)
                 self.results.append(result)
 
     def _answer(self, question: Path) -> None:
@@ -134,7 +134,7 @@ class BakeProcess:
     def _finish(self, cause: str) -> None:
         for job in self.jobs[len(self.results) :]:
             discard_unfinished(job.folder, self._process.pid)
-            self.results.append(BakeError(str(job.source), cause, "Bake it again"))
+            self.results.append(InputError(str(job.source), cause, "Bake it again"))
         if self._process.stdin:
             self._process.stdin.close()
         self._scratch.cleanup()
@@ -174,5 +174,5 @@ def serve(order: dict[str, Any]) -> None:
             job = Job(Path(source), Path(folder), Options.from_json(options), *rest)
             report = bake_one(job, codecs, lambda label, done: tell("progress", [label, done]))
             tell("report", report.to_json())
-        except BakeError as error:
+        except InputError as error:
             tell("error", error.args)

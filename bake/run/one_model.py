@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from bake.codecs import Codecs
-from bake.errors import BakeError
 from bake.options import Options
 from bake.report import Report
+from engine_runtime.errors import InputError
 
 from .jobs import Job, Progress, resumed_report
 from .outputs import discard_unfinished
@@ -24,11 +24,11 @@ def bake_file(
     """Write `<stem>.lod0.glb`, `<stem>.lod1.glb` … and `<stem>.lods.json` into `folder`.
 
     If the folder already holds this very bake, its report comes back at once, marked `cached`.
-    Raises `BakeError`, and then leaves the folder as it was.
+    Raises `InputError`, and then leaves the folder as it was.
     """
     job = Job(Path(source), Path(folder), options or Options(), stem)
     if Path(job.name).name != job.name:
-        raise BakeError(stem, "It is a path, not a file name", "Leave out the slashes")
+        raise InputError(stem, "It is a path, not a file name", "Leave out the slashes")
     return bake_one(job, codecs or Codecs(), progress, use_cache=use_cache)
 
 

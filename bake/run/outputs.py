@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from bake.errors import BakeError
 from bake.page.marks import is_unedited_page, is_whole_page
 from bake.report import FORMAT, Report
+from engine_runtime.errors import InputError
 
 _TRIES = 40
 
@@ -46,7 +46,7 @@ class Outputs:
         return self.report_path.exists() or self._journal.exists()
 
     def report(self) -> Report | None:
-        with suppress(BakeError):
+        with suppress(InputError):
             return Report.load(self.report_path)
         return None
 
@@ -62,7 +62,9 @@ class Outputs:
         for name, content in files.items():
             if not (replace_any or self._may_replace(name, content, ours, earlier or report)):
                 cause = "This file is in the bake's way, and is not as Fieldwalk wrote it"
-                raise BakeError(str(self.folder / name), cause, "Move it, or choose another folder")
+                raise InputError(
+                    str(self.folder / name), cause, "Move it, or choose another folder"
+                )
         journal = json.dumps(sorted(ours | _listing(report))).encode()
         self._write_all({self._journal.name: journal} | files)
         self.settle(report)
@@ -125,7 +127,7 @@ class Outputs:
         except OSError as error:
             place = self.folder if place == self._journal else place
             cure = "Close it in other programs, or choose a folder that is writable and has room"
-            raise BakeError(str(place), f"It cannot be written ({error.strerror})", cure) from None
+            raise InputError(str(place), f"It cannot be written ({error.strerror})", cure) from None
         finally:
             for part in parts.values():
                 with suppress(OSError):

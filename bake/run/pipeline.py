@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from bake import gltf
 from bake.codecs import Codecs
-from bake.errors import BakeError
 from bake.measure.error import Distance, Gauge
 from bake.native import meshopt
 from bake.options import BEST_UP_TO_TRIANGLES, LodTarget, Options
@@ -22,6 +21,7 @@ from bake.source.images import Images
 from bake.source.materials import Materials
 from bake.source.model import SourceModel
 from bake.switch_distances import switch_distances
+from engine_runtime.errors import InputError
 
 from .jobs import Job, Progress, content_key
 
@@ -43,11 +43,11 @@ def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict
     key = content_key(job, document.resources, codecs)
     try:
         return _bake(job, document, key, library, codecs, progress)
-    except BakeError as error:
+    except InputError as error:
         raise error.within(job.source) from None
     except MemoryError:
         cure = "Split the model, or bake fewer at once"
-        raise BakeError(str(job.source), "There is not enough memory for it", cure) from None
+        raise InputError(str(job.source), "There is not enough memory for it", cure) from None
 
 
 def _bake(

@@ -188,7 +188,7 @@ def _read_sound(reading: Reading, sound: bpy.types.Sound, identifier: str, bus: 
     try:
         check_group(settings, sound.name)
     except InputError as error:
-        reading.error(sound, error.cause, error.cure)
+        reading.refuse(sound, error)
         return Sound(id=identifier, bus=bus)
     try:
         if sound.filepath or sound.packed_file:
@@ -250,9 +250,7 @@ def _packed_sound(restoring: Restoring, url: str | None) -> bpy.types.Sound:
             header = None if url is None else read_header(data)
         except InputError as error:
             data, header = b"", None
-            restoring.problems.append(
-                Problem("warning", error.place or url or "", error.cause, error.cure)
-            )
+            restoring.problems.append(Problem.of(error, "warning", place=error.place or url or ""))
         path.write_bytes(data)
         sound = bpy.data.sounds.load(str(path))
         if header:

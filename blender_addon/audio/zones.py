@@ -131,7 +131,7 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
         try:
             form = zone_form(obj, reading.scene)
         except InputError as error:
-            reading.error(obj, error.cause, error.cure)
+            reading.refuse(obj, error)
             continue
         sound = sound_id(reading, settings.sound, AMBIENCE_BUS) or ""
         compiled = engine_zones(identifier, sound, form, ground)

@@ -50,7 +50,7 @@ def _has_finite_settings(reading: Reading, feature: Feature) -> bool:
             if owner is bpy.types.Scene:
                 check_settings(scene, only=name)
     except InputError as error:
-        reading.error(scene, error.cause, error.cure)
+        reading.refuse(scene, error)
         return False
     return True
 

@@ -76,7 +76,7 @@ class Reading(Shared):
         try:
             check_object(obj)
         except InputError as error:
-            self.error(obj, error.cause, error.cure)
+            self.refuse(obj, error)
             return False
         return True
 
@@ -108,6 +108,10 @@ class Reading(Shared):
     def error(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
         """Stops an export. Play goes on without the object."""
         self._report("error", obj, cause, cure)
+
+    def refuse(self, obj: bpy.types.ID, error: InputError) -> None:
+        """As `error`, for one that was raised."""
+        self.error(obj, error.cause, error.cure)
 
     def warn(self, obj: bpy.types.ID, cause: str, cure: str) -> None:
         self._report("warning", obj, cause, cure)

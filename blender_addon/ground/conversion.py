@@ -59,7 +59,7 @@ def read(reading: Reading) -> None:
     try:
         check_ground(reading.level)
     except InputError as error:
-        reading.problems.append(Problem("error", "Terrain", error.cause, error.cure))
+        reading.problems.append(Problem.of(error, place="Terrain"))
     reading.problems += [
         Problem("warning", reading.names[found.id], found.cause, found.cure, found.id)
         for found in check_courses(landscape)

@@ -112,7 +112,7 @@ def _heightmap(settings: Any, space: Space) -> tuple[Floats | None, list[Problem
     try:
         found = read_heightmap(image, layout, whole_metres=settings.heightmap_whole_metres)
     except InputError as error:
-        return None, [Problem("error", image.name, error.cause, error.cure)]
+        return None, [Problem.of(error, place=image.name)]
     rise = abs(space.metres(settings.heightmap_high - settings.heightmap_low))
     if found.is_scaled and rise < 1000:
         cause = "Its signed samples are read as shares of their range, not as metres"

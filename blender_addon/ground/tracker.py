@@ -106,7 +106,7 @@ class Tracker:
     def problems(self) -> list[Problem]:
         """Those found in reading. The compiled roads are checked separately."""
         return [*self._terrain_problems, *self._shaped.problems] + [
-            Problem("error", obj.name, error.cause, error.cure, obj.fieldwalk.id)
+            Problem.of(error, place=obj.name, subject=obj.fieldwalk.id)
             for obj, error in self.listed()
             if isinstance(error, InputError)
         ]
@@ -156,7 +156,7 @@ class Tracker:
             settings = read_settings(group, TerrainSettings, self._space)
             terrain = compile_terrain(settings) if is_level(scene) else None
         except InputError as error:
-            self._terrain_problems.append(Problem("error", "Terrain", error.cause, error.cure))
+            self._terrain_problems.append(Problem.of(error, place="Terrain"))
             settings, terrain = TerrainSettings(), None
         if terrain and group.shape == "HEIGHTMAP":
             terrain = under_heightmap(terrain, group, self._space)
@@ -164,7 +164,7 @@ class Tracker:
             if terrain:
                 check_terrain(terrain)
         except InputError as error:
-            self._terrain_problems.append(Problem("error", "Terrain", error.cause, error.cure))
+            self._terrain_problems.append(Problem.of(error, place="Terrain"))
             terrain = terrain and _stand_in(terrain)
 
         sculpt, text = self._plan.sculpt, group.imported_sculpt

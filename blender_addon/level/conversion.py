@@ -47,7 +47,7 @@ def read(reading: Reading) -> None:
     try:
         sky = _read_sky(reading.scene.world)
     except InputError as error:
-        reading.error(reading.scene.world, error.cause, error.cure)
+        reading.refuse(reading.scene.world, error)
         sky = Sky()
     if sun is None and _would_be_black(reading.scene, sky):
         sun, sky = AFTERNOON, Sky()

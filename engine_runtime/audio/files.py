@@ -41,7 +41,7 @@ class SoundFiles:
         try:
             return use(self._assets.read(url))
         except InputError as error:
-            self._report(Problem("error", error.place or url, error.cause, error.cure))
+            self._report(Problem.of(error, place=error.place or url))
         except OSError as error:
             cause = error.strerror or "The file cannot be read"
             self._report(Problem("error", url, cause, "Check that you may read it"))

@@ -127,7 +127,7 @@ class Detail:
             rule, urls = VariantRule(model.variants), model.urls
         except InputError as error:
             rule, urls = VariantRule(None), (model.url,)
-            self.problems.append(Problem("warning", name, error.cause, error.cure))
+            self.problems.append(Problem.of(error, "warning", place=name))
         self._rules.append(rule)
         self.looks += [Look(name, level, url) for level, url in enumerate(urls)]
 

@@ -43,7 +43,7 @@ def input_problems(
         for problem in _problems(given, target, unmade):
             found.append(problem)
     except InputError as error:  # A rule has refused the level, so there is no more to learn.
-        found.append(Problem("error", error.place, error.cause, error.cure))
+        found.append(Problem.of(error))
     return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.severity != "error"))
 
 

@@ -38,8 +38,9 @@ def level_glb(given: ExportInput, options: GltfOptions, progress: Progress) -> b
         scene.add_surfaces("Terrain", _drawn_terrain(given, options.terrain_error))
         scene.add_surfaces("Roads", landscape_glb(given, ROADS))
         scene.add_surfaces("Water", landscape_glb(given, WATER))
-        generated = len(scene.document.items("meshes"))
-        scene.add_instances(options, progress)
+    generated = len(scene.document.items("meshes"))
+    scene.add_instances(options, progress)  # Names a faulty model itself.
+    with blaming(LEVEL_FILE):
         scene.add_annotations()
         share_equal_materials(scene.document)
         if options.compress:

@@ -30,7 +30,7 @@ def with_boxes(loaded: LoadedLevel) -> LoadedLevel:
         world = World(plain.level, plain.assets)
         fitted, lost = fit_boxes(world)
     except InputError as error:
-        refusal = Problem("error", error.place, error.cause, error.cure)
+        refusal = Problem.of(error)
         return replace(plain, problems=(*plain.problems, refusal))
     problems = dict.fromkeys([*plain.problems, *world.problems, *lost])
     return replace(with_fitted(plain, fitted), problems=tuple(problems))

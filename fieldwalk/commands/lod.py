@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from bake import BakeError, Job, LodTarget, Options, Report
+from bake import Job, LodTarget, Options, Report
 from bake.options import BEST_UP_TO_TRIANGLES
 from bake.run.batch import Result, bake_all, find_jobs
 from engine_runtime.errors import InputError
@@ -109,28 +109,25 @@ def command(
     tune_process()
     if scheduler:  # Workers have their own working folders.
         models, output = tuple(model.absolute() for model in models), output.absolute()
-    try:
-        targets = (
-            *(LodTarget(ratio=ratio) for ratio in ratios),
-            *(LodTarget(triangles=count) for count in triangles),
-            *(LodTarget(error=error) for error in errors),
-        )
-        jobs = find_jobs(models, output, Options(targets or _DEFAULT.targets, **settings))
-        workers = min(len(jobs), workers or os.process_cpu_count() or 1)
-        folders = {job.folder for job in jobs}
-        local = partial(local_pool, workers, folders=folders) if workers > 1 else None
-        executor = partial(dask_cluster, scheduler) if scheduler else local
-        with progress_bar() as progress:
-            results = bake_all(jobs, executor, installed_codecs(), progress, use_cache=not force)
-    except BakeError as error:
-        raise InputError(error.place, error.cause, error.cure) from None
+    targets = (
+        *(LodTarget(ratio=ratio) for ratio in ratios),
+        *(LodTarget(triangles=count) for count in triangles),
+        *(LodTarget(error=error) for error in errors),
+    )
+    jobs = find_jobs(models, output, Options(targets or _DEFAULT.targets, **settings))
+    workers = min(len(jobs), workers or os.process_cpu_count() or 1)
+    folders = {job.folder for job in jobs}
+    local = partial(local_pool, workers, folders=folders) if workers > 1 else None
+    executor = partial(dask_cluster, scheduler) if scheduler else local
+    with progress_bar() as progress:
+        results = bake_all(jobs, executor, installed_codecs(), progress, use_cache=not force)
     return _outcome(jobs, results)
 
 
 def _outcome(jobs: list[Job], results: list[Result]) -> Outcome:
     baked, failed, lines = [], [], []
     for job, result in zip(jobs, results, strict=True):
-        if isinstance(result, BakeError):
+        if isinstance(result, InputError):
             click.echo(f"Error: {result}", err=True)
             failed.append({"source": str(job.source), "error": str(result)})
         else:

@@ -141,7 +141,6 @@ def _start_stills(
 
 
 def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
-    from bake import BakeError
     from bake.gltf.read import read_bytes
     from bake.gltf.scene import triangle_count
     from fieldwalk.codecs import installed_codecs
@@ -152,7 +151,7 @@ def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
     def triangles(url: str) -> int:
         try:
             return triangle_count(read_bytes(state.assets.read(url), codecs=installed_codecs()))
-        except (BakeError, InputError) as error:
+        except InputError as error:
             raise InputError(
                 url, f"Its triangles cannot be counted. {error.cause}", error.cure
             ) from None

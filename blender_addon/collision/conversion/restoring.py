@@ -53,7 +53,7 @@ def _files(restoring: Restoring, stored: MeshCollision) -> dict[str, bytes]:
             read_mesh(mesh.url, content := restoring.assets.read(mesh.url))
             files[model] = content
         except InputError as error:
-            restoring.problems.append(Problem("error", error.place, error.cause, error.cure))
+            restoring.problems.append(Problem.of(error))
     return files
 
 

@@ -23,7 +23,7 @@ def read(reading: Reading) -> None:
         try:
             add_routes(reading, curve_routes(curve, identifier, reading.space))
         except InputError as error:
-            reading.error(curve, error.cause, error.cure)
+            reading.refuse(curve, error)
             continue
         splines = curve_splines(curve, reading.space)
         if any(spline.kind != "poly" for spline in splines):

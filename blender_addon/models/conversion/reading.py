@@ -72,7 +72,7 @@ class Catalog:
             try:
                 shape = self.traversal.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
             except InputError as error:
-                self._reading.error(source, error.cause, error.cure)
+                self._reading.refuse(source, error)
                 shape = None
             self._by_source[source, posed] = self.add(shape) if shape else None
         return self._by_source[source, posed]
@@ -113,7 +113,7 @@ class Catalog:
         try:
             plan = plan_of(self.traversal, shape)
         except InputError as error:
-            reading.error(shape.named_by, error.cause, error.cure)
+            reading.refuse(shape.named_by, error)
             plan = plain_plan(self.traversal, shape)
         boxes = collision_boxes(shape, settings, reading.space, by_meshes=self._by_meshes)
         boxes = () if self._is_left_passable(shape) else boxes

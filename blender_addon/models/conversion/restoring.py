@@ -44,9 +44,7 @@ class RestoredModels:
                 self._objects[model] = self._build(model, self._restoring.level.models[model])
             except InputError as error:
                 self._objects[model] = None
-                self._restoring.problems.append(
-                    Problem("error", error.place, error.cause, error.cure)
-                )
+                self._restoring.problems.append(Problem.of(error))
         return self._objects.get(model)
 
     def is_static(self, model: str) -> bool:
@@ -80,7 +78,7 @@ class RestoredModels:
                 whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
                 keep(settings, plan_of(traversal, shape), config, whole)
             except InputError as error:
-                restoring.problems.append(Problem("warning", error.place, error.cause, error.cure))
+                restoring.problems.append(Problem.of(error, "warning"))
         return obj
 
     def _store_levels(

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Container
 
-from bake import BakeError, BakeProcess
+from bake import BakeProcess
 from blender_addon.core.jobs import JobStep, Steps
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.scene.traversal import Traversal
@@ -54,8 +54,8 @@ class Baking:
         elif self._bakes:
             try:
                 self._process = BakeProcess([bake.job for bake in self._bakes], CODECS)
-            except BakeError as error:
-                self._note(InputError(error.place, error.cause, error.cure))
+            except InputError as error:
+                self._note(error)
                 self._bakes = []
         if self.is_done:
             self.fraction = 1.0
@@ -125,7 +125,7 @@ class Baking:
         for bake, result in list(zip(self._bakes, process.results, strict=False))[self._taken :]:
             self._taken += 1
             try:
-                if isinstance(result, BakeError):
+                if isinstance(result, InputError):
                     raise bake.named(result)
                 bake.remember()
                 self.ready.add(bake.key)
@@ -137,4 +137,4 @@ class Baking:
             self.fraction = _EXPORT_SHARE + (1 - _EXPORT_SHARE) * process.fraction
 
     def _note(self, error: InputError) -> None:
-        self.problems.append(Problem("error", error.place, error.cause, error.cure))
+        self.problems.append(Problem.of(error))

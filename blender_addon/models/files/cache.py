@@ -13,7 +13,7 @@ from pathlib import Path
 
 import bpy
 
-from bake import BakeError, Job, Options, Report
+from bake import Job, Options, Report
 from bake.run.jobs import cached_report
 from bake.run.one_model import bake_one
 from bake.run.outputs import file_digest
@@ -158,8 +158,8 @@ class Bake:
             with suppress(OSError):  # The report may have been checked long ago.
                 if digest_of(content := (job.folder / level.file).read_bytes()) == level.sha256:
                     return content
+        self.full.write()
         with self.naming_errors():
-            self.full.write()
             report = _checked[job] = bake_one(job, CODECS)
         self.remember()
         return (job.folder / report.levels[min(number, len(report.levels) - 1)].file).read_bytes()
@@ -184,10 +184,10 @@ class Bake:
     def naming_errors(self) -> Iterator[None]:
         try:
             yield
-        except BakeError as error:
+        except InputError as error:
             raise self.named(error) from None
 
-    def named(self, error: BakeError) -> InputError:
+    def named(self, error: InputError) -> InputError:
         """With the object as its place, since a file of the cache means nothing to a designer."""
         return InputError(self.full.label, error.cause, error.cure)
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import bpy
 
-from bake import BakeError
 from bake.gltf import Document
 from blender_addon.models.files.cache import meshoptimizer_path
 from blender_addon.models.files.scene_assets import files_of
@@ -13,7 +12,7 @@ from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import Assets
 from engine_runtime.records import Floats, Json
-from exporters.models import as_input_error, read_model
+from exporters.models import read_model
 from exporters.options import Tools
 
 from .from_gltf import build_mesh, import_materials
@@ -39,8 +38,8 @@ class ModelLibrary:
         try:
             materials = self._materials(document, looks.materials if looks else ())
             return build_mesh(name, document, materials, matrix, looks.uv_names if looks else ())
-        except BakeError as error:
-            raise as_input_error(error).within(url) from None
+        except InputError as error:
+            raise error.within(url) from None
         except RuntimeError as error:
             cause = f"Blender cannot import its materials ({str(error).strip()[-200:]})"
             raise InputError(url, cause, "Export the model again") from None

@@ -99,13 +99,13 @@ class ModelMeshes:
                         mesh = self._meshes[url] = piece_mesh(*shape.parts[0], file.metres_per_unit)
                         mesh.name = PurePosixPath(url).stem
         except InputError as error:
-            self._problems.append(Problem("error", error.place, error.cause, error.cure))
+            self._problems.append(Problem.of(error))
 
     def _import(self, url: str) -> bpy.types.Mesh | None:
         try:
             return self._library.mesh(url, PurePosixPath(url).stem)
         except InputError as error:
-            self._problems.append(Problem("error", error.place, error.cause, error.cure))
+            self._problems.append(Problem.of(error))
             return None
 
 

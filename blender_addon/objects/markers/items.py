@@ -31,7 +31,7 @@ def read_items(
                 found[0] = decode(type(found[0]), with_imported(obj, encode(found[0])))
             items += found
         except InputError as error:
-            reading.error(obj, error.cause, error.cure)
+            reading.refuse(obj, error)
     lists: dict[str, Json] = {into: tuple(items)}
     reading.update(document=replace(reading.level.document, **lists))
 

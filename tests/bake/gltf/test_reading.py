@@ -7,8 +7,9 @@ import struct
 import numpy as np
 import pytest
 
-from bake import BakeError, LodTarget, Options, bake_file, gltf
+from bake import LodTarget, Options, bake_file, gltf
 from bake.native import meshopt
+from engine_runtime.errors import InputError
 from fieldwalk.codecs import installed_codecs
 from tests.bake import shapes
 from tests.bake.inspecting import primitives, world_corners
@@ -96,7 +97,7 @@ def test_damage_is_refused_by_name_before_any_native_call(tmp_path, monkeypatch,
     DAMAGE[message](content, binary := bytearray(binary))
     (source := tmp_path / "bad.gltf").write_text(json.dumps(as_text(content, binary)))
     monkeypatch.setattr(meshopt.Meshoptimizer, "_call", None)
-    with pytest.raises(BakeError, match=rf"bad\.gltf: .*{message}"):
+    with pytest.raises(InputError, match=rf"bad\.gltf: .*{message}"):
         bake_file(source, tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
@@ -104,7 +105,7 @@ def test_damage_is_refused_by_name_before_any_native_call(tmp_path, monkeypatch,
 def test_every_cut_of_a_glb_is_refused():
     glb = gltf.to_glb(rich_model())
     for size in (*range(30), *range(30, len(glb), 97)):
-        with pytest.raises(BakeError):
+        with pytest.raises(InputError):
             gltf.read_bytes(glb[:size])
 
 
@@ -117,7 +118,7 @@ def test_only_local_files_are_read(tmp_path):
         return gltf.read_bytes(json.dumps(content).encode(), folder=tmp_path)
 
     assert read("a%20b.bin").resources == ("a b.bin",)
-    with pytest.raises(BakeError, match=r"buffers\[0\] \(gone\.bin\): There is no such file"):
+    with pytest.raises(InputError, match=r"buffers\[0\] \(gone\.bin\): There is no such file"):
         read("gone.bin")
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
@@ -129,7 +130,7 @@ def test_only_local_files_are_read(tmp_path):
             str(tmp_path / "a b.bin"),
             "a%00",
         ):
-            with pytest.raises(BakeError, match="not a relative path to a local file"):
+            with pytest.raises(InputError, match="not a relative path to a local file"):
                 read(uri)
         with pytest.raises(BlockingIOError):
             server.accept()
@@ -146,7 +147,7 @@ def test_text_as_windows_saves_it(encoding):
 
 
 def test_draco_without_a_decoder_says_what_to_install():
-    with pytest.raises(BakeError, match=r"pip install fieldwalk\[draco\]"):
+    with pytest.raises(InputError, match=r"pip install fieldwalk\[draco\]"):
         gltf.read(public_model("ship_draco.gltf"))
 
 
@@ -244,7 +245,7 @@ def test_fuzzed_models_bake_or_are_refused_clearly(tmp_path, compressed, rounds=
         try:
             bake_file(source, tmp_path, options, codecs=installed_codecs())
             outcomes.add("baked")
-        except BakeError as error:
+        except InputError as error:
             assert "fuzzed.gltf" in error.place
             outcomes.add("refused")
     assert outcomes == {"baked", "refused"}

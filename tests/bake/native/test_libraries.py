@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bake import BakeError
 from bake.native import meshopt
 from bake.native.locate import VARIABLE, Library, find_library, installed_libraries
+from engine_runtime.errors import InputError
 from tests.bake import shapes
 from tests.bake.inspecting import border_points, corner_values
 
@@ -34,7 +34,7 @@ def test_a_library_whose_simplifier_takes_no_options_is_refused(tmp_path):
         " long stride, long target, float limit, float *error) { if (error) *error = 0; return 0; }"
     )
     subprocess.run(["cc", "-shared", "-fPIC", "-o", "old.so", "old.c"], cwd=tmp_path, check=True)
-    with pytest.raises(BakeError, match=r"older than meshoptimizer 0\.18"):
+    with pytest.raises(InputError, match=r"older than meshoptimizer 0\.18"):
         meshopt.load(str(tmp_path / "old.so"))
 
 
@@ -61,9 +61,9 @@ def test_the_applications_copy_is_found_from_its_python(tmp_path, monkeypatch, n
 
 
 def test_a_wrong_library_is_refused_by_name(tmp_path):
-    with pytest.raises(BakeError, match=r"gone\.so: .*not there"):
+    with pytest.raises(InputError, match=r"gone\.so: .*not there"):
         meshopt.load(str(tmp_path / "gone.so"))
-    with pytest.raises(BakeError, match=r"test_libraries\.py: It cannot be loaded"):
+    with pytest.raises(InputError, match=r"test_libraries\.py: It cannot be loaded"):
         meshopt.load(__file__)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bake import BakeError, BakeProcess, Job, Options, Report, gltf
+from bake import BakeProcess, Job, Options, Report, gltf
+from engine_runtime.errors import InputError
 from tests.bake import shapes
 from tests.support.outside import ROOT
 
@@ -26,7 +27,7 @@ def test_child_bakes_reports_progress_and_survives_a_bad_model(tmp_path):
         fractions.append(process.fraction)
         time.sleep(0.02)
     error, report = process.results
-    assert isinstance(error, BakeError)
+    assert isinstance(error, InputError)
     assert "gone.glb" in str(error)
     assert report == Report.load(tmp_path / "模型.lods.json")
     assert fractions == sorted(fractions)

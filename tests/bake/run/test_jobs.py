@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from bake import BakeError, Codecs, LodTarget, Options, Report, bake_file, gltf
+from bake import Codecs, LodTarget, Options, Report, bake_file, gltf
 from bake.run.batch import bake_all, find_jobs
+from engine_runtime.errors import InputError
 from fieldwalk.executors import local_pool
 from tests.bake import shapes
 
@@ -73,12 +74,12 @@ def test_only_our_own_stale_levels_are_removed(ball, tmp_path):
 def test_a_failed_bake_leaves_the_last_one_whole(ball, tmp_path):
     bake_file(ball, tmp_path / "out", FAST)
     before = contents(tmp_path / "out")
-    with pytest.raises(BakeError, match="cannot be written"):
+    with pytest.raises(InputError, match="cannot be written"):
         bake_file(ball, ball / "inside", FAST)
-    with pytest.raises(BakeError, match="not a file name"):
+    with pytest.raises(InputError, match="not a file name"):
         bake_file(ball, tmp_path / "out", FAST, stem="../escaped")
     ball.write_bytes(ball.read_bytes()[:-40])
-    with pytest.raises(BakeError, match="cut off"):
+    with pytest.raises(InputError, match="cut off"):
         bake_file(ball, tmp_path / "out", FAST)
     assert contents(tmp_path / "out") == before
 
@@ -94,7 +95,7 @@ def test_folders_keep_their_layout_and_skip_baked_levels(ball, tmp_path):
         assert names == {"ball.lods.json", "ball.gltf.lods.json", "deep/ball.lods.json"}
         results = bake_all(jobs, ThreadPoolExecutor, Codecs(), lambda *_: None)
     assert all(result.cached for result in results)
-    with pytest.raises(BakeError, match="would overwrite"):
+    with pytest.raises(InputError, match="would overwrite"):
         find_jobs([ball, tmp_path / "deep/ball.GLB"], out, FAST)
 
 
@@ -123,7 +124,7 @@ def test_a_model_that_kills_its_worker_stops_no_other(ball, tmp_path):
     ],
 )
 def test_bad_options_are_refused(make):
-    with pytest.raises(BakeError):
+    with pytest.raises(InputError):
         make()
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from bake import BakeError, LodTarget, Options, Report, bake_file
+from bake import LodTarget, Options, Report, bake_file
 from bake.run import outputs
+from engine_runtime.errors import InputError
 from tests.bake import shapes
 from tests.support.levels.small_levels import contents, cube
 from tests.support.outside import ROOT
@@ -27,7 +28,7 @@ def test_a_file_made_by_hand_stops_the_bake(tmp_path, name):
     (tmp_path / name).write_bytes(cube())
     source = ball(tmp_path)
     before = contents(tmp_path)
-    with pytest.raises(BakeError, match=f"{name}: This file is in the bake's way"):
+    with pytest.raises(InputError, match=f"{name}: This file is in the bake's way"):
         bake_file(source, tmp_path, replace(HALF, html=name.endswith("html")), use_cache=False)
     assert contents(tmp_path) == before
 
@@ -41,7 +42,7 @@ def test_a_level_that_was_edited_is_kept_and_a_damaged_one_is_made_again(tmp_pat
         bake_file(source, tmp_path, HALF)
         assert contents(tmp_path) == whole
     level.write_bytes(cube())
-    with pytest.raises(BakeError, match="in the bake's way"):
+    with pytest.raises(InputError, match="in the bake's way"):
         bake_file(source, tmp_path, HALF)
     assert level.read_bytes() == cube()
 
@@ -113,7 +114,7 @@ def test_a_page_that_was_edited_is_neither_replaced_nor_removed(tmp_path, old, n
     source, page = ball(tmp_path), tmp_path / "ball.lods.html"
     bake_file(source, tmp_path, replace(HALF, html=True))
     page.write_bytes(edited := page.read_bytes().replace(old, new))
-    with pytest.raises(BakeError, match="html: This file is in the bake's way"):
+    with pytest.raises(InputError, match="html: This file is in the bake's way"):
         bake_file(source, tmp_path, replace(HALF, html=True), use_cache=False)
     bake_file(source, tmp_path, HALF)
     assert page.read_bytes() == edited

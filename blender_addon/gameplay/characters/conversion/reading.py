@@ -35,7 +35,7 @@ def read(reading: Reading) -> None:
     try:
         whole = replace(shared, rigs=models.rigs, cast=tuple(cast), places=tuple(places))
     except InputError as error:
-        reading.problems.append(Problem("error", "Characters", error.cause, error.cure))
+        reading.problems.append(Problem.of(error, place="Characters"))
     else:
         reading.update(characters=whole)
 

@@ -66,7 +66,7 @@ def _restore_model(restoring: Restoring, root: bpy.types.Object, model: Model, r
         names = [animation.get("name", "") for animation in document.items("animations")]
         actions = _import(restoring.scene, root, content, placed, names, model.url)
     except InputError as error:
-        restoring.problems.append(Problem("error", error.place, error.cause, error.cure))
+        restoring.problems.append(Problem.of(error))
         return
     _restore_rig(restoring, root, rig, actions)
     if np.array_equal(placed, np.eye(4)):  # Until it is edited, it exports as the same bytes.

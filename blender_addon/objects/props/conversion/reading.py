@@ -159,7 +159,7 @@ def _props(reading: Reading) -> Iterator[_PlacedObject]:
             else:
                 continue
         except InputError as error:
-            reading.error(obj, error.cause, error.cure)
+            reading.refuse(obj, error)
             continue
         if len(drawn):
             yield obj, drawn if reading.holds(obj) else drawn.marked(is_recovered=True), matrix

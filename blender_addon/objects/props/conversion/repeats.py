@@ -54,7 +54,7 @@ def read(reading: Reading) -> None:
                 reading.update(placements=reading.level.placements + made)
                 repeats[reading.id_of(obj)] = repeat
         except InputError as error:
-            reading.error(obj, error.cause, error.cure)
+            reading.refuse(obj, error)
     if repeats:
         reading.keep("repeats", repeats)
 
