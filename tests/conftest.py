@@ -1,4 +1,16 @@
+import os
+import sys
+
 import pytest
+
+
+def pytest_configure():
+    """For this process, and the hundreds that the tests start."""
+    # Containers often forbid bytecode, and then each start compiles the whole project.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    # OpenBLAS's idle threads spin, on cores that other tests need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True, scope="session")
