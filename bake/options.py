@@ -9,12 +9,12 @@ from engine_runtime.errors import InputError
 type Quality = Literal["auto", "fast", "best"]
 
 BEST_UP_TO_TRIANGLES = 20_000  # Where "auto" changes from "best" to "fast".
-MAX_LEVELS = 16
+MAX_LODS = 16
 
 
 @dataclass(frozen=True)
 class LodTarget:
-    """One level, asked for in exactly one way."""
+    """One lod, asked for in exactly one way."""
 
     ratio: float | None = None  # Share of the drawn triangles to keep.
     triangles: int | None = None
@@ -39,7 +39,7 @@ class LodTarget:
 
 @dataclass(frozen=True)
 class Options:
-    # The levels after the full one, finest first.
+    # The lods after the full one, finest first.
     targets: tuple[LodTarget, ...] = (
         LodTarget(ratio=0.5),
         LodTarget(ratio=0.25),
@@ -49,19 +49,19 @@ class Options:
     lock_borders: bool = False  # Open edges stay put, so that kit pieces still meet.
     protect: str = ""  # A vertex attribute. Vertices where it is above 0.5 stay.
     foliage: bool = True  # Thin and grow leaf cards.
-    billboard: bool = False  # One more level after the targets, of textured planes.
+    billboard: bool = False  # One more lod after the targets, of textured planes.
     halve_textures: bool = False
     compress: bool = False  # KHR_mesh_quantization and EXT_meshopt_compression.
     html: bool = False  # Also write <stem>.lods.html.
-    pixel_error: float = 4.0  # Switch where a level's largest error shrinks to this many pixels.
+    pixel_error: float = 4.0  # Switch where a lod's largest error shrinks to this many pixels.
     hysteresis: float = 6.0  # The first switch distance lies beyond it.
     library: str = ""  # Path of meshoptimizer; empty to look for it.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "targets", tuple(self.targets))
-        if len(self.targets) > MAX_LEVELS:
+        if len(self.targets) > MAX_LODS:
             cause = f"{len(self.targets)} levels are too many"
-            raise InputError("targets", cause, f"Ask for at most {MAX_LEVELS}")
+            raise InputError("targets", cause, f"Ask for at most {MAX_LODS}")
         if self.quality not in ("auto", "fast", "best"):
             raise InputError("quality", f"{self.quality!r} is unknown", "Use fast, best or auto")
         if not 0 < self.pixel_error < math.inf:

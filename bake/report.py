@@ -27,8 +27,8 @@ class LodReport:
     rms_error: float  # Surface distance to the source, both ways, in metres.
     max_error: float
     recipe: str
-    switch_distance: float  # Suggested: draw this level from here outward. 0 for the first.
-    target: LodTarget | None = None  # None for the full level and the billboard.
+    switch_distance: float  # Suggested: draw this lod from here outward. 0 for the first.
+    target: LodTarget | None = None  # None for the full lod and the billboard.
     missed: str | None = None  # Why the target was not met.
 
     def __post_init__(self) -> None:
@@ -40,8 +40,8 @@ class LodReport:
 @dataclass(frozen=True)
 class Report:
     source: str  # The model's file name.
-    levels: tuple[LodReport, ...]  # The full level first.
-    bounds: tuple[Point, Point]  # Of the full level, in glTF's axes.
+    levels: tuple[LodReport, ...]  # The full lod first.
+    bounds: tuple[Point, Point]  # Of the full lod, in glTF's axes.
     quality: str  # The one that ran: "fast" or "best".
     library: str  # Which meshoptimizer, and what it lacks.
     options: Options
@@ -54,8 +54,8 @@ class Report:
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"format": FORMAT, "version": VERSION} | asdict(self)
         del data["cached"], data["is_intact"]
-        for entry, level in zip(data["levels"], self.levels, strict=True):
-            entry["target"] = level.target and level.target.to_json()
+        for entry, lod in zip(data["levels"], self.levels, strict=True):
+            entry["target"] = lod.target and lod.target.to_json()
         data = json.loads(json.dumps(data | {"options": self.options.to_json()}))
         return data | {"checksum": _checksum(data)}
 
@@ -63,16 +63,16 @@ class Report:
     def from_json(cls, data: dict[str, Any]) -> Self:
         if (data["format"], data["version"]) != (FORMAT, VERSION):
             raise ValueError("another format or version")
-        levels = tuple(
-            LodReport(**level | {"target": level["target"] and LodTarget(**level["target"])})
-            for level in data["levels"]
+        lods = tuple(
+            LodReport(**lod | {"target": lod["target"] and LodTarget(**lod["target"])})
+            for lod in data["levels"]
         )
-        if not all(Path(level.file).name == level.file for level in levels):
+        if not all(Path(lod.file).name == lod.file for lod in lods):
             raise ValueError("a level's file is outside the folder")
         low, high = data["bounds"]
         return cls(
             source=data["source"],
-            levels=levels,
+            levels=lods,
             bounds=(tuple(low), tuple(high)),
             quality=data["quality"],
             library=data["library"],

@@ -1,4 +1,4 @@
-"""Where each level should take over."""
+"""Where each lod should take over."""
 
 import math
 from collections.abc import Sequence

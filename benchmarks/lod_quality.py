@@ -52,8 +52,8 @@ def score_ours(source, judge, quality):
     report = bake.bake_file(source, source.parent, options, codecs=installed_codecs())
     seconds = time.process_time() - start
     return seconds, [
-        judge.score(source.with_name(level.file)) | {"recipe": level.recipe}
-        for level in report.levels[1:]
+        judge.score(source.with_name(lod.file)) | {"recipe": lod.recipe}
+        for lod in report.levels[1:]
     ]
 
 

@@ -23,7 +23,7 @@ from blender_addon.play.starting import start_session
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import Audio, Sound, SphereShape, Zone
-from engine_runtime.level.models import VariantLevel, Variants
+from engine_runtime.level.models import VariantLod, Variants
 from engine_runtime.level.placements import Placements
 from engine_runtime.lod.variants import UNSEEN, VariantRule
 from engine_runtime.play.game import Game
@@ -39,7 +39,7 @@ ZONES, COLLIDERS, MODELS = 200, 2000, 8
 SPRINT = 3.5 * 2.25
 VARIANTS = Variants(
     levels=tuple(
-        VariantLevel(url=url, max_distance=distance)
+        VariantLod(url=url, max_distance=distance)
         for url, distance in zip(TREE.urls, (40, 120, None), strict=True)
     )
 )
@@ -120,10 +120,10 @@ def swapping(loaded):
     scene, positions = start_empty_file(), loaded.level.placements.positions
     meshes, objects = [bpy.data.meshes.new(url) for url in TREE.urls], []
     rule, eye = VariantRule(VARIANTS), np.array([0.0, 8.0, 0.0])
-    levels = np.full(len(positions), UNSEEN, dtype=np.int32)
-    levels = rule.levels(levels, np.linalg.norm(positions - eye, axis=1))
+    lods = np.full(len(positions), UNSEEN, dtype=np.int32)
+    lods = rule.lods(lods, np.linalg.norm(positions - eye, axis=1))
     for row, location in enumerate(Space().locations(positions)):
-        objects.append(bpy.data.objects.new(str(row), meshes[levels[row]]))
+        objects.append(bpy.data.objects.new(str(row), meshes[lods[row]]))
         objects[-1].location = location
         scene.collection.objects.link(objects[-1])
     depsgraph = bpy.context.evaluated_depsgraph_get()
@@ -131,10 +131,10 @@ def swapping(loaded):
 
     def frame():
         eye[2] += SPRINT / 60
-        wanted = rule.levels(levels, np.linalg.norm(positions - eye, axis=1))
-        for row in np.flatnonzero(wanted != levels):
+        wanted = rule.lods(lods, np.linalg.norm(positions - eye, axis=1))
+        for row in np.flatnonzero(wanted != lods):
             objects[row].data = meshes[wanted[row]]
-        levels[:] = wanted
+        lods[:] = wanted
         depsgraph.update()
 
     report_frames(f"{len(objects):,} instances, swapping meshes", frame, 5)

@@ -60,13 +60,13 @@ def bake_lods(
     report = bake_file(Path(model), Path(folder), options, codecs=installed_codecs())
     return tuple(
         Lod(
-            file=Path(folder, level.file),
-            triangles=level.triangles,
-            rms_error=level.rms_error,
-            max_error=level.max_error,
-            switch_distance=level.switch_distance,
+            file=Path(folder, lod.file),
+            triangles=lod.triangles,
+            rms_error=lod.rms_error,
+            max_error=lod.max_error,
+            switch_distance=lod.switch_distance,
         )
-        for level in report.levels
+        for lod in report.levels
     )
 
 

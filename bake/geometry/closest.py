@@ -1,6 +1,6 @@
 """Exact closest points on a triangle mesh, for many points at once.
 
-A tree of boxes is searched one level at a time for all points together. Arrays are laid out
+A tree of boxes is searched one tier at a time for all points together. Arrays are laid out
 axis first, so that NumPy always runs along contiguous rows.
 """
 
@@ -33,14 +33,14 @@ class TriangleTree:
         np.minimum(np.minimum(a, b, out=boxes[:3]), c, out=boxes[:3])
         np.maximum(np.maximum(a, b, out=boxes[3:6]), c, out=boxes[3:6])
         boxes[6:] = (a + b + c) / 3
-        self._levels: list[Array] = []
-        while not self._levels or boxes.shape[1] > 1:
+        self._tiers: list[Array] = []
+        while not self._tiers or boxes.shape[1] > 1:
             children = np.empty((9, _BRANCHES, -(-boxes.shape[1] // _BRANCHES)), np.float32)
             children[:, :, -1] = np.repeat([1e18, -1e18, 1e18], 3)[:, None]  # Empty boxes.
             for branch in range(_BRANCHES):
                 taken = boxes[:, branch::_BRANCHES]
                 children[:, branch, : taken.shape[1]] = taken
-            self._levels.insert(0, children)
+            self._tiers.insert(0, children)
             inner = np.where(children[6:, 2] < 1e18, children[6:, 2], children[6:, 0])
             boxes = np.concatenate([children[:3].min(axis=1), children[3:6].max(axis=1), inner])
 
@@ -63,12 +63,12 @@ class TriangleTree:
         least = self._project(points, best)[0]
         reach = least.copy()
         asker, box = np.arange(count), np.zeros(count, np.intp)
-        for level in self._levels:
+        for tier in self._tiers:
             if len(asker) > _PAIRS_AT_ONCE and count > 1:
                 halves = np.array_split(np.arange(count), 2)
                 return np.concatenate([self._search(points[:, h], best[h]) for h in halves])
             point = points.take(asker, axis=1)[:, None]
-            children = level[: 9 if guess is None else 6].take(box, axis=2)
+            children = tier[: 9 if guess is None else 6].take(box, axis=2)
             if guess is None:
                 children[6:] -= point
                 np.minimum.at(reach, asker, _square(children[6:]).min(axis=0))

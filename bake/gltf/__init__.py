@@ -1,8 +1,8 @@
 """glTF at the JSON level: whatever is not touched survives, and equal input gives equal bytes.
 
-level = Document()
-offsets = level.absorb(read(path))  # Its node n is now offsets["nodes"] + n.
-path.write_bytes(to_glb(level))
+whole = Document()
+offsets = whole.absorb(read(path))  # Its node n is now offsets["nodes"] + n.
+path.write_bytes(to_glb(whole))
 """
 
 from .compress import compress

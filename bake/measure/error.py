@@ -1,4 +1,4 @@
-"""How far a level is from its source: in surface distance, both ways, and in pictures."""
+"""How far a lod is from its source: in surface distance, both ways, and in pictures."""
 
 from dataclasses import dataclass
 
@@ -39,7 +39,7 @@ def surface_points(mesh: Mesh, areas: Array, count: int, seed: int) -> Array:
 
 
 class Gauge:
-    """Measures any number of levels against one source."""
+    """Measures any number of lods against one source."""
 
     def __init__(self, model: SourceModel, source: Mesh, samples: int) -> None:
         self._model, self._samples = model, samples
@@ -57,7 +57,7 @@ class Gauge:
 
 
 class Likeness:
-    """Compares pictures of levels with the source's, from all round."""
+    """Compares pictures of lods with the source's, from all round."""
 
     def __init__(self, model: SourceModel, materials: Materials, source: Mesh) -> None:
         self._model, self._materials = model, materials

@@ -1,4 +1,4 @@
-"""A small orthographic rasteriser, for judging levels, for billboards and for the report."""
+"""A small orthographic rasteriser, for judging lods, for billboards and for the report."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""One self-contained HTML page with each level's picture and figures side by side."""
+"""One self-contained HTML page with each lod's picture and figures side by side."""
 
 import base64
 from collections.abc import Callable, Sequence
@@ -29,25 +29,23 @@ strong { color: #d2691e }
 
 
 def page(report: Report, pictures: dict[str, Sequence[Array]]) -> bytes:
-    """`pictures` maps a row's heading to an image for each level, from 0 to 1 with alpha."""
+    """`pictures` maps a row's heading to an image for each lod, from 0 to 1 with alpha."""
     full = max(report.levels[0].triangles, 1)
     figures: dict[str, Callable[[LodReport], str]] = {
-        "Triangles": lambda level: f"{level.triangles:,} ({level.triangles / full:.1%})",
-        "File size": lambda level: f"{level.bytes / 1000:,.0f} kB",
-        "RMS distance": lambda level: _length(level.rms_error),
-        "Largest distance": lambda level: _length(level.max_error),
-        "Draw from": lambda level: f"{level.switch_distance:g} m",
-        "Recipe": lambda level: level.recipe,
-        "File": lambda level: level.file,
+        "Triangles": lambda lod: f"{lod.triangles:,} ({lod.triangles / full:.1%})",
+        "File size": lambda lod: f"{lod.bytes / 1000:,.0f} kB",
+        "RMS distance": lambda lod: _length(lod.rms_error),
+        "Largest distance": lambda lod: _length(lod.max_error),
+        "Draw from": lambda lod: f"{lod.switch_distance:g} m",
+        "Recipe": lambda lod: lod.recipe,
+        "File": lambda lod: lod.file,
     }
     rows = {
         heading: [_image(image, f"{heading}, level {n}") for n, image in enumerate(images)]
         for heading, images in pictures.items()
     }
-    rows |= {
-        name: [escape(tell(level)) for level in report.levels] for name, tell in figures.items()
-    }
-    if any(level.missed for level in report.levels):
+    rows |= {name: [escape(tell(lod)) for lod in report.levels] for name, tell in figures.items()}
+    if any(lod.missed for lod in report.levels):
         rows["Target missed"] = [
             f"<strong>{escape(v.missed or '')}</strong>" for v in report.levels
         ]

@@ -17,10 +17,10 @@ from bake.source.model import SourceModel
 _PIXELS, _EYE = 360, np.array([0.55, 0.35, 0.75])
 
 
-def pictures(levels: Sequence[Document], codecs: Codecs) -> dict[str, Sequence[Array]]:
+def pictures(lods: Sequence[Document], codecs: Codecs) -> dict[str, Sequence[Array]]:
     shaded, wired = [], []
-    box, view = bounds(levels[0]), None
-    for document in levels:
+    box, view = bounds(lods[0]), None
+    for document in lods:
         model = SourceModel(document, Options(), box)
         if not model.parts:
             return {}

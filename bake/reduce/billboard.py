@@ -1,4 +1,4 @@
-"""A last level of three crossed planes, with a picture of the model on each side."""
+"""A last lod of three crossed planes, with a picture of the model on each side."""
 
 import numpy as np
 
@@ -15,10 +15,10 @@ _EYES = ((0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0))  # None from b
 _CORNERS = np.array([(-1, 1), (-1, -1), (1, -1), (1, 1)]) / 2
 
 
-def billboard(shop: BakeContext, whole: Mesh) -> tuple[Document, Mesh]:
+def billboard(context: BakeContext, whole: Mesh) -> tuple[Document, Mesh]:
     """A document of its own, and its planes for measuring. `whole` has every instance in it."""
     low, high = extent(whole.positions)
-    size = np.maximum(high - low, 0.01 * shop.model.size)
+    size = np.maximum(high - low, 0.01 * context.model.size)
     # The planes cross in the thick of the model, which for a tree is its crown.
     middles = whole.positions[whole.triangles].mean(axis=1)
     crossing = np.average(middles, axis=0, weights=whole.areas() + 1e-30)
@@ -33,7 +33,7 @@ def billboard(shop: BakeContext, whole: Mesh) -> tuple[Document, Mesh]:
         view = OrthographicView(centre, axes, (span[0], span[1]), (inner * _SUPERSAMPLING,) * 2)
         top, left = (_CELL * cell for cell in divmod(number, 3))
         # Soft light gives the picture the relief, and the shade, that flat planes would lack.
-        picture = render(shop.model, shop.materials, whole, view, ambient=0.5)
+        picture = render(context.model, context.materials, whole, view, ambient=0.5)
         atlas[top : top + _CELL, left : left + _CELL] = _cell(picture)
         offsets = _CORNERS * span @ axes[:2]
         # The two sides stand a hair apart, for renderers that draw back faces too.
@@ -46,13 +46,13 @@ def billboard(shop: BakeContext, whole: Mesh) -> tuple[Document, Mesh]:
     points = np.concatenate(positions)
     triangles = (4 * np.arange(len(_EYES))[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
     attributes = {
-        "POSITION": points + shop.model.centre,
+        "POSITION": points + context.model.centre,
         "NORMAL": np.concatenate(normals),
         "TEXCOORD_0": np.concatenate(uvs),
     }
     first = np.zeros(len(points), np.int32)
     mesh = Mesh(triangles, points.astype(np.float32), np.zeros((len(points), 0)), first, first)
-    return _document(shop.model.document, attributes, triangles, encode_png(atlas)), mesh
+    return _document(context.model.document, attributes, triangles, encode_png(atlas)), mesh
 
 
 def _cell(picture: Array) -> Array:

@@ -15,19 +15,19 @@ _CARD_TRIANGLES = 64
 _LARGEST_GROWTH = 12.0
 
 
-def find_cards(shop: BakeContext) -> Array | None:
+def find_cards(context: BakeContext) -> Array | None:
     """For each source triangle, whether it belongs to a leaf card. None if none does.
 
     Cards are many small separate sheets that face all ways. Windows and tiles face few ways.
     """
-    model, source = shop.model, shop.model.source
+    model, source = context.model, context.model.source
     parts = model.parts_of(source)
-    is_cut_out = shop.materials.cutoff > 0
+    is_cut_out = context.materials.cutoff > 0
     # Separate sheets have more vertices than triangles, which spares dense meshes the search.
     may_hold = is_cut_out | (np.bincount(model.part_of) > 0.75 * np.bincount(parts))
     if not model.options.foliage or not may_hold.any():
         return None
-    piece = shop.attribute_weights.pieces[source.triangles[:, 0]]
+    piece = context.attribute_weights.pieces[source.triangles[:, 0]]
     sizes, normals = np.bincount(piece), face_normals(source.positions, source.triangles)
     area = np.bincount(piece, length(normals))
     sample = np.zeros(len(sizes), int)  # One triangle of each piece.
@@ -39,7 +39,7 @@ def find_cards(shop: BakeContext) -> Array | None:
     is_flat = np.bincount(piece, np.abs(dot(normals, way[piece]))) > 0.9 * area
     way[is_open] = unit(total[is_open])
     is_card = (is_open | is_flat) & (sizes <= _CARD_TRIANGLES) & may_hold[part_of]
-    is_card &= np.bincount(shop.attribute_weights.pieces, model.locked, len(sizes)) == 0
+    is_card &= np.bincount(context.attribute_weights.pieces, model.locked, len(sizes)) == 0
 
     offset = dot(way, source.positions[source.triangles[sample, 0]]) / model.size
     planes = np.round(np.column_stack([way * 20, offset * 1000]))
@@ -59,11 +59,13 @@ def find_cards(shop: BakeContext) -> Array | None:
 
 
 class Crown:
-    def __init__(self, shop: BakeContext, cards: Mesh) -> None:
-        self._shop, self.cards = shop, cards
-        model = shop.model
+    def __init__(self, context: BakeContext, cards: Mesh) -> None:
+        self._context, self.cards = context, cards
+        model = context.model
         # The card of each source vertex, and each card's centre.
-        pieces, card = np.unique(shop.attribute_weights.pieces[cards.origin], return_inverse=True)
+        pieces, card = np.unique(
+            context.attribute_weights.pieces[cards.origin], return_inverse=True
+        )
         self._card_of = np.zeros(len(model.part_of), int)
         self._card_of[cards.origin] = card
         self._centres = sum_by(card, cards.positions, len(pieces)) / np.bincount(card)[:, None]
@@ -73,12 +75,12 @@ class Crown:
         # A dense crown is many layers deep and needs few pixels; thin blades need many.
         layers = model.source.areas().sum() / model.size**2
         pixels = int(np.clip(96 / np.sqrt(layers + 1e-9), 28, 128))
-        self._views = all_round(model.source.positions, 28 if shop.thorough else 14, pixels)
+        self._views = all_round(model.source.positions, 28 if context.thorough else 14, pixels)
         self._coverage = self._covered(model.source)
 
     def thin(self, cards: Mesh, target: int) -> Mesh:
         """Whole cards, evenly spread, up to `target` drawn triangles; at least one card."""
-        model = self._shop.model
+        model = self._context.model
         rank = self._rank[self._card_of[cards.origin[cards.triangles[:, 0]]]]
         totals = np.cumsum(np.bincount(rank, model.copies[model.parts_of(cards)]))
         last = max(rank.min(), np.searchsorted(totals, target, "right") - 1)
@@ -120,5 +122,7 @@ class Crown:
         return ranks
 
     def _covered(self, mesh: Mesh) -> int:
-        shop = self._shop
-        return sum(len(rasterise(shop.model, shop.materials, mesh, v).pixels) for v in self._views)
+        context = self._context
+        return sum(
+            len(rasterise(context.model, context.materials, mesh, v).pixels) for v in self._views
+        )

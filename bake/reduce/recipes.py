@@ -17,7 +17,7 @@ from .with_meshopt import shape_is_enough, simplify
 
 _COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a last resort.
 _REFIT_UP_TO = 120_000
-_CHAIN_FROM = 50_000  # Larger meshes make each level from the one before.
+_CHAIN_FROM = 50_000  # Larger meshes make each lod from the one before.
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class _Balance:
     """How much our own edge collapse minds each thing, beside the distance between surfaces."""
 
     name: str
-    shading: float  # A unit of normal or colour, as a share of the level's edge length.
+    shading: float  # A unit of normal or colour, as a share of the lod's edge length.
     slide: float  # A texture's slide along the surface.
     seams: float
     outlines: float
@@ -46,15 +46,15 @@ _MESHOPTIMIZER_RECIPES = {
 
 
 class Reducer:
-    """Makes levels of one mesh: the whole model, or all of it but its leaves."""
+    """Makes lods of one mesh: the whole model, or all of it but its leaves."""
 
-    def __init__(self, shop: BakeContext, source: Mesh, samples: int) -> None:
-        self._shop, self._source = shop, source
-        self.gauge = Gauge(shop.model, source, samples)
+    def __init__(self, context: BakeContext, source: Mesh, samples: int) -> None:
+        self._context, self._source = context, source
+        self.gauge = Gauge(context.model, source, samples)
         self._coarsest = source
 
     def reduce(self, target: int, *, thorough: bool) -> Candidate:
-        model = self._shop.model
+        model = self._context.model
         if target >= model.drawn(self._source):
             return Candidate(self._source, "source", Distance())
         start = self._source
@@ -66,18 +66,18 @@ class Reducer:
 
     def _fast(self, start: Mesh, target: int) -> Candidate:
         """meshoptimizer, unless seams stall it or it loses a part."""
-        plain = shape_is_enough(self._shop.model, self._shop.attribute_weights, start, target)
+        plain = shape_is_enough(self._context.model, self._context.attribute_weights, start, target)
         first = self._meshoptimizer(start, target, 0 if plain else 0.1)
         if first is None:
             return self._collapse(start, target, _BALANCED)
         is_small = len(start.triangles) <= _COLLAPSE_UP_TO
-        if self._shop.miss(first.mesh, target):
-            can_go_on = self._shop.model.drawn(first.mesh) > target and not is_small
+        if self._context.miss(first.mesh, target):
+            can_go_on = self._context.model.drawn(first.mesh) > target and not is_small
             return self._collapse(first.mesh if can_go_on else start, target, _BALANCED)
         if is_small and first.distance.largest > self._edge_length(target) / 2:
             second = self._collapse(start, target, _BALANCED)
             return min(
-                first, second, key=lambda c: (self._shop.miss(c.mesh, target), c.distance.rms)
+                first, second, key=lambda c: (self._context.miss(c.mesh, target), c.distance.rms)
             )
         return first
 
@@ -103,7 +103,7 @@ class Reducer:
         if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
             return winner
         samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
-        refitter = Refitter(self._shop, self._source, self.gauge.tree, samples)
+        refitter = Refitter(self._context, self._source, self.gauge.tree, samples)
         mesh = refitter.refit(winner.mesh, rounds=4 if count < 20_000 else 2)
         return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
 
@@ -115,22 +115,24 @@ class Reducer:
 
     def _score(self, candidate: Candidate, target: int) -> tuple[float, float]:
         """Lower is better. The floors keep an error that no one could see from deciding."""
-        floor, distance = 1e-5 * self._shop.model.size, candidate.distance
+        floor, distance = 1e-5 * self._context.model.size, candidate.distance
         looks = self._likeness.error(candidate.mesh) + 0.002
         score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks
-        return self._shop.miss(candidate.mesh, target), score
+        return self._context.miss(candidate.mesh, target), score
 
     def _meshoptimizer(self, start: Mesh, target: int, weight: float) -> Candidate | None:
-        shop = self._shop
-        if shop.model.locked.any() and not shop.library.can_weigh:
+        context = self._context
+        if context.model.locked.any() and not context.library.can_weigh:
             return None
-        mesh = simplify(shop.model, shop.attribute_weights, shop.library, start, target, weight)
+        mesh = simplify(
+            context.model, context.attribute_weights, context.library, start, target, weight
+        )
         return self._measured(mesh, _MESHOPTIMIZER_RECIPES[weight])
 
     def _collapse(
         self, start: Mesh, target: int, balance: _Balance, importance: Array | None = None
     ) -> Candidate:
-        model, attribute_weights = self._shop.model, self._shop.attribute_weights
+        model, attribute_weights = self._context.model, self._context.attribute_weights
         values = [attribute_weights.motion[start.anchor] * 0.1]
         for name, at in model.columns.items():
             if name.startswith("TEXCOORD"):
@@ -145,7 +147,7 @@ class Reducer:
             values=np.column_stack(values),
             importance=np.ones(len(parts)) if importance is None else importance,
             copies=model.copies[parts],
-            two_sided=self._shop.materials.two_sided[parts],
+            two_sided=self._context.materials.two_sided[parts],
             charts=attribute_weights.charts[start.origin],
             sheets=attribute_weights.sheets[start.anchor],
             locked=model.locked[start.anchor],
@@ -165,4 +167,4 @@ class Reducer:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        return Likeness(self._shop.model, self._shop.materials, self._source)
+        return Likeness(self._context.model, self._context.materials, self._source)

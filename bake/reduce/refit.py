@@ -1,4 +1,4 @@
-"""Fits a level's positions, then its normals, UVs and colours, to the source by least squares."""
+"""Fits a lod's positions, then its normals, UVs and colours, to the source by least squares."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,11 +14,13 @@ from .context import BakeContext
 
 
 class Refitter:
-    def __init__(self, shop: BakeContext, source: Mesh, tree: TriangleTree, samples: int) -> None:
-        self._model, self._attribute_weights = shop.model, shop.attribute_weights
+    def __init__(
+        self, context: BakeContext, source: Mesh, tree: TriangleTree, samples: int
+    ) -> None:
+        self._model, self._attribute_weights = context.model, context.attribute_weights
         self._source, self._tree, self._samples = source, tree, samples
         self._normals = unit(face_normals(source.positions, source.triangles))
-        self._points = surface_points(source, shop.model.drawn_areas(source), samples, seed=2)
+        self._points = surface_points(source, context.model.drawn_areas(source), samples, seed=2)
 
     def refit(self, mesh: Mesh, rounds: int) -> Mesh:
         return self._fit_shading(self._fit_positions(mesh, rounds))
@@ -39,15 +41,15 @@ class Refitter:
             [np.arange(n) < self._samples for n in (len(self._points), len(own))]
         )
         start_normals = face_normals(points, triangles)
-        order = onto_level = onto_source = None
+        order = onto_lod = onto_source = None
         for _ in range(rounds):
             tree = TriangleTree(points, triangles, order)
             order = tree.order
-            _, onto_level, level_weights = tree.closest(self._points, onto_level)
-            on_level = interpolate(points, triangles[own], own_weights)
-            _, onto_source, source_weights = self._tree.closest(on_level, onto_source)
-            corners = triangles[np.concatenate([onto_level, own])]
-            weights = np.concatenate([level_weights, own_weights])
+            _, onto_lod, lod_weights = tree.closest(self._points, onto_lod)
+            on_lod = interpolate(points, triangles[own], own_weights)
+            _, onto_source, source_weights = self._tree.closest(on_lod, onto_source)
+            corners = triangles[np.concatenate([onto_lod, own])]
+            weights = np.concatenate([lod_weights, own_weights])
             goals = np.concatenate(
                 [
                     self._points,
@@ -57,7 +59,7 @@ class Refitter:
             gaps = goals - interpolate(points, corners, weights)
             distances = length(gaps)
             normals = np.concatenate(
-                [unit(face_normals(points, triangles))[onto_level], self._normals[onto_source]]
+                [unit(face_normals(points, triangles))[onto_lod], self._normals[onto_source]]
             )
             directions = np.where(distances[:, None] > 1e-6 * self._model.size, unit(gaps), normals)
             typical = np.sqrt(np.mean(distances[is_area] ** 2)) + 1e-30

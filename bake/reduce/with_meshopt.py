@@ -1,4 +1,4 @@
-"""A level from meshoptimizer: attribute-aware and permissive, with its vertices updated."""
+"""A lod from meshoptimizer: attribute-aware and permissive, with its vertices updated."""
 
 from dataclasses import replace
 
@@ -75,7 +75,7 @@ def shape_is_enough(
 ) -> bool:
     """Whether attributes can be left out, which halves the time.
 
-    A dense level of a smooth surface that curves everywhere keeps small triangles in any case.
+    A dense lod of a smooth surface that curves everywhere keeps small triangles in any case.
     """
     normals, count = model.columns.get("NORMAL"), len(mesh.triangles)
     if min(target, count) < _DENSE or not normals or "COLOR_0" in model.columns:

@@ -45,8 +45,8 @@ def _models_under(folder: Path) -> Iterator[Path]:
     for path in sorted(folder.rglob("*")):
         hidden = any(name.startswith(".") for name in path.relative_to(folder).parts)
         if path.suffix.lower() in (".glb", ".gltf") and not hidden and not path.is_dir():
-            level = re.fullmatch(r"(.*)\.lod\d+\.glb", path.name)
-            if not (level and Outputs(path.parent, level[1]).exist()):
+            lod = re.fullmatch(r"(.*)\.lod\d+\.glb", path.name)
+            if not (lod and Outputs(path.parent, lod[1]).exist()):
                 yield path
 
 

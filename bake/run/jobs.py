@@ -56,7 +56,7 @@ def cached_report(job: Job, codecs: Codecs) -> Report | None:
         report
         and report.is_intact
         and report.key == content_key(job, report.resources, codecs)
-        and all(file_digest(job.folder / level.file) == level.sha256 for level in report.levels)
+        and all(file_digest(job.folder / lod.file) == lod.sha256 for lod in report.levels)
         and (job.outputs.has_whole_page() or not job.options.html)
     ):
         return replace(report, cached=True)

@@ -1,6 +1,6 @@
 """The files of one model's bake: which of them are ours, and writing them so that a kill is safe.
 
-A level is ours if the report lists it with its SHA-256. While levels are being replaced there is
+A lod is ours if the report lists it with its SHA-256. While lods are being replaced there is
 no report, and a hidden journal lists both the old and the new ones.
 """
 
@@ -73,7 +73,7 @@ class Outputs:
         """Remove our files that this report has no use for, and then the journal."""
         if not self._journal.exists():
             return
-        used = {level.file for level in report.levels}
+        used = {lod.file for lod in report.levels}
         unused = [(self.folder / name, it) for name, it in self._journalled() if name not in used]
         stale = [path for path, digest in unused if file_digest(path) == digest]
         if not report.options.html and is_unedited_page(_content(self.page_path)):
@@ -100,8 +100,8 @@ class Outputs:
             return is_unedited_page(old)
         if path == self.report_path:
             first = last.levels[0] if last.levels else None
-            has_levels = bool(first and file_digest(self.folder / first.file) == first.sha256)
-            return has_levels or f'"{FORMAT}"'.encode() in old[:100]
+            has_lods = bool(first and file_digest(self.folder / first.file) == first.sha256)
+            return has_lods or f'"{FORMAT}"'.encode() in old[:100]
         if name not in {listed for listed, _ in ours}:
             return False
         # A program that saves an edit gives a whole GLB, and hardly one of the very same size.
@@ -122,7 +122,7 @@ class Outputs:
                 _stage(part, files[place.name])
             for place, part in parts.items():
                 _insist(partial(_move, part, targets[place], files[place.name]))
-                if place == self._journal:  # No report should describe levels that have gone.
+                if place == self._journal:  # No report should describe lods that have gone.
                     _insist(partial(targets[self.report_path].unlink, missing_ok=True))
         except OSError as error:
             place = self.folder if place == self._journal else place
@@ -153,7 +153,7 @@ def file_digest(path: Path) -> str:
 
 
 def _listing(report: Report) -> _LodListing:
-    return {(level.file, str(level.sha256)) for level in report.levels}
+    return {(lod.file, str(lod.sha256)) for lod in report.levels}
 
 
 def _content(path: Path) -> bytes:

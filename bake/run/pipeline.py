@@ -1,4 +1,4 @@
-"""The steps of one bake, from the source file to the bytes of its levels."""
+"""The steps of one bake, from the source file to the bytes of its lods."""
 
 import hashlib
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from bake.page.html import page
 from bake.page.thumbnails import pictures
 from bake.reduce.billboard import billboard
 from bake.reduce.context import BakeContext
-from bake.reduce.lods import LevelMaker
+from bake.reduce.lods import LodMaker
 from bake.report import LodReport, Report
 from bake.source.assemble import assemble
 from bake.source.attribute_weights import AttributeWeights
@@ -65,24 +65,24 @@ def _bake(
     if quality == "auto":
         is_small = not model.parts or len(model.source.triangles) <= BEST_UP_TO_TRIANGLES
         quality = "best" if is_small else "fast"
-    levels = [_BakedLod(document)]
+    lods = [_BakedLod(document)]
     if model.parts:
         images = Images(document, codecs, model.notes)
-        shop = BakeContext(
+        context = BakeContext(
             model, AttributeWeights(model), Materials(model, images), library, quality == "best"
         )
-        levels += _coarser_levels(shop, images, progress)
+        lods += _coarser_lods(context, images, progress)
     else:
         missed = "The model draws no triangles; points and lines pass through."
-        levels += [_BakedLod(document, target=target, missed=missed) for target in options.targets]
+        lods += [_BakedLod(document, target=target, missed=missed) for target in options.targets]
 
     progress("Writing", 0.95)
-    errors = [level.distance.largest for level in levels[1:]]
+    errors = [lod.distance.largest for lod in lods[1:]]
     distances = [0.0, *switch_distances(errors, options.pixel_error, options.hysteresis)]
-    files = {f"{job.name}.lod{n}.glb": _encode(v.document, options) for n, v in enumerate(levels)}
+    files = {f"{job.name}.lod{n}.glb": _encode(v.document, options) for n, v in enumerate(lods)}
     report = Report(
         source=job.source.name,
-        levels=tuple(map(_describe, levels, files, files.values(), distances)),
+        levels=tuple(map(_describe, lods, files, files.values(), distances)),
         bounds=(tuple(low.tolist()), tuple(high.tolist())),
         quality=quality,
         library=library.description,
@@ -92,25 +92,27 @@ def _bake(
         key=key,
     )
     if options.html:
-        files[job.page_path.name] = page(report, pictures([v.document for v in levels], codecs))
+        files[job.page_path.name] = page(report, pictures([v.document for v in lods], codecs))
     return report, files
 
 
-def _coarser_levels(shop: BakeContext, images: Images, progress: Progress) -> Iterator[_BakedLod]:
-    model, options = shop.model, shop.model.options
-    maker, steps = LevelMaker(shop), len(options.targets) + options.billboard
+def _coarser_lods(context: BakeContext, images: Images, progress: Progress) -> Iterator[_BakedLod]:
+    model, options = context.model, context.model.options
+    maker, steps = LodMaker(context), len(options.targets) + options.billboard
     for number, target in enumerate(options.targets, 1):
         progress(f"Level {number}", 0.05 + 0.9 * (number - 1) / steps)
         made, missed = maker.make(target)
         unchanged = made.mesh is model.source
-        document = model.document.copy() if unchanged else assemble(model, made.mesh, shop.library)
+        document = (
+            model.document.copy() if unchanged else assemble(model, made.mesh, context.library)
+        )
         if options.halve_textures:
             images.halve(document, number)
         yield _BakedLod(document, made.recipe, made.distance, target, missed)
     if options.billboard:
         progress("Billboard", 0.05 + 0.9 * (steps - 1) / steps)
         whole = model.with_instances()
-        document, planes = billboard(shop, whole)
+        document, planes = billboard(context, whole)
         yield _BakedLod(document, "billboard", Gauge(model, whole, 2000).distance(planes))
 
 
@@ -121,16 +123,16 @@ def _encode(document: gltf.Document, options: Options) -> bytes:
     return gltf.to_glb(document)
 
 
-def _describe(level: _BakedLod, name: str, data: bytes, switch_distance: float) -> LodReport:
+def _describe(lod: _BakedLod, name: str, data: bytes, switch_distance: float) -> LodReport:
     return LodReport(
         file=name,
-        triangles=gltf.triangle_count(level.document),
+        triangles=gltf.triangle_count(lod.document),
         bytes=len(data),
         sha256=hashlib.sha256(data).hexdigest(),
-        rms_error=level.distance.rms,
-        max_error=level.distance.largest,
-        recipe=level.recipe,
+        rms_error=lod.distance.rms,
+        max_error=lod.distance.largest,
+        recipe=lod.recipe,
         switch_distance=switch_distance,
-        target=level.target,
-        missed=level.missed,
+        target=lod.target,
+        missed=lod.missed,
     )

@@ -1,4 +1,4 @@
-"""A model's images as pixels: decoded once, and halved for coarser levels."""
+"""A model's images as pixels: decoded once, and halved for coarser lods."""
 
 import numpy as np
 
@@ -39,8 +39,8 @@ class Images:
         webp = texture.get("extensions", {}).get("EXT_texture_webp", {})
         return texture.get("source", webp.get("source"))
 
-    def halve(self, level: Document, times: int) -> None:
-        """Replace the images of `level`, a copy of the source, with smaller ones."""
+    def halve(self, lod: Document, times: int) -> None:
+        """Replace the images of `lod`, a copy of the source, with smaller ones."""
         colours: set[int | None] = set()
         cutoffs: dict[int | None, float] = {}
         for material in self._document.items("materials"):
@@ -50,7 +50,7 @@ class Images:
                     colours.add(self.source_of(info))
             if material.get("alphaMode") == "MASK" and "baseColorTexture" in base:
                 cutoffs[self.source_of(base["baseColorTexture"])] = material.get("alphaCutoff", 0.5)
-        for index, image in enumerate(level.items("images")):
+        for index, image in enumerate(lod.items("images")):
             if (full := self.pixels(index)) is None:
                 continue
             small = full
@@ -63,9 +63,9 @@ class Images:
                 _keep_coverage(small, full, 255 * cutoffs[index])
             encode = self._codecs.encode_image
             if data := encode(small, image["mimeType"]) if encode else None:
-                image["bufferView"] = level.add_view(data)
+                image["bufferView"] = lod.add_view(data)
             elif image["mimeType"] in ("image/png", "image/jpeg"):
-                image.update(bufferView=level.add_view(encode_png(small)), mimeType="image/png")
+                image.update(bufferView=lod.add_view(encode_png(small)), mimeType="image/png")
 
 
 def half_size(pixels: Array, *, is_colour: bool) -> Array:

@@ -76,11 +76,11 @@ def _decode(chunks: dict[bytes, bytearray]) -> Array:
         colours = np.frombuffer(chunks[b"PLTE"], np.uint8).reshape(-1, 3)
         alphas = np.frombuffer(transparency.ljust(len(colours), b"\xff"), np.uint8)
         return np.column_stack([colours, alphas])[samples[..., 0]]
-    levels = (samples >> 8 if depth == 16 else samples * (255 // (2**depth - 1))).astype(np.uint8)
+    shades = (samples >> 8 if depth == 16 else samples * (255 // (2**depth - 1))).astype(np.uint8)
     pixels = np.full((height, width, 4), 255, np.uint8)
-    pixels[..., :3] = levels[..., : 3 if channels > 2 else 1]
+    pixels[..., :3] = shades[..., : 3 if channels > 2 else 1]
     if channels in (2, 4):
-        pixels[..., 3] = levels[..., -1]
+        pixels[..., 3] = shades[..., -1]
     elif transparency:
         pixels[(samples == np.frombuffer(transparency, ">u2")).all(axis=2), 3] = 0
     return pixels

@@ -109,7 +109,7 @@ def plant() -> None:
     _scatter("Flowers", _MEADOW, {"Poppies": 1, "Daisies": 1}, density=0.12, spacing=1)
 
 
-def give_levels_of_detail() -> None:
+def give_lods() -> None:
     for models, ratios, distances in (
         (("Pine", "Oak", "Maple", "Boulder"), "0.35, 0.1", "35, 80"),
         (("Cottage", "Town House", "Well"), "0.45, 0.2", "45, 100"),

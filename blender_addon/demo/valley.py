@@ -24,7 +24,7 @@ def build_valley(progress: Callable[[str, float], None]) -> None:
         scenery.build_kit,
         scenery.build_village,
         scenery.plant,
-        scenery.give_levels_of_detail,
+        scenery.give_lods,
         soundscape.add_sounds,
         life.add_traffic,
         life.add_villagers,

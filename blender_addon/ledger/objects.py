@@ -78,8 +78,8 @@ def warn_of_excluded(reading: Reading) -> None:
 def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_CauseAndCure]]]:
     """Each object, the least number of meshes that it draws, and what else it draws."""
     traversal = catalog_of(reading).traversal
-    levels, others = traversal.handmade.objects, set()
-    for obj in reading.visibility.rendered - levels:
+    lods, others = traversal.handmade.objects, set()
+    for obj in reading.visibility.rendered - lods:
         role = obj.fieldwalk.role
         if role == GENERATED or is_only_instanced(obj) or obj in traversal.unseen:
             continue
@@ -108,7 +108,7 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_C
                     continue
             reasons += _effects(source)
             if isinstance(data, bpy.types.Mesh):
-                is_drawn = source.show_instancer_for_render and source not in levels
+                is_drawn = source.show_instancer_for_render and source not in lods
                 meshes += count * bool(is_drawn and data.polygons and not source.fieldwalk.role)
             elif data and (reason := _UNSHIPPED.get(data.bl_rna.identifier.upper())):
                 reasons.append(reason)

@@ -7,7 +7,7 @@ from engine_runtime.records import Point3, Record
 from .environment import Bounds
 
 
-class VariantLevel(Record):
+class VariantLod(Record):
     url: str
     max_distance: float | None = None
 
@@ -15,7 +15,7 @@ class VariantLevel(Record):
 class Variants(Record):
     """Levels of detail, near to far."""
 
-    levels: tuple[VariantLevel, ...]
+    levels: tuple[VariantLod, ...]
     hysteresis: float = 6.0
 
 
@@ -66,7 +66,7 @@ class Model(Record):
     @property
     def urls(self) -> tuple[str, ...]:
         """One for each level of detail."""
-        return tuple(level.url for level in self.variants.levels) if self.variants else (self.url,)
+        return tuple(lod.url for lod in self.variants.levels) if self.variants else (self.url,)
 
 
 class Box(Record):

@@ -17,7 +17,7 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
 
 from .triangle_counts import CountedMesh, Node
-from .variants import UNSEEN, Levels, VariantRule
+from .variants import UNSEEN, Lods, VariantRule
 
 CULLED = -1
 BATCH_SIZE = 1024
@@ -28,10 +28,10 @@ _CULL_LAG = (3.0, 6.0)
 
 @dataclass(frozen=True)
 class Look:
-    """One level of one model."""
+    """One lod of one model."""
 
     model: str
-    level: int
+    lod: int
     url: str
 
 
@@ -42,10 +42,10 @@ class Batch:
     rows: NDArray[np.intp]  # Of the instances.
     positions: Floats  # (3, n)
     radii: Floats
-    rules: Levels
-    first_looks: Levels
-    levels: Levels
-    looks: Levels  # What each instance shows, as an index of `Detail.looks`, or CULLED.
+    rules: Lods
+    first_looks: Lods
+    lods: Lods
+    looks: Lods  # What each instance shows, as an index of `Detail.looks`, or CULLED.
 
 
 class Detail:
@@ -85,7 +85,7 @@ class Detail:
         self._is_scatter = np.array([scattered[batch.rows[0]] for batch in self.batches], bool)
         self._lag = np.interp(np.arange(count) * 0.618 % 1, (0, 1), _CULL_LAG)
         self._scatter_eye: Point3 = (math.inf,) * 3
-        # For levels, then for culling: where each batch was last seen from, and how far it holds.
+        # For lods, then for culling: where each batch was last seen from, and how far it holds.
         self._seen_from, self._holds = np.zeros((2, count, 3)), np.full((2, count), -1.0)
 
     @property
@@ -117,7 +117,7 @@ class Detail:
             look = self.looks[index]
             name = self._level.name_of(look.model)
             if self._level.models[look.model].variants:
-                name = f"{name} LOD{look.level}"
+                name = f"{name} LOD{look.lod}"
             corners = 3 * triangles(look.url)
             yield Node(name, CountedMesh(look.url, corners, instances[index], draws=draws[index]))
 
@@ -129,18 +129,18 @@ class Detail:
             rule, urls = VariantRule(None), (model.url,)
             self.problems.append(Problem.of(error, "warning", place=name))
         self._rules.append(rule)
-        self.looks += [Look(name, level, url) for level, url in enumerate(urls)]
+        self.looks += [Look(name, lod, url) for lod, url in enumerate(urls)]
 
     def _update_batch(self, index: int, eye: Floats, *, cull: bool) -> bool:
         batch = self.batches[index]
         offsets = batch.positions - eye[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets))
         margins = self._margins(batch, distances)
-        switching = np.flatnonzero((margins <= 0) | (batch.levels == UNSEEN))
+        switching = np.flatnonzero((margins <= 0) | (batch.lods == UNSEEN))
         if len(switching):
             for rule in set(batch.rules[switching].tolist()):
                 rows = switching[batch.rules[switching] == rule]
-                batch.levels[rows] = self._rules[rule].levels(batch.levels[rows], distances[rows])
+                batch.lods[rows] = self._rules[rule].lods(batch.lods[rows], distances[rows])
             margins = self._margins(batch, distances)
         self._seen_from[0, index], self._holds[0, index] = eye, max(0, margins.min() - 1e-9)
         if cull:
@@ -152,7 +152,7 @@ class Detail:
             shown = batch.looks != CULLED
         else:
             return False
-        looks = np.where(shown, batch.first_looks + batch.levels, np.int32(CULLED))
+        looks = np.where(shown, batch.first_looks + batch.lods, np.int32(CULLED))
         if np.array_equal(looks, batch.looks):
             return False
         batch.looks = looks
@@ -160,8 +160,8 @@ class Detail:
         return True
 
     def _margins(self, batch: Batch, distances: Floats) -> Floats:
-        """How far each instance is from leaving its level."""
-        looks = batch.first_looks + batch.levels
+        """How far each instance is from leaving its lod."""
+        looks = batch.first_looks + batch.lods
         return np.minimum(self._outer[looks] - distances, distances - self._inner[looks])
 
 

@@ -14,21 +14,21 @@ from .bands import band_indices
 
 UNSEEN = -1
 
-type Levels = NDArray[np.int32]
+type Lods = NDArray[np.int32]
 
 
 def switch_distances(variants: Variants) -> list[float]:
-    """Where each level but the last ends. Refuses variants that the engine would."""
+    """Where each lod but the last ends. Refuses variants that the engine would."""
 
     def refusal(cause: str, cure: str) -> InputError:
         return InputError("variants", cause, cure, "variants")
 
     if len(variants.levels) < 2:
         raise refusal("There are fewer than two levels", "Add one, or remove the variants")
-    if not all(level.url for level in variants.levels):
+    if not all(lod.url for lod in variants.levels):
         raise refusal("A level has no url", "Name its file")
     *ends, last = (
-        math.inf if level.max_distance is None else level.max_distance for level in variants.levels
+        math.inf if lod.max_distance is None else lod.max_distance for lod in variants.levels
     )
     if last != math.inf:
         raise refusal("The last level has a maxDistance", "Remove it")
@@ -41,18 +41,18 @@ class VariantRule:
     def __init__(self, variants: Variants | None) -> None:
         self._ends = switch_distances(variants) if variants else []
         hysteresis = max(0.0, variants.hysteresis) if variants else 0.0
-        # A level is kept while the distance is above its `inner` and no more than its `outer`.
+        # A lod is kept while the distance is above its `inner` and no more than its `outer`.
         self.outer: Floats = np.array([*self._ends, math.inf]) + hysteresis
         self.inner: Floats = np.array([-math.inf, *self._ends]) - hysteresis
 
-    def levels(self, previous: Levels, distances: ArrayLike) -> Levels:
-        """The next level of each instance. One that is UNSEEN gets no hysteresis."""
+    def lods(self, previous: Lods, distances: ArrayLike) -> Lods:
+        """The next lod of each instance. One that is UNSEEN gets no hysteresis."""
         distances, last = np.asarray(distances, dtype=np.float64), len(self._ends)
         first = band_indices(self._ends, distances)
         first[first < 0] = last
-        levels = previous.copy()
-        for level in range(last):
-            levels[(levels == level) & (distances > self.outer[level])] += 1
-        for level in range(last, 0, -1):
-            levels[(levels == level) & (distances <= self.inner[level])] -= 1
-        return np.where(previous == UNSEEN, first, levels)
+        lods = previous.copy()
+        for lod in range(last):
+            lods[(lods == lod) & (distances > self.outer[lod])] += 1
+        for lod in range(last, 0, -1):
+            lods[(lods == lod) & (distances <= self.inner[lod])] -= 1
+        return np.where(previous == UNSEEN, first, lods)

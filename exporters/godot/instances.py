@@ -120,12 +120,12 @@ def _ranges(model: Model, index: int, farther: str) -> dict[str, Any]:
     """
     if model.variants is None:
         return {}
-    levels, hysteresis = model.variants.levels, max(0.0, model.variants.hysteresis)
+    lods, hysteresis = model.variants.levels, max(0.0, model.variants.hysteresis)
     ranges: dict[str, Any] = {}
-    if index and (begin := levels[index - 1].max_distance):
+    if index and (begin := lods[index - 1].max_distance):
         ranges["visibility_range_begin"] = begin
         ranges["visibility_range_begin_margin"] = hysteresis
-    if index + 1 < len(levels) and (end := levels[index].max_distance):
+    if index + 1 < len(lods) and (end := lods[index].max_distance):
         ranges["visibility_range_end"] = end + hysteresis
         ranges["visibility_parent"] = Literal(f"NodePath({value_text(farther)})")
     return ranges

@@ -48,7 +48,7 @@ def add_landscape(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     if surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
         solid = landscape_glb(given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")])
-        # Godot's own simplified levels would show the ground through the roads.
+        # Godot's own simplified lods would show the ground through the roads.
         scene.change(add("Terrain", solid), "Ground", {"lod_bias": _FULL_DETAIL})
     for name, kinds in (("Roads", ROADS), ("Water", WATER)):
         if surfaces.of_kind(*kinds):

@@ -150,12 +150,12 @@ def _table(job: Job, report: Report) -> list[str]:
         f"{job.source} -> {job.report_path} ({state})",
         "  level  triangles        kB   RMS mm   max mm   from m  recipe",
     ]
-    for number, level in enumerate(report.levels):
+    for number, lod in enumerate(report.levels):
         lines.append(
-            f"  {number:5} {level.triangles:10,} {level.bytes / 1000:9,.0f} "
-            f"{level.rms_error * 1000:8,.2f} {level.max_error * 1000:8,.2f} "
-            f"{level.switch_distance:8,.1f}  {level.recipe}"
+            f"  {number:5} {lod.triangles:10,} {lod.bytes / 1000:9,.0f} "
+            f"{lod.rms_error * 1000:8,.2f} {lod.max_error * 1000:8,.2f} "
+            f"{lod.switch_distance:8,.1f}  {lod.recipe}"
         )
-        if level.missed:
-            lines.append(f"        Target missed: {level.missed}")
+        if lod.missed:
+            lines.append(f"        Target missed: {lod.missed}")
     return lines + [f"  Note: {note}" for note in report.notes]

@@ -7,7 +7,7 @@ from tests.bake import inspecting, shapes
 
 @pytest.fixture
 def baked(tmp_path):
-    """`baked(shape or document, *ratios or targets, **options)` gives the report and the levels."""
+    """`baked(shape or document, *ratios or targets, **options)` gives the report and the lods."""
 
     def run(model, *targets, codecs=None, **options):
         source = tmp_path / "model.glb"
@@ -17,7 +17,7 @@ def baked(tmp_path):
         asked = [t if isinstance(t, bake.LodTarget) else bake.LodTarget(ratio=t) for t in targets]
         options = bake.Options(tuple(asked), **{"quality": "fast"} | options)
         report = bake.bake_file(source, tmp_path, options, codecs=codecs)
-        return report, inspecting.levels(tmp_path, report)
+        return report, inspecting.lods(tmp_path, report)
 
     return run
 

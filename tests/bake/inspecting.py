@@ -10,8 +10,8 @@ from bake.gltf.scene import influences, transform
 from bake.measure.error import scatter
 
 
-def levels(folder, report):
-    return [gltf.read(folder / level.file) for level in report.levels]
+def lods(folder, report):
+    return [gltf.read(folder / lod.file) for lod in report.levels]
 
 
 def primitives(document):

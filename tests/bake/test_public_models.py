@@ -8,7 +8,7 @@ from fieldwalk.codecs import installed_codecs
 from tests.bake.inspecting import (
     corner_values,
     distances,
-    levels,
+    lods,
     posed,
     primitives,
     rms,
@@ -55,13 +55,13 @@ def test_the_count_is_reached_and_all_else_survives(bake, name):
     for entry in report.levels[1:]:
         wanted = entry.target.ratio * gltf.triangle_count(source)
         assert 0.95 * wanted <= entry.triangles <= 1.03 * wanted or (wanted < 20 and entry.missed)
-    level = gltf.read(folder / report.levels[1].file)
+    lod = gltf.read(folder / report.levels[1].file)
     for key in KEPT:
-        assert (level.json.get(key) or None) == (source.json.get(key) or None), key
-    assert level.json["nodes"] == source.json["nodes"]
-    assert clip_data(level) == clip_data(source)
-    assert all(level.image(n) == source.image(n) for n in range(len(source.items("images"))))
-    for before, after in zip(primitives(source), primitives(level), strict=True):
+        assert (lod.json.get(key) or None) == (source.json.get(key) or None), key
+    assert lod.json["nodes"] == source.json["nodes"]
+    assert clip_data(lod) == clip_data(source)
+    assert all(lod.image(n) == source.image(n) for n in range(len(source.items("images"))))
+    for before, after in zip(primitives(source), primitives(lod), strict=True):
         assert list(before["attributes"]) == list(after["attributes"])
         assert list(map(list, before.get("targets", ()))) == list(
             map(list, after.get("targets", ()))
@@ -70,17 +70,17 @@ def test_the_count_is_reached_and_all_else_survives(bake, name):
         if before.get("mode", 4) < 4:
             assert after["mode"] == before["mode"]
             positions = (
-                d.raw(p["attributes"]["POSITION"]) for d, p in ((source, before), (level, after))
+                d.raw(p["attributes"]["POSITION"]) for d, p in ((source, before), (lod, after))
             )
             assert np.array_equal(*positions)
     assert (
-        "extensionsRequired" not in level.json
-        or "KHR_mesh_quantization" not in level.json["extensionsRequired"]
+        "extensionsRequired" not in lod.json
+        or "KHR_mesh_quantization" not in lod.json["extensionsRequired"]
     )
 
 
 def test_the_validator_finds_no_new_error(bake):
-    files = [out / level.file for report, out in map(bake, NAMES) for level in report.levels]
+    files = [out / lod.file for report, out in map(bake, NAMES) for lod in report.levels]
     found = {
         (file.rpartition(".lod")[2], e["code"])
         for file, errors in validator_errors(*files).items()
@@ -92,17 +92,17 @@ def test_the_validator_finds_no_new_error(bake):
 @pytest.mark.parametrize(
     ("name", "clip"), [("alien.glb", 0), ("orc_meshopt.glb", 1), ("fox.glb", 2)]
 )
-def test_skinned_levels_deform_well_in_mid_clip(bake, name, clip):
+def test_skinned_lods_deform_well_in_mid_clip(bake, name, clip):
     report, folder = bake(name)
-    full, _, coarse = levels(folder, report)
-    moving = [world_corners(posed(level, clip)) for level in (full, coarse)]
+    full, _, coarse = lods(folder, report)
+    moving = [world_corners(posed(lod, clip)) for lod in (full, coarse)]
     assert rms(moving[0], world_corners(full)) > 2 * report.levels[2].rms_error
     assert rms(*moving) < 1.5 * report.levels[2].rms_error
 
 
 def test_the_ships_flags_stay(bake):
     report, folder = bake("ship_draco.gltf")
-    full, half, _ = map(world_corners, levels(folder, report))
+    full, half, _ = map(world_corners, lods(folder, report))
     tops = [
         corners[corners[..., 1].max(axis=1) > 0.85 * report.bounds[1][1]]
         for corners in (full, half)
@@ -111,7 +111,7 @@ def test_the_ships_flags_stay(bake):
 
 
 @pytest.mark.parametrize("name", ["fish.glb", "fox.glb"])
-def test_three_js_decodes_compressed_levels(bake, name):
+def test_three_js_decodes_compressed_lods(bake, name):
     (plain, plain_folder), (packed, folder) = bake(name), bake(name, compress=True)
     file, expected = folder / packed.levels[1].file, gltf.read(plain_folder / plain.levels[1].file)
     assert packed.levels[1].bytes < 0.85 * plain.levels[1].bytes

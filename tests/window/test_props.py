@@ -3,5 +3,5 @@ import pytest
 pytestmark = pytest.mark.window
 
 
-def test_props_scatter_and_levels_are_authored_in_a_window(in_blender):
+def test_props_scatter_and_lods_are_authored_in_a_window(in_blender):
     in_blender("props", size=(1280, 960))

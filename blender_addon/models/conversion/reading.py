@@ -22,7 +22,7 @@ from blender_addon.models.scene.traversal import Traversal, pose_of
 from blender_addon.models.solids.boxes import bounding_box, collision_boxes, dims_of
 from blender_addon.models.solids.recipe import Recipes, SolidRecipe
 from engine_runtime.errors import InputError
-from engine_runtime.level.models import Model, VariantLevel, Variants
+from engine_runtime.level.models import Model, VariantLod, Variants
 from engine_runtime.records import Floats, encode
 
 # Names that Blender gives, which say less than the object's.
@@ -134,7 +134,7 @@ class Catalog:
         reading.level.models[model], self._last_model = config, model
         if boxes:
             reading.level.collision[model], self._last_boxed = boxes, model
-        if plan.levels:
+        if plan.lods:
             reading.keep_entry("models", model, plan.recipe)
         return model
 
@@ -163,15 +163,15 @@ class Catalog:
 
     def _config(self, model: str, shape: Shape, plan: ModelPlan) -> Model:
         urls = self._files.add(self._reading.assets, slug(model), plan)
-        levels = tuple(
-            VariantLevel(url=url, max_distance=distance)
+        lods = tuple(
+            VariantLod(url=url, max_distance=distance)
             for url, distance in zip(urls, (*plan.distances, None), strict=True)
         )
         return Model(
             url=urls[0],
             anchor="origin",
             dims=dims_of(bounding_box(shape, self._reading.space)),
-            variants=Variants(levels=levels, hysteresis=plan.hysteresis) if plan.levels else None,
+            variants=Variants(levels=lods, hysteresis=plan.hysteresis) if plan.lods else None,
         )
 
     def _warn(self, shape: Shape, plan: ModelPlan) -> None:

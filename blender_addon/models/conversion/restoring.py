@@ -1,4 +1,4 @@
-"""A level's models as objects in a hidden collection, with their levels and their collision."""
+"""A level's models as objects in a hidden collection, with their lods and their collision."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ from blender_addon.core.scene import level_collection, new_object
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.files.glb import PROTECT_ATTRIBUTE
 from blender_addon.models.files.imported_files import keep
-from blender_addon.models.files.plan import LevelRecipe, Recipe, plan_of
+from blender_addon.models.files.plan import LodRecipe, Recipe, plan_of
 from blender_addon.models.meshes.library import ModelLibrary
 from blender_addon.models.properties import MODEL, ModelSettings
 from blender_addon.models.scene.traversal import Traversal
@@ -65,7 +65,7 @@ class RestoredModels:
         obj.fieldwalk.id = f"model:{model}"
         settings = obj.data.fieldwalk_model
         settings.id = model
-        self._store_levels(obj, config, files)
+        self._store_lods(obj, config, files)
         with Traversal(scene, evaluated_depsgraph(scene)) as traversal:
             if not (shape := traversal.whole(obj)):
                 raise InputError(config.url, "The model has no triangles", "Export it again")
@@ -81,27 +81,25 @@ class RestoredModels:
                 restoring.problems.append(Problem.of(error, "warning"))
         return obj
 
-    def _store_levels(
-        self, obj: bpy.types.Object, config: Model, files: dict[str, Document]
-    ) -> None:
+    def _store_lods(self, obj: bpy.types.Object, config: Model, files: dict[str, Document]) -> None:
         if not config.variants:
             return
         settings, space = obj.data.fieldwalk_model, self._restoring.space
         count = len(config.variants.levels) - 1
         recipe = self._recipes.get(settings.id)
         if recipe is None or len(recipe.levels) != count:
-            recipe = Recipe(levels=(LevelRecipe(kind="object"),) * count)
+            recipe = Recipe(levels=(LodRecipe(kind="object"),) * count)
         _store_recipe(obj, settings, recipe)
         settings.hysteresis = space.units(config.variants.hysteresis)
         rows = zip(recipe.levels, config.variants.levels, config.urls[1:], strict=False)
         for number, (made, nearer, url) in enumerate(rows, start=1):
-            level = settings.levels.add()
-            level.kind, level.distance = made.kind.upper(), space.units(nearer.max_distance or 0)
+            lod = settings.levels.add()
+            lod.kind, lod.distance = made.kind.upper(), space.units(nearer.max_distance or 0)
             if made.ratio:
-                level.ratio = made.ratio
+                lod.ratio = made.ratio
             if made.kind == "object":
                 name = f"{settings.id}_LOD{number}"
-                level.object = self._new_object(name, "", url, files[url], config)
+                lod.object = self._new_object(name, "", url, files[url], config)
 
     def _new_object(
         self, name: str, role: str, url: str, document: Document, config: Model

@@ -124,7 +124,7 @@ class ShapeFile:
 
 @dataclass(frozen=True)
 class Bake:
-    """The simplified levels of one model."""
+    """The simplified lods of one model."""
 
     full: ShapeFile
     options: Options
@@ -143,20 +143,20 @@ class Bake:
         """None unless this very bake is on disk, whole."""
         job = self.job
         report = _checked.get(job)
-        if not report or not all((job.folder / level.file).is_file() for level in report.levels):
+        if not report or not all((job.folder / lod.file).is_file() for lod in report.levels):
             with self.naming_errors():
                 report = cached_report(job, CODECS) if job.report_path.is_file() else None
         if report:
             _checked[job] = report
         return report
 
-    def level(self, number: int) -> bytes:
+    def lod(self, number: int) -> bytes:
         """Bakes here and now, unless that was done in the background."""
         job = self.job
         if report := self.report():
-            level = report.levels[min(number, len(report.levels) - 1)]
+            lod = report.levels[min(number, len(report.levels) - 1)]
             with suppress(OSError):  # The report may have been checked long ago.
-                if digest_of(content := (job.folder / level.file).read_bytes()) == level.sha256:
+                if digest_of(content := (job.folder / lod.file).read_bytes()) == lod.sha256:
                     return content
         self.full.write()
         with self.naming_errors():

@@ -54,11 +54,11 @@ def kept_config(settings: ModelSettings, plan: ModelPlan, assets: LazyAssets) ->
         assets.add(url, lambda url=url: _put_together(url, texts))  # type: ignore[misc]
     if not config.variants:
         return config
-    levels = tuple(
-        replace(level, max_distance=distance)
-        for level, distance in zip(config.variants.levels, (*plan.distances, None), strict=True)
+    lods = tuple(
+        replace(lod, max_distance=distance)
+        for lod, distance in zip(config.variants.levels, (*plan.distances, None), strict=True)
     )
-    variants = replace(config.variants, levels=levels, hysteresis=plan.hysteresis)
+    variants = replace(config.variants, levels=lods, hysteresis=plan.hysteresis)
     return replace(config, variants=variants)
 
 

@@ -1,4 +1,4 @@
-"""A shape and its settings, checked and turned into the files that its levels will be."""
+"""A shape and its settings, checked and turned into the files that its lods will be."""
 
 import os
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from typing import Literal
 import bpy
 
 from bake import LodTarget, Options
-from bake.options import MAX_LEVELS, Quality
+from bake.options import MAX_LODS, Quality
 from blender_addon.core.space import Space, tidy
 from blender_addon.models.properties import LodLevel, ModelSettings, settings_of
 from blender_addon.models.scene.digests import digest
@@ -22,18 +22,18 @@ from .cache import Bake, ShapeFile
 from .glb import PROTECT_ATTRIBUTE
 from .suggest import suggested_distances
 
-PANEL = "Levels of Detail"  # Ends the cure of each fault in the levels' settings.
+PANEL = "Levels of Detail"  # Ends the cure of each fault in the lods' settings.
 
 
-class LevelRecipe(Record):
+class LodRecipe(Record):
     kind: Literal["simplified", "object", "billboard"]
     ratio: float | None = None
 
 
 class Recipe(Record):
-    """How a model's levels are made, which its config does not say."""
+    """How a model's lods are made, which its config does not say."""
 
-    levels: tuple[LevelRecipe, ...] = ()
+    levels: tuple[LodRecipe, ...] = ()
     quality: Quality = "auto"
     protect: str | None = None
     lock_borders: bool = False
@@ -41,8 +41,8 @@ class Recipe(Record):
 
 
 @dataclass(frozen=True)
-class PlannedLevel:
-    recipe: LevelRecipe
+class PlannedLod:
+    recipe: LodRecipe
     distance: float  # In metres, from where it is drawn.
     handmade: Shape | None = None
 
@@ -53,15 +53,15 @@ class ModelPlan:
     recipe: Recipe
     distances: tuple[float, ...] = ()
     hysteresis: float = 6.0
-    # For each further level: a hand-made one's file, or its number in the bake.
-    levels: tuple[ShapeFile | int, ...] = ()
+    # For each further lod: a hand-made one's file, or its number in the bake.
+    lods: tuple[ShapeFile | int, ...] = ()
     bake: Bake | None = None
 
     @cached_property
     def keys(self) -> list[str]:
-        """A content hash for each level, the full one first."""
+        """A content hash for each lod, the full one first."""
         baked = self.bake.key if self.bake else ""
-        further = [digest(baked, it) if isinstance(it, int) else it.key for it in self.levels]
+        further = [digest(baked, it) if isinstance(it, int) else it.key for it in self.lods]
         return [self.full.key, *further]
 
     @cached_property
@@ -74,14 +74,14 @@ def plain_plan(traversal: Traversal, shape: Shape) -> ModelPlan:
 
 
 def plan_of(traversal: Traversal, shape: Shape) -> ModelPlan:
-    """Raises InputError, naming the object, if the levels cannot be used."""
+    """Raises InputError, naming the object, if the lods cannot be used."""
     settings = settings_of(traversal.scene, shape.block)
-    if not (levels := planned_levels(traversal, shape)):
+    if not (lods := planned_lods(traversal, shape)):
         return plain_plan(traversal, shape)
-    _check(levels, shape.named_by.name)
-    targets = tuple(LodTarget(ratio=level.recipe.ratio) for level in levels if level.recipe.ratio)
+    _check(lods, shape.named_by.name)
+    targets = tuple(LodTarget(ratio=lod.recipe.ratio) for lod in lods if lod.recipe.ratio)
     recipe = Recipe(
-        levels=tuple(level.recipe for level in levels),
+        levels=tuple(lod.recipe for lod in lods),
         quality=settings.quality.lower(),
         protect=settings.protect or None,
         lock_borders=settings.lock_borders,
@@ -94,35 +94,33 @@ def plan_of(traversal: Traversal, shape: Shape) -> ModelPlan:
         lock_borders=recipe.lock_borders,
         protect=PROTECT_ATTRIBUTE if full.protect else "",
         foliage=recipe.foliage,
-        billboard=levels[-1].recipe.kind == "billboard",
+        billboard=lods[-1].recipe.kind == "billboard",
     )
     home = bpy.data.filepath or f"{os.getpid()}:{traversal.scene.session_uid}"
     bake = Bake(full, options, f"{home}:{shape.block.id_type}:{shape.block.name_full}")
-    numbers = iter(range(1, len(levels) + 1))
+    numbers = iter(range(1, len(lods) + 1))
     return ModelPlan(
         full,
         recipe,
-        tuple(level.distance for level in levels),
+        tuple(lod.distance for lod in lods),
         hysteresis_of(traversal.scene, settings),
-        tuple(
-            shape_file(traversal, it.handmade) if it.handmade else next(numbers) for it in levels
-        ),
+        tuple(shape_file(traversal, it.handmade) if it.handmade else next(numbers) for it in lods),
         bake if targets or options.billboard else None,
     )
 
 
-def planned_levels(traversal: Traversal, shape: Shape) -> list[PlannedLevel]:
-    """The levels in the settings or, with none there, the meshes named `_LOD1` and so on."""
+def planned_lods(traversal: Traversal, shape: Shape) -> list[PlannedLod]:
+    """The lods in the settings or, with none there, the meshes named `_LOD1` and so on."""
     space = Space.of(traversal.scene)
     if stored := settings_of(traversal.scene, shape.block).levels:
-        return [_stored_level(traversal, shape, level, space) for level in stored]
+        return [_stored_lod(traversal, shape, lod, space) for lod in stored]
     named = traversal.handmade.by_name.get(shape.block.session_uid, [])
     shapes = [_handmade(traversal, shape, obj) for obj in named]
     area = shape.area * space.metres_per_unit**2 if shapes else 0
-    distances = suggested_distances(area, [level.triangles for level in shapes], 6.0)
+    distances = suggested_distances(area, [lod.triangles for lod in shapes], 6.0)
     return [
-        PlannedLevel(LevelRecipe(kind="object"), distance, level)
-        for level, distance in zip(shapes, distances, strict=True)
+        PlannedLod(LodRecipe(kind="object"), distance, lod)
+        for lod, distance in zip(shapes, distances, strict=True)
     ]
 
 
@@ -150,38 +148,36 @@ def shape_file(traversal: Traversal, shape: Shape, protect: str = "") -> ShapeFi
     )
 
 
-def _stored_level(
-    traversal: Traversal, shape: Shape, level: LodLevel, space: Space
-) -> PlannedLevel:
-    ratio = tidy(level.ratio) if level.kind == "SIMPLIFIED" else None
-    recipe = LevelRecipe(kind=level.kind.lower(), ratio=ratio)
-    handmade = _handmade(traversal, shape, level.object) if level.kind == "OBJECT" else None
-    return PlannedLevel(recipe, space.metres(level.distance), handmade)
+def _stored_lod(traversal: Traversal, shape: Shape, lod: LodLevel, space: Space) -> PlannedLod:
+    ratio = tidy(lod.ratio) if lod.kind == "SIMPLIFIED" else None
+    recipe = LodRecipe(kind=lod.kind.lower(), ratio=ratio)
+    handmade = _handmade(traversal, shape, lod.object) if lod.kind == "OBJECT" else None
+    return PlannedLod(recipe, space.metres(lod.distance), handmade)
 
 
 def _handmade(traversal: Traversal, shape: Shape, obj: bpy.types.Object | None) -> Shape:
-    if not obj or not (level := traversal.whole(obj, pose=shape.pose)):
+    if not obj or not (lod := traversal.whole(obj, pose=shape.pose)):
         cure = f"Choose a mesh object for it or remove it, under {PANEL}"
         raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)
-    return level
+    return lod
 
 
-def _check(levels: list[PlannedLevel], name: str) -> None:
+def _check(lods: list[PlannedLod], name: str) -> None:
     def refuse(cause: str, cure: str) -> InputError:
         return InputError(name, cause, f"{cure}, under {PANEL}")
 
-    if len(levels) > MAX_LEVELS:
-        raise refuse(f"It has {len(levels)} levels", f"Keep at most {MAX_LEVELS}")
-    distances = [level.distance for level in levels]
+    if len(lods) > MAX_LODS:
+        raise refuse(f"It has {len(lods)} levels", f"Keep at most {MAX_LODS}")
+    distances = [lod.distance for lod in lods]
     if not all(near < far < float("inf") for near, far in pairwise([0, *distances])):
         listed = ", ".join(f"{distance:g} m" for distance in distances)
         cause = f"Its levels' distances ({listed}) are out of order"
         raise refuse(cause, "Start each level further away than the one before")
-    ratios = [level.recipe.ratio for level in levels if level.recipe.ratio]
+    ratios = [lod.recipe.ratio for lod in lods if lod.recipe.ratio]
     if ratios != sorted(ratios, reverse=True):
         cause = (
             f"Its levels' ratios ({', '.join(f'{ratio:g}' for ratio in ratios)}) are out of order"
         )
         raise refuse(cause, "Give each level a lower ratio than the one before")
-    if any(level.recipe.kind == "billboard" for level in levels[:-1]):
+    if any(lod.recipe.kind == "billboard" for lod in lods[:-1]):
         raise refuse("A billboard is not its last level", "Remove the levels after the billboard")

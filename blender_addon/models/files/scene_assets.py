@@ -17,13 +17,13 @@ class SceneFiles:
     looks: dict[str, ShapeFile] = field(default_factory=dict)  # Whose materials a file uses.
 
     def add(self, assets: LazyAssets, model: str, plan: ModelPlan) -> list[str]:
-        """The urls of the plan's levels, the full one first."""
+        """The urls of the plan's lods, the full one first."""
         urls = [f"models/{model}-lod{n}-{key[:12]}.glb" for n, key in enumerate(plan.keys)]
-        for url, level in zip(urls, (plan.full, *plan.levels), strict=True):
-            if isinstance(level, ShapeFile):
-                self._add_shape(assets, url, model, level)
+        for url, lod in zip(urls, (plan.full, *plan.lods), strict=True):
+            if isinstance(lod, ShapeFile):
+                self._add_shape(assets, url, model, lod)
             elif plan.bake:
-                self._add_baked(assets, url, model, plan.bake, level)
+                self._add_baked(assets, url, model, plan.bake, lod)
         return urls
 
     def _add_shape(self, assets: LazyAssets, url: str, model: str, file: ShapeFile) -> None:
@@ -32,7 +32,7 @@ class SceneFiles:
 
     def _add_baked(self, assets: LazyAssets, url: str, model: str, bake: Bake, number: int) -> None:
         self.bakes[url], self.looks[url] = bake, bake.full
-        assets.add(url, lambda: renamed(bake.level(number), model))
+        assets.add(url, lambda: renamed(bake.lod(number), model))
 
 
 _files: WeakKeyDictionary[Assets, SceneFiles] = WeakKeyDictionary()

@@ -1,4 +1,4 @@
-"""Good levels and distances for a model, from its size and its triangle count."""
+"""Good lods and distances for a model, from its size and its triangle count."""
 
 import math
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ _RATIOS = (0.5, 0.2, 0.06)
 _FEWEST_TRIANGLES = 12
 _TOO_SIMPLE = 48
 _HEAVY = 20_000
-_EDGE_PIXELS = 14.0  # A level takes over where its average edge looks this long.
+_EDGE_PIXELS = 14.0  # A lod takes over where its average edge looks this long.
 
 
 def suggested_ratios(triangles: int) -> list[float]:
@@ -21,6 +21,6 @@ def suggested_ratios(triangles: int) -> list[float]:
 
 
 def suggested_distances(area: float, triangles: Sequence[float], hysteresis: float) -> list[float]:
-    """In whole metres, for levels with those counts of a surface of `area` square metres."""
+    """In whole metres, for lods with those counts of a surface of `area` square metres."""
     edges = [math.sqrt(2 * area / max(count, 1)) for count in triangles]
     return [float(math.ceil(far)) for far in switch_distances(edges, _EDGE_PIXELS, hysteresis + 3)]

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty, StringProperty
 
-from bake.options import MAX_LEVELS
+from bake.options import MAX_LODS
 from bake.switch_distances import switch_distances
 from blender_addon.core.conversion import read_scene, whole_reading
 from blender_addon.core.jobs import JobOperator, JobStep, Steps
@@ -31,7 +31,7 @@ _PIXEL_ERROR = 4.0
 
 
 class _ProposedLod(NamedTuple):
-    made_from: float | bpy.types.Object  # A ratio, or a hand-made level.
+    made_from: float | bpy.types.Object  # A ratio, or a hand-made lod.
     distance: float  # In metres.
 
 
@@ -66,22 +66,22 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
         if self.model and (source := source_named(self.model)).id_type == "COLLECTION":
             make_whole(scene, source, whole=True)
         chosen = self._choose(context)
-        for block, levels in chosen.items():
+        for block, lods in chosen.items():
             settings = editable_settings(scene, block)
             settings.levels.clear()
             settings.hysteresis = space.units(hysteresis_of(scene, settings))
             settings.active_level = 0
             if self.properties.is_property_set("quality"):
                 settings.quality = self.quality
-            for made_from, distance in levels:
-                level = settings.levels.add()
-                level.distance = space.units(distance)
+            for made_from, distance in lods:
+                lod = settings.levels.add()
+                lod.distance = space.units(distance)
                 if isinstance(made_from, float):
-                    level.ratio = made_from
+                    lod.ratio = made_from
                 else:
-                    level.kind, level.object = "OBJECT", made_from
+                    lod.kind, lod.object = "OBJECT", made_from
         status.forget()
-        simple = sum(not levels for levels in chosen.values())
+        simple = sum(not lods for lods in chosen.values())
         note = f"; {simple} too simple to need any" if simple else ""
         self.report({"INFO"}, f"Meshes given levels: {len(chosen) - simple}{note}")
 
@@ -101,18 +101,18 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
                 size = float(np.median(sizes[rows[model]])) if model in rows else 1.0
                 for shape in shapes:
                     if not (is_all and settings_of(context.scene, shape.block).levels):
-                        chosen[shape.block] = self._levels(reading, shape, size)
+                        chosen[shape.block] = self._lods(reading, shape, size)
         return chosen
 
-    def _levels(self, reading: Reading, shape: Shape, size: float) -> list[_ProposedLod]:
+    def _lods(self, reading: Reading, shape: Shape, size: float) -> list[_ProposedLod]:
         traversal, ratios = (
             catalog_of(reading).traversal,
             _numbers(self.ratios, "Ratios", falling=True),
         )
         named = [] if ratios else traversal.handmade.by_name.get(shape.block.session_uid, [])
-        if handmade := [level for level in map(traversal.whole, named) if level]:
-            sources: list[float | bpy.types.Object] = [level.named_by for level in handmade]
-            counts = [float(level.triangles) for level in handmade]
+        if handmade := [lod for lod in map(traversal.whole, named) if lod]:
+            sources: list[float | bpy.types.Object] = [lod.named_by for lod in handmade]
+            counts = [float(lod.triangles) for lod in handmade]
         else:
             sources = list(ratios := ratios or suggested_ratios(shape.triangles))
             counts = [ratio * shape.triangles for ratio in ratios]
@@ -128,12 +128,12 @@ class FIELDWALK_OT_generate_lods(ModelOperator):
 
 def _numbers(text: str, name: str, *, falling: bool) -> list[float]:
     example = "0.5, 0.2, 0.05" if falling else "20, 45, 90"
-    cure = f"Write up to {MAX_LEVELS} numbers, the nearest level's first, such as {example}"
+    cure = f"Write up to {MAX_LODS} numbers, the nearest level's first, such as {example}"
     try:
         numbers = [float(word) for word in text.replace(",", " ").split()]
     except ValueError:
         raise InputError(name, f'"{text}" is not a list of numbers', cure) from None
-    if len(numbers) > MAX_LEVELS or not all(0 < n <= (1 if falling else 1e9) for n in numbers):
+    if len(numbers) > MAX_LODS or not all(0 < n <= (1 if falling else 1e9) for n in numbers):
         raise InputError(name, f'"{text}" is out of range', cure)
     if numbers != sorted(set(numbers), reverse=falling):
         raise InputError(name, f'"{text}" is out of order', cure)
@@ -148,12 +148,12 @@ class FIELDWALK_OT_add_lod_level(ModelOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         settings, space = self.settings(context), Space.of(context.scene)
-        if len(settings.levels) >= MAX_LEVELS:
-            raise InputError("", f"A model has at most {MAX_LEVELS} levels", "Remove one first")
+        if len(settings.levels) >= MAX_LODS:
+            raise InputError("", f"A model has at most {MAX_LODS} levels", "Remove one first")
         ratio = min((it.ratio for it in settings.levels if it.kind == "SIMPLIFIED"), default=1)
         distance = max((it.distance for it in settings.levels), default=space.units(12.5))
-        level = settings.levels.add()
-        level.ratio, level.distance = ratio / 2, distance * 2
+        lod = settings.levels.add()
+        lod.ratio, lod.distance = ratio / 2, distance * 2
         settings.hysteresis = space.units(hysteresis_of(context.scene, settings))
         settings.active_level = len(settings.levels) - 1
 
@@ -180,15 +180,15 @@ class FIELDWALK_OT_fit_lod_distances(ModelOperator):
     def run(self, context: bpy.types.Context) -> None:
         block, scene = self.block(context), context.scene
         found = status.measure(scene, block, context.object)
-        errors = [row.error for row in found.levels if row.error is not None and not row.is_stale]
-        if not errors or len(errors) != len(found.levels):
+        errors = [row.error for row in found.lods if row.error is not None and not row.is_stale]
+        if not errors or len(errors) != len(found.lods):
             cause = "Not all its levels have a measured error"
             raise InputError(block.name, cause, "Bake it first. Hand-made levels are not measured")
         settings = self.settings(context)
         errors = [error * found.scale for error in errors]
         fitted = switch_distances(errors, _PIXEL_ERROR, hysteresis_of(scene, settings) + 3)
-        for level, distance in zip(settings.levels, fitted, strict=True):
-            level.distance = Space.of(scene).units(math.ceil(distance))
+        for lod, distance in zip(settings.levels, fitted, strict=True):
+            lod.distance = Space.of(scene).units(math.ceil(distance))
 
 
 class FIELDWALK_OT_bake_lods(JobOperator):

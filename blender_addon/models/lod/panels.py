@@ -1,4 +1,4 @@
-"""The active model's levels, and the panel that generates and bakes them all."""
+"""The active model's lods, and the panel that generates and bakes them all."""
 
 import textwrap
 from typing import Any
@@ -18,7 +18,7 @@ from .operators import (
     FIELDWALK_OT_remove_lod_level,
 )
 from .preview import FIELDWALK_OT_hide_lods, FIELDWALK_OT_show_lod, shown_collection
-from .status import LevelStatus
+from .status import LodStatus
 
 
 class FIELDWALK_UL_levels(bpy.types.UIList):
@@ -27,13 +27,13 @@ class FIELDWALK_UL_levels(bpy.types.UIList):
         context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _settings: Any,
-        _level: Any,
+        _lod: Any,
         _icon: int,
         _active: Any,
         _active_name: str,
         index: int,
     ) -> None:
-        found = _level_status(status.of_active(context), index)
+        found = _lod_status(status.of_active(context), index)
         split = layout.split(factor=0.62)
         counted = "Not baked" if found.triangles is None else f"{found.triangles:,} tris"
         icon = "FILE_REFRESH" if found.is_stale else "ERROR" if found.missed else "CHECKMARK"
@@ -42,8 +42,8 @@ class FIELDWALK_UL_levels(bpy.types.UIList):
         split.label(text="" if found.error is None else _length(found.error))
 
 
-def _level_status(found: status.Status, index: int) -> LevelStatus:
-    return found.levels[index] if index < len(found.levels) else LevelStatus(is_stale=True)
+def _lod_status(found: status.Status, index: int) -> LodStatus:
+    return found.lods[index] if index < len(found.lods) else LodStatus(is_stale=True)
 
 
 def _length(metres: float) -> str:
@@ -68,10 +68,10 @@ class FIELDWALK_PT_levels(ModelSubpanel):
             split.label(text=f"Full: {found.triangles:,} tris")
             split.label(text="Error" if settings.levels else "")
         if settings.levels:
-            self._draw_levels(layout, settings, found)
+            self._draw_lods(layout, settings, found)
         else:
             if found.is_adopted:
-                layout.label(text=f"Hand-made levels, by name: {len(found.levels)}", icon="INFO")
+                layout.label(text=f"Hand-made levels, by name: {len(found.lods)}", icon="INFO")
             row = layout.row(align=True)
             row.operator(FIELDWALK_OT_generate_lods.bl_idname, icon="MOD_DECIM")
             row.operator(FIELDWALK_OT_add_lod_level.bl_idname, text="", icon="ADD")
@@ -79,12 +79,12 @@ class FIELDWALK_PT_levels(ModelSubpanel):
             warning = layout.column()
             warning.alert = True
             _paragraph(warning, found.fault, "ERROR")
-        if count := len(settings.levels) or len(found.levels):
+        if count := len(settings.levels) or len(found.lods):
             _draw_show_buttons(layout, count)
-        if any(level.is_stale for level in found.levels):
+        if any(lod.is_stale for lod in found.lods):
             draw_job_button(layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
 
-    def _draw_levels(self, layout: bpy.types.UILayout, settings: Any, found: status.Status) -> None:
+    def _draw_lods(self, layout: bpy.types.UILayout, settings: Any, found: status.Status) -> None:
         row = layout.row()
         row.template_list(
             "FIELDWALK_UL_levels", "", settings, "levels", settings, "active_level", rows=3
@@ -96,20 +96,20 @@ class FIELDWALK_PT_levels(ModelSubpanel):
         buttons.operator(FIELDWALK_OT_fit_lod_distances.bl_idname, text="", icon="DRIVER_DISTANCE")
         if settings.active_level >= len(settings.levels):
             return
-        level, column = settings.levels[settings.active_level], layout.column()
-        column.prop(level, "kind")
-        if level.kind != "BILLBOARD":
-            column.prop(level, "object" if level.kind == "OBJECT" else "ratio")
-        column.prop(level, "distance")
-        if missed := _level_status(found, settings.active_level).missed:
+        lod, column = settings.levels[settings.active_level], layout.column()
+        column.prop(lod, "kind")
+        if lod.kind != "BILLBOARD":
+            column.prop(lod, "object" if lod.kind == "OBJECT" else "ratio")
+        column.prop(lod, "distance")
+        if missed := _lod_status(found, settings.active_level).missed:
             _paragraph(layout, missed, "INFO")
 
 
 def _draw_show_buttons(layout: bpy.types.UILayout, count: int) -> None:
     row = layout.row(align=True)
     row.label(text="Show")
-    for level in range(1, count + 1):
-        row.operator(FIELDWALK_OT_show_lod.bl_idname, text=str(level)).level = level
+    for lod in range(1, count + 1):
+        row.operator(FIELDWALK_OT_show_lod.bl_idname, text=str(lod)).level = lod
     row.operator(FIELDWALK_OT_show_lod.bl_idname, text="All").side_by_side = True
     row.operator(FIELDWALK_OT_hide_lods.bl_idname, text="", icon="X")
 

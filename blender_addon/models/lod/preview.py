@@ -1,4 +1,4 @@
-"""Shows baked levels in the viewport, until they are hidden again or the file is saved."""
+"""Shows baked lods in the viewport, until they are hidden again or the file is saved."""
 
 from typing import Any
 
@@ -98,8 +98,8 @@ class FIELDWALK_OT_show_lod(JobOperator):
         meshes, space = ModelMeshes(loaded), Space.of(scene)
         if self.side_by_side:
             step = _step_aside(loaded, copies, space)
-            for level in range(1, max(len(it.urls) for it in loaded.level.models.values())):
-                _show(collection, loaded, meshes, copies, level, Matrix.Translation(step * level))
+            for lod in range(1, max(len(it.urls) for it in loaded.level.models.values())):
+                _show(collection, loaded, meshes, copies, lod, Matrix.Translation(step * lod))
         else:
             _show(collection, loaded, meshes, copies, self.level, Matrix())
             _stand_in_for(collection, [obj for obj in originals if obj.is_editable])
@@ -183,14 +183,14 @@ def _show(
     loaded: LoadedLevel,
     meshes: ModelMeshes,
     copies: _Placings,
-    level: int,
+    lod: int,
     aside: Matrix,
 ) -> None:
     to_units = Matrix.Scale(Space.of(bpy.context.scene).units(1), 4)
     for model, matrix in copies:
         config = loaded.level.models[model]
-        if mesh := meshes.mesh(config.urls[min(level, len(config.urls) - 1)]):
-            obj = bpy.data.objects.new(f"Level {level}: {len(mesh.loop_triangles):,} tris", mesh)
+        if mesh := meshes.mesh(config.urls[min(lod, len(config.urls) - 1)]):
+            obj = bpy.data.objects.new(f"Level {lod}: {len(mesh.loop_triangles):,} tris", mesh)
             obj.fieldwalk.role, obj.show_name, obj[_SHOWN] = GENERATED, len(copies) == 1, True
             own = model_matrix(config)
             fitting = Matrix(Space().matrices(own[:3, 3], own[:3, :3]).tolist())

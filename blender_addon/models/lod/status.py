@@ -1,4 +1,4 @@
-"""What the panel says about the active model's levels, worked out away from drawing."""
+"""What the panel says about the active model's lods, worked out away from drawing."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +10,7 @@ from blender_addon.core.scene import world_matrix
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.files.cache import Bake
-from blender_addon.models.files.plan import plan_of, planned_levels
+from blender_addon.models.files.plan import plan_of, planned_lods
 from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.properties import active_block, model_block
 from blender_addon.models.scene.shapes import Shape
@@ -21,7 +21,7 @@ _DELAY_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
-class LevelStatus:
+class LodStatus:
     triangles: int | None = None
     error: float | None = None  # The greatest distance to the full model's surface, in metres.
     is_stale: bool = False
@@ -31,8 +31,8 @@ class LevelStatus:
 @dataclass(frozen=True)
 class Status:
     triangles: int = 0
-    levels: tuple[LevelStatus, ...] = ()
-    is_adopted: bool = False  # Its levels are meshes named _LOD1 and so on, not settings.
+    lods: tuple[LodStatus, ...] = ()
+    is_adopted: bool = False  # Its lods are meshes named _LOD1 and so on, not settings.
     fault: str = ""
     scale: float = 1.0  # Of the object.
 
@@ -79,17 +79,15 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
             if not (shape := _shape(traversal, block, obj)):
                 return status
             status = replace(status, triangles=shape.triangles)
-            planned, plan = planned_levels(traversal, shape), plan_of(traversal, shape)
-            baked = iter(_baked_levels(plan.bake) if plan.bake else ())
-            levels = tuple(
-                LevelStatus(level.handmade.triangles) if level.handmade else next(baked)
-                for level in planned
+            planned, plan = planned_lods(traversal, shape), plan_of(traversal, shape)
+            baked = iter(_baked_lods(plan.bake) if plan.bake else ())
+            lods = tuple(
+                LodStatus(lod.handmade.triangles) if lod.handmade else next(baked)
+                for lod in planned
             )
         except InputError as error:
             return replace(status, fault=error.cause)
-    return replace(
-        status, levels=levels, is_adopted=block.session_uid in traversal.handmade.by_name
-    )
+    return replace(status, lods=lods, is_adopted=block.session_uid in traversal.handmade.by_name)
 
 
 def forget() -> None:
@@ -123,20 +121,20 @@ def _shape(traversal: Traversal, block: bpy.types.ID, obj: bpy.types.Object | No
     return next((shape for shape in shapes if shape.block == block), None)
 
 
-def _baked_levels(bake: Bake) -> list[LevelStatus]:
+def _baked_lods(bake: Bake) -> list[LodStatus]:
     wanted = [*bake.options.targets, *[None] * bake.options.billboard]
     report = bake.report() or bake.earlier_report()
     if report is None:
-        return [LevelStatus(is_stale=True)] * len(wanted)
+        return [LodStatus(is_stale=True)] * len(wanted)
     is_same_model = _inputs(report) == (bake.full.path.name, _recipe(bake.options))
     statuses = []
     for number, target in enumerate(wanted, start=1):
         if number < len(report.levels):
-            level = report.levels[number]
-            is_stale = not is_same_model or level.target != target
-            statuses.append(LevelStatus(level.triangles, level.max_error, is_stale, level.missed))
+            lod = report.levels[number]
+            is_stale = not is_same_model or lod.target != target
+            statuses.append(LodStatus(lod.triangles, lod.max_error, is_stale, lod.missed))
         else:
-            statuses.append(LevelStatus(is_stale=True))
+            statuses.append(LodStatus(is_stale=True))
     return statuses
 
 

@@ -16,7 +16,7 @@ from .library import ModelLibrary
 class ModelMeshes:
     """Meshes are in metres and Blender's axes, as the file has them: apply `model_matrix` too.
 
-    Asking for a level that is not baked starts all such bakes; `poll` carries them on. What
+    Asking for a lod that is not baked starts all such bakes; `poll` carries them on. What
     cannot be made stays None and adds to `problems`.
     """
 

@@ -1,4 +1,4 @@
-"""Hand-made levels, known by their names: `Oak_LOD1` is a level of `Oak` or `Oak_LOD0`."""
+"""Hand-made lods, known by their names: `Oak_LOD1` is a lod of `Oak` or `Oak_LOD0`."""
 
 import re
 
@@ -11,25 +11,25 @@ _SUFFIX = re.compile(r"(.*?)[_.\- ]lod(\d+)(\.\d+)?", re.IGNORECASE)
 
 class HandMade:
     def __init__(self, scene: bpy.types.Scene) -> None:
-        # For a full model's mesh, by its session_uid: the objects of its further levels in order.
+        # For a full model's mesh, by its session_uid: the objects of its further lods in order.
         self.by_name: dict[int, list[bpy.types.Object]] = {}
-        # Those that are only a level of another, and so are never placed.
-        self.objects = _chosen_as_levels(scene)
+        # Those that are only a lod of another, and so are never placed.
+        self.objects = _chosen_as_lods(scene)
         strays = []
         for family, members in sorted(_families().items(), key=lambda item: item[0][0]):
             full = members.pop(0, None) or bpy.data.objects.get(family)
-            levels = [members[number] for number in sorted(members)]
-            if levels and full and full.type in GEOMETRY_TYPES:
-                self.by_name.setdefault(full.data.session_uid, levels)
-                self.objects.update(levels)
+            lods = [members[number] for number in sorted(members)]
+            if lods and full and full.type in GEOMETRY_TYPES:
+                self.by_name.setdefault(full.data.session_uid, lods)
+                self.objects.update(lods)
             else:
-                strays += levels
+                strays += lods
         meshes = {obj.data for obj in self.objects}
         self.objects.update(obj for obj in strays if obj.data in meshes)
 
 
 def _families() -> dict[tuple[str, str | None], dict[int, bpy.types.Object]]:
-    """By the full model's name and library, and then by level."""
+    """By the full model's name and library, and then by lod."""
     families: dict[tuple[str, str | None], dict[int, bpy.types.Object]] = {}
     for obj in bpy.data.objects:
         if (match := _SUFFIX.fullmatch(obj.name)) and obj.type in GEOMETRY_TYPES:
@@ -38,13 +38,13 @@ def _families() -> dict[tuple[str, str | None], dict[int, bpy.types.Object]]:
     return families
 
 
-def _chosen_as_levels(scene: bpy.types.Scene) -> set[bpy.types.Object]:
+def _chosen_as_lods(scene: bpy.types.Scene) -> set[bpy.types.Object]:
     blocks = (*bpy.data.meshes, *bpy.data.curves, *bpy.data.collections)
     groups = [(block, block.fieldwalk_model) for block in blocks if block.users]
     groups += [(entry.block, entry.settings) for entry in scene.fieldwalk_linked_models]
     return {
-        level.object
+        lod.object
         for block, settings in groups
-        for level in settings.levels
-        if level.kind == "OBJECT" and level.object and level.object.data != block
+        for lod in settings.levels
+        if lod.kind == "OBJECT" and lod.object and lod.object.data != block
     }

@@ -83,13 +83,13 @@ class Hud:
 
     def _draw_legend(self, canvas: Canvas) -> None:
         looks = self._session.game_scene.props.detail.looks
-        tints = TINTS[: 1 + max((look.level for look in looks), default=0)]
+        tints = TINTS[: 1 + max((look.lod for look in looks), default=0)]
         x, y = canvas.width - _MARGIN - 76, canvas.height - _MARGIN - len(tints) * _ROW - 8
         canvas.box(x, y, 76, len(tints) * _ROW + 8, _PANEL, 6)
-        for level, tint in enumerate(tints):
+        for lod, tint in enumerate(tints):
             colour = [byte / 255 for byte in bytes.fromhex(f"{tint[1:]}ff")]
-            canvas.box(x + _PADDING, y + level * _ROW + 9, 10, 10, colour, 2)
-            canvas.text(f"LOD{level}", x + 28, y + level * _ROW + 14, _WHITE)
+            canvas.box(x + _PADDING, y + lod * _ROW + 9, 10, 10, colour, 2)
+            canvas.text(f"LOD{lod}", x + 28, y + lod * _ROW + 14, _WHITE)
 
 
 def _table(

@@ -81,7 +81,7 @@ class Props(View):
         """A level that is still being baked shows the one before it meanwhile."""
         mesh, choices = self._nothing, self._instancer.choices
         for index, look in enumerate(self.detail.looks):
-            mesh = self.stage.meshes.mesh(look.url) or (mesh if look.level else self._nothing)
+            mesh = self.stage.meshes.mesh(look.url) or (mesh if look.lod else self._nothing)
             if index == len(choices):
                 self._instancer.add_choice(mesh)
             elif choices[index].get("source") == mesh.session_uid:
@@ -107,7 +107,7 @@ class Props(View):
     def _dress(self, obj: bpy.types.Object, look: Look) -> None:
         for slot, own in zip(obj.material_slots, obj.data.materials, strict=True):
             if self.tinted:
-                own = self._plain(TINTS[min(look.level, len(TINTS) - 1)])
+                own = self._plain(TINTS[min(look.lod, len(TINTS) - 1)])
             slot.link, slot.material = "OBJECT", self._haze.copy_of(own or self._plain("#e7e7e7"))
 
     def _plain(self, colour: str) -> bpy.types.Material:

@@ -170,10 +170,10 @@ def test_an_unknown_extension_keeps_its_data(baked, tmp_path):
     }
     model.json["nodes"][0]["extensions"] = {"ACME_physics": theirs}
     model.use_extension("ACME_physics")
-    report, (_, level) = baked(model, 0.3)
-    assert level.json["nodes"][0]["extensions"] == {"ACME_physics": theirs}
-    assert level.floats(theirs["table"]).ravel().tolist() == [0, 1, 2, 3, 4]
-    assert level.views[theirs["blob"]] == b"data"
+    report, (_, lod) = baked(model, 0.3)
+    assert lod.json["nodes"][0]["extensions"] == {"ACME_physics": theirs}
+    assert lod.floats(theirs["table"]).ravel().tolist() == [0, 1, 2, 3, 4]
+    assert lod.views[theirs["blob"]] == b"data"
     assert not validator_errors(tmp_path / report.levels[1].file)
 
 

@@ -73,11 +73,11 @@ def test_older_libraries_still_reach_the_count_and_are_named(baked, origin, qual
     monkeypatch.delenv(VARIABLE, raising=False)
     monkeypatch.setattr("bake.native.locate.installed_libraries", lambda: [Library(path, origin)])
     report, _ = baked(shapes.faceted(shapes.icosphere(200)), 0.5, 0.1, compress=True, **options)
-    assert [level.missed for level in report.levels] == [None] * 3
+    assert [lod.missed for lod in report.levels] == [None] * 3
     assert f"{Path(path).name} ({origin})" in report.library
     assert ("without vertex update" in report.library) != meshopt.load().can_update
-    _, levels = baked(shapes.hills(12), 0.3, lock_borders=True, **options)
-    before, after = (border_points(corner_values(level, "POSITION")) for level in levels)
+    _, lods = baked(shapes.hills(12), 0.3, lock_borders=True, **options)
+    before, after = (border_points(corner_values(lod, "POSITION")) for lod in lods)
     assert before == after
 
 

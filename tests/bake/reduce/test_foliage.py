@@ -27,18 +27,18 @@ def coverage(document):
 
 def test_leaves_reach_the_count_and_keep_their_coverage(baked, quality):
     model = shapes.document(shapes.leaves(500), materials=TWO_SIDED)
-    report, levels = baked(model, 0.5, 0.25, 0.1, quality=quality)
-    assert [level.triangles for level in report.levels] == [1000, 500, 250, 100]
-    for level in levels[1:]:
-        assert coverage(level) / coverage(levels[0]) == pytest.approx(1, abs=0.05)
-        assert np.abs(gltf.bounds(level)).max() <= np.abs(report.bounds).max() + 1e-6
+    report, lods = baked(model, 0.5, 0.25, 0.1, quality=quality)
+    assert [lod.triangles for lod in report.levels] == [1000, 500, 250, 100]
+    for lod in lods[1:]:
+        assert coverage(lod) / coverage(lods[0]) == pytest.approx(1, abs=0.05)
+        assert np.abs(gltf.bounds(lod)).max() <= np.abs(report.bounds).max() + 1e-6
 
 
 def test_without_foliage_the_crown_thins_out(baked):
-    _, (full, level) = baked(
+    _, (full, lod) = baked(
         shapes.document(shapes.leaves(), materials=TWO_SIDED), 0.1, foliage=False
     )
-    assert coverage(level) < 0.6 * coverage(full)
+    assert coverage(lod) < 0.6 * coverage(full)
 
 
 def test_the_trunk_is_spent_first(baked):

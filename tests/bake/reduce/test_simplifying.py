@@ -17,9 +17,9 @@ from tests.support.outside import validator_errors
 
 
 def assert_lands(report):
-    for level in report.levels[1:]:
-        assert 0.95 <= level.triangles / (level.target.ratio * report.levels[0].triangles) <= 1.03
-        assert level.missed is None
+    for lod in report.levels[1:]:
+        assert 0.95 <= lod.triangles / (lod.target.ratio * report.levels[0].triangles) <= 1.03
+        assert lod.missed is None
 
 
 def test_two_materials_leave_no_crack(baked, quality):
@@ -27,29 +27,29 @@ def test_two_materials_leave_no_crack(baked, quality):
     upper = ball["POSITION"][ball["triangles"]].mean(axis=1)[:, 1] > 0
     halves = [ball | {"triangles": ball["triangles"][half]} for half in (upper, ~upper)]
     turned = {"rotation": [0, 0.6, 0, 0.8], "scale": [1, 2, 3], "translation": [100, 0, 0]}
-    report, (_, level) = baked(
+    report, (_, lod) = baked(
         shapes.document(*halves, materials=[{}, {}], nodes=[turned]), 0.2, quality=quality
     )
     assert_lands(report)
-    assert [primitive["material"] for primitive in primitives(level)] == [0, 1]
-    assert not border_points(corner_values(level, "POSITION"))
+    assert [primitive["material"] for primitive in primitives(lod)] == [0, 1]
+    assert not border_points(corner_values(lod, "POSITION"))
 
 
 def test_flat_shading_stays_flat(baked, quality):
-    report, levels = baked(shapes.faceted(shapes.icosphere()), 0.5, 0.25, 0.1, quality=quality)
+    report, lods = baked(shapes.faceted(shapes.icosphere()), 0.5, 0.25, 0.1, quality=quality)
     assert_lands(report)
-    for level in levels:
-        a, b, c = corner_values(level, "POSITION").transpose(1, 0, 2)
+    for lod in lods:
+        a, b, c = corner_values(lod, "POSITION").transpose(1, 0, 2)
         faces = unit(np.cross(b - a, c - a))
-        assert np.abs(corner_values(level, "NORMAL") - faces[:, None]).max() < 2e-3
+        assert np.abs(corner_values(lod, "NORMAL") - faces[:, None]).max() < 2e-3
 
 
 def test_flat_and_smooth_pieces_of_one_mesh_each_keep_their_shading(baked):
     smooth = shapes.icosphere(2000)
     smooth = smooth | {"NORMAL": smooth["POSITION"], "POSITION": smooth["POSITION"] + (3, 0, 0)}
-    _, (_, level) = baked(shapes.joined([shapes.faceted(shapes.icosphere()), smooth]), 0.2)
-    is_flat = np.ptp(corner_values(level, "NORMAL"), axis=1).max(axis=1) < 2e-3
-    assert np.array_equal(is_flat, corner_values(level, "POSITION")[:, 0, 0] < 1.5)
+    _, (_, lod) = baked(shapes.joined([shapes.faceted(shapes.icosphere()), smooth]), 0.2)
+    is_flat = np.ptp(corner_values(lod, "NORMAL"), axis=1).max(axis=1) < 2e-3
+    assert np.array_equal(is_flat, corner_values(lod, "POSITION")[:, 0, 0] < 1.5)
 
 
 def test_a_bench_is_never_emptied(baked, quality):
@@ -57,8 +57,8 @@ def test_a_bench_is_never_emptied(baked, quality):
     slats = [shapes.box((0, 0.42, z), (1.6, 0.03, 0.07)) for z in np.linspace(-0.2, 0.2, 6)]
     bench = shapes.joined(legs + slats)
     assert len(bench["POSITION"]) == 80
-    report, (_, level) = baked(bench, 0.015, quality=quality)
-    assert gltf.triangle_count(level) == report.levels[1].triangles > 0
+    report, (_, lod) = baked(bench, 0.015, quality=quality)
+    assert gltf.triangle_count(lod) == report.levels[1].triangles > 0
     assert "not 1.8" in report.levels[1].missed
 
 
@@ -76,34 +76,34 @@ def test_instances_count_as_drawn_and_stay_instances(baked):
     model.json["nodes"][1]["scale"] = [-1, 1, 1]
     offsets = model.absorb(shapes.document(shapes.hills(40), nodes=[{"scale": [9, 9, 9]}]))
     model.json["scenes"][0]["nodes"].append(offsets["nodes"])
-    report, (full, level) = baked(model, 0.15)
+    report, (full, lod) = baked(model, 0.15)
     assert_lands(report)
-    assert level.json["nodes"] == full.json["nodes"]
-    assert len(world_corners(level)) == report.levels[1].triangles
+    assert lod.json["nodes"] == full.json["nodes"]
+    assert len(world_corners(lod)) == report.levels[1].triangles
 
 
 def test_a_mirrored_mesh_keeps_its_winding(baked, quality):
-    _, (_, level) = baked(
+    _, (_, lod) = baked(
         shapes.document(shapes.sphere(), nodes=[{"scale": [-1, 2, 1]}]), 0.2, quality=quality
     )
-    a, b, c = corner_values(level, "POSITION").transpose(1, 0, 2)
+    a, b, c = corner_values(lod, "POSITION").transpose(1, 0, 2)
     assert (np.sum(np.cross(b - a, c - a) * a, axis=1) > 0).all()
-    assert (np.sum(corner_values(level, "NORMAL")[:, 0] * unit(a), axis=1) > 0.9).all()
+    assert (np.sum(corner_values(lod, "NORMAL")[:, 0] * unit(a), axis=1) > 0.9).all()
 
 
 def test_a_mesh_that_vanishes_leaves_its_node_and_a_valid_file(baked, tmp_path):
     model = shapes.document(shapes.icosphere())
     speck = model.absorb(shapes.document(shapes.box((1, 0, 0), 1e-4), nodes=[{"name": "speck"}]))
     model.json["scenes"][0]["nodes"].append(speck["nodes"])
-    report, (_, level) = baked(model, 0.05, quality="best")
-    assert level.json["nodes"][1] == {"name": "speck"}
+    report, (_, lod) = baked(model, 0.05, quality="best")
+    assert lod.json["nodes"][1] == {"name": "speck"}
     assert not validator_errors(tmp_path / report.levels[1].file)
 
 
 def test_reported_errors_agree_with_a_second_measurement(baked, quality):
-    report, levels = baked(shapes.hills(), 0.25, 0.05, quality=quality)
-    for entry, level in zip(report.levels[1:], levels[1:], strict=True):
-        found = distances(world_corners(levels[0]), world_corners(level))
+    report, lods = baked(shapes.hills(), 0.25, 0.05, quality=quality)
+    for entry, lod in zip(report.levels[1:], lods[1:], strict=True):
+        found = distances(world_corners(lods[0]), world_corners(lod))
         assert entry.rms_error == pytest.approx(np.sqrt(np.mean(found**2)), rel=0.1)
         assert 0.8 * found.max() <= entry.max_error <= 2 * found.max()
 
@@ -117,13 +117,13 @@ def test_best_is_closer_than_fast_and_auto_goes_by_triangle_count(baked, monkeyp
 
 
 def test_targets_by_count_and_by_error(baked):
-    report, levels = baked(
+    report, lods = baked(
         shapes.hills(), LodTarget(triangles=5000), LodTarget(triangles=300), LodTarget(error=0.02)
     )
     beyond, by_count, by_error = report.levels[1:]
     assert "source has no more" in beyond.missed
     assert 285 <= by_count.triangles <= 309
-    assert 0.008 < distances(world_corners(levels[0]), world_corners(levels[3])).max() <= 0.02
+    assert 0.008 < distances(world_corners(lods[0]), world_corners(lods[3])).max() <= 0.02
     assert by_error.max_error <= 0.02
     assert by_error.triangles < 300
 
@@ -131,7 +131,7 @@ def test_targets_by_count_and_by_error(baked):
 def test_switch_distances_rise_from_beyond_the_hysteresis(baked):
     model = shapes.document(shapes.hills(), nodes=[{"scale": [20, 20, 20]}])
     report, _ = baked(model, 1, 1, 0.5, 0.02, hysteresis=10, pixel_error=2)
-    steps = [level.switch_distance for level in report.levels]
+    steps = [lod.switch_distance for lod in report.levels]
     assert steps[0] == 0
     assert 10 < steps[1] < steps[2] < steps[3] < steps[4]
     metres_per_pixel = 2 * steps[4] * np.tan(np.radians(30)) / 1080
@@ -140,10 +140,10 @@ def test_switch_distances_rise_from_beyond_the_hysteresis(baked):
 
 def test_locked_borders_keep_their_very_bits(baked, quality):
     model = shapes.document(shapes.hills(), nodes=[{"rotation": [0, 0.6, 0, 0.8]}])
-    report, levels = baked(model, 0.25, 0.02, lock_borders=True, quality=quality)
-    for level in levels[1:]:
-        assert border_points(corner_values(level, "POSITION")) == border_points(
-            corner_values(levels[0], "POSITION")
+    report, lods = baked(model, 0.25, 0.02, lock_borders=True, quality=quality)
+    for lod in lods[1:]:
+        assert border_points(corner_values(lod, "POSITION")) == border_points(
+            corner_values(lods[0], "POSITION")
         )
     assert report.levels[1].missed is None
     assert "locked borders" in report.levels[2].missed
@@ -152,11 +152,9 @@ def test_locked_borders_keep_their_very_bits(baked, quality):
 def test_protected_vertices_stay(baked, quality):
     hills = shapes.hills()
     marked = hills["POSITION"][:, 0] < 0.15
-    report, (_, level) = baked(
-        hills | {"_KEEP": marked * 1.0}, 0.3, protect="keep", quality=quality
-    )
+    report, (_, lod) = baked(hills | {"_KEEP": marked * 1.0}, 0.3, protect="keep", quality=quality)
     assert_lands(report)
-    left = set(map(tuple, corner_values(level, "POSITION").reshape(-1, 3)))
+    left = set(map(tuple, corner_values(lod, "POSITION").reshape(-1, 3)))
     assert left >= set(map(tuple, hills["POSITION"][marked].astype(np.float32)))
     assert "no mesh has an attribute 'typo'" in baked(hills, 0.3, protect="typo")[0].notes[0]
 
@@ -164,12 +162,12 @@ def test_protected_vertices_stay(baked, quality):
 def test_colours_on_a_flat_sheet_are_kept(baked, quality):
     sheet = shapes.grid(24, 24, lambda u, v: (u, 0 * u, v))
     spot = np.linalg.norm(sheet["POSITION"] - (0.5, 0, 0.5), axis=1) < 0.2
-    _, (_, level) = baked(sheet | {"COLOR_0": np.outer(spot, (1.0, 0, 0))}, 0.15, quality=quality)
-    a, b, c = corner_values(level, "POSITION").transpose(1, 0, 2)
+    _, (_, lod) = baked(sheet | {"COLOR_0": np.outer(spot, (1.0, 0, 0))}, 0.15, quality=quality)
+    a, b, c = corner_values(lod, "POSITION").transpose(1, 0, 2)
     red = (
         np.linalg.norm(np.cross(b - a, c - a), axis=1)
         / 2
-        @ corner_values(level, "COLOR_0")[..., 0].mean(axis=1)
+        @ corner_values(lod, "COLOR_0")[..., 0].mean(axis=1)
     )
     assert red == pytest.approx(np.pi * 0.2**2, rel=0.15)
 
@@ -180,8 +178,8 @@ def test_a_flat_sheet_keeps_the_vertices_that_its_morph_needs(baked, quality):
     bump = np.exp(-40 * np.sum((sheet["POSITION"] - (0.5, 0, 0.5)) ** 2, axis=1))
     target = model.add_attribute("POSITION", np.outer(bump, (0, 0.3, 0)).astype(np.float32))
     primitives(model)[0]["targets"] = [{"POSITION": target}]
-    _, levels = baked(model, 0.15, quality=quality)
-    assert rms(*(world_corners(level, morph=1) for level in levels)) < 0.005
+    _, lods = baked(model, 0.15, quality=quality)
+    assert rms(*(world_corners(lod, morph=1) for lod in lods)) < 0.005
 
 
 DEGENERATE = {
@@ -201,7 +199,7 @@ DEGENERATE = {
 def test_degenerate_meshes_bake_to_something(baked, quality, name):
     shape = dict(zip(("POSITION", "triangles"), map(np.array, DEGENERATE[name]), strict=True))
     report, _ = baked(shape, 0.5, 0.1, quality=quality, billboard=True)
-    assert all(level.triangles > 0 and np.isfinite(level.max_error) for level in report.levels)
+    assert all(lod.triangles > 0 and np.isfinite(lod.max_error) for lod in report.levels)
 
 
 def test_points_alone_pass_through(baked):
@@ -224,14 +222,14 @@ def test_plain_meshes_keep_their_border_and_stop_at_the_error():
     assert rms(before, fine) < 0.002
 
 
-def test_only_dense_curved_levels_go_by_shape_alone(baked, monkeypatch):
+def test_only_dense_curved_lods_go_by_shape_alone(baked, monkeypatch):
     monkeypatch.setattr("bake.reduce.with_meshopt._DENSE", 5000)
     ball = shapes.sphere(128, 48)
-    report, levels = baked(ball, 0.5, 0.1)
-    assert [level.recipe for level in report.levels[1:]] == [
+    report, lods = baked(ball, 0.5, 0.1)
+    assert [lod.recipe for lod in report.levels[1:]] == [
         "meshoptimizer, shape alone",
         "meshoptimizer",
     ]
-    assert not border_points(corner_values(levels[1], "POSITION"))
+    assert not border_points(corner_values(lods[1], "POSITION"))
     painted = ball | {"COLOR_0": np.abs(ball["POSITION"])}
     assert baked(painted, 0.5)[0].levels[1].recipe == "meshoptimizer"

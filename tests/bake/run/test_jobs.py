@@ -58,7 +58,7 @@ def test_the_cache_follows_content_options_and_outputs(tmp_path):
     assert not is_cached(replace(FAST, lock_borders=True))
 
 
-def test_only_our_own_stale_levels_are_removed(ball, tmp_path):
+def test_only_our_own_stale_lods_are_removed(ball, tmp_path):
     out = tmp_path / "out"
     bake_file(ball, out, FAST)
     (out / "ball.lod3.glb").write_bytes(b"the designer's own")
@@ -84,7 +84,7 @@ def test_a_failed_bake_leaves_the_last_one_whole(ball, tmp_path):
     assert contents(tmp_path / "out") == before
 
 
-def test_folders_keep_their_layout_and_skip_baked_levels(ball, tmp_path):
+def test_folders_keep_their_layout_and_skip_baked_lods(ball, tmp_path):
     (tmp_path / "deep").mkdir()
     for name in ("deep/ball.GLB", "ball.gltf", ".hidden.glb"):
         (tmp_path / name).write_bytes(ball.read_bytes())

@@ -33,18 +33,18 @@ def test_a_file_made_by_hand_stops_the_bake(tmp_path, name):
     assert contents(tmp_path) == before
 
 
-def test_a_level_that_was_edited_is_kept_and_a_damaged_one_is_made_again(tmp_path):
-    source, level = ball(tmp_path), tmp_path / "ball.lod1.glb"
+def test_a_lod_that_was_edited_is_kept_and_a_damaged_one_is_made_again(tmp_path):
+    source, lod = ball(tmp_path), tmp_path / "ball.lod1.glb"
     bake_file(source, tmp_path, HALF)
     whole = contents(tmp_path)
-    for damaged in (b"", whole[level.name][:-9], whole[level.name][:-9] + b"123456789"):
-        level.write_bytes(damaged)
+    for damaged in (b"", whole[lod.name][:-9], whole[lod.name][:-9] + b"123456789"):
+        lod.write_bytes(damaged)
         bake_file(source, tmp_path, HALF)
         assert contents(tmp_path) == whole
-    level.write_bytes(cube())
+    lod.write_bytes(cube())
     with pytest.raises(InputError, match="in the bake's way"):
         bake_file(source, tmp_path, HALF)
-    assert level.read_bytes() == cube()
+    assert lod.read_bytes() == cube()
 
 
 def test_a_report_of_the_first_release_still_says_what_is_ours(tmp_path):

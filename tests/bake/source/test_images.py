@@ -53,12 +53,12 @@ def test_damaged_png_gives_none_or_pixels():
         assert pixels is None or pixels.shape[2] == 4
 
 
-def test_textures_halve_at_each_level_and_keep_their_brightness(baked):
+def test_textures_halve_at_each_lod_and_keep_their_brightness(baked):
     checks = np.indices((64, 64)).sum(axis=0) % 2 * 255
-    _, levels = baked(
+    _, lods = baked(
         shapes.textured(shapes.sphere(), shapes.picture(checks)), 0.5, 0.2, halve_textures=True
     )
-    images = [opened(level.image(0)) for level in levels]
+    images = [opened(lod.image(0)) for lod in lods]
     assert [len(image) for image in images] == [64, 32, 16]
     assert np.abs(images[2][..., :3] - 186.0).max() <= 2  # Half the light, not half the number.
 
@@ -67,15 +67,15 @@ def test_halved_cut_outs_keep_their_coverage(baked):
     pixels = np.full((128, 128, 4), 200)
     pixels[..., 3] = 255 * (np.random.default_rng(0).random((128, 128)) < 0.25)
     model = shapes.textured(shapes.sphere(), shapes.picture(pixels), alphaMode="MASK")
-    _, levels = baked(model, 0.5, 0.4, 0.3, halve_textures=True)
-    assert np.mean(opened(levels[3].image(0))[..., 3] >= 128) == pytest.approx(0.25, abs=0.06)
+    _, lods = baked(model, 0.5, 0.4, 0.3, halve_textures=True)
+    assert np.mean(opened(lods[3].image(0))[..., 3] >= 128) == pytest.approx(0.25, abs=0.06)
 
 
 def test_jpeg_needs_a_codec_and_stays_jpeg(baked):
     model = shapes.textured(shapes.sphere(), shapes.picture(NOISE[..., :3], "JPEG"), "image/jpeg")
-    report, (full, level) = baked(model, 0.5, halve_textures=True)
-    assert level.image(0) == full.image(0)
+    report, (full, lod) = baked(model, 0.5, halve_textures=True)
+    assert lod.image(0) == full.image(0)
     assert "cannot be decoded" in report.notes[0]
-    report, (_, level) = baked(model, 0.5, halve_textures=True, codecs=installed_codecs())
-    image = Image.open(io.BytesIO(level.image(0)))
+    report, (_, lod) = baked(model, 0.5, halve_textures=True, codecs=installed_codecs())
+    image = Image.open(io.BytesIO(lod.image(0)))
     assert (image.format, image.size, report.notes) == ("JPEG", (14, 18), ())

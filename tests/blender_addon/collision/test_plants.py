@@ -208,7 +208,7 @@ def test_an_instanced_tree_of_separate_leaves_collides_by_its_trunk():
     assert {len(corners) for corners in solid_corners().values()} == {124}
 
 
-def test_a_second_model_id_keeps_the_levels_of_detail_through_import(level_scene):
+def test_a_second_model_id_keeps_the_lods_through_import(level_scene):
     pebble = add("ico_sphere", "Pebble", radius=0.12, subdivisions=3)
     bpy.ops.fieldwalk.generate_lods(ratios="0.5")
     instanced(pebble, *strewn(40))

@@ -167,7 +167,7 @@ def test_what_is_made_of_a_shown_level_lasts(level_scene, tmp_path):
     assert sorted(placed) == ["beside", "child", "elsewhere", "rock", "sharing"]
 
 
-def test_hiding_levels_removes_none_of_the_designers_materials(level_scene):
+def test_hiding_lods_removes_none_of_the_designers_materials(level_scene):
     select(rock := add("uv_sphere", "Rock"))
     paint(rock, "Granite")
     bpy.ops.fieldwalk.generate_lods()

@@ -31,10 +31,10 @@ def save(path):
     bpy.ops.wm.save_as_mainfile(filepath=str(path))
 
 
-def with_levels(obj):
+def with_lods(obj):
     for ratio, distance in ((0.5, 20), (0.2, 50)):
-        level = obj.data.fieldwalk_model.levels.add()
-        level.ratio, level.distance = ratio, distance
+        lod = obj.data.fieldwalk_model.levels.add()
+        lod.ratio, lod.distance = ratio, distance
     obj.data.fieldwalk_model.quality = "FAST"
     return obj
 
@@ -45,8 +45,8 @@ def state():
     return blocks, context.scene, context.object, context.selected_objects, context.mode
 
 
-def test_a_textured_prop_with_three_levels_writes_its_image_once(level_scene, tmp_path):
-    rock = with_levels(add("uv_sphere", "Rock", (5, 5, 0)))
+def test_a_textured_prop_with_three_lods_writes_its_image_once(level_scene, tmp_path):
+    rock = with_lods(add("uv_sphere", "Rock", (5, 5, 0)))
     paint(rock, "Stone", image=saved_image(tmp_path / "stone.png", "grey"))
     folder = tmp_path / "level"
     written = export(folder)
@@ -74,7 +74,7 @@ def test_a_linked_duplicate_scaled_by_minus_one_faces_outward(level_scene, tmp_p
 
 
 def test_a_changed_nested_material_exports_as_a_clean_export(level_scene, tmp_path, monkeypatch):
-    lamp = with_levels(add("uv_sphere", "Lamp"))
+    lamp = with_lods(add("uv_sphere", "Lamp"))
     material = paint(lamp, "Glass")
     inner = instance(gather("Lamp Kit", lamp), "Lamp Post", (0, 2, 0))
     instance(gather("Street", inner), "High Street", (9, 0, 0))

@@ -16,8 +16,8 @@ def listed():
 
 
 def add_level(obj, ratio, distance):
-    level = obj.data.fieldwalk_model.levels.add()
-    level.ratio, level.distance = ratio, distance
+    lod = obj.data.fieldwalk_model.levels.add()
+    lod.ratio, lod.distance = ratio, distance
     obj.data.fieldwalk_model.quality = "FAST"
 
 

@@ -30,14 +30,14 @@ def rock(level_scene):
 
 
 def distances(scene, model):
-    return [level.max_distance for level in read_scene(scene).level.models[model].variants.levels]
+    return [lod.max_distance for lod in read_scene(scene).level.models[model].variants.levels]
 
 
 def measured(obj):
     return status.measure(bpy.context.scene, obj.data, obj)
 
 
-def test_one_click_suits_each_model_and_leaves_set_levels_alone(level_scene, rock):
+def test_one_click_suits_each_model_and_leaves_set_lods_alone(level_scene, rock):
     rock.data.fieldwalk_model.levels[-1].distance = 500
     add("cube", "Crate")
     for name, size in (("Pebble", 1), ("Boulder", 8)):
@@ -54,23 +54,23 @@ def test_one_click_suits_each_model_and_leaves_set_levels_alone(level_scene, roc
     assert distances(level_scene, "boulder")[0] > 5 * distances(level_scene, "pebble")[0] > 30
 
 
-def test_bake_makes_only_what_changed_and_marks_stale_levels(level_scene, rock):
+def test_bake_makes_only_what_changed_and_marks_stale_lods(level_scene, rock):
     add("torus", "Ring")
     bpy.ops.fieldwalk.generate_lods(ratios="0.5, 0.1", distances="20 40", quality="FAST")
-    assert [level.is_stale for level in measured(rock).levels] == [True] * 3
+    assert [lod.is_stale for lod in measured(rock).lods] == [True] * 3
     bpy.ops.fieldwalk.bake_lods()
     found = measured(rock)
     assert found.triangles == 1280
-    assert [level.triangles for level in found.levels] == pytest.approx([640, 256, 77], rel=0.05)
-    assert 0 < found.levels[0].error < found.levels[2].error < 0.2
-    assert not any(level.is_stale for level in found.levels)
+    assert [lod.triangles for lod in found.lods] == pytest.approx([640, 256, 77], rel=0.05)
+    assert 0 < found.lods[0].error < found.lods[2].error < 0.2
+    assert not any(lod.is_stale for lod in found.lods)
 
     rock.location.x, rock.data.fieldwalk_model.levels[0].distance = 9, 10
     assert Baking(read_scene(level_scene)).is_done
     rock.data.fieldwalk_model.levels[1].ratio = 0.3
-    assert [level.is_stale for level in measured(rock).levels] == [False, True, False]
+    assert [lod.is_stale for lod in measured(rock).lods] == [False, True, False]
     rock.data.vertices[0].co.z = -2
-    assert all(level.is_stale for level in measured(rock).levels)
+    assert all(lod.is_stale for lod in measured(rock).lods)
     loaded = read_scene(level_scene)
     assert [(problem.place, problem.severity) for problem in loaded.problems] == [
         ("Rock", "warning")
@@ -95,7 +95,7 @@ def test_the_panel_measures_again_after_an_edit_but_not_after_a_move(level_scene
     assert is_measured_again()
 
 
-def test_hand_made_levels_are_adopted(level_scene):
+def test_hand_made_lods_are_adopted(level_scene):
     add("uv_sphere", "Bush_LOD0")
     add("ico_sphere", "Bush_LOD1", (5, 0, 0))
     coarse = add("cube", "Bush_LOD2", (10, 0, 0))
@@ -114,11 +114,11 @@ def test_hand_made_levels_are_adopted(level_scene):
     assert "hand-made level has no mesh" in read_scene(level_scene).problems[0].cause
 
 
-def test_a_mesh_chosen_as_a_level_is_still_a_prop_elsewhere(level_scene, rock):
+def test_a_mesh_chosen_as_a_lod_is_still_a_prop_elsewhere(level_scene, rock):
     pebble = add("cube", "Pebble")
     linked_copy(pebble, "Placed Pebble", (5, 0, 0))
-    level = rock.data.fieldwalk_model.levels[-1]
-    level.kind, level.object = "OBJECT", pebble
+    lod = rock.data.fieldwalk_model.levels[-1]
+    lod.kind, lod.object = "OBJECT", pebble
     assert read_scene(level_scene).level.placements.ids == ("placed-pebble", "rock")
 
 
@@ -153,7 +153,7 @@ def test_a_vertex_group_protects_its_area(level_scene, rock):
     ("name", "value", "words"),
     [("distance", 1e4, "distances"), ("ratio", 0.01, "ratios"), ("kind", "BILLBOARD", "billboard")],
 )
-def test_levels_out_of_order_name_the_object_and_the_cure(level_scene, rock, name, value, words):
+def test_lods_out_of_order_name_the_object_and_the_cure(level_scene, rock, name, value, words):
     setattr(rock.data.fieldwalk_model.levels[0], name, value)
     loaded = read_scene(level_scene)
     assert loaded.level.models["rock"].variants is None
@@ -172,7 +172,7 @@ def test_bad_arguments_change_nothing(level_scene, rock, given):
     assert read_scene(level_scene).level == before
 
 
-def test_a_collection_has_one_set_of_levels(level_scene):
+def test_a_collection_has_one_set_of_lods(level_scene):
     well = gather("Well", add("torus", "Rim"), add("monkey", "Spout", (0, 0, 2)))
     select(instance(well, "Village Well"))
     bpy.ops.fieldwalk.generate_lods()
@@ -191,7 +191,7 @@ def test_selecting_a_group_reaches_its_meshes(level_scene):
     assert distances(level_scene, "statue") == [33, None]
 
 
-def test_a_linked_model_gets_levels_without_being_made_local(empty_scene, tmp_path):
+def test_a_linked_model_gets_lods_without_being_made_local(empty_scene, tmp_path):
     gather("Kit", add("monkey", "Statue")).use_fake_user = True
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
     start_empty_file()
@@ -205,7 +205,7 @@ def test_a_linked_model_gets_levels_without_being_made_local(empty_scene, tmp_pa
     assert bpy.data.meshes["Statue"].library
 
 
-def test_showing_levels_changes_no_level_and_is_not_saved(level_scene, rock, tmp_path):
+def test_showing_lods_changes_no_level_and_is_not_saved(level_scene, rock, tmp_path):
     level, counts = read_scene(level_scene).level, block_counts()
     bpy.ops.fieldwalk.show_lod(level=2)
     (shown,) = bpy.data.collections["Shown Levels"].objects
@@ -226,5 +226,5 @@ def test_distances_can_be_fitted_to_the_measured_error(level_scene, rock):
     bpy.ops.fieldwalk.bake_lods()
     rock.scale = (10, 10, 10)
     bpy.ops.fieldwalk.fit_lod_distances()
-    pixels = 935 * 10 * measured(rock).levels[-1].error / distances(level_scene, "rock")[-2]
+    pixels = 935 * 10 * measured(rock).lods[-1].error / distances(level_scene, "rock")[-2]
     assert pixels == pytest.approx(4, rel=0.02)

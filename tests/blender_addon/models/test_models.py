@@ -38,12 +38,12 @@ def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path / "cache"))
 
 
-def with_levels(obj, *ratios):
+def with_lods(obj, *ratios):
     settings = obj.data.fieldwalk_model
     settings.quality = "FAST"
     for number, ratio in enumerate(ratios, start=1):
-        level = settings.levels.add()
-        level.ratio, level.distance = ratio, 20 * number
+        lod = settings.levels.add()
+        lod.ratio, lod.distance = ratio, 20 * number
     return obj
 
 
@@ -131,11 +131,11 @@ def test_shape_keys_object_materials_and_edit_mode_are_exported_as_seen(level_sc
     assert bpy.context.mode == "EDIT_MESH"
 
 
-def test_levels_share_the_pivot_of_a_scaled_far_prop(level_scene):
-    rock = with_levels(add("ico_sphere", "Rock", (100, 0, 0), subdivisions=4), 0.5, 0.2)
+def test_lods_share_the_pivot_of_a_scaled_far_prop(level_scene):
+    rock = with_lods(add("ico_sphere", "Rock", (100, 0, 0), subdivisions=4), 0.5, 0.2)
     rock.scale = (1, 2, 5)
     loaded = read_scene(level_scene)
-    boxes = [np.array(bounds(document(loaded, "rock", level))) for level in range(3)]
+    boxes = [np.array(bounds(document(loaded, "rock", lod))) for lod in range(3)]
     assert np.abs(boxes - boxes[0]).max() < 0.05
     assert np.abs(boxes[0]).max() == pytest.approx(1)
     assert triangle_count(document(loaded, "rock", 2)) == pytest.approx(256, rel=0.05)
@@ -143,7 +143,7 @@ def test_levels_share_the_pivot_of_a_scaled_far_prop(level_scene):
 
 def test_making_files_adds_no_data_and_keeps_the_selection(level_scene, tmp_path):
     paint(
-        rock := with_levels(add("ico_sphere", "Rock"), 0.5),
+        rock := with_lods(add("ico_sphere", "Rock"), 0.5),
         "A",
         image=saved_image(tmp_path / "a.png", "red"),
     )
@@ -208,8 +208,8 @@ def test_a_procedural_material_is_a_warning(level_scene):
     assert '"Marble": Noise Texture' in problem.cause
 
 
-def test_meshes_come_from_the_scene_at_once_and_levels_when_baked(level_scene):
-    material = paint(with_levels(add("uv_sphere", "Ball"), 0.25), "Red")
+def test_meshes_come_from_the_scene_at_once_and_lods_when_baked(level_scene):
+    material = paint(with_lods(add("uv_sphere", "Ball"), 0.25), "Red")
     before, loaded = block_counts(), read_scene(level_scene)
     full, coarse = loaded.level.models["ball"].urls
     meshes = ModelMeshes(loaded)
@@ -224,7 +224,7 @@ def test_meshes_come_from_the_scene_at_once_and_levels_when_baked(level_scene):
 
 
 def test_deleting_a_model_before_it_is_baked_stops_no_other(level_scene):
-    doomed, _ = (with_levels(add(kind, kind), 0.5) for kind in ("monkey", "torus"))
+    doomed, _ = (with_lods(add(kind, kind), 0.5) for kind in ("monkey", "torus"))
     baking = Baking(read_scene(level_scene))
     bpy.data.objects.remove(doomed)
     baking.wait()
@@ -233,7 +233,7 @@ def test_deleting_a_model_before_it_is_baked_stops_no_other(level_scene):
 
 
 def test_export_import_export_gives_the_same_folder(level_scene, tmp_path):
-    statue = with_levels(add("monkey", "Statue", (3, 4, 5)), 0.5, 0.2)
+    statue = with_lods(add("monkey", "Statue", (3, 4, 5)), 0.5, 0.2)
     paint(statue, "Stone", image=saved_image(tmp_path / "stone.png", "grey"))
     statue.vertex_groups.new(name="Face").add(list(range(40)), 1, "REPLACE")
     statue.data.fieldwalk_model.protect = "Face"
@@ -244,8 +244,8 @@ def test_export_import_export_gives_the_same_folder(level_scene, tmp_path):
 
     first = load_level(tmp_path / "a")
     before, meshes = block_counts(), ModelMeshes(first)
-    levels = [meshes.mesh(url) for url in first.level.models["statue"].urls]
-    assert len({mesh.materials[0] for mesh in levels}) == 1
+    lods = [meshes.mesh(url) for url in first.level.models["statue"].urls]
+    assert len({mesh.materials[0] for mesh in lods}) == 1
     meshes.close()
     assert block_counts() == before
 
@@ -256,7 +256,7 @@ def test_export_import_export_gives_the_same_folder(level_scene, tmp_path):
     assert files_in(tmp_path / "b") == files_in(tmp_path / "a")
 
     mesh = bpy.data.objects["Statue"].data
-    assert [round(level.ratio, 3) for level in mesh.fieldwalk_model.levels] == [0.5, 0.2]
+    assert [round(lod.ratio, 3) for lod in mesh.fieldwalk_model.levels] == [0.5, 0.2]
     mesh.vertices[0].co.z = 7
     edited = read_scene(scene)
     assert edited.problems == ()

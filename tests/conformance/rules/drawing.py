@@ -15,20 +15,20 @@ def model_variants(case):
         variants = VariantRule(decode(Variants, with_numbers(case["variants"])))
     except InputError:
         return {"error": "variants"}
-    levels = {}  # Play keeps these in an array, by row.
+    lods = {}  # Play keeps these in an array, by row.
 
     def run(call, key=None, distance=None):
         match call:
             case "level":
-                previous = np.array([levels.get(key, UNSEEN)], dtype=np.int32)
-                levels[key] = variants.levels(previous, [with_numbers(distance)])[0]
-                return levels[key]
+                previous = np.array([lods.get(key, UNSEEN)], dtype=np.int32)
+                lods[key] = variants.lods(previous, [with_numbers(distance)])[0]
+                return lods[key]
             case "forget":
-                levels.pop(key, None)
+                lods.pop(key, None)
             case "clear":
-                levels.clear()
+                lods.clear()
             case "size":
-                return len(levels)
+                return len(lods)
         return None
 
     return {"results": [run(*op) for op in case["ops"]]}

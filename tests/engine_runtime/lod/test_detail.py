@@ -31,7 +31,7 @@ def test_skipping_batches_gives_what_the_rule_gives_for_every_instance_every_fra
         before = [batch.looks.copy() for batch in detail.batches]
         changed = detail.update(tuple(eye))
         distances = np.linalg.norm(level.placements.positions - eye, axis=1)
-        wanted, shown = rule.levels(wanted, distances), looks(detail)
+        wanted, shown = rule.lods(wanted, distances), looks(detail)
         assert np.array_equal(shown[shown != CULLED], wanted[shown != CULLED])
         assert (shown[distances < 94] != CULLED).all() and (shown[distances > 106] == CULLED).all()
         assert changed == [i for i, b in enumerate(detail.batches) if (b.looks != before[i]).any()]
@@ -64,7 +64,7 @@ def test_a_large_model_is_drawn_while_its_near_side_is_in_range():
     assert looks(detail).tolist() == [CULLED]
 
 
-def test_levels_out_of_order_are_reported_and_the_model_is_still_drawn():
+def test_lods_out_of_order_are_reported_and_the_model_is_still_drawn():
     variants = replace(TREE.variants, levels=TREE.variants.levels[::-1])
     detail = detail_of(grove(models={"tree": replace(TREE, variants=variants)}).level, math.inf)
     detail.update((0, 0, 0))

@@ -101,14 +101,14 @@ def test_an_image_is_written_once(exports, name):
         assert read(exports / name / url).image(0) == picture()
 
 
-def test_lower_levels_stand_where_their_node_does(exports):
+def test_lower_lods_stand_where_their_node_does(exports):
     document = read(exports / "lods" / "level.glb")
     nodes, meshes = document.json["nodes"], document.json["meshes"]
     oak = next(node for node in nodes if node.get("name") == "Old Oak")
-    levels = [oak, *(nodes[index] for index in oak["extensions"]["MSFT_lod"]["ids"])]
-    corners = [document.raw(meshes[node["mesh"]]["primitives"][0]["indices"]) for node in levels]
+    lods = [oak, *(nodes[index] for index in oak["extensions"]["MSFT_lod"]["ids"])]
+    corners = [document.raw(meshes[node["mesh"]]["primitives"][0]["indices"]) for node in lods]
     assert [len(indices) // 3 for indices in corners] == [12, 8, 4]
-    assert [node["translation"] for node in levels] == [[5, 0, -10]] * 3
+    assert [node["translation"] for node in lods] == [[5, 0, -10]] * 3
     near, far, last = oak["extras"]["MSFT_screencoverage"]
     assert (near / far, last) == (pytest.approx((50 / 20) ** 2, rel=1e-3), 0)
 

@@ -75,11 +75,11 @@ def test_props_stand_where_they_were_placed(answer, given):
     assert np.allclose(found, wanted, atol=1e-5)
 
 
-def test_levels_switch_where_the_runtime_switches(answer):
-    for levels in (answer["props"]["oak"]["levels"], answer["batches"][0]["levels"]):
-        assert [level["triangles"] for level in levels] == [12, 8, 4]
-        assert [level["range"] for level in levels] == [[0, 0, 26], [20, 6, 56], [50, 6, 0]]
-        assert [level["has_parent"] for level in levels] == [True, True, False]
+def test_lods_switch_where_the_runtime_switches(answer):
+    for lods in (answer["props"]["oak"]["levels"], answer["batches"][0]["levels"]):
+        assert [lod["triangles"] for lod in lods] == [12, 8, 4]
+        assert [lod["range"] for lod in lods] == [[0, 0, 26], [20, 6, 56], [50, 6, 0]]
+        assert [lod["has_parent"] for lod in lods] == [True, True, False]
 
 
 def test_scatter_is_batched_at_the_runtime_s_places(answer, given):

@@ -5,7 +5,7 @@ import numpy as np
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Bounds, Environment, Terrain
-from engine_runtime.level.models import Box, Model, VariantLevel, Variants
+from engine_runtime.level.models import Box, Model, VariantLod, Variants
 from engine_runtime.level.placements import Placements
 from engine_runtime.storage import level_text
 from exporters.gltf.surfaces import surfaces_glb
@@ -17,9 +17,9 @@ TREE = Model(
     anchor="origin",
     variants=Variants(
         levels=(
-            VariantLevel(url="24.glb", max_distance=20),
-            VariantLevel(url="8.glb", max_distance=50),
-            VariantLevel(url="3.glb"),
+            VariantLod(url="24.glb", max_distance=20),
+            VariantLod(url="8.glb", max_distance=50),
+            VariantLod(url="3.glb"),
         ),
         hysteresis=3,
     ),

@@ -57,7 +57,7 @@ def files():
 
 def valley():
     """As level.json holds it, with something of every kind."""
-    levels = [{"url": "tree0.glb", "maxDistance": 20}, {"url": "tree1.glb", "maxDistance": 50}]
+    lods = [{"url": "tree0.glb", "maxDistance": 20}, {"url": "tree1.glb", "maxDistance": 50}]
     wood = [{"x": x, "y": 0, "z": z} for x, z in ((10, 10), (25, 10), (25, 25))]
     return {
         "format": "fieldwalk-level",
@@ -74,7 +74,7 @@ def valley():
         },
         "lighting": {"sun": {"direction": [0.48, -0.6, -0.64]}},
         "models": {
-            "tree": {"url": "tree0.glb", "variants": {"levels": [*levels, {"url": "tree2.glb"}]}},
+            "tree": {"url": "tree0.glb", "variants": {"levels": [*lods, {"url": "tree2.glb"}]}},
             "crate": {"url": "crate.glb", "anchor": "origin"},
         },
         "collision": {"crate": [{"center": [0, 1, 0], "halfExtents": [1, 1, 1]}]},

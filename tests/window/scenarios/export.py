@@ -25,10 +25,10 @@ def scenario(window):
         bpy.ops.fieldwalk.drop_to_ground(offset=-0.3)
         rock.select_set(False)
     rock.name, barn.name = "Rock", "Barn"
-    levels = rock.data.fieldwalk_model.levels
+    lods = rock.data.fieldwalk_model.levels
     for ratio, distance in ((0.5, 50), (0.2, 20)):
-        level = levels.add()
-        level.ratio, level.distance = ratio, distance
+        lod = lods.add()
+        lod.ratio, lod.distance = ratio, distance
     bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "valley.blend"))
     window.look(barn.location + Vector((16, -22, 9)), barn.location + Vector((9, 0, 0)))
     window.open_panels()
@@ -41,7 +41,7 @@ def scenario(window):
     yield from click_down_the_sidebar(window, until=lambda: bpy.context.object == rock)
     assert bpy.context.selected_objects == [rock]
 
-    levels[1].distance = 90
+    lods[1].distance = 90
     yield from window.show_sidebar("FIELDWALK_PT_export")
     start(bpy.ops.fieldwalk.export_level)
     yield from window.until(lambda: jobs.running.step.label.startswith("Baking"))

@@ -27,8 +27,8 @@ def build_level(window):
         bpy.ops.mesh.primitive_uv_sphere_add(location=location(BALL, 4), radius=2)
         bpy.context.object.name = "Ball"
         model = bpy.context.object.data.fieldwalk_model
-        level = model.levels.add()
-        level.ratio, level.distance, model.hysteresis = 0.1, SWITCH, 2
+        lod = model.levels.add()
+        lod.ratio, lod.distance, model.hysteresis = 0.1, SWITCH, 2
         bpy.ops.object.camera_add()
     bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "level.blend"))
 

@@ -44,7 +44,7 @@ def scenario(window):
     yield from scatter_follows_its_curve(window)
     yield from markers_are_drawn(window)
     yield from a_box_is_dragged(window, tree)
-    yield from levels_bake_in_the_background(window, tree)
+    yield from lods_bake_in_the_background(window, tree)
 
 
 def scatter_follows_its_curve(window):
@@ -112,7 +112,7 @@ def a_box_is_dragged(window, tree):
     assert abs(box.center.x - box.size.x / 2 + 0.6) < 1e-4
 
 
-def levels_bake_in_the_background(window, tree):
+def lods_bake_in_the_background(window, tree):
     jobs, status = window.addon("core.jobs").JobOperator, window.addon("models.lod.status")
     name = tree.name
     with window.viewport():
@@ -133,10 +133,10 @@ def levels_bake_in_the_background(window, tree):
     yield from window.until(lambda: not jobs.running)
     tree = bpy.data.objects[name]
 
-    def levels():
-        return status.of_active(bpy.context).levels
+    def lods():
+        return status.of_active(bpy.context).lods
 
-    yield from window.until(lambda: levels() and not any(level.is_stale for level in levels()))
+    yield from window.until(lambda: lods() and not any(lod.is_stale for lod in lods()))
     assert bpy.context.object == tree
     assert len(bpy.data.scenes) == 1
     tree.data.fieldwalk_model.collision = "NONE"
@@ -144,8 +144,8 @@ def levels_bake_in_the_background(window, tree):
     with window.viewport():
         ops.show_lod("INVOKE_DEFAULT", side_by_side=True)
     yield from window.until(lambda: not jobs.running)
-    assert len(bpy.data.collections["Shown Levels"].objects) == len(levels())
+    assert len(bpy.data.collections["Shown Levels"].objects) == len(lods())
     yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_bake")
     yield from window.screenshot("props-levels")
     tree.data.fieldwalk_model.levels[1].ratio = 0.3
-    yield from window.until(lambda: [level.is_stale for level in levels()] == [False, True, False])
+    yield from window.until(lambda: [lod.is_stale for lod in lods()] == [False, True, False])
