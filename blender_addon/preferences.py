@@ -4,7 +4,7 @@ import bpy
 
 from .core.feature import Feature
 from .core.preferences import ADDON_ID
-from .play.preferences import PlayPreferences
+from .play.preferences import PlayPreferenceProperties
 
 
 class FieldwalkPreferences(bpy.types.AddonPreferences):
@@ -15,7 +15,7 @@ class FieldwalkPreferences(bpy.types.AddonPreferences):
         description="The shared library that simplifies models. Leave empty to use Blender's own",
         subtype="FILE_PATH",
     )
-    play: bpy.props.PointerProperty(type=PlayPreferences)
+    play: bpy.props.PointerProperty(type=PlayPreferenceProperties)
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.use_property_split = True

@@ -20,7 +20,7 @@ from .overlay.outlines import draw_outlines, forget_outlines
 from .preview import stop_preview
 from .properties import sounds
 from .properties import zones as zone_settings
-from .properties.zones import ZoneSettings
+from .properties.zones import ZoneProperties
 
 on_ground_change.append(note_edit)
 
@@ -46,14 +46,14 @@ FEATURE = Feature(
         gizmos,
     ),
     properties=(
-        _pointer(bpy.types.Scene, "fieldwalk_audio", sounds.AudioSettings),
-        _pointer(bpy.types.Sound, "fieldwalk_sound", sounds.SoundSettings),
-        _pointer(bpy.types.Speaker, "fieldwalk_speaker", sounds.SpeakerSettings),
-        _pointer(bpy.types.Object, "fieldwalk_zone", ZoneSettings),
+        _pointer(bpy.types.Scene, "fieldwalk_audio", sounds.AudioProperties),
+        _pointer(bpy.types.Sound, "fieldwalk_sound", sounds.SoundProperties),
+        _pointer(bpy.types.Speaker, "fieldwalk_speaker", sounds.SpeakerProperties),
+        _pointer(bpy.types.Object, "fieldwalk_zone", ZoneProperties),
         (
             bpy.types.Object,
             "fieldwalk_triggers",
-            CollectionProperty(type=sounds.TriggerSettings),
+            CollectionProperty(type=sounds.TriggerProperties),
         ),
     ),
     handlers=(

@@ -122,7 +122,7 @@ def engine_zones(identifier: str, sound: str, form: Form, ground: Ground) -> lis
 
 def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
     zones: list[Zone] = []
-    kept: dict[str, Form] = {}
+    forms: dict[str, Form] = {}
     for obj in sorted(reading.objects(ROLE), key=lambda obj: obj.fieldwalk_zone.order or math.inf):
         settings, identifier = obj.fieldwalk_zone, reading.id_of(obj)
         curve = shape_of(obj) == "CURVE" and followed_curve(obj, reading.scene)
@@ -140,9 +140,9 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
         if form.splines and obj.type != "CURVE":
             form = replace(form, follows=reading.id_of(settings.curve))
         if form.splines or any(form.turn):
-            kept[identifier] = form
-    if kept:
-        reading.keep("zones", kept)
+            forms[identifier] = form
+    if forms:
+        reading.store_for_import("zones", forms)
     return tuple(zones)
 
 
@@ -159,10 +159,10 @@ def _warn_of_losses(reading: Reading, obj: bpy.types.Object, form: Form, zones: 
 
 
 def restore_zones(restoring: Restoring) -> None:
-    kept = restoring.authored("zones", dict[str, Form]) or {}
+    forms = restoring.authored("zones", dict[str, Form]) or {}
     made = set()
     for order, zone in enumerate(restoring.level.audio.zones, start=1):
-        form = kept.get(source_id(zone.id))
+        form = forms.get(source_id(zone.id))
         identifier = source_id(zone.id) if form else zone.id
         if form and identifier in made:
             continue

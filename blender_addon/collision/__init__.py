@@ -5,14 +5,16 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.models import level_collision
-from blender_addon.models.level_collision import LevelCollision
+from blender_addon.models.level_collision import LevelCollisionProperties
 
 from . import gizmos, operators, overlay, panels
 from .conversion import reading, restoring
 
 FEATURE = Feature(
     classes=classes_in(level_collision, operators, panels, gizmos),
-    properties=((bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollision)),),
+    properties=(
+        (bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollisionProperties)),
+    ),
     overlays=(overlay.draw_boxes,),
     read=reading.read,
     restore=restoring.restore,

@@ -8,7 +8,7 @@ from mathutils import Matrix, Vector
 
 from blender_addon.core.scene import world_matrix
 from blender_addon.models.properties import (
-    CollisionBox,
+    CollisionBoxProperties,
     instanced_collection,
     model_block,
 )
@@ -23,7 +23,7 @@ def model_to_world(obj: bpy.types.Object, block: bpy.types.ID) -> Matrix:
     return world_matrix(obj)
 
 
-def box_matrix(box: CollisionBox) -> Matrix:
+def box_matrix(box: CollisionBoxProperties) -> Matrix:
     """From a unit cube to the model's space."""
     return Matrix.LocRotScale(box.center, Matrix.Rotation(box.rotation, 3, "Z"), box.size)
 

@@ -6,14 +6,19 @@ from itertools import product
 import bpy
 from mathutils import Matrix
 
-from blender_addon.models.properties import CollisionBox, active_block, is_locked, settings_of
+from blender_addon.models.properties import (
+    CollisionBoxProperties,
+    active_block,
+    is_locked,
+    settings_of,
+)
 
 from .boxes import model_to_world
 
 _FACES = list(product(range(3), (-1, 1)))  # An axis, and a side.
 
 
-def _active_box() -> tuple[CollisionBox, Matrix] | None:
+def _active_box() -> tuple[CollisionBoxProperties, Matrix] | None:
     """With the world matrix of the model's origin, turned as the box is."""
     context = bpy.context
     if not (block := active_block(context)):

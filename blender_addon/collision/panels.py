@@ -7,7 +7,7 @@ import bpy
 
 from blender_addon.models.level_collision import collides_by_meshes
 from blender_addon.models.panels import ModelSubpanel
-from blender_addon.models.properties import MESH_MODES, ModelSettings, active_block
+from blender_addon.models.properties import MESH_MODES, ModelProperties, active_block
 from blender_addon.models.scene.collision_names import is_collision_only
 
 from .conversion.reading import SolidSummary, findings
@@ -82,7 +82,7 @@ class FIELDWALK_UL_boxes(bpy.types.UIList):
         layout.label(text="{:.3g} × {:.3g} × {:.3g}".format(*item.size), icon="CUBE")
 
 
-def draw_box_list(layout: bpy.types.UILayout, settings: ModelSettings) -> None:
+def draw_box_list(layout: bpy.types.UILayout, settings: ModelProperties) -> None:
     row = layout.row()
     row.template_list("FIELDWALK_UL_boxes", "", settings, "boxes", settings, "active_box", rows=2)
     buttons = row.column(align=True)

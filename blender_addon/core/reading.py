@@ -96,12 +96,12 @@ class Reading(Shared):
     def update(self, **parts: Any) -> None:
         self.level = replace(self.level, **parts)
 
-    def keep(self, feature: str, authored: Any) -> None:
-        """Store, for import alone, what compiling loses."""
+    def store_for_import(self, feature: str, authored: Any) -> None:
+        """What compiling loses."""
         self.update(authoring=self.level.authoring | {feature: encode(authored)})
 
-    def keep_entry(self, feature: str, key: str, authored: Any) -> None:
-        """As `keep`, for a feature that stores one entry at a time."""
+    def store_entry_for_import(self, feature: str, key: str, authored: Any) -> None:
+        """As `store_for_import`, for a feature that stores one entry at a time."""
         entries = self.level.authoring.get(feature, {}) | {key: encode(authored)}
         self.update(authoring=self.level.authoring | {feature: dict(sorted(entries.items()))})
 

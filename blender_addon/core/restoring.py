@@ -24,9 +24,9 @@ class Restoring(Shared):
         self.problems: list[Problem] = []
 
     def authored[T](self, feature: str, wanted: type[T]) -> T | None:
-        """What `Reading.keep` stored. None for a level that comes from elsewhere."""
-        kept = self.level.authoring.get(feature)
-        return None if kept is None else decode(wanted, kept, f"$.authoring.{feature}")
+        """What `Reading.store_for_import` stored. None for a level that comes from elsewhere."""
+        authored = self.level.authoring.get(feature)
+        return None if authored is None else decode(wanted, authored, f"$.authoring.{feature}")
 
     def new_object(
         self,

@@ -17,7 +17,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import is_level, new_object, select_only, world_matrix
 from blender_addon.core.space import Space, tidy, yaw
 from blender_addon.ground.current import current_ground
-from blender_addon.models.choice import ModelChoice, source_named
+from blender_addon.models.choice import ModelChoiceProperties, source_named
 from blender_addon.models.properties import GEOMETRY_TYPES, instanced_collection
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.traversal import pose_of
@@ -35,7 +35,7 @@ class Actor(Mirror):
     """A mix-in for the settings of one. The object's role names them: `fieldwalk_<role>`."""
 
     id_data: bpy.types.Object
-    model: PointerProperty(type=ModelChoice)
+    model: PointerProperty(type=ModelChoiceProperties)
     shown: StringProperty(options={"HIDDEN"})  # What its mesh was last made for.
 
     def stand_in_key(self) -> str:

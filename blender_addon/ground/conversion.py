@@ -55,7 +55,7 @@ def read(reading: Reading) -> None:
     landscape = tracker.update(reading.scene, reading.id_of)
     reading.update(environment=landscape.environment, rivers=landscape.rivers)
     reading.problems += tracker.problems()
-    reading.keep(_FEATURE, landscape.plan)
+    reading.store_for_import(_FEATURE, landscape.plan)
     try:
         check_ground(reading.level)
     except InputError as error:

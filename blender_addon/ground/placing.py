@@ -29,14 +29,14 @@ def above_ground(scene: bpy.types.Scene, point: Point3) -> Point3:
     return x, max(y, current_ground(scene).height(x, z)) if has_ground(scene) else y, z
 
 
-class CurvePoint(bpy.types.PropertyGroup):
+class CurvePointProperties(bpy.types.PropertyGroup):
     co: props.FloatVectorProperty(name="Location", subtype="XYZ")
 
 
 class CurveArguments:
     """A script passes `points=[{"name": "", "co": (x, y, z)}, ...]`, or gets a default curve."""
 
-    points: props.CollectionProperty(type=CurvePoint, options={"HIDDEN", "SKIP_SAVE"})
+    points: props.CollectionProperty(type=CurvePointProperties, options={"HIDDEN", "SKIP_SAVE"})
     smooth: props.BoolProperty(
         name="Smooth", description="A Bezier curve in place of straight pieces", default=True
     )

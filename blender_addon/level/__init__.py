@@ -12,8 +12,8 @@ from . import conversion, operators, panels, properties
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelSettings)),
-        (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectSettings)),
+        (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelProperties)),
+        (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectProperties)),
     ),
     handlers=(
         ("depsgraph_update_post", ids.settle_new_objects),

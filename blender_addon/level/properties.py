@@ -4,13 +4,13 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 
 
-class LevelSettings(bpy.types.PropertyGroup):
+class LevelProperties(bpy.types.PropertyGroup):
     data_version: IntProperty(
         name="Data Version", description="Zero in a scene that is not a level", options={"HIDDEN"}
     )
 
 
-class ObjectSettings(bpy.types.PropertyGroup):
+class ObjectProperties(bpy.types.PropertyGroup):
     id: StringProperty(
         name="Id",
         description="What exports and play scripts call this object. Renaming does not change it",

@@ -15,14 +15,14 @@ FEATURE = Feature(
             (
                 getattr(bpy.types, owner),
                 "fieldwalk_model",
-                PointerProperty(type=properties.ModelSettings),
+                PointerProperty(type=properties.ModelProperties),
             )
             for owner in properties.OWNERS
         ),
         (
             bpy.types.Scene,
             "fieldwalk_linked_models",
-            CollectionProperty(type=properties.LinkedModel),
+            CollectionProperty(type=properties.LinkedModelProperties),
         ),
     ),
     while_reading=reading.keep_up_to_date,

@@ -18,7 +18,7 @@ def can_be_model(obj: bpy.types.Object) -> bool:
 
 
 @reporting_changes
-class ModelChoice(bpy.types.PropertyGroup):
+class ModelChoiceProperties(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Model From",
         items=(

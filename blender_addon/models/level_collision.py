@@ -16,7 +16,7 @@ ALL_LEAVES = "leaves"  # Automatic, which has found nothing solid.
 
 
 @reporting_changes
-class LevelCollision(bpy.types.PropertyGroup):
+class LevelCollisionProperties(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Collide With",
         items=(

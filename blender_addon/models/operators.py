@@ -9,7 +9,7 @@ from blender_addon.core.ui.base import LevelOperator
 from engine_runtime.errors import InputError
 
 from .choice import source_named
-from .properties import ModelSettings, active_block, editable_settings, is_locked, model_block
+from .properties import ModelProperties, active_block, editable_settings, is_locked, model_block
 
 
 class ModelOperator(LevelOperator):
@@ -31,7 +31,7 @@ class ModelOperator(LevelOperator):
             raise InputError("", "No model is active", "Select a mesh or a collection instance")
         return block
 
-    def settings(self, context: bpy.types.Context) -> ModelSettings:
+    def settings(self, context: bpy.types.Context) -> ModelProperties:
         return editable_settings(context.scene, self.block(context))
 
 

@@ -42,7 +42,7 @@ MODEL = "model"
 
 
 @reporting_changes
-class LodLevel(bpy.types.PropertyGroup):
+class LodProperties(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Made By",
         items=(
@@ -77,7 +77,7 @@ class LodLevel(bpy.types.PropertyGroup):
 
 
 @reporting_changes
-class CollisionBox(bpy.types.PropertyGroup):
+class CollisionBoxProperties(bpy.types.PropertyGroup):
     center: FloatVectorProperty(name="Center", subtype="TRANSLATION")
     size: FloatVectorProperty(name="Size", default=(1, 1, 1), min=0, subtype="XYZ_LENGTH")
     rotation: FloatProperty(
@@ -87,12 +87,12 @@ class CollisionBox(bpy.types.PropertyGroup):
     )
 
 
-class KeptFile(bpy.types.PropertyGroup):
+class ImportedFileProperties(bpy.types.PropertyGroup):
     text: PointerProperty(type=bpy.types.Text)
 
 
 @reporting_changes
-class ModelSettings(bpy.types.PropertyGroup):
+class ModelProperties(bpy.types.PropertyGroup):
     id: StringProperty(
         name="Id", description="What exports call this model. Leave empty to follow its name"
     )
@@ -101,7 +101,7 @@ class ModelSettings(bpy.types.PropertyGroup):
         description="Make the whole collection one model, in place of one for each mesh in it",
     )
 
-    levels: CollectionProperty(name="Levels", type=LodLevel)
+    levels: CollectionProperty(name="Levels", type=LodProperties)
     active_level: IntProperty(name="Active Level", min=0)
     hysteresis: FloatProperty(
         name="Hysteresis",
@@ -132,18 +132,18 @@ class ModelSettings(bpy.types.PropertyGroup):
         items=COLLISION_MODES,
         default="AUTO",
     )
-    boxes: CollectionProperty(name="Boxes", type=CollisionBox)
+    boxes: CollectionProperty(name="Boxes", type=CollisionBoxProperties)
     active_box: IntProperty(name="Active Box", min=0)
 
-    # What an import brought. See kept.py.
+    # What an import brought. See files/imported_files.py.
     kept: StringProperty(options={"HIDDEN"})
     kept_collision: StringProperty(options={"HIDDEN"})
-    kept_files: CollectionProperty(type=KeptFile, options={"HIDDEN"})
+    kept_files: CollectionProperty(type=ImportedFileProperties, options={"HIDDEN"})
 
 
-class LinkedModel(bpy.types.PropertyGroup):
+class LinkedModelProperties(bpy.types.PropertyGroup):
     block: PointerProperty(type=bpy.types.ID)
-    settings: PointerProperty(type=ModelSettings)
+    settings: PointerProperty(type=ModelProperties)
 
 
 def model_block(source: bpy.types.ID) -> bpy.types.ID:
@@ -184,7 +184,7 @@ def is_locked(block: bpy.types.ID) -> bool:
     return block.library is not None or block.override_library is not None
 
 
-def settings_of(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelSettings:
+def settings_of(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelProperties:
     if is_locked(block):
         for entry in scene.fieldwalk_linked_models:
             if entry.block == block:
@@ -192,7 +192,7 @@ def settings_of(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelSettings:
     return block.fieldwalk_model
 
 
-def editable_settings(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelSettings:
+def editable_settings(scene: bpy.types.Scene, block: bpy.types.ID) -> ModelProperties:
     """As `settings_of`, but a linked data-block is first given a stand-in."""
     settings = settings_of(scene, block)
     if is_locked(settings.id_data):

@@ -23,8 +23,8 @@ def _restore(restoring: Restoring) -> None:
 FEATURE = Feature(
     classes=classes_in(preferences, properties, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=panels.PlaySettings)),
-        (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=properties.PlayerSettings)),
+        (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=panels.PlayProperties)),
+        (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=properties.PlayerProperties)),
     ),
     # Another window or a script can do these in mid-play. The scratch scene must see none of them.
     handlers=tuple(

@@ -8,7 +8,7 @@ from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.models.level_collision import collides_by_meshes
 
 
-class PlaySettings(bpy.types.PropertyGroup):
+class PlayProperties(bpy.types.PropertyGroup):
     folder: StringProperty(
         name="Folder",
         description="Where recorded walks and saves are written. None is ever overwritten",

@@ -85,7 +85,7 @@ def _property(name: str) -> str:
     return f"key_{name.removeprefix('move').lower()}"
 
 
-class PlayPreferences(bpy.types.PropertyGroup):
+class PlayPreferenceProperties(bpy.types.PropertyGroup):
     quality: EnumProperty(
         name="Quality",
         description="Caps the scene's own draw distance, resolution and shadows",
@@ -127,7 +127,7 @@ class PlayPreferences(bpy.types.PropertyGroup):
 
 
 # A button that waits for a key stores the event's own number.
-PlayPreferences.__annotations__ |= {
+PlayPreferenceProperties.__annotations__ |= {
     _property(name): EnumProperty(
         name=label,
         description=f"The key for {label} in play",

@@ -28,7 +28,7 @@ def _number(name: str, description: str, default: float, soft_max: float, **more
     return FloatProperty(name=name, description=description, default=default, **limits)
 
 
-class PlayerSettings(bpy.types.PropertyGroup):
+class PlayerProperties(bpy.types.PropertyGroup):
     """Lengths are in metres whatever the Unit Scale, since the player's body is too."""
 
     walk_speed: _number(

@@ -89,11 +89,11 @@ def _set_ducks(settings: Any, chosen: int) -> None:
             settings.ducked_buses.add().name = name
 
 
-class BusName(bpy.types.PropertyGroup):
+class BusNameProperties(bpy.types.PropertyGroup):
     pass
 
 
-class SoundSettings(bpy.types.PropertyGroup):
+class SoundProperties(bpy.types.PropertyGroup):
     id: setting(StringProperty, "Id", "What games and play scripts call this sound")
     bus: setting(
         StringProperty,
@@ -125,7 +125,7 @@ class SoundSettings(bpy.types.PropertyGroup):
     max_voices: setting(
         IntProperty, "Most Voices", "How often it may play at once", default=4, min=0
     )
-    ducked_buses: CollectionProperty(type=BusName)
+    ducked_buses: CollectionProperty(type=BusNameProperties)
     ducks: setting(
         EnumProperty,
         "Ducks",
@@ -171,18 +171,18 @@ def _rename_bus(bus: Any, wanted: str, old: str, is_set: bool) -> str:
     return name
 
 
-class BusSettings(bpy.types.PropertyGroup):
+class BusProperties(bpy.types.PropertyGroup):
     name: setting(StringProperty, "Name", "What sounds call the bus", set_transform=_rename_bus)
     gain: gain("Gain", "Where the player's slider for this bus starts")
     muted: setting(BoolProperty, "Mute", "Silence the bus")
 
 
-class FootstepSettings(bpy.types.PropertyGroup):
+class FootstepProperties(bpy.types.PropertyGroup):
     surface: setting(EnumProperty, "On", "What the player walks on", items=SURFACES)
     sound: sound_property(description="The sound of a step. Rows for one surface take turns")
 
 
-class TriggerSettings(bpy.types.PropertyGroup):
+class TriggerProperties(bpy.types.PropertyGroup):
     sound: sound_property()
     on: setting(EnumProperty, "When", "When the sound plays", items=EVENTS)
     at: setting(
@@ -203,7 +203,7 @@ def _set_own_range(settings: Any, wanted: bool) -> None:
         speaker.distance_max = speaker.sound.fieldwalk_sound.max_distance
 
 
-class SpeakerSettings(bpy.types.PropertyGroup):
+class SpeakerProperties(bpy.types.PropertyGroup):
     own_range: setting(
         BoolProperty,
         "Own Range",
@@ -223,10 +223,10 @@ class SpeakerSettings(bpy.types.PropertyGroup):
     )
 
 
-class AudioSettings(bpy.types.PropertyGroup):
+class AudioProperties(bpy.types.PropertyGroup):
     active_sound: IntProperty(name="Active Sound", options=set())
-    buses: CollectionProperty(type=BusSettings)
-    footsteps: CollectionProperty(type=FootstepSettings)
+    buses: CollectionProperty(type=BusProperties)
+    footsteps: CollectionProperty(type=FootstepProperties)
     show_zones: setting(
         BoolProperty, "Outlines", "Draw zones, their fades and speakers' ranges", default=True
     )

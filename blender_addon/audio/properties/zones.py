@@ -56,7 +56,7 @@ def _shape_changed(settings: Any, _context: bpy.types.Context) -> None:
     setting_changed()
 
 
-class ZoneSettings(bpy.types.PropertyGroup):
+class ZoneProperties(bpy.types.PropertyGroup):
     sound: sound_property(description="The bed that loops inside the zone")
     shape: EnumProperty(name="Shape", items=SHAPES, update=_shape_changed, options=set())
     radius: setting(

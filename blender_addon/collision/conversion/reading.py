@@ -9,7 +9,7 @@ import numpy as np
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.models.conversion.reading import SolidShapes, catalog_of
-from blender_addon.models.files.imported_files import kept_collision
+from blender_addon.models.files.imported_files import imported_collision
 from blender_addon.models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
 from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.shapes import Shape
@@ -78,7 +78,7 @@ def _read_meshes(reading: Reading) -> None:
         for equal in (shape, *catalog_of(reading).shapes.get(model, ())):
             findings[equal.block.session_uid] = finding
     if modes:
-        reading.keep(MODES, dict(sorted(modes.items())))
+        reading.store_for_import(MODES, dict(sorted(modes.items())))
     reading.update(
         placements=replace(copies.placed, models=tuple(models)),
         mesh_collision=MeshCollision(
@@ -116,8 +116,11 @@ def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, t
     """Each model's url and triangles: as they were imported, or else as they are built."""
     files = {}
     for model, (shape, recipe) in solids.items():
-        if kept := kept_collision(settings_of(reading.scene, shape.block), recipe.digest):
-            files[model] = kept[0], Built(read_mesh(*kept) if kept[1] else NO_TRIANGLES, "")
+        if imported := imported_collision(settings_of(reading.scene, shape.block), recipe.digest):
+            files[model] = (
+                imported[0],
+                Built(read_mesh(*imported) if imported[1] else NO_TRIANGLES, ""),
+            )
     wanted = {
         model: (recipe, _usual_scale(copies.placed.bases[copies.rows(model)]))
         for model, (_, recipe) in solids.items()

@@ -10,7 +10,7 @@ from . import on_save, operators, panels, properties
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=properties.ExportSettings)),
+        (bpy.types.Scene, "fieldwalk_export", PointerProperty(type=properties.ExportProperties)),
     ),
     handlers=(("save_post", on_save.after_saving),),
     menus=(("TOPBAR_MT_file_export", panels.draw_menu_entry),),

@@ -11,7 +11,7 @@ from exporters.options import TERRAIN_ERROR, GltfOptions
 from exporters.target import ExportTarget
 
 
-class ExportSettings(bpy.types.PropertyGroup):
+class ExportProperties(bpy.types.PropertyGroup):
     directory: StringProperty(
         name="Folder",
         description="The level folder. Files in it that Fieldwalk did not write are left alone",

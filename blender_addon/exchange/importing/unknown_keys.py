@@ -24,12 +24,12 @@ def restore(restoring: Restoring) -> None:
 def read(reading: Reading) -> None:
     if text := reading.scene.fieldwalk_unknown_keys:
         try:
-            kept = decode(dict[str, dict[str, Json]], parse_json(text))
+            unknown = decode(dict[str, dict[str, Json]], parse_json(text))
         except InputError:
             cause = "The unknown keys that were kept from its import are damaged"
             reading.warn(reading.scene, cause, "Import the level again")
         else:
-            reading.level = _apply(reading.level, "$", kept)
+            reading.level = _apply(reading.level, "$", unknown)
 
 
 def _collect(record: Record, path: str) -> _ByPath:
@@ -40,11 +40,11 @@ def _collect(record: Record, path: str) -> _ByPath:
     return found
 
 
-def _apply[R: Record](record: R, path: str, kept: _ByPath) -> R:
-    if not any(f"{other}.".startswith(f"{path}.") for other in kept):
+def _apply[R: Record](record: R, path: str, unknown: _ByPath) -> R:
+    if not any(f"{other}.".startswith(f"{path}.") for other in unknown):
         return record
-    parts: dict[str, Json] = {"extra": kept.get(path, {}) | record.extra}
+    parts: dict[str, Json] = {"extra": unknown.get(path, {}) | record.extra}
     for item in stored_fields(type(record)):
         if isinstance(part := getattr(record, item.name), Record):
-            parts[item.name] = _apply(part, f"{path}.{item.key}", kept)
+            parts[item.name] = _apply(part, f"{path}.{item.key}", unknown)
     return replace(record, **parts)

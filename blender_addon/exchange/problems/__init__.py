@@ -18,8 +18,12 @@ def _stop() -> None:
 FEATURE = Feature(
     classes=classes_in(budgets, findings, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetSettings)),
-        (bpy.types.WindowManager, "fieldwalk_problems", PointerProperty(type=findings.Findings)),
+        (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetProperties)),
+        (
+            bpy.types.WindowManager,
+            "fieldwalk_problems",
+            PointerProperty(type=findings.FindingsProperties),
+        ),
     ),
     handlers=(("depsgraph_update_post", findings.note_edits),),
     read=budgets.read,

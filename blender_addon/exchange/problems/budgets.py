@@ -17,7 +17,7 @@ def _count(name: str, description: str, subtype: str = "NONE") -> object:
     return IntProperty(name=name, description=description, min=0, max=_LARGEST, subtype=subtype)
 
 
-class BudgetSettings(bpy.types.PropertyGroup):
+class BudgetProperties(bpy.types.PropertyGroup):
     view_triangles: _count(
         "View Triangles", "Triangles of all instances from the heaviest spot, each at its LOD"
     )

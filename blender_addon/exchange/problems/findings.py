@@ -12,7 +12,7 @@ from exporters.checks import tally
 MAX_SHOWN = 500
 
 
-class Finding(bpy.types.PropertyGroup):
+class FindingProperties(bpy.types.PropertyGroup):
     severity: StringProperty()
     place: StringProperty()
     cause: StringProperty()
@@ -20,15 +20,15 @@ class Finding(bpy.types.PropertyGroup):
     subject: StringProperty()
 
 
-class Findings(bpy.types.PropertyGroup):
-    rows: CollectionProperty(type=Finding)
+class FindingsProperties(bpy.types.PropertyGroup):
+    rows: CollectionProperty(type=FindingProperties)
     active: IntProperty(name="Problem")
     summary: StringProperty()
     scene_uid: IntProperty()
     is_outdated: BoolProperty()
 
 
-def findings_of(scene: bpy.types.Scene) -> Findings | None:
+def findings_of(scene: bpy.types.Scene) -> FindingsProperties | None:
     findings = bpy.context.window_manager.fieldwalk_problems
     return findings if findings.summary and findings.scene_uid == scene.session_uid else None
 

@@ -15,7 +15,7 @@ from exporters.checks import tally
 from exporters.registry import TARGETS
 
 from .checking import check_scene, chosen_target
-from .findings import Finding, findings_of, show_problems
+from .findings import FindingProperties, findings_of, show_problems
 
 TARGET_ITEMS = [(target.name, target.label, target.description) for target in TARGETS.values()]
 
@@ -74,7 +74,7 @@ class FIELDWALK_OT_select_problem(LevelOperator):
             self.report({"WARNING"}, f"{obj.name} is hidden or locked. Find it in the Outliner")
 
 
-def _object_of(scene: bpy.types.Scene, row: Finding) -> bpy.types.Object | None:
+def _object_of(scene: bpy.types.Scene, row: FindingProperties) -> bpy.types.Object | None:
     if not row.subject:
         return scene.objects.get(row.place)
     ids, wanted = object_ids(scene), source_id(row.subject)

@@ -9,7 +9,7 @@ from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
 
 from . import budgets
-from .findings import MAX_SHOWN, Finding, findings_of
+from .findings import MAX_SHOWN, FindingProperties, findings_of
 from .operators import FIELDWALK_OT_check_level, FIELDWALK_OT_select_problem
 
 _ICONS = {"error": "CANCEL", "warning": "ERROR"}
@@ -21,7 +21,7 @@ class FIELDWALK_UL_problems(bpy.types.UIList):
         context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _findings: Any,
-        row: Finding,
+        row: FindingProperties,
         _icon: int,
         _active_data: Any,
         _active_property: str,
@@ -71,7 +71,9 @@ def _columns(context: bpy.types.Context) -> int:
     return max(12, int((context.region.width / context.preferences.system.ui_scale - 70) / 5.8))
 
 
-def _draw_details(layout: bpy.types.UILayout, row: Finding, context: bpy.types.Context) -> None:
+def _draw_details(
+    layout: bpy.types.UILayout, row: FindingProperties, context: bpy.types.Context
+) -> None:
     for text in (f"{row.place}: {row.cause}", row.cure):
         col = layout.column(align=True)
         col.scale_y = 0.8

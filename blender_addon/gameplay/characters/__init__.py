@@ -11,10 +11,10 @@ from .operators import adding, editing
 from .properties import characters, mind
 
 _GROUPS = (
-    (bpy.types.Scene, "fieldwalk_characters", characters.CharactersForm),
-    (bpy.types.Object, "fieldwalk_character", characters.CharacterForm),
-    (bpy.types.Object, "fieldwalk_rig", characters.RigForm),
-    (bpy.types.Object, "fieldwalk_place", mind.PlaceForm),
+    (bpy.types.Scene, "fieldwalk_characters", characters.CharactersProperties),
+    (bpy.types.Object, "fieldwalk_character", characters.CharacterProperties),
+    (bpy.types.Object, "fieldwalk_rig", characters.RigProperties),
+    (bpy.types.Object, "fieldwalk_place", mind.PlaceProperties),
 )
 
 FEATURE = Feature(

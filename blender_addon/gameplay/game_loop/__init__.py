@@ -12,9 +12,9 @@ from .properties import objects as object_settings
 from .properties import scene as scene_settings
 
 _OF_OBJECTS = {
-    "fieldwalk_pickup": object_settings.PickupSettings,
-    "fieldwalk_target": object_settings.TargetSettings,
-    "fieldwalk_loop_volume": object_settings.LoopVolumeSettings,
+    "fieldwalk_pickup": object_settings.PickupProperties,
+    "fieldwalk_target": object_settings.TargetProperties,
+    "fieldwalk_loop_volume": object_settings.LoopVolumeProperties,
 }
 
 FEATURE = Feature(
@@ -32,7 +32,7 @@ FEATURE = Feature(
             (bpy.types.Object, name, PointerProperty(type=kind))
             for name, kind in _OF_OBJECTS.items()
         ),
-        (bpy.types.Scene, "fieldwalk_loop", PointerProperty(type=scene_settings.LoopSettings)),
+        (bpy.types.Scene, "fieldwalk_loop", PointerProperty(type=scene_settings.LoopProperties)),
     ),
     add_menu=operators.draw_add_menu,
     read=conversion.read,

@@ -7,7 +7,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.gameplay.stand_in_objects import read_actors, restore_actor
 from blender_addon.objects.markers.properties import VOLUME
-from blender_addon.objects.props.grounding import keep_grounded, restore_grounded
+from blender_addon.objects.props.grounding import restore_grounded, store_grounded
 from engine_runtime.errors import InputError
 from engine_runtime.level.gameplay.game_loop import GameLoop
 from engine_runtime.play.game_loop.problems import loop_problems
@@ -33,7 +33,7 @@ def read(reading: Reading) -> None:
         loop = GameLoop()
         reading.error(reading.scene, f"Game Loop, {error.place}: {error.cause}", error.cure)
     reading.update(game_loop=replace(loop, **parts))
-    keep_grounded(reading, _GROUNDED, [*reading.objects(PICKUP), *reading.objects(TARGET)])
+    store_grounded(reading, _GROUNDED, [*reading.objects(PICKUP), *reading.objects(TARGET)])
 
 
 def restore(restoring: Restoring) -> None:

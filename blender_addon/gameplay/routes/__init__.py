@@ -10,7 +10,7 @@ from . import conversion, operators, overlay, panels, properties
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Object, "fieldwalk_route", PointerProperty(type=properties.RouteSettings)),
+        (bpy.types.Object, "fieldwalk_route", PointerProperty(type=properties.RouteProperties)),
     ),
     overlays=(overlay.draw_selected,),
     add_menu=panels.draw_add_menu,

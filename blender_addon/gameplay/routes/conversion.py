@@ -13,11 +13,11 @@ from engine_runtime.level.level import source_id
 from .following import ROUTE, add_routes, curve_routes, restored_route
 
 COLLECTION = "Routes"
-_KEPT = "routes"
+_FEATURE = "routes"
 
 
 def read(reading: Reading) -> None:
-    kept = {}
+    authored = {}
     for curve in reading.objects(ROUTE):
         identifier = reading.id_of(curve)
         try:
@@ -27,14 +27,14 @@ def read(reading: Reading) -> None:
             continue
         splines = curve_splines(curve, reading.space)
         if any(spline.kind != "poly" for spline in splines):
-            kept[identifier] = splines
-    if kept:
-        reading.keep(_KEPT, kept)
+            authored[identifier] = splines
+    if authored:
+        reading.store_for_import(_FEATURE, authored)
 
 
 def restore(restoring: Restoring) -> None:
     """A road that is back already stands for its own routes."""
-    kept = restoring.authored(_KEPT, dict[str, tuple[Spline, ...]]) or {}
+    authored = restoring.authored(_FEATURE, dict[str, tuple[Spline, ...]]) or {}
     by_curve: dict[str, list[Route]] = {}
     for route in restoring.level.routes:
         if not restored_route(restoring, route.id):
@@ -42,7 +42,7 @@ def restore(restoring: Restoring) -> None:
     for identifier, routes in by_curve.items():
         routes.sort(key=lambda route: len(route.id))  # So that spline 10 comes after spline 2.
         plain = [Spline(points=route.points, cyclic=route.closed) for route in routes]
-        data = curve_from_splines(identifier, kept.get(identifier, plain), restoring.space)
+        data = curve_from_splines(identifier, authored.get(identifier, plain), restoring.space)
         curve = restoring.new_object(identifier, ROUTE, collection=COLLECTION, data=data)
         curve.show_in_front = True
         curve.fieldwalk_route.width = restoring.space.units(routes[0].width)

@@ -11,8 +11,8 @@ from .properties import cars, tuning
 FEATURE = Feature(
     classes=classes_in(tuning, cars, operators, test_drive, panels),
     properties=(
-        (bpy.types.Object, "fieldwalk_car", PointerProperty(type=cars.CarSettings)),
-        (bpy.types.Scene, "fieldwalk_traffic", PointerProperty(type=cars.TrafficSettings)),
+        (bpy.types.Object, "fieldwalk_car", PointerProperty(type=cars.CarProperties)),
+        (bpy.types.Scene, "fieldwalk_traffic", PointerProperty(type=cars.TrafficProperties)),
     ),
     overlays=(test_drive.draw_overlay,),
     add_menu=operators.draw_add_menu,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.gameplay.stand_in_objects import read_actors, restore_actor
-from blender_addon.objects.props.grounding import keep_grounded, restore_grounded
+from blender_addon.objects.props.grounding import restore_grounded, store_grounded
 from engine_runtime.level.gameplay.traffic import MOST_CARS, Car
 from engine_runtime.play.traffic.problems import traffic_problems
 
@@ -26,7 +26,7 @@ def read(reading: Reading) -> None:
     if cars:
         settings = reading.scene.fieldwalk_traffic.to_record(reading.space)
         reading.update(traffic=replace(settings, cars=tuple(cars)))
-        keep_grounded(reading, _GROUNDED, reading.objects(CAR))
+        store_grounded(reading, _GROUNDED, reading.objects(CAR))
 
 
 def restore(restoring: Restoring) -> None:

@@ -28,7 +28,7 @@ from engine_runtime.level.gameplay.driving import Grip
 from engine_runtime.level.gameplay.traffic import MOST_CARS
 from engine_runtime.play.traffic.course import lane_offset
 
-from .properties.cars import CAR, COLLECTION, PAINT, CarSettings
+from .properties.cars import CAR, COLLECTION, PAINT, CarProperties
 from .properties.tuning import DIFFICULTIES, speed
 
 
@@ -74,7 +74,7 @@ class FIELDWALK_OT_add_car(AddActor, LevelOperator):
         self.finish(context, car)
 
 
-def put_in_lane(scene: bpy.types.Scene, car: CarSettings) -> None:
+def put_in_lane(scene: bpy.types.Scene, car: CarProperties) -> None:
     """Move it to where it will start."""
     obj, space = car.id_data, Space.of(scene)
     x, z = space.ground_point(obj.location)

@@ -10,7 +10,7 @@ import bpy
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import catching_up, is_version_1
-from blender_addon.models.files.imported_files import kept_config
+from blender_addon.models.files.imported_files import imported_config
 from blender_addon.models.files.plan import ModelPlan, plain_plan, plan_of
 from blender_addon.models.files.scene_assets import files_of
 from blender_addon.models.level_collision import collides_by_meshes, scene_traversal
@@ -92,7 +92,7 @@ class Catalog:
         twin = self._last_model = self.fresh_id(shapes[0], f"{model}-{suffix}", also_taken)
         level.models[twin], self.shapes[twin] = level.models[model], shapes
         if recipe := level.authoring.get("models", {}).get(model):
-            self._reading.keep_entry("models", twin, recipe)
+            self._reading.store_entry_for_import("models", twin, recipe)
         return twin
 
     def sort(self) -> None:
@@ -126,7 +126,7 @@ class Catalog:
         model = self._by_content[content] = self.fresh_id(shape, settings.id)
         if recipe:
             self.solids[model] = shape, recipe
-        if config := kept_config(settings, plan, reading.assets):
+        if config := imported_config(settings, plan, reading.assets):
             self._files.looks |= dict.fromkeys(config.urls, plan.full)
         else:
             config = self._config(model, shape, plan)
@@ -135,7 +135,7 @@ class Catalog:
         if boxes:
             reading.level.collision[model], self._last_boxed = boxes, model
         if plan.lods:
-            reading.keep_entry("models", model, plan.recipe)
+            reading.store_entry_for_import("models", model, plan.recipe)
         return model
 
     def _recipe(self, shape: Shape) -> SolidRecipe | None:

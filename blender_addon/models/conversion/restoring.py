@@ -11,10 +11,10 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import level_collection, new_object
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.files.glb import PROTECT_ATTRIBUTE
-from blender_addon.models.files.imported_files import keep
+from blender_addon.models.files.imported_files import store_imported
 from blender_addon.models.files.plan import LodRecipe, Recipe, plan_of
 from blender_addon.models.meshes.library import ModelLibrary
-from blender_addon.models.properties import MODEL, ModelSettings
+from blender_addon.models.properties import MODEL, ModelProperties
 from blender_addon.models.scene.traversal import Traversal
 from blender_addon.models.solids.boxes import bounding_box, store_boxes
 from engine_runtime.errors import InputError, Problem
@@ -76,7 +76,7 @@ class RestoredModels:
                 settings.collision = "BOUNDS"
             try:
                 whole = {url: standalone(files[url], restoring.assets.read(url)) for url in files}
-                keep(settings, plan_of(traversal, shape), config, whole)
+                store_imported(settings, plan_of(traversal, shape), config, whole)
             except InputError as error:
                 restoring.problems.append(Problem.of(error, "warning"))
         return obj
@@ -120,7 +120,7 @@ class RestoredModels:
         return to_units @ model_matrix(config, (low, high))
 
 
-def _store_recipe(obj: bpy.types.Object, settings: ModelSettings, recipe: Recipe) -> None:
+def _store_recipe(obj: bpy.types.Object, settings: ModelProperties, recipe: Recipe) -> None:
     settings.quality, settings.protect = recipe.quality.upper(), recipe.protect or ""
     settings.lock_borders, settings.foliage = recipe.lock_borders, recipe.foliage
     if recipe.protect and (layer := obj.data.attributes.get(PROTECT_ATTRIBUTE)):

@@ -12,7 +12,7 @@ import bpy
 
 from bake.gltf import Document, read_bytes, to_glb
 from bake.gltf.stored import as_stored
-from blender_addon.models.properties import ModelSettings
+from blender_addon.models.properties import ModelProperties
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets
@@ -23,20 +23,20 @@ from engine_runtime.records.text import format_json, parse_json
 from .plan import ModelPlan
 
 
-class Kept(Record):
+class ImportedModel(Record):
     digest: str  # Of the plan that the imported objects gave.
     config: Model
 
 
-class KeptCollision(Record):
+class ImportedCollision(Record):
     digest: str  # Of what the imported objects collide by.
     url: str  # Empty if nothing was solid.
 
 
-def keep(
-    settings: ModelSettings, plan: ModelPlan, config: Model, files: Mapping[str, Document]
+def store_imported(
+    settings: ModelProperties, plan: ModelPlan, config: Model, files: Mapping[str, Document]
 ) -> None:
-    settings.kept = format_json(encode(Kept(digest=plan.digest, config=config)))
+    settings.kept = format_json(encode(ImportedModel(digest=plan.digest, config=config)))
     for url, document in files.items():
         document = document.copy()
         for view in _image_views(document):  # Each is stored once, whatever uses it.
@@ -44,12 +44,16 @@ def keep(
         _store(settings, to_glb(document), url)
 
 
-def kept_config(settings: ModelSettings, plan: ModelPlan, assets: LazyAssets) -> Model | None:
+def imported_config(settings: ModelProperties, plan: ModelPlan, assets: LazyAssets) -> Model | None:
     """The imported config with today's distances, if nothing else has changed."""
-    kept = decode(Kept, parse_json(settings.kept)) if settings.kept else None
-    if not kept or kept.digest != plan.digest or not all(it.text for it in settings.kept_files):
+    imported = decode(ImportedModel, parse_json(settings.kept)) if settings.kept else None
+    if (
+        not imported
+        or imported.digest != plan.digest
+        or not all(it.text for it in settings.kept_files)
+    ):
         return None
-    config, texts = kept.config, {it.name: it.text.session_uid for it in settings.kept_files}
+    config, texts = imported.config, {it.name: it.text.session_uid for it in settings.kept_files}
     for url in {config.url, *config.urls}:
         assets.add(url, lambda url=url: _put_together(url, texts))  # type: ignore[misc]
     if not config.variants:
@@ -62,26 +66,26 @@ def kept_config(settings: ModelSettings, plan: ModelPlan, assets: LazyAssets) ->
     return replace(config, variants=variants)
 
 
-def keep_collision(settings: ModelSettings, digest: str, url: str, file: bytes) -> None:
+def store_imported_collision(settings: ModelProperties, digest: str, url: str, file: bytes) -> None:
     """glTF splits and reorders vertices, so the imported mesh would give another file."""
-    settings.kept_collision = format_json(encode(KeptCollision(digest=digest, url=url)))
+    settings.kept_collision = format_json(encode(ImportedCollision(digest=digest, url=url)))
     if file:
         _store(settings, file, url)
 
 
-def kept_collision(settings: ModelSettings, digest: str) -> tuple[str, bytes] | None:
+def imported_collision(settings: ModelProperties, digest: str) -> tuple[str, bytes] | None:
     """The imported url and file, if what it was made of has not changed."""
     stored = settings.kept_collision
-    kept = decode(KeptCollision, parse_json(stored)) if stored else None
-    if not kept or kept.digest != digest:
+    imported = decode(ImportedCollision, parse_json(stored)) if stored else None
+    if not imported or imported.digest != digest:
         return None
-    if not kept.url:
+    if not imported.url:
         return "", b""
-    entry = settings.kept_files.get(kept.url)
-    return (kept.url, entry.text["content"]) if entry and entry.text else None
+    entry = settings.kept_files.get(imported.url)
+    return (imported.url, entry.text["content"]) if entry and entry.text else None
 
 
-def _store(settings: ModelSettings, content: bytes, name: str = "") -> str:
+def _store(settings: ModelProperties, content: bytes, name: str = "") -> str:
     key = hashlib.sha256(content).hexdigest()[:32]
     if not (text := bpy.data.texts.get(f".fieldwalk-{key}")):
         text = bpy.data.texts.new(f".fieldwalk-{key}")

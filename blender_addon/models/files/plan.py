@@ -11,7 +11,7 @@ import bpy
 from bake import LodTarget, Options
 from bake.options import MAX_LODS, Quality
 from blender_addon.core.space import Space, tidy
-from blender_addon.models.properties import LodLevel, ModelSettings, settings_of
+from blender_addon.models.properties import LodProperties, ModelProperties, settings_of
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.scene.traversal import Traversal
@@ -124,7 +124,7 @@ def planned_lods(traversal: Traversal, shape: Shape) -> list[PlannedLod]:
     ]
 
 
-def hysteresis_of(scene: bpy.types.Scene, settings: ModelSettings) -> float:
+def hysteresis_of(scene: bpy.types.Scene, settings: ModelProperties) -> float:
     """In metres. The default is the engine's, whatever the scene's unit."""
     is_set = settings.is_property_set("hysteresis")
     return Space.of(scene).metres(settings.hysteresis) if is_set else 6.0
@@ -148,7 +148,7 @@ def shape_file(traversal: Traversal, shape: Shape, protect: str = "") -> ShapeFi
     )
 
 
-def _stored_lod(traversal: Traversal, shape: Shape, lod: LodLevel, space: Space) -> PlannedLod:
+def _stored_lod(traversal: Traversal, shape: Shape, lod: LodProperties, space: Space) -> PlannedLod:
     ratio = tidy(lod.ratio) if lod.kind == "SIMPLIFIED" else None
     recipe = LodRecipe(kind=lod.kind.lower(), ratio=ratio)
     handmade = _handmade(traversal, shape, lod.object) if lod.kind == "OBJECT" else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from blender_addon.core.space import Space, tidy
-from blender_addon.models.properties import MESH_MODES, ModelSettings
+from blender_addon.models.properties import MESH_MODES, ModelProperties
 from blender_addon.models.scene.shapes import IDENTITY, Shape
 from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.level.environment import Bounds
@@ -28,7 +28,7 @@ def dims_of(box: Box) -> Dims:
 
 
 def collision_boxes(
-    shape: Shape, settings: ModelSettings, space: Space, *, by_meshes: bool
+    shape: Shape, settings: ModelProperties, space: Space, *, by_meshes: bool
 ) -> tuple[Box, ...]:
     if settings.collision == "BOUNDS" or (settings.collision in MESH_MODES and not by_meshes):
         return (bounding_box(shape, space),)
@@ -39,7 +39,7 @@ def collision_boxes(
     return tuple(_box_between(bounds[:3], bounds[3:]) for bounds in posed)
 
 
-def authored_boxes(settings: ModelSettings, space: Space) -> tuple[Box, ...]:
+def authored_boxes(settings: ModelProperties, space: Space) -> tuple[Box, ...]:
     return tuple(
         Box(
             center=space.point(box.center),
@@ -50,7 +50,7 @@ def authored_boxes(settings: ModelSettings, space: Space) -> tuple[Box, ...]:
     )
 
 
-def store_boxes(settings: ModelSettings, boxes: Sequence[Box], space: Space) -> None:
+def store_boxes(settings: ModelProperties, boxes: Sequence[Box], space: Space) -> None:
     settings.collision = "BOXES" if boxes else "NONE"
     for box in boxes:
         stored = settings.boxes.add()

@@ -14,7 +14,7 @@ path_readers[properties.PATH] = reading.read_paths
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemSettings)),
+        (bpy.types.Object, "fieldwalk_item", PointerProperty(type=properties.ItemProperties)),
     ),
     overlays=(overlay.draw,),
     add_menu=panels.draw_add_menu,

@@ -12,7 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.models.choice import ModelChoice
+from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
 
 MARKER, VOLUME, PATH, NOTE = "marker", "volume", "path", "note"
@@ -40,7 +40,7 @@ def _show_shape(self: Any, _context: bpy.types.Context) -> None:
 
 
 @reporting_changes
-class ItemSettings(bpy.types.PropertyGroup):
+class ItemProperties(bpy.types.PropertyGroup):
     kind: StringProperty(
         name="Kind",
         description="What the game takes it for. Choose a usual kind, or type your own",
@@ -50,7 +50,7 @@ class ItemSettings(bpy.types.PropertyGroup):
     text: StringProperty(name="Text")
     shape: EnumProperty(name="Shape", items=SHAPES, update=_show_shape)
     width: FloatProperty(name="Width", default=4, min=0, subtype="DISTANCE")
-    model: PointerProperty(type=ModelChoice)
+    model: PointerProperty(type=ModelChoiceProperties)
     use_clearance: BoolProperty(
         name="Own Clearance",
         description="Set how far scatter keeps off. Otherwise spawns, goals, chests and the like "

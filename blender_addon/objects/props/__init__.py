@@ -13,8 +13,8 @@ on_ground_change.append(following.settle_all)
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
     properties=(
-        (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropSettings)),
-        (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatSettings)),
+        (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropProperties)),
+        (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatProperties)),
     ),
     handlers=(
         ("depsgraph_update_post", following.on_update),

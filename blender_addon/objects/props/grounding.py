@@ -43,14 +43,14 @@ def settle(obj: bpy.types.Object, ground: Ground, space: Space) -> None:
             obj.location.z += rise
 
 
-def keep_grounded(reading: Reading, feature: str, objects: list[bpy.types.Object]) -> None:
+def store_grounded(reading: Reading, feature: str, objects: list[bpy.types.Object]) -> None:
     offsets = {
         reading.id_of(obj): reading.space.metres(obj.fieldwalk_prop.ground_offset)
         for obj in objects
         if obj.fieldwalk_prop.on_ground
     }
     if offsets:
-        reading.keep(feature, offsets)
+        reading.store_for_import(feature, offsets)
 
 
 def restore_grounded(restoring: Restoring, feature: str) -> None:

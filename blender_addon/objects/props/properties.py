@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
-from blender_addon.models.choice import ModelChoice
+from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
 
 REPEAT = "repeat"
@@ -14,7 +14,7 @@ REPEAT_MODES = (
 
 
 @reporting_changes
-class PropSettings(bpy.types.PropertyGroup):
+class PropProperties(bpy.types.PropertyGroup):
     on_ground: BoolProperty(
         name="Stay on Ground",
         description="Keep the object on the ground when it is moved or the terrain changes",
@@ -24,12 +24,12 @@ class PropSettings(bpy.types.PropertyGroup):
         description="Height of the object's origin above the ground",
         subtype="DISTANCE",
     )
-    imported: StringProperty(options={"HIDDEN"})  # See imported.py.
+    imported: StringProperty(options={"HIDDEN"})  # See imported_values.py.
 
 
 @reporting_changes
-class RepeatSettings(bpy.types.PropertyGroup):
-    model: PointerProperty(type=ModelChoice)
+class RepeatProperties(bpy.types.PropertyGroup):
+    model: PointerProperty(type=ModelChoiceProperties)
     along: PointerProperty(
         name="Along",
         description="The curve to follow, such as a road",

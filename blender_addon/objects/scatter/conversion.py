@@ -80,16 +80,16 @@ def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
     paths = [_avoiding(path, discs, authored.own_discs) for path in paths_along(path, outlines)]
     for area in paths:
         candidate_count(area)  # Refuses one that would take too long.
-    reading.keep_entry(ROLE, path.id, authored)
+    reading.store_entry_for_import(ROLE, path.id, authored)
     return paths
 
 
 def restore(restoring: Restoring) -> None:
     paths = [path for path in restoring.level.document.paths if path.kind == SCATTER]
-    kept = restoring.authored(ROLE, dict[str, Authored]) or {}
+    stored = restoring.authored(ROLE, dict[str, Authored]) or {}
     for identifier, areas in by_curve(paths).items():
         first = areas[0]
-        authored = kept.get(identifier) or Authored(
+        authored = stored.get(identifier) or Authored(
             splines=tuple(
                 replace(
                     poly_spline(np.reshape([p.point for p in area.points], (-1, 3))), cyclic=True

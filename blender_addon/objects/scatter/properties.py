@@ -12,7 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.models.choice import ModelChoice
+from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
 
 ROLE = "scatter"
@@ -20,7 +20,7 @@ ROLE = "scatter"
 
 @reporting_changes
 class SpeciesProperties(bpy.types.PropertyGroup):
-    model: PointerProperty(type=ModelChoice)
+    model: PointerProperty(type=ModelChoiceProperties)
     weight: FloatProperty(
         name="Weight",
         description="How common it is beside the others",

@@ -73,10 +73,10 @@ def _courses(level: Level) -> tuple[Course, ...]:
 
     The shape of `authoring` is not promised. With another, a road is called by its kind.
     """
-    kept = level.authoring.get("ground")
+    authored = level.authoring.get("ground")
     with suppress(InputError):
-        if isinstance(kept, dict):
-            plan = GroundPlan(courses=decode(tuple[Course, ...], kept.get("courses", [])))
+        if isinstance(authored, dict):
+            plan = GroundPlan(courses=decode(tuple[Course, ...], authored.get("courses", [])))
             check_plan(plan)
             return plan.courses
     return ()

@@ -71,8 +71,8 @@ def _restore_model(restoring: Restoring, root: bpy.types.Object, model: Model, r
     _restore_rig(restoring, root, rig, actions)
     if np.array_equal(placed, np.eye(4)):  # Until it is edited, it exports as the same bytes.
         form.kept_file = bpy.data.texts.new(f".fieldwalk-{form.model_id}")
-        kept = to_glb(standalone(document, restoring.assets.read(model.url)))
-        form.kept_file.use_fake_user, form.kept_file["content"] = False, kept
+        content = to_glb(standalone(document, restoring.assets.read(model.url)))
+        form.kept_file.use_fake_user, form.kept_file["content"] = False, content
         clips = dict(sorted((clip_name(action), action) for action in own_actions(root)))
         form.kept_digest = fingerprint(restoring.scene, root, clips)
 

@@ -35,11 +35,11 @@ from engine_runtime.level.models import CharacterLod
 from engine_runtime.lod.character_tiers import Policy
 
 from .mind import (
-    ChoosingForm,
-    DayForm,
-    MindForm,
-    MoodTierForm,
-    StopForm,
+    ChoosingProperties,
+    DayProperties,
+    MindProperties,
+    MoodTierProperties,
+    StopProperties,
     amount,
     read_amounts,
     trigger_name,
@@ -79,7 +79,7 @@ def _start_from_defaults(form: Any, _context: bpy.types.Context) -> None:
         form.from_record(Characters().scheduling, Space.of(form.id_data))
 
 
-class OneShotForm(bpy.types.PropertyGroup):
+class OneShotProperties(bpy.types.PropertyGroup):
     name: StringProperty(
         name="Name",
         description='Its trigger. Rows of one name are picked from by chance. "death" is final',
@@ -88,7 +88,7 @@ class OneShotForm(bpy.types.PropertyGroup):
     action: _clip("Clip", "Played once")
 
 
-class ClipEventForm(Mirror, bpy.types.PropertyGroup):
+class ClipEventProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = ClipEvent
     own_fields = ("clip",)
 
@@ -100,14 +100,14 @@ class ClipEventForm(Mirror, bpy.types.PropertyGroup):
         return {"clip": clip_name(self.action)}
 
 
-class EventSoundForm(bpy.types.PropertyGroup):
+class EventSoundProperties(bpy.types.PropertyGroup):
     name: StringProperty(
         name="Event", description="A clip event's name, from the list or the graph", default="step"
     )
     sound: sound_property("Sound", "Played where the character is")
 
 
-class GaitsForm(Mirror, bpy.types.PropertyGroup):
+class GaitsProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Gaits
     own_fields = GAITS
 
@@ -125,7 +125,7 @@ class GaitsForm(Mirror, bpy.types.PropertyGroup):
         return names | {"idle": names["idle"] or names["walk"] or names["run"]}
 
 
-class CrowdLodForm(Mirror, bpy.types.PropertyGroup):
+class CrowdLodProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = CharacterLod
 
     is_on: BoolProperty(
@@ -153,14 +153,14 @@ class CrowdLodForm(Mirror, bpy.types.PropertyGroup):
     )
 
 
-class RigForm(Mirror, bpy.types.PropertyGroup):
+class RigProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Rig
     own_fields = ("animation", "clips", "events", "sounds")
 
-    gaits: PointerProperty(type=GaitsForm)
-    one_shots: CollectionProperty(type=OneShotForm)
-    events: CollectionProperty(type=ClipEventForm)
-    sounds: CollectionProperty(type=EventSoundForm)
+    gaits: PointerProperty(type=GaitsProperties)
+    one_shots: CollectionProperty(type=OneShotProperties)
+    events: CollectionProperty(type=ClipEventProperties)
+    sounds: CollectionProperty(type=EventSoundProperties)
     graph: PointerProperty(
         type=bpy.types.Text,
         name="Graph",
@@ -171,19 +171,19 @@ class RigForm(Mirror, bpy.types.PropertyGroup):
         description="Whose travel is root motion. If blank, the topmost that a clip moves",
         search=_bones,
     )
-    lod: PointerProperty(type=CrowdLodForm)
+    lod: PointerProperty(type=CrowdLodProperties)
     # What an import brought: the model's id, its file, and the digest of the objects made from it.
     model_id: StringProperty(options={"HIDDEN"})
     kept_file: PointerProperty(type=bpy.types.Text, options={"HIDDEN"})
     kept_digest: StringProperty(options={"HIDDEN"})
 
 
-class ParamForm(bpy.types.PropertyGroup):
+class ParamProperties(bpy.types.PropertyGroup):
     name: StringProperty(name="Name", description="A parameter of the graph", default="param")
     value: amount("Value", "Use 1 for true and 0 for false")
 
 
-class CharacterForm(Mirror, bpy.types.PropertyGroup):
+class CharacterProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Character
     own_fields = ("id", "model", "position", "rotation_y", "scale", "route", "params", "mind")
 
@@ -209,9 +209,9 @@ class CharacterForm(Mirror, bpy.types.PropertyGroup):
     pause: seconds("Pause", "About how long it stands between strolls and between gestures", 4)
     gesture: trigger_name("Gesture", "The one-shot that it does when it pauses")
     greeting: trigger_name("Greeting", "The one-shot that it does when the player greets it")
-    params: CollectionProperty(type=ParamForm)
-    schedule: CollectionProperty(type=StopForm)
-    mind: PointerProperty(type=MindForm)
+    params: CollectionProperty(type=ParamProperties)
+    schedule: CollectionProperty(type=StopProperties)
+    mind: PointerProperty(type=MindProperties)
 
     def read_own(self, space: Space, reading: Any) -> dict[str, Any]:
         obj, matrix = self.id_data, world_matrix(self.id_data)
@@ -236,20 +236,20 @@ class CharacterForm(Mirror, bpy.types.PropertyGroup):
         self.mind.from_record(record.mind or Mind(), space)
 
 
-class BandForm(Mirror, bpy.types.PropertyGroup):
+class SchedulingBandProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = UpdateBand
 
     max_distance: length("Within", "The distance from the player", 50)
     interval: seconds("Every", "The time between updates. Zero is every tick", 0.1)
 
 
-class SchedulingForm(Mirror, bpy.types.PropertyGroup):
+class SchedulingProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Scheduling
 
     is_custom: BoolProperty(
         name="Update Rates", description="Choose your own bands", update=_start_from_defaults
     )
-    bands: CollectionProperty(type=BandForm)
+    bands: CollectionProperty(type=SchedulingBandProperties)
     beyond_interval: seconds(
         "Beyond", "Between updates past the last band, where only schedules are followed", 1
     )
@@ -261,15 +261,15 @@ class SchedulingForm(Mirror, bpy.types.PropertyGroup):
     )
 
 
-class CharactersForm(Mirror, bpy.types.PropertyGroup):
+class CharactersProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Characters
     own_fields = ("rigs", "cast", "places", "scheduling")
 
-    mind: PointerProperty(type=MindForm)
-    choosing: PointerProperty(type=ChoosingForm)
-    mood_tiers: CollectionProperty(type=MoodTierForm)
-    day: PointerProperty(type=DayForm)
-    scheduling: PointerProperty(type=SchedulingForm)
+    mind: PointerProperty(type=MindProperties)
+    choosing: PointerProperty(type=ChoosingProperties)
+    mood_tiers: CollectionProperty(type=MoodTierProperties)
+    day: PointerProperty(type=DayProperties)
+    scheduling: PointerProperty(type=SchedulingProperties)
 
     def read_own(self, space: Space, reading: Any) -> dict[str, Any]:
         if not (timing := self.scheduling).is_custom:

@@ -97,7 +97,7 @@ def trigger_name(name: str, description: str) -> Any:
     return StringProperty(name=name, description=description, search=_triggers)
 
 
-class NeedForm(Mirror, bpy.types.PropertyGroup):
+class NeedProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Need
 
     name: StringProperty(name="Name", default="need")
@@ -108,7 +108,7 @@ class NeedForm(Mirror, bpy.types.PropertyGroup):
     mood_weight: amount("Mood Weight", "How much it counts in the mood", 1, min=0)
 
 
-class TermForm(Mirror, bpy.types.PropertyGroup):
+class TermProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Term
 
     need: need_name("The need that makes this activity attractive")
@@ -123,15 +123,15 @@ class TermForm(Mirror, bpy.types.PropertyGroup):
     steepness: amount("Steepness", "How sharply the curve falls", 10, min=0.01, max=100)
 
 
-class OptionForm(Mirror, bpy.types.PropertyGroup):
+class OptionProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Option
 
     name: option_name("Name", 'What places offer it as. "wander" and "schedule" need no place')
     base: amount("Base Score", "What it scores whatever the needs")
-    terms: CollectionProperty(type=TermForm)
+    terms: CollectionProperty(type=TermProperties)
 
 
-class InterruptForm(Mirror, bpy.types.PropertyGroup):
+class InterruptProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Interrupt
 
     need: need_name("The need to watch")
@@ -140,13 +140,13 @@ class InterruptForm(Mirror, bpy.types.PropertyGroup):
     option: option_name("Activity", "Taken at once. If blank, any better one is")
 
 
-class MindForm(Mirror, bpy.types.PropertyGroup):
+class MindProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Mind
     own_fields = ("mood_weights", "reach")
 
-    needs: CollectionProperty(type=NeedForm)
-    options: CollectionProperty(type=OptionForm)
-    interrupts: CollectionProperty(type=InterruptForm)
+    needs: CollectionProperty(type=NeedProperties)
+    options: CollectionProperty(type=OptionProperties)
+    interrupts: CollectionProperty(type=InterruptProperties)
     fallback: option_name("Fallback", "The activity to take when one's place closes")
     reach: length("Reach", "Places further away are not considered. Zero is no limit", 0)
 
@@ -161,7 +161,7 @@ class MindForm(Mirror, bpy.types.PropertyGroup):
             row.mood_weight = record.mood_weights.get(need.id, 1.0)
 
 
-class ChoosingForm(Mirror, bpy.types.PropertyGroup):
+class ChoosingProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Choosing
 
     min_hold_seconds: seconds("Keep For", "How long an activity is kept, whatever beats it", 8)
@@ -170,7 +170,7 @@ class ChoosingForm(Mirror, bpy.types.PropertyGroup):
     cost_weight: amount("Cost Weight", "How much a place's cost and distance count against it", 1)
 
 
-class MoodTierForm(Mirror, bpy.types.PropertyGroup):
+class MoodTierProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = MoodTier
 
     name: StringProperty(name="Name", default="content")
@@ -178,19 +178,19 @@ class MoodTierForm(Mirror, bpy.types.PropertyGroup):
     pace: amount("Pace", "Scales the walking speed in this mood", 1, min=0, max=10)
 
 
-class DayForm(Mirror, bpy.types.PropertyGroup):
+class DayProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Day
 
     seconds: amount("Day Length", "How long 24 hours take", 600, min=1, unit="TIME_ABSOLUTE")
     start_hour: hour("Start Hour", "The time of day when play begins", 8)
 
 
-class RefillForm(bpy.types.PropertyGroup):
+class RefillProperties(bpy.types.PropertyGroup):
     name: need_name("The need to refill")
     value: amount("Amount", "In the need's own units. A negative amount drains it", 10)
 
 
-class StopForm(Mirror, bpy.types.PropertyGroup):
+class StopProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Stop
     own_fields = ("place", "refills")
 
@@ -201,7 +201,7 @@ class StopForm(Mirror, bpy.types.PropertyGroup):
         description="Where to be until the next stop",
         poll=lambda _form, obj: obj.fieldwalk.role == PLACE,
     )
-    refills: CollectionProperty(type=RefillForm)
+    refills: CollectionProperty(type=RefillProperties)
 
     def read_own(self, space: Space, reading: Any) -> dict[str, Any]:
         place = reading.id_of(self.place) if reading.holds(self.place) else ""
@@ -212,7 +212,7 @@ class StopForm(Mirror, bpy.types.PropertyGroup):
         write_amounts(self.refills, record.refills)
 
 
-class PlaceForm(Mirror, bpy.types.PropertyGroup):
+class PlaceProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Place
     own_fields = ("id", "position", "radius", "capacity", "refills")
 
@@ -223,7 +223,7 @@ class PlaceForm(Mirror, bpy.types.PropertyGroup):
     cost: amount("Cost", "Taken from its score, so that cheaper places fill first")
     opens: hour("Opens", "The hour from which it is offered")
     closes: hour("Closes", "The hour at which its visitors leave", 24)
-    refills: CollectionProperty(type=RefillForm)
+    refills: CollectionProperty(type=RefillProperties)
     mood: amount("Mood", "Shifts the mood of those who are here", min=-1, max=1)
     trigger: trigger_name("One-Shot", "What visitors do here, now and then")
 

@@ -25,7 +25,7 @@ def _resistances(_self: Any, context: bpy.types.Context, _typed: str) -> list[st
     return sorted({row.name for kind in types for row in kind.vs})
 
 
-class Multiplier(bpy.types.PropertyGroup):
+class MultiplierProperties(bpy.types.PropertyGroup):
     first_name = "Wood"
     name: StringProperty(
         name="Resistance", description="What a target is made of", search=_resistances
@@ -33,10 +33,10 @@ class Multiplier(bpy.types.PropertyGroup):
     factor: number("Factor", "Multiplies this type's damage against it", 1)
 
 
-class DamageTypeSettings(Named, bpy.types.PropertyGroup):
+class DamageTypeProperties(Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = combat.DamageType, "damage.types", "Damage Type"
     own_fields = ("vs",)
-    vs: CollectionProperty(type=Multiplier)
+    vs: CollectionProperty(type=MultiplierProperties)
     bypass_armor: switch("Bypass Armor", "Armor does not lessen it")
 
     def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
@@ -48,23 +48,23 @@ class DamageTypeSettings(Named, bpy.types.PropertyGroup):
             row.name, row.factor = name, factor
 
 
-class ArmorSettings(Mirror, bpy.types.PropertyGroup):
+class ArmorProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.ArmorCurve
     half_value: number("Halving Armor", "The armor that stops half of the damage", 100, max=1e6)
     max_mitigation: fraction("Most Stopped", "No armor stops more than this part", 0.9)
 
 
-class DamageTableSettings(Mirror, bpy.types.PropertyGroup):
+class DamageTableProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.DamageTable
-    types: CollectionProperty(type=DamageTypeSettings)
+    types: CollectionProperty(type=DamageTypeProperties)
     active_types: IntProperty(name="Active Damage Type", min=0)
     default_multiplier: number(
         "Unlisted Factor", "Against a resistance that a type does not list", 1
     )
-    armor: PointerProperty(type=ArmorSettings)
+    armor: PointerProperty(type=ArmorProperties)
 
 
-class HitZoneSettings(Named, bpy.types.PropertyGroup):
+class HitZoneProperties(Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = combat.HitZone, "zones.zones", "Zone"
     above: fraction("From Height", "The part of a target's height at which the zone starts", 0)
     multiplier: number("Factor", "Multiplies the damage of a hit here", 1)
@@ -73,11 +73,11 @@ class HitZoneSettings(Named, bpy.types.PropertyGroup):
     crit_multiplier: number("Critical Factor", "Replaces Factor on a critical hit", 3)
 
 
-class HitZonesSettings(Mirror, bpy.types.PropertyGroup):
+class HitZonesProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.HitZones
     own_fields = ("zones", "default_zone")
     refers = {"default_zone": "zones.zones"}
-    zones: CollectionProperty(type=HitZoneSettings)
+    zones: CollectionProperty(type=HitZoneProperties)
     active_zones: IntProperty(name="Active Hit Zone", min=0)
     default_zone: reference(
         "Default Zone", "Takes splash and hazards. Leave empty for the first", "zones.zones"
@@ -96,7 +96,7 @@ class HitZonesSettings(Mirror, bpy.types.PropertyGroup):
         self.default_zone = record.default_zone
 
 
-class DefenceSettings(Mirror, bpy.types.PropertyGroup):
+class DefenceProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.Defence
     armor: number("Armor", "Lessens damage. At first, 100 halves it", 0, max=1e6)
     resistance: StringProperty(
@@ -128,13 +128,13 @@ class Conditional(Mirror):
         self.when = record.when.reason.upper() if record.when else "ALWAYS"
 
 
-class DropRuleSettings(Conditional, bpy.types.PropertyGroup):
+class DropRuleProperties(Conditional, bpy.types.PropertyGroup):
     mirrors = combat.DropRule
     refers = {"table": "loot"}
     table: reference("Loot Table", "The table to roll", "loot")
 
 
-class CommandSettings(Conditional, bpy.types.PropertyGroup):
+class CommandProperties(Conditional, bpy.types.PropertyGroup):
     mirrors = combat.CommandRule
     name: StringProperty(
         name="Command",
@@ -158,16 +158,16 @@ class CommandSettings(Conditional, bpy.types.PropertyGroup):
         super().from_record(record, space, restoring)
 
 
-class DropScatterSettings(Mirror, bpy.types.PropertyGroup):
+class DropScatterProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.DropScatter
     radius: length("Scatter", "The furthest that an item lands from the target", 1.5)
     min_radius: length("At Least", "The nearest that it lands", 0.4)
     height: length("Height", "How far above the target's feet it is left", 0)
 
 
-class DeathSettings(Mirror, bpy.types.PropertyGroup):
+class DeathProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = combat.OnDeath
-    drops: CollectionProperty(type=DropRuleSettings)
+    drops: CollectionProperty(type=DropRuleProperties)
     drop_mode: EnumProperty(
         name="Items",
         items=(
@@ -175,9 +175,9 @@ class DeathSettings(Mirror, bpy.types.PropertyGroup):
             ("GRANT", "Grant", "They go straight to the haul"),
         ),
     )
-    scatter: PointerProperty(type=DropScatterSettings)
+    scatter: PointerProperty(type=DropScatterProperties)
     use_command: switch("Command", "Run a command when it dies")
-    command: PointerProperty(type=CommandSettings)
+    command: PointerProperty(type=CommandProperties)
 
     def from_record(self, record: Record, space: Space, restoring: Restoring | None = None) -> None:
         if isinstance(record, combat.OnDeath):  # The engine also has a short form of each.

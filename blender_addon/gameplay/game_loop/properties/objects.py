@@ -14,9 +14,9 @@ from blender_addon.gameplay.game_loop.stand_ins import barrel_mesh, coin_mesh, d
 from blender_addon.gameplay.stand_in_objects import PLACED_FIELDS, Actor
 from engine_runtime.level.gameplay import game_loop
 
-from .combat import DeathSettings, DefenceSettings
+from .combat import DeathProperties, DefenceProperties
 from .naming import reference
-from .shots import DamageSettings
+from .shots import DamageProperties
 
 PICKUP, TARGET = "pickup", "target"
 COLLECTION = "Game Loop"
@@ -41,7 +41,7 @@ class InSomeRuns(Sounding):
     only_in: reference("Only In", "Leave it out of all runs but those with this change", "changes")
 
 
-class PickupSettings(InSomeRuns, Actor, bpy.types.PropertyGroup):
+class PickupProperties(InSomeRuns, Actor, bpy.types.PropertyGroup):
     mirrors = game_loop.Pickup
     own_fields = (*PLACED_FIELDS, "sound")
     worth: number("Worth", "What it adds to the haul", 10, max=1e6, precision=0, step=100)
@@ -52,25 +52,25 @@ class PickupSettings(InSomeRuns, Actor, bpy.types.PropertyGroup):
         return coin_mesh(space)
 
 
-class BlastSettings(Mirror, bpy.types.PropertyGroup):
+class BlastProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Blast
-    damage: PointerProperty(type=DamageSettings)
+    damage: PointerProperty(type=DamageProperties)
     radius: length("Radius", "The damage fades to nothing at this distance", 5)
     trigger_radius: length("Trigger", "It sets itself off when the player is this near", 0)
 
 
-class TargetSettings(InSomeRuns, Actor, bpy.types.PropertyGroup):
+class TargetProperties(InSomeRuns, Actor, bpy.types.PropertyGroup):
     mirrors = game_loop.Target
     own_fields = (*PLACED_FIELDS, "sound")
     health: number(
         "Health", "The damage that kills it", 60, min=0.01, max=1e6, precision=0, step=100
     )
-    defence: PointerProperty(type=DefenceSettings)
-    on_death: PointerProperty(type=DeathSettings)
+    defence: PointerProperty(type=DefenceProperties)
+    on_death: PointerProperty(type=DeathProperties)
     use_respawn_seconds: switch("Respawn", "Otherwise it stays down until the next run")
     respawn_seconds: seconds("Respawn", "How long it stays down", 10)
     use_blast: switch("Blast", "It explodes when it dies")
-    blast: PointerProperty(type=BlastSettings)
+    blast: PointerProperty(type=BlastProperties)
     sound: sound_property(description="Played when it dies")
 
     def stand_in_key(self) -> str:
@@ -89,21 +89,21 @@ class OfVolume(InSomeRuns):
         return super().read_own(space, reading) | {"volume": volume}
 
 
-class BankSettings(OfVolume, bpy.types.PropertyGroup):
+class BankProperties(OfVolume, bpy.types.PropertyGroup):
     mirrors = game_loop.Bank
     multiplier: number("Multiplier", "Multiplies the haul that is banked here", 1)
     sound: sound_property(description="Played when a haul is banked")
 
 
-class HazardSettings(OfVolume, bpy.types.PropertyGroup):
+class HazardProperties(OfVolume, bpy.types.PropertyGroup):
     mirrors = game_loop.Hazard
     use_damage: switch("Gradual", "It does damage each second, instead of ending the run at once")
-    damage: PointerProperty(type=DamageSettings)
+    damage: PointerProperty(type=DamageProperties)
     sound: sound_property(description="Played when it hurts the player")
 
 
-class LoopVolumeSettings(Mirror, bpy.types.PropertyGroup):
+class LoopVolumeProperties(Mirror, bpy.types.PropertyGroup):
     use_bank: switch("Bank", "Entering with a haul banks it and ends the run")
-    bank: PointerProperty(type=BankSettings)
+    bank: PointerProperty(type=BankProperties)
     use_hazard: switch("Hazard", "It kills the player, who loses the haul")
-    hazard: PointerProperty(type=HazardSettings)
+    hazard: PointerProperty(type=HazardProperties)

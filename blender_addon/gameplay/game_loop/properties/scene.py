@@ -10,15 +10,15 @@ from blender_addon.core.properties.mirror import Mirror, fraction, length, numbe
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
-from blender_addon.models.choice import ModelChoice
+from blender_addon.models.choice import ModelChoiceProperties
 from engine_runtime.level.gameplay import combat, game_loop
 from engine_runtime.play.game_loop.abilities import KEYS
 from engine_runtime.rng import seed_text
 
-from .combat import DamageTableSettings, DefenceSettings, HitZonesSettings
+from .combat import DamageTableProperties, DefenceProperties, HitZonesProperties
 from .naming import Named, reference
 from .objects import Sounding
-from .shots import ShotSettings
+from .shots import ShotProperties
 
 
 def _factor(name: str, what: str) -> Any:
@@ -29,7 +29,7 @@ def _amount(name: str, description: str, default: float, least: float = 0) -> An
     return number(name, description, default, min=least, max=1e6, precision=0, step=100)
 
 
-class EffectSettings(Mirror, bpy.types.PropertyGroup):
+class EffectProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Effects
     walk_speed: _factor("Walk Speed", "the player's speed on foot")
     jump: _factor("Jump", "the speed at which a jump starts")
@@ -45,24 +45,24 @@ class EffectSettings(Mirror, bpy.types.PropertyGroup):
     grip: _factor("Grip", "every car's grip")
 
 
-class ChangeSettings(Named, bpy.types.PropertyGroup):
+class ChangeProperties(Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = game_loop.Change, "changes", "Change"
     weight: number("Weight", "How likely it is to be offered. Zero is never", 1)
     after: IntProperty(name="After Runs", description="How many runs must be over first", min=0)
-    value: PointerProperty(type=EffectSettings)
+    value: PointerProperty(type=EffectProperties)
 
 
-class GroupSettings(Named, bpy.types.PropertyGroup):
+class GroupProperties(Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = combat.CooldownGroup, "groups", "Group"
     cooldown: seconds("Cooldown", "How long casting one of its abilities blocks them all", 0.5)
 
 
-class Membership(bpy.types.PropertyGroup):
+class MembershipProperties(bpy.types.PropertyGroup):
     refers = {"name": "groups"}
     name: reference("Group", "A cooldown group that this ability starts and waits for", "groups")
 
 
-class AbilitySettings(Sounding, Named, bpy.types.PropertyGroup):
+class AbilityProperties(Sounding, Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = game_loop.Ability, "abilities", "Ability"
     own_fields = ("groups", "sound")
     action: EnumProperty(
@@ -82,11 +82,11 @@ class AbilitySettings(Sounding, Named, bpy.types.PropertyGroup):
     )
     resource_cost: _amount("Energy Cost", "The energy that a cast takes", 0)
     flash: seconds("Flash", "How long the HUD shows that it was just cast", 0.22)
-    groups: CollectionProperty(type=Membership)
+    groups: CollectionProperty(type=MembershipProperties)
     dash: length("Dash", "How far it throws the player, the way they are moving", 0)
     heal: _amount("Heal", "The health that it gives back", 0)
     use_shot: switch("Shot", "It shoots where the player aims")
-    shot: PointerProperty(type=ShotSettings)
+    shot: PointerProperty(type=ShotProperties)
     sound: sound_property(description="Played when it is cast")
 
     def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
@@ -99,7 +99,7 @@ class AbilitySettings(Sounding, Named, bpy.types.PropertyGroup):
             self.groups.add().name = name
 
 
-class DropSettings(Mirror, bpy.types.PropertyGroup):
+class DropProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Drop
     own_fields = ("model",)
     item: StringProperty(
@@ -108,7 +108,7 @@ class DropSettings(Mirror, bpy.types.PropertyGroup):
     count: IntProperty(name="Count", description="How many", default=1, min=0, max=10**6)
     worth: _amount("Worth", "What each adds to the haul", 10)
     chance: fraction("Chance", "How likely a roll is to give it", 1)
-    model: PointerProperty(type=ModelChoice)
+    model: PointerProperty(type=ModelChoiceProperties)
 
     def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
         return {"model": self.model.read(reading) if reading else None}
@@ -118,20 +118,20 @@ class DropSettings(Mirror, bpy.types.PropertyGroup):
             self.model.restore(restoring, record.model)
 
 
-class LootSettings(Named, bpy.types.PropertyGroup):
+class LootProperties(Named, bpy.types.PropertyGroup):
     mirrors, listed_in, first_name = game_loop.LootTable, "loot", "Loot"
-    drops: CollectionProperty(type=DropSettings)
+    drops: CollectionProperty(type=DropProperties)
 
 
-class VitalSettings(Mirror, bpy.types.PropertyGroup):
+class VitalProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Vitals
     health: _amount("Health", "The damage that ends a run", 100, 0.01)
-    defence: PointerProperty(type=DefenceSettings)
+    defence: PointerProperty(type=DefenceProperties)
     energy: _amount("Energy", "What abilities are paid for with", 100)
     energy_per_second: number("Recovery", "The energy that comes back in a second", 12, max=1e6)
 
 
-class LoopSettings(Mirror, bpy.types.PropertyGroup):
+class LoopProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = game_loop.GameLoop
     own_fields = ("seed", "pickups", "targets", "banks", "hazards")
     seed: StringProperty(
@@ -144,16 +144,16 @@ class LoopSettings(Mirror, bpy.types.PropertyGroup):
         min=1,
         max=4,
     )
-    changes: CollectionProperty(type=ChangeSettings)
+    changes: CollectionProperty(type=ChangeProperties)
     active_changes: IntProperty(name="Active Change", min=0)
-    abilities: CollectionProperty(type=AbilitySettings)
+    abilities: CollectionProperty(type=AbilityProperties)
     active_abilities: IntProperty(name="Active Ability", min=0)
-    groups: CollectionProperty(type=GroupSettings)
-    loot: CollectionProperty(type=LootSettings)
+    groups: CollectionProperty(type=GroupProperties)
+    loot: CollectionProperty(type=LootProperties)
     active_loot: IntProperty(name="Active Loot Table", min=0)
-    player: PointerProperty(type=VitalSettings)
-    damage: PointerProperty(type=DamageTableSettings)
-    zones: PointerProperty(type=HitZonesSettings)
+    player: PointerProperty(type=VitalProperties)
+    damage: PointerProperty(type=DamageTableProperties)
+    zones: PointerProperty(type=HitZonesProperties)
 
     def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
         return {"seed": self.seed or None}

@@ -16,27 +16,27 @@ from engine_runtime.records import Record
 from .naming import reference
 
 
-class DamageSettings(Mirror, bpy.types.PropertyGroup):
+class DamageProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.Damage
     refers = {"type": "damage.types"}
     base: number("Damage", "Before zones, resistances and armor", 25, max=1e6)
     type: reference("Type", "A damage type. Leave empty for plain damage", refers["type"])
 
 
-class FalloffSettings(Mirror, bpy.types.PropertyGroup):
+class FalloffProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.DamageFalloff
     start: length("Start", "It does full damage up to this distance", 15)
     end: length("End", "It is at its weakest from this distance", 60)
     end_scale: number("End Scale", "The part of its damage that is left then", 0.4, soft_max=1)
 
 
-class PenetrationSettings(Mirror, bpy.types.PropertyGroup):
+class PenetrationProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.Penetration
     count: IntProperty(name="Targets", description="How many it passes through", default=1, min=0)
     keep_damage: switch("Keep Damage", "It also hurts the targets behind the first", True)
 
 
-class SplashSettings(Mirror, bpy.types.PropertyGroup):
+class SplashProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.Splash
     radius: length("Radius", "It hurts all within this of where it ends, the player too", 4)
     falloff: EnumProperty(
@@ -46,7 +46,7 @@ class SplashSettings(Mirror, bpy.types.PropertyGroup):
     damage_scale: number("Damage Scale", "Multiplies the shot's damage", 1)
 
 
-class RicochetSettings(Mirror, bpy.types.PropertyGroup):
+class RicochetProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.Ricochet
     count: IntProperty(name="Bounces", description="The most that it makes", default=1, min=0)
     angle: number(
@@ -55,21 +55,21 @@ class RicochetSettings(Mirror, bpy.types.PropertyGroup):
     damage_scale: number("Damage Scale", "The part of its damage left after each bounce", 0.5)
 
 
-class ContactSettings(Mirror, bpy.types.PropertyGroup):
+class ContactProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.Contact
     use_damage: switch("Damage", "It hurts what it hits", True)
-    damage: PointerProperty(type=DamageSettings)
+    damage: PointerProperty(type=DamageProperties)
     use_falloff: switch("Falloff", "It weakens with distance")
-    falloff: PointerProperty(type=FalloffSettings)
+    falloff: PointerProperty(type=FalloffProperties)
     use_penetration: switch("Penetration", "It passes through targets")
-    penetration: PointerProperty(type=PenetrationSettings)
+    penetration: PointerProperty(type=PenetrationProperties)
     use_splash: switch("Splash", "It bursts where it ends")
-    splash: PointerProperty(type=SplashSettings)
+    splash: PointerProperty(type=SplashProperties)
     use_ricochet: switch("Ricochet", "It glances off the ground and props")
-    ricochet: PointerProperty(type=RicochetSettings)
+    ricochet: PointerProperty(type=RicochetProperties)
 
 
-class DeliverySettings(Mirror, bpy.types.PropertyGroup):
+class DeliveryProperties(Mirror, bpy.types.PropertyGroup):
     own_fields = ("fuse",)
     kind: EnumProperty(
         name="Delivery",
@@ -98,7 +98,7 @@ class DeliverySettings(Mirror, bpy.types.PropertyGroup):
             self.fuse = record.fuse
 
 
-class ShotSettings(Mirror, bpy.types.PropertyGroup):
+class ShotProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = shots.ShotSpec
-    contact: PointerProperty(type=ContactSettings)
-    delivery: PointerProperty(type=DeliverySettings)
+    contact: PointerProperty(type=ContactProperties)
+    delivery: PointerProperty(type=DeliveryProperties)

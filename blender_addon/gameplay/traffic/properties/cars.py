@@ -21,7 +21,13 @@ from blender_addon.gameplay.traffic.stand_in import car_mesh
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.level.gameplay.traffic import MOST_CARS, Car, Traction, Traffic
 
-from .tuning import DriverProfile, DriverSettings, PaceSettings, VehicleSettings, speed
+from .tuning import (
+    DriverProfileProperties,
+    DriverProperties,
+    PaceProperties,
+    VehicleProperties,
+    speed,
+)
 
 CAR = "car"
 COLLECTION = "Traffic"
@@ -34,7 +40,7 @@ def _remember_names(self: Any, _context: bpy.types.Context) -> None:
         setattr(self, f"{name}_name", obj.name if (obj := getattr(self, name)) else "")
 
 
-class CarSettings(Actor, bpy.types.PropertyGroup):
+class CarProperties(Actor, bpy.types.PropertyGroup):
     mirrors = Car
     own_fields = (*PLACED_FIELDS, "color", "route", "lead")
 
@@ -70,9 +76,9 @@ class CarSettings(Actor, bpy.types.PropertyGroup):
     speed_limit: speed("Speed", "Its cruising speed", 11)
     lookahead: length("Look Ahead", "How far ahead it steers for. More cuts corners", 6)
     patience: seconds("Patience", "How long it stays behind something before passing", 3)
-    profile: PointerProperty(type=DriverProfile)
+    profile: PointerProperty(type=DriverProfileProperties)
     use_pace_band: switch("Pace Band", "Ease off when ahead, and push when behind")
-    pace_band: PointerProperty(type=PaceSettings)
+    pace_band: PointerProperty(type=PaceProperties)
     lead: PointerProperty(
         type=bpy.types.Object,
         name="Against",
@@ -81,8 +87,8 @@ class CarSettings(Actor, bpy.types.PropertyGroup):
         update=_remember_names,
     )
     lead_name: StringProperty(options={"HIDDEN"})
-    driver: PointerProperty(type=DriverSettings)
-    vehicle: PointerProperty(type=VehicleSettings)
+    driver: PointerProperty(type=DriverProperties)
+    vehicle: PointerProperty(type=VehicleProperties)
 
     def stand_in_key(self) -> str:
         return linear_to_hex(self.color)
@@ -112,7 +118,7 @@ class CarSettings(Actor, bpy.types.PropertyGroup):
             self.route = restored_route(restoring, record.route)
 
 
-class SurfaceSettings(Mirror, bpy.types.PropertyGroup):
+class SurfaceProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Traction
     road_grip: number("Road Grip", "Multiplies the tyres' grip on roads and props", 1, max=100)
     road_drag: number("Drag", "The speed lost each second on a road, as a part", 0, max=100)
@@ -123,7 +129,7 @@ class SurfaceSettings(Mirror, bpy.types.PropertyGroup):
     water_drag: number("Water Drag", "The speed lost each second in water, as a part", 2.5, max=100)
 
 
-class TrafficSettings(Mirror, bpy.types.PropertyGroup):
+class TrafficProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = Traffic
     own_fields = ("cars",)
     keep: EnumProperty(
@@ -132,4 +138,4 @@ class TrafficSettings(Mirror, bpy.types.PropertyGroup):
         items=(("LEFT", "Left", ""), ("RIGHT", "Right", "")),
         default="RIGHT",
     )
-    surfaces: PointerProperty(type=SurfaceSettings)
+    surfaces: PointerProperty(type=SurfaceProperties)

@@ -22,7 +22,7 @@ def speed(name: str, description: str, default: float, **options: Any) -> Any:
     return number(name, description, default, unit="VELOCITY", **options)
 
 
-class DriverOverrides(Mirror, bpy.types.PropertyGroup):
+class DriverOverridesProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.Overrides
     use_reaction_seconds: switch("Own Reaction", "Replace the difficulty's reaction time")
     reaction_seconds: seconds("Reaction", "How old the driver's view of the road is", 0.35)
@@ -30,13 +30,13 @@ class DriverOverrides(Mirror, bpy.types.PropertyGroup):
     execution_jitter: fraction("Jitter", "How much of the wander angle the driver uses", 0.12)
 
 
-class DriverProfile(Mirror, bpy.types.PropertyGroup):
+class DriverProfileProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.Profile
     tier: EnumProperty(name="Difficulty", items=DIFFICULTIES, default="STANDARD", options=set())
-    overrides: PointerProperty(type=DriverOverrides)
+    overrides: PointerProperty(type=DriverOverridesProperties)
 
 
-class PaceSettings(Mirror, bpy.types.PropertyGroup):
+class PaceProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.PaceBand
     margin: length("Margin", "How far ahead to stay. Negative stays behind", 0, min=-1e7)
     tolerance: length("Tolerance", "How far from the margin it may be and keep its speed", 5)
@@ -47,7 +47,7 @@ class PaceSettings(Mirror, bpy.types.PropertyGroup):
     scale: number("Strength", "Multiplies both Ease and Push", 1, soft_max=2)
 
 
-class DriverSettings(Mirror, bpy.types.PropertyGroup):
+class DriverProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.DriverTuning
     max_speed: speed("Limit", "The most that the driver asks for, even when pushing", 24)
     steer_gain: number("Steering", "How hard it steers for an error in its heading", 2)
@@ -63,15 +63,15 @@ class DriverSettings(Mirror, bpy.types.PropertyGroup):
     reverse_seconds: seconds("Back Out For", "How long it reverses", 1.1)
 
 
-class GripPoint(bpy.types.PropertyGroup):
+class GripPointProperties(bpy.types.PropertyGroup):
     slip: number("Slip", "Sideways speed over forward speed", 1)
     grip: number("Grip", "The part of its grip that is left at this slip", 0.5)
 
 
-class GripSettings(Mirror, bpy.types.PropertyGroup):
+class GripProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.Grip
     own_fields = ("points",)
-    points: CollectionProperty(type=GripPoint)
+    points: CollectionProperty(type=GripPointProperties)
 
     def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
         points = tuple(sorted((tidy(point.slip), tidy(point.grip)) for point in self.points))
@@ -84,7 +84,7 @@ class GripSettings(Mirror, bpy.types.PropertyGroup):
             point.slip, point.grip = slip, grip
 
 
-class VehicleSettings(Mirror, bpy.types.PropertyGroup):
+class VehicleProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = driving.VehicleTuning
     engine_accel: number("Acceleration", "At full throttle", 9, unit="ACCELERATION")
     brake_accel: number("Braking", "At full brake", 22, unit="ACCELERATION")
@@ -97,4 +97,4 @@ class VehicleSettings(Mirror, bpy.types.PropertyGroup):
     grip_strength: number("Grip", "How fast a sideways slide dies away", 9)
     handbrake_grip: fraction("Handbrake Grip", "The grip that is left under the handbrake", 0.3)
     rolling_resistance: number("Rolling Resistance", "The speed lost each second, as a part", 0.05)
-    grip: PointerProperty(type=GripSettings)
+    grip: PointerProperty(type=GripProperties)

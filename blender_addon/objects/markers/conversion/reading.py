@@ -11,7 +11,7 @@ from blender_addon.core.space import tidy, yaw
 from blender_addon.models.scene.shapes import tidy_array
 from blender_addon.objects.markers.items import ItemReader, custom_properties, read_items
 from blender_addon.objects.markers.properties import MARKER, NOTE, PATH, VOLUME
-from blender_addon.objects.props.grounding import POSITION_DECIMALS, keep_grounded, standing_matrix
+from blender_addon.objects.props.grounding import POSITION_DECIMALS, standing_matrix, store_grounded
 from engine_runtime.errors import InputError
 from engine_runtime.instances.instances import catalog_id
 from engine_runtime.instances.scatter import SCATTER
@@ -24,7 +24,7 @@ GROUNDED = "groundedMarkers"
 def read(reading: Reading) -> None:
     for role, (into, reader) in READERS.items():
         read_items(reading, reading.objects(role), into, reader)
-    keep_grounded(reading, GROUNDED, [*reading.objects(MARKER), *reading.objects(VOLUME)])
+    store_grounded(reading, GROUNDED, [*reading.objects(MARKER), *reading.objects(VOLUME)])
 
 
 def read_paths(reading: Reading) -> None:

@@ -18,8 +18,8 @@ from blender_addon.models.scene.traversal import FURTHEST, offset_of, was_left_o
 from blender_addon.objects.props.grounding import (
     BASIS_DECIMALS,
     POSITION_DECIMALS,
-    keep_grounded,
     standing_matrix,
+    store_grounded,
 )
 from blender_addon.objects.props.imported_values import with_imported
 from engine_runtime.errors import InputError
@@ -65,7 +65,7 @@ def read(reading: Reading) -> None:
         matrices.append(placed)
     placements = placements_of(ids, models, np.concatenate(matrices), reading.space)
     reading.update(placements=reading.level.placements + _as_imported(placements, singles))
-    keep_grounded(reading, GROUNDED, list(singles.values()))
+    store_grounded(reading, GROUNDED, list(singles.values()))
     cause = "It is a prop, and stays where it is when its parent moves or disappears in play"
     reading.warn_all(carried, cause, "Make it a part of the parent's Model")
     for obj, collection in catalog_of(reading).traversal.passed_over.items():

@@ -56,7 +56,7 @@ def read(reading: Reading) -> None:
         except InputError as error:
             reading.refuse(obj, error)
     if repeats:
-        reading.keep("repeats", repeats)
+        reading.store_for_import("repeats", repeats)
 
 
 def restore(restoring: Restoring) -> None:
