@@ -20,9 +20,9 @@ from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Environment, Terrain
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
+from engine_runtime.progress import no_progress
 from exporters.export import export_level
 from exporters.gltf.surfaces import surfaces_glb
-from exporters.options import no_progress
 from exporters.registry import TARGETS
 from fieldwalk.tasks.exchange import export_source
 

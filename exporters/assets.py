@@ -4,12 +4,12 @@ from pathlib import PurePosixPath
 
 from engine_runtime.collision.mesh_file import SUFFIX
 from engine_runtime.level.urls import urls_in, with_urls
+from engine_runtime.progress import Progress, no_progress
 from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
 from .export_input import ExportInput
 from .models import blaming, pack_model
-from .options import Progress, no_progress
 
 _FOLDERS = {
     "models": (".glb", ".gltf"),

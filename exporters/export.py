@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
+from engine_runtime.progress import Progress, no_progress
 from engine_runtime.records.text import MAX_BYTES
 from engine_runtime.storage import FILE_NAME, level_text
 
@@ -14,7 +15,7 @@ from .checks import input_problems
 from .export_input import ExportInput
 from .folder.writing import FolderChanges, write_folder
 from .gltf.level import LEVEL_FILE, TERRAIN_FILE, level_glb, terrain_glb
-from .options import GltfOptions, Progress, Tools, no_progress
+from .options import GltfOptions, Tools
 from .registry import GLTF
 from .target import ExportTarget
 

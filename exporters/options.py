@@ -1,14 +1,11 @@
 """What may be asked of an export."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bake import Codecs
 from engine_runtime.errors import InputError
 
 from .build_cache import BuildCache
-
-type Progress = Callable[[str, float], None]  # A label, and the fraction done. May raise to cancel.
 
 TERRAIN_ERROR = 0.05  # Metres. Less than a road lies above the ground, so the tiles never hide one.
 
@@ -36,7 +33,3 @@ class Tools:
     library: str = ""  # The meshoptimizer that the user chose.
     # Keep it for the next export of the same level.
     build_cache: BuildCache = field(default_factory=BuildCache)
-
-
-def no_progress(_label: str, _fraction: float) -> None:
-    pass

@@ -3,7 +3,6 @@
 import functools
 import hashlib
 import json
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from bake.options import Options
 from bake.report import Report
 
 from .outputs import Outputs, file_digest
-
-type Progress = Callable[[str, float], None]  # What is being done, and the share finished.
 
 
 @dataclass(frozen=True)

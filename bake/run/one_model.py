@@ -6,8 +6,9 @@ from bake.codecs import Codecs
 from bake.options import Options
 from bake.report import Report
 from engine_runtime.errors import InputError
+from engine_runtime.progress import Progress, no_progress
 
-from .jobs import Job, Progress, resumed_report
+from .jobs import Job, resumed_report
 from .outputs import discard_unfinished
 
 
@@ -18,7 +19,7 @@ def bake_file(
     *,
     stem: str = "",
     codecs: Codecs | None = None,
-    progress: Progress | None = None,
+    progress: Progress = no_progress,
     use_cache: bool = True,
 ) -> Report:
     """Write `<stem>.lod0.glb`, `<stem>.lod1.glb` … and `<stem>.lods.json` into `folder`.
@@ -33,15 +34,15 @@ def bake_file(
 
 
 def bake_one(
-    job: Job, codecs: Codecs, progress: Progress | None = None, *, use_cache: bool = True
+    job: Job, codecs: Codecs, progress: Progress = no_progress, *, use_cache: bool = True
 ) -> Report:
     discard_unfinished(job.folder)
     return (use_cache and resumed_report(job, codecs)) or bake_anew(job, codecs, progress)
 
 
-def bake_anew(job: Job, codecs: Codecs, progress: Progress | None = None) -> Report:
+def bake_anew(job: Job, codecs: Codecs, progress: Progress = no_progress) -> Report:
     from .pipeline import bake_job  # Loads NumPy.
 
-    report, files = bake_job(job, codecs, progress or (lambda _label, _done: None))
+    report, files = bake_job(job, codecs, progress)
     job.outputs.write(report, files, replace_any=job.owns_folder)
     return report

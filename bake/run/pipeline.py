@@ -22,8 +22,9 @@ from bake.source.materials import Materials
 from bake.source.model import SourceModel
 from bake.switch_distances import switch_distances
 from engine_runtime.errors import InputError
+from engine_runtime.progress import Progress
 
-from .jobs import Job, Progress, content_key
+from .jobs import Job, content_key
 
 
 @dataclass(frozen=True)

@@ -2,29 +2,20 @@
 
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import bpy
 
 from engine_runtime.errors import InputError
-from exporters.options import Progress, no_progress
+from engine_runtime.progress import JobStep, Progress, Steps, no_progress
 
 from .ui.base import LevelOperator, redraw_viewports
 
 _PAUSE_SECONDS = 0.02
 _SLICE_SECONDS = 0.05
-
-
-class JobStep(NamedTuple):
-    label: str
-    fraction: float
-    is_waiting: bool = False  # For another process or thread, so the next step can wait too.
-
-
-type Steps[T] = Generator[JobStep, None, T]
 
 
 def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:

@@ -6,12 +6,12 @@ from dataclasses import replace
 import bpy
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.jobs import JobStep, Steps
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.urls import urls_in
+from engine_runtime.progress import JobStep, Steps
 
 
 def baked_level(scene: bpy.types.Scene, loaded: LoadedLevel | None = None) -> Steps[LoadedLevel]:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 
 from bake.gltf import Document, JsonObject, compress, read_bytes, to_glb
+from engine_runtime.progress import Progress
 from engine_runtime.records import encode
 from exporters.export_input import ExportInput
 from exporters.models import blaming
-from exporters.options import GltfOptions, Progress
+from exporters.options import GltfOptions
 
 from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
 from .instances import InstanceWriter

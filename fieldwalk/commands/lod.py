@@ -10,11 +10,11 @@ import click
 
 from bake import Job, LodTarget, Options, Report
 from bake.options import BEST_UP_TO_TRIANGLES
-from bake.run.batch import Result, bake_all, find_jobs
 from engine_runtime.errors import InputError
 from fieldwalk.codecs import installed_codecs
 from fieldwalk.console import Exit, Outcome, progress_bar, reports_outcome
 from fieldwalk.executors import dask_cluster, local_pool, tune_process
+from fieldwalk.tasks.batch import Result, bake_all, find_jobs
 
 _DEFAULT = Options()
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
 from engine_runtime.play.scripts.script import load_script
+from engine_runtime.progress import Progress, no_progress
 from engine_runtime.records.text import format_json
 from exporters.bundle import digest_of
 from exporters.export import ExportReport
-from exporters.options import Progress, no_progress
 from fieldwalk.interrupts import uninterrupted
 
 from .exchange import export_source

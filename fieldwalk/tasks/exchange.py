@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.progress import Progress, no_progress
 from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
-from exporters.options import GltfOptions, Progress, Tools, no_progress
+from exporters.options import GltfOptions, Tools
 from exporters.registry import target_named
 from fieldwalk.codecs import installed_codecs
 

@@ -18,7 +18,7 @@ from engine_runtime.play.save_files import prepare_game, refuse_other_file, writ
 from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, HeavyPlace
 from engine_runtime.play.scripts.replay import Run, Watcher, run_script
 from engine_runtime.play.scripts.script import Script, load_script
-from exporters.options import Progress, no_progress
+from engine_runtime.progress import Progress, no_progress
 from exporters.registry import target_named
 
 from .soundtrack import soundtrack

@@ -5,11 +5,12 @@ from dataclasses import replace
 import bpy
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.jobs import Steps, in_thread
+from blender_addon.core.jobs import in_thread
 from blender_addon.exchange.preparing import baked_level, detached, has_errors
 from blender_addon.models.files.cache import meshoptimizer_path
 from engine_runtime.errors import Problem
 from engine_runtime.level.urls import urls_in
+from engine_runtime.progress import Steps
 from exporters.assets import folder_for
 from exporters.build_cache import BuildCache
 from exporters.checks import check_level

@@ -6,11 +6,12 @@ import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from blender_addon.core.ids import object_ids
-from blender_addon.core.jobs import JobOperator, Steps
+from blender_addon.core.jobs import JobOperator
 from blender_addon.core.scene import select_only
 from blender_addon.core.ui.base import LevelOperator
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.level import source_id
+from engine_runtime.progress import Steps
 from exporters.checks import tally
 from exporters.registry import TARGETS
 

@@ -9,7 +9,7 @@ from bpy.props import EnumProperty, IntProperty, StringProperty
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.ids import object_ids
-from blender_addon.core.jobs import JobOperator, JobStep, Steps
+from blender_addon.core.jobs import JobOperator
 from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator, redraw_viewports
@@ -21,6 +21,7 @@ from engine_runtime.level.gameplay.driving import Profile
 from engine_runtime.level.gameplay.traffic import Car
 from engine_runtime.play.traffic.footing import CarFooting
 from engine_runtime.play.traffic.test_drive import Trial
+from engine_runtime.progress import JobStep, Steps
 from engine_runtime.records import Floats, Point3
 from engine_runtime.world import World
 

@@ -4,11 +4,11 @@ import time
 from collections.abc import Container
 
 from bake import BakeProcess
-from blender_addon.core.jobs import JobStep, Steps
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
+from engine_runtime.progress import JobStep, Steps
 
 from .cache import Bake, ShapeFile, keep_fresh
 from .glb import away_from_level

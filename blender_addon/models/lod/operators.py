@@ -10,7 +10,7 @@ from bpy.props import EnumProperty, StringProperty
 from bake.options import MAX_LODS
 from bake.switch_distances import switch_distances
 from blender_addon.core.conversion import read_scene, whole_reading
-from blender_addon.core.jobs import JobOperator, JobStep, Steps
+from blender_addon.core.jobs import JobOperator
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space
 from blender_addon.models.choice import source_named
@@ -24,6 +24,7 @@ from blender_addon.models.properties import QUALITIES, editable_settings, settin
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.selection import chosen_models
 from engine_runtime.errors import InputError
+from engine_runtime.progress import JobStep, Steps
 
 from . import status
 

@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 
 from blender_addon.core.display.ownership import hand_over, move_out, remove_objects
 from blender_addon.core.display.undoing import note_unrecorded_link
-from blender_addon.core.jobs import JobOperator, Steps
+from blender_addon.core.jobs import JobOperator
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED, world_matrix
 from blender_addon.core.space import Space
@@ -24,6 +24,7 @@ from blender_addon.models.scene.traversal import offset_of
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level import LoadedLevel
+from engine_runtime.progress import Steps
 from engine_runtime.records import Floats
 
 from . import status

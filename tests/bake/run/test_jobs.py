@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 
 from bake import Codecs, LodTarget, Options, Report, bake_file, gltf
-from bake.run.batch import bake_all, find_jobs
 from engine_runtime.errors import InputError
 from fieldwalk.executors import local_pool
+from fieldwalk.tasks.batch import bake_all, find_jobs
 from tests.bake import shapes
 
 pytestmark = pytest.mark.platform

@@ -9,11 +9,11 @@ from pathlib import Path
 from bake.codecs import Codecs
 from bake.options import Options
 from bake.report import Report
+from bake.run.jobs import Job, resumed_report
+from bake.run.one_model import bake_anew
+from bake.run.outputs import Outputs, discard_unfinished
 from engine_runtime.errors import InputError
-
-from .jobs import Job, Progress, resumed_report
-from .one_model import bake_anew
-from .outputs import Outputs, discard_unfinished
+from engine_runtime.progress import Progress, no_progress
 
 type Result = Report | InputError
 
@@ -50,7 +50,7 @@ def _models_under(folder: Path) -> Iterator[Path]:
                 yield path
 
 
-def run_job(job: Job, codecs: Codecs, progress: Progress | None = None) -> Result:
+def run_job(job: Job, codecs: Codecs, progress: Progress = no_progress) -> Result:
     try:
         return bake_anew(job, codecs, progress)
     except InputError as error:
