@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from blender_addon.game_view.view import Frame, Stage, View
+from blender_addon.game_view.view import Frame, ViewContext, View
 from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.play.system import HudLine
 
@@ -15,8 +15,8 @@ from .preview import stop_preview
 class AudioView(View):
     """Follows each tick rather than each frame, since a short sound can fall between frames."""
 
-    def __init__(self, stage: Stage, system: AudioSystem) -> None:
-        super().__init__(stage)
+    def __init__(self, context: ViewContext, system: AudioSystem) -> None:
+        super().__init__(context)
         stop_audition()
         stop_preview()
         self._system = system
@@ -41,6 +41,6 @@ class AudioView(View):
         self.playback.close()
 
 
-def start_audio_view(stage: Stage) -> AudioView | None:
-    system = stage.game.system(AudioSystem)
-    return AudioView(stage, system) if system and stage.live else None
+def start_audio_view(context: ViewContext) -> AudioView | None:
+    system = context.game.system(AudioSystem)
+    return AudioView(context, system) if system and context.live else None

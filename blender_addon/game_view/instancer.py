@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from blender_addon.core.columns import set_column
 from engine_runtime.records import Floats
 
-from .view import Stage
+from .view import ViewContext
 
 _PICK, _PLACEMENT = "pick", "placement"
 
@@ -15,8 +15,8 @@ _PICK, _PLACEMENT = "pick", "placement"
 class Instancer:
     """Changing a pick costs microseconds, where changing an object's mesh rebuilds relations."""
 
-    def __init__(self, stage: Stage, name: str) -> None:
-        self._stage, self._name = stage, name
+    def __init__(self, context: ViewContext, name: str) -> None:
+        self._context, self._name = context, name
         self._collection = bpy.data.collections.new(name)
         self._tree = _build_tree(name, self._collection)
         self.choices: list[bpy.types.Object] = []
@@ -37,7 +37,7 @@ class Instancer:
         set_placements(points, matrices)
         points.attributes.new(_PICK, "INT", "POINT")
         set_picks(points, np.full(len(matrices), -1, dtype=np.int32))
-        obj = self._stage.add(points.name, points)
+        obj = self._context.add(points.name, points)
         obj.modifiers.new("Draw", "NODES").node_group, obj.visible_shadow = self._tree, shadows
         return points
 

@@ -16,7 +16,7 @@ from engine_runtime.lod.triangle_counts import CountedMesh, Node
 from engine_runtime.records import Floats, Point3
 
 from .instancer import Instancer, set_picks, set_placements
-from .view import Stage, ViewHit
+from .view import ViewContext, ViewHit
 
 
 class Showing(NamedTuple):
@@ -29,9 +29,9 @@ class Showing(NamedTuple):
 class MovingInstances:
     """Ask for every look first, since adding one rebuilds the scene's relations."""
 
-    def __init__(self, stage: Stage, name: str, capacity: int, *, shadows: bool = True) -> None:
-        self._stage, self._capacity = stage, capacity
-        self._instancer = Instancer(stage, name)
+    def __init__(self, context: ViewContext, name: str, capacity: int, *, shadows: bool = True) -> None:
+        self._context, self._capacity = context, capacity
+        self._instancer = Instancer(context, name)
         self._points = self._instancer.add_points(
             np.tile(np.eye(4), (capacity, 1, 1)), shadows=shadows
         )
@@ -48,8 +48,8 @@ class MovingInstances:
 
     def model(self, name: str | None) -> int | None:
         """The look of a model of the level, at full detail and on the middle of its base."""
-        model = self._stage.loaded.level.models.get(name or "")
-        mesh = self._stage.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
+        model = self._context.loaded.level.models.get(name or "")
+        mesh = self._context.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
         if model and mesh and mesh.vertices:
             corners = column(mesh.attributes["position"].data, "vector", 3)
             low, high = (pick(corners, axis=0) for pick in (np.min, np.max))
@@ -65,7 +65,7 @@ class MovingInstances:
         if shown:
             looks, positions, bases, _ = zip(*shown, strict=True)
             picks[: len(shown)] = looks
-            matrices[: len(shown)] = Stage.space.matrices(positions, bases)
+            matrices[: len(shown)] = ViewContext.space.matrices(positions, bases)
         if (content := picks.tobytes() + matrices[: len(shown)].tobytes()) != self._written:
             self._written = content
             set_placements(self._points, matrices)

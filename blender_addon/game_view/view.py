@@ -18,8 +18,8 @@ from engine_runtime.records import Point3
 
 
 @dataclass(frozen=True)
-class Stage:
-    """The scratch scene. Leaving play removes it, and all new data that only it was using."""
+class ViewContext:
+    """What every view is given: the game, its level and meshes, and the scene to show them in."""
 
     scene: bpy.types.Scene
     loaded: LoadedLevel
@@ -57,8 +57,8 @@ class ViewHit:
 class View:
     """Builds its objects in `__init__`. It reads the game and never changes it."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, context: ViewContext) -> None:
+        self.context = context
 
     def update(self, frame: Frame) -> None:
         """Any number of ticks may have run since the last call, or a save been loaded."""
@@ -75,4 +75,4 @@ class View:
         return None
 
     def close(self) -> None:
-        """Stop sounds and handlers. The stage removes the objects."""
+        """Stop sounds and handlers. Leaving play removes the objects."""

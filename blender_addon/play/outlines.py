@@ -12,7 +12,7 @@ from blender_addon.core.ui.overlay_shapes import (
     draw_lines,
     line_batch,
 )
-from blender_addon.game_view.view import Stage
+from blender_addon.game_view.view import ViewContext
 from engine_runtime.collision.patch import face_normals
 from engine_runtime.collision.solids import Solids
 from engine_runtime.records import Floats, Point3
@@ -57,7 +57,7 @@ class SolidOutlines:
 
 def _batches(faces: Floats) -> tuple[gpu.types.GPUBatch, gpu.types.GPUBatch]:
     count, corners, _ = faces.shape
-    locations, normals = Stage.space.locations(faces), face_normals(faces)
+    locations, normals = ViewContext.space.locations(faces), face_normals(faces)
     shades = np.abs(normals @ _LIGHT) / np.linalg.norm(normals, axis=1).clip(1e-30)
     colours = np.column_stack([np.outer(shades, _TINT), np.full(count, 0.45)]).repeat(corners, 0)
     fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
@@ -68,7 +68,7 @@ def _batches(faces: Floats) -> tuple[gpu.types.GPUBatch, gpu.types.GPUBatch]:
 
 def _shrink_towards(eye: Point3) -> None:
     """It then looks the same, but lies in front of what it would flicker against."""
-    location = Stage.space.location(eye)
+    location = ViewContext.space.location(eye)
     gpu.matrix.translate(location)
     gpu.matrix.scale_uniform(0.99)
     gpu.matrix.translate([-part for part in location])

@@ -31,7 +31,7 @@ class Stills:
         scene = self._game_scene.scene
         with self._game_scene.making():
             lens = bpy.data.cameras.new("Eye")
-            scene.camera = self._game_scene.stage.add("Eye", lens)
+            scene.camera = self._game_scene.context.add("Eye", lens)
         lens.sensor_fit, lens.angle_y = "VERTICAL", PlayOptions().field_of_view
         lens.clip_start, lens.clip_end = NEAR_CLIP, quality.draw_distance
         scene.camera.rotation_mode = "QUATERNION"
@@ -48,7 +48,7 @@ class Stills:
         refuse_other_kind(path, "an earlier still", is_still)
         camera, scene = self._state.camera, self._game_scene.scene
         self._game_scene.update(camera)
-        scene.camera.location = self._game_scene.stage.space.location(camera.position)
+        scene.camera.location = self._game_scene.context.space.location(camera.position)
         scene.camera.rotation_quaternion = camera_rotation(camera)
         bpy.ops.render.render(scene=scene.name)
         result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")

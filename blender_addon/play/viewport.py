@@ -10,7 +10,7 @@ import bpy
 from mathutils import Vector
 
 from blender_addon.core.space import Space, directions
-from blender_addon.game_view.view import Stage
+from blender_addon.game_view.view import ViewContext
 from engine_runtime.play.camera import Camera
 
 from .conversion import heading_of
@@ -69,7 +69,7 @@ class Viewport:
             yield
 
     def look(self, camera: Camera, field_of_view: float, draw_distance: float) -> None:
-        self.view.view_location = Vector(Stage.space.location(camera.position))
+        self.view.view_location = Vector(ViewContext.space.location(camera.position))
         self.view.view_rotation = camera_rotation(camera)
         region = self.region
         height = _HALF_SENSOR * region.height / max(region.width, region.height)

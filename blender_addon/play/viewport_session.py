@@ -40,8 +40,8 @@ class ViewportSession:
             undo.enter_context(viewport.showing(session.game_scene.scene))
             self._look()
             kind, manager = bpy.types.SpaceView3D, bpy.context.window_manager
-            for draw, stage in (self._draw_solids, "POST_VIEW"), (self._draw, "POST_PIXEL"):
-                handle = kind.draw_handler_add(draw, (), "WINDOW", stage)
+            for draw, when in (self._draw_solids, "POST_VIEW"), (self._draw, "POST_PIXEL"):
+                handle = kind.draw_handler_add(draw, (), "WINDOW", when)
                 undo.callback(kind.draw_handler_remove, handle, "WINDOW")
             timer = manager.event_timer_add(_TIMER_SECONDS, window=viewport.window)
             undo.callback(manager.event_timer_remove, timer)

@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.game_view.instancer import Instancer, set_picks, set_placements
-from blender_addon.game_view.view import Frame, Stage
+from blender_addon.game_view.view import Frame, ViewContext
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.lod.character_tiers import FRAMES_PER_POSE, CharacterTiers, Tier, resolve_policy
 from engine_runtime.play.animation.clips import Clip, wrap
@@ -37,13 +37,13 @@ class _PosedCopy:
 
 class CrowdInstances:
     def __init__(
-        self, stage: Stage, crowd: Crowd, model: str, members: list[Member], posed_model: PosedModel
+        self, context: ViewContext, crowd: Crowd, model: str, members: list[Member], posed_model: PosedModel
     ) -> None:
         self.members, self.posed_model = members, posed_model
         self.tiers: list[Tier] = []  # In the last frame.
         self.rigs: dict[int, _PosedCopy] = {}  # By a member's number.
-        self._stage, self._crowd, self._name = stage, crowd, model
-        self._tiers = CharacterTiers(resolve_policy(stage.loaded.level.models[model].lod))
+        self._context, self._crowd, self._name = context, crowd, model
+        self._tiers = CharacterTiers(resolve_policy(context.loaded.level.models[model].lod))
         self._scales = np.array([member.spec.scale for member in members])
         self._spare: list[_PosedCopy] = []
         self._own: set[int] = set()  # The session_uid of each object.
@@ -51,7 +51,7 @@ class CrowdInstances:
         self._baked: dict[Clip, tuple[int, int]] = {}  # Its first pick, and how many it has.
         self._points: bpy.types.Mesh | None = None
         self._crowd_state: tuple[bytes, bytes] | None = None
-        self._first = stage.add(model, posed_model.new_mesh())
+        self._first = context.add(model, posed_model.new_mesh())
         self._keep_spare(self._first)
         if self._tiers.policy.crowd_capacity:
             self._bake(crowd.graphs[model])
@@ -80,7 +80,7 @@ class CrowdInstances:
         )
         positions = rows[:, :3] - rows[:, 3:6] * rows[:, 6:7] * ((1 - alpha) * TICK_SECONDS)
         bases = upright_bases(rows[:, 7], self._scales)
-        return positions, self._stage.space.matrices(positions, bases)
+        return positions, self._context.space.matrices(positions, bases)
 
     def _hand_out_rigs(self) -> None:
         for number in [number for number in self.rigs if self.tiers[number] == "crowd"]:
@@ -92,7 +92,7 @@ class CrowdInstances:
             for _ in range(wanted - len(self._spare)):
                 obj = self._first.copy()  # With the materials that play has given it meanwhile.
                 obj.data = self.posed_model.new_mesh()
-                self._stage.scene.collection.objects.link(obj)
+                self._context.scene.collection.objects.link(obj)
                 self._keep_spare(obj)
         for number in without:
             self.rigs[number] = self._spare.pop()
@@ -103,12 +103,12 @@ class CrowdInstances:
         self._spare.append(_PosedCopy(obj))
 
     def _update_rigs(self, matrices: Floats) -> None:
-        tick, meshes, stances = self._stage.game.state.tick, [], []
+        tick, meshes, stances = self._context.game.state.tick, [], []
         for number, rig in self.rigs.items():
             member, placed = self.members[number], matrices[number].tolist()
             if placed != rig.placed:
                 rig.object.matrix_world, rig.placed = Matrix(placed), placed
-            every = FRAMES_PER_POSE[self.tiers[number]] if self._stage.live else 1
+            every = FRAMES_PER_POSE[self.tiers[number]] if self._context.live else 1
             is_due = rig.posed_at is None or (self._frames + number) % every == 0
             if is_due and rig.posed_at != tick and member.animator:
                 rig.posed_at = tick
@@ -138,7 +138,7 @@ class CrowdInstances:
         return first + round((share if share >= 0 else share % 1) * (count - 1))
 
     def _bake(self, graph: Graph | None) -> None:
-        instancer, stances = Instancer(self._stage, self._name), [PoseKey()]
+        instancer, stances = Instancer(self._context, self._name), [PoseKey()]
         states = graph.layers[0].states.values() if graph else ()
         clips = list(dict.fromkeys(clip for state in states for clip in state.clips))
         room = _MOST_BAKED_VERTICES // (self.posed_model.vertices * max(len(clips), 1))

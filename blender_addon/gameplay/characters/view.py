@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from blender_addon.game_view.view import Frame, Stage, View, ViewHit
+from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
 from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.lod.triangle_counts import CountedMesh, Node
@@ -20,10 +20,10 @@ _PAGE = "Characters"
 
 
 class CharactersView(View):
-    def __init__(self, stage: Stage, crowd: Crowd) -> None:
-        super().__init__(stage)
+    def __init__(self, context: ViewContext, crowd: Crowd) -> None:
+        super().__init__(context)
         self.crowds: dict[str, CrowdInstances] = {}
-        level, assets = stage.loaded.level, stage.loaded.assets
+        level, assets = context.loaded.level, context.loaded.assets
         library = ModelLibrary(assets)
         for key, graph in crowd.graphs.items():
             model = level.models[key]
@@ -34,7 +34,7 @@ class CharactersView(View):
             except InputError as error:
                 self._report(members[0], error.cause, error.cure)
                 continue
-            self.crowds[key] = CrowdInstances(stage, crowd, key, members, posed_model)
+            self.crowds[key] = CrowdInstances(context, crowd, key, members, posed_model)
             for name in (
                 sorted(graph.clips.keys() - posed_model.skeleton.tracks.keys()) if graph else ()
             ):
@@ -69,10 +69,10 @@ class CharactersView(View):
         return None
 
     def _report(self, member: Member, cause: str, cure: str) -> None:
-        state, key = self.stage.game.state, member.spec.id
+        state, key = self.context.game.state, member.spec.id
         state.report(Problem("warning", state.level.name_of(key), cause, cure, key))
 
 
-def start_characters_view(stage: Stage) -> CharactersView | None:
-    crowd = stage.game.system(Crowd)
-    return CharactersView(stage, crowd) if crowd else None
+def start_characters_view(context: ViewContext) -> CharactersView | None:
+    crowd = context.game.system(Crowd)
+    return CharactersView(context, crowd) if crowd else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
-from blender_addon.game_view.view import Frame, Stage
+from blender_addon.game_view.view import Frame, ViewContext
 from engine_runtime.level.gameplay.game_loop import Bank, Hazard
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game_loop.arena import Flash
@@ -26,10 +26,10 @@ _BAR_WIDTH = 0.45
 
 
 class Glows:
-    def __init__(self, stage: Stage, loop: GameLoopSystem) -> None:
-        self._state, self._loop, settings = stage.game.state, loop, loop.settings
+    def __init__(self, context: ViewContext, loop: GameLoopSystem) -> None:
+        self._state, self._loop, settings = context.game.state, loop, loop.settings
         capacity = _CAPACITY + len(settings.banks + settings.hazards)
-        self._instances = MovingInstances(stage, "Effect", capacity, shadows=False)
+        self._instances = MovingInstances(context, "Effect", capacity, shadows=False)
         parts: list[Bank | Hazard] = [*settings.banks, *settings.hazards]
         self._volumes = [(part, self._volume(part)) for part in parts]
         self._spark, self._beam = self._look("sphere", _PALE), self._look("box", _PALE)

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
-from blender_addon.game_view.view import Frame, Stage, View, ViewHit
+from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
 from engine_runtime.level.gameplay.game_loop import Target
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.game_loop.geometry import added
@@ -23,13 +23,13 @@ _BOB = 0.08
 
 
 class LoopView(View):
-    def __init__(self, stage: Stage, loop: GameLoopSystem) -> None:
-        super().__init__(stage)
+    def __init__(self, context: ViewContext, loop: GameLoopSystem) -> None:
+        super().__init__(context)
         self._loop, settings = loop, loop.settings
         drops = [drop for table in settings.loot for drop in table.drops if drop.item]
         capacity = len(settings.pickups) + len(settings.targets) + MOST_LOOT * bool(drops)
-        self._instances = MovingInstances(stage, "Pickup or Target", max(1, capacity))
-        self._effects = Glows(stage, loop)
+        self._instances = MovingInstances(context, "Pickup or Target", max(1, capacity))
+        self._effects = Glows(context, loop)
         for drop in drops:
             self._look(drop.model, gem_mesh)
         self._bases = np.array([turned(item.rotation_y) * item.scale for item in settings.pickups])
@@ -52,7 +52,7 @@ class LoopView(View):
         return self._instances.pick(hit)
 
     def _showings(self) -> Iterator[Showing]:
-        loop, seconds = self._loop, self.stage.game.state.seconds
+        loop, seconds = self._loop, self.context.game.state.seconds
         spin, bob = turned(seconds * _SPIN), (0, _BOB * (1 + math.sin(seconds * _SPIN)), 0)
         if loop.runs.is_open:
             spun = zip(loop.pickups.all, spin @ self._bases.reshape(-1, 3, 3), strict=True)
@@ -75,6 +75,6 @@ class LoopView(View):
         return self._instances.stand_in(stand_in) if look is None else look
 
 
-def start_loop_view(stage: Stage) -> LoopView | None:
-    loop = stage.game.system(GameLoopSystem)
-    return LoopView(stage, loop) if loop else None
+def start_loop_view(context: ViewContext) -> LoopView | None:
+    loop = context.game.system(GameLoopSystem)
+    return LoopView(context, loop) if loop else None

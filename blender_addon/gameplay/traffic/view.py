@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
-from blender_addon.game_view.view import Frame, Stage, View, ViewHit
+from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.play.traffic.body import CarBody
@@ -14,10 +14,10 @@ from .stand_in import car_mesh, shade
 
 
 class CarsView(View):
-    def __init__(self, stage: Stage, cars: Cars) -> None:
-        super().__init__(stage)
+    def __init__(self, context: ViewContext, cars: Cars) -> None:
+        super().__init__(context)
         self._bodies = list(cars.fleet.bodies.values())
-        self._instances = MovingInstances(stage, "Car", len(self._bodies))
+        self._instances = MovingInstances(context, "Car", len(self._bodies))
         self._looks = list(map(self._look, self._bodies))
 
     def update(self, frame: Frame) -> None:
@@ -53,6 +53,6 @@ def _showing(body: CarBody, look: int, behind: float) -> Showing:
     return Showing(look, (car.x - car.vx * back, y, car.z - car.vz * back), basis, body.id)
 
 
-def start_cars_view(stage: Stage) -> CarsView | None:
-    cars = stage.game.system(Cars)
-    return CarsView(stage, cars) if cars else None
+def start_cars_view(context: ViewContext) -> CarsView | None:
+    cars = context.game.system(Cars)
+    return CarsView(context, cars) if cars else None

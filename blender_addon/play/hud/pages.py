@@ -88,7 +88,7 @@ def _status(session: Session) -> Iterator[HudLine]:
     level = session.game.state.level
     if session.shows_solids or (level.mesh_collision and level.mesh_collision.fitted):
         yield HudLine("", "Collision", _collision(level))
-    live, meshes, keys = session.live, session.game_scene.stage.meshes, session.options.keys
+    live, meshes, keys = session.live, session.game_scene.context.meshes, session.options.keys
     if live.paused:
         hints = f"{key_name(keys['step'])} steps, {key_name(keys['fly'])} looks around"
         yield HudLine("", "Paused", hints)

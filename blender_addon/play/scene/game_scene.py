@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from blender_addon.core.space import blender_directions
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.game_view.view import Frame, Stage, View, ViewHit
+from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
 from blender_addon.ground.preview import Previewed
 from blender_addon.level.conversion import build_lighting
 from blender_addon.models.meshes.meshes import ModelMeshes
@@ -53,7 +53,7 @@ class GameScene:
                 undo.callback(meshes.close)
                 if not live:
                     meshes.wait()
-                self.stage = stage = Stage(self.scene, loaded, game, meshes, live)
+                self.context = context = ViewContext(self.scene, loaded, game, meshes, live)
                 lighting = game.state.world.lighting
                 build_lighting(self.scene, lighting)
                 # A smooth sky needs only a small probe, and has no second sun to cast shadows.
@@ -61,10 +61,10 @@ class GameScene:
                 self.scene.world.sun_threshold = 0
                 self._haze = Haze(lighting.sky)
                 self.set_quality(quality)
-                self.props = Props(stage, self._haze, quality.draw_distance)
-                self.views: list[View] = [SceneryView(stage, ground), self.props]
+                self.props = Props(context, self._haze, quality.draw_distance)
+                self.views: list[View] = [SceneryView(context, ground), self.props]
                 for make in VIEWS:
-                    if view := make(stage):
+                    if view := make(context):
                         undo.callback(view.close)
                         self.views.append(view)
             self._cover_with_haze()
@@ -80,12 +80,12 @@ class GameScene:
 
     def update(self, camera: Camera, *, alpha: float = 1.0, paused: bool = False) -> None:
         with self.making():
-            ready = frozenset(self.stage.meshes.poll())
+            ready = frozenset(self.context.meshes.poll())
             frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
             for view in self.views:
                 view.update(frame)
-        for problem in self.stage.meshes.problems:
-            self.stage.game.state.report(problem)
+        for problem in self.context.meshes.problems:
+            self.context.game.state.report(problem)
         if ready:
             self._cover_with_haze()
 
@@ -95,7 +95,7 @@ class GameScene:
 
     def pick(self, camera: Camera) -> Picked | None:
         """The authored thing in the middle of the view."""
-        space = self.stage.space
+        space = self.context.space
         found, location, _, _, obj, matrix = self.scene.ray_cast(
             evaluated_depsgraph(self.scene),
             space.location(camera.position),
@@ -109,7 +109,7 @@ class GameScene:
         if identifier is None:
             return None
         distance = math.dist(hit.point, camera.position)
-        return Picked(self.stage.loaded.level.name_of(identifier), identifier, hit.point, distance)
+        return Picked(self.context.loaded.level.name_of(identifier), identifier, hit.point, distance)
 
     def _cover_with_haze(self) -> None:
         with self.making():

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.game_view.instancer import Instancer, set_picks
-from blender_addon.game_view.view import Frame, Stage, View, ViewHit
+from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Detail, Look
@@ -21,9 +21,9 @@ _SPECK = 1e-5
 
 
 class Props(View):
-    def __init__(self, stage: Stage, haze: Haze, draw_distance: float) -> None:
-        super().__init__(stage)
-        state, self._haze = stage.game.state, haze
+    def __init__(self, context: ViewContext, haze: Haze, draw_distance: float) -> None:
+        super().__init__(context)
+        state, self._haze = context.game.state, haze
         self.detail = Detail(state.level, state.instances, draw_distance)
         for problem in self.detail.problems:
             state.report(problem)
@@ -31,9 +31,9 @@ class Props(View):
         self._triangles: dict[str, int] = {}
         self._materials: dict[str, bpy.types.Material] = {}
         self._nothing = bpy.data.meshes.new("Nothing")
-        self._instancer = Instancer(stage, "Prop")
+        self._instancer = Instancer(context, "Prop")
         self._show_looks()
-        matrices = stage.space.matrices(state.instances.positions, state.instances.bases)
+        matrices = context.space.matrices(state.instances.positions, state.instances.bases)
         self._points = [self._instancer.add_points(matrices[b.rows]) for b in self.detail.batches]
         self._specks: bpy.types.Mesh | None = None
 
@@ -68,12 +68,12 @@ class Props(View):
             return None
         index, instances = (
             self._instancer.choices.index(hit.object),
-            self.stage.game.state.instances,
+            self.context.game.state.instances,
         )
         rows = np.concatenate([batch.rows[batch.looks == index] for batch in self.detail.batches])
         if not len(rows):
             return None
-        shift = self.stage.space.points(hit.object.location)
+        shift = self.context.space.points(hit.object.location)
         origins = instances.positions[rows] + instances.bases[rows] @ shift
         return instances.ids[rows[np.linalg.norm(origins - hit.origin, axis=1).argmin()]]
 
@@ -81,7 +81,7 @@ class Props(View):
         """A level that is still being baked shows the one before it meanwhile."""
         mesh, choices = self._nothing, self._instancer.choices
         for index, look in enumerate(self.detail.looks):
-            mesh = self.stage.meshes.mesh(look.url) or (mesh if look.lod else self._nothing)
+            mesh = self.context.meshes.mesh(look.url) or (mesh if look.lod else self._nothing)
             if index == len(choices):
                 self._instancer.add_choice(mesh)
             elif choices[index].get("source") == mesh.session_uid:
@@ -95,7 +95,7 @@ class Props(View):
             mesh.materials.append(None)
         obj.data = mesh
         self._triangles[look.url] = len(mesh.loops) - 2 * len(mesh.polygons)
-        model, space = self.stage.game.state.level.models[look.model], self.stage.space
+        model, space = self.context.game.state.level.models[look.model], self.context.space
         measured = None
         if model.target_height is not None and len(mesh.vertices):
             points = space.points([vertex.co for vertex in mesh.vertices])

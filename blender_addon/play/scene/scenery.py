@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from blender_addon.core.display.surfaces import surface_mesh
-from blender_addon.game_view.view import Stage, View, ViewHit
+from blender_addon.game_view.view import ViewContext, View, ViewHit
 from blender_addon.ground.preview import Previewed
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import Course, GroundPlan
@@ -21,15 +21,15 @@ _ON_ROAD = 1.0  # How far beyond its edge a road is still the one that is meant.
 
 
 class SceneryView(View):
-    def __init__(self, stage: Stage, previewed: Previewed | None) -> None:
-        super().__init__(stage)
-        surfaces, meshes, scale = previewed or Previewed(stage.game.state.world.surfaces, {})
+    def __init__(self, context: ViewContext, previewed: Previewed | None) -> None:
+        super().__init__(context)
+        surfaces, meshes, scale = previewed or Previewed(context.game.state.world.surfaces, {})
         self._parts: dict[int, tuple[PartKey, str]] = {}
         self._corners: Counter[str] = Counter()
         for key in surfaces.of_kind(*Kind):
             label = surfaces.label(key)
-            mesh = meshes.get(key) or surface_mesh(surfaces[key], stage.space)
-            obj = stage.add(label, mesh)
+            mesh = meshes.get(key) or surface_mesh(surfaces[key], context.space)
+            obj = context.add(label, mesh)
             obj.scale = (scale if key in meshes else 1.0,) * 3
             obj.visible_shadow = key.kind is Kind.TERRAIN
             self._parts[obj.session_uid] = key, label
@@ -46,7 +46,7 @@ class SceneryView(View):
         key, label = self._parts[hit.object.session_uid]
         if key.kind in (Kind.TERRAIN, Kind.WATER):
             return label
-        return _course_at(self.stage.loaded.level, hit.point[0], hit.point[2]) or label
+        return _course_at(self.context.loaded.level, hit.point[0], hit.point[2]) or label
 
 
 def _course_at(level: Level, x: float, z: float) -> str | None:

@@ -13,7 +13,7 @@ from blender_addon.audio import audition
 from blender_addon.audio.decoding import decode_sound
 from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene, restore_scene
-from blender_addon.game_view.view import Stage
+from blender_addon.game_view.view import ViewContext
 from blender_addon.play.scene.registry import start_audio_view
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.audio.clips import decode_clip
@@ -292,7 +292,7 @@ def test_audition_stops_with_the_file_or_the_addon(level_scene, end):
 def test_with_no_sound_device_play_goes_on_and_the_hud_says_so(full_scene):
     loaded = read_scene(full_scene)
     game = Game.start(loaded)
-    view = start_audio_view(Stage(full_scene, loaded, game, None, live=True))
+    view = start_audio_view(ViewContext(full_scene, loaded, game, None, live=True))
     game.tick(["moveForward"])
     assert [line.label for line in view.hud()] == ["No sound device"]
     assert "Bus voice" in [line.label for line in game.hud()]

@@ -229,7 +229,7 @@ def test_play_draws_the_previews_meshes_in_metres_and_names_a_road_by_its_curve(
 
 
 def test_a_failure_while_starting_leaves_nothing(level_scene, monkeypatch):
-    monkeypatch.setattr(game_scene, "VIEWS", [lambda _stage: 1 / 0])
+    monkeypatch.setattr(game_scene, "VIEWS", [lambda _context: 1 / 0])
     evaluated_depsgraph(level_scene)
     before = file_state()
     with pytest.raises(ZeroDivisionError):

@@ -28,7 +28,7 @@ def make_imported(path, **options):
 
 class Show:
     def __init__(self, game_scene):
-        self.game_scene, self.game = game_scene, game_scene.stage.game
+        self.game_scene, self.game = game_scene, game_scene.context.game
         self.view = next(view for view in game_scene.views if hasattr(view, "crowds"))
 
     @property
