@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from blender_addon.game_view.view import Frame, ViewContext, View
+from blender_addon.game_view.view import Frame, View, ViewContext
 from engine_runtime.play.sound.system import AudioSystem
 from engine_runtime.play.system import HudLine
 

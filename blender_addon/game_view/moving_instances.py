@@ -29,7 +29,9 @@ class Showing(NamedTuple):
 class MovingInstances:
     """Ask for every look first, since adding one rebuilds the scene's relations."""
 
-    def __init__(self, context: ViewContext, name: str, capacity: int, *, shadows: bool = True) -> None:
+    def __init__(
+        self, context: ViewContext, name: str, capacity: int, *, shadows: bool = True
+    ) -> None:
         self._context, self._capacity = context, capacity
         self._instancer = Instancer(context, name)
         self._points = self._instancer.add_points(
@@ -49,7 +51,9 @@ class MovingInstances:
     def model(self, name: str | None) -> int | None:
         """The look of a model of the level, at full detail and on the middle of its base."""
         model = self._context.loaded.level.models.get(name or "")
-        mesh = self._context.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
+        mesh = (
+            self._context.meshes.mesh(model.urls[0]) if model and name not in self._looks else None
+        )
         if model and mesh and mesh.vertices:
             corners = column(mesh.attributes["position"].data, "vector", 3)
             low, high = (pick(corners, axis=0) for pick in (np.min, np.max))

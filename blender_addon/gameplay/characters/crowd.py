@@ -37,7 +37,12 @@ class _PosedCopy:
 
 class CrowdInstances:
     def __init__(
-        self, context: ViewContext, crowd: Crowd, model: str, members: list[Member], posed_model: PosedModel
+        self,
+        context: ViewContext,
+        crowd: Crowd,
+        model: str,
+        members: list[Member],
+        posed_model: PosedModel,
     ) -> None:
         self.members, self.posed_model = members, posed_model
         self.tiers: list[Tier] = []  # In the last frame.

@@ -7,9 +7,10 @@ import bpy
 from mathutils import Matrix
 
 from bake.gltf import Document, read_bytes, to_glb
+from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.space import Space
 from blender_addon.models.files.glb import objects_glb
-from blender_addon.models.scene.evaluation import by_session_uid, scratch_scene
+from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 
 from .actions import animated_blocks, clip_seconds, unkeyed_pose
@@ -65,7 +66,7 @@ def _export(scene: bpy.types.Scene, root: bpy.types.Object, clips: Clips) -> byt
             raise InputError(root.name, cause, "Try File > Export > glTF 2.0 on it") from None
         document = read_bytes(content)
         if clips:
-            stage = cleanup.enter_context(scratch_scene())
+            stage = cleanup.enter_context(ScratchScene())
             for copy in copies.values():
                 stage.collection.objects.link(copy)
             sampler = Sampler(document, stage, copies)

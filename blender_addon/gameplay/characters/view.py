@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.lod.triangle_counts import CountedMesh, Node

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
-from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from engine_runtime.level.gameplay.game_loop import Target
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.game_loop.geometry import added

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from blender_addon.game_view.moving_instances import MovingInstances, Showing, turned
-from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.play.runner import TICK_SECONDS
 from engine_runtime.play.traffic.body import CarBody

@@ -16,6 +16,7 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.core.columns import column
+from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.ui.base import viewports
 from blender_addon.models.images.linked import absolute_linked_images
 from blender_addon.models.materials.substitutes import StandIns
@@ -25,7 +26,6 @@ from blender_addon.models.materials.uv_maps import (
     with_coordinates,
 )
 from blender_addon.models.scene.digests import has_noisy_uvs
-from blender_addon.models.scene.evaluation import scratch_scene
 from blender_addon.models.scene.shapes import IDENTITY, Piece, Shape
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Json
@@ -63,7 +63,7 @@ def working_in(scene: bpy.types.Scene) -> Iterator[None]:
 @contextmanager
 def away_from_level() -> Iterator[None]:
     """For several exports in a row. Each return to a scene evaluates all of it again."""
-    with scratch_scene() as idle, _keeping_window() as window:
+    with ScratchScene() as idle, _keeping_window() as window:
         window.scene = idle
         yield
 
@@ -87,7 +87,7 @@ def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: 
     """Scratch objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
     with (
         _explaining_failure(),
-        scratch_scene() as scene,
+        ScratchScene() as scene,
         tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder,
     ):
         for obj in objects:

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from bake.geometry.arrays import equal_rows, face_normals, unit
 from bake.gltf import Document, JsonObject, placements, to_glb, triangles_of
+from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.space import blender_directions
 from blender_addon.models.files.glb import PROTECT_ATTRIBUTE, working_in
-from blender_addon.models.scene.evaluation import scratch_scene
 from engine_runtime.records import Floats
 
 type _GltfArray = NDArray[Any]
@@ -91,7 +91,7 @@ def import_materials(document: Document, wanted: Sequence[int]) -> dict[int, bpy
                 samples.setdefault(primitive["material"], primitive)
     if not samples:
         return {}
-    with scratch_scene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
+    with ScratchScene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
         path = Path(folder) / "materials.glb"
         path.write_bytes(to_glb(_one_triangle_each(document, samples)))
         before = {block for kind in _MADE_BY_IMPORT for block in getattr(bpy.data, kind)}

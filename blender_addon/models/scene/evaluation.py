@@ -4,8 +4,8 @@ Blender evaluates for viewports alone. Where that falls short of a render, a cop
 evaluated in a scratch scene, so that the object itself is never changed.
 """
 
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +15,7 @@ import numpy as np
 from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
 from blender_addon.core.columns import column
+from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.scene import is_version_1, world_matrix
 from blender_addon.core.visibility import Visibility, members
 
@@ -26,15 +27,6 @@ def by_session_uid(session_uid: int, *lists: bpy.types.bpy_prop_collection) -> b
         for row in np.flatnonzero(column(blocks, "session_uid") == session_uid):
             return blocks[int(row)]
     return None
-
-
-@contextmanager
-def scratch_scene() -> Iterator[bpy.types.Scene]:
-    scene = bpy.data.scenes.new(".Fieldwalk Scratch")
-    try:
-        yield scene
-    finally:
-        bpy.data.scenes.remove(scene)
 
 
 def is_bare(obj: bpy.types.Object) -> bool:
@@ -157,7 +149,7 @@ class Evaluation(ExitStack):
         return members(choices, "hide_render") != members(choices, "hide_viewport")
 
     def _new_scene(self) -> bpy.types.Scene:
-        scene, own = self.enter_context(scratch_scene()), self.scene
+        scene, own = self.enter_context(ScratchScene()), self.scene
         scene.render.fps, scene.render.fps_base = own.render.fps, own.render.fps_base
         scene.render.use_simplify = own.render.use_simplify
         limits = own.render.simplify_subdivision_render, own.render.simplify_subdivision

@@ -4,9 +4,10 @@ import math
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.space import blender_directions
 from blender_addon.core.visibility import evaluated_depsgraph
-from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from blender_addon.ground.preview import Previewed
 from blender_addon.level.conversion import build_lighting
 from blender_addon.models.meshes.meshes import ModelMeshes
@@ -21,7 +22,6 @@ from .props import Props
 from .quality import RenderQuality
 from .registry import VIEWS
 from .scenery import SceneryView
-from .scratch import Scratch
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,8 @@ class GameScene:
         ground: Previewed | None = None,
     ) -> None:
         with ExitStack() as undo:
-            self._scratch = Scratch()
-            undo.callback(self._scratch.close)
-            self.scene, self.making = self._scratch.scene, self._scratch.making
+            self._scratch = ScratchScene("Fieldwalk Play")
+            self.scene, self.making = undo.enter_context(self._scratch), self._scratch.making
             with self.making():
                 meshes = ModelMeshes(loaded)
                 undo.callback(meshes.close)
@@ -109,7 +108,9 @@ class GameScene:
         if identifier is None:
             return None
         distance = math.dist(hit.point, camera.position)
-        return Picked(self.context.loaded.level.name_of(identifier), identifier, hit.point, distance)
+        return Picked(
+            self.context.loaded.level.name_of(identifier), identifier, hit.point, distance
+        )
 
     def _cover_with_haze(self) -> None:
         with self.making():

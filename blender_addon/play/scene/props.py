@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.game_view.instancer import Instancer, set_picks
-from blender_addon.game_view.view import Frame, ViewContext, View, ViewHit
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Detail, Look

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from blender_addon.audio.view import start_audio_view
-from blender_addon.game_view.view import ViewContext, View
+from blender_addon.game_view.view import View, ViewContext
 from blender_addon.gameplay.characters.view import start_characters_view
 from blender_addon.gameplay.game_loop.view import start_loop_view
 from blender_addon.gameplay.traffic.view import start_cars_view

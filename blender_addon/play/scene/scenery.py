@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from blender_addon.core.display.surfaces import surface_mesh
-from blender_addon.game_view.view import ViewContext, View, ViewHit
+from blender_addon.game_view.view import View, ViewContext, ViewHit
 from blender_addon.ground.preview import Previewed
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import Course, GroundPlan

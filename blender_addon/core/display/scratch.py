@@ -1,4 +1,4 @@
-"""The scene that play happens in, and its removal."""
+"""A scene to work or play in, so that the designer's own is never changed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,33 +14,39 @@ _KINDS = (
 )  # fmt: skip
 
 
-class Scratch:
-    """Knows what play made. Between frames, a timer or another window can add data too."""
+class ScratchScene:
+    """`with` gives a new scene, and then removes it with all that was added while `making`."""
 
-    def __init__(self) -> None:
-        self.scene = bpy.data.scenes.new("Fieldwalk Play")
-        self._birth: int = self.scene.session_uid
+    def __init__(self, name: str = ".Fieldwalk Scratch") -> None:
+        self._name = name
         self._own: set[int] = set()
+
+    def __enter__(self) -> bpy.types.Scene:
+        scene = bpy.data.scenes.new(self._name)
+        self._birth: int = scene.session_uid  # Another window can delete it meanwhile.
+        return scene
+
+    def __exit__(self, *_: object) -> None:
+        for scene in [item for item in bpy.data.scenes if item.session_uid == self._birth]:
+            bpy.data.scenes.remove(scene)
+        if self._own:
+            _remove_unused({block for kind in _KINDS for block in self.own(kind)})
 
     @contextmanager
     def making(self) -> Iterator[None]:
-        """What is added within is play's. Blender numbers data-blocks as they are made."""
+        """Own what is added within. At other times, a timer or another window can add data too."""
         counts = [len(getattr(bpy.data, kind)) for kind in _KINDS]
         try:
             yield
         finally:
             for kind, count in zip(_KINDS, counts, strict=True):
                 if (added := len(blocks := getattr(bpy.data, kind)) - count) > 0:
+                    # Blender numbers data-blocks as they are made.
                     newest = np.sort(column(blocks, "session_uid").ravel())[-added:]
                     self._own.update(newest.tolist())
 
     def own(self, kind: str) -> list[bpy.types.ID]:
         return [block for block in getattr(bpy.data, kind) if block.session_uid in self._own]
-
-    def close(self) -> None:
-        for scene in [item for item in bpy.data.scenes if item.session_uid == self._birth]:
-            bpy.data.scenes.remove(scene)
-        _remove_unused({block for kind in _KINDS for block in self.own(kind)})
 
 
 def _remove_unused(new: set[bpy.types.ID]) -> None:
