@@ -7,7 +7,7 @@ import numpy as np
 
 from engine_runtime.colour import hex_to_linear
 
-from .modelling import Modeller, shades
+from .modelling import Modeller
 
 _TIMBER, _STONE = "#4b3323", "#85807a"
 _DEPTH, _PITCH = 5.0, math.radians(42)
@@ -19,34 +19,34 @@ def cottage(name: str, width: float, height: float, plaster: str, tiles: str) ->
     half = _DEPTH / 2
     gable = [(-half, 0), (half, 0), (half, height), (0, ridge), (-half, height)]
     walls = np.array([[(x, y, z) for y, z in gable] for x in (-width / 2, width / 2)])
-    model.loft(walls, hex_to_linear(plaster), smooth=False)
-    model.box((0, 0, -0.2), (width + 0.24, _DEPTH + 0.24, 1.4), _STONE)
-    model.box((width * 0.27, 0.6, ridge), (0.75, 0.75, 2.2), _STONE)
-    model.box((width * 0.27, 0.6, ridge + 1.1), (0.95, 0.95, 0.16), "#5f5b57")
+    model.loft(hex_to_linear(plaster), walls)
+    model.block((0, 0, -0.2), (width + 0.24, _DEPTH + 0.24, 1.4), _STONE)
+    model.block((width * 0.27, 0.6, ridge), (0.75, 0.75, 2.2), _STONE)
+    model.block((width * 0.27, 0.6, ridge + 1.1), (0.95, 0.95, 0.16), "#5f5b57")
     _frame(model, width, height, ridge)
     _roof(model, width, ridge, tiles)
 
-    model.box((0, -half, 1.4), (1.35, 0.3, 2.3), _TIMBER)
+    model.block((0, -half, 1.4), (1.35, 0.3, 2.3), _TIMBER)
     for plank in (-0.35, 0, 0.35):
-        model.box((plank, -half, 1.35), (0.33, 0.36, 2.1), "#8a5a30", variety=0.2)
-    model.box((0, -half - 0.45, 0), (1.7, 0.9, 0.5), _STONE)
+        model.block((plank, -half, 1.35), (0.33, 0.36, 2.1), "#8a5a30", variety=0.2)
+    model.block((0, -half - 0.45, 0), (1.7, 0.9, 0.5), _STONE)
     for sill in (1.75, 4.0)[: 1 + (height > 4.5)]:
         for side in (-1, 1):
             _window(model, (side * width * 0.31, -half, sill), 0)
             _window(model, (side * width * 0.31, half, sill), 0)
             _window(model, (side * width / 2, 0, sill), math.pi / 2)
-    return model.finish(name)
+    return model.mesh(name)
 
 
 def _frame(model: Modeller, width: float, height: float, ridge: float) -> None:
     for side in (-1, 1):
         for along in (-0.5, -0.14, 0.14, 0.5):
-            model.box((along * width, side * _DEPTH / 2, height / 2), (0.2, 0.2, height), _TIMBER)
+            model.block((along * width, side * _DEPTH / 2, height / 2), (0.2, 0.2, height), _TIMBER)
         for beam in {2.8, height - 0.1}:
-            model.box((0, side * _DEPTH / 2, beam), (width, 0.16, 0.2), _TIMBER)
-            model.box((side * width / 2, 0, beam), (0.16, _DEPTH, 0.2), _TIMBER)
+            model.block((0, side * _DEPTH / 2, beam), (width, 0.16, 0.2), _TIMBER)
+            model.block((side * width / 2, 0, beam), (0.16, _DEPTH, 0.2), _TIMBER)
         post = (0.14, 0.18, ridge - height)
-        model.box((side * width / 2, 0, (height + ridge) / 2 - 0.1), post, _TIMBER)
+        model.block((side * width / 2, 0, (height + ridge) / 2 - 0.1), post, _TIMBER)
 
 
 def _roof(model: Modeller, width: float, ridge: float, tiles: str) -> None:
@@ -58,14 +58,14 @@ def _roof(model: Modeller, width: float, ridge: float, tiles: str) -> None:
 
     for side in (-1, 1):
         turn = (-side * _PITCH, 0, 0)
-        model.box(on_slope(0, slope / 2, side, 0.08), (span - 0.05, slope, 0.16), tiles, turn)
+        model.block(on_slope(0, slope / 2, side, 0.08), (span - 0.05, slope, 0.16), tiles, turn)
         for row in range(rows):
             for column in range(columns):
                 x, down = ((column + 0.5) / columns - 0.5) * span, (row + 0.55) / rows * slope
                 size = (span / columns - 0.03, slope / rows * 1.1, 0.05)
                 tilt = (-side * (_PITCH - 0.1), 0, 0)
-                model.box(on_slope(x, down, side, 0.24), size, tiles, tilt, variety=0.25)
-    model.box((0, 0, ridge + 0.2), (span, 0.28, 0.28), _TIMBER, (math.pi / 4, 0, 0))
+                model.block(on_slope(x, down, side, 0.24), size, tiles, tilt, variety=0.25)
+    model.block((0, 0, ridge + 0.2), (span, 0.28, 0.28), _TIMBER, (math.pi / 4, 0, 0))
 
 
 def _window(model: Modeller, centre: tuple[float, float, float], turn: float) -> None:
@@ -78,16 +78,16 @@ def _window(model: Modeller, centre: tuple[float, float, float], turn: float) ->
         (-0.68, (0.34, 0.14, 1.1), "#3f6b5c"),
         (0.68, (0.34, 0.14, 1.1), "#3f6b5c"),
     ):
-        model.box((centre + across * offset).tolist(), size, colour, (0, 0, turn))
+        model.block((centre + across * offset).tolist(), size, colour, (0, 0, turn))
 
 
 def fence() -> bpy.types.Mesh:
     """Two and a half metres of it, along X."""
     model = Modeller(7)
-    model.box((0, 0, 0.45), (0.15, 0.15, 1.5), "#6f5237")
+    model.block((0, 0, 0.45), (0.15, 0.15, 1.5), "#6f5237")
     for height, sag in ((0.5, 0.02), (0.95, -0.015)):
-        model.box((0, 0.09, height), (2.6, 0.05, 0.13), "#96734d", (0, sag, 0))
-    return model.finish("Fence")
+        model.block((0, 0.09, height), (2.6, 0.05, 0.13), "#96734d", (0, sag, 0))
+    return model.mesh("Fence")
 
 
 def lamp() -> bpy.types.Mesh:
@@ -96,7 +96,7 @@ def lamp() -> bpy.types.Mesh:
     model.limb(post, [0.13, 0.11, 0.06, 0.045, 0.14], "#23282b", "#30373b")
     model.limb([(0, 0, 3.1), (0, 0, 3.5)], [0.12, 0.2], "#ffd98a", "#ffe9b8", 6)
     model.limb([(0, 0, 3.5), (0, 0, 3.75)], [0.28, 0.02], "#23282b", "#30373b", 6)
-    return model.finish("Lamp")
+    return model.mesh("Lamp")
 
 
 def well() -> bpy.types.Mesh:
@@ -105,12 +105,12 @@ def well() -> bpy.types.Mesh:
         for stone in range(12):
             turn = (stone + course / 2) * math.tau / 12
             centre = (math.cos(turn) * 0.9, math.sin(turn) * 0.9, 0.12 + 0.3 * course)
-            model.box(centre, (0.3, 0.5, 0.29), _STONE, (0, 0, turn), variety=0.3)
+            model.block(centre, (0.3, 0.5, 0.29), _STONE, (0, 0, turn), variety=0.3)
     around = np.linspace(0, math.tau, 12, endpoint=False)
     water = [[(0.8 * math.cos(a), 0.8 * math.sin(a), z) for a in around] for z in (0, 0.5)]
-    model.loft(np.array(water), shades("#1d4c6e", "#1d4c6e", 0), smooth=False)
+    model.loft(hex_to_linear("#1d4c6e"), np.array(water))
     for side in (-1, 1):
-        model.box((side * 0.9, 0, 1.6), (0.14, 0.14, 1.9), _TIMBER)
-        model.box((0, side * 0.45, 2.45), (2.4, 1.2, 0.08), "#a8482f", (-side * 0.65, 0, 0))
-    model.box((0, 0, 1.7), (1.8, 0.12, 0.12), "#8a5a30")
-    return model.finish("Well")
+        model.block((side * 0.9, 0, 1.6), (0.14, 0.14, 1.9), _TIMBER)
+        model.block((0, side * 0.45, 2.45), (2.4, 1.2, 0.08), "#a8482f", (-side * 0.65, 0, 0))
+    model.block((0, 0, 1.7), (1.8, 0.12, 0.12), "#8a5a30")
+    return model.mesh("Well")

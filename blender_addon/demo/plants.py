@@ -5,7 +5,9 @@ import math
 import bpy
 import numpy as np
 
-from .modelling import Modeller, lumps, shades, sphere
+from blender_addon.core.display.modelling import sphere
+
+from .modelling import Modeller, lumps, shades
 
 
 def pine() -> bpy.types.Mesh:
@@ -32,8 +34,8 @@ def pine() -> bpy.types.Mesh:
             for out, up, _ in profile
         ]
         light = np.array([lit * boughs + 0.2 * rise for *_, lit in profile])
-        model.loft(np.array(rings), shades("#16331f", "#4c7d3a", light), smooth=False)
-    return model.finish("Pine")
+        model.loft(shades("#16331f", "#4c7d3a", light), np.array(rings))
+    return model.mesh("Pine")
 
 
 def broadleaf(name: str, seed: int, dark: str, light: str, bark: str) -> bpy.types.Mesh:
@@ -53,8 +55,8 @@ def broadleaf(name: str, seed: int, dark: str, light: str, bark: str) -> bpy.typ
         swell = 0.3 * lumps(ball, 1.6, seed + index) + 0.2 * lumps(ball, 4, index)
         points = centre + ball * (radius * (1 + swell))[:, None] * (1, 1, 0.82)
         lit = 0.25 + 0.3 * ball[:, 2] + (points[:, 2] - 4) / 8 + swell
-        model.add(points, faces, shades(dark, light, lit))
-    return model.finish(name)
+        model.add(shades(dark, light, lit), points, faces)
+    return model.mesh(name)
 
 
 def boulder() -> bpy.types.Mesh:
@@ -70,8 +72,8 @@ def boulder() -> bpy.types.Mesh:
     stone = shades("#5c5a58", "#a09b92", 0.45 + 0.7 * lumps(points, 2, 5))
     moss = np.clip((points[:, 2] + lumps(points, 1.5, 9) * 0.6 - 0.62) * 5, 0, 1)[:, None]
     colours = stone + (shades("#4d6b2c", "#708c3a", points[:, 2]) - stone) * moss
-    model.add(points + np.array([0, 0, 0.3]), faces, colours)
-    return model.finish("Boulder")
+    model.add(colours, points + np.array([0, 0, 0.3]), faces)
+    return model.mesh("Boulder")
 
 
 def flowers(name: str, seed: int, petal: str) -> bpy.types.Mesh:
@@ -83,5 +85,5 @@ def flowers(name: str, seed: int, petal: str) -> bpy.types.Mesh:
         model.limb([root, tip], [0.035, 0.004], "#4a7029", "#8fae48", 3)
         if index % 4 == 0:
             colours = shades(petal, "#fff6d8", bud[:, 2] * 0.2)
-            model.add(tip + bud * (0.065, 0.065, 0.035), faces, colours, smooth=True)
-    return model.finish(name)
+            model.add(colours, tip + bud * (0.065, 0.065, 0.035), faces, smooth=True)
+    return model.mesh(name)

@@ -10,12 +10,12 @@ import numpy as np
 from mathutils import Matrix
 
 from blender_addon.core.columns import column
+from blender_addon.core.display.instancer import Instancer
 from blender_addon.core.space import Space
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.triangle_counts import CountedMesh, Node
 from engine_runtime.records import Floats, Point3
 
-from .instancer import Instancer, set_picks, set_placements
 from .view import ViewContext, ViewHit
 
 
@@ -27,19 +27,18 @@ class Showing(NamedTuple):
 
 
 class MovingInstances:
-    """Ask for every look first, since adding one rebuilds the scene's relations."""
+    """Draws up to `capacity` things. Ask for every look first, since adding one is slow."""
 
     def __init__(
         self, context: ViewContext, name: str, capacity: int, *, shadows: bool = True
     ) -> None:
         self._context, self._capacity = context, capacity
-        self._instancer = Instancer(context, name)
+        self._instancer = Instancer(name, context.add)
         self._points = self._instancer.add_points(
             np.tile(np.eye(4), (capacity, 1, 1)), shadows=shadows
         )
         self._looks: dict[Hashable, int] = {}
         self._shown: Sequence[Showing] = ()
-        self._written = b""
 
     def stand_in(self, make: Callable[..., bpy.types.Mesh], *arguments: Hashable) -> int:
         """The look of `make(space, *arguments)`."""
@@ -62,7 +61,6 @@ class MovingInstances:
         return self._looks.get(name)
 
     def show(self, showings: Sequence[Showing]) -> None:
-        """Writes only on a change, so that a still picture can settle."""
         self._shown = shown = showings[: self._capacity]
         picks = np.full(self._capacity, -1, dtype=np.int32)
         matrices = np.zeros((self._capacity, 4, 4))
@@ -70,10 +68,7 @@ class MovingInstances:
             looks, positions, bases, _ = zip(*shown, strict=True)
             picks[: len(shown)] = looks
             matrices[: len(shown)] = ViewContext.space.matrices(positions, bases)
-        if (content := picks.tobytes() + matrices[: len(shown)].tobytes()) != self._written:
-            self._written = content
-            set_placements(self._points, matrices)
-            set_picks(self._points, picks)
+        self._points.move(picks, matrices)
 
     def drawn(self) -> Iterator[Node]:
         for look, count in Counter(showing.look for showing in self._shown).items():

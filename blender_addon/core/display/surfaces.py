@@ -7,9 +7,8 @@ from blender_addon.core.columns import set_column
 from blender_addon.core.space import Space, blender_directions
 from engine_runtime.geometry.surface import Surface
 
+from .materials import colour_vertices, plain_material, shader_of
 from .undoing import note_unrecorded_link
-
-_COLOUR = "Color"
 
 
 def surface_mesh(surface: Surface, space: Space) -> bpy.types.Mesh:
@@ -45,16 +44,11 @@ def write_geometry(
         mesh.update(calc_edges=True)
         if surface.normals is None:
             mesh.shade_flat()
-    _write(mesh, "position", "FLOAT_VECTOR", space.locations(surface.positions))
+    _write(mesh, "position", space.locations(surface.positions))
     if surface.normals is not None:
-        _write(mesh, "custom_normal", "FLOAT_VECTOR", blender_directions(surface.normals))
+        _write(mesh, "custom_normal", blender_directions(surface.normals))
     if surface.colors is not None:
-        colours = np.ones((len(surface.colors), 4), dtype=np.float32)
-        colours[:, :3] = surface.colors * surface.base_color[:3]
-        _write(mesh, _COLOUR, "FLOAT_COLOR", colours)
-        if not same_triangles:
-            mesh.color_attributes.active_color_name = _COLOUR
-            mesh.color_attributes.default_color_name = _COLOUR
+        colour_vertices(mesh, surface.colors * surface.base_color[:3])
     mesh.update()
 
 
@@ -66,27 +60,21 @@ def surface_material(surface: Surface) -> bpy.types.Material:
     name = f".Fieldwalk {'Painted' if is_painted else 'Plain'} {look}"
     if material := bpy.data.materials.get((name, None)):
         return material
-    material = bpy.data.materials.new(name)
+    material = plain_material(
+        name,
+        None if is_painted else colour,
+        roughness=surface.roughness,
+        alpha=alpha,
+        # A sheen of sky would wash out the colours of matt ground.
+        inputs={"Specular IOR Level": min(0.5, 1 - surface.roughness)},
+    )
     material.is_runtime_data = True
-    material.diffuse_color, material.roughness = (*colour, alpha), surface.roughness
-    nodes, links = material.node_tree.nodes, material.node_tree.links
-    shader = next(node for node in nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = (*colour, 1)
-    shader.inputs["Roughness"].default_value = surface.roughness
-    # A sheen of sky would wash out the colours of matt ground.
-    shader.inputs["Specular IOR Level"].default_value = min(0.5, 1 - surface.roughness)
-    if is_painted:
-        paint = nodes.new("ShaderNodeVertexColor")
-        paint.layer_name = _COLOUR
-        links.new(paint.outputs["Color"], shader.inputs["Base Color"])
     if alpha < 1:
-        shader.inputs["Alpha"].default_value = alpha
-        material.surface_render_method = "BLENDED"
-        _add_ripples(material, shader)
+        _add_ripples(material)
     return material
 
 
-def _add_ripples(material: bpy.types.Material, shader: bpy.types.Node) -> None:
+def _add_ripples(material: bpy.types.Material) -> None:
     kinds = ("ShaderNodeNewGeometry", "ShaderNodeTexNoise", "ShaderNodeBump")
     place, noise, bump = map(material.node_tree.nodes.new, kinds)
     noise.inputs["Scale"].default_value, noise.inputs["Detail"].default_value = 1.1, 1
@@ -94,9 +82,9 @@ def _add_ripples(material: bpy.types.Material, shader: bpy.types.Node) -> None:
     links = material.node_tree.links
     links.new(place.outputs["Position"], noise.inputs["Vector"])
     links.new(noise.outputs[0], bump.inputs["Height"])
-    links.new(bump.outputs["Normal"], shader.inputs["Normal"])
+    links.new(bump.outputs["Normal"], shader_of(material).inputs["Normal"])
 
 
-def _write(mesh: bpy.types.Mesh, name: str, kind: str, values: np.typing.ArrayLike) -> None:
-    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
-    set_column(attribute.data, "color" if kind == "FLOAT_COLOR" else "vector", values)
+def _write(mesh: bpy.types.Mesh, name: str, values: np.typing.ArrayLike) -> None:
+    attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "FLOAT_VECTOR", "POINT")
+    set_column(attribute.data, "vector", values)

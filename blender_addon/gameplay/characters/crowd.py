@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from blender_addon.game_view.instancer import Instancer, set_picks, set_placements
+from blender_addon.core.display.instancer import Instancer, Points
 from blender_addon.game_view.view import Frame, ViewContext
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.lod.character_tiers import FRAMES_PER_POSE, CharacterTiers, Tier, resolve_policy
@@ -54,15 +54,15 @@ class CrowdInstances:
         self._own: set[int] = set()  # The session_uid of each object.
         self._frames = 0
         self._baked: dict[Clip, tuple[int, int]] = {}  # Its first pick, and how many it has.
-        self._points: bpy.types.Mesh | None = None
-        self._crowd_state: tuple[bytes, bytes] | None = None
+        self._points: Points | None = None
         self._first = context.add(model, posed_model.new_mesh())
         self._keep_spare(self._first)
         if self._tiers.policy.crowd_capacity:
             self._bake(crowd.graphs[model])
 
     def owns(self, obj: bpy.types.Object) -> bool:
-        return obj.original.session_uid in self._own or obj.original.data == self._points
+        own = obj.original
+        return own.session_uid in self._own or bool(self._points and own.data == self._points.mesh)
 
     def update(self, frame: Frame) -> None:
         self._frames += 1
@@ -73,7 +73,9 @@ class CrowdInstances:
         self._hand_out_rigs()
         self._update_rigs(matrices)
         if self._points:
-            self._update_crowd(self._points, matrices)
+            pairs = zip(self.members, self.tiers, strict=True)
+            picks = [self._pick(it) if tier == "crowd" else -1 for it, tier in pairs]
+            self._points.move(np.array(picks, np.int32), matrices)
 
     def _placements(self, alpha: float) -> tuple[Floats, Floats]:
         """Positions in engine space, and Blender's matrices, between the last two ticks."""
@@ -121,17 +123,6 @@ class CrowdInstances:
                 stances.append(PoseKey.of(member.animator, self._crowd.lag(member)))
         self.posed_model.pose(meshes, stances)
 
-    def _update_crowd(self, points: bpy.types.Mesh, matrices: Floats) -> None:
-        pairs = zip(self.members, self.tiers, strict=True)
-        picks = np.array(
-            [self._pick(it) if tier == "crowd" else -1 for it, tier in pairs], np.int32
-        )
-        state = picks.tobytes(), matrices[picks >= 0].tobytes()
-        if state != self._crowd_state:
-            self._crowd_state = state
-            set_placements(points, matrices)
-            set_picks(points, picks)
-
     def _pick(self, member: Member) -> int:
         """The baked pose nearest to its first layer's strongest clip."""
         playing = member.animator.layers[0].main() if member.animator else None
@@ -143,7 +134,7 @@ class CrowdInstances:
         return first + round((share if share >= 0 else share % 1) * (count - 1))
 
     def _bake(self, graph: Graph | None) -> None:
-        instancer, stances = Instancer(self._context, self._name), [PoseKey()]
+        instancer, stances = Instancer(self._name, self._context.add), [PoseKey()]
         states = graph.layers[0].states.values() if graph else ()
         clips = list(dict.fromkeys(clip for state in states for clip in state.clips))
         room = _MOST_BAKED_VERTICES // (self.posed_model.vertices * max(len(clips), 1))

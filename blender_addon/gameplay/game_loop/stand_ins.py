@@ -14,14 +14,14 @@ def coin_mesh(space: Space) -> bpy.types.Mesh:
     coin.rod(
         paint("#ffd95a", roughness=0.3, glow=0.35), (0, 0, 0.32), 0.22, 0.09, axis="Y", sides=20
     )
-    return coin.mesh("Coin", space)
+    return coin.stand_in("Coin", space)
 
 
 def gem_mesh(space: Space) -> bpy.types.Mesh:
     gem, facet = MeshBuilder(), paint("#27c8d8", roughness=0.15, glow=0.35)
     gem.rod(facet, (0, 0, 0.3), 0, 0.3, end_radius=0.24, sides=6)
     gem.rod(facet, (0, 0, 0.51), 0.24, 0.12, end_radius=0.14, sides=6)
-    return gem.mesh("Gem", space)
+    return gem.stand_in("Gem", space)
 
 
 def dummy_mesh(space: Space) -> bpy.types.Mesh:
@@ -34,7 +34,7 @@ def dummy_mesh(space: Space) -> bpy.types.Mesh:
     dummy.ball(straw, (0, 0, 1.62), 0.18)
     for ring, colour in enumerate(("#d02a22", "#f3efe6", "#d02a22")):
         dummy.rod(paint(colour), (0, 0, 1.05), 0.21 - 0.07 * ring, 0.5 + 0.02 * ring, axis="Y")
-    return dummy.mesh("Target", space)
+    return dummy.stand_in("Target", space)
 
 
 def barrel_mesh(space: Space) -> bpy.types.Mesh:
@@ -43,7 +43,7 @@ def barrel_mesh(space: Space) -> bpy.types.Mesh:
     barrel.rod(paint("#f0c020"), (0, 0, 0.6), 0.435, 0.22)
     for height in (0.03, 0.36, 0.84, 1.18):
         barrel.rod(paint("#17181a", roughness=0.9), (0, 0, height), 0.45, 0.05)
-    return barrel.mesh("Barrel", space)
+    return barrel.stand_in("Barrel", space)
 
 
 def glow_mesh(space: Space, shape: str, colour: str, alpha: float = 1.0) -> bpy.types.Mesh:
@@ -55,4 +55,4 @@ def glow_mesh(space: Space, shape: str, colour: str, alpha: float = 1.0) -> bpy.
         solid.ball(material, (0, 0, 0), 1)
     else:
         solid.rod(material, (0, 0, 0), 1, 2, sides=32)
-    return solid.mesh("Effect", space)
+    return solid.stand_in("Effect", space)

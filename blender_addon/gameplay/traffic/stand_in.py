@@ -30,7 +30,7 @@ def car_mesh(space: Space, colour: str) -> bpy.types.Mesh:
             car.box(lamp, (0.59 * side, 2.05 * end, 0.7 + 0.06 * end), (0.32, 0.08, 0.13))
             car.rod(rubber, (0.8 * side, 1.3 * end, 0.34), 0.34, 0.24, axis="X")
             car.rod(steel, (0.82 * side, 1.3 * end, 0.34), 0.19, 0.22, axis="X")
-    return car.mesh("Car", space)
+    return car.stand_in("Car", space)
 
 
 def shade(colour: str, index: int) -> str:

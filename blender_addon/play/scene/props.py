@@ -6,7 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from blender_addon.game_view.instancer import Instancer, set_picks
+from blender_addon.core.display.instancer import Instancer, Points
+from blender_addon.core.display.materials import plain_material
 from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
@@ -31,11 +32,11 @@ class Props(View):
         self._triangles: dict[str, int] = {}
         self._materials: dict[str, bpy.types.Material] = {}
         self._nothing = bpy.data.meshes.new("Nothing")
-        self._instancer = Instancer(context, "Prop")
+        self._instancer = Instancer("Prop", context.add)
         self._show_looks()
         matrices = context.space.matrices(state.instances.positions, state.instances.bases)
         self._points = [self._instancer.add_points(matrices[b.rows]) for b in self.detail.batches]
-        self._specks: bpy.types.Mesh | None = None
+        self._specks: Points | None = None
 
     def update(self, frame: Frame) -> None:
         if frame.ready:
@@ -45,7 +46,7 @@ class Props(View):
 
     def follow(self, eye: Point3) -> None:
         for index in self.detail.update(eye):
-            set_picks(self._points[index], self.detail.batches[index].looks)
+            self._points[index].pick(self.detail.batches[index].looks)
 
     def show_every_look(self, shown: bool) -> None:
         """As specks, so that the shaders of what is still out of range are compiled."""
@@ -53,7 +54,7 @@ class Props(View):
         if self._specks is None:
             speck = np.diag([_SPECK, _SPECK, _SPECK, 1])
             self._specks = self._instancer.add_points(np.tile(speck, (len(picks), 1, 1)))
-        set_picks(self._specks, picks if shown else np.full_like(picks, -1))
+        self._specks.pick(picks if shown else np.full_like(picks, -1))
 
     def tint(self, tinted: bool) -> None:
         self.tinted = tinted
@@ -112,8 +113,5 @@ class Props(View):
 
     def _plain(self, colour: str) -> bpy.types.Material:
         if colour not in self._materials:
-            material = self._materials[colour] = bpy.data.materials.new(colour)
-            shader = next(n for n in material.node_tree.nodes if n.type == "BSDF_PRINCIPLED")
-            material.diffuse_color = (*hex_to_linear(colour), 1)
-            shader.inputs["Base Color"].default_value = material.diffuse_color
+            self._materials[colour] = plain_material(colour, hex_to_linear(colour))
         return self._materials[colour]

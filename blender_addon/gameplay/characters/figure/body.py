@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
-from blender_addon.core.columns import set_column
+from blender_addon.core.display.materials import plain_material
+from blender_addon.core.display.modelling import MeshBuilder
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Point3
 
@@ -128,49 +129,23 @@ def make_mesh(
     skin: Sequence[float],
     hair: Sequence[float],
 ) -> bpy.types.Object:
-    points: list[Point3] = []
-    faces: list[list[int]] = []
-    materials: list[int] = []
-    bound: list[tuple[list[int], list[str]]] = []
-    for material, sides, rings in _tubes():
-        loops = []
-        for ring in rings:
-            loops.append(list(range(len(points), len(points) + sides)))
-            angles = [(side + 0.5) * math.tau / sides for side in range(sides)]
-            points += [
-                (
-                    ring.x + math.cos(a) * ring.half_width,
-                    ring.y + math.sin(a) * ring.half_depth,
-                    ring.z,
-                )
-                for a in angles
-            ]
-            bound.append((loops[-1], ring.bones.split()))
-        faces += [loops[0][::-1], loops[-1]]
-        for low, high in pairwise(loops):
-            faces += [[low[n - 1], low[n], high[n], high[n - 1]] for n in range(sides)]
-        materials += [material] * (len(faces) - len(materials))
-
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points, [], faces)
     dark = hex_to_linear("#3d4a5c"), hex_to_linear("#3a2a20")
     parts = "Clothes", "Skin", "Hair", "Trousers", "Leather"
+    materials = []
     for part, shade in zip(parts, (colour, skin, hair, *dark), strict=True):
-        mesh.materials.append(_material(f"Figure {part}", (*shade[:3], 1.0)))
-    set_column(mesh.polygons, "material_index", materials)
-    obj = bpy.data.objects.new(name, mesh)
+        materials.append(plain_material(f"Figure {part}", shade, roughness=0.85))
+        materials[-1].use_backface_culling = True
+    body, bones_of_points = MeshBuilder(materials), []
+    for material, sides, rings in _tubes():
+        angles = (np.arange(sides) + 0.5) * math.tau / sides
+        circle = np.stack([np.cos(angles), np.sin(angles), 0 * angles], axis=-1)
+        loops = [circle * (it.half_width, it.half_depth, 0) + (it.x, it.y, it.z) for it in rings]
+        body.loft(materials[material], np.array(loops))
+        bones_of_points += [ring.bones.split() for ring in rings for _ in range(sides)]
+    obj = bpy.data.objects.new(name, body.mesh(name))
     obj.parent = obj.modifiers.new("Armature", "ARMATURE").object = armature
     groups = {bone.name: obj.vertex_groups.new(name=bone.name) for bone in armature.data.bones}
-    for loop, bones in bound:
+    for point, bones in enumerate(bones_of_points):
         for bone in bones:
-            groups[bone].add(loop, 1 / len(bones), "REPLACE")
+            groups[bone].add([point], 1 / len(bones), "REPLACE")
     return obj
-
-
-def _material(name: str, colour: tuple[float, ...]) -> bpy.types.Material:
-    material = bpy.data.materials.new(name)
-    material.diffuse_color, material.roughness, material.use_backface_culling = colour, 0.85, True
-    shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-    shader.inputs["Base Color"].default_value = colour
-    shader.inputs["Roughness"].default_value = material.roughness
-    return material
