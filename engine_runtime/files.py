@@ -1,18 +1,23 @@
-"""Writing a file so that it is whole at every moment, and never over one of another kind."""
+"""Writing files so that each is whole at every moment, and never over somebody's work."""
 
 import errno
 import glob
+import hashlib
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError
 
+type Listing = set[tuple[str, str]]  # The files that we wrote, each with a digest that it may have.
+
 _BUSY_SECONDS = 2.0
 _ABANDONED_SECONDS = 600
+_REWRITES = 40
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -23,7 +28,10 @@ def replace_file(path: Path, content: bytes) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Gives a name beside `path` to write to. If the block ends well, that file takes its place."""
+    """Gives a name beside `path` to write to. If the block ends well, that file takes its place.
+
+    It could not be written again, so its name is one that `discard_unfinished` leaves alone.
+    """
     try:
         target = followed(path)
         staged = target.parent / f".{target.name}.{os.getpid()}.tmp"
@@ -36,8 +44,53 @@ def replacing(path: Path) -> Iterator[Path]:
         finally:
             _tidy(target, staged)
     except OSError as error:
-        cause = f"The file cannot be written ({error.strerror or error})"
-        raise InputError(str(path), cause, cure_for(error)) from None
+        raise unwritable(path, "The file", error) from None
+
+
+class Staging(AbstractContextManager["Staging"]):
+    """Several files, put on the disk beside their places before the first is replaced.
+
+    So a full disk changes nothing. What is not committed goes when the block ends, and what a kill
+    leaves is for `discard_unfinished`. An `OSError` names the file that was to be replaced.
+    """
+
+    def __init__(self) -> None:
+        self._parts: dict[Path, tuple[Path, bytes]] = {}
+
+    def __exit__(self, *_: object) -> None:
+        for part, _content in self._parts.values():
+            with suppress(OSError):
+                part.unlink()
+
+    def add(self, path: Path, content: bytes) -> None:
+        part = followed(path).with_name(f".fieldwalk-{os.getpid()}-{os.urandom(6).hex()}.part")
+        self._parts[path] = part, content
+        with _naming(path):
+            _write_new(part, content)
+
+    def commit(self, path: Path) -> None:
+        part, content = self._parts[path]
+
+        def move() -> None:
+            if not part.exists():  # Another run has discarded it.
+                _write_new(part, content)
+            part.replace(followed(path))
+
+        with _naming(path):
+            for _ in range(_REWRITES):
+                with suppress(FileNotFoundError):
+                    return patiently(move)
+            return patiently(move)
+
+
+def discard_unfinished(folder: Path, process_id: int | None = None) -> None:
+    """Remove what a stopped process, or any, has staged. One that still runs writes it again."""
+    # The second is the name that release 1's exports gave.
+    name = rf"\.fieldwalk-{process_id or '[0-9]+'}-[0-9a-f]{{12}}\.part|\..+\.fieldwalk-new"
+    for path in folder.glob(".*fieldwalk-*"):
+        if re.fullmatch(name, path.name):
+            with suppress(OSError):
+                path.unlink()
 
 
 def followed(path: Path) -> Path:
@@ -66,12 +119,47 @@ def patiently[T](act: Callable[[], T]) -> T:
     return act()
 
 
-def cure_for(error: OSError) -> str:
+def unwritable(place: Path, what: str, error: OSError) -> InputError:
+    cure = "Choose a place that you may write to"
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        return "Free some space"
-    if sys.platform == "win32" and isinstance(error, PermissionError):
-        return "Close the program that has it open, or choose a place that you may write to"
-    return "Choose a place that you may write to"
+        cure = "Free some space"
+    elif sys.platform == "win32" and isinstance(error, PermissionError):
+        cure = "Close the program that has it open, or choose a place that you may write to"
+    return InputError(str(place), f"{what} cannot be written ({error.strerror or error})", cure)
+
+
+def in_the_way(path: Path, task: str, reason: str) -> InputError:
+    cause = f"This file is in the {task}'s way, and {reason}"
+    return InputError(str(path), cause, "Move it, or choose another folder")
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def file_digest(path: Path) -> str:
+    """Empty for a file that cannot be read."""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        error.filename = str(path)
+        raise
 
 
 def _tidy(path: Path, staged: Path) -> None:

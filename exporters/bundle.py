@@ -1,11 +1,11 @@
 """The files of one export, in memory."""
 
-import hashlib
 import re
 import unicodedata
 from pathlib import PurePosixPath
 
 from engine_runtime.errors import InputError
+from engine_runtime.files import digest_of
 
 _HASH_DIGITS = 12
 _HASH_SUFFIX = re.compile(rf"-[0-9a-f]{{{_HASH_DIGITS}}}$")
@@ -47,10 +47,6 @@ class Bundle:
         if url not in self.assets:
             raise InputError(url, "The export holds no such file", "Export again")
         return self.assets[url]
-
-
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _encoded(content: bytes | str) -> bytes:

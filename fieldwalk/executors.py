@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from bake.run.outputs import discard_unfinished
 from engine_runtime.errors import InputError
+from engine_runtime.files import discard_unfinished
 
 from .interrupts import uninterrupted
 

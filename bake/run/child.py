@@ -20,10 +20,10 @@ from bake.codecs import Codecs
 from bake.options import Options
 from bake.report import Report
 from engine_runtime.errors import InputError
+from engine_runtime.files import discard_unfinished
 
 from .jobs import Job
 from .one_model import bake_one
-from .outputs import discard_unfinished
 
 # The child takes the parent's search path, which holds the extension's wheels and NumPy.
 _START = (

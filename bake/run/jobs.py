@@ -10,8 +10,9 @@ from bake.codecs import Codecs
 from bake.native.locate import find_library
 from bake.options import Options
 from bake.report import Report
+from engine_runtime.files import file_digest
 
-from .outputs import Outputs, file_digest
+from .outputs import Outputs
 
 
 @dataclass(frozen=True)

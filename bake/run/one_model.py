@@ -6,10 +6,10 @@ from bake.codecs import Codecs
 from bake.options import Options
 from bake.report import Report
 from engine_runtime.errors import InputError
+from engine_runtime.files import discard_unfinished
 from engine_runtime.progress import Progress, no_progress
 
 from .jobs import Job, resumed_report
-from .outputs import discard_unfinished
 
 
 def bake_file(

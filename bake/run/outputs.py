@@ -4,25 +4,24 @@ A lod is ours if the report lists it with its SHA-256. While lods are being repl
 no report, and a hidden journal lists both the old and the new ones.
 """
 
-import hashlib
 import json
-import os
-import re
-import sys
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from bake.page.marks import is_unedited_page, is_whole_page
 from bake.report import FORMAT, Report
 from engine_runtime.errors import InputError
-
-_TRIES = 40
-
-type _LodListing = set[tuple[str, str]]  # Names, each with a digest that it may have.
+from engine_runtime.files import (
+    Listing,
+    Staging,
+    digest_of,
+    file_digest,
+    followed,
+    in_the_way,
+    patiently,
+    unwritable,
+)
 
 
 @dataclass(frozen=True)
@@ -61,12 +60,9 @@ class Outputs:
         files = files | {self.report_path.name: text}
         for name, content in files.items():
             if not (replace_any or self._may_replace(name, content, ours, earlier or report)):
-                cause = "This file is in the bake's way, and is not as Fieldwalk wrote it"
-                raise InputError(
-                    str(self.folder / name), cause, "Move it, or choose another folder"
-                )
+                raise in_the_way(self.folder / name, "bake", "is not as Fieldwalk wrote it")
         journal = json.dumps(sorted(ours | _listing(report))).encode()
-        self._write_all({self._journal.name: journal} | files)
+        self._write_all(journal, files)
         self.settle(report)
 
     def settle(self, report: Report) -> None:
@@ -82,19 +78,19 @@ class Outputs:
             with suppress(OSError):
                 path.unlink()
 
-    def _journalled(self) -> _LodListing:
+    def _journalled(self) -> Listing:
         with suppress(ValueError, TypeError):
             rows = json.loads(_content(self._journal))
             return {(name, str(digest)) for name, digest in rows if Path(name).name == name}
         return set()
 
-    def _may_replace(self, name: str, content: bytes, ours: _LodListing, last: Report) -> bool:
+    def _may_replace(self, name: str, content: bytes, ours: Listing, last: Report) -> bool:
         """Ours, or what damage has left of ours. `last` is the earlier report, or else the new."""
         path = self.folder / name
         if not path.is_file():
             return not path.exists()
         old = path.read_bytes()
-        if content.startswith(old) or (name, hashlib.sha256(old).hexdigest()) in ours:
+        if content.startswith(old) or (name, digest_of(old)) in ours:
             return True
         if path == self.page_path:
             return is_unedited_page(old)
@@ -108,51 +104,23 @@ class Outputs:
         is_whole = old.startswith(b"glTF") and int.from_bytes(old[8:12], "little") == len(old)
         return not is_whole or (name, len(old)) in {(it.file, it.bytes) for it in last.levels}
 
-    def _write_all(self, files: dict[str, bytes]) -> None:
-        """Through links, so that their targets stay up to date."""
-        targets = {self.folder / name: Path(os.path.realpath(self.folder / name)) for name in files}
-        parts = {
-            place: target.with_name(f".fieldwalk-{os.getpid()}-{os.urandom(6).hex()}.part")
-            for place, target in targets.items()
-        }
-        place = self.folder
+    def _write_all(self, journal: bytes, files: dict[str, bytes]) -> None:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            for place, part in parts.items():
-                _stage(part, files[place.name])
-            for place, part in parts.items():
-                _insist(partial(_move, part, targets[place], files[place.name]))
-                if place == self._journal:  # No report should describe lods that have gone.
-                    _insist(partial(targets[self.report_path].unlink, missing_ok=True))
+            with Staging() as staging:
+                for name, content in ({self._journal.name: journal} | files).items():
+                    staging.add(self.folder / name, content)
+                staging.commit(self._journal)
+                # No report should describe lods that have gone.
+                patiently(lambda: followed(self.report_path).unlink(missing_ok=True))
+                for name in files:
+                    staging.commit(self.folder / name)
         except OSError as error:
-            place = self.folder if place == self._journal else place
-            cure = "Close it in other programs, or choose a folder that is writable and has room"
-            raise InputError(str(place), f"It cannot be written ({error.strerror})", cure) from None
-        finally:
-            for part in parts.values():
-                with suppress(OSError):
-                    part.unlink()
+            place = Path(error.filename or self.folder)
+            raise unwritable(place if place.name in files else self.folder, "It", error) from None
 
 
-def discard_unfinished(folder: Path, process_id: int | None = None) -> None:
-    """Remove what a stopped process, or any, was writing. One that still runs writes it again."""
-    name = re.compile(rf"\.fieldwalk-{process_id or '[0-9]+'}-[0-9a-f]{{12}}\.part")
-    for path in folder.glob(".fieldwalk-*.part"):
-        if name.fullmatch(path.name):
-            with suppress(OSError):
-                path.unlink()
-
-
-def file_digest(path: Path) -> str:
-    """Empty for a file that cannot be read."""
-    with suppress(OSError, ValueError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-    return ""
-
-
-def _listing(report: Report) -> _LodListing:
+def _listing(report: Report) -> Listing:
     return {(lod.file, str(lod.sha256)) for lod in report.levels}
 
 
@@ -160,27 +128,3 @@ def _content(path: Path) -> bytes:
     with suppress(OSError):
         return path.read_bytes()
     return b""
-
-
-def _stage(part: Path, content: bytes) -> None:
-    with part.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _move(part: Path, path: Path, content: bytes) -> None:
-    if not part.exists():
-        _stage(part, content)
-    part.replace(path)
-
-
-def _insist(act: Callable[[], object]) -> None:
-    """Another run may have discarded our part, and Windows cannot change a file that is open."""
-    passing = (FileNotFoundError, *([PermissionError] if sys.platform == "win32" else []))
-    for _ in range(_TRIES):
-        with suppress(*passing):
-            act()
-            return
-        time.sleep(0.05)
-    act()

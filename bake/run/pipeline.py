@@ -1,6 +1,5 @@
 """The steps of one bake, from the source file to the bytes of its lods."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -22,6 +21,7 @@ from bake.source.materials import Materials
 from bake.source.model import SourceModel
 from bake.switch_distances import switch_distances
 from engine_runtime.errors import InputError
+from engine_runtime.files import digest_of
 from engine_runtime.progress import Progress
 
 from .jobs import Job, content_key
@@ -129,7 +129,7 @@ def _describe(lod: _BakedLod, name: str, data: bytes, switch_distance: float) ->
         file=name,
         triangles=gltf.triangle_count(lod.document),
         bytes=len(data),
-        sha256=hashlib.sha256(data).hexdigest(),
+        sha256=digest_of(data),
         rms_error=lod.distance.rms,
         max_error=lod.distance.largest,
         recipe=lod.recipe,

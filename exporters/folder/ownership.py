@@ -7,14 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine_runtime.errors import InputError
+from engine_runtime.files import Listing, digest_of, in_the_way
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.text import format_json, parse_json
 from engine_runtime.storage import FILE_NAME, level_from_json, level_text
-from exporters.bundle import Bundle, digest_of
+from exporters.bundle import Bundle
 from exporters.gltf.level import LEVEL_FILE, TERRAIN_FILE
 from exporters.gltf.surfaces import GENERATOR
-
-type Listing = set[tuple[str, str]]  # Paths, each with a digest that it may have.
 
 _GLBS = (LEVEL_FILE, TERRAIN_FILE)
 _HASHED_NAME = re.compile(rb"-[0-9a-f]{12}\.")
@@ -41,8 +40,7 @@ def refuse_others_work(folder: Path, bundle: Bundle, paths: Sequence[str], ours:
         else:
             may_replace = not old or (not ours and _looks_exported(folder, path, new))
         if not may_replace:
-            cause = f"This file is in the export's way, and {cause}"
-            raise InputError(str(folder / path), cause, "Move it, or choose another folder")
+            raise in_the_way(folder / path, "export", cause)
 
 
 def _is_damaged(old: bytes, new: bytes, *, is_text: bool) -> bool:

@@ -4,8 +4,6 @@ The folder's manifest lists what we wrote, with each file's SHA-256. It is exten
 else is written, so that the export after a killed one knows what to clear away.
 """
 
-import hashlib
-import os
 import re
 import sys
 from contextlib import ExitStack, suppress
@@ -13,16 +11,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine_runtime.errors import InputError
-from engine_runtime.files import cure_for, followed, patiently
+from engine_runtime.files import (
+    Listing,
+    Staging,
+    digest_of,
+    discard_unfinished,
+    followed,
+    in_the_way,
+    patiently,
+    unwritable,
+)
 from engine_runtime.level import FolderAssets
 from exporters.bundle import Bundle
 
 from .locking import sole_writer
-from .ownership import Listing, refuse_others_work
+from .ownership import refuse_others_work
 
 MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
-_STAGED = ".fieldwalk-new"
 # One of its lines, or what a crash has left of the first.
 _LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
 
@@ -44,11 +50,7 @@ def write_folder(folder: Path, bundle: Bundle) -> FolderChanges:
             undo.pop_all()
             return changes
     except OSError as error:
-        place = Path(error.filename or folder)
-        if place.name.endswith(_STAGED):
-            place = place.with_name(place.name[1:].removesuffix(_STAGED))
-        cause = f"The export cannot be written ({error.strerror or error})"
-        raise InputError(str(place), cause, cure_for(error)) from None
+        raise unwritable(Path(error.filename or folder), "The export", error) from None
 
 
 def _write(folder: Path, bundle: Bundle) -> FolderChanges:
@@ -58,31 +60,26 @@ def _write(folder: Path, bundle: Bundle) -> FolderChanges:
     changed = [path for path, content in files.items() if not _holds(folder / path, content)]
     refuse_others_work(folder, bundle, changed, earlier)
 
-    with ExitStack() as undo:
+    listed = {MANIFEST, *(path for path, _ in earlier)}
+    for parent in {followed(folder / path).parent for path in listed}:
+        discard_unfinished(parent)
+    with ExitStack() as undo, Staging() as staging:
         _extend_manifest(folder, earlier | wanted, undo)
-        # All is on the disk before the first file is replaced, so a full disk changes nothing.
         staged = {path: files[path] for path in changed}
         staged |= {} if wanted >= earlier else {MANIFEST: _manifest_text(wanted)}
         for path, content in staged.items():
             _make_folder((folder / path).parent, undo)
-            undo.callback(_discard, _staging(folder / path))
-            _stage(folder / path, content)
+            staging.add(folder / path, content)
         for path in changed:
             _wait_until_free(folder / path)
         undo.pop_all()
-    try:
         for path in changed:
-            _commit(folder / path)
-        for path, _ in earlier:  # What a killed export left.
-            _discard(_staging(folder / path))
+            staging.commit(folder / path)
         removed, stuck = _prune(folder, {it for it in earlier if it[0] not in bundle.digests})
         if stuck:  # They stay listed, for the next export to remove.
             _put_back(folder / MANIFEST, _manifest_text(wanted | stuck))
         elif MANIFEST in staged:
-            _commit(folder / MANIFEST)
-    finally:
-        for path in staged:
-            _discard(_staging(folder / path))
+            staging.commit(folder / MANIFEST)
     return FolderChanges(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
 
 
@@ -92,17 +89,13 @@ def _wait_until_free(file: Path) -> None:
         patiently(lambda: file.rename(file))
 
 
-def _commit(file: Path) -> None:
-    patiently(lambda: _staging(file).replace(followed(file)))
-
-
 def _prune(folder: Path, unused: Listing) -> tuple[tuple[str, ...], Listing]:
     """What went, and what could not. A file that someone has changed since is theirs."""
     removed, stuck = [], set()
     for path, digest in sorted(unused):
         file = folder / path
         try:
-            if file.is_file() and not file.is_symlink() and _digest(file) == digest:
+            if file.is_file() and not file.is_symlink() and digest_of(file.read_bytes()) == digest:
                 file.unlink()
                 removed.append(path)
         except OSError:
@@ -120,8 +113,7 @@ def _read_manifest(folder: Path) -> Listing:
     except (FileNotFoundError, NotADirectoryError):
         return set()
     if not _LIKE_MANIFEST.search(text):
-        cause = "This file is in the export's way, and is not a list of what Fieldwalk wrote"
-        raise InputError(str(folder / MANIFEST), cause, "Move it, or choose another folder")
+        raise in_the_way(folder / MANIFEST, "export", "is not a list of what Fieldwalk wrote")
     lines = re.findall(r"^([0-9a-f]{64})  (\w[\w./-]{0,200})\r?$", text, re.M | re.A)
     return {(path, digest) for digest, path in lines if _is_inside(folder, path)}
 
@@ -164,25 +156,10 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    try:
-        if not _holds(file, content):
-            _stage(file, content)
-            _commit(file)
-    finally:
-        _discard(_staging(file))
-
-
-def _staging(file: Path) -> Path:
-    target = followed(file)
-    return target.with_name(f".{target.name}{_STAGED}")
-
-
-def _stage(file: Path, content: bytes) -> None:
-    _discard(_staging(file))
-    with _staging(file).open("xb") as stream:
-        stream.write(content)
-        stream.flush()
-        os.fsync(stream.fileno())
+    if not _holds(file, content):
+        with Staging() as staging:
+            staging.add(file, content)
+            staging.commit(file)
 
 
 def _discard(path: Path) -> None:
@@ -192,8 +169,3 @@ def _discard(path: Path) -> None:
 
 def _holds(file: Path, content: bytes) -> bool:
     return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -4,7 +4,7 @@ import json
 
 from bake.gltf import Document, JsonObject
 from bake.gltf.references import references
-from exporters.bundle import digest_of
+from engine_runtime.files import digest_of
 
 
 def share_equal_materials(document: Document) -> None:

@@ -11,8 +11,9 @@ from bake.options import Options
 from bake.report import Report
 from bake.run.jobs import Job, resumed_report
 from bake.run.one_model import bake_anew
-from bake.run.outputs import Outputs, discard_unfinished
+from bake.run.outputs import Outputs
 from engine_runtime.errors import InputError
+from engine_runtime.files import discard_unfinished
 from engine_runtime.progress import Progress, no_progress
 
 type Result = Report | InputError

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine_runtime.errors import InputError
-from engine_runtime.files import replace_file
+from engine_runtime.files import digest_of, replace_file
 from engine_runtime.play.scripts.script import load_script
 from engine_runtime.progress import Progress, no_progress
 from engine_runtime.records.text import format_json
-from exporters.bundle import digest_of
 from exporters.export import ExportReport
 from fieldwalk.interrupts import uninterrupted
 

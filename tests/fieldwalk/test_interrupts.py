@@ -59,7 +59,7 @@ main()
         ("^numpy$", "in_bare_except", "export"),
         ("^numpy$", "in_finalizer", "export"),
         ("^numpy$", "in_native_code", "export"),
-        ("fieldwalk-new$", "press", "export"),
+        (r"\.part$", "press", "export"),
         ("^blender_addon.exchange.importing.saving$", "in_handler", "import"),
         (r"\.tmp$", "press", "import"),
     ],

@@ -16,7 +16,6 @@ import bpy
 from bake import Job, Options, Report
 from bake.run.jobs import cached_report
 from bake.run.one_model import bake_one
-from bake.run.outputs import file_digest
 from blender_addon.core.preferences import preferences
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
@@ -26,8 +25,7 @@ from blender_addon.models.scene.evaluation import by_session_uid
 from blender_addon.models.scene.shapes import Shape, ShapeSource
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
-from engine_runtime.files import replace_file
-from exporters.bundle import digest_of
+from engine_runtime.files import digest_of, file_digest, replace_file
 
 from .glb import shape_glb
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from bake import LodTarget, Options, Report, bake_file
-from bake.run import outputs
 from engine_runtime.errors import InputError
+from engine_runtime.files import Staging, discard_unfinished, file_digest
 from tests.bake import shapes
 from tests.support.levels.small_levels import contents, cube
 from tests.support.outside import ROOT
@@ -85,7 +85,7 @@ def test_killed_at_any_moment_no_report_is_wrong_and_the_next_bake_is_clean(tmp_
     assert len(states) >= 8
     for moment in states.values():
         for report in map(Report.load, moment.glob("*.lods.json")):
-            assert all(outputs.file_digest(moment / it.file) == it.sha256 for it in report.levels)
+            assert all(file_digest(moment / it.file) == it.sha256 for it in report.levels)
     killed = replace(FAST, targets=(LodTarget(ratio=0.4), LodTarget(ratio=0.2)))
     for segments, options in ((16, FAST), (18, killed), (20, HALF)):
         source, clean = ball(tmp_path, segments), tmp_path / f"clean {segments}"
@@ -98,13 +98,13 @@ def test_killed_at_any_moment_no_report_is_wrong_and_the_next_bake_is_clean(tmp_
 
 def test_a_bake_survives_another_run_tidying_its_folder(tmp_path, monkeypatch):
     bake_file(ball(tmp_path), tmp_path / "clean", HALF)
-    move = outputs._move
+    move = Staging.commit
 
     def move_then_tidy(*arguments):
         move(*arguments)
-        outputs.discard_unfinished(tmp_path / "out")
+        discard_unfinished(tmp_path / "out")
 
-    monkeypatch.setattr(outputs, "_move", move_then_tidy)
+    monkeypatch.setattr(Staging, "commit", move_then_tidy)
     bake_file(tmp_path / "ball.glb", tmp_path / "out", HALF)
     assert contents(tmp_path / "out") == contents(tmp_path / "clean")
 

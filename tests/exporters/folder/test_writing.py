@@ -162,6 +162,7 @@ def test_a_full_disk_at_any_write_changes_nothing(tmp_path, monkeypatch, has_exp
             break
         except InputError as error:
             assert "Free some space" in str(error)
+            assert not error.place.endswith(".part")
             assert (contents(tmp_path), sorted(tmp_path.rglob("*"))) == before
     assert room >= 5
     assert check_level(load_level(folder)) == ()
@@ -206,6 +207,15 @@ def test_killed_at_any_moment_every_entry_is_whole_and_the_next_export_is_clean(
         assert check_level(load_level(moment)) == ()
         export_level(level, moment, tools=tools)
         assert contents(moment) == contents(old)
+
+
+def test_what_a_killed_export_of_the_first_release_left_is_cleared_away(tmp_path):
+    export_level(loaded(), tmp_path)
+    whole = contents(tmp_path)
+    for path in (tmp_path / MANIFEST, tmp_path / "level.glb", next(tmp_path.glob("models/*"))):
+        path.with_name(f".{path.name}.fieldwalk-new").write_bytes(b"half")
+    export_level(loaded(), tmp_path)
+    assert contents(tmp_path) == whole
 
 
 def test_exports_into_one_folder_take_turns(tmp_path):
