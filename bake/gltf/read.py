@@ -15,9 +15,9 @@ from bake.errors import damaged
 from engine_runtime.errors import InputError
 
 from . import limits
-from .check_data import check_accessors, check_geometry
-from .check_json import check_json
+from .data_validation import check_accessors, check_geometry
 from .document import Document
+from .json_validation import check_json
 from .references import JsonObject, has_unknown_extensions, references
 from .unpack import compression_of, decode_draco, decode_view, dequantize
 

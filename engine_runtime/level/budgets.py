@@ -1,7 +1,7 @@
 """What the team has agreed that a level may cost."""
 
 from engine_runtime.records import Record
-from engine_runtime.records.checks import require_positive
+from engine_runtime.records.validation import require_positive
 
 
 class Budgets(Record):

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Sequence
 
-from engine_runtime.checks.validation import level_problems
+from engine_runtime.checks.whole_level import level_problems
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.instances.instances import missing_models, undrawn_scatter
 from engine_runtime.level import LoadedLevel
-from engine_runtime.play.characters.problems import character_problems
-from engine_runtime.play.game_loop.problems import loop_problems
-from engine_runtime.play.traffic.problems import traffic_problems
+from engine_runtime.play.characters.checks import character_problems
+from engine_runtime.play.game_loop.checks import loop_problems
+from engine_runtime.play.traffic.checks import traffic_problems
 from exporters.export_input import ExportInput
 from exporters.options import Tools
 from exporters.registry import GLTF

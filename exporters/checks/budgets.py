@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bake.gltf import triangle_count
-from engine_runtime.checks.validation import placed_example
+from engine_runtime.checks.whole_level import placed_example
 from engine_runtime.errors import Problem
 from engine_runtime.level.budgets import Budgets
 from engine_runtime.lod.variants import switch_distances

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 
 from engine_runtime.audio.formats import SUFFIXES, read_header
-from engine_runtime.checks.validation import error_at
+from engine_runtime.checks.whole_level import error_at
 from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.urls import urls_in

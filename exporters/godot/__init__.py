@@ -2,8 +2,8 @@
 
 from exporters.target import ExportTarget
 
+from .checks import problems
 from .files import add_files
-from .problems import problems
 
 GODOT = ExportTarget(
     name="godot",

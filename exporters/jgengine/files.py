@@ -13,8 +13,8 @@ from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 from exporters.gltf.landscape import WATER, landscape_glb
 
+from .checks import has_water, scatter_items
 from .ground import own_markers, sunken
-from .problems import has_water, scatter_items
 from .props import compile_props
 
 CONFIG_FILE = "jgengine.json"

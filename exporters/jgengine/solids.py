@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from engine_runtime.box_fitting import fit_boxes, jump_height, shared_warning
-from engine_runtime.checks.validation import level_problems
+from engine_runtime.checks.whole_level import level_problems
 from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, Obstacle
 from engine_runtime.errors import InputError, Problem

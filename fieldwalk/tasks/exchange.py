@@ -45,7 +45,7 @@ def check_source(
         return check_level(load_level(source), chosen, tools=Tools(installed_codecs()))
     from blender_addon.blend_files import open_blend
     from blender_addon.core.jobs import finish
-    from blender_addon.exchange.problems.checking import check_scene
+    from blender_addon.exchange.problems.checks import check_scene
 
     return finish(check_scene(open_blend(source), chosen), progress)
 

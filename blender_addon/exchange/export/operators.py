@@ -5,7 +5,7 @@ from bpy.props import EnumProperty, StringProperty
 
 from blender_addon.core.jobs import JobOperator, in_thread
 from blender_addon.exchange.preparing import baked_level
-from blender_addon.exchange.problems.checking import chosen_target, session_tools
+from blender_addon.exchange.problems.checks import chosen_target, session_tools
 from blender_addon.exchange.problems.findings import show_problems
 from blender_addon.exchange.problems.operators import TARGET_ITEMS
 from engine_runtime.errors import InputError

@@ -6,7 +6,7 @@ import bpy
 
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.exchange.problems.checking import chosen_target
+from blender_addon.exchange.problems.checks import chosen_target
 
 from .operators import FIELDWALK_OT_export_level
 

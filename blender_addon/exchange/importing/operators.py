@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.exchange.problems.checking import session_tools
+from blender_addon.exchange.problems.checks import session_tools
 from blender_addon.exchange.problems.findings import show_problems
 from engine_runtime.errors import InputError
 from engine_runtime.storage import load_level

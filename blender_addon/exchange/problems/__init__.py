@@ -6,13 +6,13 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.jobs import stop_job
 
-from . import budgets, checking, findings, operators, panels
+from . import budgets, checks, findings, operators, panels
 
 
 def _stop() -> None:
     stop_job()
     findings.forget()
-    checking.build_cache.clear()
+    checks.build_cache.clear()
 
 
 FEATURE = Feature(

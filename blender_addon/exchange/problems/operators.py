@@ -15,7 +15,7 @@ from engine_runtime.progress import Steps
 from exporters.checks import tally
 from exporters.registry import TARGETS
 
-from .checking import check_scene, chosen_target
+from .checks import check_scene, chosen_target
 from .findings import FindingProperties, findings_of, show_problems
 
 TARGET_ITEMS = [(target.name, target.label, target.description) for target in TARGETS.values()]

@@ -10,7 +10,7 @@ from blender_addon.objects.markers.properties import VOLUME
 from blender_addon.objects.props.grounding import restore_grounded, store_grounded
 from engine_runtime.errors import InputError
 from engine_runtime.level.gameplay.game_loop import GameLoop
-from engine_runtime.play.game_loop.problems import loop_problems
+from engine_runtime.play.game_loop.checks import loop_problems
 
 from .properties.objects import COLLECTION, PICKUP, TARGET
 

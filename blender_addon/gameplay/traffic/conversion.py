@@ -7,7 +7,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.gameplay.stand_in_objects import read_actors, restore_actor
 from blender_addon.objects.props.grounding import restore_grounded, store_grounded
 from engine_runtime.level.gameplay.traffic import MOST_CARS, Car
-from engine_runtime.play.traffic.problems import traffic_problems
+from engine_runtime.play.traffic.checks import traffic_problems
 
 from .properties.cars import CAR, COLLECTION
 

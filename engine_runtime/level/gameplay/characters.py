@@ -7,7 +7,7 @@ import numpy as np
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Json, Point3, Record
-from engine_runtime.records.checks import require_range, require_unique
+from engine_runtime.records.validation import require_range, require_unique
 
 from .needs import FARTHEST, Choosing, Day, Mind, MoodTier, Place, Stop, require_near
 

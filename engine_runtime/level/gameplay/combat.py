@@ -6,7 +6,7 @@ from typing import Literal
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Json, Record
-from engine_runtime.records.checks import require_range, require_unique
+from engine_runtime.records.validation import require_range, require_unique
 
 type Reason = Literal["player_kill", "environment", "self"]
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Point2, Record
-from engine_runtime.records.checks import require_range
+from engine_runtime.records.validation import require_range
 
 
 class Overrides(Record):

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Point3, Record
-from engine_runtime.records.checks import require_positive, require_range, require_unique
+from engine_runtime.records.validation import require_positive, require_range, require_unique
 
 FARTHEST = 1e6
 # Two options need no place: keeping to one's schedule, and strolling round where one started.

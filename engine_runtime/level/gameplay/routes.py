@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Point3, Record
-from engine_runtime.records.checks import require_in_world, require_range
+from engine_runtime.records.validation import require_in_world, require_range
 
 LONGEST_ROUTE = 100_000.0
 

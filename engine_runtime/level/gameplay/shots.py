@@ -4,7 +4,7 @@ import math
 from typing import Literal
 
 from engine_runtime.records import Json, Record
-from engine_runtime.records.checks import require_positive, require_range
+from engine_runtime.records.validation import require_positive, require_range
 
 
 class Damage(Record):

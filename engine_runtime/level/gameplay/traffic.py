@@ -4,7 +4,7 @@ from typing import Literal
 
 from engine_runtime.errors import InputError
 from engine_runtime.records import Colour, Point3, Record
-from engine_runtime.records.checks import require_in_world, require_range, require_unique
+from engine_runtime.records.validation import require_in_world, require_range, require_unique
 
 from .driving import DriverTuning, PaceBand, Profile, VehicleTuning
 

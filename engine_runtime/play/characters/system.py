@@ -17,11 +17,11 @@ from engine_runtime.play.state import State
 from engine_runtime.play.system import Command, HudLine, Prompt, Readout, System, Value
 from engine_runtime.records import Json, Record, decode, encode
 
+from .checks import character_problems
 from .commands import Commands
 from .footing import Trail
 from .member import Member
 from .params import feeds
-from .problems import character_problems
 from .readings import read_member
 from .rigs import playable_graph
 from .surroundings import Surroundings

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from engine_runtime.errors import InputError
 from engine_runtime.level.gameplay.combat import CooldownGroup, Slot
-from engine_runtime.records.checks import require_unique
+from engine_runtime.records.validation import require_unique
 
 type Refusal = Literal["unknown-slot", "cooldown", "group-cooldown", "no-resource"]
 

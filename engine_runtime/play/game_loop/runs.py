@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from engine_runtime.errors import InputError
 from engine_runtime.javascript import is_finite, round_half_up
-from engine_runtime.records.checks import require_unique
+from engine_runtime.records.validation import require_unique
 from engine_runtime.rng import Rng, pick_weighted
 
 type RunEnd = Literal["banked", "lost"]

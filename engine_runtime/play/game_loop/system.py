@@ -28,11 +28,11 @@ from engine_runtime.records import Json, Point3, decode
 
 from .abilities import KEYS, Abilities
 from .arena import PLAYER, Arena
+from .checks import Mended
 from .death import Death
 from .events import EffectsChanged, Respawning
 from .geometry import added, between, scaled
 from .pickups import Loot, Pickups
-from .problems import Mended
 from .report import hud_lines, loop_readings
 from .runs import RunEnd, RunLoop, RunState
 

@@ -10,8 +10,8 @@ from engine_runtime.play.system import Value
 from engine_runtime.play.timeline import Row, Timeline, digest
 from engine_runtime.records import Json
 
+from .mistakes import likely_mistakes
 from .script import Expectation, Script, Step
-from .warnings import likely_mistakes
 
 # Called with the ticks run so far: with 0 after set-up, and then after every tick.
 type Watcher = Callable[[int], None]

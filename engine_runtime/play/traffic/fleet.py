@@ -12,11 +12,11 @@ from engine_runtime.records import Json, Point3, decode
 from engine_runtime.rng import Rng
 
 from .body import STAND_IN_SIZE, CarBody, Other, Ride, separate
+from .checks import car_problem, traffic_problems
 from .course import DrivingLine, Lane, lane_offset
 from .driver import DriverState
 from .footing import CarFooting
 from .pilot import Incident, Journey, Pilot
-from .problems import car_problem, traffic_problems
 from .vehicle import Controls, Vehicle
 
 _LOOKS_EVERY = 0.1  # Seconds.

@@ -6,7 +6,7 @@ import pytest
 
 from bake.gltf import read
 from blender_addon.core.jobs import finish, in_thread
-from blender_addon.exchange.problems.checking import build_cache
+from blender_addon.exchange.problems.checks import build_cache
 from engine_runtime.storage import load_level
 from tests.support.levels.small_levels import contents, world_triangles
 from tests.support.outside import run_fieldwalk, validator_errors

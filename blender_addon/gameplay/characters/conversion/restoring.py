@@ -26,7 +26,7 @@ from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.gameplay.characters import Rig
 from engine_runtime.level.models import CharacterLod, Model
-from engine_runtime.play.characters.problems import character_problems
+from engine_runtime.play.characters.checks import character_problems
 from engine_runtime.records.text import format_json
 from exporters.models import standalone
 

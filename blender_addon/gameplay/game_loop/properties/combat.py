@@ -12,7 +12,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
 from engine_runtime.level.gameplay import combat
 from engine_runtime.level.gameplay.game_loop import GameLoop
-from engine_runtime.play.game_loop.problems import COMMANDS
+from engine_runtime.play.game_loop.checks import COMMANDS
 from engine_runtime.records import Record
 
 from .naming import Named, reference
