@@ -72,6 +72,7 @@ class _Scene:
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
 
     def add_surfaces(self, name: str, glb: bytes) -> None:
+        # Reading copies no vertices, and refuses any that are not finite.
         part = self._given.tools.build_cache.get(("surfaces", name), glb, lambda: read_bytes(glb))
         first = self.document.absorb(part)["nodes"]
         self._add_group(name, range(first, len(self.document.items("nodes"))))

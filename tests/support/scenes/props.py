@@ -87,8 +87,8 @@ def pick_instances(obj, collection):
     return tree
 
 
-def document(loaded, model, level=0):
-    return read_bytes(loaded.assets.read(loaded.level.models[model].urls[level]))
+def document(loaded, model, lod=0):
+    return read_bytes(loaded.assets.read(loaded.level.models[model].urls[lod]))
 
 
 def drawn_matrices(keep=lambda instance: instance.is_instance):
