@@ -91,6 +91,14 @@ def new_object(
     return obj
 
 
+def selected_for_role(
+    context: bpy.types.Context, kind: str, role: str = ""
+) -> list[bpy.types.Object]:
+    """The selected objects of a type that can be given a role, since they have no other."""
+    editable = (obj for obj in context.selected_objects if obj.type == kind and obj.is_editable)
+    return [obj for obj in editable if role_of(obj) in ("", role)]
+
+
 def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
     """Leave an added object selected and active, as Blender's own Add entries do."""
     for other in list(context.view_layer.objects.selected):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from engine_runtime.geometry.ranges import ranges
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.heights import bilinear
 from engine_runtime.records import Floats
@@ -55,8 +56,8 @@ def _samples(
     (ax, az), (bx, bz) = (flat[:, 1] - flat[:, 0]).T, (flat[:, 2] - flat[:, 0]).T
     area = ax * bz - az * bx
     counts = size.prod(axis=1) * (np.abs(area) > 1e-9)
-    own = np.repeat(np.arange(len(flat)), counts)
-    down, across = np.divmod(np.arange(len(own)) - (np.cumsum(counts) - counts)[own], size[own, 0])
+    own, node = ranges(0, counts)
+    down, across = np.divmod(node, size[own, 0])
     i, j = low[own, 0] + across, low[own, 1] + down
     dx, dz = i - flat[own, 0, 0], j - flat[own, 0, 1]
     second, third = (

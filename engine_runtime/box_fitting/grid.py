@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from engine_runtime.collision.patch import face_normals
+from engine_runtime.geometry.ranges import ranges
 from engine_runtime.records import Floats
 
-from .spans import MM, Flags, ranges
+from .spans import MM, Flags
 
 CELL = 0.1  # Wherever a model is small enough.
 SHEET = 0.02  # How thick a single sheet becomes.
@@ -52,7 +53,7 @@ class Axis:
         ends = low - snap - 2 * SHEET, high + snap + 2 * SHEET
         fixed = np.unique(np.concatenate([walls, backs, ends]).round(3))
         counts = np.ceil(np.diff(fixed) / cell - 0.01).astype(np.int64).clip(1)
-        rows, steps = ranges(np.zeros_like(counts), counts)
+        rows, steps = ranges(0, counts)
         lines = fixed[rows] + steps * (np.diff(fixed) / counts)[rows]
         starts, stops = np.sort(outline.slants, axis=0).T
         reach = _MARGIN * cell

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine_runtime.geometry.ranges import ranges
 from engine_runtime.records import Floats
 
-from .spans import COLUMN, MM, Ints, Spans, components, ranges
+from .spans import COLUMN, MM, Ints, Spans, components
 
 _PROUD = 0.001  # How far a guard stands out. Faces that are nearer than this are flush.
 # A round body finds no footing on a ledge within both: in metres, and as a share of the next rise.

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine_runtime.collision.patch import face_normals
+from engine_runtime.geometry.ranges import ranges
 from engine_runtime.records import Floats
 
 from .grid import Axis, FittingGrid, square_to, unit_normals
-from .spans import COLUMN, MM, Flags, Ints, Spans, ranges
+from .spans import COLUMN, MM, Flags, Ints, Spans
 
 _TOUCH = 0.002  # A triangle that enters a cell by less is not in it.
 _AT_TOP = 20  # Millimetres.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from engine_runtime.geometry.ranges import ranges
+
 type Ints = NDArray[np.int64]
 type Flags = NDArray[np.bool_]
 
@@ -63,12 +65,6 @@ class Spans:
         """Each pair that overlaps, as a row here and a row there."""
         first = np.searchsorted(other.ends, self.starts, "right")
         return ranges(first, np.searchsorted(other.starts, self.ends) - first)
-
-
-def ranges(firsts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Each number of each range, after the row of its range."""
-    rows = np.repeat(np.arange(len(counts)), counts)
-    return rows, np.arange(len(rows)) + (firsts - np.cumsum(counts) + counts)[rows]
 
 
 def roots(parents: Ints) -> Ints:

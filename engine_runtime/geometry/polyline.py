@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from engine_runtime.records import Floats, Point2
 
 from .blending import length
+from .ranges import ranges
 
 # A segment's index, its start, its extent, and the extent's squared length (never zero).
 type Segment = tuple[int, float, float, float, float, float]
@@ -78,8 +79,8 @@ def subdivided(points: Floats, longest: float) -> Floats:
     """Each segment cut into equal parts. The original points stay."""
     steps = np.diff(points, axis=0)
     parts = np.maximum(1, np.ceil(length(steps[:, 0], steps[:, -1]) / longest)).astype(np.intp)
-    segment = np.repeat(np.arange(len(steps)), parts)
-    t = (np.arange(len(segment)) - (np.cumsum(parts) - parts)[segment]) / parts[segment]
+    segment, part = ranges(0, parts)
+    t = part / parts[segment]
     return np.vstack([points[segment] + steps[segment] * t[:, None], points[-1:]])
 
 

@@ -12,6 +12,7 @@ from engine_runtime.records import Floats
 
 from .blending import length, sat
 from .polyline import Segment, closest
+from .ranges import ranges
 
 type Indices = NDArray[np.intp]
 type Candidates = list[tuple[int, list[Segment]]]  # By line.
@@ -97,7 +98,7 @@ class PolylineSet:
         if tried.sum() > _MAX_PAIRS and len(x) > 1:
             return self._in_halves(x, z)
 
-        point, entry = _ranges((np.cumsum(counts) - counts)[cell], tried)
+        point, entry = ranges((np.cumsum(counts) - counts)[cell], tried)
         if not len(point):
             return _NO_HITS
         segment = segments[entry]
@@ -153,7 +154,7 @@ class PolylineSet:
         covered = wide * np.maximum(cells(self._bottom, top, rows) - row + 1, 0)
         if covered.sum() > _MAX_PAIRS and columns * rows > 4:
             return None
-        which, step = _ranges(np.zeros_like(covered), covered)
+        which, step = ranges(0, covered)
         down, across = np.divmod(step, wide[which])
         column, row, segment = column[which] + across, row[which] + down, near[which]
         _, gap = self._measure(segment, left + (column + 0.5) * size, top + (row + 0.5) * size)
@@ -194,12 +195,6 @@ def _without_outdone(segments: list[Segment], x: float, z: float, radius: float)
             elif min(behind, ahead) > radius:
                 outdone.add(index)
     return [segment for segment in segments if segment[0] not in outdone]
-
-
-def _ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
-    """For each k, `counts[k]` rows of (k, starts[k] + 0, 1, ...)."""
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(counts) + counts)[owner]
 
 
 def _run_starts(keys: Indices) -> NDArray[np.bool_]:

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Point3, Record
 
+from .ranges import ranges
+
 type HandleType = Literal["FREE", "VECTOR", "ALIGNED", "AUTO"]
 type Evaluate = Callable[[np.typing.NDArray[np.intp], Floats], Floats]  # From a span and its t.
 
@@ -68,9 +70,8 @@ def _flattened(spans: int, evaluate: Evaluate, tolerance: float) -> Floats:
     chord = np.linalg.norm(probes[:, -1] - probes[:, 0], axis=1)
     bend[(travelled**2 - chord**2) < tolerance**2] = 0
     steps = np.clip(np.ceil(np.sqrt(1.25 * bend / (8 * tolerance))), 1, _MAX_STEPS).astype(np.intp)
-    span = np.repeat(np.arange(spans), steps)
-    t = (np.arange(len(span)) - (np.cumsum(steps) - steps)[span]) / steps[span]
-    return np.vstack([evaluate(span, t), probes[-1, -1]])
+    span, step = ranges(0, steps)
+    return np.vstack([evaluate(span, step / steps[span]), probes[-1, -1]])
 
 
 def _bezier(spline: Spline, points: Floats) -> tuple[int, Evaluate]:

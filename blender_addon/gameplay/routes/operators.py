@@ -4,7 +4,7 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 
 from blender_addon.core.curves import curve_from_splines
-from blender_addon.core.scene import new_object, select_only
+from blender_addon.core.scene import new_object, select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.placing import CurveArguments
@@ -41,19 +41,12 @@ class FIELDWALK_OT_use_as_route(LevelOperator):
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
-        reason = "" if _plain_curves(context) else "Select a curve that has no other role"
+        reason = (
+            "" if selected_for_role(context, "CURVE") else "Select a curve that has no other role"
+        )
         return super().unavailable(context) or reason
 
     def run(self, context: bpy.types.Context) -> None:
-        for curve in _plain_curves(context):
+        for curve in selected_for_role(context, "CURVE"):
             curve.fieldwalk.role, curve.show_in_front = ROUTE, True
             curve.fieldwalk_route.width = Space.of(context.scene).units(WIDTH)
-
-
-def _plain_curves(context: bpy.types.Context) -> list[bpy.types.Object]:
-    selected = context.view_layer.objects.selected
-    return [
-        obj
-        for obj in selected
-        if obj.type == "CURVE" and obj.is_editable and not obj.fieldwalk.role
-    ]

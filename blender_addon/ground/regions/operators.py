@@ -7,7 +7,7 @@ import bpy
 from bpy import props
 
 from blender_addon.core.properties.settings import write_settings
-from blender_addon.core.scene import role_of, select_only
+from blender_addon.core.scene import select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_ground
@@ -100,11 +100,13 @@ class FIELDWALK_OT_use_as_region(LevelOperator):
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
         return (
-            super().unavailable(context) if _plain_curves(context) else "Select an ordinary curve"
+            super().unavailable(context)
+            if selected_for_role(context, "CURVE")
+            else "Select an ordinary curve"
         )
 
     def run(self, context: bpy.types.Context) -> None:
-        for obj in _plain_curves(context):
+        for obj in selected_for_role(context, "CURVE"):
             order = next_order(context.scene, "region")
             obj.fieldwalk.role, obj.show_in_front = "region", True
             settings = AreaSettings(order=order, shape="LINE")
@@ -136,8 +138,3 @@ class FIELDWALK_OT_add_clearing(_AreaArguments, LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         area = self.area(context.scene, "clearing")
         select_only(context, build_area(context.scene, self.name or "Clearing", area))
-
-
-def _plain_curves(context: bpy.types.Context) -> list[bpy.types.Object]:
-    selected = context.selected_objects
-    return [obj for obj in selected if obj.type == "CURVE" and obj.is_editable and not role_of(obj)]

@@ -8,7 +8,7 @@ from bpy import props
 
 from blender_addon.core.curves import curve_polylines
 from blender_addon.core.properties.settings import write_settings
-from blender_addon.core.scene import role_of, select_only, world_matrix
+from blender_addon.core.scene import role_of, select_only, selected_for_role, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import settings_changed
@@ -71,10 +71,10 @@ class FIELDWALK_OT_use_as_road(SettingsOperator):
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
-        return "" if _curves(context) else "Select a curve"
+        return "" if selected_for_role(context, "CURVE", ROAD) else "Select a curve"
 
     def run(self, context: bpy.types.Context) -> None:
-        for obj in _curves(context):
+        for obj in selected_for_role(context, "CURVE", ROAD):
             order = obj.fieldwalk_road.order if role_of(obj) else next_order(context.scene, ROAD)
             obj.fieldwalk.role, obj.show_in_front = ROAD, True
             settings = replace(PRESETS[self.preset], order=order)
@@ -116,14 +116,6 @@ class FIELDWALK_OT_remove_bridge(_ActiveRoadOperator):
     def run(self, context: bpy.types.Context) -> None:
         context.object.fieldwalk_road.bridges.remove(self.index)
         settings_changed(context.object.fieldwalk_road)
-
-
-def _curves(context: bpy.types.Context) -> list[bpy.types.Object]:
-    return [
-        obj
-        for obj in context.selected_objects
-        if obj.type == "CURVE" and obj.is_editable and role_of(obj) in ("", ROAD)
-    ]
 
 
 def _suggested_span(obj: bpy.types.Object, space: Space) -> tuple[float, float]:

@@ -7,7 +7,7 @@ import bpy
 from bpy import props
 
 from blender_addon.core.properties.settings import write_settings
-from blender_addon.core.scene import role_of, select_only
+from blender_addon.core.scene import role_of, select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_landscape, settings_changed, tracker_of
@@ -112,10 +112,14 @@ class FIELDWALK_OT_use_as_ground(LevelOperator):
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
-        return super().unavailable(context) if _meshes(context) else "Select a mesh"
+        return (
+            super().unavailable(context)
+            if selected_for_role(context, "MESH", GROUND)
+            else "Select a mesh"
+        )
 
     def run(self, context: bpy.types.Context) -> None:
-        for obj in _meshes(context):
+        for obj in selected_for_role(context, "MESH", GROUND):
             obj.fieldwalk_ground.order = next_order(context.scene, GROUND)
             obj.fieldwalk.role = GROUND if self.use else ""
             obj.fieldwalk_ground.blend = self.blend
@@ -169,11 +173,3 @@ class FIELDWALK_OT_select_listed(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         if obj := context.scene.objects.get(self.name):
             select_only(context, obj)
-
-
-def _meshes(context: bpy.types.Context) -> list[bpy.types.Object]:
-    return [
-        obj
-        for obj in context.selected_objects
-        if obj.type == "MESH" and obj.is_editable and role_of(obj) in ("", GROUND)
-    ]
