@@ -1,4 +1,4 @@
-"""Blender reports a setting changed in its interface, but not one changed by a script."""
+"""Makes Blender report a setting that a script changes, as it does one changed in a panel."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The stages of the ground's height, over arrays. `probe` has them again for one point."""
+"""The stages of the ground's height, over arrays. `point_height` has them for one point."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,10 @@ from .profiles import HeightField, Profiles
 
 
 class Stages:
-    """Each takes a small grid or flat arrays and gives flat heights. `base` replaces H0."""
+    """The height after each thing that shapes the ground. Each stage builds on the one before.
+
+    A stage takes a small grid or flat arrays and gives flat heights. `base` replaces `natural`.
+    """
 
     def __init__(self, environment: Environment, base: HeightField | None = None) -> None:
         self.terrain = terrain = environment.terrain or Terrain()
@@ -52,11 +55,11 @@ class Stages:
         self.elevations = np.array([road.elevation for road in roads], dtype=np.float64)
 
     def natural(self, x: Floats, z: Floats) -> Floats:
-        """H0."""
+        """From the terrain's noise alone."""
         return (self.terrain.base_height + self.terrain.height * self.noise(x, z)).ravel()
 
     def flattened(self, x: Floats, z: Floats) -> Floats:
-        """H1."""
+        """With the pads."""
         natural = self.base(x, z)
         heights, hits = natural.copy(), self.pads.hits(*flat(x, z))
         for rows in hits.layers():
@@ -67,18 +70,18 @@ class Stages:
         return heights
 
     def carved(self, x: Floats, z: Floats) -> Floats:
-        """H2."""
+        """With the profiles of roads and rivers."""
         heights = self.flattened(x, z)
         self.profiles.carve(*flat(x, z), heights, self.flattened)
         return heights
 
     def sculpted(self, x: Floats, z: Floats) -> Floats:
-        """H3."""
+        """With the sculpt."""
         heights = self.carved(x, z)
         return heights + sculpt_offsets(self.sculpt, x, z).ravel() if self.sculpt else heights
 
     def cleared(self, x: Floats, z: Floats) -> Floats:
-        """H4."""
+        """With the clearings."""
         heights = self.sculpted(x, z)
         hits = self.clearings.hits(*flat(x, z))
         if not len(hits.point):
@@ -93,7 +96,7 @@ class Stages:
         return mix(heights, target, strongest)
 
     def lifted(self, x: Floats, z: Floats) -> Floats:
-        """H5."""
+        """With the roads' elevation: what is walked on."""
         return self.cleared(x, z) + self.lift(x, z)
 
     def lift(self, x: Floats, z: Floats) -> Floats:

@@ -67,7 +67,7 @@ class Probe:
         self._roads = np.stack([stages.roads.reaches, stages.elevations], axis=1).tolist()
 
     def height(self, x: float, z: float, lifted: bool = True) -> float:
-        """H5, or H4 when not `lifted`."""
+        """As `Stages.lifted`, or else as `Stages.cleared`."""
         if not math.isfinite(x + z):
             return math.nan
         pads, profiles, clearings, roads = self._near(x, z)

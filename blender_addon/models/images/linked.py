@@ -1,4 +1,7 @@
-"""Blender's glTF exporter looks for a linked image's relative path beside the wrong file."""
+"""Gives linked images absolute paths for the length of an export.
+
+Blender's glTF exporter looks for a linked image's relative path beside the wrong file.
+"""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
