@@ -7,14 +7,12 @@ import bpy
 
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
-from blender_addon.core.space import tidy
 from engine_runtime.audio.occlusion import resolve
 from engine_runtime.errors import Problem
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import (
     ANY_MATERIAL,
     Audio,
-    Bus,
     Occlusion,
     Trigger,
     VoiceBudget,
@@ -46,7 +44,7 @@ def read(reading: Reading, ground: Ground | None = None) -> None:
         reading.warn(reading.scene, cause, "Raise Most Voices in Audio > Voices")
     audio = Audio(
         sounds=reading.level.audio.sounds,
-        buses={bus.name: Bus(id=bus.name, gain=tidy(bus.gain)) for bus in settings.buses},
+        buses={bus.name: bus.to_record(reading.space) for bus in settings.buses},
         muted=tuple(bus.name for bus in settings.buses if bus.muted),
         zones=zones,
         speakers=speakers,
@@ -54,7 +52,7 @@ def read(reading: Reading, ground: Ground | None = None) -> None:
         footsteps=footsteps,
         occlusion=settings.use_occlusion and _read_occlusion(reading, settings),
         voices=VoiceBudget(
-            max_total=settings.max_voices,
+            **settings.read_fields(VoiceBudget, reading.space),
             overflow="reject" if settings.overflow == "REJECT" else "steal-lowest",
         ),
         extra=json.loads(settings.extra or "{}"),
@@ -63,24 +61,13 @@ def read(reading: Reading, ground: Ground | None = None) -> None:
 
 
 def _read_occlusion(reading: Reading, settings: Any) -> Occlusion:
-    return Occlusion(
-        max_tests_per_tick=settings.occlusion_tests,
-        interval_ms=round(settings.occlusion_interval * 1000, 3),
-        attenuation=tidy(settings.occlusion_gain),
-        lowpass_hz=tidy(settings.occlusion_lowpass),
-        max_distance=reading.space.metres(settings.occlusion_distance),
-    )
+    interval = round(settings.occlusion_interval * 1000, 3)
+    return Occlusion(interval_ms=interval, **settings.read_fields(Occlusion, reading.space))
 
 
 def _read_triggers(reading: Reading) -> tuple[Trigger, ...]:
     return tuple(
-        Trigger(
-            volume=reading.id_of(obj),
-            sound=key,
-            on=row.on.lower(),
-            at=row.at.lower(),
-            once=row.once,
-        )
+        row.to_record(reading.space, volume=reading.id_of(obj), sound=key)
         for obj in reading.objects("volume")
         for row in obj.fieldwalk_triggers
         if (key := sound_id(reading, row.sound))
@@ -135,8 +122,8 @@ def _restore_one_shots(restoring: Restoring) -> None:
     for trigger in restoring.level.audio.triggers:
         if volume := restoring.objects.get(trigger.volume):
             row = volume.fieldwalk_triggers.add()
-            row.sound, row.once = restored_sound(restoring, trigger.sound), trigger.once
-            row.on, row.at = trigger.on.upper(), trigger.at.upper()
+            row.from_record(trigger, restoring.space)
+            row.sound = restored_sound(restoring, trigger.sound)
         else:
             leave_out(trigger.volume, "A sound's trigger names a volume that the level lacks")
     for material, keys in restoring.level.audio.footsteps.items():
@@ -151,12 +138,9 @@ def _restore_one_shots(restoring: Restoring) -> None:
 
 def _restore_budgets(restoring: Restoring, settings: Any) -> None:
     audio = restoring.level.audio
-    settings.max_voices = int(min(audio.voices.max_total, 2**20))
+    settings.write_fields(audio.voices, restoring.space)
     settings.overflow = "REJECT" if audio.voices.overflow == "reject" else "STEAL"
     settings.use_occlusion = bool(audio.occlusion)
     occlusion = resolve(audio.occlusion or Occlusion())
-    settings.occlusion_tests = int(min(occlusion.max_tests_per_tick, 2**20))
+    settings.write_fields(occlusion, restoring.space)
     settings.occlusion_interval = occlusion.interval_ms / 1000
-    settings.occlusion_gain = occlusion.attenuation
-    settings.occlusion_lowpass = occlusion.lowpass_hz
-    settings.occlusion_distance = restoring.space.units(occlusion.max_distance)

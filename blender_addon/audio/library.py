@@ -5,7 +5,6 @@ the Level, and gets the sound back on import from `restored_sound`.
 """
 
 import functools
-import json
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -17,10 +16,9 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
-from blender_addon.core.space import tidy
 from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.audio import Duck, Falloff, Sound
+from engine_runtime.level.audio import Sound
 
 from .changes import setting_changed
 
@@ -198,47 +196,13 @@ def _read_sound(reading: Reading, sound: bpy.types.Sound, identifier: str, bus: 
         is_used = sound.users > sound.use_fake_user
         cause = f"{error.place}: {error.cause}" if error.place else error.cause
         (reading.error if is_used else reading.warn)(sound, cause, error.cure)
-    duck = Duck(
-        buses=tuple(bus.name for bus in settings.ducked_buses),
-        amount=tidy(settings.duck_amount),
-        seconds=tidy(settings.duck_seconds) or None,
-    )
-    return Sound(
-        id=identifier,
-        bus=settings.bus or bus,
-        url=url,
-        gain=tidy(settings.gain),
-        loop=settings.loop,
-        positional=settings.positional,
-        falloff=Falloff(
-            curve=settings.falloff.lower(),
-            min_distance=reading.space.metres(settings.min_distance),
-            max_distance=reading.space.metres(settings.max_distance),
-        ),
-        priority=tidy(settings.priority),
-        max_voices=settings.max_voices if settings.limit_voices else None,
-        duck=duck if duck.buses else None,
-        extra=json.loads(settings.extra or "{}"),
-    )
+    return settings.to_record(reading.space, id=identifier, bus=settings.bus or bus, url=url)
 
 
 def restore_sound(restoring: Restoring, identifier: str, record: Sound) -> None:
     sound = _packed_sound(restoring, record.url)
     sound.name, sound.use_fake_user = identifier, True
-    settings, units = sound.fieldwalk_sound, restoring.space.units
-    settings.id, settings.bus, settings.gain = identifier, record.bus, record.gain
-    settings.loop, settings.positional = record.loop, record.positional
-    settings.falloff = record.falloff.curve.upper()
-    settings.min_distance = units(record.falloff.min_distance)
-    settings.max_distance = units(record.falloff.max_distance)
-    settings.priority = record.priority
-    if record.max_voices is not None:
-        settings.limit_voices, settings.max_voices = True, int(min(record.max_voices, 2**20))
-    if duck := record.duck:
-        settings.duck_amount, settings.duck_seconds = duck.amount, duck.seconds or 0.0
-        for bus in duck.buses:
-            settings.ducked_buses.add().name = bus
-    settings.extra = json.dumps(record.extra) if record.extra else ""
+    sound.fieldwalk_sound.from_record(replace(record, id=identifier), restoring.space)
 
 
 def _packed_sound(restoring: Restoring, url: str | None) -> bpy.types.Sound:

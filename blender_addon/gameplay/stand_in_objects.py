@@ -11,7 +11,7 @@ from blender_addon.core.columns import column
 from blender_addon.core.display.instancer import holds_instances, stop_instancing, write_instances
 from blender_addon.core.display.ownership import remove_unused
 from blender_addon.core.display.undoing import note_unrecorded_link
-from blender_addon.core.properties.mirror import Mirror, scale_defaults
+from blender_addon.core.properties.mirror import OpenMirror, scale_defaults
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import is_level, new_object, select_only, world_matrix
@@ -31,7 +31,7 @@ PLACED_FIELDS = ("id", "position", "rotation_y", "scale", "model")
 _AS_MADE = "fieldwalk_as_made"  # On a stand-in's mesh, to tell whether it was edited since.
 
 
-class Actor(Mirror):
+class Actor(OpenMirror):
     """A mix-in for the settings of one. The object's role names them: `fieldwalk_<role>`."""
 
     id_data: bpy.types.Object

@@ -8,7 +8,6 @@ from functools import partial
 import bpy
 import numpy as np
 
-from blender_addon.core.properties.settings import write_settings
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
@@ -45,7 +44,7 @@ def start(scene: bpy.types.Scene) -> None:
 
 def reset_terrain(scene: bpy.types.Scene) -> None:
     settings = scene.fieldwalk_terrain
-    write_settings(settings, TerrainSettings(), Space.of(scene))
+    settings.from_record(TerrainSettings(), Space.of(scene))
     settings.heightmap_high = Space.of(scene).units(30)
 
 
@@ -80,7 +79,7 @@ def restore(restoring: Restoring) -> None:
     plan = plan or imported_plan(level)
 
     settings = replace(terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size)
-    write_settings(scene.fieldwalk_terrain, settings, restoring.space)
+    scene.fieldwalk_terrain.from_record(settings, restoring.space)
     scene.fieldwalk_terrain.imported_sculpt = json.dumps(encode(plan.sculpt)) if plan.sculpt else ""
     scene.fieldwalk_terrain.unknown_keys = json.dumps(plan.unknown)
     if relief := plan.relief:

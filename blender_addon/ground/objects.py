@@ -5,16 +5,13 @@ from dataclasses import replace
 import bpy
 
 from blender_addon.core.curves import curve_from_splines, curve_splines
-from blender_addon.core.properties.settings import read_settings, write_settings
 from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.space import Space, yaw
 from engine_runtime.authoring.limits import check_course, check_splines
 from engine_runtime.authoring.plan import (
     LINE_TOLERANCE,
     Area,
-    AreaSettings,
     Course,
-    RoadSettings,
     ground_lines,
 )
 from engine_runtime.errors import InputError
@@ -24,7 +21,7 @@ AREA_ROLES = ("region", "pad", "clearing")
 
 
 def read_course(obj: bpy.types.Object, identifier: str, space: Space) -> Course:
-    settings = read_settings(obj.fieldwalk_road, RoadSettings, space)
+    settings = obj.fieldwalk_road.to_record(space)
     course = Course(id=identifier, settings=settings, splines=curve_splines(obj, space))
     check_course(course)
     if not course.lines and (settings.use_surface or not settings.source):
@@ -33,7 +30,7 @@ def read_course(obj: bpy.types.Object, identifier: str, space: Space) -> Course:
 
 
 def read_area(obj: bpy.types.Object, identifier: str, space: Space) -> Area:
-    settings = read_settings(obj.fieldwalk_region, AreaSettings, space)
+    settings = obj.fieldwalk_region.to_record(space)
     area = Area(id=identifier, role=obj.fieldwalk.role, settings=settings)
     if obj.type == "CURVE" and area.role == "region":
         splines = curve_splines(obj, space)
@@ -57,7 +54,7 @@ def build_course(scene: bpy.types.Scene, name: str, course: Course) -> bpy.types
     space = Space.of(scene)
     curve = curve_from_splines(name, course.splines, space)
     obj = new_object(scene, name, ROAD, collection="Roads", data=curve)
-    write_settings(obj.fieldwalk_road, course.settings, space)
+    obj.fieldwalk_road.from_record(course.settings, space)
     return _as_guide(obj)
 
 
@@ -75,7 +72,7 @@ def build_area(scene: bpy.types.Scene, name: str, area: Area) -> bpy.types.Objec
         upward = 0.5 if area.settings.shape == "RECT" else area.half_extents[0]
         obj.scale = [space.units(extent) for extent in (*area.half_extents, upward)]
         obj.rotation_euler.z = area.yaw
-    write_settings(obj.fieldwalk_region, area.settings, space)
+    obj.fieldwalk_region.from_record(area.settings, space)
     show_shape(obj)
     return _as_guide(obj)
 

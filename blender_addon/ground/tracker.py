@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 
 from blender_addon.core.finite import check_group, check_object
-from blender_addon.core.properties.settings import read_settings
 from blender_addon.core.scene import caught_up, is_level
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import Visibility, view_layer_of
@@ -153,7 +152,7 @@ class Tracker:
         group, self._terrain_problems = scene.fieldwalk_terrain, []
         try:
             check_group(group, "Terrain")
-            settings = read_settings(group, TerrainSettings, self._space)
+            settings = group.to_record(self._space)
             terrain = compile_terrain(settings) if is_level(scene) else None
         except InputError as error:
             self._terrain_problems.append(Problem.of(error, place="Terrain"))

@@ -4,7 +4,10 @@ import textwrap
 
 import bpy
 
+from blender_addon.core.ui.widgets import draw_optional
+
 from .current import tracker_of
+from .properties.style import COLOURS, StyleProperties
 
 _ROWS = 7
 
@@ -50,3 +53,10 @@ def draw_object_problems(layout: bpy.types.UILayout, context: bpy.types.Context)
     for problem in tracker_of(context.scene).problems():
         if problem.place == context.object.name:
             draw_note(layout, f"{problem.cause}. {problem.cure}", "ERROR")
+
+
+def draw_style(layout: bpy.types.UILayout, style: StyleProperties) -> None:
+    layout.prop(style, "material")
+    column = layout.column(align=True)
+    for name in COLOURS:
+        draw_optional(column, style, name)

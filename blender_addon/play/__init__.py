@@ -4,26 +4,13 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.core.reading import Reading
-from blender_addon.core.restoring import Restoring
 
 from . import conversion, operators, panels, preferences, properties, shortcut, viewport_session
-
-
-def _read(reading: Reading) -> None:
-    properties.read(reading)
-    conversion.read(reading)
-
-
-def _restore(restoring: Restoring) -> None:
-    properties.restore(restoring)
-    conversion.restore(restoring)
-
 
 FEATURE = Feature(
     classes=classes_in(preferences, properties, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=panels.PlayProperties)),
+        (bpy.types.Scene, "fieldwalk_play", PointerProperty(type=properties.PlayProperties)),
         (bpy.types.Scene, "fieldwalk_player", PointerProperty(type=properties.PlayerProperties)),
     ),
     # Another window or a script can do these in mid-play. The scratch scene must see none of them.
@@ -31,7 +18,7 @@ FEATURE = Feature(
         (event, viewport_session.stop) for event in ("save_pre", "undo_pre", "redo_pre", "exit_pre")
     ),
     shortcuts=shortcut.SHORTCUTS,
-    read=_read,
-    restore=_restore,
+    read=conversion.read,
+    restore=conversion.restore,
     stop=viewport_session.stop,
 )

@@ -1,24 +1,10 @@
 """The Play and Player panels."""
 
 import bpy
-from bpy.props import StringProperty
 
 from blender_addon.core.preferences import ADDON_ID, preferences
 from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.models.level_collision import collides_by_meshes
-
-
-class PlayProperties(bpy.types.PropertyGroup):
-    folder: StringProperty(
-        name="Folder",
-        description="Where recorded walks and saves are written. None is ever overwritten",
-        subtype="DIR_PATH",
-        default="//play/",
-        options={"PATH_SUPPORTS_BLEND_RELATIVE"},
-    )
-    seed: StringProperty(
-        name="Seed", description="Decides all that is random in play. Empty uses the level's name"
-    )
 
 
 class FIELDWALK_PT_play(SidebarPanel):

@@ -1,22 +1,41 @@
 """What sounds, speakers, volumes and the scene store about audio."""
 
-from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.props import (
-    BoolProperty,
     CollectionProperty,
-    EnumProperty,
-    FloatProperty,
     IntProperty,
-    StringProperty,
 )
 
 from blender_addon.audio.changes import setting_changed
 from blender_addon.audio.library import sound_property
+from blender_addon.core.properties.makers import (
+    any_number,
+    choice,
+    count,
+    fraction,
+    hidden_text,
+    length_in_metres,
+    number,
+    on_change,
+    switch,
+    text,
+)
+from blender_addon.core.properties.mirror import Mirror
+from blender_addon.core.reading import Reading
+from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
-from engine_runtime.level.audio import FULL_RANGE_HZ, Duck, Falloff, Occlusion, VoiceBudget
+from engine_runtime.level.audio import (
+    FULL_RANGE_HZ,
+    Bus,
+    Duck,
+    Falloff,
+    Occlusion,
+    Sound,
+    Trigger,
+    VoiceBudget,
+)
 
 UNLIMITED_DISTANCE = 1e30  # Blender's speakers start with the largest float as their maximum.
 _MOST_FLAGS = 31
@@ -41,25 +60,8 @@ ORIGINS = (
 )
 
 
-def setting(kind: Callable[..., Any], name: str, description: str, **options: Any) -> Any:
-    """A property that is not animated, and whose changes are heard at once."""
-    options.setdefault("options", set())
-    return kind(name=name, description=description, update=setting_changed, **options)
-
-
-def distance(name: str, description: str, metres: float) -> Any:
-    """A length whose default is in metres whatever the Unit Scale."""
-
-    def shown(_owner: Any, value: float, is_set: bool) -> float:
-        return value if is_set else Space.of(bpy.context.scene).units(metres)
-
-    options = {"default": metres, "min": 0, "subtype": "DISTANCE", "get_transform": shown}
-    return setting(FloatProperty, name, description, **options)
-
-
 def gain(name: str, description: str) -> Any:
-    options = {"default": 1, "min": 0, "soft_max": 1, "subtype": "FACTOR", "max": 16}
-    return setting(FloatProperty, name, description, **options)
+    return number(name, description, 1, soft_max=1, max=16, subtype="FACTOR")
 
 
 def _bus_names(_owner: Any, context: bpy.types.Context, _text: str) -> list[str]:
@@ -93,21 +95,25 @@ class BusNameProperties(bpy.types.PropertyGroup):
     pass
 
 
-class SoundProperties(bpy.types.PropertyGroup):
-    id: setting(StringProperty, "Id", "What games and play scripts call this sound")
-    bus: setting(
-        StringProperty,
+@on_change(setting_changed)
+class SoundProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = Sound
+    own_fields = ("url", "falloff", "duck")
+    renamed = {"id": "id", "use_max_voices": "limit_voices", "curve": "falloff"}
+    renamed |= {"amount": "duck_amount", "seconds": "duck_seconds"}
+    absent_at_zero = ("duck_seconds",)
+    unknown_in = "extra"
+
+    id: text("Id", "What games and play scripts call this sound")
+    bus: text(
         "Bus",
         "The bus it is mixed through. Empty means ambience for zones and speakers, and else sfx",
         search=_bus_names,
     )
     gain: gain("Gain", "How loud the sound is, wherever it plays")
-    loop: setting(BoolProperty, "Loop", "Tell the game that it loops. Zones and speakers always do")
-    positional: setting(
-        BoolProperty, "Positional", "Fade with distance, and come from a direction", default=True
-    )
-    falloff: setting(
-        EnumProperty,
+    loop: switch("Loop", "Tell the game that it loops. Zones and speakers always do")
+    positional: switch("Positional", "Fade with distance, and come from a direction")
+    falloff: choice(
         "Falloff",
         "How the sound fades between the two distances",
         items=(
@@ -116,18 +122,17 @@ class SoundProperties(bpy.types.PropertyGroup):
             ("NONE", "None", "As loud at any distance"),
         ),
     )
-    min_distance: distance("Full Within", "Nearer, the sound is at full gain", Falloff.min_distance)
-    max_distance: distance("Silent Beyond", "Further, the sound is silent", Falloff.max_distance)
-    priority: setting(
-        FloatProperty, "Priority", "When voices run out, the lowest is stolen", step=100
+    min_distance: length_in_metres(
+        "Full Within", "Nearer, the sound is at full gain", Falloff.min_distance
     )
-    limit_voices: setting(BoolProperty, "Limit Voices", "Limit how often it plays at once")
-    max_voices: setting(
-        IntProperty, "Most Voices", "How often it may play at once", default=4, min=0
+    max_distance: length_in_metres(
+        "Silent Beyond", "Further, the sound is silent", Falloff.max_distance
     )
+    priority: any_number("Priority", "When voices run out, the lowest is stolen", step=100)
+    limit_voices: switch("Limit Voices", "Limit how often it plays at once")
+    max_voices: count("Most Voices", "How often it may play at once", default=4, min=0)
     ducked_buses: CollectionProperty(type=BusNameProperties)
-    ducks: setting(
-        EnumProperty,
+    ducks: choice(
         "Ducks",
         "The buses that are turned down while this plays as a one-shot",
         items=_bus_flags,
@@ -135,23 +140,28 @@ class SoundProperties(bpy.types.PropertyGroup):
         set=_set_ducks,
         options={"ENUM_FLAG"},
     )
-    duck_amount: setting(
-        FloatProperty,
-        "Amount",
-        "How much of the buses' level is taken away",
-        default=Duck.amount,
-        min=0,
-        max=1,
-        subtype="FACTOR",
-    )
-    duck_seconds: setting(
-        FloatProperty,
+    duck_amount: fraction("Amount", "How much of the buses' level is taken away", Duck.amount)
+    duck_seconds: any_number(
         "Hold",
         "How long the buses stay down. Zero means for the length of the sound",
         min=0,
         subtype="TIME_ABSOLUTE",
     )
-    extra: StringProperty(options={"HIDDEN"})  # Imported keys that we do not know, as JSON.
+    extra: hidden_text()
+
+    def read_own(self, space: Space, reading: Reading | None) -> dict[str, Any]:
+        buses = tuple(bus.name for bus in self.ducked_buses)
+        return {
+            "falloff": Falloff(**self.read_fields(Falloff, space)),
+            "duck": Duck(buses=buses, **self.read_fields(Duck, space)) if buses else None,
+        }
+
+    def write_own(self, record: Sound, space: Space, restoring: Restoring | None) -> None:
+        self.write_fields(record.falloff, space)
+        if record.duck:
+            self.write_fields(record.duck, space)
+            for bus in record.duck.buses:
+                self.ducked_buses.add().name = bus
 
 
 def _rename_bus(bus: Any, wanted: str, old: str, is_set: bool) -> str:
@@ -171,27 +181,34 @@ def _rename_bus(bus: Any, wanted: str, old: str, is_set: bool) -> str:
     return name
 
 
-class BusProperties(bpy.types.PropertyGroup):
-    name: setting(StringProperty, "Name", "What sounds call the bus", set_transform=_rename_bus)
+@on_change(setting_changed)
+class BusProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = Bus
+
+    name: text("Name", "What sounds call the bus", set_transform=_rename_bus)
     gain: gain("Gain", "Where the player's slider for this bus starts")
-    muted: setting(BoolProperty, "Mute", "Silence the bus")
+    muted: switch("Mute", "Silence the bus")
 
 
+@on_change(setting_changed)
 class FootstepProperties(bpy.types.PropertyGroup):
-    surface: setting(EnumProperty, "On", "What the player walks on", items=SURFACES)
+    surface: choice("On", "What the player walks on", items=SURFACES)
     sound: sound_property(description="The sound of a step. Rows for one surface take turns")
 
 
-class TriggerProperties(bpy.types.PropertyGroup):
+@on_change(setting_changed)
+class TriggerProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = Trigger
+    own_fields = ("sound",)
+
     sound: sound_property()
-    on: setting(EnumProperty, "When", "When the sound plays", items=EVENTS)
-    at: setting(
-        EnumProperty,
+    on: choice("When", "When the sound plays", items=EVENTS)
+    at: choice(
         "From",
         "Where the sound comes from",
         items=ORIGINS,
     )
-    once: setting(BoolProperty, "Only Once", "Play the first time only")
+    once: switch("Only Once", "Play the first time only")
 
 
 def _set_own_range(settings: Any, wanted: bool) -> None:
@@ -203,16 +220,15 @@ def _set_own_range(settings: Any, wanted: bool) -> None:
         speaker.distance_max = speaker.sound.fieldwalk_sound.max_distance
 
 
+@on_change(setting_changed)
 class SpeakerProperties(bpy.types.PropertyGroup):
-    own_range: setting(
-        BoolProperty,
+    own_range: switch(
         "Own Range",
         "Use this speaker's distances instead of its sound's",
         get=lambda settings: settings.id_data.distance_max < UNLIMITED_DISTANCE,
         set=_set_own_range,
     )
-    lowpass: setting(
-        FloatProperty,
+    lowpass: any_number(
         "Low-Pass",
         "Muffle the sound above this frequency, in hertz",
         default=FULL_RANGE_HZ,
@@ -223,44 +239,41 @@ class SpeakerProperties(bpy.types.PropertyGroup):
     )
 
 
-class AudioProperties(bpy.types.PropertyGroup):
+@on_change(setting_changed, but="active_sound")
+class AudioProperties(Mirror, bpy.types.PropertyGroup):
+    renamed = {
+        "max_tests_per_tick": "occlusion_tests",
+        "attenuation": "occlusion_gain",
+        "lowpass_hz": "occlusion_lowpass",
+        "max_distance": "occlusion_distance",
+        "max_total": "max_voices",
+    }
+    own_fields = ("overflow",)
+
     active_sound: IntProperty(name="Active Sound", options=set())
     buses: CollectionProperty(type=BusProperties)
     footsteps: CollectionProperty(type=FootstepProperties)
-    show_zones: setting(
-        BoolProperty, "Outlines", "Draw zones, their fades and speakers' ranges", default=True
-    )
-    show_map: setting(BoolProperty, "Mix Map", "Colour the ground by what is heard at ear height")
+    show_zones: switch("Outlines", "Draw zones, their fades and speakers' ranges", default=True)
+    show_map: switch("Mix Map", "Colour the ground by what is heard at ear height")
 
-    use_occlusion: setting(
-        BoolProperty, "Occlusion", "Muffle speakers that are behind a prop", default=True
-    )
-    occlusion_tests: setting(
-        IntProperty,
+    use_occlusion: switch("Occlusion", "Muffle speakers that are behind a prop", default=True)
+    occlusion_tests: count(
         "Tests a Tick",
         "The most speakers that are tested in one tick",
         default=int(Occlusion.max_tests_per_tick),
         min=0,
     )
-    occlusion_interval: setting(
-        FloatProperty,
+    occlusion_interval: any_number(
         "Interval",
         "The least time between two tests of one speaker",
         default=Occlusion.interval_ms / 1000,
         min=0,
         subtype="TIME_ABSOLUTE",
     )
-    occlusion_gain: setting(
-        FloatProperty,
-        "Blocked Gain",
-        "How much of a blocked speaker's level is left",
-        default=Occlusion.attenuation,
-        min=0,
-        max=1,
-        subtype="FACTOR",
+    occlusion_gain: fraction(
+        "Blocked Gain", "How much of a blocked speaker's level is left", Occlusion.attenuation
     )
-    occlusion_lowpass: setting(
-        FloatProperty,
+    occlusion_lowpass: any_number(
         "Low-Pass",
         "A blocked speaker is muffled above this frequency, in hertz",
         default=Occlusion.lowpass_hz,
@@ -269,19 +282,17 @@ class AudioProperties(bpy.types.PropertyGroup):
         step=10000,
         precision=0,
     )
-    occlusion_distance: distance(
+    occlusion_distance: length_in_metres(
         "Within", "Speakers further away are never blocked", Occlusion.max_distance
     )
 
-    max_voices: setting(
-        IntProperty,
+    max_voices: count(
         "Most Voices",
         "How many speakers and one-shots may play at once. Zones take no voice",
         default=int(VoiceBudget.max_total),
         min=0,
     )
-    overflow: setting(
-        EnumProperty,
+    overflow: choice(
         "When Full",
         "What happens to a sound that finds no free voice",
         items=(
@@ -289,4 +300,4 @@ class AudioProperties(bpy.types.PropertyGroup):
             ("REJECT", "Reject", "Do not play the new sound"),
         ),
     )
-    extra: StringProperty(options={"HIDDEN"})
+    extra: hidden_text()

@@ -4,21 +4,26 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    BoolProperty,
     EnumProperty,
-    FloatProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
-    StringProperty,
 )
 from mathutils import Vector
 
 from blender_addon.audio.changes import setting_changed
 from blender_addon.audio.library import sound_property
+from blender_addon.core.properties.makers import (
+    any_number,
+    define,
+    hidden_text,
+    length_in_metres,
+    on_change,
+    switch,
+)
 from blender_addon.core.scene import world_matrix
 
-from .sounds import distance, gain, setting
+from .sounds import gain
 
 SHAPES = (
     ("SPHERE", "Sphere", "Round a point", "SPHERE", 0),
@@ -56,11 +61,11 @@ def _shape_changed(settings: Any, _context: bpy.types.Context) -> None:
     setting_changed()
 
 
+@on_change(setting_changed)
 class ZoneProperties(bpy.types.PropertyGroup):
     sound: sound_property(description="The bed that loops inside the zone")
     shape: EnumProperty(name="Shape", items=SHAPES, update=_shape_changed, options=set())
-    radius: setting(
-        FloatProperty,
+    radius: any_number(
         "Radius",
         "Where the sound is at half its level",
         min=0,
@@ -68,7 +73,7 @@ class ZoneProperties(bpy.types.PropertyGroup):
         get=lambda settings: max(half_size(settings.id_data)),
         set=lambda settings, value: set_half_size(settings.id_data, Vector.Fill(3, value)),
     )
-    size: setting(
+    size: define(
         FloatVectorProperty,
         "Size",
         "The box's whole length along each of its axes",
@@ -77,21 +82,22 @@ class ZoneProperties(bpy.types.PropertyGroup):
         get=lambda settings: half_size(settings.id_data) * 2,
         set=lambda settings, value: set_half_size(settings.id_data, Vector(value) / 2),
     )
-    curve: setting(
+    curve: define(
         PointerProperty,
         "Along",
         "The curve, road or river that the zone follows",
         type=bpy.types.Object,
         poll=lambda _settings, obj: obj.type == "CURVE",
     )
-    width: distance("Width", "From one side of the zone to the other", DEFAULT_WIDTH)
-    on_ground: setting(
-        BoolProperty,
+    width: length_in_metres("Width", "From one side of the zone to the other", DEFAULT_WIDTH)
+    on_ground: switch(
         "At Ear Height",
         "Follow the ground or the water, whatever the curve's own height",
         default=True,
     )
-    fade: distance("Fade", "How far the fade reaches to each side of the boundary", DEFAULT_FADE)
+    fade: length_in_metres(
+        "Fade", "How far the fade reaches to each side of the boundary", DEFAULT_FADE
+    )
     gain: gain("Gain", "How loud the bed is. At zero the zone still quietens its neighbours")
     order: IntProperty(options={"HIDDEN"})  # An imported zone's place, since the first wins a tie.
-    extra: StringProperty(options={"HIDDEN"})
+    extra: hidden_text()

@@ -36,6 +36,7 @@ def draw_properties(layout: bpy.types.UILayout, group: Any, *names: str) -> None
 
 
 def draw_optional(layout: bpy.types.UILayout, group: Any, name: str) -> None:
+    """A value with the checkbox `use_<name>` before it."""
     row = layout.row(heading=group.bl_rna.properties[name].name)
     row.prop(group, f"use_{name}", text="")
     sub = row.row()

@@ -6,7 +6,7 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.jobs import stop_job
 
-from . import budgets, checks, findings, operators, panels
+from . import checks, conversion, findings, operators, panels, properties
 
 
 def _stop() -> None:
@@ -16,9 +16,9 @@ def _stop() -> None:
 
 
 FEATURE = Feature(
-    classes=classes_in(budgets, findings, operators, panels),
+    classes=classes_in(properties, findings, operators, panels),
     properties=(
-        (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=budgets.BudgetProperties)),
+        (bpy.types.Scene, "fieldwalk_budgets", PointerProperty(type=properties.BudgetProperties)),
         (
             bpy.types.WindowManager,
             "fieldwalk_problems",
@@ -26,7 +26,7 @@ FEATURE = Feature(
         ),
     ),
     handlers=(("depsgraph_update_post", findings.note_edits),),
-    read=budgets.read,
-    restore=budgets.restore,
+    read=conversion.read,
+    restore=conversion.restore,
     stop=_stop,
 )

@@ -8,9 +8,9 @@ import bpy
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
 
-from . import budgets
 from .findings import MAX_SHOWN, FindingProperties, findings_of
 from .operators import FIELDWALK_OT_check_level, FIELDWALK_OT_select_problem
+from .properties import BUDGETS
 
 _ICONS = {"error": "CANCEL", "warning": "ERROR"}
 
@@ -89,5 +89,5 @@ class FIELDWALK_PT_budgets(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         col = self.settings_layout().column()
-        for name in budgets.NAMES:
+        for name in BUDGETS:
             col.prop(context.scene.fieldwalk_budgets, name)

@@ -3,13 +3,12 @@
 import bpy
 from bpy import props
 
+from blender_addon.core.properties.makers import any_length, count, on_change, switch
 from blender_addon.ground.current import settings_changed
 from blender_addon.ground.objects import show_shape
 from engine_runtime.authoring.plan import AreaSettings
 
-from .fields import Fields, StyleProperties
-
-_f = Fields(AreaSettings())
+from .style import StyleProperties
 
 SHAPE_ITEMS = [
     ("CIRCLE", "Circle", "A circle, as wide as the object's larger scale", "MESH_CIRCLE", 0),
@@ -23,14 +22,16 @@ def _shape_changed(settings: bpy.types.PropertyGroup, _context: bpy.types.Contex
     settings_changed(settings)
 
 
+@on_change(settings_changed)
 class RegionProperties(StyleProperties, bpy.types.PropertyGroup):
-    order: _f.count("order", "Order", "Where they overlap, the higher number is on top")
+    mirrors = AreaSettings
+
+    order: count("Order", "Where they overlap, the higher number is on top")
     shape: props.EnumProperty(name="Shape", items=SHAPE_ITEMS, update=_shape_changed, options=set())
-    width: _f.length("width", "Width", "Of the band along the curve", min=0)
-    use_falloff: _f.switch("use_falloff", "Custom Falloff", "Without, it follows the size")
-    falloff: _f.length("falloff", "Falloff", "The width of the blend at the edge", min=0)
-    use_height: _f.switch(
-        "use_height",
+    width: any_length("Width", "Of the band along the curve", min=0)
+    use_falloff: switch("Custom Falloff", "Without, it follows the size")
+    falloff: any_length("Falloff", "The width of the blend at the edge", min=0)
+    use_height: switch(
         "Own Height",
         "Level at the object's height, not the ground's under its centre",
     )

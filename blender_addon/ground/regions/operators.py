@@ -6,15 +6,14 @@ from dataclasses import replace
 import bpy
 from bpy import props
 
-from blender_addon.core.properties.settings import write_settings
 from blender_addon.core.scene import select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_ground
 from blender_addon.ground.objects import build_area
 from blender_addon.ground.placing import CurveArguments, given
-from blender_addon.ground.properties.fields import MATERIAL_ITEMS
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
+from blender_addon.ground.properties.style import MATERIAL_ITEMS
 from blender_addon.ground.terrain.operators.shaping import next_order
 from engine_runtime.authoring.plan import Area, AreaRole, AreaSettings
 from engine_runtime.errors import InputError
@@ -110,7 +109,7 @@ class FIELDWALK_OT_use_as_region(LevelOperator):
             order = next_order(context.scene, "region")
             obj.fieldwalk.role, obj.show_in_front = "region", True
             settings = AreaSettings(order=order, shape="LINE")
-            write_settings(obj.fieldwalk_region, settings, Space.of(context.scene))
+            obj.fieldwalk_region.from_record(settings, Space.of(context.scene))
             obj.fieldwalk_region.material = self.material
 
 

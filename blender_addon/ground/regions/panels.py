@@ -3,9 +3,9 @@
 import bpy
 
 from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.ground.properties.fields import draw_optional, draw_style
+from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
-from blender_addon.ground.widgets import draw_object_problems, draw_order
+from blender_addon.ground.widgets import draw_object_problems, draw_order, draw_style
 
 
 class FIELDWALK_PT_regions(SidebarPanel):

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 import bpy
 
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.objects import ROAD
-from blender_addon.ground.properties.fields import draw_optional
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
 from engine_runtime.authoring.checks import RoadWarning, check_courses

@@ -6,9 +6,8 @@ from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.heightmaps import is_raw
 from blender_addon.ground.objects import GROUND
-from blender_addon.ground.properties.fields import draw_style
 from blender_addon.ground.properties.terrain import RAW_SETTINGS
-from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
+from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order, draw_style
 from engine_runtime.ground.grid import VERTEX_CEILING, Grid
 
 

@@ -12,6 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.core.properties.mirror import Mirror
 from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
 
@@ -40,7 +41,9 @@ def _show_shape(self: Any, _context: bpy.types.Context) -> None:
 
 
 @reporting_changes
-class ItemProperties(bpy.types.PropertyGroup):
+class ItemProperties(Mirror, bpy.types.PropertyGroup):
+    own_fields = ("id",)
+
     kind: StringProperty(
         name="Kind",
         description="What the game takes it for. Choose a usual kind, or type your own",

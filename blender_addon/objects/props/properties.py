@@ -1,10 +1,14 @@
 """What any placed object stores, and what a repeat along a curve does."""
 
+from typing import Literal
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
+from blender_addon.core.properties.mirror import Mirror
 from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
+from engine_runtime.records import Record
 
 REPEAT = "repeat"
 REPEAT_MODES = (
@@ -27,8 +31,23 @@ class PropProperties(bpy.types.PropertyGroup):
     imported: StringProperty(options={"HIDDEN"})  # See imported_values.py.
 
 
+class RepeatLayout(Record):
+    mode: Literal["POSTS", "SPANS"]
+    spacing: float
+    pivot: float
+    stretch: bool
+    tilt: bool
+    side_offset: float
+    both_sides: bool
+    rotation: float
+    on_ground: bool
+    height_offset: float
+
+
 @reporting_changes
-class RepeatProperties(bpy.types.PropertyGroup):
+class RepeatProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = RepeatLayout
+
     model: PointerProperty(type=ModelChoiceProperties)
     along: PointerProperty(
         name="Along",

@@ -35,7 +35,7 @@ from .properties import ROLE, ScatterProperties
 
 COLLECTION = "Scatter"
 _TOLERANCE = 0.1  # Metres. An outline needs far fewer points than a road.
-_DEFAULTS = ScatterSettings()
+_DEFAULTS = vars(ScatterSettings(max_yaw=tidy(math.tau)))  # As they are read from the properties.
 
 
 class Authored(Record):
@@ -55,9 +55,7 @@ def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
     settings, custom = obj.fieldwalk_scatter, custom_properties(reading, obj)
     authored = Authored(
         splines=curve_splines(obj, reading.space),
-        avoid_roads=settings.avoid_roads,
-        avoid_rivers=settings.avoid_rivers,
-        margin=reading.space.metres(settings.margin),
+        **settings.read_fields(Authored, reading.space),
         own_discs=custom.pop("avoid", None),
     )
     outlines = [line for line in map(_outline, authored.splines) if len(line) >= 3]
@@ -103,8 +101,7 @@ def restore(restoring: Restoring) -> None:
         obj.show_in_front, obj.fieldwalk_item.label = True, first.label or ""
         settings, given = obj.fieldwalk_scatter, ScatterSettings.from_meta(first.meta)
         write_plain_settings(settings, given, restoring.space)
-        settings.avoid_roads, settings.avoid_rivers = authored.avoid_roads, authored.avoid_rivers
-        settings.margin = restoring.space.units(authored.margin)
+        settings.write_fields(authored, restoring.space)
         for item, weight in given.species:
             species = settings.species.add()
             species.weight = weight
@@ -115,36 +112,19 @@ def restore(restoring: Restoring) -> None:
 
 
 def write_plain_settings(group: ScatterProperties, given: ScatterSettings, space: Space) -> None:
-    group.use_min_height, group.use_max_height = map(
-        math.isfinite, (given.min_height, given.max_height)
-    )
-    for name in KEYS:
-        value = getattr(given, name)
-        if name == "max_slope":
-            group.max_slope = math.atan(value)
-        elif not isinstance(value, float) or math.isfinite(value):
-            setattr(group, name, space.units(value) if _is_length(group, name) else value)
+    group.write_fields(given, space)
+    group.max_slope = math.atan(given.max_slope)
 
 
 def _plain_settings(group: ScatterProperties, space: Space) -> dict[str, Json]:
     """Those that differ from the engine's defaults."""
-    meta = {}
-    for name, key in KEYS.items():
-        value, default = getattr(group, name), getattr(_DEFAULTS, name)
-        if name == "max_slope":
-            value = round(math.tan(value), 4)
-        elif isinstance(value, float):
-            value, default = (
-                space.metres(value) if _is_length(group, name) else tidy(value),
-                tidy(default),
-            )
-        if value != default and getattr(group, f"use_{name}", True):
-            meta[key] = value
-    return meta
-
-
-def _is_length(group: ScatterProperties, name: str) -> bool:
-    return group.bl_rna.properties[name].unit == "LENGTH"
+    values = group.read_fields(ScatterSettings, space)
+    values["max_slope"] = round(math.tan(group.max_slope), 4)
+    return {
+        key: values[name]
+        for name, key in KEYS.items()
+        if values[name] not in (None, _DEFAULTS[name])
+    }
 
 
 def _outline(spline: Spline) -> Floats:

@@ -12,8 +12,10 @@ from bpy.props import (
     StringProperty,
 )
 
+from blender_addon.core.properties.mirror import Mirror
 from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
+from engine_runtime.instances.scatter import ScatterSettings
 
 ROLE = "scatter"
 
@@ -31,14 +33,16 @@ class SpeciesProperties(bpy.types.PropertyGroup):
 
 
 @reporting_changes
-class ScatterProperties(bpy.types.PropertyGroup):
+class ScatterProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = ScatterSettings
+    own_fields = ("species", "max_slope")
+
     species: CollectionProperty(name="Species", type=SpeciesProperties)
     active_species: IntProperty(name="Active Species", min=0)
 
     density: FloatProperty(
         name="Density",
         description="Places tried for each square metre",
-        default=0.15,
         min=0,
         soft_max=2,
         step=1,
@@ -47,24 +51,22 @@ class ScatterProperties(bpy.types.PropertyGroup):
     min_spacing: FloatProperty(
         name="Spacing",
         description="No two stand closer than this",
-        default=1.5,
         min=0,
         subtype="DISTANCE",
     )
     jitter: FloatProperty(
         name="Jitter",
         description="Zero gives the rows of an orchard",
-        default=1,
         soft_min=0,
         soft_max=1,
         subtype="FACTOR",
     )
     seed: StringProperty(name="Seed", description="Any text. Another gives another arrangement")
 
-    min_scale: FloatProperty(name="Scale Min", default=0.8, soft_min=0)
-    max_scale: FloatProperty(name="Max", default=1.3, soft_min=0)
+    min_scale: FloatProperty(name="Scale Min", soft_min=0)
+    max_scale: FloatProperty(name="Max", soft_min=0)
     min_yaw: FloatProperty(name="Rotation Min", subtype="ANGLE")
-    max_yaw: FloatProperty(name="Max", default=math.tau, subtype="ANGLE")
+    max_yaw: FloatProperty(name="Max", subtype="ANGLE")
     vertical_offset: FloatProperty(
         name="Height Offset",
         description="Below zero sinks them into the ground",
@@ -100,7 +102,6 @@ class ScatterProperties(bpy.types.PropertyGroup):
     auto_avoid: BoolProperty(
         name="Clearings",
         description="Keep off the terrain's clearings, and the clearance of markers and volumes",
-        default=True,
     )
     avoid_roads: BoolProperty(name="Roads", description="Keep off roads and tracks", default=True)
     avoid_rivers: BoolProperty(name="Rivers", description="Keep out of rivers", default=True)

@@ -14,7 +14,8 @@ from bpy.props import (
 )
 
 from blender_addon.audio.library import sound_property
-from blender_addon.core.properties.mirror import Mirror, length, number, seconds
+from blender_addon.core.properties.makers import length, number, seconds
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, tidy, yaw
 from blender_addon.gameplay.characters.actions import clip_name, fits
@@ -88,7 +89,7 @@ class OneShotProperties(bpy.types.PropertyGroup):
     action: _clip("Clip", "Played once")
 
 
-class ClipEventProperties(Mirror, bpy.types.PropertyGroup):
+class ClipEventProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = ClipEvent
     own_fields = ("clip",)
 
@@ -107,7 +108,7 @@ class EventSoundProperties(bpy.types.PropertyGroup):
     sound: sound_property("Sound", "Played where the character is")
 
 
-class GaitsProperties(Mirror, bpy.types.PropertyGroup):
+class GaitsProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Gaits
     own_fields = GAITS
 
@@ -125,7 +126,7 @@ class GaitsProperties(Mirror, bpy.types.PropertyGroup):
         return names | {"idle": names["idle"] or names["walk"] or names["run"]}
 
 
-class CrowdLodProperties(Mirror, bpy.types.PropertyGroup):
+class CrowdLodProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = CharacterLod
 
     is_on: BoolProperty(
@@ -153,7 +154,7 @@ class CrowdLodProperties(Mirror, bpy.types.PropertyGroup):
     )
 
 
-class RigProperties(Mirror, bpy.types.PropertyGroup):
+class RigProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Rig
     own_fields = ("animation", "clips", "events", "sounds")
 
@@ -183,7 +184,7 @@ class ParamProperties(bpy.types.PropertyGroup):
     value: amount("Value", "Use 1 for true and 0 for false")
 
 
-class CharacterProperties(Mirror, bpy.types.PropertyGroup):
+class CharacterProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Character
     own_fields = ("id", "model", "position", "rotation_y", "scale", "route", "params", "mind")
 
@@ -236,14 +237,14 @@ class CharacterProperties(Mirror, bpy.types.PropertyGroup):
         self.mind.from_record(record.mind or Mind(), space)
 
 
-class SchedulingBandProperties(Mirror, bpy.types.PropertyGroup):
+class SchedulingBandProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = UpdateBand
 
     max_distance: length("Within", "The distance from the player", 50)
     interval: seconds("Every", "The time between updates. Zero is every tick", 0.1)
 
 
-class SchedulingProperties(Mirror, bpy.types.PropertyGroup):
+class SchedulingProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Scheduling
 
     is_custom: BoolProperty(
@@ -261,7 +262,7 @@ class SchedulingProperties(Mirror, bpy.types.PropertyGroup):
     )
 
 
-class CharactersProperties(Mirror, bpy.types.PropertyGroup):
+class CharactersProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Characters
     own_fields = ("rigs", "cast", "places", "scheduling")
 

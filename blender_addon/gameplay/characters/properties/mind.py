@@ -12,7 +12,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.core.properties.mirror import Mirror, fraction, length, number, seconds
+from blender_addon.core.properties.makers import fraction, length, number, seconds
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, tidy
 from blender_addon.gameplay.characters.roles import CHARACTER, PLACE, character_of, show_as_place
@@ -97,7 +98,7 @@ def trigger_name(name: str, description: str) -> Any:
     return StringProperty(name=name, description=description, search=_triggers)
 
 
-class NeedProperties(Mirror, bpy.types.PropertyGroup):
+class NeedProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Need
 
     name: StringProperty(name="Name", default="need")
@@ -108,7 +109,7 @@ class NeedProperties(Mirror, bpy.types.PropertyGroup):
     mood_weight: amount("Mood Weight", "How much it counts in the mood", 1, min=0)
 
 
-class TermProperties(Mirror, bpy.types.PropertyGroup):
+class TermProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Term
 
     need: need_name("The need that makes this activity attractive")
@@ -123,7 +124,7 @@ class TermProperties(Mirror, bpy.types.PropertyGroup):
     steepness: amount("Steepness", "How sharply the curve falls", 10, min=0.01, max=100)
 
 
-class OptionProperties(Mirror, bpy.types.PropertyGroup):
+class OptionProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Option
 
     name: option_name("Name", 'What places offer it as. "wander" and "schedule" need no place')
@@ -131,7 +132,7 @@ class OptionProperties(Mirror, bpy.types.PropertyGroup):
     terms: CollectionProperty(type=TermProperties)
 
 
-class InterruptProperties(Mirror, bpy.types.PropertyGroup):
+class InterruptProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Interrupt
 
     need: need_name("The need to watch")
@@ -140,7 +141,7 @@ class InterruptProperties(Mirror, bpy.types.PropertyGroup):
     option: option_name("Activity", "Taken at once. If blank, any better one is")
 
 
-class MindProperties(Mirror, bpy.types.PropertyGroup):
+class MindProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Mind
     own_fields = ("mood_weights", "reach")
 
@@ -161,7 +162,7 @@ class MindProperties(Mirror, bpy.types.PropertyGroup):
             row.mood_weight = record.mood_weights.get(need.id, 1.0)
 
 
-class ChoosingProperties(Mirror, bpy.types.PropertyGroup):
+class ChoosingProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Choosing
 
     min_hold_seconds: seconds("Keep For", "How long an activity is kept, whatever beats it", 8)
@@ -170,7 +171,7 @@ class ChoosingProperties(Mirror, bpy.types.PropertyGroup):
     cost_weight: amount("Cost Weight", "How much a place's cost and distance count against it", 1)
 
 
-class MoodTierProperties(Mirror, bpy.types.PropertyGroup):
+class MoodTierProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = MoodTier
 
     name: StringProperty(name="Name", default="content")
@@ -178,7 +179,7 @@ class MoodTierProperties(Mirror, bpy.types.PropertyGroup):
     pace: amount("Pace", "Scales the walking speed in this mood", 1, min=0, max=10)
 
 
-class DayProperties(Mirror, bpy.types.PropertyGroup):
+class DayProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Day
 
     seconds: amount("Day Length", "How long 24 hours take", 600, min=1, unit="TIME_ABSOLUTE")
@@ -190,7 +191,7 @@ class RefillProperties(bpy.types.PropertyGroup):
     value: amount("Amount", "In the need's own units. A negative amount drains it", 10)
 
 
-class StopProperties(Mirror, bpy.types.PropertyGroup):
+class StopProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Stop
     own_fields = ("place", "refills")
 
@@ -212,7 +213,7 @@ class StopProperties(Mirror, bpy.types.PropertyGroup):
         write_amounts(self.refills, record.refills)
 
 
-class PlaceProperties(Mirror, bpy.types.PropertyGroup):
+class PlaceProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Place
     own_fields = ("id", "position", "radius", "capacity", "refills")
 

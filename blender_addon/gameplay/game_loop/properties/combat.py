@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from blender_addon.core.properties.mirror import Mirror, fraction, length, number, switch
+from blender_addon.core.properties.makers import fraction, length, number, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
@@ -48,13 +49,13 @@ class DamageTypeProperties(Named, bpy.types.PropertyGroup):
             row.name, row.factor = name, factor
 
 
-class ArmorProperties(Mirror, bpy.types.PropertyGroup):
+class ArmorProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.ArmorCurve
     half_value: number("Halving Armor", "The armor that stops half of the damage", 100, max=1e6)
     max_mitigation: fraction("Most Stopped", "No armor stops more than this part", 0.9)
 
 
-class DamageTableProperties(Mirror, bpy.types.PropertyGroup):
+class DamageTableProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.DamageTable
     types: CollectionProperty(type=DamageTypeProperties)
     active_types: IntProperty(name="Active Damage Type", min=0)
@@ -73,7 +74,7 @@ class HitZoneProperties(Named, bpy.types.PropertyGroup):
     crit_multiplier: number("Critical Factor", "Replaces Factor on a critical hit", 3)
 
 
-class HitZonesProperties(Mirror, bpy.types.PropertyGroup):
+class HitZonesProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.HitZones
     own_fields = ("zones", "default_zone")
     refers = {"default_zone": "zones.zones"}
@@ -96,7 +97,7 @@ class HitZonesProperties(Mirror, bpy.types.PropertyGroup):
         self.default_zone = record.default_zone
 
 
-class DefenceProperties(Mirror, bpy.types.PropertyGroup):
+class DefenceProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.Defence
     armor: number("Armor", "Lessens damage. At first, 100 halves it", 0, max=1e6)
     resistance: StringProperty(
@@ -106,7 +107,7 @@ class DefenceProperties(Mirror, bpy.types.PropertyGroup):
     )
 
 
-class Conditional(Mirror):
+class Conditional(OpenMirror):
     """A mix-in for a rule that applies to some deaths."""
 
     own_fields = ("when",)
@@ -146,8 +147,8 @@ class CommandProperties(Conditional, bpy.types.PropertyGroup):
     refers = {"ability": "abilities"}
     ability: reference("Ability", "The one to refill. Leave empty for all", "abilities")
 
-    def to_record(self, space: Space, reading: Reading | None = None) -> Any:
-        record = super().to_record(space, reading)
+    def to_record(self, space: Space, reading: Reading | None = None, **given: Any) -> Any:
+        record = super().to_record(space, reading, **given)
         is_given = self.ability and self.name == REFILL
         return replace(record, args={"id": self.ability}) if is_given else record
 
@@ -158,14 +159,14 @@ class CommandProperties(Conditional, bpy.types.PropertyGroup):
         super().from_record(record, space, restoring)
 
 
-class DropScatterProperties(Mirror, bpy.types.PropertyGroup):
+class DropScatterProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.DropScatter
     radius: length("Scatter", "The furthest that an item lands from the target", 1.5)
     min_radius: length("At Least", "The nearest that it lands", 0.4)
     height: length("Height", "How far above the target's feet it is left", 0)
 
 
-class DeathProperties(Mirror, bpy.types.PropertyGroup):
+class DeathProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = combat.OnDeath
     drops: CollectionProperty(type=DropRuleProperties)
     drop_mode: EnumProperty(
@@ -174,6 +175,7 @@ class DeathProperties(Mirror, bpy.types.PropertyGroup):
             ("WORLD", "Drop", "They land around it, to be picked up"),
             ("GRANT", "Grant", "They go straight to the haul"),
         ),
+        default="WORLD",
     )
     scatter: PointerProperty(type=DropScatterProperties)
     use_command: switch("Command", "Run a command when it dies")

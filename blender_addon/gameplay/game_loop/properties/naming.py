@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.core.properties.mirror import Mirror, groups_in
+from blender_addon.core.properties.mirror import OpenMirror, groups_in
 
 _SETTINGS_BY_ROLE = {
     "pickup": "fieldwalk_pickup",
@@ -47,7 +47,7 @@ def _renamed(row: Any, _context: bpy.types.Context) -> None:
                 setattr(group, key, name)
 
 
-class Named(Mirror):
+class Named(OpenMirror):
     """A mix-in. Names are unique in their list."""
 
     listed_in: ClassVar[str]  # Its list's path from the scene's game loop.

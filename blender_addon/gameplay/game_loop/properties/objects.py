@@ -6,7 +6,8 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.audio.library import restored_sound, sound_id, sound_property
-from blender_addon.core.properties.mirror import Mirror, length, number, seconds, switch
+from blender_addon.core.properties.makers import length, number, seconds, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
@@ -22,7 +23,7 @@ PICKUP, TARGET = "pickup", "target"
 COLLECTION = "Game Loop"
 
 
-class Sounding(Mirror):
+class Sounding(OpenMirror):
     """A mix-in for settings with a `sound`."""
 
     sound: Any
@@ -52,7 +53,7 @@ class PickupProperties(InSomeRuns, Actor, bpy.types.PropertyGroup):
         return coin_mesh(space)
 
 
-class BlastProperties(Mirror, bpy.types.PropertyGroup):
+class BlastProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Blast
     damage: PointerProperty(type=DamageProperties)
     radius: length("Radius", "The damage fades to nothing at this distance", 5)
@@ -102,7 +103,7 @@ class HazardProperties(OfVolume, bpy.types.PropertyGroup):
     sound: sound_property(description="Played when it hurts the player")
 
 
-class LoopVolumeProperties(Mirror, bpy.types.PropertyGroup):
+class LoopVolumeProperties(OpenMirror, bpy.types.PropertyGroup):
     use_bank: switch("Bank", "Entering with a haul banks it and ends the run")
     bank: PointerProperty(type=BankProperties)
     use_hazard: switch("Hazard", "It kills the player, who loses the haul")

@@ -6,7 +6,8 @@ import bpy
 from bpy.props import CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
 from blender_addon.audio.library import sound_property
-from blender_addon.core.properties.mirror import Mirror, fraction, length, number, seconds, switch
+from blender_addon.core.properties.makers import fraction, length, number, seconds, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
@@ -29,7 +30,7 @@ def _amount(name: str, description: str, default: float, least: float = 0) -> An
     return number(name, description, default, min=least, max=1e6, precision=0, step=100)
 
 
-class EffectProperties(Mirror, bpy.types.PropertyGroup):
+class EffectProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Effects
     walk_speed: _factor("Walk Speed", "the player's speed on foot")
     jump: _factor("Jump", "the speed at which a jump starts")
@@ -99,7 +100,7 @@ class AbilityProperties(Sounding, Named, bpy.types.PropertyGroup):
             self.groups.add().name = name
 
 
-class DropProperties(Mirror, bpy.types.PropertyGroup):
+class DropProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Drop
     own_fields = ("model",)
     item: StringProperty(
@@ -123,7 +124,7 @@ class LootProperties(Named, bpy.types.PropertyGroup):
     drops: CollectionProperty(type=DropProperties)
 
 
-class VitalProperties(Mirror, bpy.types.PropertyGroup):
+class VitalProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = game_loop.Vitals
     health: _amount("Health", "The damage that ends a run", 100, 0.01)
     defence: PointerProperty(type=DefenceProperties)
@@ -131,7 +132,7 @@ class VitalProperties(Mirror, bpy.types.PropertyGroup):
     energy_per_second: number("Recovery", "The energy that comes back in a second", 12, max=1e6)
 
 
-class LoopProperties(Mirror, bpy.types.PropertyGroup):
+class LoopProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = game_loop.GameLoop
     own_fields = ("seed", "pickups", "targets", "banks", "hazards")
     seed: StringProperty(

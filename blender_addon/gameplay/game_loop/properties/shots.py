@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, IntProperty, PointerProperty
 
-from blender_addon.core.properties.mirror import Mirror, length, number, seconds, switch
+from blender_addon.core.properties.makers import length, number, seconds, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
@@ -16,27 +17,27 @@ from engine_runtime.records import Record
 from .naming import reference
 
 
-class DamageProperties(Mirror, bpy.types.PropertyGroup):
+class DamageProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.Damage
     refers = {"type": "damage.types"}
     base: number("Damage", "Before zones, resistances and armor", 25, max=1e6)
     type: reference("Type", "A damage type. Leave empty for plain damage", refers["type"])
 
 
-class FalloffProperties(Mirror, bpy.types.PropertyGroup):
+class FalloffProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.DamageFalloff
     start: length("Start", "It does full damage up to this distance", 15)
     end: length("End", "It is at its weakest from this distance", 60)
     end_scale: number("End Scale", "The part of its damage that is left then", 0.4, soft_max=1)
 
 
-class PenetrationProperties(Mirror, bpy.types.PropertyGroup):
+class PenetrationProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.Penetration
     count: IntProperty(name="Targets", description="How many it passes through", default=1, min=0)
     keep_damage: switch("Keep Damage", "It also hurts the targets behind the first", True)
 
 
-class SplashProperties(Mirror, bpy.types.PropertyGroup):
+class SplashProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.Splash
     radius: length("Radius", "It hurts all within this of where it ends, the player too", 4)
     falloff: EnumProperty(
@@ -46,7 +47,7 @@ class SplashProperties(Mirror, bpy.types.PropertyGroup):
     damage_scale: number("Damage Scale", "Multiplies the shot's damage", 1)
 
 
-class RicochetProperties(Mirror, bpy.types.PropertyGroup):
+class RicochetProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.Ricochet
     count: IntProperty(name="Bounces", description="The most that it makes", default=1, min=0)
     angle: number(
@@ -55,7 +56,7 @@ class RicochetProperties(Mirror, bpy.types.PropertyGroup):
     damage_scale: number("Damage Scale", "The part of its damage left after each bounce", 0.5)
 
 
-class ContactProperties(Mirror, bpy.types.PropertyGroup):
+class ContactProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.Contact
     use_damage: switch("Damage", "It hurts what it hits", True)
     damage: PointerProperty(type=DamageProperties)
@@ -69,7 +70,7 @@ class ContactProperties(Mirror, bpy.types.PropertyGroup):
     ricochet: PointerProperty(type=RicochetProperties)
 
 
-class DeliveryProperties(Mirror, bpy.types.PropertyGroup):
+class DeliveryProperties(OpenMirror, bpy.types.PropertyGroup):
     own_fields = ("fuse",)
     kind: EnumProperty(
         name="Delivery",
@@ -98,7 +99,7 @@ class DeliveryProperties(Mirror, bpy.types.PropertyGroup):
             self.fuse = record.fuse
 
 
-class ShotProperties(Mirror, bpy.types.PropertyGroup):
+class ShotProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = shots.ShotSpec
     contact: PointerProperty(type=ContactProperties)
     delivery: PointerProperty(type=DeliveryProperties)

@@ -11,7 +11,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.core.properties.mirror import Mirror, length, number, seconds, switch
+from blender_addon.core.properties.makers import length, number, seconds, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
@@ -118,7 +119,7 @@ class CarProperties(Actor, bpy.types.PropertyGroup):
             self.route = restored_route(restoring, record.route)
 
 
-class SurfaceProperties(Mirror, bpy.types.PropertyGroup):
+class SurfaceProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Traction
     road_grip: number("Road Grip", "Multiplies the tyres' grip on roads and props", 1, max=100)
     road_drag: number("Drag", "The speed lost each second on a road, as a part", 0, max=100)
@@ -129,7 +130,7 @@ class SurfaceProperties(Mirror, bpy.types.PropertyGroup):
     water_drag: number("Water Drag", "The speed lost each second in water, as a part", 2.5, max=100)
 
 
-class TrafficProperties(Mirror, bpy.types.PropertyGroup):
+class TrafficProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = Traffic
     own_fields = ("cars",)
     keep: EnumProperty(

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import CollectionProperty, EnumProperty, PointerProperty
 
-from blender_addon.core.properties.mirror import Mirror, fraction, length, number, seconds, switch
+from blender_addon.core.properties.makers import fraction, length, number, seconds, switch
+from blender_addon.core.properties.mirror import OpenMirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
@@ -22,7 +23,7 @@ def speed(name: str, description: str, default: float, **options: Any) -> Any:
     return number(name, description, default, unit="VELOCITY", **options)
 
 
-class DriverOverridesProperties(Mirror, bpy.types.PropertyGroup):
+class DriverOverridesProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.Overrides
     use_reaction_seconds: switch("Own Reaction", "Replace the difficulty's reaction time")
     reaction_seconds: seconds("Reaction", "How old the driver's view of the road is", 0.35)
@@ -30,13 +31,13 @@ class DriverOverridesProperties(Mirror, bpy.types.PropertyGroup):
     execution_jitter: fraction("Jitter", "How much of the wander angle the driver uses", 0.12)
 
 
-class DriverProfileProperties(Mirror, bpy.types.PropertyGroup):
+class DriverProfileProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.Profile
     tier: EnumProperty(name="Difficulty", items=DIFFICULTIES, default="STANDARD", options=set())
     overrides: PointerProperty(type=DriverOverridesProperties)
 
 
-class PaceProperties(Mirror, bpy.types.PropertyGroup):
+class PaceProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.PaceBand
     margin: length("Margin", "How far ahead to stay. Negative stays behind", 0, min=-1e7)
     tolerance: length("Tolerance", "How far from the margin it may be and keep its speed", 5)
@@ -47,7 +48,7 @@ class PaceProperties(Mirror, bpy.types.PropertyGroup):
     scale: number("Strength", "Multiplies both Ease and Push", 1, soft_max=2)
 
 
-class DriverProperties(Mirror, bpy.types.PropertyGroup):
+class DriverProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.DriverTuning
     max_speed: speed("Limit", "The most that the driver asks for, even when pushing", 24)
     steer_gain: number("Steering", "How hard it steers for an error in its heading", 2)
@@ -68,7 +69,7 @@ class GripPointProperties(bpy.types.PropertyGroup):
     grip: number("Grip", "The part of its grip that is left at this slip", 0.5)
 
 
-class GripProperties(Mirror, bpy.types.PropertyGroup):
+class GripProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.Grip
     own_fields = ("points",)
     points: CollectionProperty(type=GripPointProperties)
@@ -84,7 +85,7 @@ class GripProperties(Mirror, bpy.types.PropertyGroup):
             point.slip, point.grip = slip, grip
 
 
-class VehicleProperties(Mirror, bpy.types.PropertyGroup):
+class VehicleProperties(OpenMirror, bpy.types.PropertyGroup):
     mirrors = driving.VehicleTuning
     engine_accel: number("Acceleration", "At full throttle", 9, unit="ACCELERATION")
     brake_accel: number("Braking", "At full brake", 22, unit="ACCELERATION")

@@ -7,7 +7,6 @@ import numpy as np
 from bpy import props
 
 from blender_addon.core.curves import curve_polylines
-from blender_addon.core.properties.settings import write_settings
 from blender_addon.core.scene import role_of, select_only, selected_for_role, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
@@ -78,7 +77,7 @@ class FIELDWALK_OT_use_as_road(SettingsOperator):
             order = obj.fieldwalk_road.order if role_of(obj) else next_order(context.scene, ROAD)
             obj.fieldwalk.role, obj.show_in_front = ROAD, True
             settings = replace(PRESETS[self.preset], order=order)
-            write_settings(obj.fieldwalk_road, settings, Space.of(context.scene))
+            obj.fieldwalk_road.from_record(settings, Space.of(context.scene))
 
 
 class _ActiveRoadOperator(SettingsOperator):

@@ -6,14 +6,13 @@ from dataclasses import replace
 import bpy
 from bpy import props
 
-from blender_addon.core.properties.settings import write_settings
 from blender_addon.core.scene import role_of, select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_landscape, settings_changed, tracker_of
 from blender_addon.ground.objects import GROUND
 from blender_addon.ground.preview import show_ground_colours
-from blender_addon.ground.properties.fields import MATERIAL_ITEMS
+from blender_addon.ground.properties.style import MATERIAL_ITEMS
 from blender_addon.ground.relief import build_ground_mesh, show_as_ground
 from blender_addon.ground.tracker import ROLES, settings_of
 from engine_runtime.authoring.plan import PlannedBand
@@ -52,7 +51,7 @@ class FIELDWALK_OT_add_biome_band(SettingsOperator):
         if settings.bands and not self.properties.is_property_set("position"):
             position = settings.bands[-1].position + settings.depth / 4
         band = settings.bands.add()
-        write_settings(band, PlannedBand(material=self.material), Space.of(context.scene))
+        band.from_record(PlannedBand(material=self.material), Space.of(context.scene))
         band.position, band.material = position, self.material
 
 

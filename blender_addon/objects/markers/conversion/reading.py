@@ -34,7 +34,7 @@ def read_paths(reading: Reading) -> None:
 def read_marker(reading: Reading, obj: bpy.types.Object) -> list[Marker]:
     matrix = _matrix(reading, obj)
     marker = Marker(
-        **_common(reading, obj),
+        **_common(reading, obj, Marker),
         position=_xyz(reading.space.points(matrix[:3, 3])),
         rotation_y=yaw(matrix.tolist()) or None,
         catalog_id=obj.fieldwalk_item.model.read(reading),
@@ -57,8 +57,7 @@ def read_volume(reading: Reading, obj: bpy.types.Object) -> list[Volume]:
         cause = "The engine's boxes cannot be turned, so this one grows to its upright bound"
         reading.warn(obj, cause, "Clear its rotation, or use several boxes")
     volume = Volume(
-        **_common(reading, obj),
-        shape=shape.lower(),
+        **_common(reading, obj, Volume),
         center=_xyz(position),
         half_extents=half if shape == "BOX" else None,
         radius={"SPHERE": max(half.point), "CYLINDER": max(half.x, half.z)}.get(shape),
@@ -75,8 +74,7 @@ def read_path(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
         raise InputError(
             obj.name, f'The kind "{SCATTER}" is taken', "Use Add > Fieldwalk > Scatter"
         )
-    width = reading.space.metres(obj.fieldwalk_item.width)
-    return paths_along(DocumentPath(**_common(reading, obj), points=(), width=width), lines)
+    return paths_along(DocumentPath(**_common(reading, obj, DocumentPath), points=()), lines)
 
 
 def read_note(reading: Reading, obj: bpy.types.Object) -> list[Annotation]:
@@ -101,14 +99,13 @@ def paths_along(path: DocumentPath, lines: list[Floats]) -> list[DocumentPath]:
     ]
 
 
-def _common(reading: Reading, obj: bpy.types.Object) -> dict[str, Json]:
+def _common(reading: Reading, obj: bpy.types.Object, kind: type) -> dict[str, Json]:
     settings, meta = obj.fieldwalk_item, custom_properties(reading, obj)
     if not settings.kind.strip():
         raise InputError(obj.name, "It has no kind", "Choose or type one in the Fieldwalk tab")
     if settings.use_clearance:
         meta["clearance"] = reading.space.metres(settings.clearance)
-    label = settings.label or None
-    return {"id": reading.id_of(obj), "kind": settings.kind, "label": label, "meta": meta}
+    return {"id": reading.id_of(obj), "meta": meta} | settings.read_fields(kind, reading.space)
 
 
 def _matrix(reading: Reading, obj: bpy.types.Object) -> Floats:

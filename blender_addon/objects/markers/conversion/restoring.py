@@ -60,8 +60,7 @@ def restore(restoring: Restoring) -> None:
         lines = [[point.point for point in path.points] for path in splines]
         curve = new_curve(identifier, lines, restoring.space)
         obj = restoring.new_object(identifier, PATH, collection=COLLECTION, data=curve)
-        width = splines[0].width
-        obj.fieldwalk_item.width = restoring.space.units(4 if width is None else width)
+        obj.fieldwalk_item.width = restoring.space.units(4)  # For a path that gives none.
         _restore_common(restoring, obj, splines[0])
     for note in document.annotations:
         obj = restoring.new_object(note.id, NOTE, collection=COLLECTION, point=note.position.point)
@@ -121,7 +120,7 @@ def _restore_common(
     compiled: Sequence[str] = (),
 ) -> None:
     settings = obj.fieldwalk_item
-    settings.kind, settings.label = item.kind, item.label or ""
+    settings.write_fields(item, restoring.space)
     if is_finite(clearance := item.meta.get("clearance")):
         settings.use_clearance, settings.clearance = True, restoring.space.units(clearance)
     store_properties(obj, item.meta, [*compiled, *["clearance"] * settings.use_clearance])

@@ -1,16 +1,14 @@
 """A model repeated along a curve."""
 
 from dataclasses import replace
-from typing import Literal
 
 import bpy
 import numpy as np
 
 from blender_addon.core.curves import TOLERANCE, curve_from_splines, curve_splines
-from blender_addon.core.properties.settings import read_settings, write_settings
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
-from blender_addon.objects.props.properties import REPEAT
+from blender_addon.objects.props.properties import REPEAT, RepeatLayout
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
@@ -23,19 +21,6 @@ from .reading import tidied
 
 COLLECTION = "Repeats"
 MAX_COPIES = 100_000
-
-
-class RepeatLayout(Record):
-    mode: Literal["POSTS", "SPANS"]
-    spacing: float
-    pivot: float
-    stretch: bool
-    tilt: bool
-    side_offset: float
-    both_sides: bool
-    rotation: float
-    on_ground: bool
-    height_offset: float
 
 
 class Repeat(Record):
@@ -64,7 +49,7 @@ def restore(restoring: Restoring) -> None:
         along = restoring.objects.get(repeat.along or "")
         data = None if along else curve_from_splines(identifier, repeat.splines, restoring.space)
         obj = restoring.new_object(identifier, REPEAT, collection=COLLECTION, data=data)
-        write_settings(obj.fieldwalk_repeat, repeat.layout, restoring.space)
+        obj.fieldwalk_repeat.from_record(repeat.layout, restoring.space)
         obj.fieldwalk_repeat.along, obj.show_in_front = along, True
         obj.fieldwalk_repeat.model.restore(restoring, repeat.model)
 
@@ -81,7 +66,7 @@ def _repeat_of(reading: Reading, obj: bpy.types.Object) -> Repeat | None:
         return None
     return Repeat(
         model=model,
-        layout=read_settings(settings, RepeatLayout, reading.space),
+        layout=settings.to_record(reading.space),
         splines=curve_splines(curve, reading.space),
         along=None if curve == obj else reading.id_of(curve),
     )

@@ -3,12 +3,10 @@
 import bpy
 from bpy.props import FloatProperty, IntProperty
 
-from blender_addon.core.reading import Reading
-from blender_addon.core.restoring import Restoring
-from blender_addon.core.space import tidy
+from blender_addon.core.properties.mirror import Mirror
 from engine_runtime.level.budgets import Budgets
 
-NAMES = ("view_triangles", "model_triangles", "instances", "texture_size", "megabytes")
+BUDGETS = ("view_triangles", "model_triangles", "instances", "texture_size", "megabytes")
 _LARGEST = 10**9
 
 
@@ -17,7 +15,10 @@ def _count(name: str, description: str, subtype: str = "NONE") -> object:
     return IntProperty(name=name, description=description, min=0, max=_LARGEST, subtype=subtype)
 
 
-class BudgetProperties(bpy.types.PropertyGroup):
+class BudgetProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = Budgets
+    absent_at_zero = BUDGETS
+
     view_triangles: _count(
         "View Triangles", "Triangles of all instances from the heaviest spot, each at its LOD"
     )
@@ -31,16 +32,3 @@ class BudgetProperties(bpy.types.PropertyGroup):
         max=_LARGEST,
         step=100,
     )
-
-
-def read(reading: Reading) -> None:
-    values = {name: getattr(reading.scene.fieldwalk_budgets, name) for name in NAMES}
-    values["megabytes"] = tidy(values["megabytes"])
-    if chosen := {name: value for name, value in values.items() if value}:
-        reading.update(budgets=Budgets(**chosen))
-
-
-def restore(restoring: Restoring) -> None:
-    for name in NAMES:
-        value = getattr(restoring.level.budgets, name, None)
-        setattr(restoring.scene.fieldwalk_budgets, name, value or 0)
