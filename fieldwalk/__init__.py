@@ -37,9 +37,11 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from engine_runtime import errors
+
     from . import api
 
-    return getattr(api, name)
+    return getattr(api if hasattr(api, name) else errors, name)
 
 
 def __dir__() -> list[str]:
