@@ -5,7 +5,6 @@ from functools import cached_property
 from bake.gltf import Document
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Assets, LazyAssets, Level
-from engine_runtime.level.placements import Placements
 from engine_runtime.world import World
 
 from .models import read_model
@@ -38,11 +37,3 @@ class ExportInput:
         # An empty world passes the surfaces on, and keeps no models or solids alive.
         earlier = build_cache.get("world", None, lambda: World(Level(), LazyAssets()))
         return earlier.updated(level, self.assets, ground)
-
-    @property
-    def ground(self) -> Ground:
-        return self.world.ground
-
-    @property
-    def instances(self) -> Placements:
-        return self.world.instances

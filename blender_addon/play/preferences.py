@@ -1,6 +1,5 @@
 """Keys, mouse, field of view and quality: the preferences of play."""
 
-import json
 import math
 from dataclasses import dataclass, field
 from typing import Self
@@ -10,7 +9,6 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty
 
 from blender_addon.core.preferences import preferences
 from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
-from engine_runtime.play.settings import read_setting
 
 # What a key does, then its label and its default. The first are the game's actions.
 ACTION_KEYS = {
@@ -62,17 +60,12 @@ class PlayOptions:
 
     @classmethod
     def read(cls) -> Self:
-        stored, default = getattr(preferences(), "play", None), cls()
-
-        def setting[T: (bool, float, str)](name: str, fallback: T) -> T:
-            return read_setting(name, json.dumps(getattr(stored, name, None)), fallback)
-
+        stored = getattr(preferences(), "play", None)
+        if stored is None:
+            return cls()
+        keys = {name: getattr(stored, _property(name)) or key for name, (_, key) in KEYS.items()}
         return cls(
-            quality=setting("quality", default.quality),
-            field_of_view=setting("field_of_view", default.field_of_view),
-            sensitivity=setting("sensitivity", default.sensitivity),
-            invert_mouse=setting("invert_mouse", default.invert_mouse),
-            keys={name: setting(_property(name), key) or key for name, key in default.keys.items()},
+            stored.quality, stored.field_of_view, stored.sensitivity, stored.invert_mouse, keys
         )
 
 

@@ -84,6 +84,16 @@ class Mixer:
         self.beds = {key: bed for key, bed in old.beds.items() if key in self.audio.sounds}
         self.levels = {bus: old.levels.get(bus, level) for bus, level in self.levels.items()}
 
+    def fit_to_level(self) -> None:
+        """After a load, since the level may have fewer voices by now, or a speaker elsewhere."""
+        self._steal(self.voices.retune(self.audio.voices.max_total, self.audio.voices.overflow))
+        for speaker in self.audio.speakers:
+            if (loop := self.occluder.loops.get(speaker.id)) and loop.position != speaker.position:
+                self.occluder.move(speaker.id, speaker.position, self.time)
+        for playing in self.playing.values():
+            if playing.loop is not None:
+                playing.position = self.occluder.loops[playing.loop].position
+
     def play(self, sound_id: str, position: Point3 | None = None) -> bool:
         """Start a one-shot, and say whether it got a voice."""
         sound = self.audio.sounds.get(sound_id)
@@ -143,13 +153,16 @@ class Mixer:
         if grant is None:
             self.refused += 1
             return False
-        for voice in grant.stolen:
-            self.stolen += 1
-            if (key := self.playing.pop(voice).loop) is not None:
-                self.occluder.stop(key)
+        self._steal(grant.stolen)
         playing.started = self.time
         self.playing[grant.voice] = playing
         return True
+
+    def _steal(self, voices: list[int]) -> None:
+        for voice in voices:
+            self.stolen += 1
+            if (key := self.playing.pop(voice).loop) is not None:
+                self.occluder.stop(key)
 
     def _is_over(self, playing: PlayingSound) -> bool:
         if playing.loop is not None:

@@ -77,7 +77,7 @@ class Voices:
             and len(set(ids)) == len(ids) <= self.max_total
             and all(is_finite(voice.get("priority")) for voice in voices)
         ):
-            cure = "Restore a snapshot that was taken with the same budget"
+            cure = "Load a save that has not been edited"
             raise InputError("voices", "These voices cannot all be playing", cure)
         self._next_id = int(next_id)
         self.playing = [

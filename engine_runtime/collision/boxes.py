@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from engine_runtime.geometry.placement import upright_bases
-from engine_runtime.geometry.spatial_index import CELL_SIZE, ObjectStore
+from engine_runtime.geometry.spatial_index import CELL_SIZE, SpatialIndex
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.models import Box
 from engine_runtime.level.placements import Placements
@@ -34,22 +34,21 @@ def world_bounds(boxes: Sequence[Box], positions: Floats, bases: Floats) -> Floa
 
 
 class BoxSolids:
-    """A query's cost follows what is near it, since the object store indexes the instances."""
+    """A query's cost follows what is near it, since a grid indexes the instances."""
 
     def __init__(
         self, ground: Ground, boxes: Mapping[str, Sequence[Box]], instances: Placements
     ) -> None:
         """`boxes` are by model."""
-        self.ground, self.store = ground, ObjectStore()
+        self.ground, self._index = ground, SpatialIndex()
         self.bounds: tuple[Point3, Point3] | None = None
         self._boxes: dict[str, list[Obstacle]] = {}
         self._count = 0
         self._cell = lru_cache(_MOST_REMEMBERED)(self._list_cell)
         for model, rows in instances.rows_by_model().items():
             if own := boxes.get(model):
-                positions = instances.positions[rows]
-                bounds = world_bounds(own, positions, instances.bases[rows])
-                self._add(model, [instances.ids[row] for row in rows], positions, bounds)
+                bounds = world_bounds(own, instances.positions[rows], instances.bases[rows])
+                self._add([instances.ids[row] for row in rows], bounds)
 
     def __iter__(self) -> Iterator[Obstacle]:
         return (box for boxes in self._boxes.values() for box in boxes)
@@ -126,7 +125,7 @@ class BoxSolids:
     def _over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
         return sorted(
             box
-            for key in self.store.candidates((min_x, min_z, max_x, max_z))
+            for key in self._index.candidates((min_x, min_z, max_x, max_z))
             for box in self._boxes[key]
             if box.min_x <= max_x
             and box.max_x >= min_x
@@ -140,15 +139,13 @@ class BoxSolids:
         boxes = self.near((column + 0.5) * _CELL, (row + 0.5) * _CELL, _CELL / 2 + margin + 1e-6)
         return boxes, [box[2:] for box in boxes]
 
-    def _add(self, model: str, ids: list[str], positions: Floats, bounds: Floats) -> None:
+    def _add(self, ids: list[str], bounds: Floats) -> None:
         low, high = bounds[..., :3].min(axis=1), bounds[..., 3:].max(axis=1)
         ends = np.array([low.min(axis=0), high.max(axis=0), *(self.bounds or ())])
         self.bounds = tuple(ends.min(axis=0).tolist()), tuple(ends.max(axis=0).tolist())
-        # The margin covers rounding, as the store adds the position back.
-        spreads = np.hstack([(low - positions)[:, ::2] - 1e-6, (high - positions)[:, ::2] + 1e-6])
-        rows = zip(ids, positions.tolist(), spreads.tolist(), bounds.tolist(), strict=True)
-        for key, position, spread, boxes in rows:
-            self.store.place(model, tuple(position), instance_id=key, spread=tuple(spread))
+        footprints = np.hstack([low[:, ::2], high[:, ::2]]).tolist()
+        for key, footprint, boxes in zip(ids, footprints, bounds.tolist(), strict=True):
+            self._index.add(key, footprint)
             self._boxes[key] = [Obstacle(self._count + n, key, *box) for n, box in enumerate(boxes)]
             self._count += len(boxes)
 

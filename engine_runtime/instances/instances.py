@@ -1,16 +1,18 @@
 """Everything that stands in a level: placements, markers that name a model, and scatter."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from engine_runtime.errors import Problem
 from engine_runtime.geometry.placement import upright_bases
-from engine_runtime.geometry.spatial_index import StoredObject
 from engine_runtime.ground.ground import Ground
 from engine_runtime.javascript import is_finite
 from engine_runtime.level import Level
 from engine_runtime.level.document import Marker, SceneDocument
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
+from engine_runtime.records import Point3
 
 from .scatter import MAX_DRAWN, ScatterSettings, scatter_document, scatter_paths
 from .scatter.fill import Scattered, candidate_count
@@ -76,14 +78,21 @@ def vertical_offset(marker: Marker) -> float:
     return next(filter(is_finite, map(marker.meta.get, _OFFSET_KEYS)), 0.0)
 
 
-def catalog_objects(document: SceneDocument, ground: Ground) -> list[StoredObject]:
+class CatalogObject(NamedTuple):
+    instance_id: str
+    catalog_id: str
+    position: Point3
+    rotation_y: float
+
+
+def catalog_objects(document: SceneDocument, ground: Ground) -> list[CatalogObject]:
     """The markers that become objects. They stand on the ground, whatever their own height."""
     objects = []
     for marker in document.markers:
         if model := catalog_id(marker):
             x, _, z = marker.position.point
             position = x, ground.height(x, z) + vertical_offset(marker), z
-            objects.append(StoredObject(marker.id, model, position, marker.rotation_y or 0.0))
+            objects.append(CatalogObject(marker.id, model, position, marker.rotation_y or 0.0))
     return objects
 
 

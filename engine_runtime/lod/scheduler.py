@@ -51,9 +51,3 @@ class Scheduler:
 
     def remove(self, identifier: str) -> None:
         self.pending.pop(identifier, None)
-
-    def clear(self) -> None:
-        self.pending.clear()
-
-    def __len__(self) -> int:
-        return len(self.pending)

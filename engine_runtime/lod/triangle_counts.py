@@ -16,7 +16,6 @@ class CountedMesh:
     corners: int  # Its indices, or its vertices if it has none.
     instances: int = 1
     material: str = ""
-    casts_shadow: bool = False
     draws: int = 1  # Above 1, it stands for that many like meshes, which share `instances`.
 
 
@@ -42,24 +41,21 @@ class ModelCount:
 @dataclass(frozen=True)
 class Attribution:
     triangles: int
-    casters: int
     lines: list[ModelCount]  # The heaviest first.
 
 
 def attribute_triangles(root: Node, limit: int = 12) -> Attribution:
-    """The totals count every line, though only `limit` are kept (all, for 0)."""
+    """The total counts every line, though only `limit` are kept (all, for 0)."""
     lines: dict[tuple[str, Hashable], ModelCount] = {}
-    casters = 0
     for names, mesh in _meshes(root, ()):
         if each := int(round_half_up(mesh.corners / 3)):
             label = "/".join(filter(None, names)) or mesh.material or "MeshStandardMaterial"
             line = lines.setdefault((label, mesh.geometry), ModelCount(label, each))
             line.instances += mesh.instances
             line.draws += mesh.draws
-            casters += each * mesh.instances * mesh.casts_shadow
     ranked = sorted(lines.values(), key=lambda line: -line.triangles)
     total = sum(line.triangles for line in ranked)
-    return Attribution(total, casters, ranked[:limit] if limit > 0 else ranked)
+    return Attribution(total, ranked[:limit] if limit > 0 else ranked)
 
 
 def _meshes(node: Node, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], CountedMesh]]:

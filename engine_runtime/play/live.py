@@ -38,7 +38,12 @@ class LivePlay:
         self.replayed: Run | None = None
         self.inspector: Camera | None = None  # Flies about while the game is paused.
         self.tick_seconds: deque[float] = deque(maxlen=2 * TICKS_PER_SECOND)
-        self._runner = self._new_runner(1 / script.dt if script else TICKS_PER_SECOND)
+        self._runner = Runner(
+            lambda _dt: None if self.paused else self._tick(),  # A replay's end pauses.
+            hz=1 / script.dt if script else TICKS_PER_SECOND,
+            max_step_seconds=_LONGEST_FRAME,
+            max_catch_up_steps=_LONGEST_FRAME * TICKS_PER_SECOND + 1,
+        )
         self._down: set[str] = set()
         self._tapped: set[str] = set()  # A press between two ticks still counts for one.
         self._turn = self._tilt = 0.0
@@ -105,8 +110,7 @@ class LivePlay:
         self._tick()
 
     def start_recording(self, *, is_new: bool = False) -> None:
-        self.replay = None
-        self._runner = self._new_runner(TICKS_PER_SECOND)
+        self._end_replay()
         self.recorder = Recorder(self.game, is_new=is_new)
 
     def stop_recording(self) -> Script | None:
@@ -116,16 +120,12 @@ class LivePlay:
     def restore(self, snapshot: Json) -> None:
         """Stop recording first, since a script cannot hold this jump. It ends a replay."""
         self.game.restore(snapshot)
-        self.replay, self._runner = None, self._new_runner(TICKS_PER_SECOND)
+        self._end_replay()
         self._before, self._turn, self._tilt = self.game.state.camera, 0.0, 0.0
 
-    def _new_runner(self, hz: float) -> Runner:
-        return Runner(
-            lambda _dt: None if self.paused else self._tick(),  # A replay's end pauses.
-            hz=hz,
-            max_step_seconds=_LONGEST_FRAME,
-            max_catch_up_steps=_LONGEST_FRAME * TICKS_PER_SECOND + 1,
-        )
+    def _end_replay(self) -> None:
+        self.replay, self._runner.hz = None, TICKS_PER_SECOND
+        self._runner.resume(0.0)
 
     def _aim(self) -> tuple[float, float]:
         state = self.game.state
@@ -161,8 +161,8 @@ class LivePlay:
     def _tick_replay(self, replay: Replay) -> None:
         replay.tick()
         if replay.done:
-            self.replayed, self.replay, self.paused = replay.finish(), None, True
-            self._runner = self._new_runner(TICKS_PER_SECOND)
+            self.replayed, self.paused = replay.finish(), True
+            self._end_replay()
 
     def _tick_input(self) -> None:
         held = set() if self.inspector else self._down | self._tapped

@@ -3,25 +3,22 @@
 import math
 from collections.abc import Callable
 
-from engine_runtime.javascript import is_finite
-
 TICKS_PER_SECOND = 60
 TICK_SECONDS = 1 / TICKS_PER_SECOND
 
 
 class Runner:
-    """Calls `tick(dt)` at a fixed rate, or once a step when `hz` is not a number above 0."""
+    """Calls `tick(dt)` `hz` times a second."""
 
     def __init__(
         self,
         tick: Callable[[float], None],
         *,
-        hz: object = None,
-        max_step_seconds: float = 0.05,
-        max_catch_up_steps: float = 5,
+        hz: float,
+        max_step_seconds: float,
+        max_catch_up_steps: float,
     ) -> None:
-        self._tick = tick
-        self._hz = hz if is_finite(hz) and hz > 0 else None
+        self._tick, self.hz = tick, hz
         self._max_step = max_step_seconds
         self._max_catch_up = max(1.0, max_catch_up_steps)
         self.accumulator = 0.0
@@ -34,15 +31,11 @@ class Runner:
         dt = min(dt, self._max_step)
         if not dt > 0:
             return 0.0
-        if self._hz is None:
-            self._tick(dt)
-            self.steps, self.alpha = 1, 1.0
-            return dt
-        length = 1 / self._hz
+        length = 1 / self.hz
         self.accumulator += dt
         while self.accumulator >= length and self.steps + 1 <= self._max_catch_up:
+            self.accumulator -= length  # First, since the tick may call `resume`.
             self._tick(length)
-            self.accumulator -= length
             self.steps += 1
         if self.accumulator >= length:
             self.dropped = math.floor(self.accumulator / length)
@@ -51,5 +44,4 @@ class Runner:
         return self.steps * length
 
     def resume(self, accumulator: float) -> None:
-        self.accumulator = accumulator
-        self.alpha = 1.0 if self._hz is None else accumulator * self._hz
+        self.accumulator, self.alpha = accumulator, accumulator * self.hz

@@ -32,7 +32,7 @@ class InstanceWriter:
 
     def add_model(self, key: str, rows: list[int]) -> list[int]:
         """Gives the top nodes."""
-        model, instances = self._given.level.models[key], self._given.instances
+        model, instances = self._given.level.models[key], self._given.world.instances
         meshes = [self._mesh(url, key) for url in model.urls[: None if self._options.lods else 1]]
         low, high = self._bounds(model)
         pivot = model_matrix(model, (low, high))

@@ -79,7 +79,7 @@ class _Scene:
 
     def add_instances(self, options: GltfOptions, progress: Progress) -> None:
         writer, nodes = InstanceWriter(self.document, self._given, options), []
-        rows_by_model = self._given.instances.rows_by_model()
+        rows_by_model = self._given.world.instances.rows_by_model()
         for done, (model, rows) in enumerate(sorted(rows_by_model.items())):
             progress(f"Composing {LEVEL_FILE}", done / len(rows_by_model))
             nodes += writer.add_model(model, rows)

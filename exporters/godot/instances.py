@@ -33,7 +33,7 @@ class _Meshes:
 
 
 def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
-    level, instances = given.level, given.instances
+    level, instances = given.level, given.world.instances
     is_batched = _batched(given)
     for name, rows in sorted(instances.rows_by_model().items()):
         meshes = _add_meshes(given, bundle, level.models[name])
@@ -59,7 +59,7 @@ def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
 
 
 def _batched(given: ExportInput) -> list[bool]:
-    instances = given.instances
+    instances = given.world.instances
     sources = [source_id(identifier) for identifier in instances.ids]
     many = {source for source, count in Counter(sources).items() if count > MOST_NODES}
     many |= {path.id for path in scatter_paths(given.level.document)}

@@ -25,7 +25,7 @@ def add_files(given: ExportInput, bundle: Bundle) -> None:
     level, environment = given.level, given.level.environment
     if not given.world.has_ground:
         environment = sunken(given.world)
-    ground = given.ground if given.world.has_ground else Ground(environment)
+    ground = given.world.ground if given.world.has_ground else Ground(environment)
     props, variants = compile_props(given, bundle, ground)
     document = replace(
         level.document,

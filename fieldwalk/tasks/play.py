@@ -12,7 +12,7 @@ from typing import Literal
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
-from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
 from engine_runtime.play.game import Game
 from engine_runtime.play.save_files import prepare_game, refuse_other_file, write_save
 from engine_runtime.play.scripts.heaviest_places import HeaviestPlaces, HeavyPlace
@@ -156,4 +156,4 @@ def _heaviest_places(game: Game, quality: str) -> HeaviestPlaces:
                 url, f"Its triangles cannot be counted. {error.cause}", error.cure
             ) from None
 
-    return HeaviestPlaces(state, graphics_profile(quality).draw_distance, triangles)
+    return HeaviestPlaces(state, TIERS[quality].draw_distance, triangles)

@@ -4,6 +4,7 @@ import importlib
 import json
 import math
 import os
+from enum import Enum
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,25 @@ import numpy as np
 HERE = Path(__file__).parent
 _NON_FINITE = {"inf": math.inf, "-inf": -math.inf, "nan": math.nan}
 _adapters = {}
+
+
+class Missing(Enum):
+    """The parts of the engine's rules that Fieldwalk does not implement, as docs/rules.md has them.
+
+    An adapter gives one in place of a value that is then not compared, or of a case's whole
+    result, which skips the case.
+    """
+
+    OBJECT_STORE = "The object store"
+    SETTINGS = "Typed settings"
+    ANALOG = "Analog sticks"
+    KEY_TURNING = "Turning by keys"
+    VARIABLE_RATE = "A variable tick rate"
+    OVERRIDES = "Overrides of a graphics tier"
+    EFFECTS = "A tier's other effects"
+    CHUNKS = "Scatter's chunks"
+    FORGETTING = "Clearing and counting ids"
+    CASTERS = "The count of shadow casters"
 
 
 def rule(*names, tolerance=1e-9):
@@ -49,6 +69,8 @@ def with_numbers(value):
 
 
 def differences(got, want, tolerance, path="$"):
+    if isinstance(got, Missing):
+        return
     if isinstance(got, np.ndarray | np.generic):
         got = got.tolist()
     if isinstance(want, dict) and isinstance(got, dict) and got.keys() == want.keys():

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
-from tests.conformance.harness import adapters, differences, vector_files, with_numbers
+from tests.conformance.harness import Missing, adapters, differences, vector_files, with_numbers
+from tests.support.outside import ROOT
 
 ADAPTERS = adapters()
 CASES = [
@@ -11,10 +14,20 @@ CASES = [
 
 
 @pytest.mark.parametrize(("rule", "case"), CASES)
-def test_vector(rule, case):
+def test_a_rule_gives_what_its_vector_expects(rule, case):
     assert rule in ADAPTERS, f"no adapter in tests/conformance/rules knows the rule {rule!r}"
     adapter, tolerance = ADAPTERS[rule]
     given = with_numbers(case["input"])
     factor = tolerance(given) if callable(tolerance) else tolerance
-    found = list(differences(adapter(given), case["expected"], factor))
+    result = adapter(given)
+    if isinstance(result, Missing):
+        pytest.skip(f"{result.value}: not implemented; see docs/rules.md")
+    found = list(differences(result, case["expected"], factor))
     assert not found, "\n".join(found[:10])
+
+
+def test_the_manual_lists_just_what_is_not_implemented():
+    page = (ROOT / "docs" / "rules.md").read_text("utf-8")
+    section = page.split("## What is not implemented")[1].split("\n## ")[0]
+    _heading, *listed = re.findall(r"^\| (.*?) \|", section, re.M)
+    assert sorted(listed) == sorted(part.value for part in Missing)

@@ -67,7 +67,10 @@ def folder(home, demo):
 def test_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folder):
     assert demo["problems"] == []
     loaded = load_level(folder / "level")
-    level, counts = loaded.level, Counter(ExportInput(loaded.level, loaded.assets).instances.models)
+    level, counts = (
+        loaded.level,
+        Counter(ExportInput(loaded.level, loaded.assets).world.instances.models),
+    )
     assert sum(count for model, count in counts.items() if len(level.models[model].urls) == 3) > 300
     assert len({zone.sound for zone in level.audio.zones}) == 3
     assert level.rivers and level.traffic and level.characters and level.game_loop
@@ -114,9 +117,9 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
     )
     points = np.random.default_rng(0).uniform((-120, 0, -120), (120, 9, 120), (500, 3))
     for measure in (
-        lambda survey: survey.ground.heights(points[:, 0], points[:, 2]),
-        lambda survey: survey.instances.positions,
-        lambda survey: ZoneField.of(survey.level.audio.zones).weights(points),
+        lambda it: it.world.ground.heights(points[:, 0], points[:, 2]),
+        lambda it: it.world.instances.positions,
+        lambda it: ZoneField.of(it.level.audio.zones).weights(points),
     ):
         assert np.allclose(measure(theirs), measure(ours), atol=1e-5)
 

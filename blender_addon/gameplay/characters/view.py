@@ -55,9 +55,7 @@ class CharactersView(View):
         return [
             Node(
                 key,
-                CountedMesh(
-                    key, 3 * crowd.posed_model.triangles, len(crowd.members), casts_shadow=True
-                ),
+                CountedMesh(key, 3 * crowd.posed_model.triangles, len(crowd.members)),
             )
             for key, crowd in self.crowds.items()
         ]

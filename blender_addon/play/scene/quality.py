@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import bpy
 
 from blender_addon.core.space import Space
-from engine_runtime.lod.quality_tiers import graphics_profile, light_shadow
+from engine_runtime.lod.quality_tiers import TIERS
 
 _FULL_RENDER_SCALE = 2
 _FULL_SHADOW_MAP = 2048
@@ -38,19 +38,16 @@ class RenderQuality:
         )
 
     def capped(self, tier: str) -> "RenderQuality":
-        profile = graphics_profile(tier)
-        shadow = light_shadow(
-            profile,
-            map_size=max(1, self.shadow_resolution * _FULL_SHADOW_MAP),
-            cascades=self.shadow_rays,
-        )
+        profile = TIERS[tier]
+        wanted_size = max(1, self.shadow_resolution * _FULL_SHADOW_MAP)
+        map_size, cascades = profile.shadow(wanted_size, self.shadow_rays)
         return RenderQuality(
             draw_distance=min(self.draw_distance, profile.draw_distance),
             pixel_size=max(self.pixel_size, round(_FULL_RENDER_SCALE / profile.render_scale)),
             shadows=self.shadows,
-            shadow_resolution=shadow.map_size / _FULL_SHADOW_MAP,
-            shadow_rays=int(shadow.cascades),
-            ray_tracing=self.ray_tracing and profile.post_stages.ao,
+            shadow_resolution=map_size / _FULL_SHADOW_MAP,
+            shadow_rays=int(cascades),
+            ray_tracing=self.ray_tracing and profile.ambient_occlusion,
         )
 
     def apply(self, scene: bpy.types.Scene) -> None:

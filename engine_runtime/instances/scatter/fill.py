@@ -1,7 +1,6 @@
 """From a scatter path's candidates to its instances."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -53,12 +52,6 @@ class Scattered:
     def placements(self) -> Placements:
         bases = upright_bases(self.yaws, self.scales)
         return Placements(tuple(self.ids), tuple(self.items), self.positions, bases)
-
-    def batches(self, chunk_size: float = 24.0) -> Counter[str]:
-        """How many instances the engine draws together, by chunk and item."""
-        size = chunk_size if chunk_size > 0 else 32.0
-        chunks = np.floor(self.positions[:, ::2] / size).astype(np.int64).tolist()
-        return Counter(f"{x}:{z}:{item}" for (x, z), item in zip(chunks, self.items, strict=True))
 
 
 def scatter_document(document: SceneDocument, ground: Ground | None) -> Scattered:

@@ -113,6 +113,8 @@ class Crowd(System):
         if crowd.agents.version != 1:
             raise InputError("$.agents.version", "This is another version", "Update Fieldwalk")
         self.surroundings.draw.state, self.scheduler.pending = crowd.rng, crowd.pending
+        for absent in crowd.pending.keys() - self._by_id.keys():
+            self.scheduler.remove(absent)
         self._absent_agents = crowd.agents.members
         for member in self.members:
             member.restore(crowd.members[member.id])

@@ -25,7 +25,6 @@ from .shot import Shot
 
 PLAYER = "player"
 STAND_IN_SIZE = (0.9, 1.8, 0.9)
-FLASH_SECONDS = 0.35
 _MOST_FLASHES = 64
 
 

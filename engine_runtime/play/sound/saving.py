@@ -6,8 +6,9 @@ from dataclasses import field
 from engine_runtime.audio.buses import Hold
 from engine_runtime.audio.mixer import Bed, Mixer, PlayingSound
 from engine_runtime.audio.occlusion import OccludedLoop
+from engine_runtime.audio.voices import Voices
 from engine_runtime.errors import InputError
-from engine_runtime.level.audio import GREATEST_GAIN, require_within
+from engine_runtime.level.audio import GREATEST_GAIN, VoiceBudget, require_within
 from engine_runtime.records import Json, Point3, Record, decode, encode
 
 _LARGEST = 1e15
@@ -115,6 +116,7 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
     ):
         cure = "Load a save that was made with this level as it is now"
         raise InputError(path, "The sounds or buses are not this level's", cure)
+    mixer.voices = Voices(VoiceBudget(max_total=len(saved.playing)))
     mixer.voices.restore(saved.voices)
     pairs = zip(mixer.voices.playing, saved.playing, strict=True)
     mixer.playing = {voice.id: _as(PlayingSound, playing) for voice, playing in pairs}
@@ -129,6 +131,7 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
     buses.holds = [_as(Hold, hold) for hold in saved.holds]
     occluder.listener, occluder.budget, occluder.tests = saved.listener, saved.budget, saved.tests
     occluder.loops = {key: _as(OccludedLoop, saved.loops[key]) for key in loops}
+    mixer.fit_to_level()
     mixer.weigh_zones()
 
 

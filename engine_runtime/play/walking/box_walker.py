@@ -1,7 +1,7 @@
 """The engine's walk controller, and the steering that the mesh walker shares with it."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,8 +14,6 @@ METRES_PER_SPEED_UNIT = 1.75
 EYE_HEIGHT = 1.7
 CROUCHED_EYE_HEIGHT = 1.15
 
-_KEY_TURN_SPEED = 2.4
-_DEAD_ZONE = 0.02
 _SLOPE_PROBE = 0.75
 _SLIDE_SPEED = 4.0
 _SWIM, _SLOPE_SLIDE = Swim(), SlopeSlide()
@@ -70,19 +68,12 @@ class WalkController:
     boxes_near: BoxesNear
 
     def tick(
-        self,
-        walker: Walker,
-        settings: Player,
-        dt: float,
-        *,
-        held: Collection[str],
-        heading: float | None = None,
-        analog: Mapping[str, float] | None = None,
+        self, walker: Walker, settings: Player, dt: float, *, held: Collection[str], heading: float
     ) -> None:
         movement = settings.movement
         walker.crouched = "crouch" in held
         walker.swimming = self._swims(walker, movement)
-        is_pushing = steer(walker, settings, dt, held, heading, analog)
+        is_pushing = steer(walker, settings, dt, held, heading)
 
         old_lift = walker.lift
         _jump_and_fall(walker, settings, "jump" in held, dt)
@@ -125,22 +116,13 @@ class WalkController:
 
 
 def steer(
-    walker: Walker,
-    settings: Player,
-    dt: float,
-    held: Collection[str],
-    heading: float | None,
-    analog: Mapping[str, float] | None,
+    walker: Walker, settings: Player, dt: float, held: Collection[str], heading: float
 ) -> bool:
     """Turn, and change the speed over the ground. Gives whether the player is pushing at all."""
-    movement = settings.movement
-    if heading is None:
-        rate = _KEY_TURN_SPEED if movement.turn_speed is None else movement.turn_speed
-        heading = walker.heading - (("turnRight" in held) - ("turnLeft" in held)) * rate * dt
     walker.heading = heading
-    forward, right = intent(held, analog)
+    forward, right = intent(held)
     speed = _speed(walker, settings, sprinting="sprint" in held, backwards=forward < 0)
-    _accelerate(walker, movement, forward, right, speed, dt)
+    _accelerate(walker, settings.movement, forward, right, speed, dt)
     return bool(forward or right)
 
 
@@ -182,17 +164,10 @@ def _climb(
     return walker.x, walker.z
 
 
-def intent(held: Collection[str], analog: Mapping[str, float] | None = None) -> tuple[float, float]:
-    """How hard the player pushes forwards and to the right, each from -1 to 1."""
-    if analog is None:
-        forward = ("moveForward" in held) - ("moveBack" in held)
-        return forward, ("moveRight" in held) - ("moveLeft" in held)
-    ahead, back, left, right = (analog.get(move, 0.0) for move in MOVES)
-    return _stick(ahead - back), _stick(right - left)
-
-
-def _stick(value: float) -> float:
-    return 0.0 if abs(value) < _DEAD_ZONE else max(-1.0, min(1.0, value))
+def intent(held: Collection[str]) -> tuple[float, float]:
+    """Whether the player pushes forwards and to the right, each as -1, 0 or 1."""
+    forward = ("moveForward" in held) - ("moveBack" in held)
+    return forward, ("moveRight" in held) - ("moveLeft" in held)
 
 
 def _speed(walker: Walker, settings: Player, *, sprinting: bool, backwards: bool) -> float:

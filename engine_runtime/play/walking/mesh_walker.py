@@ -1,7 +1,7 @@
 """The walk controller of a level that collides by meshes. Its speeds and jump are the engine's."""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -27,20 +27,13 @@ class MeshWalkController:
     moving_boxes: BoxesNear
 
     def tick(
-        self,
-        walker: Walker,
-        settings: Player,
-        dt: float,
-        *,
-        held: Collection[str],
-        heading: float | None = None,
-        analog: Mapping[str, float] | None = None,
+        self, walker: Walker, settings: Player, dt: float, *, held: Collection[str], heading: float
     ) -> None:
         movement = settings.movement
         must_stoop = walker.crouched and "crouch" not in held and not self._fits(walker, movement)
         walker.crouched = "crouch" in held or must_stoop
         walker.swimming = self._swims(walker, movement)
-        is_pushing = steer(walker, settings, dt, held, heading, analog)
+        is_pushing = steer(walker, settings, dt, held, heading)
         take_off(walker, settings, "jump" in held)
 
         x, z = walker.x + walker.vx * dt, walker.z + walker.vz * dt

@@ -11,7 +11,7 @@ from engine_runtime.play.animation.locomotion import locomotion_graph
 from engine_runtime.play.animation.validate import graph_faults
 from engine_runtime.records import decode, encode
 from engine_runtime.rng import Rng
-from tests.conformance.harness import rule
+from tests.conformance.harness import Missing, rule
 
 
 @rule("anim-graph")
@@ -71,10 +71,15 @@ def lod_bands(case):
         config.get("beyondInterval"),
         stagger=config.get("stagger") is not False,
     )
-    calls = {"size": "__len__", "bandIndex": "band_index"}
-    return {
-        "results": [getattr(scheduler, calls.get(call, call))(*rest) for call, *rest in case["ops"]]
+    if any(call == "clear" for call, *_ in case["ops"]):
+        return Missing.FORGETTING
+    calls = {
+        "step": scheduler.step,
+        "remove": scheduler.remove,
+        "bandIndex": scheduler.band_index,
+        "size": lambda: Missing.FORGETTING,
     }
+    return {"results": [calls[call](*rest) for call, *rest in case["ops"]]}
 
 
 @rule("character-lod")

@@ -2,11 +2,11 @@ import numpy as np
 
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Variants
-from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, graphics_profile, light_shadow
+from engine_runtime.lod.quality_tiers import DEFAULT_QUALITY, TIERS
 from engine_runtime.lod.triangle_counts import CountedMesh, Node, attribute_triangles
 from engine_runtime.lod.variants import UNSEEN, VariantRule
-from engine_runtime.records import decode, encode
-from tests.conformance.harness import rule, with_numbers
+from engine_runtime.records import decode
+from tests.conformance.harness import Missing, rule, with_numbers
 
 
 @rule("model-variants")
@@ -15,23 +15,17 @@ def model_variants(case):
         variants = VariantRule(decode(Variants, with_numbers(case["variants"])))
     except InputError:
         return {"error": "variants"}
-    lods = {}  # Play keeps these in an array, by row.
+    if any(call in ("forget", "clear") for call, *_ in case["ops"]):
+        return Missing.FORGETTING
+    lods = {}  # Play hands each instance's last one back in just so.
 
-    def run(call, key=None, distance=None):
-        match call:
-            case "level":
-                previous = np.array([lods.get(key, UNSEEN)], dtype=np.int32)
-                lods[key] = variants.lods(previous, [with_numbers(distance)])[0]
-                return lods[key]
-            case "forget":
-                lods.pop(key, None)
-            case "clear":
-                lods.clear()
-            case "size":
-                return len(lods)
-        return None
+    def lod(key, distance):
+        previous = np.array([lods.get(key, UNSEEN)], dtype=np.int32)
+        [lods[key]] = variants.lods(previous, [distance])
+        return lods[key]
 
-    return {"results": [run(*op) for op in case["ops"]]}
+    calls = {"level": lod, "size": lambda: Missing.FORGETTING}
+    return {"results": [calls[call](*rest) for call, *rest in case["ops"]]}
 
 
 @rule("triangle-attribution")
@@ -45,7 +39,6 @@ def triangle_attribution(case):
                 geometry.get("indices", geometry["vertices"]),
                 given.get("instances", 1),
                 given.get("material", ""),
-                given.get("castShadow", False),
             )
         return Node(given.get("name", ""), mesh, list(map(node, given.get("children", []))))
 
@@ -55,21 +48,27 @@ def triangle_attribution(case):
         | {"draws": line.draws, "triangles": line.triangles}
         for line in result.lines
     ]
-    return {"triangles": result.triangles, "casters": result.casters, "lines": lines}
+    return {"triangles": result.triangles, "casters": Missing.CASTERS, "lines": lines}
 
 
 @rule("graphics-tiers")
 def graphics_tiers(case):
-    profile = graphics_profile(case.get("quality", DEFAULT_QUALITY), case.get("overrides"))
-    light = case.get("light", {})
-    shadow = light_shadow(
-        profile,
-        map_size=light.get("shadowMapSize"),
-        cascades=light.get("cascades"),
-        max_far=light.get("shadowMaxFar"),
-    )
+    if case.get("overrides"):
+        return Missing.OVERRIDES
+    tier, light = TIERS[case.get("quality", DEFAULT_QUALITY)], case.get("light", {})
+    size, cascades = tier.shadow(light.get("shadowMapSize", np.inf), light.get("cascades", np.inf))
+
+    def without(*keys):
+        return dict.fromkeys(keys, Missing.EFFECTS)
+
     return {
-        "profile": encode(profile),
-        "shadow": {"mapSize": shadow.map_size, "cascades": shadow.cascades}
-        | {"distance": shadow.distance, "minCasterRadius": shadow.min_caster_radius},
+        "profile": {
+            "renderScale": tier.render_scale,
+            "shadowMapSize": tier.shadow_map_size,
+            "cascades": tier.cascades,
+            "drawDistance": tier.draw_distance,
+            "postStages": {"ao": tier.ambient_occlusion} | without("bloom", "dof", "smaa"),
+        }
+        | without("particleCap", "anisotropy"),
+        "shadow": {"mapSize": size, "cascades": cascades} | without("distance", "minCasterRadius"),
     }

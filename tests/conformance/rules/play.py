@@ -2,6 +2,7 @@ import numpy as np
 
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.javascript import is_finite
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.models import Box, Model
 from engine_runtime.level.placements import Placements
@@ -10,13 +11,12 @@ from engine_runtime.play.game import Game
 from engine_runtime.play.runner import Runner
 from engine_runtime.play.scripts.replay import run_script
 from engine_runtime.play.scripts.script import Script
-from engine_runtime.play.settings import read_setting
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Action, System
 from engine_runtime.play.timeline import Row, digest, timeline_text
 from engine_runtime.records import decode
 from engine_runtime.world import World
-from tests.conformance.harness import rule, with_numbers
+from tests.conformance.harness import Missing, rule, with_numbers
 
 FAILURE = {"error": True}
 
@@ -66,10 +66,15 @@ def walk(case):
     walker, controller = state.player, state.controller
     results = []
     for segment in case["segments"]:
-        given = {key: segment.get(key) for key in ("held", "heading", "analog")}
+        held, heading = segment["held"], segment.get("heading")
+        if segment.get("analog") is not None:
+            return Missing.ANALOG
+        if heading is None and {"turnLeft", "turnRight"} & set(held):
+            return Missing.KEY_TURNING
+        heading = walker.heading if heading is None else heading
         heights = []
         for _ in range(segment["ticks"]):
-            controller.tick(walker, state.walk, case["dt"], **given)
+            controller.tick(walker, state.walk, case["dt"], held=held, heading=heading)
             heights.append(walker.y)
         results.append(
             {
@@ -88,10 +93,12 @@ def runner(case):
     level = Level(name=case.get("name", ""))
     game = Game(State(LoadedLevel(level, LazyAssets()), case.get("seed")), [])
     state, simulation = game.state, with_numbers(case.get("simulation", {}))
+    if not (is_finite(hz := simulation.get("hz")) and hz > 0):
+        return Missing.VARIABLE_RATE
     state.aim(case.get("heading"), case.get("pitch"))
     running = Runner(
         lambda dt: game.tick(dt=dt),
-        hz=simulation.get("hz"),
+        hz=hz,
         max_step_seconds=case.get("maxStepSeconds", 0.05),
         max_catch_up_steps=simulation.get("maxCatchUpSteps", 5),
     )
@@ -160,11 +167,5 @@ def play_run(case):
 
 
 @rule("settings")
-def settings(case):
-    def read(fallback):
-        try:
-            return {"value": read_setting("setting", case["cell"], fallback)}
-        except InputError:
-            return FAILURE
-
-    return [read(fallback) for fallback in (7, "fallback", True)]
+def settings(_case):
+    return Missing.SETTINGS

@@ -257,6 +257,22 @@ def test_a_snapshot_resumes_with_the_same_sound():
     assert first.snapshot() == second.snapshot()
 
 
+def test_a_save_follows_a_level_that_now_has_fewer_voices_and_a_moved_speaker():
+    def game(x, voices):
+        return start(
+            {"a": 300, "b": 700},
+            settings={"a": {"priority": 1}},
+            speakers=[speaker("a", x, 0), speaker("b", 0, 2)],
+            voices={"maxTotal": voices},
+        )
+
+    edited, fresh = game(-2, 1), game(-2, 1)
+    edited.restore(game(2, 8).snapshot())
+    assert (edited.read("voices"), edited.read("stolen")) == (1, 1)
+    heard = record(edited, 0.5)
+    assert heard.any() and np.array_equal(heard, record(fresh, 0.5))
+
+
 def test_a_snapshot_of_another_level_is_refused():
     game, saved = start({"a": 300}), busy_game().snapshot()
     before = game.snapshot()

@@ -86,8 +86,8 @@ def test_scatter_is_batched_at_the_runtime_s_places(answer, given):
     rows = np.concatenate([batch["buffer"] for batch in answer["batches"]]).reshape(-1, 3, 4)
     first = len(given.level.placements)
     assert len(rows) > 5
-    assert np.allclose(rows[:, :, 3], given.instances.positions[first:], atol=1e-4)
-    assert np.allclose(rows[:, :, :3], given.instances.bases[first:], atol=1e-4)
+    assert np.allclose(rows[:, :, 3], given.world.instances.positions[first:], atol=1e-4)
+    assert np.allclose(rows[:, :, :3], given.world.instances.bases[first:], atol=1e-4)
 
 
 def test_zone_weights_are_the_runtime_s(answer, given):
@@ -108,7 +108,7 @@ def test_markers_keep_their_turn_and_any_text(answer, given):
 def test_the_player_walks_on_the_ground_until_a_wall(answer, given):
     x, y, z = answer["walked_to"]
     assert (x, z) == pytest.approx((0, 7.7), abs=0.15)
-    assert y == pytest.approx(given.ground.height(x, z), abs=0.15)
+    assert y == pytest.approx(given.world.ground.height(x, z), abs=0.15)
 
 
 def test_a_sound_that_godot_cannot_play_is_named():
