@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from engine_runtime.errors import InputError as InputError  # The package gives it from here.
 from engine_runtime.errors import Problem
 
 type AnyPath = str | PathLike[str]
