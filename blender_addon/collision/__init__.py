@@ -16,6 +16,7 @@ FEATURE = Feature(
         (bpy.types.Scene, "fieldwalk_collision", PointerProperty(type=LevelCollisionProperties)),
     ),
     overlays=(overlay.draw_boxes,),
+    upgrades=((2, level_collision.choose_boxes_unless_chosen),),
     read=reading.read,
     restore=restoring.restore,
     stop=reading.findings.clear,

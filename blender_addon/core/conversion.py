@@ -12,7 +12,7 @@ from engine_runtime.world import World
 from .feature import Feature
 from .finite import check_group, check_settings
 from .reading import Reading
-from .registration import features
+from .registration import features, upgrade
 from .restoring import Restoring
 from .scene import DATA_VERSION, require_readable
 
@@ -31,6 +31,7 @@ def world_of(scene: bpy.types.Scene) -> World:
 def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
     """For those who need what reading found, such as each model's meshes, beside the Level."""
     require_readable(scene)
+    upgrade(scene)  # Without a window, enabling the add-on gets no later chance to.
     check_group(scene.unit_settings, scene.name)
     reading = Reading(scene)
     with reading.cleanup:

@@ -28,6 +28,9 @@ class Feature:
     # Draws the feature's entries of Add > Fieldwalk.
     add_menu: Callable[[bpy.types.UILayout], None] | None = None
 
+    # (a data version, what a level of any lower one needs). A level's version also says how it
+    # plays and so is not raised: a step runs many times, and must change nothing the second time.
+    upgrades: Sequence[tuple[int, Callable[[bpy.types.Scene], None]]] = ()
     # Adds what New Level starts with.
     start_level: Callable[[bpy.types.Scene], None] | None = None
     # Entered before any feature reads a whole scene, and left when all have.

@@ -21,8 +21,11 @@ def register(wanted: Sequence[Feature]) -> None:
     features.extend(wanted)
     _undo.callback(features.clear)
     try:
+        for event in ("load_post", "blend_import_post", "undo_post"):  # Ahead of the features'.
+            _add_handler(event, _upgrade_levels)
         for feature in wanted:
             _register_feature(feature)
+        _upgrade_open_file()
         _add_handler("load_pre", _stop_features)
         viewport = bpy.types.SpaceView3D
         handle = viewport.draw_handler_add(_draw_overlays, (), "WINDOW", "POST_VIEW")
@@ -37,6 +40,30 @@ def register(wanted: Sequence[Feature]) -> None:
 
 def unregister() -> None:
     _undo.close()
+
+
+def upgrade(scene: bpy.types.Scene) -> None:
+    """Run the steps that the level's data version calls for, the oldest first."""
+    steps = [step for feature in features for step in feature.upgrades]
+    for version, step in sorted(steps, key=lambda it: it[0]):
+        if 0 < scene.fieldwalk.data_version < version:
+            step(scene)
+
+
+def _upgrade_levels(*_: Any) -> None:
+    for scene in bpy.data.scenes:
+        upgrade(scene)
+
+
+def _upgrade_open_file() -> None:
+    if hasattr(bpy.data, "scenes"):
+        _upgrade_levels()
+        return
+    timers = bpy.app.timers  # Blender hides the file from an add-on while it enables it.
+    timers.register(_upgrade_levels)
+    _undo.callback(
+        lambda: timers.is_registered(_upgrade_levels) and timers.unregister(_upgrade_levels)
+    )
 
 
 def _register_feature(feature: Feature) -> None:

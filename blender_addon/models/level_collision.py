@@ -5,7 +5,6 @@ import math
 import bpy
 from bpy.props import EnumProperty, FloatProperty
 
-from blender_addon.core.scene import is_version_1
 from engine_runtime.level.collision import STEEPEST_LIMIT
 
 from .scene.traversal import Traversal
@@ -34,12 +33,19 @@ class LevelCollisionProperties(bpy.types.PropertyGroup):
     )
 
 
+def level_collision_of(scene: bpy.types.Scene) -> LevelCollisionProperties:
+    return scene.fieldwalk_collision
+
+
 def collides_by_meshes(scene: bpy.types.Scene) -> bool:
-    """Until the designer chooses, only a version-1 level keeps to boxes."""
-    settings = scene.fieldwalk_collision
-    if settings.is_property_set("kind"):
-        return bool(settings.kind == "MESHES")
-    return not is_version_1(scene)
+    return bool(level_collision_of(scene).kind == "MESHES")
+
+
+def choose_boxes_unless_chosen(scene: bpy.types.Scene) -> None:
+    """Release 1 had only boxes, and so stored no choice."""
+    settings = level_collision_of(scene)
+    if not settings.is_property_set("kind"):
+        settings.kind = "BOXES"
 
 
 def scene_traversal(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> Traversal:

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.conversion import read_scene
+from blender_addon.core.registration import upgrade
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.play.scene.game_scene import GameScene
 from blender_addon.play.scene.quality import RenderQuality
@@ -16,6 +17,7 @@ def flat_level():
     """Small, so that play starts quickly, and with the ground at 0."""
     scene = bpy.context.scene
     scene.fieldwalk.data_version, terrain = 1, scene.fieldwalk_terrain
+    upgrade(scene)
     terrain.height, terrain.width, terrain.depth = 0, *[32 / scene.unit_settings.scale_length] * 2
     return bpy.ops.fieldwalk
 
