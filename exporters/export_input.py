@@ -1,13 +1,13 @@
 """What checks and targets work from: a level's World, its models as glTF, and the tools."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from bake.gltf import Document
+from bake.gltf.assets import read_model
 from engine_runtime.ground.ground import Ground
-from engine_runtime.level import Assets, LazyAssets, Level
+from engine_runtime.level import Assets, FolderAssets, LazyAssets, Level
 from engine_runtime.world import World
 
-from .models import read_model
 from .options import Tools
 
 
@@ -25,7 +25,12 @@ class ExportInput:
     def model(self, url: str) -> Document:
         """A model's glTF, plain and with its images embedded. Copy it before changing it."""
         if url not in self._models:
-            self._models[url] = read_model(self.assets, url, self.tools)
+            assets, tools = self.assets, self.tools
+            read = partial(read_model, assets, url, codecs=tools.codecs, library=tools.library)
+            if isinstance(assets, FolderAssets):  # The files beside it may have changed.
+                self._models[url] = read()
+            else:
+                self._models[url] = tools.build_cache.get(("read", url), assets.read(url), read)
         return self._models[url]
 
     @cached_property

@@ -1,6 +1,5 @@
 """A model on its way into a level folder, where each image is a file that all models share."""
 
-import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +7,6 @@ from dataclasses import dataclass
 from bake.gltf import Document, compress, read_bytes, to_glb
 from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
-from engine_runtime.level import Assets, FolderAssets
 
 from .bundle import Bundle
 from .options import Tools
@@ -23,28 +21,6 @@ def blaming(place: object) -> Iterator[None]:
         yield
     except InputError as error:
         raise error.within(place) from None
-
-
-def read_model(assets: Assets, url: str, tools: Tools) -> Document:
-    """A model in a folder may refer to other files of that folder; any other stands alone."""
-    content = assets.read(url)
-    if not isinstance(assets, FolderAssets):
-        with blaming(url):
-            return tools.build_cache.get(
-                ("read", url),
-                content,
-                lambda: read_bytes(content, codecs=tools.codecs, library=tools.library),
-            )
-    file = assets.path(url)
-    with blaming(file):
-        model = read_bytes(content, folder=file.parent, codecs=tools.codecs, library=tools.library)
-    beside = file.parent.relative_to(assets.folder).as_posix()
-    try:
-        for resource in model.resources:
-            assets.path(posixpath.normpath(f"{beside}/{resource}"))
-    except InputError as error:
-        raise error.within(file) from None
-    return model
 
 
 @dataclass(frozen=True)
@@ -71,19 +47,6 @@ def pack_model(
     return tools.build_cache.get(
         ("packed", original), (model, links, compressed, tools.library), pack
     )
-
-
-def standalone(model: Document, original: bytes) -> Document:
-    """For `to_glb`: the model with its images inside, and still compressed if it was."""
-    if not (stored := as_stored(original)):
-        return model
-    views: dict[str, int] = {}
-    for index, image in enumerate(stored.items("images")):
-        if (uri := image.pop("uri", None)) is not None:
-            if uri not in views:
-                views[uri] = stored.add_view(model.image(index))
-            image.update(mimeType=model.json["images"][index]["mimeType"], bufferView=views[uri])
-    return stored
 
 
 def _add_image(model: Document, index: int, bundle: Bundle) -> str:

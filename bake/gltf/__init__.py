@@ -9,15 +9,26 @@ from .compress import compress
 from .document import Document
 from .read import read, read_bytes
 from .references import JsonObject
-from .scene import MeshNode, bounds, placements, triangle_count, triangles_of, walk
+from .scene import (
+    DrawnPrimitive,
+    MeshNode,
+    bounds,
+    drawn_primitives,
+    placements,
+    triangle_count,
+    triangles_of,
+    walk,
+)
 from .write import to_glb
 
 __all__ = [
     "Document",
+    "DrawnPrimitive",
     "JsonObject",
     "MeshNode",
     "bounds",
     "compress",
+    "drawn_primitives",
     "placements",
     "read",
     "read_bytes",

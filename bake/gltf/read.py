@@ -4,7 +4,6 @@ import base64
 import binascii
 import json
 import re
-import struct
 from pathlib import Path
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -15,6 +14,7 @@ from bake.errors import damaged
 from engine_runtime.errors import InputError
 
 from . import limits
+from .container import split_glb
 from .data_validation import check_accessors, check_geometry
 from .document import Document
 from .json_validation import check_json
@@ -44,7 +44,7 @@ def read_bytes(
     data: bytes, *, folder: Path | None = None, codecs: Codecs | None = None, library: str = ""
 ) -> Document:
     """As `read`. Without a `folder`, the model may refer to no other file."""
-    text, binary = _split(data)
+    text, binary = split_glb(data)
     document = Document(_parse(text))
     check_json(document.json)
     stored = len(data) + _load_views(document, binary, folder, library)
@@ -69,36 +69,6 @@ def _read_file(path: Path) -> bytes:
     except OSError as error:
         cause = f"It cannot be read ({error.strerror})"
         raise InputError("", cause, "Check its name and permissions") from None
-
-
-def _split(data: bytes) -> tuple[bytes, memoryview | None]:
-    """The JSON text and the binary chunk."""
-    if not data:
-        raise damaged("", "The file is empty")
-    if data.startswith(b"version https://git-lfs"):
-        raise InputError("", "It is a Git LFS pointer, not the model", "Run 'git lfs pull'")
-    if not data.startswith(b"glTF"):
-        return data, None
-    if len(data) < 20:
-        raise damaged("", "The file is cut off inside its header")
-    version, size = struct.unpack_from("<II", data, 4)
-    if version != 2:
-        raise InputError("", f"It is a GLB of version {version}", "Convert it to glTF 2.0")
-    if size > len(data):
-        raise damaged("", f"The file is cut off: it has {len(data):,} of its {size:,} bytes")
-    chunks: dict[bytes, memoryview] = {}
-    start = 12
-    for _ in range(2):  # JSON, then binary. Later chunks belong to extensions.
-        if start + 8 > size:
-            break
-        length, kind = struct.unpack_from("<I4s", data, start)
-        if start + 8 + length > size:
-            raise damaged("", "The file is cut off: a chunk runs past its end")
-        chunks.setdefault(kind, memoryview(data)[start + 8 : start + 8 + length])
-        start += 8 + length
-    if b"JSON" not in chunks:
-        raise damaged("", "The GLB has no JSON chunk")
-    return bytes(chunks[b"JSON"]).rstrip(b"\0"), chunks.get(b"BIN\0")
 
 
 def _parse(data: bytes) -> JsonObject:

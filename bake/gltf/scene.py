@@ -21,8 +21,44 @@ class MeshNode:
 
     node: int
     mesh: int
+    world: Array
     matrices: Array  # (instances, 4, 4): one, unless the node uses GPU instancing.
     joints: Array | None  # (joints, 4, 4) from bind space to the world, if it is skinned.
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnPrimitive:
+    """A primitive, as one node draws it."""
+
+    document: Document
+    at: MeshNode
+    index: int  # In its mesh.
+    json: JsonObject
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        return self.json["attributes"]
+
+    @property
+    def vertex_count(self) -> int:
+        return self.document.json["accessors"][self.attributes["POSITION"]]["count"]
+
+    @property
+    def triangle_count(self) -> int:
+        corners = _corner_count(self.document, self.json)
+        is_list = self.json.get("mode", TRIANGLES) == TRIANGLES
+        return corners // 3 if is_list else max(corners - 2, 0)
+
+    def values(self, attribute: str) -> Array:
+        return self.document.floats(self.attributes[attribute])
+
+    def triangles(self, *, mirrored: bool = False) -> Array:
+        """A mirror turns faces inside out, unless their corners are reversed too."""
+        return triangles_of(self.document, self.json)[:, :: -1 if mirrored else 1]
+
+    def joint_slots(self) -> list[tuple[Array, Array]]:
+        """As `influences`. Empty unless its node has a skin."""
+        return [] if self.at.joints is None else list(influences(self.document, self.json))
 
 
 def walk(document: Document, roots: list[int] | None = None) -> Iterator[tuple[int, Array]]:
@@ -93,11 +129,27 @@ def placements(document: Document) -> list[MeshNode]:
         if "skin" in node:
             skin = document.json["skins"][node["skin"]]
             joints = np.array([worlds[joint] for joint in skin["joints"]])
-            if "inverseBindMatrices" in skin:
-                binds = document.floats(skin["inverseBindMatrices"])[: len(joints)]
-                joints = joints @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
-        found.append(MeshNode(index, node["mesh"], matrices, joints))
+            joints = joints @ inverse_binds(document, skin)
+        found.append(MeshNode(index, node["mesh"], world, matrices, joints))
     return found
+
+
+def inverse_binds(document: Document, skin: JsonObject) -> Array:
+    count = len(skin["joints"])
+    if "inverseBindMatrices" not in skin:
+        return np.tile(np.eye(4), (count, 1, 1))
+    return document.floats(skin["inverseBindMatrices"])[:count].reshape(-1, 4, 4).transpose(0, 2, 1)
+
+
+def drawn_primitives(document: Document, *, with_lines: bool = False) -> list[DrawnPrimitive]:
+    """Those that have triangles, parents' first. `with_lines` adds points and lines."""
+    found = (
+        DrawnPrimitive(document, placement, index, primitive)
+        for placement in placements(document)
+        for index, primitive in enumerate(document.json["meshes"][placement.mesh]["primitives"])
+        if "POSITION" in primitive["attributes"]
+    )
+    return [drawn for drawn in found if with_lines or drawn.triangle_count]
 
 
 def _corner_count(document: Document, primitive: JsonObject) -> int:
@@ -126,13 +178,7 @@ def triangles_of(document: Document, primitive: JsonObject) -> Array:
 
 def triangle_count(document: Document) -> int:
     """As drawn: every instance counts."""
-    total = 0
-    for placement in placements(document):
-        for primitive in document.json["meshes"][placement.mesh]["primitives"]:
-            corners = _corner_count(document, primitive)
-            is_list = primitive.get("mode", TRIANGLES) == TRIANGLES
-            total += len(placement.matrices) * (corners // 3 if is_list else max(corners - 2, 0))
-    return total
+    return sum(len(it.at.matrices) * it.triangle_count for it in drawn_primitives(document))
 
 
 def transform(matrix: Array, points: Array) -> Array:
@@ -151,24 +197,19 @@ def influences(document: Document, primitive: JsonObject) -> Iterator[tuple[Arra
 def bounds(document: Document) -> tuple[Array, Array]:
     """The box round all that is drawn, in the rest pose. Zeros if nothing is."""
     corners: list[Array] = []
-    for placement in placements(document):
-        for primitive in document.json["meshes"][placement.mesh]["primitives"]:
-            if "POSITION" not in primitive["attributes"]:
-                continue
-            points = document.floats(primitive["attributes"]["POSITION"])
-            if "indices" in primitive:
-                used = np.zeros(len(points), bool)
-                used[document.raw(primitive["indices"])] = True
-            else:
-                used = np.ones(len(points), bool)
-            if placement.joints is not None and (slots := list(influences(document, primitive))):
-                posed = np.zeros(points.shape)
-                for joint, weight in slots:
-                    moves = placement.joints[joint, :3] * weight[:, None, None]
-                    posed += np.einsum("nij,nj->ni", moves[:, :, :3], points) + moves[:, :, 3]
-                corners += extent(posed[used])
-            else:
-                corners += _instance_bounds(placement.matrices, points.compress(used, axis=0))
+    for drawn in drawn_primitives(document, with_lines=True):
+        points, joints = drawn.values("POSITION"), drawn.at.joints
+        used = np.full(len(points), "indices" not in drawn.json)
+        if "indices" in drawn.json:
+            used[document.raw(drawn.json["indices"])] = True
+        if joints is not None and (slots := drawn.joint_slots()):
+            posed = np.zeros(points.shape)
+            for joint, weight in slots:
+                moves = joints[joint, :3] * weight[:, None, None]
+                posed += np.einsum("nij,nj->ni", moves[:, :, :3], points) + moves[:, :, 3]
+            corners += extent(posed[used])
+        else:
+            corners += _instance_bounds(drawn.at.matrices, points.compress(used, axis=0))
     return extent(np.array(corners or [np.zeros(3)]))
 
 

@@ -1,8 +1,8 @@
 """A compressed GLB as it is stored, since decoding it and compressing again would round again."""
 
 import json
-import struct
 
+from .container import split_glb
 from .document import Document
 from .references import DRACO, MESHOPT, JsonObject
 
@@ -12,11 +12,8 @@ def as_stored(content: bytes) -> Document | None:
 
     None unless the file has EXT_meshopt_compression alone, and all its buffers within it.
     """
-    if not content.startswith(b"glTF") or content[16:20] != b"JSON":
-        return None
-    end = 20 + struct.unpack_from("<I", content, 12)[0]
-    text = content[20:end].rstrip(b"\0")
-    if f'"{MESHOPT}"'.encode() not in text:
+    text, binary = split_glb(content)
+    if binary is None or f'"{MESHOPT}"'.encode() not in text:
         return None
     document = Document(json.loads(text))
     others = {DRACO, "KHR_meshopt_compression"} & set(document.items("extensionsUsed"))
@@ -27,11 +24,24 @@ def as_stored(content: bytes) -> Document | None:
     if places == views:
         return None
     for place in places:
-        start = end + 8 + place.get("byteOffset", 0)
-        document.views.append(memoryview(content)[start : start + place["byteLength"]])
+        start = place.get("byteOffset", 0)
+        document.views.append(binary[start : start + place["byteLength"]])
     images = {image.get("bufferView") for image in document.items("images")}
     document.pinned = {
         "accessors": frozenset(range(len(document.items("accessors")))),
         "bufferViews": frozenset(index for index in range(len(views)) if index not in images),
     }
     return document
+
+
+def standalone(model: Document, original: bytes) -> Document:
+    """For `to_glb`: the model with its images inside, and still compressed if it was."""
+    if not (stored := as_stored(original)):
+        return model
+    views: dict[str, int] = {}
+    for index, image in enumerate(stored.items("images")):
+        if (uri := image.pop("uri", None)) is not None:
+            if uri not in views:
+                views[uri] = stored.add_view(model.image(index))
+            image.update(mimeType=model.json["images"][index]["mimeType"], bufferView=views[uri])
+    return stored

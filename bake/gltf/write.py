@@ -1,12 +1,8 @@
 """A document as the bytes of a GLB."""
 
-import json
-import struct
 from typing import Any
 
-from bake.errors import damaged
-
-from . import limits
+from .container import joined_glb
 from .document import Document
 from .references import MESHOPT, REFERENCES, JsonObject, references
 
@@ -37,17 +33,7 @@ def to_glb(document: Document) -> bytes:
         content["buffers"].append(fallback)
 
     content = {key: value for key, value in content.items() if value or key not in _LISTS}
-    try:
-        text = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
-    except ValueError:
-        raise damaged("", "Its JSON holds a number too large to store") from None
-    text += b" " * (-len(text) % 4)
-    if stored:
-        chunks.insert(0, struct.pack("<I4s", stored & 0xFFFFFFFF, b"BIN\0"))
-    size = 20 + len(text) + sum(map(len, chunks))
-    limits.at_most(limits.FILE_BYTES, size, "bytes as a GLB")
-    header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
-    return b"".join([header, text, *chunks])
+    return joined_glb(content, chunks)
 
 
 def prune(document: Document) -> None:

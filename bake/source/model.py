@@ -18,7 +18,15 @@ from bake.geometry.arrays import (
     unit,
 )
 from bake.geometry.mesh import Mesh, interpolate, merge
-from bake.gltf import Document, JsonObject, MeshNode, limits, placements, triangles_of
+from bake.gltf import (
+    Document,
+    DrawnPrimitive,
+    JsonObject,
+    MeshNode,
+    drawn_primitives,
+    limits,
+    triangles_of,
+)
 from bake.gltf.scene import influences, transform
 from bake.options import Options
 
@@ -208,11 +216,12 @@ def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:
 
 
 def _parts(document: Document, centre: Array) -> list[SourcePrimitive]:
-    by_mesh: dict[int, list[MeshNode]] = {}
-    for placement in placements(document):
-        by_mesh.setdefault(placement.mesh, []).append(placement)
+    by_mesh: dict[int, list[DrawnPrimitive]] = {}
+    for drawn in drawn_primitives(document):
+        by_mesh.setdefault(drawn.at.mesh, []).append(drawn)
     parts = []
-    for mesh, uses in sorted(by_mesh.items()):
+    for mesh, primitives in sorted(by_mesh.items()):
+        uses = [drawn.at for drawn in primitives if drawn.index == primitives[0].index]
         instances = np.concatenate([_matrices(document, use) for use in uses])
         instances[:, :3, 3] -= centre
         instances[:, 3] = (0, 0, 0, 1)
@@ -222,10 +231,9 @@ def _parts(document: Document, centre: Array) -> list[SourcePrimitive]:
         volumes = np.abs(np.linalg.det(instances[:, :3, :3])).astype(np.float32)
         instances = instances[np.argsort(-volumes, kind="stable")]
         skinned = any(use.joints is not None for use in uses)
-        for index, primitive in enumerate(document.json["meshes"][mesh]["primitives"]):
-            if len(triangles_of(document, primitive)):
-                deforms = skinned or bool(primitive.get("targets"))
-                parts.append(SourcePrimitive(mesh, index, primitive, instances, deforms))
+        for drawn in (it for it in primitives if it.at is uses[0]):
+            deforms = skinned or bool(drawn.json.get("targets"))
+            parts.append(SourcePrimitive(mesh, drawn.index, drawn.json, instances, deforms))
     return parts
 
 

@@ -7,9 +7,10 @@ import bpy
 
 from blender_addon.core.conversion import read_scene
 from blender_addon.models.files.baking import Baking
+from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
-from engine_runtime.level import LazyAssets, LoadedLevel
+from engine_runtime.level import LoadedLevel
 from engine_runtime.level.urls import urls_in
 from engine_runtime.progress import JobStep, Steps
 
@@ -36,7 +37,8 @@ def has_errors(loaded: LoadedLevel) -> bool:
 
 def detached(loaded: LoadedLevel, unmade: Container[str] = ()) -> Steps[LoadedLevel]:
     """With the files read out of the scene. Those in `unmade` exist, but cannot be read."""
-    urls, assets = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)], LazyAssets()
+    urls = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)]
+    assets = SceneAssets(loaded.assets)
     for done, url in enumerate(urls):
         yield JobStep("Reading models and sounds", done / len(urls))
         try:

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bake.gltf import Document, JsonObject
+from bake.gltf.transforms import quaternions
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.level import Level
 from engine_runtime.level.audio import SphereShape
 from engine_runtime.level.lighting import Sun
 from engine_runtime.records import Floats, Record, encode
-
-from .transforms import quaternions
 
 _LIGHTS = "KHR_lights_punctual"
 

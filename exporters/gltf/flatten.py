@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from bake.geometry.arrays import Array, unit
-from bake.gltf import Document, JsonObject, MeshNode, limits, placements, triangles_of
-from bake.gltf.scene import TRIANGLES, influences
+from bake.gltf import Document, DrawnPrimitive, JsonObject, drawn_primitives, limits
+from bake.gltf.scene import TRIANGLES
 
 MAX_VERTICES = 50_000_000
 MAX_PARTS = 100_000
@@ -26,22 +26,12 @@ def flattened(model: Document, name: str) -> Document:
         kind, view = image.pop("mimeType"), flat.add_view(flat.image(index))
         del image["bufferView"]
         image.update(mimeType=kind, bufferView=view)
-    parts = [
-        (placement, primitive)
-        for placement in placements(model)
-        for primitive in model.json["meshes"][placement.mesh]["primitives"]
-        if "POSITION" in primitive["attributes"]
-    ]
-    copies = np.array([len(placement.matrices) for placement, _ in parts])
-    sizes = [model.json["accessors"][part["attributes"]["POSITION"]]["count"] for _, part in parts]
+    parts = drawn_primitives(model, with_lines=True)
+    copies = np.array([len(part.at.matrices) for part in parts])
+    sizes = [part.vertex_count for part in parts]
     limits.at_most(MAX_PARTS, copies.sum(), "parts, counting each instance")
     limits.at_most(MAX_VERTICES, copies @ sizes, "vertices, counting each instance")
-    primitives = [
-        _posed(model, flat, placement, primitive, matrix)
-        for placement, primitive in parts
-        for matrix in placement.matrices
-    ]
-    if primitives:
+    if primitives := [_posed(part, matrix, flat) for part in parts for matrix in part.at.matrices]:
         flat.add("meshes", {"name": name, "primitives": primitives})
     return flat
 
@@ -58,9 +48,8 @@ def _keep_known_extensions(value: Any, flat: Document, required: list[str]) -> N
         _keep_known_extensions([value[key] for key in value if key != "extras"], flat, required)
 
 
-def _posed(
-    model: Document, flat: Document, placement: MeshNode, primitive: JsonObject, matrix: Array
-) -> JsonObject:
+def _posed(drawn: DrawnPrimitive, matrix: Array, flat: Document) -> JsonObject:
+    model, primitive = drawn.document, drawn.json
     posed = {key: held for key, held in primitive.items() if key in ("indices", "material", "mode")}
     attributes = posed["attributes"] = {
         name: index
@@ -71,10 +60,10 @@ def _posed(
         colours = model.floats(attributes[name])
         if colours.min() < 0 or colours.max() > 1:  # Common, though glTF forbids it.
             attributes[name] = flat.add_attribute(name, colours.clip(0, 1))
-    node, mesh = model.json["nodes"][placement.node], model.json["meshes"][placement.mesh]
+    node, mesh = model.json["nodes"][drawn.at.node], model.json["meshes"][drawn.at.mesh]
     weights = node.get("weights") or mesh.get("weights") or ()
     morphs = [pair for pair in zip(weights, primitive.get("targets", ()), strict=False) if pair[0]]
-    moves = _vertex_matrices(model, placement, primitive, matrix)
+    moves = _vertex_matrices(drawn, matrix)
     if not morphs and np.array_equal(moves, np.eye(4)[None, :3]):
         return posed
 
@@ -88,17 +77,15 @@ def _posed(
             values[:, :3] = _moved(name, values[:, :3], moves, is_mirrored=is_mirrored)
             values[:, 3:] *= -1 if is_mirrored else 1
             attributes[name] = flat.add_attribute(name, values.astype(np.float32))
-    if is_mirrored and len(triangles := triangles_of(model, primitive)):
-        posed.update(indices=flat.add_indices(triangles[:, ::-1]), mode=TRIANGLES)
+    if is_mirrored and drawn.triangle_count:
+        posed.update(indices=flat.add_indices(drawn.triangles(mirrored=True)), mode=TRIANGLES)
     return posed
 
 
-def _vertex_matrices(
-    model: Document, placement: MeshNode, primitive: JsonObject, matrix: Array
-) -> Array:
+def _vertex_matrices(drawn: DrawnPrimitive, matrix: Array) -> Array:
     """(1, 3, 4), or one for each vertex of a skin."""
-    joints = placement.joints
-    if joints is None or not (slots := list(influences(model, primitive))):
+    joints = drawn.at.joints
+    if joints is None or not (slots := drawn.joint_slots()):
         return matrix[None, :3]
     return np.sum([joints[joint, :3] * weight[:, None, None] for joint, weight in slots], axis=0)
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from bake.gltf import Document, JsonObject, bounds
 from bake.gltf.references import INSTANCING
+from bake.gltf.transforms import Transforms
 from engine_runtime.geometry.placement import model_matrix, world_matrices
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
@@ -16,7 +17,6 @@ from exporters.models import blaming
 from exporters.options import GltfOptions
 
 from .flatten import flattened
-from .transforms import Transforms
 
 _LOD = "MSFT_lod"
 _MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])

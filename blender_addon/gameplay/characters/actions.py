@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
+from blender_addon.models.scene.object_facts import animated_blocks
 from engine_runtime.level.gameplay.characters import RootTrack
 
 from .roles import model_objects
@@ -24,13 +25,6 @@ def clip_name(action: bpy.types.Action) -> str:
     """The action's name, less the number that Blender added to keep it apart from another's."""
     stem = action.fieldwalk_clip
     return stem if stem and re.fullmatch(rf"{re.escape(stem)}\.\d+", action.name) else action.name
-
-
-def animated_blocks(objects: Iterable[bpy.types.Object]) -> Iterator[bpy.types.ID]:
-    for obj in objects:
-        yield obj
-        if keys := getattr(obj.data, "shape_keys", None):
-            yield keys
 
 
 def assigned(block: bpy.types.ID) -> dict[bpy.types.Action, bpy.types.ActionSlot]:

@@ -27,8 +27,8 @@ from engine_runtime.records import Floats, Json
 from engine_runtime.records.text import parse_json
 
 from .actions import clip_name, clip_seconds, fits, own_actions, root_track
-from .model_file import model_bytes, playing_url
 from .properties.characters import GAITS
+from .rig_file import RigFile
 from .roles import model_objects
 
 _DRAWN_TYPES = ("CURVE", "FONT", "META", "SURFACE")
@@ -68,12 +68,10 @@ def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple
     _report_materials(reading, root)
 
     url = f"models/{model_id}.glb"
-    uids = {name: action.session_uid for name, action in actions.items()}
+    whole = RigFile(scene, root, actions)
+    needed = RigFile(scene, root, {name: it for name, it in actions.items() if name in played})
     # An imported file holds every clip, and is there for the taking.
-    needed = uids if form.kept_file else {name: uids[name] for name in uids if name in played}
-    for address, chosen in ((url, uids), (playing_url(url), needed)):
-        make = functools.partial(model_bytes, scene.session_uid, root.session_uid, chosen)
-        reading.assets.add(address, functools.cache(make))
+    catalog_of(reading).assets.add_file(url, whole, played=None if form.kept_file else needed)
     lod: Any = form.lod.to_record(reading.space) if form.lod.is_on else False
     return Model(url=url, anchor="origin", dims=dims, lod=lod), replace(rig, clips=clips)
 

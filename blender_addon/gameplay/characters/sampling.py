@@ -12,13 +12,14 @@ import numpy as np
 
 from bake.gltf import Document, JsonObject, walk
 from bake.gltf.scene import local_matrix
+from bake.gltf.transforms import Transforms
 from blender_addon.core.columns import column
 from blender_addon.core.space import directions
 from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.models.scene.object_facts import animated_blocks
 from engine_runtime.records import Floats
-from exporters.gltf.transforms import Transforms
 
-from .actions import animated_blocks, keyed_channels, slot_for
+from .actions import keyed_channels, slot_for
 
 _MOST_FRAMES = 10_000  # Sampled from one action.
 _UNCHANGED = 1e-4

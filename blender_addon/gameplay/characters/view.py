@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
+from blender_addon.models.files.scene_assets import for_play
 from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.lod.triangle_counts import CountedMesh, Node
@@ -13,7 +14,6 @@ from engine_runtime.play.characters.system import Crowd
 from engine_runtime.play.system import HudLine
 
 from .crowd import CrowdInstances
-from .model_file import playing_url
 from .posing.posed_model import PosedModel
 
 _PAGE = "Characters"
@@ -23,14 +23,12 @@ class CharactersView(View):
     def __init__(self, context: ViewContext, crowd: Crowd) -> None:
         super().__init__(context)
         self.crowds: dict[str, CrowdInstances] = {}
-        level, assets = context.loaded.level, context.loaded.assets
-        library = ModelLibrary(assets)
+        level, library = context.loaded.level, ModelLibrary(for_play(context.loaded.assets))
         for key, graph in crowd.graphs.items():
             model = level.models[key]
             members = [member for member in crowd.members if member.spec.model == key]
-            url = next(filter(assets.exists, [playing_url(model.url)]), model.url)
             try:
-                posed_model = PosedModel(library, url, model, graph)
+                posed_model = PosedModel(library, model, graph)
             except InputError as error:
                 self._report(members[0], error.cause, error.cure)
                 continue

@@ -12,7 +12,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.scene import catching_up, is_version_1
 from blender_addon.models.files.imported_files import imported_config
 from blender_addon.models.files.plan import ModelPlan, plain_plan, plan_of
-from blender_addon.models.files.scene_assets import files_of
+from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.level_collision import collides_by_meshes, scene_traversal
 from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.properties import MODEL, settings_of
@@ -42,10 +42,10 @@ class Catalog:
         # For a level that collides by meshes. Colliders are placed, but not drawn.
         self.solids: SolidShapes = {}
         self.colliders: list[tuple[str, Shape, Floats]] = []
+        self.assets = reading.assets = SceneAssets(reading.assets)  # `core` knows no models.
         self._reading = reading
         self._by_meshes = collides_by_meshes(reading.scene)
         self._keeps_digests = is_version_1(reading.scene) and not self._by_meshes
-        self._files = files_of(reading.assets)
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
         self._by_shape: dict[tuple[str, bpy.types.ID, object], str] = {}
         self._by_content: dict[str, str] = {}
@@ -126,8 +126,8 @@ class Catalog:
         model = self._by_content[content] = self.fresh_id(shape, settings.id)
         if recipe:
             self.solids[model] = shape, recipe
-        if config := imported_config(settings, plan, reading.assets):
-            self._files.looks |= dict.fromkeys(config.urls, plan.full)
+        if config := imported_config(settings, plan, self.assets):
+            self.assets.looks |= dict.fromkeys(config.urls, plan.full)
         else:
             config = self._config(model, shape, plan)
             self._warn(shape, plan)
@@ -162,7 +162,7 @@ class Catalog:
         return fresh
 
     def _config(self, model: str, shape: Shape, plan: ModelPlan) -> Model:
-        urls = self._files.add(self._reading.assets, slug(model), plan)
+        urls = self.assets.add_plan(slug(model), plan)
         lods = tuple(
             VariantLod(url=url, max_distance=distance)
             for url, distance in zip(urls, (*plan.distances, None), strict=True)

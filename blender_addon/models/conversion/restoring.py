@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from bake.gltf import Document, bounds
+from bake.gltf.stored import standalone
 from blender_addon.core.columns import column
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import level_collection, new_object
@@ -21,7 +22,6 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level.models import Model
 from engine_runtime.records import Floats
-from exporters.models import standalone
 
 COLLECTION = "Models"
 

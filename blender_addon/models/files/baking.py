@@ -12,7 +12,7 @@ from engine_runtime.progress import JobStep, Steps
 
 from .cache import Bake, ShapeFile, keep_fresh
 from .glb import away_from_level
-from .scene_assets import files_of
+from .scene_assets import SceneAssets
 
 _EXPORT_SHARE = 0.2  # Of the progress bar.
 _BATCH = 5  # How many times as long as evaluating the scene a step may take.
@@ -26,7 +26,7 @@ class Baking:
     """
 
     def __init__(self, loaded: LoadedLevel, only: Container[str] | None = None) -> None:
-        files = files_of(loaded.assets)
+        files = SceneAssets(loaded.assets)
         self.problems: list[Problem] = []
         self.ready: set[str] = set()  # The keys of the bakes that are on disk.
         self.baked = 0  # How many of them this run made.

@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -22,14 +23,14 @@ from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.evaluation import by_session_uid
-from blender_addon.models.scene.shapes import Shape, ShapeSource
+from blender_addon.models.scene.shapes import ShapeSource
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
-from engine_runtime.files import digest_of, file_digest, replace_file
+from engine_runtime.files import digest_of, replace_file
 
 from .glb import shape_glb
 
-_LAYOUT = 3  # Raise it when the same shape starts to give other bytes.
+_LAYOUT = 3  # Raise it when the same model starts to give other bytes.
 _KEPT_DAYS = 60
 _ENTRY = re.compile(r"\.?[0-9a-f]{32}(\.glb|\.sha256|\.latest)?(\.\d+\.(part|tmp))?")
 _checked: dict[Job, Report] = {}
@@ -58,9 +59,7 @@ def _models_folder() -> Path:
 def keep_fresh(used: Iterable[Path]) -> None:
     """Mark these entries as used today, and remove those that nothing has used for long."""
     for path in used:
-        with suppress(OSError):
-            os.utime(path)
-            os.utime(_checksum_path(path))
+        _mark_used(path)
     oldest = time.time() - _KEPT_DAYS * 86400
     for path in cache_folder().glob("models-*-blender-*/*"):
         with suppress(OSError):
@@ -68,56 +67,84 @@ def keep_fresh(used: Iterable[Path]) -> None:
                 (shutil.rmtree if path.is_dir() else os.unlink)(path)
 
 
-@dataclass(frozen=True)
-class ShapeFile:
-    """A shape's GLB, made when first asked for. It holds no reference to Blender's data."""
+class ModelFile(ABC):
+    """A GLB that is exported when first asked for. It holds no reference to Blender's data."""
 
-    key: str
+    key: str  # Empty if no hash can tell what it will hold. It is then exported each time.
     label: str
-    scene: int  # Its session_uid, as are the materials'.
-    source: ShapeSource
-    shape_digest: str
-    metres_per_unit: float
-    protect: str
-    materials: tuple[int, ...]
-    uv_names: tuple[str, ...]
+    scene: int  # Its session_uid.
+
+    @abstractmethod
+    def export(self, shared: Traversal | None) -> bytes:
+        """Looks its objects up again, since undo frees what a reference points to."""
 
     @property
     def path(self) -> Path:
         return _models_folder() / f"{self.key}.glb"
 
-    def traversal(self) -> Traversal:
+    def found_scene(self) -> bpy.types.Scene:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
             raise InputError(self.label, "Its scene is gone", "Open the level and try again")
-        return scene_traversal(scene, evaluated_depsgraph(scene))
-
-    def shape(self, traversal: Traversal) -> Shape:
-        if not (shape := traversal.find(self.source, self.shape_digest)):
-            raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
-        return shape
+        return scene
 
     def is_whole(self) -> bool:
-        with suppress(OSError):
-            found = file_digest(self.path).encode()
-            return bool(found) and found == _checksum_path(self.path).read_bytes()
-        return False
+        return self._cached() is not None
 
-    def write(self, shared: Traversal | None = None) -> Path:
+    def read(self) -> bytes:
+        if not self.key:
+            return self._exported(None)
+        if (content := self._cached()) is None:
+            self._store(content := self._exported(None))
+        _mark_used(self.path)
+        return content
+
+    def write(self, shared: Traversal | None = None) -> None:
         if not self.is_whole():
-            with nullcontext(shared) if shared else self.traversal() as traversal:
-                try:
-                    content = shape_glb(
-                        self.shape(traversal),
-                        self.metres_per_unit,
-                        self.protect,
-                        traversal.scene.frame_current,
-                    )
-                except RuntimeError as error:
-                    cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
-                    raise InputError(self.label, cause, "Mend its mesh or materials") from None
-            _write_whole(self.path, content)
-            _write_whole(_checksum_path(self.path), digest_of(content).encode())
-        return self.path
+            self._store(self._exported(shared))
+
+    def _cached(self) -> bytes | None:
+        with suppress(OSError):
+            content = self.path.read_bytes()
+            if digest_of(content).encode() == _checksum_path(self.path).read_bytes():
+                return content
+        return None
+
+    def _exported(self, shared: Traversal | None) -> bytes:
+        try:
+            return self.export(shared)
+        except RuntimeError as error:
+            cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
+            raise InputError(self.label, cause, "Mend its mesh or materials") from None
+
+    def _store(self, content: bytes) -> None:
+        _write_whole(self.path, content)
+        _write_whole(_checksum_path(self.path), digest_of(content).encode())
+
+
+@dataclass(frozen=True)
+class ShapeFile(ModelFile):
+    """A still model, as Blender has evaluated it."""
+
+    key: str
+    label: str
+    scene: int
+    source: ShapeSource
+    shape_digest: str
+    metres_per_unit: float
+    protect: str
+    materials: tuple[int, ...]  # Their session_uids.
+    uv_names: tuple[str, ...]
+
+    def traversal(self) -> Traversal:
+        scene = self.found_scene()
+        return scene_traversal(scene, evaluated_depsgraph(scene))
+
+    def export(self, shared: Traversal | None) -> bytes:
+        with nullcontext(shared) if shared else self.traversal() as traversal:
+            if not (shape := traversal.find(self.source, self.shape_digest)):
+                raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
+            frame = traversal.scene.frame_current
+            return shape_glb(shape, self.metres_per_unit, self.protect, frame)
 
 
 @dataclass(frozen=True)
@@ -192,6 +219,12 @@ class Bake:
     @property
     def _note(self) -> Path:
         return _models_folder() / f"{digest(self.owner)[:32]}.latest"
+
+
+def _mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)
+        os.utime(_checksum_path(entry))
 
 
 def _checksum_path(entry: Path) -> Path:

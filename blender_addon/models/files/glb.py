@@ -1,10 +1,8 @@
-"""Objects to GLB bytes, through Blender's own exporter and a scratch scene."""
+"""Objects to GLB bytes and back, through Blender's own glTF add-on and a scratch scene."""
 
 import errno
 import io
-import json
 import os
-import struct
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
@@ -15,6 +13,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from bake.gltf.container import json_of, with_json
 from blender_addon.core.columns import column
 from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.ui.base import viewports
@@ -98,10 +97,18 @@ def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: 
             supply_uv_maps(scene.objects)
             stand_ins.dress(scene.objects)
             bpy.ops.export_scene.gltf(**options)
-            if _lacking_tangents(_json_of(content := path.read_bytes())):
+            if _lacking_tangents(json_of(content := path.read_bytes())):
                 bpy.ops.export_scene.gltf(**options | {"export_tangents": True})
                 content = _without_loose_anisotropy(path.read_bytes())
         return stand_ins.named(_without_loose_textures(content))
+
+
+def import_glb(content: bytes, **options: Any) -> None:
+    """Into the context's scene. `options` are those of `bpy.ops.import_scene.gltf`."""
+    with tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
+        (path := Path(folder) / "model.glb").write_bytes(content)
+        options |= {"filepath": str(path), "import_select_created_objects": False}
+        bpy.ops.import_scene.gltf(**options)
 
 
 @contextmanager
@@ -123,24 +130,24 @@ def _explaining_failure() -> Iterator[None]:
 
 def _without_loose_textures(content: bytes) -> bytes:
     """A character's modifiers may remove its UV maps during the export."""
-    document = _json_of(content)
+    document = json_of(content)
     if not (loose := loose_texture_uses(document)):
         return content
     for use in loose:
         del use["texCoord"]
-    return with_coordinates(_with_json(content, document))
+    return with_coordinates(with_json(content, document))
 
 
 def _without_loose_anisotropy(content: bytes) -> bytes:
     """With no UV map there are no tangents, and so the grain has no direction."""
-    document = _json_of(content)
+    document = json_of(content)
     for material in _lacking_tangents(document):
         material["extensions"].pop(_ANISOTROPY, None)
     if not any(_ANISOTROPY in it.get("extensions", ()) for it in document["materials"]):
         document["extensionsUsed"].remove(_ANISOTROPY)
         if not document["extensionsUsed"]:
             del document["extensionsUsed"]
-    return _with_json(content, document)
+    return with_json(content, document)
 
 
 def _lacking_tangents(document: Json) -> list[Json]:
@@ -222,27 +229,9 @@ def _is_sheared(matrix: Floats) -> bool:
 
 def renamed(content: bytes, name: str) -> bytes:
     """The GLB with its scene, nodes and meshes named after the model."""
-    document = _json_of(content)
+    document = json_of(content)
     for kind in ("scenes", "nodes", "meshes"):
         items = document.get(kind, ())
         for number, item in enumerate(items):
             item["name"] = name if len(items) == 1 else f"{name}-{number + 1}"
-    return _with_json(content, document)
-
-
-def _json_end(content: bytes) -> int:
-    return 20 + struct.unpack_from("<I", content, 12)[0]
-
-
-def _json_of(content: bytes) -> Json:
-    return json.loads(content[20 : _json_end(content)])
-
-
-def _with_json(content: bytes, document: Json) -> bytes:
-    end = _json_end(content)
-    text = json.dumps(document, separators=(",", ":")).encode()
-    text += b" " * (-len(text) % 4)
-    header = struct.pack(
-        "<4sIII4s", b"glTF", 2, 20 + len(text) + len(content) - end, len(text), b"JSON"
-    )
-    return b"".join((header, text, memoryview(content)[end:]))
+    return with_json(content, document)

@@ -85,15 +85,25 @@ def imported_collision(settings: ModelProperties, digest: str) -> tuple[str, byt
     return (imported.url, entry.text["content"]) if entry and entry.text else None
 
 
-def _store(settings: ModelProperties, content: bytes, name: str = "") -> str:
-    key = hashlib.sha256(content).hexdigest()[:32]
-    if not (text := bpy.data.texts.get(f".fieldwalk-{key}")):
-        text = bpy.data.texts.new(f".fieldwalk-{key}")
+def text_holding(content: bytes) -> bpy.types.Text:
+    """A hidden text with the bytes as its "content". It is saved only while something uses it."""
+    name = f".fieldwalk-{_key(content)}"
+    if not (text := bpy.data.texts.get(name)):
+        text = bpy.data.texts.new(name)
         text.use_fake_user, text["content"] = False, content
-    if (name or key) not in settings.kept_files:
+    return text
+
+
+def _key(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def _store(settings: ModelProperties, content: bytes, name: str = "") -> str:
+    """Gives the entry's name, which is by default the content's hash."""
+    if (name := name or _key(content)) not in settings.kept_files:
         entry = settings.kept_files.add()
-        entry.name, entry.text = name or key, text
-    return key
+        entry.name, entry.text = name, text_holding(content)
+    return name
 
 
 def _put_together(url: str, texts: Mapping[str, int]) -> bytes:

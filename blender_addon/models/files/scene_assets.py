@@ -1,43 +1,62 @@
-"""The model files that a scene's level names, for those who make them ahead of being asked."""
+"""A scene's files, with what each model's url stands for."""
 
-from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+import functools
+from collections.abc import Callable
 
 from engine_runtime.level import Assets, LazyAssets
 
-from .cache import Bake, ShapeFile
+from .cache import Bake, ModelFile, ShapeFile
 from .glb import renamed
 from .plan import ModelPlan
 
 
-@dataclass
-class SceneFiles:
-    shapes: dict[str, ShapeFile] = field(default_factory=dict)  # By url, as are the others.
-    bakes: dict[str, Bake] = field(default_factory=dict)
-    looks: dict[str, ShapeFile] = field(default_factory=dict)  # Whose materials a file uses.
+class SceneAssets(LazyAssets):
+    """Lets baking make the files ahead of being asked, and play draw without them."""
 
-    def add(self, assets: LazyAssets, model: str, plan: ModelPlan) -> list[str]:
+    def __init__(self, earlier: Assets | None = None) -> None:
+        """A copy of `earlier`. A folder's files are no scene's, and so give an empty one."""
+        super().__init__()
+        self.shapes: dict[str, ShapeFile] = {}  # By url, as are the others.
+        self.bakes: dict[str, Bake] = {}
+        self.looks: dict[str, ShapeFile] = {}  # Whose materials a file uses.
+        self._played: dict[str, Callable[[], bytes]] = {}
+        if isinstance(earlier, LazyAssets):
+            self._makers |= earlier._makers
+        if isinstance(earlier, SceneAssets):
+            self.shapes |= earlier.shapes
+            self.bakes |= earlier.bakes
+            self.looks |= earlier.looks
+            self._played |= earlier._played
+
+    def add_plan(self, model: str, plan: ModelPlan) -> list[str]:
         """The urls of the plan's lods, the full one first."""
         urls = [f"models/{model}-lod{n}-{key[:12]}.glb" for n, key in enumerate(plan.keys)]
         for url, lod in zip(urls, (plan.full, *plan.lods), strict=True):
             if isinstance(lod, ShapeFile):
-                self._add_shape(assets, url, model, lod)
+                self._add_shape(url, model, lod)
             elif plan.bake:
-                self._add_baked(assets, url, model, plan.bake, lod)
+                self._add_baked(url, model, plan.bake, lod)
         return urls
 
-    def _add_shape(self, assets: LazyAssets, url: str, model: str, file: ShapeFile) -> None:
+    def add_file(self, url: str, file: ModelFile, *, played: ModelFile | None = None) -> None:
+        """`played` holds only what play needs of the file, and is quicker to make."""
+        self.add(url, functools.cache(file.read))
+        if played:
+            self._played[url] = functools.cache(played.read)
+
+    def _add_shape(self, url: str, model: str, file: ShapeFile) -> None:
         self.shapes[url] = self.looks[url] = file
-        assets.add(url, lambda: renamed(file.write().read_bytes(), model))
+        self.add(url, lambda: renamed(file.read(), model))
 
-    def _add_baked(self, assets: LazyAssets, url: str, model: str, bake: Bake, number: int) -> None:
+    def _add_baked(self, url: str, model: str, bake: Bake, number: int) -> None:
         self.bakes[url], self.looks[url] = bake, bake.full
-        assets.add(url, lambda: renamed(bake.lod(number), model))
+        self.add(url, lambda: renamed(bake.lod(number), model))
 
 
-_files: WeakKeyDictionary[Assets, SceneFiles] = WeakKeyDictionary()
-
-
-def files_of(assets: Assets) -> SceneFiles:
-    """Empty for a level that did not come from a scene."""
-    return _files.setdefault(assets, SceneFiles())
+def for_play(assets: Assets) -> Assets:
+    """With the quicker file behind each url that has one."""
+    if not isinstance(assets, SceneAssets):
+        return assets
+    quick = SceneAssets(assets)
+    quick._makers |= assets._played
+    return quick

@@ -17,7 +17,7 @@ from blender_addon.models.choice import source_named
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.files.plan import PANEL, hysteresis_of
-from blender_addon.models.files.scene_assets import files_of
+from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.files.suggest import suggested_distances, suggested_ratios
 from blender_addon.models.operators import ModelOperator, make_whole
 from blender_addon.models.properties import QUALITIES, editable_settings, settings_of
@@ -201,7 +201,7 @@ class FIELDWALK_OT_bake_lods(JobOperator):
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
         yield JobStep("Reading the scene", 0)
         loaded = read_scene(context.scene)
-        bakes, baking = files_of(loaded.assets).bakes, Baking(loaded)
+        bakes, baking = SceneAssets(loaded.assets).bakes, Baking(loaded)
         try:
             yield from baking.steps()
         finally:

@@ -1,8 +1,6 @@
 """A glTF model as one joined Blender mesh. Blender's importer is used for the materials alone."""
 
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import bpy
@@ -10,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bake.geometry.arrays import equal_rows, face_normals, unit
-from bake.gltf import Document, JsonObject, placements, to_glb, triangles_of
+from bake.gltf import Document, DrawnPrimitive, drawn_primitives, to_glb
 from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.space import blender_directions
-from blender_addon.models.files.glb import PROTECT_ATTRIBUTE, working_in
+from blender_addon.models.files.glb import PROTECT_ATTRIBUTE, import_glb, working_in
 from engine_runtime.records import Floats
 
 type _GltfArray = NDArray[Any]
@@ -84,37 +82,34 @@ def build_mesh(
 
 def import_materials(document: Document, wanted: Sequence[int]) -> dict[int, bpy.types.Material]:
     """New materials, with their images packed."""
-    samples: dict[int, JsonObject] = {}
-    for mesh in document.items("meshes"):
-        for primitive in mesh["primitives"]:
-            if primitive.get("material") in wanted and len(triangles_of(document, primitive)):
-                samples.setdefault(primitive["material"], primitive)
+    samples: dict[int, DrawnPrimitive] = {}
+    for drawn in drawn_primitives(document) if wanted else ():
+        if drawn.json.get("material") in wanted:
+            samples.setdefault(drawn.json["material"], drawn)
     if not samples:
         return {}
-    with ScratchScene() as scene, tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
-        path = Path(folder) / "materials.glb"
-        path.write_bytes(to_glb(_one_triangle_each(document, samples)))
+    with ScratchScene() as scene:
         before = {block for kind in _MADE_BY_IMPORT for block in getattr(bpy.data, kind)}
         try:
             with working_in(scene):
-                bpy.ops.import_scene.gltf(filepath=str(path), import_select_created_objects=False)
+                import_glb(to_glb(_one_triangle_each(document, samples)))
             return {obj["material"]: obj.data.materials[0] for obj in scene.objects}
         finally:
             after = {block for kind in _MADE_BY_IMPORT for block in getattr(bpy.data, kind)}
             bpy.data.batch_remove(after - before)
 
 
-def _one_triangle_each(document: Document, samples: dict[int, JsonObject]) -> Document:
+def _one_triangle_each(document: Document, samples: dict[int, DrawnPrimitive]) -> Document:
     """The importer wires a material to suit the attributes of the mesh that uses it."""
     stub = document.copy()
     for key in ("skins", "animations", "cameras", "extensions", "scene"):
         stub.json.pop(key, None)
     stub.json |= {"meshes": [], "nodes": [], "scenes": [{"nodes": list(range(len(samples)))}]}
-    for material, primitive in samples.items():
-        rows = triangles_of(document, primitive)[0]
+    for material, drawn in samples.items():
+        rows = drawn.triangles()[0]
         attributes = {
-            name: stub.add_attribute(name, document.floats(accessor)[rows])
-            for name, accessor in primitive["attributes"].items()
+            name: stub.add_attribute(name, drawn.values(name)[rows])
+            for name in drawn.attributes
             if name == "POSITION" or name.startswith(("TEXCOORD_", "COLOR_"))
         }
         mesh = stub.add(
@@ -125,21 +120,15 @@ def _one_triangle_each(document: Document, samples: dict[int, JsonObject]) -> Do
 
 
 def _patches(document: Document, outer: Floats) -> Iterator[_PlacedPrimitive]:
-    for placement in placements(document):
-        for primitive in document.json["meshes"][placement.mesh]["primitives"]:
-            triangles = triangles_of(document, primitive)
-            if not len(triangles):
-                continue
-            values = {
-                name: document.floats(accessor)
-                for name, accessor in primitive["attributes"].items()
-            }
-            if "COLOR_0" in values and values["COLOR_0"].shape[1] == 3:
-                values["COLOR_0"] = np.pad(values["COLOR_0"], ((0, 0), (0, 1)), constant_values=1)
-            for matrix in placement.matrices:
-                corners = _placed(values, triangles, outer @ matrix)
-                if len(corners["POSITION"]):
-                    yield _PlacedPrimitive(primitive.get("material"), corners)
+    for drawn in drawn_primitives(document):
+        values = {name: drawn.values(name) for name in drawn.attributes}
+        if "COLOR_0" in values and values["COLOR_0"].shape[1] == 3:
+            values["COLOR_0"] = np.pad(values["COLOR_0"], ((0, 0), (0, 1)), constant_values=1)
+        triangles = drawn.triangles()
+        for matrix in drawn.at.matrices:
+            corners = _placed(values, triangles, outer @ matrix)
+            if len(corners["POSITION"]):
+                yield _PlacedPrimitive(drawn.json.get("material"), corners)
 
 
 def _placed(

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 import bpy
 
 from bake.gltf import Document
+from bake.gltf.assets import read_model
 from blender_addon.models.files.cache import meshoptimizer_path
-from blender_addon.models.files.scene_assets import files_of
+from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import Assets
 from engine_runtime.records import Floats, Json
-from exporters.models import read_model
-from exporters.options import Tools
 
 from .from_gltf import build_mesh, import_materials
 
@@ -25,16 +24,16 @@ class ModelLibrary:
 
     def __init__(self, assets: Assets) -> None:
         self.imported: dict[str, bpy.types.Material] = {}  # By content.
-        self._assets, self._tools = assets, Tools(library=meshoptimizer_path())
+        self._assets, self._looks = assets, SceneAssets(assets).looks
 
     def document(self, url: str) -> Document:
-        return read_model(self._assets, url, self._tools)
+        return read_model(self._assets, url, library=meshoptimizer_path())
 
     def mesh(
         self, url: str, name: str, document: Document | None = None, matrix: Floats | None = None
     ) -> bpy.types.Mesh:
         document = document or self.document(url)
-        looks = files_of(self._assets).looks.get(url)
+        looks = self._looks.get(url)
         try:
             materials = self._materials(document, looks.materials if looks else ())
             return build_mesh(name, document, materials, matrix, looks.uv_names if looks else ())

@@ -6,7 +6,7 @@ import bpy
 
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.files.glb import piece_mesh
-from blender_addon.models.files.scene_assets import files_of
+from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 
@@ -21,7 +21,7 @@ class ModelMeshes:
     """
 
     def __init__(self, loaded: LoadedLevel) -> None:
-        self._loaded, self._files = loaded, files_of(loaded.assets)
+        self._loaded, self._files = loaded, SceneAssets(loaded.assets)
         self._library = ModelLibrary(loaded.assets)
         self._meshes: dict[str, bpy.types.Mesh | None] = {}
         self._problems: list[Problem] = []

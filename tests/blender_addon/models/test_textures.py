@@ -8,7 +8,7 @@ from PIL import Image
 
 from bake.gltf import read_bytes, triangle_count
 from blender_addon.core.conversion import read_scene
-from blender_addon.gameplay.characters.fingerprint import fingerprint
+from blender_addon.gameplay.characters.rig_file import rig_digest
 from blender_addon.gameplay.characters.roles import model_objects
 from tests.support.outside import validator_errors
 from tests.support.scenes.props import add, block_counts, paint, saved_image
@@ -212,7 +212,7 @@ def test_the_key_follows_all_that_the_exporter_reads(level_scene, tmp_path, is_c
         mesh.update()
         bpy.context.view_layer.update()
         if is_character:
-            return fingerprint(level_scene, obj.parent, {})
+            return rig_digest(level_scene, obj.parent, {})
         return next(iter(read_scene(level_scene).level.models.values())).url
 
     seen = [key()]

@@ -2,10 +2,8 @@
 
 import io
 import logging
-import tempfile
 from collections.abc import Mapping
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -13,22 +11,23 @@ import numpy as np
 from mathutils import Matrix
 
 from bake.gltf import to_glb
+from bake.gltf.stored import standalone
 from blender_addon.audio.library import restored_sound
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
 from blender_addon.gameplay.characters.actions import clip_name, own_actions
-from blender_addon.gameplay.characters.fingerprint import fingerprint
 from blender_addon.gameplay.characters.posing.posed_model import placing
 from blender_addon.gameplay.characters.properties.characters import GAITS
+from blender_addon.gameplay.characters.rig_file import rig_digest
 from blender_addon.gameplay.characters.roles import CHARACTER, COLLECTION, PLACE
-from blender_addon.models.files.glb import away_from_level
+from blender_addon.models.files.glb import away_from_level, import_glb
+from blender_addon.models.files.imported_files import text_holding
 from blender_addon.models.meshes.library import ModelLibrary
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.gameplay.characters import Rig
 from engine_runtime.level.models import CharacterLod, Model
 from engine_runtime.play.characters.checks import character_problems
 from engine_runtime.records.text import format_json
-from exporters.models import standalone
 
 type _Actions = Mapping[str, bpy.types.Action]
 
@@ -70,11 +69,10 @@ def _restore_model(restoring: Restoring, root: bpy.types.Object, model: Model, r
         return
     _restore_rig(restoring, root, rig, actions)
     if np.array_equal(placed, np.eye(4)):  # Until it is edited, it exports as the same bytes.
-        form.kept_file = bpy.data.texts.new(f".fieldwalk-{form.model_id}")
-        content = to_glb(standalone(document, restoring.assets.read(model.url)))
-        form.kept_file.use_fake_user, form.kept_file["content"] = False, content
+        whole = standalone(document, restoring.assets.read(model.url))
+        form.kept_file = text_holding(to_glb(whole))
         clips = dict(sorted((clip_name(action), action) for action in own_actions(root)))
-        form.kept_digest = fingerprint(restoring.scene, root, clips)
+        form.kept_digest = rig_digest(restoring.scene, root, clips)
 
 
 def _import(
@@ -86,20 +84,17 @@ def _import(
     url: str,
 ) -> _Actions:
     before = set(bpy.data.actions)
-    with away_from_level(), tempfile.TemporaryDirectory(prefix="fieldwalk-") as folder:
+    with away_from_level():
         window = bpy.context.window or bpy.context.window_manager.windows[0]
         scratch = window.scene
         scratch.render.fps, scratch.render.fps_base = scene.render.fps, scene.render.fps_base
-        path = Path(folder) / "model.glb"
-        path.write_bytes(content)
         try:
             # Bones are made in Edit Mode, so the window must really show the scene.
             with bpy.context.temp_override(window=window), redirect_stdout(io.StringIO()):
-                bpy.ops.import_scene.gltf(
-                    filepath=str(path),
+                import_glb(
+                    content,
                     disable_bone_shape=True,
                     guess_original_bind_pose=False,
-                    import_select_created_objects=False,
                     loglevel=logging.ERROR,
                 )
         except RuntimeError as error:

@@ -69,8 +69,8 @@ def placing(model: Model, document: Document) -> Floats:
 
 
 class PosedModel:
-    def __init__(self, library: ModelLibrary, url: str, model: Model, graph: Graph | None) -> None:
-        document = library.document(url)
+    def __init__(self, library: ModelLibrary, model: Model, graph: Graph | None) -> None:
+        document = library.document(url := model.url)
         if not (parts := parts_of(document)):
             raise InputError(url, "The model has no triangles", "Export it again")
         self._template = mesh = library.mesh(url, "Character", numbered(document, parts))

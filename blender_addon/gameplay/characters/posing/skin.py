@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bake.geometry.arrays import Array
-from bake.gltf import Document, JsonObject, triangles_of, walk
-from bake.gltf.scene import influences
+from bake.gltf import Document, DrawnPrimitive, JsonObject, drawn_primitives
+from bake.gltf.scene import inverse_binds
 from engine_runtime.records import Floats
 
 from .skeleton import MORPHS
@@ -20,8 +20,7 @@ _KEPT = ("TEXCOORD_", "COLOR_")
 
 
 class SkinPrimitive(NamedTuple):
-    node: int
-    primitive: JsonObject
+    drawn: DrawnPrimitive
     rows: slice  # Of all the model's vertices.
 
 
@@ -44,26 +43,21 @@ class _Morph(NamedTuple):
 
 def parts_of(document: Document) -> list[SkinPrimitive]:
     parts, start = [], 0
-    for index, _ in walk(document):
-        mesh = document.json["nodes"][index].get("mesh")
-        for primitive in () if mesh is None else document.json["meshes"][mesh]["primitives"]:
-            if len(triangles_of(document, primitive)):
-                count = document.json["accessors"][primitive["attributes"]["POSITION"]]["count"]
-                parts.append(SkinPrimitive(index, primitive, slice(start, start + count)))
-                start += count
+    for drawn in drawn_primitives(document):
+        parts.append(SkinPrimitive(drawn, slice(start, start := start + drawn.vertex_count)))
     return parts
 
 
 def numbered(source: Document, parts: list[SkinPrimitive]) -> Document:
     """The model with no rig, and with each vertex's row as its X, so that it can be found again."""
-    document, worlds, primitives = source.copy(), dict(walk(source)), []
-    for node, primitive, rows in parts:
-        attributes = {k: n for k, n in primitive["attributes"].items() if k.startswith(_KEPT)}
+    document, primitives = source.copy(), []
+    for drawn, rows in parts:
+        attributes = {k: n for k, n in drawn.attributes.items() if k.startswith(_KEPT)}
         numbers = np.outer(np.arange(rows.start, rows.stop), (1, 0, 0)).astype(np.float32)
         attributes["POSITION"] = document.add_attribute("POSITION", numbers)
-        is_mirrored = "skin" not in source.json["nodes"][node] and np.linalg.det(worlds[node]) < 0
-        indices = document.add_indices(triangles_of(source, primitive)[:, :: 1 - 2 * is_mirrored])
-        material = {"material": primitive["material"]} if "material" in primitive else {}
+        is_mirrored = drawn.at.joints is None and np.linalg.det(drawn.at.world) < 0
+        indices = document.add_indices(drawn.triangles(mirrored=is_mirrored))
+        material = {"material": drawn.json["material"]} if "material" in drawn.json else {}
         primitives.append({"attributes": attributes, "indices": indices} | material)
     scene = {"scenes": [{"nodes": [0]}], "scene": 0, "nodes": [{"mesh": 0}], "skins": []}
     document.json |= scene | {"meshes": [{"primitives": primitives}]}
@@ -74,7 +68,7 @@ class Skin:
     def __init__(self, document: Document, parts: list[SkinPrimitive], order: Array) -> None:
         """`order` gives, for each vertex to pose, its row among the parts'."""
         self._document, self.count = document, len(order)
-        self.has_normals = all("NORMAL" in part.primitive["attributes"] for part in parts)
+        self.has_normals = all("NORMAL" in part.drawn.attributes for part in parts)
         self._first_bones: dict[tuple[str, int], int] = {}
         self._nodes: list[int] = []
         self._binds = np.empty((0, 4, 4))
@@ -93,7 +87,7 @@ class Skin:
             self._blocks.append(
                 _Block(rows, bones, *(it.reshape(len(weights), -1) for it in spread))
             )
-        self._morphs = [self._morph(it, order) for it in parts if it.primitive.get("targets")]
+        self._morphs = [self._morph(it, order) for it in parts if it.drawn.json.get("targets")]
 
     def deform(self, matrices: Floats, poses: Floats) -> tuple[Array, Array | None]:
         """(poses, vertices, 3) positions and normals, from the poses and their nodes' matrices."""
@@ -117,26 +111,19 @@ class Skin:
         return positions, normals
 
     def _joined(self, parts: list[SkinPrimitive], name: str) -> Array:
-        return np.concatenate(
-            [self._document.floats(it.primitive["attributes"][name]) for it in parts]
-        )
+        return np.concatenate([part.drawn.values(name) for part in parts])
 
     def _bind(self, part: SkinPrimitive) -> tuple[Array, Array]:
         """(vertices, slots) bones, and their weights."""
-        document = self._document
-        skin = document.json["nodes"][part.node].get("skin")
-        slots = [] if skin is None else list(influences(document, part.primitive))
-        key = ("skin", skin) if slots else ("node", part.node)
+        document, node, slots = self._document, part.drawn.at.node, part.drawn.joint_slots()
+        skin = document.json["nodes"][node].get("skin")
+        key = ("skin", skin) if slots else ("node", node)
         if key not in self._first_bones:
             self._first_bones[key] = len(self._nodes)
-            source: JsonObject = document.json["skins"][skin] if slots else {"joints": [part.node]}
+            source: JsonObject = document.json["skins"][skin] if slots else {"joints": [node]}
             self._nodes += source["joints"]
-            binds = np.tile(np.eye(4), (len(source["joints"]), 1, 1))
-            if "inverseBindMatrices" in source:
-                stored = document.floats(source["inverseBindMatrices"])[: len(binds)]
-                binds[:] = stored.reshape(-1, 4, 4).transpose(0, 2, 1)
-            self._binds = np.concatenate([self._binds, binds])
-        count = part.rows.stop - part.rows.start
+            self._binds = np.concatenate([self._binds, inverse_binds(document, source)])
+        count = part.drawn.vertex_count
         slots = slots or [(np.zeros(count), np.ones(count, np.float32))]
         bones, weights = (np.stack(column, axis=1) for column in zip(*slots, strict=True))
         total = np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
@@ -153,9 +140,9 @@ class Skin:
 
     def _morph(self, part: SkinPrimitive, order: Array) -> _Morph:
         rows = np.flatnonzero((order >= part.rows.start) & (order < part.rows.stop))
-        targets = part.primitive["targets"]
+        targets = part.drawn.json["targets"]
         shifts = np.zeros((len(targets), len(rows), 3), np.float32)
         for shift, target in zip(shifts, targets, strict=True):
             if "POSITION" in target:
                 shift[:] = self._document.floats(target["POSITION"])[order[rows] - part.rows.start]
-        return _Morph(part.node, rows, *self._dense(rows), shifts)
+        return _Morph(part.drawn.at.node, rows, *self._dense(rows), shifts)

@@ -5,8 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from bake.gltf import JsonObject
-from engine_runtime.records import Floats
+from bake.geometry.arrays import Array
+
+from .references import JsonObject
 
 _SHEAR = 1e-5  # The cosine between two axes, below which it is only rounding.
 _NEUTRAL = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
@@ -16,13 +17,13 @@ _NEUTRAL = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 
 class Transforms:
     """matrix = translation · rotation · scale · inner rotation. Rotations are (x, y, z, w)."""
 
-    translations: Floats
-    rotations: Floats
-    scales: Floats  # x is negative for a mirror.
+    translations: Array
+    rotations: Array
+    scales: Array  # x is negative for a mirror.
     inner: dict[int, list[float]]  # By row; only a sheared matrix needs one.
 
     @classmethod
-    def of(cls, matrices: Floats) -> Self:
+    def of(cls, matrices: Array) -> Self:
         linear = matrices[:, :3, :3]
         scales = np.linalg.norm(linear, axis=1)
         turns = linear / np.maximum(scales, 1e-300)[:, None]
@@ -47,7 +48,7 @@ class Transforms:
         ]
 
 
-def quaternions(turns: Floats) -> Floats:
+def quaternions(turns: Array) -> Array:
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = turns.transpose(1, 2, 0)
     # Row n is the quaternion times four times its own component n. The largest is the most exact.
     products = np.array(
@@ -62,5 +63,5 @@ def quaternions(turns: Floats) -> Floats:
     return best / np.linalg.norm(best, axis=1, keepdims=True)
 
 
-def _tidy(values: Floats, decimals: int) -> list[list[float]]:
+def _tidy(values: Array, decimals: int) -> list[list[float]]:
     return (values.round(decimals) + 0.0).tolist()

@@ -1,47 +1,55 @@
-"""A digest of all that goes into a character's GLB."""
+"""What to hash of objects that are exported as they are stored, with modifiers and actions.
 
-from collections.abc import Iterator, Mapping
+A still model is hashed by its evaluated mesh instead. Saved files hold digests of these facts, so
+a new one belongs in `further_facts`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import bpy
 import numpy as np
 
 from blender_addon.core.columns import column
-from blender_addon.core.space import Space
-from blender_addon.models.scene.digests import digest, material_facts, mesh_digest
 
-from .actions import animated_blocks, clip_seconds, slot_for, unkeyed_pose
-from .roles import model_objects
+from .digests import material_facts, mesh_digest
 
 _ONLY_FOR_SHOW = ("is_active", "show_expanded", "active")
-_BONE_SWITCHES = ("use_deform", "use_inherit_rotation", "use_local_location")
 _MODIFIER_WEIGHTS = ("crease_edge", "crease_vert", "bevel_weight_edge", "bevel_weight_vert")
 _EASED = 3  # The first kind of interpolation that has an easing.
 
 
-def fingerprint(
-    scene: bpy.types.Scene, root: bpy.types.Object, clips: Mapping[str, bpy.types.Action]
-) -> str:
-    objects = model_objects(root)
-    items: list[Any] = [Space.of(scene), root.name]
+def animated_blocks(objects: Iterable[bpy.types.Object]) -> Iterator[bpy.types.ID]:
     for obj in objects:
-        items += _object(obj, clips, scene.frame_current)
-    for name, action in clips.items():
-        slots = [slot_for(action, block) for block in animated_blocks(objects)]
-        items += [name, clip_seconds(action, scene), tuple(action.frame_range)]
-        items += [[slot and slot.handle for slot in slots], *_keys(action)]
-    return digest(*items)
+        yield obj
+        if keys := getattr(obj.data, "shape_keys", None):
+            yield keys
 
 
-def _object(
-    obj: bpy.types.Object, clips: Mapping[str, bpy.types.Action], frame: int
-) -> Iterator[Any]:
+def can_be_hashed(obj: bpy.types.Object) -> bool:
+    """A node tree may read anything in the scene. Curves and texts are too rare to be worth it."""
+    has_nodes = any(modifier.type == "NODES" for modifier in obj.modifiers)
+    return obj.type in ("MESH", "ARMATURE", "EMPTY") and not has_nodes
+
+
+def stand_alone(objects: Sequence[bpy.types.Object]) -> bool:
+    """Whether their facts tell all. Drivers, constraints and most modifiers read other data."""
+    animations = filter(None, (block.animation_data for block in animated_blocks(objects)))
+    bones = [bone for obj in objects if obj.pose for bone in obj.pose.bones]
+    modifiers = (modifier for obj in objects for modifier in obj.modifiers)
+    return (
+        all(it.type == "ARMATURE" and it.object in objects for it in modifiers)
+        and not any(obj.instance_type != "NONE" for obj in objects)
+        and not any(holder.constraints for holder in (*objects, *bones))
+        and not any(animation.drivers for animation in animations)
+    )
+
+
+def object_facts(obj: bpy.types.Object, frame: int) -> Iterator[Any]:
+    """Of one that has a parent, and without its bones."""
     yield obj.name, obj.type, obj.hide_render, obj.parent.name, obj.parent_bone
     yield np.array([obj.matrix_parent_inverse, obj.matrix_basis])
-    yield [_settings(item) for item in (*obj.modifiers, *obj.constraints)]
-    for modifier in obj.modifiers:
-        if modifier.type == "NODES":  # Its tree may read anything in the scene.
-            yield np.random.default_rng().random()
+    yield [plain_settings(item) for item in (*obj.modifiers, *obj.constraints)]
     for target in _outside_targets(obj):
         yield np.array(obj.matrix_world.inverted_safe() @ target.matrix_world).round(4) + 0.0
         if points := getattr(target.data, "vertices", None):
@@ -54,19 +62,24 @@ def _object(
     for block in animated_blocks([obj]):
         for curve in block.animation_data.drivers if block.animation_data else ():
             targets = [target for item in curve.driver.variables for target in item.targets]
-            yield curve.data_path, _settings(curve.driver), list(map(_settings, targets))
+            yield curve.data_path, plain_settings(curve.driver), list(map(plain_settings, targets))
     if obj.type == "MESH":
         yield from _mesh(obj)
-    elif obj.pose:
-        for bone in obj.pose.bones:
-            yield bone.name, bone.parent and bone.parent.name, bone.rotation_mode
-            yield list(map(_settings, bone.constraints)), bone.bone.inherit_scale
-            switches = [getattr(bone.bone, name) for name in _BONE_SWITCHES]
-            yield from [switches] * (not all(switches))
-            yield np.array([bone.bone.matrix_local, *[bone.matrix_basis] * (not clips)])
-        yield np.array(unkeyed_pose(obj, clips.values()))
-    elif obj.data:  # A curve or a text: too rare to be worth knowing its content.
-        yield np.random.default_rng().random()
+
+
+def further_facts(
+    objects: Iterable[bpy.types.Object], actions: Iterable[bpy.types.Action]
+) -> Iterator[Any]:
+    """For the cache's keys alone, which no saved file holds."""
+    for obj in objects:
+        yield obj.parent_type, obj.rotation_mode, obj.show_only_shape_key
+        if keys := getattr(obj.data, "shape_keys", None):
+            yield keys.use_relative, [(key.slider_min, key.slider_max) for key in keys.key_blocks]
+        if obj.pose:
+            yield obj.data.pose_position
+            yield [(it.length, it.use_connect, it.use_relative_parent) for it in obj.data.bones]
+    for bag in (bag for action in actions for bag in _channelbags(action)):
+        yield bag.slot_handle, [group.name for group in bag.groups if group.mute]
 
 
 def _mesh(obj: bpy.types.Object) -> Iterator[Any]:
@@ -92,12 +105,11 @@ def _outside_targets(obj: bpy.types.Object) -> list[bpy.types.Object]:
     return [it for it in found if isinstance(it, bpy.types.Object) and it.type != "ARMATURE"]
 
 
-def _keys(action: bpy.types.Action) -> Iterator[Any]:
-    strips = [strip for layer in action.layers for strip in layer.strips]
-    for bag in (bag for strip in strips for bag in strip.channelbags):
+def action_facts(action: bpy.types.Action) -> Iterator[Any]:
+    for bag in _channelbags(action):
         for curve in bag.fcurves:
             yield curve.data_path, curve.array_index, curve.mute, curve.extrapolation
-            yield list(map(_settings, curve.modifiers))
+            yield list(map(plain_settings, curve.modifiers))
             points = curve.keyframe_points
             yield from (column(points, name, 2) for name in ("co", "handle_left", "handle_right"))
             yield (kinds := column(points, "interpolation"))
@@ -105,7 +117,11 @@ def _keys(action: bpy.types.Action) -> Iterator[Any]:
                 yield [(it.easing, it.back, it.amplitude, it.period) for it in points]
 
 
-def _settings(struct: Any) -> list[Any]:
+def _channelbags(action: bpy.types.Action) -> list[bpy.types.ActionChannelbag]:
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+
+
+def plain_settings(struct: Any) -> list[Any]:
     """Its own plain properties, and the names of the data that it points to."""
     found = []
     for prop in struct.bl_rna.properties:
