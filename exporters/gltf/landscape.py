@@ -1,27 +1,32 @@
-"""The terrain, the roads and the water as GLBs, each written again only when it has changed."""
+"""The terrain, the roads and the water as glTF, each built again only when it has changed."""
 
 from collections.abc import Callable, Iterable
 
+from bake.gltf import Document
+from bake.gltf.data_validation import check_geometry
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.surfaces.parts import Kind
 from exporters.export_input import ExportInput
 
-from .surfaces import surfaces_glb
+from .surfaces import surfaces_document
 
 TERRAIN, ROADS, WATER = (Kind.TERRAIN,), (Kind.ROADS, Kind.MARKINGS), (Kind.WATER, Kind.RIVER)
 
 
-def landscape_glb(
+def landscape_document(
     given: ExportInput,
     kinds: tuple[Kind, ...],
     variant: str = "",
     change: Callable[[Surface], Iterable[Surface]] = lambda surface: [surface],
-) -> bytes:
-    """Plain, and it may be empty. Each `change` needs a `variant` of its own."""
+) -> Document:
+    """It may be empty, and must not be changed. Each `change` needs a `variant` of its own."""
     surfaces = given.world.surfaces
     parts = [(surfaces.stamp(key), surfaces.label(key)) for key in surfaces.of_kind(*kinds)]
 
-    def write() -> bytes:
-        return surfaces_glb(part for whole in surfaces.joined(*kinds) for part in change(whole))
+    def build() -> Document:
+        wholes = surfaces.joined(*kinds)
+        document = surfaces_document(part for whole in wholes for part in change(whole))
+        check_geometry(document)  # For vertices that are not finite.
+        return document
 
-    return given.tools.build_cache.get((kinds, variant), parts, write)
+    return given.tools.build_cache.get((kinds, variant), parts, build)

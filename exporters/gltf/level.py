@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from bake.gltf import Document, JsonObject, compress, read_bytes, to_glb
+from bake.gltf import Document, JsonObject, compress, to_glb
 from engine_runtime.progress import Progress
 from engine_runtime.records import encode
 from exporters.export_input import ExportInput
@@ -12,7 +12,7 @@ from exporters.options import GltfOptions
 
 from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
 from .instances import InstanceWriter
-from .landscape import ROADS, TERRAIN, WATER, landscape_glb
+from .landscape import ROADS, TERRAIN, WATER, landscape_document
 from .sharing import share_equal_materials
 from .surfaces import GENERATOR
 from .tiles import simplified_tiles
@@ -21,15 +21,11 @@ LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
 
 
 def terrain_glb(given: ExportInput, options: GltfOptions) -> bytes:
-    plain = landscape_glb(given, TERRAIN)
-    if not options.compress:
-        return plain
-
-    def pack() -> bytes:
-        document = read_bytes(plain)
-        return _compressed(document, given, exact=len(document.items("meshes")))
-
     with blaming(TERRAIN_FILE):
+        plain = landscape_document(given, TERRAIN)
+        if not options.compress:
+            return to_glb(plain)
+        pack = partial(_compressed, plain, given, exact=len(plain.items("meshes")))
         return given.tools.build_cache.get("compressed terrain", plain, pack)
 
 
@@ -37,8 +33,8 @@ def level_glb(given: ExportInput, options: GltfOptions, progress: Progress) -> b
     with blaming(LEVEL_FILE):
         scene = _Scene(given)
         scene.add_surfaces("Terrain", _drawn_terrain(given, options.terrain_error))
-        scene.add_surfaces("Roads", landscape_glb(given, ROADS))
-        scene.add_surfaces("Water", landscape_glb(given, WATER))
+        scene.add_surfaces("Roads", landscape_document(given, ROADS))
+        scene.add_surfaces("Water", landscape_document(given, WATER))
     generated = len(scene.document.items("meshes"))
     scene.add_instances(options, progress)  # Names a faulty model itself.
     with blaming(LEVEL_FILE):
@@ -49,11 +45,11 @@ def level_glb(given: ExportInput, options: GltfOptions, progress: Progress) -> b
         return to_glb(scene.document)
 
 
-def _drawn_terrain(given: ExportInput, error: float | None) -> bytes:
+def _drawn_terrain(given: ExportInput, error: float | None) -> Document:
     if error is None:
-        return landscape_glb(given, TERRAIN)
+        return landscape_document(given, TERRAIN)
     tiles = partial(simplified_tiles, error=error, library=given.tools.library)
-    return landscape_glb(given, TERRAIN, f"tiles within {error}", tiles)
+    return landscape_document(given, TERRAIN, f"tiles within {error}", tiles)
 
 
 def _compressed(document: Document, given: ExportInput, *, exact: int) -> bytes:
@@ -71,9 +67,7 @@ class _Scene:
         asset = {"version": "2.0", "generator": GENERATOR}
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
 
-    def add_surfaces(self, name: str, glb: bytes) -> None:
-        # Reading copies no vertices, and refuses any that are not finite.
-        part = self._given.tools.build_cache.get(("surfaces", name), glb, lambda: read_bytes(glb))
+    def add_surfaces(self, name: str, part: Document) -> None:
         first = self.document.absorb(part)["nodes"]
         self._add_group(name, range(first, len(self.document.items("nodes"))))
 

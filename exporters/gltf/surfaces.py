@@ -1,4 +1,4 @@
-"""Terrain, roads, water and other generated surfaces as a GLB."""
+"""Terrain, roads, water and other generated surfaces as glTF."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -14,7 +14,11 @@ GENERATOR = "Fieldwalk"
 
 
 def surfaces_glb(surfaces: Iterable[Surface]) -> bytes:
-    """One named node for each surface that has triangles. Plain, and the same bytes each time."""
+    return to_glb(surfaces_document(surfaces))
+
+
+def surfaces_document(surfaces: Iterable[Surface]) -> Document:
+    """One named node for each surface that has triangles. Plain, and the same each time."""
     composer = _Composer()
     for surface in surfaces:
         if len(surface.triangles):
@@ -25,7 +29,7 @@ def surfaces_glb(surfaces: Iterable[Surface]) -> bytes:
 class _Composer:
     def __init__(self) -> None:
         self._file = gltf.GLTF2(asset=gltf.Asset(generator=GENERATOR), scene=0)
-        self._binary = bytearray()
+        self._views: list[bytes | memoryview] = []
         self._materials: dict[tuple[Any, ...], int] = {}
 
     def add(self, surface: Surface) -> None:
@@ -42,15 +46,9 @@ class _Composer:
         self._file.nodes.append(gltf.Node(name=surface.name, mesh=len(self._file.meshes)))
         self._file.meshes.append(gltf.Mesh(name=surface.name, primitives=[primitive]))
 
-    def finish(self) -> bytes:
-        file = self._file
-        if not file.nodes:  # pygltflib would write an empty buffer, which glTF forbids.
-            asset = {"version": "2.0", "generator": GENERATOR}
-            return to_glb(Document({"asset": asset, "scene": 0, "scenes": [{}]}))
-        file.scenes.append(gltf.Scene(nodes=list(range(len(file.nodes)))))
-        file.buffers.append(gltf.Buffer(byteLength=len(self._binary)))
-        file.set_binary_blob(memoryview(self._binary))
-        return b"".join(file.save_to_bytes())
+    def finish(self) -> Document:
+        self._file.scenes.append(gltf.Scene(nodes=list(range(len(self._file.nodes)))))
+        return Document(gltf.delete_empty_keys(gltf.gltf_asdict(self._file)), self._views)
 
     def _attribute(self, values: Any, *, bounded: bool = False) -> int:
         values = np.ascontiguousarray(values, "<f4")
@@ -68,14 +66,11 @@ class _Composer:
 
     def _accessor(self, values: Any, code: int, shape: str, target: int) -> int:
         views, accessors = self._file.bufferViews, self._file.accessors
-        start = len(self._binary)
-        self._binary += values.tobytes()
+        self._views.append(values.tobytes())
         accessors.append(
             gltf.Accessor(bufferView=len(views), componentType=code, count=len(values), type=shape)
         )
-        views.append(
-            gltf.BufferView(buffer=0, byteOffset=start, byteLength=values.nbytes, target=target)
-        )
+        views.append(gltf.BufferView(byteOffset=None, byteLength=values.nbytes, target=target))
         return len(accessors) - 1
 
     def _material(self, surface: Surface) -> int:

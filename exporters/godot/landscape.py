@@ -3,11 +3,12 @@
 import math
 from dataclasses import replace
 
+from bake.gltf import to_glb
 from engine_runtime.level.lighting import Lighting
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 from exporters.gltf.annotations import light_basis
-from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_glb
+from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_document
 
 from .scripted import ASSET_FOLDER
 from .text_scene import ROOT, TextScene, colour, transform
@@ -47,9 +48,11 @@ def add_landscape(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     surfaces = given.world.surfaces
     if surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
-        solid = landscape_glb(given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")])
+        solid = landscape_document(
+            given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")]
+        )
         # Godot's own simplified lods would show the ground through the roads.
-        scene.change(add("Terrain", solid), "Ground", {"lod_bias": _FULL_DETAIL})
+        scene.change(add("Terrain", to_glb(solid)), "Ground", {"lod_bias": _FULL_DETAIL})
     for name, kinds in (("Roads", ROADS), ("Water", WATER)):
         if surfaces.of_kind(*kinds):
-            add(name, landscape_glb(given, kinds))
+            add(name, to_glb(landscape_document(given, kinds)))

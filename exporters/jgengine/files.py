@@ -3,6 +3,7 @@
 from dataclasses import replace
 from importlib.resources import files
 
+from bake.gltf import to_glb
 from engine_runtime.ground.ground import Ground
 from engine_runtime.instances.instances import catalog_id
 from engine_runtime.level.environment import Sculpt
@@ -11,7 +12,7 @@ from engine_runtime.records import Json, encode
 from engine_runtime.records.text import format_json
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
-from exporters.gltf.landscape import WATER, landscape_glb
+from exporters.gltf.landscape import WATER, landscape_document
 
 from .checks import has_water, scatter_items
 from .ground import own_markers, sunken
@@ -44,7 +45,7 @@ def add_files(given: ExportInput, bundle: Bundle) -> None:
         "entityModels": encode({name: models[name] for name in models if name in entities}),
         "sceneScatterModels": encode({name: models[name] for name in models if name in scattered}),
         "audio": _audio(given),
-        "water": bundle.add_asset("models", "water.glb", landscape_glb(given, WATER))
+        "water": bundle.add_asset("models", "water.glb", to_glb(landscape_document(given, WATER)))
         if has_water(level)
         else None,
     }

@@ -133,7 +133,7 @@ def test_play_draws_an_edit_that_the_preview_has_not_caught_up_with(folder):
 
 
 def test_a_repeated_export_writes_only_the_surfaces_that_changed(folder, tmp_path, monkeypatch):
-    written, write, tools = [], landscape.surfaces_glb, Tools()
+    written, write, tools = [], landscape.surfaces_document, Tools()
 
     def counting(surfaces):
         surfaces = list(surfaces)
@@ -141,7 +141,7 @@ def test_a_repeated_export_writes_only_the_surfaces_that_changed(folder, tmp_pat
         return write(surfaces)
 
     export_level(load_level(folder), tmp_path / "again", tools=tools)
-    monkeypatch.setattr(landscape, "surfaces_glb", counting)
+    monkeypatch.setattr(landscape, "surfaces_document", counting)
     export_level(loaded := load_level(folder), tmp_path / "again", tools=tools)
     assert not written
     wider = replace(loaded.level.document, paths=(replace(TRACK, width=5),))

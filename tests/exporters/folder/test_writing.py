@@ -13,6 +13,7 @@ from dataclasses import replace
 import jsonschema
 import pytest
 
+from bake.gltf import to_glb
 from engine_runtime.errors import InputError
 from engine_runtime.level import Level
 from engine_runtime.level.urls import urls_in, with_urls
@@ -21,7 +22,7 @@ from engine_runtime.storage import level_schema, load_level
 from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.folder.writing import MANIFEST
-from exporters.gltf.landscape import ROADS, landscape_glb
+from exporters.gltf.landscape import ROADS, landscape_document
 from exporters.options import GltfOptions, Tools
 from exporters.target import ExportTarget
 from tests.support.levels.small_levels import (
@@ -48,7 +49,7 @@ def edited():
 
 
 def engine_files(given, bundle):
-    roads = bundle.add_asset("engine", "roads.glb", landscape_glb(given, ROADS))
+    roads = bundle.add_asset("engine", "roads.glb", to_glb(landscape_document(given, ROADS)))
     bundle.add_entry("engine/scene.txt", f"{roads} {given.level.models['crate'].url}")
     bundle.add_starter("project.txt", "settings")
 
