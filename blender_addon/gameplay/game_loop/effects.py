@@ -46,7 +46,7 @@ class Glows:
         for flash in loop.arena.flashes:
             if 0 <= (part := (self._state.seconds - flash.at) / _LASTS[flash.kind]) < 1:
                 showings += self._flash(flash, part)
-        self._instances.show([*showings, *self._arc(), *self._health_bars(camera)])
+        self._instances.show([*showings, *self._arc(), *self._health_bars(camera)], frame)
 
     def _look(self, shape: str, colour: str, alpha: float = 1.0) -> int:
         return self._instances.stand_in(glow_mesh, shape, colour, alpha)

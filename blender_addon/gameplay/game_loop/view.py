@@ -41,7 +41,7 @@ class LoopView(View):
     def update(self, frame: Frame) -> None:
         eye, reach = frame.camera.position, frame.draw_distance
         self._instances.show(
-            [item for item in self._showings() if math.dist(eye, item.position) < reach]
+            [item for item in self._showings() if math.dist(eye, item.position) < reach], frame
         )
         self._effects.update(frame)
 

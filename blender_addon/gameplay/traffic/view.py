@@ -29,7 +29,8 @@ class CarsView(View):
                 _showing(body, look, behind)
                 for body, look in zip(self._bodies, self._looks, strict=True)
                 if math.dist(eye, body.position) < frame.draw_distance
-            ]
+            ],
+            frame,
         )
 
     def drawn(self) -> Iterable[Node]:

@@ -250,6 +250,34 @@ def test_a_model_stands_on_its_base_in_the_scene_and_in_play(scene):
     assert not car.modifiers and len(car.data.polygons) > 100
 
 
+@pytest.mark.parametrize("live", [False, True], ids=["baked", "still baking"])
+@pytest.mark.parametrize("add", ["add_car", "add_target"])
+def test_what_moves_switches_lods_as_props_do(scene, tmp_path, monkeypatch, add, live):
+    monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path))
+    bpy.ops.mesh.primitive_ico_sphere_add(subdivisions=4, location=(60, -60, 9))
+    bpy.context.object.name = "Pod"
+    ops.generate_lods(ratios="0.5, 0.1", distances="20 40", quality="FAST")
+    getattr(ops, add)(model="Pod", location=(0, 0, 0))
+    height, loaded, before = bpy.context.object.location.z, read_scene(scene), file_state()
+    slack = loaded.level.models["pod"].variants.hysteresis / 2
+    game_scene = GameScene(loaded, Game.start(loaded), RenderQuality.of(scene), live=live)
+
+    def triangles(distance):
+        game_scene.update(Camera((0, height + distance, 0)))
+        (node,) = (node for view in game_scene.views[2:] for node in view.drawn())
+        return node.mesh.corners // 3
+
+    if live:
+        assert triangles(60) == 1280
+        while game_scene.context.meshes.is_baking:
+            triangles(60)
+    near, held, middle, far = map(triangles, (5, 20 + slack, 30, 60))
+    assert near == held == 1280 and 640 >= middle > 128 >= far > 0
+    assert triangles(5) == 1280
+    game_scene.close()
+    assert not changes(before, file_state())
+
+
 def test_play_draws_what_is_there_and_leaves_nothing_behind(scene):
     add_traffic()
     add_game_loop()
