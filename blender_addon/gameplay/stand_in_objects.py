@@ -20,7 +20,7 @@ from blender_addon.ground.current import current_ground
 from blender_addon.models.choice import ModelChoiceProperties, source_named
 from blender_addon.models.properties import GEOMETRY_TYPES, instanced_collection
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.traversal import pose_of
+from blender_addon.models.scene.poses import pose_of
 from blender_addon.objects.props.floors import landing
 from blender_addon.objects.props.grounding import settle, standing_matrix
 from engine_runtime.errors import InputError

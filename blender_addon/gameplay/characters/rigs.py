@@ -126,7 +126,7 @@ def _check_finite(reading: Reading, root: bpy.types.Object) -> None:
         check_object(obj)
         for slot in obj.material_slots:
             if slot.material:
-                catalog_of(reading).traversal.material(slot.material)
+                catalog_of(reading).traversal.meshes.material(slot.material)
 
 
 def _dims(root: bpy.types.Object, space: Space) -> Dims:

@@ -17,8 +17,9 @@ from blender_addon.models.level_collision import collides_by_meshes, scene_trave
 from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.properties import MODEL, settings_of
 from blender_addon.models.scene.digests import digest
+from blender_addon.models.scene.poses import pose_of
 from blender_addon.models.scene.shapes import IDENTITY, Shape
-from blender_addon.models.scene.traversal import Traversal, pose_of
+from blender_addon.models.scene.traversal import Traversal
 from blender_addon.models.solids.boxes import bounding_box, collision_boxes, dims_of
 from blender_addon.models.solids.recipe import Recipes, SolidRecipe
 from engine_runtime.errors import InputError
@@ -179,9 +180,9 @@ class Catalog:
         for material in shape.materials:
             if material not in self._checked:
                 self._checked.add(material)
-                faults += material_faults(material.name, self.traversal.material(material))
+                faults += material_faults(material.name, self.traversal.meshes.material(material))
         for piece in dict.fromkeys(part.piece for part in shape.parts):
-            faults += mesh_faults(piece.mesh, piece.materials, self.traversal.material)
+            faults += mesh_faults(piece.mesh, piece.materials, self.traversal.meshes.material)
         if plan.bake and plan.bake.is_stale():
             cause = "It has changed since its levels of detail were baked"
             faults.append((cause, "Press Bake, or leave it to Play and Export"))

@@ -19,8 +19,8 @@ from blender_addon.models.files.baking import Baking
 from blender_addon.models.meshes.meshes import ModelMeshes, remove_materials
 from blender_addon.models.properties import active_block, whole_collection_of
 from blender_addon.models.scene.evaluation import by_session_uid
+from blender_addon.models.scene.poses import offset_of
 from blender_addon.models.scene.shapes import Drawn
-from blender_addon.models.scene.traversal import offset_of
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.level import LoadedLevel

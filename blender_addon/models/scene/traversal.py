@@ -9,14 +9,13 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column
-from blender_addon.core.finite import LARGEST, check_group, check_nodes, check_positions
+from blender_addon.core.finite import check_group
 from blender_addon.core.scene import (
     CHARACTER,
     GENERATED,
     holder_of,
     is_version_1,
     role_of,
-    world_matrix,
 )
 from blender_addon.core.visibility import is_only_instanced, is_unseen
 from blender_addon.models.properties import (
@@ -30,17 +29,18 @@ from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
 from .collision_names import is_collision_only
-from .digests import MaterialFacts, digest, material_facts, mesh_digest
 from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare
 from .handmade import HandMade
-from .shapes import IDENTITY, Drawn, Piece, PlacedPiece, Shape, ShapeSource
+from .mesh_reader import MeshReader
+from .object_kinds import is_particle, rigs_of, shows_itself, was_left_out
+from .poses import offset_of
+from .shapes import IDENTITY, Drawn, PlacedPiece, Shape, ShapeSource
 
 MAX_INSTANCES = 1_000_000  # Of one object.
 FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
 MAX_PARTS = 10_000  # Of one model.
 _MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "VOLUME", "GREASEPENCIL", "EMPTY")
 _NOTHING = Drawn()
-_finite_materials: set[str] = set()  # By digest, since checking one costs as much as hashing it.
 
 
 class Traversal(ExitStack):
@@ -56,13 +56,13 @@ class Traversal(ExitStack):
         super().__init__()
         self.separates_collision = separates_collision
         self.scene, self.depsgraph = scene, depsgraph
+        self.meshes = MeshReader(scene)
         self.passed_over: dict[bpy.types.Object, bpy.types.Collection] = {}  # They have a role.
         self.modified: set[bpy.types.Object] = set()  # Those whose modifiers were read.
         self.unseen: set[bpy.types.Object] = set()  # Left out, since no camera sees them.
         self.has_trimmed_a_model = False  # Of what release 1 left out of it.
         self._is_version_1 = is_version_1(scene)
         self._drawn: dict[Any, Drawn] = {}
-        self._materials: dict[bpy.types.Material, MaterialFacts] = {}
         self._alive: list[Any] = []  # A geometry set frees its meshes when it goes.
 
     @cached_property
@@ -81,7 +81,7 @@ class Traversal(ExitStack):
             return False
         if not (obj.parent or obj.modifiers):  # As most are.
             return True
-        return all(role_of(holder_of(it)) != CHARACTER for it in (obj.parent, *_rigs(obj)))
+        return all(role_of(holder_of(it)) != CHARACTER for it in (obj.parent, *rigs_of(obj)))
 
     def placed(self, obj: bpy.types.Object) -> Drawn:
         """As `drawn`, for scenery."""
@@ -198,20 +198,11 @@ class Traversal(ExitStack):
             shapes = (self.whole(block, pose=np.reshape(source.pose, (4, 4))),)
         return next((shape for shape in shapes if shape and shape.digest == wanted), None)
 
-    def material(self, material: bpy.types.Material) -> MaterialFacts:
-        if material not in self._materials:
-            facts = material_facts(material, self.scene.frame_current)
-            if facts.digest not in _finite_materials:
-                check_nodes(facts.nodes, material.name, f'the material "{material.name}"')
-                _finite_materials.add(facts.digest)
-            self._materials[material] = facts
-        return self._materials[material]
-
     def _bare(self, obj: bpy.types.Object) -> Drawn:
         """Linked duplicates share one reading of their mesh."""
         key = obj.data, tuple(slot.material for slot in obj.material_slots)
         if (first := self._drawn.get(key)) is None:
-            first = self._drawn[key] = self._mesh(*key, obj)
+            first = self._drawn[key] = self.meshes.drawn(*key, obj)
         return Drawn.own(first.shapes[0].of_duplicate(obj)) if first.shapes else first
 
     def _evaluated(self, obj: bpy.types.Object, *, with_own: bool = True) -> Drawn:
@@ -220,11 +211,11 @@ class Traversal(ExitStack):
             evaluated, geometry = self.evaluation.geometry(obj)
             self._alive.append(geometry)
             self.modified.add(obj)
-            if with_own and (mesh := geometry.mesh) and _shows_itself(obj, geometry):
+            if with_own and (mesh := geometry.mesh) and shows_itself(obj, geometry):
                 if obj.type == "MESH" and evaluated.original.data.is_editmode:
                     mesh = evaluated.to_mesh()
                 slots = tuple(slot.material for slot in evaluated.material_slots)
-                found.append(self._mesh(mesh, slots or tuple(mesh.materials), obj))
+                found.append(self.meshes.drawn(mesh, slots or tuple(mesh.materials), obj))
             found.append(self._as_in_release_1(self._instances(geometry, obj), obj))
         elif collection := instanced_collection(obj):
             inside = self._rendered(collection)
@@ -246,28 +237,6 @@ class Traversal(ExitStack):
         if collection.hide_render and not self._is_version_1:
             return Drawn()
         return self.instanced(collection)
-
-    def _mesh(
-        self,
-        mesh: bpy.types.Mesh,
-        materials: tuple[bpy.types.Material | None, ...],
-        obj: bpy.types.Object,
-        like: bpy.types.Object | None = None,
-    ) -> Drawn:
-        """`like` is the object whose mesh a node tree of `obj` took."""
-        if not mesh.polygons:
-            return Drawn()
-        positions = column(mesh.attributes["position"].data, "vector", 3)
-        check_positions(positions, obj.name)
-        _check_attributes(mesh, obj)
-        materials = tuple(material and material.original for material in materials)
-        looks = [material and self.material(material).digest for material in materials]
-        owner = like or obj
-        content = digest(mesh_digest(mesh, positions, owner), looks)
-        part = PlacedPiece(Piece(content, mesh, materials, positions, owner))
-        block = owner.data if owner.type in GEOMETRY_TYPES else owner
-        check_group(settings_of(self.scene, block), obj.name)
-        return Drawn.own(Shape((part,), block, owner, ShapeSource(obj.session_uid)))
 
     def _instances(self, geometry: bpy.types.GeometrySet, obj: bpy.types.Object) -> Drawn:
         """In the order of the instances, however many references they pick from."""
@@ -296,7 +265,7 @@ class Traversal(ExitStack):
                 else self.drawn(other)
             )
             # A render draws no instances of these, but only their own meshes.
-            if (other.hide_render or _is_particle(other, obj)) and not self._is_version_1:
+            if (other.hide_render or is_particle(other, obj)) and not self._is_version_1:
                 return drawn.rows(np.arange(int(drawn.starts_with_own and other.type != "EMPTY")))
             return drawn
         if isinstance(reference, bpy.types.Collection):
@@ -307,7 +276,7 @@ class Traversal(ExitStack):
         if mesh := reference.mesh:
             named = bpy.data.objects.get(reference.name)
             like = named if named and named.data and named.data.name == mesh.name else None
-            own = self._mesh(mesh, tuple(mesh.materials), obj, like)
+            own = self.meshes.drawn(mesh, tuple(mesh.materials), obj, like)
         return Drawn.joined([own, self._instances(reference, obj)])
 
     def _members(self, collection: bpy.types.Collection, *, is_source: bool) -> Drawn:
@@ -354,62 +323,3 @@ class Traversal(ExitStack):
             cause = f"It makes over {MAX_INSTANCES:,} instances"
             raise InputError(obj.name, cause, "Make fewer, or split it into several objects")
         return inside.at(matrices)
-
-
-def _rigs(obj: bpy.types.Object) -> list[bpy.types.Object]:
-    return [item.object for item in obj.modifiers if item.type == "ARMATURE" and item.object]
-
-
-def was_left_out(obj: bpy.types.Object) -> bool:
-    """By release 1."""
-    parent, is_unread = obj.parent, obj.type in ("VOLUME", "GREASEPENCIL")
-    if not (parent or is_unread or obj.modifiers) or obj.fieldwalk.role:
-        return False
-    while parent and not parent.fieldwalk.role and parent.type != "ARMATURE":
-        parent = parent.parent
-    return bool(parent or _rigs(obj)) or is_unread
-
-
-def _is_particle(source: bpy.types.Object, emitter: bpy.types.Object) -> bool:
-    for particles in (system.settings for system in emitter.particle_systems):
-        choices = particles.render_type == "COLLECTION" and particles.instance_collection
-        if source in (list(choices.all_objects) if choices else [particles.instance_object]):
-            return True
-    return False
-
-
-def _shows_itself(obj: bpy.types.Object, geometry: bpy.types.GeometrySet) -> bool:
-    """Show Instancer stays off when the instances go, and then has no effect."""
-    if obj.show_instancer_for_render:
-        return True
-    return not (
-        obj.particle_systems or obj.instance_type != "NONE" or geometry.instances_pointcloud()
-    )
-
-
-def _check_attributes(mesh: bpy.types.Mesh, obj: bpy.types.Object) -> None:
-    stored = [(layer, layer.uv, "vector", 2) for layer in mesh.uv_layers]
-    stored += [(layer, layer.data, "color", 4) for layer in mesh.color_attributes]
-    if (normals := mesh.attributes.get("custom_normal")) and normals.data_type == "FLOAT_VECTOR":
-        # Touching its `data` can move it, and Blender's cached normals then point at freed memory.
-        stored.append((normals, mesh.corner_normals, "vector", 3))
-    for layer, values, name, width in stored:
-        if not np.abs(column(values, name, width)).max(initial=0) < LARGEST:
-            cause = f'Its attribute "{layer.name}" has numbers that are not finite'
-            raise InputError(obj.name, cause, "Remove it, or mend what makes it")
-
-
-def offset_of(collection: bpy.types.Collection) -> Floats:
-    matrix = IDENTITY.copy()
-    matrix[:3, 3] = collection.instance_offset
-    return matrix
-
-
-def pose_of(obj: bpy.types.Object) -> Floats:
-    """The object's scale and tilt, without its place and its turn about Z."""
-    basis = np.array(world_matrix(obj).to_3x3())
-    turn = np.arctan2(basis[1, 0], basis[0, 0])
-    cosine, sine = np.cos(turn), np.sin(turn)
-    pose = IDENTITY.copy()
-    pose[:3, :3] = np.round([[cosine, sine, 0], [-sine, cosine, 0], [0, 0, 1]] @ basis, 6) + 0.0
-    return IDENTITY if np.allclose(pose, IDENTITY, atol=1e-5) else pose

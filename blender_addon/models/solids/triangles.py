@@ -73,7 +73,7 @@ def forget() -> None:
 
 def is_cut_out(material: bpy.types.Material | None, traversal: Traversal) -> bool:
     """Whether a texture, or anything else that varies, makes holes in it."""
-    for node in traversal.material(material).nodes if material else ():
+    for node in traversal.meshes.material(material).nodes if material else ():
         if node.type == "BSDF_TRANSPARENT":
             return True
         if node.type == "BSDF_PRINCIPLED" and node.inputs["Alpha"].is_linked:

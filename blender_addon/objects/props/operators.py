@@ -16,8 +16,9 @@ from blender_addon.ground.current import current_ground
 from blender_addon.ground.placing import CurveArguments, given, has_ground
 from blender_addon.models.choice import selected_models, source_named
 from blender_addon.models.level_collision import scene_traversal
+from blender_addon.models.scene.poses import pose_of
 from blender_addon.models.scene.shapes import IDENTITY
-from blender_addon.models.scene.traversal import Traversal, pose_of
+from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Point3
 

@@ -20,8 +20,8 @@ from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import current_ground
 from blender_addon.models.conversion.reading import Catalog, catalog_of
 from blender_addon.models.scene.digests import digest
+from blender_addon.models.scene.poses import pose_of
 from blender_addon.models.scene.shapes import IDENTITY
-from blender_addon.models.scene.traversal import pose_of
 from blender_addon.objects.markers.conversion import reading as markers
 from blender_addon.objects.markers.properties import MARKER, PATH, VOLUME
 from blender_addon.objects.props.conversion import repeats

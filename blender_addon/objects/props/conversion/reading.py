@@ -13,8 +13,10 @@ from blender_addon.core.space import Space
 from blender_addon.ground.objects import GROUND
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.properties import settings_of
+from blender_addon.models.scene.object_kinds import was_left_out
+from blender_addon.models.scene.poses import offset_of
 from blender_addon.models.scene.shapes import Drawn, tidy_array
-from blender_addon.models.scene.traversal import FURTHEST, offset_of, was_left_out
+from blender_addon.models.scene.traversal import FURTHEST
 from blender_addon.objects.props.grounding import (
     BASIS_DECIMALS,
     POSITION_DECIMALS,
