@@ -3,7 +3,9 @@
 ./run bench characters [MODEL.glb]
 """
 
+import os
 import sys
+import tempfile
 import time
 from collections import Counter
 
@@ -92,14 +94,16 @@ def armatures(model):
 
 def starting(model):
     crowd_scene(model, 60)
-    bpy.context.object.name = "Not seen before"  # So that no GLB is remembered for it.
-    for label in ("Starting play, the first time", "Starting play again"):
 
-        def start():
-            with showing():
-                pass
+    def start():
+        with showing():
+            pass
 
-        print(f"{label:52}", milliseconds(start, 1)[:7])
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["FIELDWALK_CACHE"] = cache  # An empty one, so that the model is exported.
+        for label in ("Starting play, the first time", "Starting play again"):
+            print(f"{label:52}", milliseconds(start, 1)[:7])
+    del os.environ["FIELDWALK_CACHE"]
 
 
 def main():

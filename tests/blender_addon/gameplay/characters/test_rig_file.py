@@ -46,6 +46,33 @@ def test_a_character_is_exported_once_until_it_is_edited(cache, monkeypatch):
     assert played() != content
 
 
+def move_a_key(_body):
+    (bag,) = bpy.data.actions["Walk"].layers[0].strips[0].channelbags
+    bag.fcurves[0].keyframe_points[1].co.y += 0.3
+
+
+def move_a_bone(body):
+    bpy.context.view_layer.objects.active = body.parent
+    bpy.ops.object.mode_set(mode="EDIT")
+    body.parent.data.edit_bones[-1].head.x += 0.1
+    bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def paint_a_weight(body):
+    body.vertex_groups[-1].add([0], 0.5, "REPLACE")
+
+
+def change_a_material(body):
+    body.data.materials[0].node_tree.nodes["Principled BSDF"].inputs["Metallic"].default_value = 0.7
+
+
+@pytest.mark.parametrize("edit", [move_a_key, move_a_bone, paint_a_weight, change_a_material])
+def test_an_edit_of_the_rig_or_a_clip_reaches_play(cache, edit):
+    before = played()
+    edit(bpy.data.objects["Ann Body"])
+    assert played() != before
+
+
 def test_one_that_reads_other_data_is_exported_again_after_a_restart(cache, monkeypatch):
     bpy.data.objects["Ann Body"].modifiers.new("Displace", "DISPLACE")
     assert (played(), len(entries(cache))) == (played(), 1)
