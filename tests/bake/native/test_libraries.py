@@ -38,7 +38,7 @@ def test_a_library_whose_simplifier_takes_no_options_is_refused(tmp_path):
         meshopt.load(str(tmp_path / "old.so"))
 
 
-def test_lookup_order(monkeypatch):
+def test_an_argument_outranks_the_variable_which_outranks_blender_s_library(monkeypatch):
     older = installed("the PyPI package's")
     monkeypatch.delenv(VARIABLE, raising=False)
     assert find_library().origin == "Blender's"

@@ -77,7 +77,7 @@ def test_settings_of_every_feature(small_scene):
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf])
-def test_blenders_own_data(small_scene, bad):
+def test_a_non_finite_number_in_blender_s_own_data_is_named(small_scene, bad):
     ops, sun, spawn = bpy.ops.fieldwalk, bpy.data.objects["Sun"], bpy.data.objects["Spawn"]
     shader = paint(crate := add("cube", "Crate"), "Paint").node_tree.nodes["Principled BSDF"]
     kit = gather("Kit", part := add("cone", "Part"))

@@ -100,13 +100,13 @@ def refusals(cases, attempt):
     return refused
 
 
-def test_changed_levels():
+def test_a_level_with_one_value_changed_is_refused_or_plays():
     whole = {key: part for key, part in encode(level_of(**PARTS)).items() if key in PARTS}
     refused = refusals(mutations(whole, COUNT), lambda parts: exercise(start(**parts, **SCENERY)))
     assert 0.1 < refused / COUNT < 0.9
 
 
-def test_changed_saves():
+def test_a_save_with_one_value_changed_is_refused_or_plays():
     game = start(**PARTS, **SCENERY)
     wait(game, 0.1, "fire")
     wait(game, 0.05, "ability1")

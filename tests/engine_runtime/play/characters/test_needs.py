@@ -39,7 +39,7 @@ def town(*cast, **settings):
         ({"curve": "logistic"}, 0.5, 0.5),
     ],
 )
-def test_curves(term, fraction, wanted):
+def test_a_response_curve_gives_its_value(term, fraction, wanted):
     assert response(decode(Term, term | {"need": "n"}), fraction) == pytest.approx(wanted)
 
 

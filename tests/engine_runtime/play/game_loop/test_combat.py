@@ -44,7 +44,7 @@ def test_a_hill_stops_a_shot():
     assert shoot(arena(weapon(), target("a", 30), parts={"environment": hill})) == [100]
 
 
-def test_penetration_and_falloff():
+def test_a_shot_pierces_as_many_as_allowed_and_weakens_with_distance():
     row = target("a", 10.45), target("b", 20.45), target("c", 30.45)
     falloff = {"start": 10, "end": 30, "endScale": 0}
     assert shoot(arena(weapon(penetration={"count": 1}, falloff=falloff), *row)) == [60, 80, 100]

@@ -361,3 +361,14 @@ def test_the_camera_climbs_a_stair_smoothly():
         feet.append(live.game.state.player.y)
     assert np.abs(np.diff(eyes, 2)).max() < np.abs(np.diff(feet, 2)).max() / 3
     assert eyes[-1] == pytest.approx(2.1 + 1.7, abs=1e-3)
+
+
+@pytest.mark.parametrize("on_meshes", [True, False])
+def test_the_body_turns_to_its_course_no_faster_than_its_turn_speed(on_meshes):
+    player = Player(movement=Movement(turn_speed=1.5))
+    boxes = LoadedLevel(Level(player=player), LazyAssets())
+    game = start_at(course(floor(), player=player) if on_meshes else boxes)
+    hold(game, 30, "moveLeft")
+    assert game.state.player.facing == pytest.approx(1.5 * 0.5)
+    hold(game, 60, "moveLeft")
+    assert game.state.player.facing == pytest.approx(math.pi / 2)
