@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.errors import InputError
 
@@ -222,11 +223,7 @@ def _draw_sound_settings(layout: bpy.types.UILayout, settings: Any) -> None:
         sub.prop(settings, "min_distance")
         sub.prop(settings, "max_distance")
     col.prop(settings, "priority")
-    row = col.row(heading="Most Voices", align=True)
-    row.prop(settings, "limit_voices", text="")
-    sub = row.row()
-    sub.active = settings.limit_voices
-    sub.prop(settings, "max_voices", text="")
+    draw_optional(col, settings, "max_voices", switch="limit_voices")
     col.column(align=True).prop(settings, "ducks")
     if settings.ducked_buses:
         col.prop(settings, "duck_amount")

@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 from blender_addon.core.conversion import read_scene, whole_reading
 from blender_addon.core.scene import DATA_VERSION, is_version_1, world_matrix
 from blender_addon.core.ui.base import LevelOperator
-from blender_addon.models.level_collision import collides_by_meshes
+from blender_addon.models.level_collision import collides_by_meshes, level_collision_of
 from blender_addon.models.operators import ModelOperator
 from blender_addon.models.properties import COLLISION_MODES, editable_settings
 from blender_addon.models.selection import chosen_models
@@ -92,7 +92,7 @@ class FIELDWALK_OT_use_mesh_collision(LevelOperator):
         return "The level collides with meshes already" * collides_by_meshes(context.scene)
 
     def run(self, context: bpy.types.Context) -> None:
-        context.scene.fieldwalk_collision.kind = "MESHES"
+        level_collision_of(context.scene).kind = "MESHES"
         if is_version_1(context.scene):
             context.scene.fieldwalk.data_version = DATA_VERSION
 

@@ -4,6 +4,9 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column, set_column
+from blender_addon.ground.properties.regions import region_of
+from blender_addon.ground.properties.roads import road_of
+from blender_addon.ground.properties.terrain import terrain_of
 from engine_runtime.records import Floats
 
 from .layout import LAKE, RING_ROAD, RIVER, SIZE, SQUARE, STREET, curve_points, on_ground
@@ -11,7 +14,7 @@ from .modelling import lumps
 
 
 def shape_ground() -> None:
-    terrain = bpy.context.scene.fieldwalk_terrain
+    terrain = terrain_of(bpy.context.scene)
     terrain.width = terrain.depth = SIZE
     terrain.cell_size, terrain.sculpt_cell_size = 1.25, 1.25
     terrain.height, terrain.base_height = 14, 10  # The range that the colours spread over.
@@ -43,12 +46,12 @@ def _sculpted_heights(places: Floats) -> Floats:
 def lay_roads() -> None:
     add_road = bpy.ops.fieldwalk.add_road
     add_road(name="River", preset="RIVER", points=curve_points(RIVER), width=10)
-    bpy.context.object.fieldwalk_road.smoothing = 40
+    road_of(bpy.context.object).smoothing = 40
     add_road(name="Ring Road", points=curve_points(RING_ROAD), cyclic=True, width=7)
-    ring = bpy.context.object.fieldwalk_road
+    ring = road_of(bpy.context.object)
     ring.color, ring.marking_color = _swatch("#55565c"), _swatch("#ece6d2")
     add_road(name="Village Street", points=curve_points(STREET), width=5)
-    street = bpy.context.object.fieldwalk_road
+    street = road_of(bpy.context.object)
     street.color, street.use_markings = ring.color, False
     street.use_sidewalk, street.sidewalk_width = True, 1.5
     street.sidewalk_color = _swatch("#aaa294")
@@ -58,7 +61,7 @@ def paint_regions() -> None:
     add_region = bpy.ops.fieldwalk.add_region
     bpy.ops.fieldwalk.add_pad(name="Square Pad", location=on_ground(SQUARE), radius=14, falloff=12)
     add_region(name="Square", location=on_ground(SQUARE), material="sand", radius=9, falloff=3)
-    _paint(bpy.context.object.fieldwalk_region, "#a08c66", "#c4b088")
+    _paint(region_of(bpy.context.object), "#a08c66", "#c4b088")
     add_region(
         name="Barley Field",
         shape="RECT",
@@ -68,7 +71,7 @@ def paint_regions() -> None:
         rotation=0.1,
         falloff=2,
     )
-    _paint(bpy.context.object.fieldwalk_region, "#b99a3e", "#e2c765")
+    _paint(region_of(bpy.context.object), "#b99a3e", "#e2c765")
     crest = ((-150, -20), (-146, 110), (-80, 152), (70, 152), (146, 110), (150, -20))
     add_region(
         name="Crags",
@@ -78,7 +81,7 @@ def paint_regions() -> None:
         width=44,
         falloff=22,
     )
-    _paint(bpy.context.object.fieldwalk_region, "#5b5f58", "#8f8e8c")
+    _paint(region_of(bpy.context.object), "#5b5f58", "#8f8e8c")
 
 
 def _paint(style: bpy.types.PropertyGroup, low: str, high: str) -> None:

@@ -5,6 +5,7 @@ import math
 import bpy
 
 from blender_addon.core.scene import level_collection, new_object, select_only
+from blender_addon.objects.scatter.properties import scatter_of
 from engine_runtime.records import Point2
 
 from . import buildings, plants
@@ -140,7 +141,7 @@ def _scatter(
 ) -> None:
     points = curve_points(outline)
     bpy.ops.fieldwalk.add_scatter(name=name, points=points, density=density, min_spacing=spacing)
-    settings = bpy.context.object.fieldwalk_scatter
+    settings = scatter_of(bpy.context.object)
     settings.min_scale, settings.max_scale = scales
     settings.max_slope, settings.margin = 0.9, spacing / 2
     settings.use_min_height, settings.min_height = True, -3

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import bpy
 
+from blender_addon.audio.properties.sounds import sound_settings_of
+
 from .layout import SQUARE, on_ground
 from .sounds import write_sounds
 
@@ -30,4 +32,4 @@ def add_sounds() -> None:
     square = {"location": on_ground(SQUARE, 1), "size": (20, 20, 6)}
     operators.add_volume(name="Market", shape="BOX", **square)
     operators.add_volume_sound(volume="Market", sound="bell", once=True)
-    bpy.data.sounds["bell"].fieldwalk_sound.ducks = {"ambience"}
+    sound_settings_of(bpy.data.sounds["bell"]).ducks = {"ambience"}

@@ -16,6 +16,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import is_level, new_object, select_only, world_matrix
 from blender_addon.core.space import Space, tidy, yaw
+from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.current import current_ground
 from blender_addon.models.choice import ModelChoiceProperties, source_named
 from blender_addon.models.properties import GEOMETRY_TYPES, instanced_collection
@@ -23,6 +24,7 @@ from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.poses import pose_of
 from blender_addon.objects.props.floors import landing
 from blender_addon.objects.props.grounding import settle, standing_matrix
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 from engine_runtime.rng import fnv
@@ -109,7 +111,7 @@ class AddActor:
             scene, name, role, collection=collection, data=data, location=self.location
         )
         obj.rotation_euler.z, obj.lock_rotation = self.rotation, (True, True, False)
-        obj.fieldwalk_prop.on_ground = on_ground
+        prop_of(obj).on_ground = on_ground
         settings = actor_of(obj)
         scale_defaults(settings, Space.of(scene))
         if source:
@@ -156,12 +158,8 @@ def refresh_changed(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> N
 
 def draw_placing(layout: bpy.types.UILayout, settings: Actor) -> None:
     settings.model.draw(layout, "Model")
-    grounding = settings.id_data.fieldwalk_prop
-    row = layout.row(heading="On Ground")
-    row.prop(grounding, "on_ground", text="")
-    sub = row.row()
-    sub.active = grounding.on_ground
-    sub.prop(grounding, "ground_offset", text="")
+    grounding = prop_of(settings.id_data)
+    draw_optional(layout, grounding, "ground_offset", switch="on_ground", heading="On Ground")
 
 
 def _content(mesh: bpy.types.Mesh) -> str:

@@ -141,6 +141,11 @@ class ModelProperties(bpy.types.PropertyGroup):
     kept_files: CollectionProperty(type=ImportedFileProperties, options={"HIDDEN"})
 
 
+def model_settings_of(block: bpy.types.ID) -> ModelProperties:
+    """The block's own. `settings_of` also finds what a scene sets for a linked one."""
+    return block.fieldwalk_model
+
+
 class LinkedModelProperties(bpy.types.PropertyGroup):
     block: PointerProperty(type=bpy.types.ID)
     settings: PointerProperty(type=ModelProperties)

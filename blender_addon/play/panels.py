@@ -4,7 +4,9 @@ import bpy
 
 from blender_addon.core.preferences import ADDON_ID, preferences
 from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.models.level_collision import collides_by_meshes
+from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.exchange.properties import export_of
+from blender_addon.models.level_collision import collides_by_meshes, level_collision_of
 
 
 class FIELDWALK_PT_play(SidebarPanel):
@@ -22,7 +24,7 @@ class FIELDWALK_PT_play(SidebarPanel):
         row.operator("fieldwalk.play", text="Record", icon="REC").record = True
         if not collides_by_meshes(context.scene):
             self.layout.operator("fieldwalk.use_mesh_collision", icon="MESH_ICOSPHERE")
-        elif context.scene.fieldwalk_export.target == "jgengine":
+        elif export_of(context.scene).target == "jgengine":
             self.layout.label(text="Plays by jgengine's boxes", icon="INFO")
 
 
@@ -43,13 +45,9 @@ class FIELDWALK_PT_player(SidebarPanel):
             for name in names:
                 col.prop(player, name)
         if collides_by_meshes(context.scene):
-            layout.prop(context.scene.fieldwalk_collision, "slope_limit")
+            layout.prop(level_collision_of(context.scene), "slope_limit")
         for name in ("swim", "slope_slide", "max_climb_grade", "turn_speed"):
-            row = layout.row(heading=player.bl_rna.properties[name].name, align=True)
-            row.prop(player, f"use_{name}", text="")
-            sub = row.row()
-            sub.active = getattr(player, f"use_{name}")
-            sub.prop(player, name, text="")
+            draw_optional(layout, player, name)
         layout.row(heading="Props").prop(player, "collide_objects", text="Collide")
 
 

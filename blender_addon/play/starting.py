@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.core.conversion import read_scene
+from blender_addon.exchange.properties import chosen_target
 from blender_addon.ground.current import preview_of
 from engine_runtime.errors import InputError
 from engine_runtime.play.camera import Camera
@@ -15,7 +16,6 @@ from engine_runtime.play.scripts.script import load_script
 from engine_runtime.play.state import State
 from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.world import Start
-from exporters.registry import TARGETS
 
 from .preferences import PlayOptions
 from .scene.quality import RenderQuality
@@ -36,7 +36,7 @@ def start_session(
     script: Path | None = None,
 ) -> Session:
     """At the spawn, or below the view if there is none, unless a save or a script says."""
-    target, options = TARGETS[scene.fieldwalk_export.target], PlayOptions.read()
+    target, options = chosen_target(scene), PlayOptions.read()
     loaded = target.compile(read_scene(scene))
     steps = load_script(script) if script else None
     game = prepare_game(loaded, steps, save, scene.fieldwalk_play.seed or None)

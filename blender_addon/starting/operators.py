@@ -5,7 +5,8 @@ import bpy
 from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.preview import show_ground_colours
-from blender_addon.objects.markers.properties import MARKER
+from blender_addon.ground.properties.terrain import terrain_of
+from blender_addon.objects.markers.properties import MARKER, item_of
 from blender_addon.play.viewport import Viewport
 from engine_runtime.level.level import SPAWN_KINDS
 
@@ -13,15 +14,13 @@ from .setting_up import add_spawn, add_terrain, make_level
 
 
 def has_terrain(scene: bpy.types.Scene) -> bool:
-    return is_level(scene) and scene.fieldwalk_terrain.use_terrain
+    return is_level(scene) and terrain_of(scene).use_terrain
 
 
 def has_spawn(scene: bpy.types.Scene) -> bool:
     """Quick enough for a panel, since only an empty can be one."""
     empties = (obj for obj in scene.objects if obj.type == "EMPTY") if is_level(scene) else ()
-    return any(
-        obj.fieldwalk.role == MARKER and obj.fieldwalk_item.kind in SPAWN_KINDS for obj in empties
-    )
+    return any(obj.fieldwalk.role == MARKER and item_of(obj).kind in SPAWN_KINDS for obj in empties)
 
 
 def _in_viewport(context: bpy.types.Context) -> bool:

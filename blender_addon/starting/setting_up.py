@@ -9,9 +9,11 @@ from blender_addon.core.scene import DATA_VERSION, is_level
 from blender_addon.core.space import Space
 from blender_addon.ground.conversion import reset_terrain
 from blender_addon.ground.objects import build_area
+from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.ground.terrain.operators.shaping import next_order
 from blender_addon.models.level_collision import collides_by_meshes
 from blender_addon.objects.markers.conversion.restoring import add_marker
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.authoring.plan import Area, AreaSettings
 from engine_runtime.checks.limits import MAX_SIDE
 from engine_runtime.play.camera import Camera
@@ -35,7 +37,7 @@ def make_level(scene: bpy.types.Scene) -> None:
     """With nothing added. Its terrain is off, and too low to bury anything if it is ticked."""
     if is_level(scene):
         return
-    bounds, terrain = world_of(scene).solids.bounds, scene.fieldwalk_terrain
+    bounds, terrain = world_of(scene).solids.bounds, terrain_of(scene)
     scene.fieldwalk.data_version = DATA_VERSION
     reset_terrain(scene)
     terrain.use_terrain = False
@@ -45,11 +47,11 @@ def make_level(scene: bpy.types.Scene) -> None:
 
 def add_terrain(scene: bpy.types.Scene) -> None:
     """Level with the lowest point of all that is there, as far as that reaches."""
-    terrain, space = scene.fieldwalk_terrain, Space.of(scene)
+    terrain, space = terrain_of(scene), Space.of(scene)
     terrain.use_terrain = False
     for obj in scene.objects:  # They would follow the new ground through their floors.
-        if obj.fieldwalk_prop.on_ground and obj.is_editable and collides_by_meshes(scene):
-            obj.fieldwalk_prop.on_ground = False
+        if prop_of(obj).on_ground and obj.is_editable and collides_by_meshes(scene):
+            prop_of(obj).on_ground = False
     if bounds := world_of(scene).solids.bounds:
         pad = _pad_under(*bounds, order=next_order(scene, "pad"))
         build_area(scene, "Building Plot", pad)

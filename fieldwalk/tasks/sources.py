@@ -18,7 +18,7 @@ def open_source(source: Path, target: str | None = None) -> LoadedLevel:
         return chosen.compile(loaded) if chosen else loaded
     from blender_addon.blend_files import open_blend
     from blender_addon.core.conversion import read_scene
-    from blender_addon.exchange.problems.checks import chosen_target
+    from blender_addon.exchange.properties import chosen_target
 
     scene = open_blend(source)
     return (chosen or chosen_target(scene)).compile(read_scene(scene))

@@ -164,6 +164,10 @@ class SoundProperties(Mirror, bpy.types.PropertyGroup):
                 self.ducked_buses.add().name = bus
 
 
+def sound_settings_of(sound: bpy.types.Sound) -> SoundProperties:
+    return sound.fieldwalk_sound
+
+
 def _rename_bus(bus: Any, wanted: str, old: str, is_set: bool) -> str:
     """Keep names distinct, and keep sounds on their bus."""
     taken = {other.name for other in bus.id_data.fieldwalk_audio.buses if other != bus}

@@ -10,7 +10,12 @@ from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.models.conversion.reading import SolidShapes, catalog_of
 from blender_addon.models.files.imported_files import imported_collision
-from blender_addon.models.level_collision import ALL_LEAVES, MODES, collides_by_meshes
+from blender_addon.models.level_collision import (
+    ALL_LEAVES,
+    MODES,
+    collides_by_meshes,
+    level_collision_of,
+)
 from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.solids.recipe import SolidRecipe
@@ -84,7 +89,7 @@ def _read_meshes(reading: Reading) -> None:
         mesh_collision=MeshCollision(
             meshes=dict(sorted(meshes.items())),
             placements=unseen.where([model in meshes for model in unseen.models]),
-            slope_limit=round(math.degrees(reading.scene.fieldwalk_collision.slope_limit), 3),
+            slope_limit=round(math.degrees(level_collision_of(reading.scene).slope_limit), 3),
         ),
     )
 

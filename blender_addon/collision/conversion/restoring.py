@@ -13,8 +13,13 @@ from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.conversion.restoring import COLLECTION as MODELS
 from blender_addon.models.conversion.restoring import restored_models
 from blender_addon.models.files.imported_files import store_imported_collision
-from blender_addon.models.level_collision import ALL_LEAVES, MODES, scene_traversal
-from blender_addon.models.properties import MESH_MODES
+from blender_addon.models.level_collision import (
+    ALL_LEAVES,
+    MODES,
+    level_collision_of,
+    scene_traversal,
+)
+from blender_addon.models.properties import MESH_MODES, model_settings_of
 from blender_addon.models.solids.recipe import CUSTOM, Recipes
 from blender_addon.objects.props.conversion.reading import placements_of
 from blender_addon.objects.props.imported_values import remember
@@ -28,10 +33,10 @@ COLLECTION = "Collision"
 
 def restore(restoring: Restoring) -> None:
     scene, stored = restoring.scene, restoring.level.mesh_collision
-    scene.fieldwalk_collision.kind = "MESHES" if stored else "BOXES"
+    level_collision_of(scene).kind = "MESHES" if stored else "BOXES"
     if not stored:
         return
-    scene.fieldwalk_collision.slope_limit = math.radians(stored.slope_limit)
+    level_collision_of(scene).slope_limit = math.radians(stored.slope_limit)
     files = _files(restoring, stored)
     modes = restoring.authored(MODES, dict[str, str]) or {}
     users = _restore_modes(restoring, stored, files, modes)
@@ -43,7 +48,7 @@ def restore(restoring: Restoring) -> None:
         for model, obj in users.items():
             for shape in traversal.drawn(obj).shapes if model in imported else ():
                 store_imported_collision(
-                    obj.data.fieldwalk_model, recipes.of(shape).digest, *imported[model]
+                    model_settings_of(obj.data), recipes.of(shape).digest, *imported[model]
                 )
 
 
@@ -71,12 +76,12 @@ def _restore_modes(
                 cure = "Set its Collision to Automatic to use its surfaces"
                 restoring.problems.append(Problem("warning", model, cause, cure))
         elif mode == CUSTOM and model in files:
-            obj.data.fieldwalk_model.collision = "AUTO"
+            model_settings_of(obj.data).collision = "AUTO"
             mesh = _mesh(restoring, model, files[model])
             name = f"{obj.name}-colonly"
             _show_as_wire(new_object(restoring.scene, name, "", collection=MODELS, data=mesh))
         elif mode != "NONE":
-            obj.data.fieldwalk_model.collision = mode if mode in MESH_MODES else "AUTO"
+            model_settings_of(obj.data).collision = mode if mode in MESH_MODES else "AUTO"
     return {model: obj for model, obj in objects.items() if model not in restoring.level.collision}
 
 
@@ -96,7 +101,7 @@ def _restore_unseen(
             continue
         mesh = _mesh(restoring, model, files[model])
         # Whatever its objects' names say, these triangles are already the hull or the box.
-        mesh.fieldwalk_model.id, mesh.fieldwalk_model.collision = model, "MESH"
+        model_settings_of(mesh).id, model_settings_of(mesh).collision = model, "MESH"
         for row in rows:
             stored_row = placements.row(row)
             if "/" in (identifier := placements.ids[row]):

@@ -11,6 +11,7 @@ from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.shapes import Shape
 from blender_addon.objects.props.conversion.reading import placements_of
 from blender_addon.objects.props.imported_values import with_imported
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
 
@@ -57,7 +58,7 @@ def _as_imported(
     """In order of id."""
     ids = list(placements.ids)
     for row, obj in enumerate(objects):
-        if "/" not in ids[row] and obj.fieldwalk_prop.imported:
+        if "/" not in ids[row] and prop_of(obj).imported:
             stored = with_imported(obj, placements.row(row))
             placements.positions[row] = stored["position"]
             placements.bases[row].flat = stored["basis"]

@@ -98,7 +98,7 @@ class OpenMirror(Mirror):
     """For a record that a game may give more than Fieldwalk knows or shows."""
 
     unknown_in = "kept"
-    kept: hidden_text()
+    kept: hidden_text()  # Saved files hold it under this id.
 
 
 def colour_channels(colour: str) -> list[float]:

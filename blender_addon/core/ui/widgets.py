@@ -35,12 +35,15 @@ def draw_properties(layout: bpy.types.UILayout, group: Any, *names: str) -> None
         column.prop(group, name)
 
 
-def draw_optional(layout: bpy.types.UILayout, group: Any, name: str) -> None:
-    """A value with the checkbox `use_<name>` before it."""
-    row = layout.row(heading=group.bl_rna.properties[name].name)
-    row.prop(group, f"use_{name}", text="")
+def draw_optional(
+    layout: bpy.types.UILayout, group: Any, name: str, *, switch: str = "", heading: str = ""
+) -> None:
+    """A value with its checkbox before it. That is `use_<name>`, unless `switch` names another."""
+    switch = switch or f"use_{name}"
+    row = layout.row(heading=heading or group.bl_rna.properties[name].name, align=True)
+    row.prop(group, switch, text="")
     sub = row.row()
-    sub.active = getattr(group, f"use_{name}")
+    sub.active = getattr(group, switch)
     sub.prop(group, name, text="")
 
 

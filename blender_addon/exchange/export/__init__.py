@@ -4,8 +4,9 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
+from blender_addon.exchange import properties
 
-from . import on_save, operators, panels, properties
+from . import on_save, operators, panels
 
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),

@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.core.jobs import JobOperator
+from blender_addon.exchange.properties import export_of
 
 _RETRY_SECONDS = 0.25
 
@@ -13,7 +14,7 @@ _RETRY_SECONDS = 0.25
 def after_saving(path: str) -> None:
     """Not after Save Copy, whose file is not the one that the folder lies beside."""
     scene = bpy.context.scene
-    if not scene.fieldwalk_export.on_save:
+    if not export_of(scene).on_save:
         return
     if not path or Path(path) != Path(bpy.data.filepath):
         return
@@ -33,7 +34,7 @@ def _start() -> float | None:
     if JobOperator.running:  # It read the level before this save.
         return _RETRY_SECONDS
     for window in bpy.context.window_manager.windows:
-        if window.scene.fieldwalk_export.on_save:
+        if export_of(window.scene).on_save:
             with bpy.context.temp_override(window=window):
                 if bpy.ops.fieldwalk.export_level.poll():
                     bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT")

@@ -5,16 +5,20 @@ from bpy.props import EnumProperty, StringProperty
 
 from blender_addon.core.jobs import JobOperator, in_thread
 from blender_addon.exchange.preparing import baked_level
-from blender_addon.exchange.problems.checks import chosen_target, session_tools
+from blender_addon.exchange.problems.checks import session_tools
 from blender_addon.exchange.problems.findings import show_problems
-from blender_addon.exchange.problems.operators import TARGET_ITEMS
+from blender_addon.exchange.properties import (
+    TARGET_ITEMS,
+    chosen_options,
+    chosen_target,
+    export_of,
+    level_folder,
+)
 from engine_runtime.errors import InputError
 from engine_runtime.progress import Steps
 from exporters.checks import tally
 from exporters.export import ExportRefused, export_level
 from exporters.registry import TARGETS
-
-from .properties import chosen_options, level_folder
 
 
 class FIELDWALK_OT_export_level(JobOperator):
@@ -39,7 +43,7 @@ class FIELDWALK_OT_export_level(JobOperator):
 
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
         scene, is_given = context.scene, self.properties.is_property_set
-        folder = level_folder(self.directory or scene.fieldwalk_export.directory)
+        folder = level_folder(self.directory or export_of(scene).directory)
         target = TARGETS[self.target] if is_given("target") else chosen_target(scene)
         uid, options, tools = scene.session_uid, chosen_options(scene, target), session_tools()
         loaded = yield from baked_level(scene)

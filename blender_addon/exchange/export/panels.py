@@ -6,7 +6,7 @@ import bpy
 
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.exchange.problems.checks import chosen_target
+from blender_addon.exchange.properties import chosen_target, export_of
 
 from .operators import FIELDWALK_OT_export_level
 
@@ -22,7 +22,7 @@ class FIELDWALK_PT_export(SidebarPanel):
         self.layout.operator(operator, text="", icon="EXPORT", emboss=False)
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.settings_layout(), context.scene.fieldwalk_export
+        layout, settings = self.settings_layout(), export_of(context.scene)
         for name in ("target", "directory", "on_save"):
             layout.prop(settings, name)
         draw_job_button(layout, FIELDWALK_OT_export_level, icon="EXPORT")
@@ -40,7 +40,7 @@ class FIELDWALK_PT_export_gltf(SidebarPanel):
         return chosen_target(context.scene).takes_gltf_options
 
     def draw(self, context: bpy.types.Context) -> None:
-        col, settings = self.settings_layout().column(), context.scene.fieldwalk_export
+        col, settings = self.settings_layout().column(), export_of(context.scene)
         for name in ("compress", "instancing", "lods", "terrain_tiles"):
             col.prop(settings, name)
         sub = col.column()

@@ -15,7 +15,6 @@ from exporters.assets import folder_for
 from exporters.build_cache import BuildCache
 from exporters.checks import check_level
 from exporters.options import Tools
-from exporters.registry import TARGETS
 from exporters.target import ExportTarget
 
 build_cache = BuildCache()  # Lasts until another file is opened.
@@ -23,10 +22,6 @@ build_cache = BuildCache()  # Lasts until another file is opened.
 
 def session_tools() -> Tools:
     return Tools(library=meshoptimizer_path(), build_cache=build_cache)
-
-
-def chosen_target(scene: bpy.types.Scene) -> ExportTarget:
-    return TARGETS[scene.fieldwalk_export.target]
 
 
 def check_scene(scene: bpy.types.Scene, target: ExportTarget) -> Steps[tuple[Problem, ...]]:

@@ -9,16 +9,15 @@ from blender_addon.core.ids import object_ids
 from blender_addon.core.jobs import JobOperator
 from blender_addon.core.scene import select_only
 from blender_addon.core.ui.base import LevelOperator
+from blender_addon.exchange.properties import TARGET_ITEMS, chosen_target
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.level import source_id
 from engine_runtime.progress import Steps
 from exporters.checks import tally
 from exporters.registry import TARGETS
 
-from .checks import check_scene, chosen_target
+from .checks import check_scene
 from .findings import FindingProperties, findings_of, show_problems
-
-TARGET_ITEMS = [(target.name, target.label, target.description) for target in TARGETS.values()]
 
 
 class FIELDWALK_OT_check_level(JobOperator):

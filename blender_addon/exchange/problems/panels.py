@@ -7,6 +7,7 @@ import bpy
 
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.exchange.properties import export_of
 
 from .findings import MAX_SHOWN, FindingProperties, findings_of
 from .operators import FIELDWALK_OT_check_level, FIELDWALK_OT_select_problem
@@ -49,7 +50,7 @@ class FIELDWALK_PT_problems(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.settings_layout()
-        layout.prop(context.scene.fieldwalk_export, "target")
+        layout.prop(export_of(context.scene), "target")
         draw_job_button(layout, FIELDWALK_OT_check_level, icon="VIEWZOOM")
         if not (findings := findings_of(context.scene)):
             return

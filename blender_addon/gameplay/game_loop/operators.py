@@ -17,6 +17,7 @@ from blender_addon.objects.markers.conversion.restoring import dress_volume
 from blender_addon.objects.markers.properties import SHAPES, VOLUME
 from blender_addon.objects.props.floors import landing
 from blender_addon.objects.props.grounding import settle
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.play.game_loop.abilities import KEYS
 
 from . import presets
@@ -49,7 +50,7 @@ class FIELDWALK_OT_add_pickup(AddActor, LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         pickup = self.add(context, self.name, PICKUP, COLLECTION)
         pickup.worth, pickup.only_in = self.worth, self.only_in
-        pickup.id_data.fieldwalk_prop.ground_offset = Space.of(context.scene).units(_HOVER)
+        prop_of(pickup.id_data).ground_offset = Space.of(context.scene).units(_HOVER)
         self.finish(context, pickup)
 
 
@@ -104,7 +105,7 @@ class _AddVolume:
             self.half_size = list(map(space.units, _HALF_SIZE))
         obj = new_object(scene, name, VOLUME, collection=COLLECTION, location=self.location)
         dress_volume(obj, kind, self.shape, self.half_size)
-        obj.fieldwalk_prop.on_ground, obj.show_name = on_ground, True
+        prop_of(obj).on_ground, obj.show_name = on_ground, True
         select_only(context, obj)
         context.view_layer.update()
         settle(obj, current_ground(scene), space)

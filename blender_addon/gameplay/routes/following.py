@@ -14,6 +14,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
+from blender_addon.ground.properties.roads import road_of
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level.gameplay.routes import Route
@@ -69,7 +70,8 @@ def restored_route(restoring: Restoring, identifier: str | None) -> bpy.types.Ob
 
 def curve_routes(curve: bpy.types.Object, identifier: str, space: Space) -> list[Route]:
     """One for each spline of a road or a route. Raises InputError if there is none."""
-    width = space.metres(getattr(curve, f"fieldwalk_{curve.fieldwalk.role}").width)
+    settings = road_of(curve) if curve.fieldwalk.role == ROAD else curve.fieldwalk_route
+    width = space.metres(settings.width)
     extras, routes = json.loads(curve.fieldwalk_route.extras or "{}"), []
     for index, line in enumerate(curve_polylines(curve, space)):
         points = tuple(map(tuple, (line.round(3) + 0.0).tolist()))

@@ -35,3 +35,7 @@ class RegionProperties(StyleProperties, bpy.types.PropertyGroup):
         "Own Height",
         "Level at the object's height, not the ground's under its centre",
     )
+
+
+def region_of(obj: bpy.types.Object) -> RegionProperties:
+    return obj.fieldwalk_region

@@ -97,3 +97,7 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
     use_river_bridges: switch("Over Rivers", "Bridge each river crossed")
     bridges: props.CollectionProperty(type=SpanProperties)
     source: hidden_text(IMPORTED)
+
+
+def road_of(obj: bpy.types.Object) -> RoadProperties:
+    return obj.fieldwalk_road

@@ -153,6 +153,10 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
     )
 
 
+def terrain_of(scene: bpy.types.Scene) -> TerrainProperties:
+    return scene.fieldwalk_terrain
+
+
 @on_change(settings_changed)
 class GroundMeshProperties(bpy.types.PropertyGroup):
     order: props.IntProperty(name="Order")

@@ -3,6 +3,7 @@
 import bpy
 
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.heightmaps import is_raw
 from blender_addon.ground.objects import GROUND
@@ -33,11 +34,7 @@ class FIELDWALK_PT_terrain(SidebarPanel):
             column.prop(settings, name)
         _draw_density(layout, context)
 
-        row = layout.row(align=True, heading="Water")
-        row.prop(settings, "use_water", text="")
-        sub = row.row()
-        sub.active = settings.use_water
-        sub.prop(settings, "water_level", text="")
+        draw_optional(layout, settings, "water_level", switch="use_water", heading="Water")
         layout.prop(settings, "overlay")
         if settings.overlay == "WALKABLE":
             layout.prop(settings, "walk_angle")

@@ -12,6 +12,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import tidy
 from blender_addon.objects.props.imported_values import remember, with_imported
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.errors import InputError
 from engine_runtime.level.document import Item
 from engine_runtime.records import Json, decode, encode
@@ -27,7 +28,7 @@ def read_items(
     for obj in sorted(objects, key=lambda obj: obj.fieldwalk_item.order or math.inf):
         try:
             found = list(read(reading, obj))
-            if found and obj.fieldwalk_prop.imported:
+            if found and prop_of(obj).imported:
                 found[0] = decode(type(found[0]), with_imported(obj, encode(found[0])))
             items += found
         except InputError as error:

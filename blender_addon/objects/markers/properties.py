@@ -67,3 +67,7 @@ class ItemProperties(Mirror, bpy.types.PropertyGroup):
         subtype="DISTANCE",
     )
     order: IntProperty(options={"HIDDEN"})  # From 1, in an imported list that was not sorted by id.
+
+
+def item_of(obj: bpy.types.Object) -> ItemProperties:
+    return obj.fieldwalk_item

@@ -14,6 +14,7 @@ from blender_addon.core.ui.base import LevelOperator
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import current_ground
 from blender_addon.ground.placing import CurveArguments, given, has_ground
+from blender_addon.ground.properties.roads import road_of
 from blender_addon.models.choice import selected_models, source_named
 from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.poses import pose_of
@@ -161,7 +162,7 @@ class FIELDWALK_OT_add_repeat(CurveArguments, LevelOperator):
             obj.fieldwalk_repeat.along = curve
         obj.show_in_front = True
         is_road = curve is not None and curve.fieldwalk.role == "road"
-        beside = curve.fieldwalk_road.width / 2 + space.units(0.8) if curve and is_road else 0
+        beside = road_of(curve).width / 2 + space.units(0.8) if curve and is_road else 0
         settings, length = obj.fieldwalk_repeat, end - start
         suited = length if self.mode == "SPANS" and length else max(2 * length, space.units(10))
         settings.mode, settings.spacing = self.mode, self.spacing or suited

@@ -4,6 +4,8 @@ import bpy
 
 from blender_addon.core.scene import is_level, role_of
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.models.level_collision import collides_by_meshes
 
 from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
@@ -12,14 +14,12 @@ from .properties import REPEAT
 
 def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
     scene = bpy.context.scene
-    has_terrain = is_level(scene) and scene.fieldwalk_terrain.use_terrain
+    has_terrain = is_level(scene) and terrain_of(scene).use_terrain
     if collides_by_meshes(scene) and not (has_terrain or obj.fieldwalk_prop.on_ground):
         return
-    row = layout.row(heading="Stay on Ground", align=True)
-    row.prop(obj.fieldwalk_prop, "on_ground", text="")
-    offset = row.row()
-    offset.active = obj.fieldwalk_prop.on_ground
-    offset.prop(obj.fieldwalk_prop, "ground_offset", text="")
+    draw_optional(
+        layout, obj.fieldwalk_prop, "ground_offset", switch="on_ground", heading="Stay on Ground"
+    )
 
 
 class FIELDWALK_PT_prop(SidebarPanel):

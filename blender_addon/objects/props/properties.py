@@ -31,6 +31,10 @@ class PropProperties(bpy.types.PropertyGroup):
     imported: StringProperty(options={"HIDDEN"})  # See imported_values.py.
 
 
+def prop_of(obj: bpy.types.Object) -> PropProperties:
+    return obj.fieldwalk_prop
+
+
 class RepeatLayout(Record):
     mode: Literal["POSTS", "SPANS"]
     spacing: float
@@ -92,3 +96,7 @@ class RepeatProperties(Mirror, bpy.types.PropertyGroup):
         default=True,
     )
     height_offset: FloatProperty(name="Height Offset", subtype="DISTANCE")
+
+
+def repeat_of(obj: bpy.types.Object) -> RepeatProperties:
+    return obj.fieldwalk_repeat

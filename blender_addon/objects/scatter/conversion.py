@@ -20,6 +20,7 @@ from blender_addon.objects.markers.items import (
     read_items,
     store_properties,
 )
+from blender_addon.objects.markers.properties import item_of
 from engine_runtime.authoring.plan import Course
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.splines import Spline, poly_spline, polyline
@@ -72,7 +73,7 @@ def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
         return []
 
     meta = custom | _plain_settings(settings, reading.space) | {"palette": palette}
-    label = obj.fieldwalk_item.label or None
+    label = item_of(obj).label or None
     path = DocumentPath(id=reading.id_of(obj), kind=SCATTER, label=label, points=(), meta=meta)
     discs = _discs(reading, authored, with_clearings=settings.auto_avoid)
     paths = [_avoiding(path, discs, authored.own_discs) for path in paths_along(path, outlines)]
@@ -98,7 +99,7 @@ def restore(restoring: Restoring) -> None:
         )
         curve = curve_from_splines(identifier, authored.splines, restoring.space)
         obj = restoring.new_object(identifier, ROLE, collection=COLLECTION, data=curve)
-        obj.show_in_front, obj.fieldwalk_item.label = True, first.label or ""
+        obj.show_in_front, item_of(obj).label = True, first.label or ""
         settings, given = obj.fieldwalk_scatter, ScatterSettings.from_meta(first.meta)
         write_plain_settings(settings, given, restoring.space)
         settings.write_fields(authored, restoring.space)

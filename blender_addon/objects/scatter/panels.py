@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
 from engine_runtime.instances.scatter import MAX_DRAWN
 
 from .operators import (
@@ -81,11 +82,7 @@ class FIELDWALK_PT_scatter_limits(SidebarPanel):
         layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
         _draw_column(layout, settings, "edge_falloff", "max_slope")
         for name in ("min_height", "max_height"):
-            row = layout.row(heading=settings.bl_rna.properties[name].name, align=True)
-            row.prop(settings, f"use_{name}", text="")
-            value = row.row()
-            value.active = getattr(settings, f"use_{name}")
-            value.prop(settings, name, text="")
+            draw_optional(layout, settings, name)
         column = layout.column(heading="Keep Off", align=True)
         for name in ("auto_avoid", "avoid_roads", "avoid_rivers", "margin"):
             column.prop(settings, name)

@@ -25,7 +25,7 @@ from blender_addon.models.scene.shapes import IDENTITY
 from blender_addon.objects.markers.conversion import reading as markers
 from blender_addon.objects.markers.properties import MARKER, PATH, VOLUME
 from blender_addon.objects.props.conversion import repeats
-from blender_addon.objects.props.properties import REPEAT
+from blender_addon.objects.props.properties import REPEAT, repeat_of
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
@@ -83,7 +83,7 @@ def refresh(scene: bpy.types.Scene) -> None:
         families = {key: _family(reading, source) for key, source in catalog.sources.items()}
         _draw(reading, world.instances, owners, catalog.sources, families)
     used = [member for family in families.values() for member, _ in family]
-    used += filter(None, (obj.fieldwalk_repeat.along for obj in reading.objects(REPEAT)))
+    used += filter(None, (repeat_of(obj).along for obj in reading.objects(REPEAT)))
     _shown[scene.session_uid] = Shown(
         Counter(map(source_id, world.scattered.ids)),
         Counter(map(source_id, world.scattered.drawn().ids)),

@@ -112,3 +112,7 @@ class ScatterProperties(Mirror, bpy.types.PropertyGroup):
         min=0,
         subtype="DISTANCE",
     )
+
+
+def scatter_of(obj: bpy.types.Object) -> ScatterProperties:
+    return obj.fieldwalk_scatter

@@ -12,6 +12,7 @@ from blender_addon.ground.current import current_ground
 from blender_addon.objects.markers.items import finish_restoring, store_properties
 from blender_addon.objects.markers.properties import MARKER, NOTE, PATH, VOLUME
 from blender_addon.objects.props.grounding import restore_grounded, settle
+from blender_addon.objects.props.properties import prop_of
 from engine_runtime.ground.ground import Ground
 from engine_runtime.instances.instances import catalog_id, vertical_offset
 from engine_runtime.instances.scatter import SCATTER
@@ -38,7 +39,7 @@ def add_marker(
         Space.of(scene),
     )
     _dress_marker(obj, kind, rotation, space)
-    obj.fieldwalk_prop.on_ground = on_ground
+    prop_of(obj).on_ground = on_ground
     if on_ground:
         settle(obj, current_ground(scene), space)
     return obj

@@ -1,14 +1,16 @@
-"""Where and how a scene is exported."""
+"""Where and how a scene is exported. Check and play follow its target too."""
 
 from pathlib import Path
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from blender_addon.exchange.problems.operators import TARGET_ITEMS
 from engine_runtime.errors import InputError
 from exporters.options import TERRAIN_ERROR, GltfOptions
+from exporters.registry import TARGETS
 from exporters.target import ExportTarget
+
+TARGET_ITEMS = [(target.name, target.label, target.description) for target in TARGETS.values()]
 
 
 class ExportProperties(bpy.types.PropertyGroup):
@@ -48,6 +50,14 @@ class ExportProperties(bpy.types.PropertyGroup):
         step=1,
         precision=3,
     )
+
+
+def export_of(scene: bpy.types.Scene) -> ExportProperties:
+    return scene.fieldwalk_export
+
+
+def chosen_target(scene: bpy.types.Scene) -> ExportTarget:
+    return TARGETS[scene.fieldwalk_export.target]
 
 
 def chosen_options(scene: bpy.types.Scene, target: ExportTarget) -> GltfOptions:
