@@ -1,7 +1,10 @@
 """How long work says how far it is: by calling a `Progress`, or by yielding the same as steps."""
 
+import time
 from collections.abc import Callable, Generator
 from typing import NamedTuple
+
+PAUSE_SECONDS = 0.02  # After a step that is waiting.
 
 type Progress = Callable[[str, float], None]  # A step's label and fraction. May raise to cancel.
 type Steps[T] = Generator[JobStep, None, T]
@@ -15,3 +18,16 @@ class JobStep(NamedTuple):
 
 def no_progress(_label: str, _fraction: float) -> None:
     pass
+
+
+def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
+    try:
+        while True:
+            step = next(steps)
+            progress(step.label, step.fraction)
+            if step.is_waiting:
+                time.sleep(PAUSE_SECONDS)
+    except StopIteration as end:
+        return end.value
+    finally:
+        steps.close()

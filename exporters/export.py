@@ -1,5 +1,6 @@
 """A level to a level folder."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -40,6 +41,9 @@ class ExportRefused(InputError):
         super().__init__(error.place, error.cause, error.cure)
         self.problems = problems
 
+    def __reduce__(self) -> tuple[type, tuple[InputError, tuple[Problem, ...]]]:
+        return ExportRefused, (InputError(*self.args), self.problems)
+
 
 def refuse_errors(loaded: LoadedLevel) -> None:
     try:
@@ -56,6 +60,7 @@ def export_level(
     options: GltfOptions | None = None,
     tools: Tools | None = None,
     progress: Progress = no_progress,
+    before_writing: Callable[[], None] = lambda: None,
 ) -> ExportReport:
     """Raises InputError, with the folder as it was, if the level has errors or no room."""
     options = options or GltfOptions()
@@ -81,6 +86,7 @@ def export_level(
         cause = f"It would be over {MAX_BYTES >> 20} MB"
         raise InputError(FILE_NAME, cause, "Use scatter, a coarser sculpt, or several levels")
     progress(f"Writing for {target.label}", 0.5)
+    before_writing()
     changes = write_folder(folder, bundle)
     source.tools.build_cache.forget_unused()
     return ExportReport(folder, changes, problems)

@@ -32,7 +32,7 @@ def build_extension(destination: Path, source: Path = ROOT) -> Path:
         manifest = extension / "blender_manifest.toml"
         settings = manifest.read_text("utf-8").partition("\n")[2]
         manifest.write_text(f'version = "{version}"\nwheels = {listed}\n{settings}', "utf-8")
-        _python(_packager(), "build", "--source-dir", extension, "--output-filepath", archive)
+        _python(packager(), "build", "--source-dir", extension, "--output-filepath", archive)
     return archive
 
 
@@ -60,7 +60,7 @@ def bpy_folder() -> Path:
     return [folder for folder in origin.parents if folder.name == "bpy"][-1]
 
 
-def _packager() -> Path:
+def packager() -> Path:
     """Blender's own, which also validates the manifest."""
     return next(bpy_folder().glob("*/scripts/addons_core/bl_pkg/cli/blender_ext.py"))
 

@@ -16,6 +16,8 @@ jobs:
     timeout-minutes: 40
     steps:
       - uses: actions/checkout@v4
+        with: { fetch-depth: 0 } # A test builds release 1, and updates it.
+      - run: git config --global --add safe.directory "$PWD" # The container's user differs.
       - run: .ci/run
         env: # No release from a run that skipped the real window.
           FIELDWALK_REQUIRE_WINDOW: ${{ startsWith(github.ref, 'refs/tags/') }}

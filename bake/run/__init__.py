@@ -1,1 +1,1 @@
-"""Running bakes: one, many, or in another process."""
+"""Running a bake, from its job to its files."""

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -75,4 +76,7 @@ def content_key(job: Job, resources: tuple[str, ...], codecs: Codecs) -> str:
 
 @functools.cache
 def _code_digest() -> list[str]:
-    return sorted(map(file_digest, Path(__file__).parents[1].rglob("*.py")))
+    """The same in the extension, whose build spells the imports in another way."""
+    files = Path(__file__).parents[1].rglob("*.py")
+    texts = (re.sub(rb"from [\w.]+ import ", b"", file.read_bytes()) for file in files)
+    return sorted(hashlib.sha256(text).hexdigest() for text in texts)

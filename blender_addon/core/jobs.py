@@ -1,54 +1,17 @@
 """Long work as a generator of steps, run from a timer with progress and Esc, or to its end."""
 
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import bpy
 
 from engine_runtime.errors import InputError
-from engine_runtime.progress import JobStep, Progress, Steps, no_progress
+from engine_runtime.progress import PAUSE_SECONDS, JobStep, Steps, finish
 
 from .ui.base import LevelOperator, redraw_viewports
 
-_PAUSE_SECONDS = 0.02
 _SLICE_SECONDS = 0.05
-
-
-def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
-    try:
-        while True:
-            step = next(steps)
-            progress(step.label, step.fraction)
-            if step.is_waiting:
-                time.sleep(_PAUSE_SECONDS)
-    except StopIteration as end:
-        return end.value
-    finally:
-        steps.close()
-
-
-def in_thread[T](label: str, work: Callable[[Progress], T]) -> Steps[T]:
-    """`work` must not touch bpy. When cancelled, it ends at its next report of progress."""
-    latest, cancelled = JobStep(label, 0, is_waiting=True), threading.Event()
-
-    def progress(label: str, fraction: float) -> None:
-        nonlocal latest
-        if cancelled.is_set():
-            raise CancelledError
-        latest = JobStep(label, fraction, is_waiting=True)
-
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(work, progress)
-        try:
-            while not wait([future], _PAUSE_SECONDS).done:
-                yield latest
-        finally:
-            cancelled.set()
-    return future.result()
 
 
 @dataclass
@@ -82,7 +45,7 @@ class JobOperator(LevelOperator):
         self._job = _RunningJob(type(self), self.steps(bpy.context), JobStep("Starting", 0))
         JobOperator.running = self._job
         manager = context.window_manager
-        self._timer = manager.event_timer_add(_PAUSE_SECONDS, window=context.window)
+        self._timer = manager.event_timer_add(PAUSE_SECONDS, window=context.window)
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

@@ -1,16 +1,17 @@
 """Gets a scene's level ready for work that must not touch Blender."""
 
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import replace
+from functools import partial
 
 import bpy
 
+from blender_addon.background.exporting import raise_error
 from blender_addon.core.conversion import read_scene
 from blender_addon.models.files.baking import Baking
-from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
-from engine_runtime.level import LoadedLevel
+from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.urls import urls_in
 from engine_runtime.progress import JobStep, Steps
 
@@ -36,24 +37,14 @@ def has_errors(loaded: LoadedLevel) -> bool:
 
 
 def detached(loaded: LoadedLevel, unmade: Container[str] = ()) -> Steps[LoadedLevel]:
-    """With the files read out of the scene. Those in `unmade` exist, but cannot be read."""
-    urls = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)]
-    assets = SceneAssets(loaded.assets)
+    """With the files read out of the scene, fit to pickle. Those in `unmade` cannot be read."""
+    urls, assets = [url for url in urls_in(loaded.level) if loaded.assets.exists(url)], LazyAssets()
     for done, url in enumerate(urls):
         yield JobStep("Reading models and sounds", done / len(urls))
         try:
             if url in unmade:
                 raise InputError(url, "It is not baked", "Bake the level")
-            assets.add(url, _giving(loaded.assets.read(url)))
+            assets.add(url, partial(bytes, loaded.assets.read(url)))
         except InputError as error:
-            assets.add(url, _giving(error))
+            assets.add(url, partial(raise_error, error))
     return replace(loaded, assets=assets)
-
-
-def _giving(outcome: bytes | InputError) -> Callable[[], bytes]:
-    def give() -> bytes:
-        if isinstance(outcome, InputError):
-            raise outcome
-        return outcome
-
-    return give

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.progress import Progress, no_progress
+from engine_runtime.progress import Progress, finish, no_progress
 from engine_runtime.storage import load_level
 from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
@@ -25,7 +25,6 @@ def export_source(
     progress(f"Reading {source}", 0)
     if _is_blend(source):
         from blender_addon.blend_files import open_blend
-        from blender_addon.core.jobs import finish
         from blender_addon.exchange.preparing import baked_level
 
         loaded = finish(baked_level(open_blend(source)), progress)
@@ -44,7 +43,6 @@ def check_source(
     if not _is_blend(source):
         return check_level(load_level(source), chosen, tools=Tools(installed_codecs()))
     from blender_addon.blend_files import open_blend
-    from blender_addon.core.jobs import finish
     from blender_addon.exchange.problems.checks import check_scene
 
     return finish(check_scene(open_blend(source), chosen), progress)

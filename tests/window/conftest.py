@@ -21,8 +21,8 @@ def job():
 
 @pytest.fixture
 def in_blender(job, extension_zip):
-    def run(name, **options):
+    def run(name, archive=extension_zip, **options):
         scenario = Path(__file__).parent / "scenarios" / f"{name}.py"
-        run_scenario(find_program("blender"), job, extension_zip, scenario, **options)
+        run_scenario(find_program("blender"), job, archive, scenario, **options)
 
     return run

@@ -3,9 +3,9 @@
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from blender_addon.core.jobs import JobOperator, in_thread
+from blender_addon.core.jobs import JobOperator
+from blender_addon.exchange import background
 from blender_addon.exchange.preparing import baked_level
-from blender_addon.exchange.problems.checks import session_tools
 from blender_addon.exchange.problems.findings import show_problems
 from blender_addon.exchange.properties import (
     TARGET_ITEMS,
@@ -17,7 +17,7 @@ from blender_addon.exchange.properties import (
 from engine_runtime.errors import InputError
 from engine_runtime.progress import Steps
 from exporters.checks import tally
-from exporters.export import ExportRefused, export_level
+from exporters.export import ExportRefused
 from exporters.registry import TARGETS
 
 
@@ -45,15 +45,10 @@ class FIELDWALK_OT_export_level(JobOperator):
         scene, is_given = context.scene, self.properties.is_property_set
         folder = level_folder(self.directory or export_of(scene).directory)
         target = TARGETS[self.target] if is_given("target") else chosen_target(scene)
-        uid, options, tools = scene.session_uid, chosen_options(scene, target), session_tools()
+        uid, options = scene.session_uid, chosen_options(scene, target)
         loaded = yield from baked_level(scene)
         try:
-            report = yield from in_thread(
-                "Checking",
-                lambda progress: export_level(
-                    loaded, folder, target, options=options, tools=tools, progress=progress
-                ),
-            )
+            report = yield from background.export(loaded, target, folder, options)
         except ExportRefused as refusal:
             show_problems(uid, refusal.problems, f"for {target.label}")
             first = next(problem for problem in refusal.problems if problem.severity == "error")

@@ -5,11 +5,12 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
-from blender_addon.exchange.problems.checks import session_tools
 from blender_addon.exchange.problems.findings import show_problems
+from blender_addon.models.files.cache import meshoptimizer_path
 from engine_runtime.errors import InputError
 from engine_runtime.storage import load_level
 from exporters.checks import tally
+from exporters.options import Tools
 
 from .scenes import import_level
 
@@ -43,7 +44,8 @@ class FIELDWALK_OT_import_level(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         source = Path(bpy.path.abspath(self.filepath))
         try:
-            imported = import_level(load_level(source), context.scene, session_tools())
+            tools = Tools(library=meshoptimizer_path())
+            imported = import_level(load_level(source), context.scene, tools)
         except (InputError, OSError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

@@ -5,14 +5,15 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.core.jobs import stop_job
+from blender_addon.exchange import background
 
-from . import checks, conversion, findings, operators, panels, properties
+from . import conversion, findings, operators, panels, properties
 
 
 def _stop() -> None:
     stop_job()
     findings.forget()
-    checks.build_cache.clear()
+    background.forget()
 
 
 FEATURE = Feature(

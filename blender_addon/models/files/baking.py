@@ -3,12 +3,14 @@
 import time
 from collections.abc import Container
 
-from bake import BakeProcess
+from blender_addon.background.baking import bake_each
+from blender_addon.background.process import ChildProcess
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.files import discard_unfinished
 from engine_runtime.level import LoadedLevel
-from engine_runtime.progress import JobStep, Steps
+from engine_runtime.progress import JobStep, Steps, finish
 
 from .cache import Bake, ShapeFile, keep_fresh
 from .glb import away_from_level
@@ -30,7 +32,7 @@ class Baking:
         self.problems: list[Problem] = []
         self.ready: set[str] = set()  # The keys of the bakes that are on disk.
         self.baked = 0  # How many of them this run made.
-        self.label, self.fraction = "Starting", 0.0
+        self.progress = JobStep("Starting", 0)
         bakes = {it.key: it for url, it in files.bakes.items() if only is None or url in only}
         folders = [it.job.folder for it in bakes.values()]
         keep_fresh([*folders, *(it.path for it in files.shapes.values())])
@@ -39,8 +41,7 @@ class Baking:
         wanted += [bake.full for bake in self._bakes]
         self._exports = [it for it in {it.key: it for it in wanted}.values() if not it.is_whole()]
         self._export_count = len(self._exports)
-        self._process: BakeProcess | None = None
-        self._taken = 0
+        self._baking, self._taken = self._bake_all(), 0
 
     @property
     def is_done(self) -> bool:
@@ -49,36 +50,25 @@ class Baking:
     def step(self) -> bool:
         if self._exports:
             self._export_some()
-        elif self._process:
-            self._follow(self._process)
-        elif self._bakes:
-            try:
-                self._process = BakeProcess([bake.job for bake in self._bakes], CODECS)
-            except InputError as error:
-                self._note(error)
-                self._bakes = []
-        if self.is_done:
-            self.fraction = 1.0
+        else:
+            self.progress = next(self._baking, self.progress._replace(fraction=1.0))
         return self.is_done
 
     def steps(self) -> Steps[None]:
         """For a job. Closing it cancels the bake."""
         try:
             while not self.step():
-                yield JobStep(self.label, self.fraction, is_waiting=self._process is not None)
+                yield self.progress
         finally:
             self.cancel()
 
     def wait(self) -> None:
-        while not self.step():
-            if self._process:
-                self._process.wait()
+        finish(self.steps())
 
     def cancel(self) -> None:
         """What is finished stays in the cache. Safe to call again."""
-        if self._process:
-            self._process.cancel()
-        self._exports, self._process, self._taken = [], None, len(self._bakes)
+        self._baking.close()
+        self._exports, self._taken = [], len(self._bakes)
 
     def raise_problems(self) -> None:
         for problem in self.problems:
@@ -110,31 +100,45 @@ class Baking:
                 self._export(self._exports.pop(0), traversal)
 
     def _export(self, file: ShapeFile, traversal: Traversal) -> None:
-        self.label = f"Reading {file.label}"
-        self.fraction = _EXPORT_SHARE * (1 - len(self._exports) / self._export_count)
+        done = 1 - len(self._exports) / self._export_count
+        self.progress = JobStep(f"Reading {file.label}", _EXPORT_SHARE * done)
         try:
             file.write(traversal)
         except InputError as error:
             self._note(error)
             self._bakes = [bake for bake in self._bakes if bake.full.key != file.key]
 
-    def _follow(self, process: BakeProcess) -> None:
-        process.poll()
-        if len(process.results) == len(self._bakes):
-            process.cancel()  # It has nothing left to say.
-        for bake, result in list(zip(self._bakes, process.results, strict=False))[self._taken :]:
-            self._taken += 1
-            try:
-                if isinstance(result, InputError):
-                    raise bake.named(result)
-                bake.remember()
-                self.ready.add(bake.key)
-                self.baked += 1
-            except InputError as error:
-                self._note(error)
-        if not self.is_done:
-            self.label = f"Baking {self._bakes[self._taken].full.label}"
-            self.fraction = _EXPORT_SHARE + (1 - _EXPORT_SHARE) * process.fraction
+    def _bake_all(self) -> Steps[None]:
+        if self.is_done:
+            return
+        child, jobs = ChildProcess(), [bake.job for bake in self._bakes]
+        codecs = {name: codec for name, codec in vars(CODECS).items() if codec}
+        try:
+            for step in child.run("", bake_each, jobs, told={"baked": self._take}, asked=codecs):
+                if self.is_done:
+                    return
+                label = f"Baking {self._bakes[self._taken].full.label}"
+                fraction = _EXPORT_SHARE + (1 - _EXPORT_SHARE) * step.fraction
+                yield JobStep(label, fraction, is_waiting=True)
+        except (InputError, OSError) as error:
+            while not self.is_done:
+                self._take(InputError("", getattr(error, "cause", str(error)), "Bake it again"))
+        finally:
+            child.stop()
+            for job in jobs:
+                discard_unfinished(job.folder, child.pid)
+
+    def _take(self, failure: InputError | None) -> None:
+        bake = self._bakes[self._taken]
+        self._taken += 1
+        try:
+            if failure:
+                raise bake.named(failure)
+            bake.remember()
+            self.ready.add(bake.key)
+            self.baked += 1
+        except InputError as error:
+            self._note(error)
 
     def _note(self, error: InputError) -> None:
         self.problems.append(Problem.of(error))

@@ -17,7 +17,7 @@ import bpy
 from bake import Job, Options, Report
 from bake.run.jobs import cached_report
 from bake.run.one_model import bake_one
-from blender_addon.core.preferences import preferences
+from blender_addon.core.preferences import ADDON_ID, preferences
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_traversal
@@ -37,6 +37,13 @@ _checked: dict[Job, Report] = {}
 
 
 def cache_folder() -> Path:
+    has_own = ADDON_ID.startswith("bl_ext.") and not os.environ.get("FIELDWALK_CACHE")
+    own = has_own and bpy.utils.extension_path_user(ADDON_ID, path="cache")
+    return Path(own) if own else _common_folder()
+
+
+def _common_folder() -> Path:
+    """The command line's cache, which was once the extension's too."""
     if chosen := os.environ.get("FIELDWALK_CACHE"):
         return Path(chosen)
     homes = {
@@ -52,8 +59,15 @@ def meshoptimizer_path() -> str:
     return bpy.path.abspath(chosen.meshoptimizer_path) if chosen else ""
 
 
-def _models_folder() -> Path:
-    return cache_folder() / "models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version)
+def _entry(name: str) -> Path:
+    """Its place in the cache, where it is first copied if only the common folder has it."""
+    inside = Path("models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version), name)
+    path, common = cache_folder() / inside, _common_folder() / inside
+    with suppress(OSError):  # Half a copy is a damaged entry, which is made again.
+        if path != common and not path.exists() and common.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (shutil.copytree if common.is_dir() else shutil.copyfile)(common, path)
+    return path
 
 
 def keep_fresh(used: Iterable[Path]) -> None:
@@ -61,7 +75,8 @@ def keep_fresh(used: Iterable[Path]) -> None:
     for path in used:
         _mark_used(path)
     oldest = time.time() - _KEPT_DAYS * 86400
-    for path in cache_folder().glob("models-*-blender-*/*"):
+    folders = {cache_folder(), _common_folder()}
+    for path in [it for folder in folders for it in folder.glob("models-*-blender-*/*")]:
         with suppress(OSError):
             if _ENTRY.fullmatch(path.name) and path.stat().st_mtime < oldest:
                 (shutil.rmtree if path.is_dir() else os.unlink)(path)
@@ -80,7 +95,7 @@ class ModelFile(ABC):
 
     @property
     def path(self) -> Path:
-        return _models_folder() / f"{self.key}.glb"
+        return _entry(f"{self.key}.glb")
 
     def found_scene(self) -> bpy.types.Scene:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
@@ -162,7 +177,7 @@ class Bake:
     @property
     def job(self) -> Job:
         options = replace(self.options, library=meshoptimizer_path())
-        return Job(self.full.path, _models_folder() / self.key, options, "model", owns_folder=True)
+        return Job(self.full.path, _entry(self.key), options, "model", owns_folder=True)
 
     def report(self) -> Report | None:
         """None unless this very bake is on disk, whole."""
@@ -200,7 +215,7 @@ class Bake:
 
     def earlier_report(self) -> Report | None:
         with suppress(OSError, ValueError):
-            folder = _models_folder() / self._note.read_text("ascii")
+            folder = _entry(self._note.read_text("ascii"))
             if (report := Report.load(folder / "model.lods.json")).is_intact:
                 return report
         return None
@@ -218,7 +233,7 @@ class Bake:
 
     @property
     def _note(self) -> Path:
-        return _models_folder() / f"{digest(self.owner)[:32]}.latest"
+        return _entry(f"{digest(self.owner)[:32]}.latest")
 
 
 def _mark_used(entry: Path) -> None:
@@ -228,7 +243,7 @@ def _mark_used(entry: Path) -> None:
 
 
 def _checksum_path(entry: Path) -> Path:
-    return entry.with_suffix(".sha256")
+    return _entry(f"{entry.stem}.sha256")
 
 
 def _write_whole(path: Path, content: bytes) -> None:

@@ -40,7 +40,7 @@ class ModelMeshes:
     @property
     def progress(self) -> tuple[str, float]:
         """What is being baked, and the share of all bakes that is done."""
-        return (self._baking.label, self._baking.fraction) if self._baking else ("", 1.0)
+        return self._baking.progress[:2] if self._baking else ("", 1.0)
 
     def mesh(self, url: str) -> bpy.types.Mesh | None:
         if url in self._files.shapes and not self._has_copied:

@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 from bake.gltf import read
-from blender_addon.core.jobs import finish, in_thread
-from blender_addon.exchange.problems.checks import build_cache
+from blender_addon.exchange import background
 from engine_runtime.storage import load_level
 from tests.support.levels.small_levels import contents, world_triangles
 from tests.support.outside import run_fieldwalk, validator_errors
@@ -81,7 +80,7 @@ def test_a_changed_nested_material_exports_as_a_clean_export(level_scene, tmp_pa
     before = export(tmp_path / "again")
     material.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.125
     again = export(tmp_path / "again")
-    build_cache.clear()
+    background.forget()
     monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path / "empty-cache"))
     assert again == export(tmp_path / "clean") != before
     for model in (tmp_path / "again").glob("models/*"):
@@ -143,22 +142,6 @@ def test_export_on_save_follows_the_scenes_settings(level_scene, tmp_path):
     crate.location.x = 9
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "copy.blend"), copy=True)
     assert load_level(tmp_path / "level").level.placements.positions.tolist() == [[7, 0, 0]]
-
-
-def test_closing_a_job_ends_its_thread_at_the_next_progress():
-    reached = []
-
-    def work(progress):
-        while True:
-            progress("Working", 0.5)
-            reached.append(1)
-
-    steps = in_thread("Starting", work)
-    assert next(steps).label == "Working"
-    steps.close()
-    count = len(reached)
-    assert finish(in_thread("Starting", lambda _progress: "done")) == "done"
-    assert len(reached) == count
 
 
 def test_models_leave_blender_alike_singly_or_in_a_batch(level_scene, tmp_path, monkeypatch):

@@ -22,7 +22,7 @@ def leave(window, playing):
 
 def scenario(window):
     checks = runpy.run_path(str(window.job / "file_state.py"))
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     window.addon("core.preferences").preferences().play.quality = "low"
     bpy.ops.wm.open_mainfile(filepath=str(window.job / "level.blend"), load_ui=False)
     yield from window.frames()

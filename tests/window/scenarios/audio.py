@@ -140,7 +140,7 @@ def listen_while_editing(window, capture, at):
 
 
 def play(window, capture, at):
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     window.addon("core.preferences").preferences().play.quality = "low"
     window.move_to(*window.centre)
     yield from window.tap("P")
@@ -180,7 +180,7 @@ def play_fifty_times(window):
     for _ in range(50):
         with window.viewport():
             ops.play()
-        session = playing.Playing.current.session
+        session = playing.ViewportSession.current.session
         for _ in range(3):
             session.game.tick()
         [view] = [view for view in session.game_scene.views if hasattr(view, "playback")]

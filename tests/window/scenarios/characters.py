@@ -46,7 +46,7 @@ def show_panels(window):
 
 
 def scenario(window):
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     window.addon("core.preferences").preferences().play.quality = "low"
     author(window)
     yield from show_panels(window)

@@ -76,7 +76,7 @@ def scenario(window):
     yield from window.show_sidebar()
     yield from window.screenshot("day-authored")
 
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     window.addon("core.preferences").preferences().play.quality = "low"
     bpy.context.scene.eevee.use_shadows = False
     yield from window.tap("P")

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import bpy
 import addon_utils
 
@@ -26,3 +29,26 @@ def scenario(window):
     assert window.addon("engine_runtime.rng").NEWER
     assert not addon_utils._extensions_warnings_get()
     assert window.addon("core.conversion").read_scene(bpy.context.scene).level.lighting.sun
+
+    # Turned off first, Blender keeps the modules. Ours is now the zip that differs.
+    extension = window.addon("core.preferences").ADDON_ID
+    bpy.ops.preferences.addon_disable(module=extension)
+    window.install(window.job / "fieldwalk.zip")
+    yield from window.frames()
+    assert not hasattr(window.addon("core.ids"), "NEWER")
+    assert not hasattr(window.addon("engine_runtime.rng"), "NEWER")
+    assert not addon_utils._extensions_warnings_get()
+
+    bpy.ops.mesh.primitive_monkey_add(location=(9, 0, 0))
+    bpy.ops.fieldwalk.generate_lods(ratios="0.5", quality="FAST")
+    assert bpy.ops.fieldwalk.export_level(directory=str(window.job / "level")) == {"FINISHED"}
+    own = Path(bpy.utils.extension_path_user(extension, path="cache"))
+    common = window.job / "home" / "fieldwalk"
+    assert list(own.glob("models-*/*/model.lod1.glb"))
+    assert not common.exists()
+
+    shutil.move(own, common)
+    window.addon("models.files.cache")._checked.clear()
+    loaded = window.addon("core.conversion").read_scene(bpy.context.scene)
+    assert window.addon("models.files.baking").Baking(loaded).is_done
+    assert list(own.glob("models-*/*/model.lod1.glb"))

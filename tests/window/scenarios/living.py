@@ -75,7 +75,7 @@ def still(window, name):
 
 
 def scenario(window):
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     window.addon("core.preferences").preferences().play.quality = "low"
     author(window)
     yield from show_panels(window)

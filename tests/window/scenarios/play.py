@@ -54,7 +54,7 @@ def hold(window, keys, condition):
 
 def scenario(window):
     checks = runpy.run_path(str(window.job / "file_state.py"))
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     preferences = window.addon("core.preferences").preferences().play
     preferences.quality, preferences.key_tint = "low", "Y"
     build_level(window)

@@ -7,7 +7,7 @@ PIXELS = 1500
 
 def turned_by_the_mouse(window):
     """In pixels."""
-    playing = window.addon("play.viewport_session").Playing
+    playing = window.addon("play.viewport_session").ViewportSession
     yield from window.until(lambda: playing.current)
     session = playing.current.session
     yield from window.until(lambda: session.game.state.tick, 300)

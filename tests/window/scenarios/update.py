@@ -1,0 +1,60 @@
+"""Starts with release 1 installed, whose own code came as a wheel."""
+
+import json
+import sys
+from pathlib import Path
+
+import bpy
+import addon_utils
+
+SHARED_NAMES = ("bake", "engine_runtime", "exporters", "fieldwalk_core")
+
+
+def shared_packages():
+    (folder,) = Path(bpy.utils.user_resource("EXTENSIONS")).glob(".local/lib/*/site-packages")
+    return {path.name.partition("-")[0] for path in folder.iterdir()}
+
+
+def scenario(window):
+    preferences = window.addon("core.preferences").preferences().play
+    preferences.quality, preferences.key_tint = "low", "Y"
+    with window.viewport():
+        bpy.ops.fieldwalk.new_level()
+        bpy.ops.mesh.primitive_monkey_add(location=(9, 4, 3))
+        bpy.ops.fieldwalk.generate_lods(ratios="0.5", quality="FAST")
+        assert bpy.ops.fieldwalk.export_level(directory=str(window.job / "level")) == {"FINISHED"}
+    assert list(window.job.glob("cache/models-*/*/model.lod1.glb"))
+    assert shared_packages() >= set(SHARED_NAMES)
+    yield from window.frames()
+
+    window.install(window.job / "newer.zip")
+    yield from window.frames()
+    assert "pygltflib" in shared_packages()
+    assert not shared_packages() & set(SHARED_NAMES)
+    assert not [name for name in sys.modules if name.partition(".")[0] in SHARED_NAMES]
+    assert not addon_utils._extensions_warnings_get()
+    preferences = window.addon("core.preferences").preferences().play
+    assert (preferences.quality, preferences.key_tint) == ("low", "Y")
+
+    bpy.data.objects["Suzanne"].location.x = 12
+    jobs = window.addon("core.jobs").JobOperator
+    with window.viewport():
+        bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT", directory=str(window.job / "level"))
+    yield from window.until(lambda: not jobs.running)
+    assert window.addon("exchange.background").child.pid
+    level = json.loads((window.job / "level" / "level.json").read_bytes())
+    assert [placed["position"] for placed in level["placements"]] == [[12, 3, -4]]
+    assert len(list(window.job.glob("level/models/*"))) == 2
+
+    playing = window.addon("play.viewport_session").ViewportSession
+    yield from window.tap("P")
+    yield from window.until(lambda: playing.current)
+    game = playing.current.session.game
+    assert type(game).__module__.startswith("bl_ext.")
+    yield from window.until(lambda: game.state.tick, 300)
+    start = game.read("x"), game.read("z")
+    window.event("W", "PRESS")
+    yield from window.until(lambda: (game.read("x"), game.read("z")) != start)
+    window.event("W", "RELEASE")
+    yield from window.tap("ESC")
+    yield from window.until(lambda: not playing.current)
