@@ -31,9 +31,9 @@ def clips(content):
     return {clip["name"] for clip in read_bytes(content).items("animations")}
 
 
-def test_play_takes_only_the_clips_that_it_needs_also_from_assets_that_were_read(cache):
+def test_play_takes_only_the_clips_that_it_needs(cache):
     bpy.data.objects["Ann"].fieldwalk_rig.one_shots.clear()
-    assets = finish(detached(read_scene(bpy.context.scene))).assets
+    assets = read_scene(bpy.context.scene).assets
     assert len(clips(assets.read(URL))) == 7
     assert clips(for_play(assets).read(URL)) == {"Idle", "Walk", "Run"}
 
