@@ -16,7 +16,8 @@ import numpy as np
 from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.display.instancer import write_instances
-from blender_addon.objects.scatter import preview
+from blender_addon.objects.instances import preview
+from blender_addon.objects.scatter.counts import scatter_counts
 from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.ground.ground import Ground
@@ -95,7 +96,7 @@ def scatter(density):
         preview.refresh(scene)
 
     took = milliseconds(edit)
-    label = f"Edit a scatter of {preview.shown_in(scene).placed.total():,} instances"
+    label = f"Edit a scatter of {scatter_counts.of(scene).placed.total():,} instances"
     print(f"{label:<46}{took:8.0f} ms")
 
 

@@ -5,14 +5,14 @@ from .exchange import export, importing, problems
 from .gameplay import characters, game_loop, routes, traffic
 from .ground import regions, roads, terrain
 from .models import lod
-from .objects import markers, props, scatter
+from .objects import instances, markers, props, scatter
 
 _PACKAGES = (
     level,
     # The ground, which all the rest stands on.
     *(terrain, roads, regions),
     # What stands on it.
-    *(models, props, markers, scatter, lod),
+    *(models, props, markers, scatter, instances, lod),
     # What is heard.
     audio,
     # What moves.

@@ -6,11 +6,10 @@ import bpy
 from bpy.props import CollectionProperty, PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.ground.current import on_ground_change
+from blender_addon.core.watching import count_edit
 
 from . import audition, conversion, gizmos, panels, preview
 from .audition import stop_audition
-from .changes import note_edit
 from .device import close_device
 from .library import store_sound_ids
 from .operators import sounds as sound_operators
@@ -21,8 +20,6 @@ from .preview import stop_preview
 from .properties import sounds
 from .properties import zones as zone_settings
 from .properties.zones import ZoneProperties
-
-on_ground_change.append(note_edit)
 
 
 def _stop() -> None:
@@ -56,14 +53,10 @@ FEATURE = Feature(
             CollectionProperty(type=sounds.TriggerProperties),
         ),
     ),
-    handlers=(
-        ("depsgraph_update_post", note_edit),
-        ("undo_post", note_edit),
-        ("redo_post", note_edit),
-        ("save_pre", store_sound_ids),
-    ),
+    handlers=(("save_pre", store_sound_ids),),
     overlays=(draw_mix_map, draw_outlines),
     add_menu=zones.draw_add_menu,
+    on_ground_change=lambda _scene: count_edit(),
     start_level=conversion.start,
     read=conversion.read,
     restore=conversion.restore,

@@ -10,6 +10,7 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.reading import Reading
 from blender_addon.core.space import Space, directions
 from blender_addon.core.ui.base import LevelOperator
+from blender_addon.core.watching import Timer, edit_count
 from blender_addon.ground.current import current_ground
 from engine_runtime.audio.files import SoundFiles
 from engine_runtime.audio.mixer import Mixer
@@ -19,7 +20,6 @@ from engine_runtime.records import Point3
 from engine_runtime.world import World
 
 from . import conversion
-from .changes import edit_count
 from .library import sound_stamp
 from .playback import Playback
 
@@ -105,8 +105,7 @@ def stop_audition() -> None:
     if _running:
         _running.close()
     _running = None
-    if bpy.app.timers.is_registered(step_audition):
-        bpy.app.timers.unregister(step_audition)
+    timer.stop()
 
 
 def step_audition() -> float | None:
@@ -136,6 +135,9 @@ def step_audition() -> float | None:
     return _STEP_SECONDS
 
 
+timer = Timer(step_audition)
+
+
 def _eye(view: bpy.types.RegionView3D, space: Space) -> tuple[Point3, float]:
     """An orthographic view has no eye, so it listens at the point that it turns about."""
     matrix = view.view_matrix.inverted_safe()
@@ -161,4 +163,4 @@ class FIELDWALK_OT_audition(LevelOperator):
             stop_audition()
             return
         _running = Audition(context.scene, context.area.as_pointer() if context.area else 0)
-        bpy.app.timers.register(step_audition)
+        timer.start()

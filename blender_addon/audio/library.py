@@ -16,11 +16,10 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
+from blender_addon.core.ui.base import setting_changed
 from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.audio import Sound
-
-from .changes import setting_changed
 
 AMBIENCE_BUS, EFFECTS_BUS = "ambience", "sfx"
 

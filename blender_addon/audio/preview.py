@@ -4,6 +4,7 @@ import bpy
 from bpy.props import StringProperty
 
 from blender_addon.core.ui.base import redraw_viewports
+from blender_addon.core.watching import Timer
 from engine_runtime.audio.clips import decode_clip
 from engine_runtime.errors import InputError
 
@@ -19,8 +20,7 @@ def stop_preview() -> None:
     for handle in previewing.values():
         handle.stop()
     previewing.clear()
-    if bpy.app.timers.is_registered(_watch):
-        bpy.app.timers.unregister(_watch)
+    _timer.stop()
 
 
 def _watch() -> float | None:
@@ -29,6 +29,9 @@ def _watch() -> float | None:
     previewing.clear()
     redraw_viewports()
     return None
+
+
+_timer = Timer(_watch, _POLL_SECONDS)
 
 
 class FIELDWALK_OT_preview_sound(bpy.types.Operator):
@@ -57,5 +60,5 @@ class FIELDWALK_OT_preview_sound(bpy.types.Operator):
             self.report({"WARNING"}, f"{NO_DEVICE}. Choose one in Preferences > System > Sound")
             return {"CANCELLED"}
         previewing[sound.session_uid] = device.play(stereo_sound(clip, (gain, gain)))
-        bpy.app.timers.register(_watch, first_interval=_POLL_SECONDS)
+        _timer.start()
         return {"FINISHED"}

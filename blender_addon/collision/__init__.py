@@ -19,5 +19,4 @@ FEATURE = Feature(
     upgrades=((2, level_collision.choose_boxes_unless_chosen),),
     read=reading.read,
     restore=restoring.restore,
-    stop=reading.findings.clear,
 )

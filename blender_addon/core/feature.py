@@ -10,6 +10,7 @@ import bpy
 
 from .reading import Reading
 from .restoring import Restoring
+from .watching import Edit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +29,13 @@ class Feature:
     # Draws the feature's entries of Add > Fieldwalk.
     add_menu: Callable[[bpy.types.UILayout], None] | None = None
 
+    # After Blender has evaluated a scene, which need not be a level. Must be quick.
+    on_edit: Callable[[bpy.types.Scene, Sequence[Edit]], None] | None = None
+    # After undo, redo or opening a file, when any reference to Blender's data may be stale.
+    on_reload: Callable[[], None] | None = None
+    # After the ground has changed and been drawn again. Slow ones wait for the end of a drag.
+    on_ground_change: Callable[[bpy.types.Scene], None] | None = None
+
     # (a data version, what a level of any lower one needs). A level's version also says how it
     # plays and so is not raised: a step runs many times, and must change nothing the second time.
     upgrades: Sequence[tuple[int, Callable[[bpy.types.Scene], None]]] = ()
@@ -37,9 +45,11 @@ class Feature:
     while_reading: Callable[[Reading], AbstractContextManager[None]] | None = None
     # Scene to Level. Changes no authored data.
     read: Callable[[Reading], None] | None = None
+    # (a role, what reads its objects as the document's paths), for the ground's preview.
+    read_paths: tuple[str, Callable[[Reading], None]] | None = None
     # Level to editable objects.
     restore: Callable[[Restoring], None] | None = None
-    # Ends timers, sounds and processes, before another file is opened or the add-on is disabled.
+    # Ends sounds and processes, before another file is opened or the add-on is disabled.
     stop: Callable[[], None] | None = None
 
 

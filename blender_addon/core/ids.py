@@ -6,14 +6,16 @@ role get theirs as soon as they appear, and ordinary objects when the file is sa
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
 
 from .scene import GENERATED, is_level
 from .visibility import background_scenes
+from .watching import Edit, PerFile, edited_objects
 
-_settled: dict[int, str] = {}  # By session_uid, which undo keeps.
+_settled = PerFile[int, str]()  # By session_uid, which undo keeps.
 
 
 def object_ids(scene: bpy.types.Scene) -> dict[int, str]:
@@ -62,8 +64,8 @@ def store_ids(scene: bpy.types.Scene, *, ordinary_too: bool = False) -> None:
             _settled[obj.session_uid] = obj.fieldwalk.id
 
 
-def settle_new_objects(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if is_level(scene) and any(_is_unsettled(update.id.original) for update in depsgraph.updates):
+def settle_new_objects(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
+    if is_level(scene) and any(map(_is_unsettled, edited_objects(edits))):
         store_ids(scene)
 
 
@@ -73,9 +75,7 @@ def store_before_saving(*_: Any) -> None:
             store_ids(scene, ordinary_too=True)
 
 
-def _is_unsettled(block: bpy.types.ID) -> bool:
-    if not isinstance(block, bpy.types.Object) or block.library:
-        return False
-    settings = block.fieldwalk
+def _is_unsettled(obj: bpy.types.Object) -> bool:
+    settings = obj.fieldwalk
     needs_id = settings.role != GENERATED and bool(settings.role or settings.id)
-    return needs_id and _settled.get(block.session_uid) != settings.id
+    return needs_id and not obj.library and _settled.get(obj.session_uid) != settings.id

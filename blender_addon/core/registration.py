@@ -7,7 +7,10 @@ from typing import Any
 
 import bpy
 
+from . import ids, watching
+from .display import undoing
 from .feature import Feature
+from .jobs import stop_job
 from .scene import is_level
 
 features: list[Feature] = []
@@ -21,12 +24,14 @@ def register(wanted: Sequence[Feature]) -> None:
     features.extend(wanted)
     _undo.callback(features.clear)
     try:
-        for event in ("load_post", "blend_import_post", "undo_post"):  # Ahead of the features'.
-            _add_handler(event, _upgrade_levels)
+        for event, handler in _HANDLERS:  # Ahead of the features'.
+            _add_handler(event, handler)
         for feature in wanted:
             _register_feature(feature)
-        _upgrade_open_file()
-        _add_handler("load_pre", _stop_features)
+        if hasattr(bpy.data, "scenes"):
+            _upgrade_levels()
+        else:  # Blender hides the file from an add-on while it enables it.
+            _upgrade_timer.start()
         viewport = bpy.types.SpaceView3D
         handle = viewport.draw_handler_add(_draw_overlays, (), "WINDOW", "POST_VIEW")
         _undo.callback(viewport.draw_handler_remove, handle, "WINDOW")
@@ -55,17 +60,6 @@ def _upgrade_levels(*_: Any) -> None:
         upgrade(scene)
 
 
-def _upgrade_open_file() -> None:
-    if hasattr(bpy.data, "scenes"):
-        _upgrade_levels()
-        return
-    timers = bpy.app.timers  # Blender hides the file from an add-on while it enables it.
-    timers.register(_upgrade_levels)
-    _undo.callback(
-        lambda: timers.is_registered(_upgrade_levels) and timers.unregister(_upgrade_levels)
-    )
-
-
 def _register_feature(feature: Feature) -> None:
     for kind in feature.classes:
         bpy.utils.register_class(kind)
@@ -90,10 +84,33 @@ def _add_handler(event: str, handler: Callable[..., None]) -> None:
     _undo.callback(lambda: handler in handlers and handlers.remove(handler))
 
 
+def _report_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    watching.count_edit()
+    edits = watching.edits_in(depsgraph)
+    ids.settle_new_objects(scene, edits)
+    for feature in features:
+        if feature.on_edit:
+            feature.on_edit(scene, edits)
+
+
+def _report_reload(*_: Any) -> None:
+    watching.count_edit()
+    _upgrade_levels()
+    for feature in features:
+        if feature.on_reload:
+            feature.on_reload()
+
+
+def _forget_file(*_: Any) -> None:
+    watching.forget()
+
+
 def _stop_features(*_: Any) -> None:
+    stop_job()
     for feature in reversed(features):
         if feature.stop:
             feature.stop()
+    watching.forget()
 
 
 def _draw_overlays() -> None:
@@ -102,3 +119,16 @@ def _draw_overlays() -> None:
         for feature in features:
             for draw in feature.overlays:
                 draw(context)
+
+
+_upgrade_timer = watching.Timer(_upgrade_levels)
+_HANDLERS = (
+    ("depsgraph_update_post", _report_edits),
+    *((event, undoing.before_undo) for event in ("undo_pre", "redo_pre")),
+    *((event, undoing.after_undo) for event in ("undo_post", "redo_post")),
+    ("load_pre", _stop_features),
+    ("load_post", _forget_file),  # Blender may have evaluated the old one again since.
+    *((event, _report_reload) for event in ("undo_post", "redo_post", "load_post")),
+    ("blend_import_post", _upgrade_levels),
+    ("save_pre", ids.store_before_saving),
+)

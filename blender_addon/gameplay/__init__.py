@@ -7,5 +7,5 @@ from . import stand_in_objects
 
 FEATURE = Feature(
     classes=classes_in(widgets),
-    handlers=(("depsgraph_update_post", stand_in_objects.refresh_changed),),
+    on_edit=stand_in_objects.refresh_edited,
 )

@@ -1,6 +1,6 @@
 """A car, a pickup or a target as an object of the scene, which shows its model or a stand-in."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import bpy
@@ -10,13 +10,14 @@ from bpy.props import FloatProperty, FloatVectorProperty, PointerProperty, Strin
 from blender_addon.core.columns import column
 from blender_addon.core.display.instancer import holds_instances, stop_instancing, write_instances
 from blender_addon.core.display.ownership import remove_unused
-from blender_addon.core.display.undoing import note_unrecorded_link
+from blender_addon.core.display.undoing import point_at
 from blender_addon.core.properties.mirror import OpenMirror, scale_defaults
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import is_level, new_object, select_only, world_matrix
 from blender_addon.core.space import Space, tidy, yaw
 from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.watching import Edit, edited_objects
 from blender_addon.ground.current import current_ground
 from blender_addon.models.choice import ModelChoiceProperties, source_named
 from blender_addon.models.properties import GEOMETRY_TYPES, instanced_collection
@@ -80,9 +81,12 @@ class Actor(OpenMirror):
             return
         old = obj.data
         stop_instancing(obj)
-        self.shown = wanted
-        obj.data = bpy.data.meshes.new(obj.name) if parts else self.stand_in(space)
-        note_unrecorded_link()
+        is_new, self.shown = not self.shown, wanted
+        mesh = bpy.data.meshes.new(obj.name) if parts else self.stand_in(space)
+        if is_new:  # In the operator that adds it, so undo has no need of the empty mesh.
+            obj.data = mesh
+        else:
+            point_at(obj, "data", mesh, _outdate)
         if parts:
             write_instances(obj, [part for part, _ in parts], range(len(parts)), _centred(parts))
         else:
@@ -148,11 +152,10 @@ def restore_actor(restoring: Restoring, record: Any, role: str, collection: str)
     return settings
 
 
-def refresh_changed(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def refresh_edited(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     if is_level(scene):
-        changed = [update.id.original for update in depsgraph.updates]
-        for obj in changed:
-            if isinstance(obj, bpy.types.Object) and obj.fieldwalk.role and actor_of(obj):
+        for obj in edited_objects(edits):
+            if obj.fieldwalk.role and actor_of(obj):
                 actor_of(obj).refresh(Space.of(scene))
 
 
@@ -160,6 +163,10 @@ def draw_placing(layout: bpy.types.UILayout, settings: Actor) -> None:
     settings.model.draw(layout, "Model")
     grounding = prop_of(settings.id_data)
     draw_optional(layout, grounding, "ground_offset", switch="on_ground", heading="On Ground")
+
+
+def _outdate(obj: bpy.types.Object) -> None:
+    actor_of(obj).shown = "lost in an undo"
 
 
 def _content(mesh: bpy.types.Mesh) -> str:

@@ -28,7 +28,7 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import encode
 from exporters.gltf.surfaces import surfaces_glb
 
-from .current import after_undo, tracker_of
+from .current import after_reloading, tracker_of
 from .objects import build_area, build_course
 from .preview import show_ground_colours
 from .relief import build_ground_mesh, sculpt_nodes
@@ -95,7 +95,7 @@ def restore(restoring: Restoring) -> None:
     for identifier, obj in made.items():
         obj.fieldwalk.id = identifier
     restoring.objects |= made
-    after_undo()
+    after_reloading()
 
 
 def _compiles_to(plan: GroundPlan, level: Level) -> bool:

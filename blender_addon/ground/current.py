@@ -1,14 +1,17 @@
 """The ground as it is now, kept up to date while the designer works."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
 
+from blender_addon.core.registration import features
 from blender_addon.core.scene import is_readable_level
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.ground.ground import Ground
 
@@ -17,15 +20,18 @@ from .preview import Preview, remove_previews
 from .relief import show_while_edited
 from .tracker import ROLES, Tracker
 
-# Each is called with the scene after its ground has changed and been drawn again. When they
-# are slow, as in a scene with very many objects, they wait for the end of a drag.
-on_ground_change: list[Callable[[bpy.types.Scene], None]] = []
-
-_trackers: dict[int, Tracker] = {}
-_previews: dict[int, Preview] = {}
-_untold: set[int] = set()
-_telling_seconds: dict[int, float] = {}
 _QUICK = 0.005
+
+
+@dataclass
+class _Followed:
+    tracker: Tracker = field(default_factory=Tracker)
+    preview: Preview = field(default_factory=Preview)
+    is_untold: bool = False  # The features have not heard of the latest change.
+    telling_seconds: float = 0
+
+
+_followed = PerScene(_Followed)
 
 
 def current_ground(scene: bpy.types.Scene) -> Ground:
@@ -39,25 +45,25 @@ def current_landscape(scene: bpy.types.Scene) -> Landscape:
 
 
 def tracker_of(scene: bpy.types.Scene) -> Tracker:
-    return _trackers.get(scene.session_uid) or _trackers.setdefault(scene.session_uid, Tracker())
+    return _followed.of(scene).tracker
 
 
 def preview_of(scene: bpy.types.Scene) -> Preview:
-    return _previews.get(scene.session_uid) or _previews.setdefault(scene.session_uid, Preview())
+    return _followed.of(scene).preview
 
 
 def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
     """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
-    uid = scene.session_uid
-    if preview_of(scene).show(scene, current_landscape(scene)):
-        _untold.add(uid)
+    followed = _followed.of(scene)
+    if followed.preview.show(scene, current_landscape(scene)):
+        followed.is_untold = True
         redraw_viewports()
-    if uid in _untold and not (is_dragging and _telling_seconds.get(uid, 0) > _QUICK):
-        _untold.discard(uid)
-        start = time.perf_counter()
-        for listener in on_ground_change:
-            listener(scene)
-        _telling_seconds[uid] = time.perf_counter() - start
+    if followed.is_untold and not (is_dragging and followed.telling_seconds > _QUICK):
+        followed.is_untold, start = False, time.perf_counter()
+        for feature in features:
+            if feature.on_ground_change:
+                feature.on_ground_change(scene)
+        followed.telling_seconds = time.perf_counter() - start
 
 
 def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> None:
@@ -66,43 +72,35 @@ def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> No
         tracker_of(owner).note_settings()
     else:
         owner.update_tag(refresh={"OBJECT"})
-        for tracker in _trackers.values():
-            tracker.note_object(owner)
-    schedule()
+        for followed in _followed.values():
+            followed.tracker.note_object(owner)
+    timer.start()
 
 
-def note_updates(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     if not is_readable_level(scene):
         return
     tracker, preview = tracker_of(scene), preview_of(scene)
-    for update in depsgraph.updates:
-        block = update.id.original
+    for block, kind, is_moved, is_reshaped in edits:
         preview.paths.note(block)
-        if isinstance(block, bpy.types.Object):
-            has_moved = update.is_updated_transform or update.is_updated_geometry
-            if has_moved or block.mode == "SCULPT" or _is_new(tracker, block):
+        if kind == "OBJECT":
+            if is_moved or is_reshaped or block.mode == "SCULPT" or _is_new(tracker, block):
                 tracker.note_object(block)
-        elif isinstance(block, bpy.types.Collection):
+        elif kind == "COLLECTION":
             tracker.note_collection(block)
-        elif isinstance(block, bpy.types.Scene):
+        elif kind == "SCENE":
             tracker.note_collection(block.collection)
         elif block == scene.fieldwalk_terrain.heightmap:
             tracker.note_relief()
     if tracker.is_stale or not preview.is_showing(scene, tracker.landscape):
-        schedule()
+        timer.start()
 
 
-def after_undo(*_: Any) -> None:
-    for tracker in _trackers.values():
-        tracker.forget_objects()
-    for preview in _previews.values():
-        preview.forget_objects()
-    schedule()
-
-
-def after_loading(*_: Any) -> None:
-    stop()
-    schedule()
+def after_reloading() -> None:
+    for followed in _followed.values():
+        followed.tracker.forget_objects()
+        followed.preview.forget_objects()
+    timer.start()
 
 
 def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
@@ -111,19 +109,10 @@ def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
         refresh(scene)
 
 
-def schedule() -> None:
-    if not bpy.app.background and not bpy.app.timers.is_registered(_refresh_shown):
-        bpy.app.timers.register(_refresh_shown)
-
-
 def stop() -> None:
-    if bpy.app.timers.is_registered(_refresh_shown):
-        bpy.app.timers.unregister(_refresh_shown)
-    if _previews:
+    if _followed:
         remove_previews()
-    _trackers.clear()
-    _previews.clear()
-    _untold.clear()
+    _followed.clear()
 
 
 def _refresh_shown() -> float | None:
@@ -131,12 +120,14 @@ def _refresh_shown() -> float | None:
     running = [operator.bl_idname for window in windows for operator in window.modal_operators]
     if bpy.app.is_job_running("RENDER") or any(name.startswith("SCULPT_OT") for name in running):
         return 0.1
-    scenes = set(filter(is_readable_level, (window.scene for window in windows)))
-    for scene in scenes:
+    for scene in (scenes := shown_levels()):
         refresh(scene, is_dragging=any(name.startswith("TRANSFORM_OT") for name in running))
         for obj in tracker_of(scene).objects(GROUND):
             show_while_edited(obj)
-    return 0.02 if any(scene.session_uid in _untold for scene in scenes) else None
+    return 0.02 if any(_followed.of(scene).is_untold for scene in scenes) else None
+
+
+timer = Timer(_refresh_shown)
 
 
 def _is_new(tracker: Tracker, obj: bpy.types.Object) -> bool:

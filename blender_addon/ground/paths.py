@@ -5,14 +5,12 @@ from collections.abc import Callable
 import bpy
 
 from blender_addon.core.reading import Reading
+from blender_addon.core.registration import features
 from blender_addon.core.scene import objects_with_role
 from blender_addon.core.space import Space
 from engine_runtime.level.document import DocumentPath
 
 from .tracker import PREVIEW_KEY, all_exist
-
-# By role. The features that own such objects stand on the ground, so they add themselves.
-path_readers: dict[str, Callable[[Reading], None]] = {}
 
 
 class Paths:
@@ -22,6 +20,9 @@ class Paths:
         self._paths: tuple[DocumentPath, ...] = ()
         self._members: dict[int, bpy.types.Object] = {}
         self._visible: list[bool] = []
+        self._readers: dict[str, Callable[[Reading], None]] = dict(
+            feature.read_paths for feature in features if feature.read_paths
+        )
         self._space: Space | None = None  # None when they must be read.
 
     def forget_objects(self) -> None:
@@ -29,7 +30,7 @@ class Paths:
 
     def note(self, block: bpy.types.ID) -> None:
         if isinstance(block, bpy.types.Object):
-            is_news = block.fieldwalk.role in path_readers or block.session_uid in self._members
+            is_news = block.fieldwalk.role in self._readers or block.session_uid in self._members
         else:  # An object that leaves is not reported, but its collection is.
             is_collection = isinstance(block, bpy.types.Collection) and PREVIEW_KEY not in block
             is_news = is_collection and bool(self._members)
@@ -43,11 +44,11 @@ class Paths:
 
     def read(self, scene: bpy.types.Scene) -> tuple[DocumentPath, ...]:
         if self.is_stale(scene):
-            objects, self._paths = objects_with_role(scene, *path_readers), ()
+            objects, self._paths = objects_with_role(scene, *self._readers), ()
             if objects:
                 reading = Reading(scene)
                 with reading.cleanup:
-                    for read in path_readers.values():
+                    for read in self._readers.values():
                         read(reading)
                 self._paths = reading.level.document.paths
             self._members, self._space = {obj.session_uid: obj for obj in objects}, Space.of(scene)

@@ -8,7 +8,7 @@ import bpy
 
 from blender_addon.core.display.ownership import hand_over, move_out, remove_objects, remove_unused
 from blender_addon.core.display.surfaces import write_surface
-from blender_addon.core.display.undoing import note_unrecorded_link
+from blender_addon.core.display.undoing import add_member, point_at
 from blender_addon.core.scene import GENERATED
 from blender_addon.core.space import Space
 from engine_runtime.authoring.bridges import Bridge
@@ -135,8 +135,7 @@ def spare_the_designers(*_: Any) -> None:
                 home.objects.unlink(obj)
             hand_over(obj, PREVIEW_KEY, _ORIGINAL)
         if obj.type == "MESH" and _STAMP in obj.data and obj.fieldwalk.role != GENERATED:
-            obj.data = lasting_copy(obj.data)
-            note_unrecorded_link()
+            point_at(obj, "data", lasting_copy(obj.data))
 
 
 def _is_original(block: bpy.types.ID) -> bool:
@@ -175,7 +174,7 @@ def _stamp_in(space: Space, stamp: str) -> str:
 
 def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
     stamp = _stamp_in(space, part.stamp)
-    if mesh.get(_STAMP) != stamp:
+    if mesh.get(_STAMP) != stamp or not all(mesh.materials):
         same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
         write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
         mesh[_STAMP], mesh[_LAYOUT] = stamp, part.layout
@@ -194,8 +193,7 @@ def _new_collection(scene: bpy.types.Scene) -> bpy.types.Collection:
     collection[PREVIEW_KEY] = str(scene.session_uid)
     collection[_ORIGINAL] = str(collection.session_uid)
     collection.is_runtime_data = collection.hide_select = True
-    scene.collection.children.link(collection)
-    note_unrecorded_link()
+    add_member(scene.collection, collection)
     return collection
 
 
@@ -206,6 +204,5 @@ def _new_object(
     obj[PREVIEW_KEY], obj[_ORIGINAL], obj.fieldwalk.role = name, str(obj.session_uid), GENERATED
     obj.is_runtime_data = obj.data.is_runtime_data = obj.hide_select = True
     obj.visible_shadow = casts_shadow
-    collection.objects.link(obj)
-    note_unrecorded_link()
+    add_member(collection, obj)
     return obj

@@ -3,8 +3,6 @@
 import bpy
 from bpy.props import PointerProperty
 
-from blender_addon.core import ids
-from blender_addon.core.display import undoing
 from blender_addon.core.feature import Feature, classes_in
 
 from . import conversion, operators, panels, properties
@@ -14,12 +12,6 @@ FEATURE = Feature(
     properties=(
         (bpy.types.Scene, "fieldwalk", PointerProperty(type=properties.LevelProperties)),
         (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectProperties)),
-    ),
-    handlers=(
-        ("depsgraph_update_post", ids.settle_new_objects),
-        ("save_pre", ids.store_before_saving),
-        *((event, undoing.before_undo) for event in ("undo_pre", "redo_pre")),
-        *((event, undoing.after_undo) for event in ("undo_post", "redo_post")),
     ),
     menus=(("VIEW3D_MT_add", panels.draw_add_menu),),
     start_level=conversion.start,

@@ -10,7 +10,7 @@ from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.scene import GENERATED, select_only
 from blender_addon.ground import current as ground
-from blender_addon.objects.scatter import preview as instances
+from blender_addon.objects.instances import preview as instances
 from tests.support.levels.small_levels import silence
 
 EDITS, MOST_OBJECTS = 1000, 24

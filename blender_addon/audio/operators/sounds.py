@@ -13,11 +13,10 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.audio.changes import setting_changed
 from blender_addon.audio.library import find_sound, load_sound, sound_header
 from blender_addon.audio.properties.sounds import EVENTS, ORIGINS, SURFACES
 from blender_addon.core.scene import role_of
-from blender_addon.core.ui.base import LevelOperator
+from blender_addon.core.ui.base import LevelOperator, setting_changed
 from engine_runtime.audio.formats import SUFFIXES
 from engine_runtime.errors import InputError
 

@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from blender_addon.audio.changes import edit_count
 from blender_addon.audio.zones import EAR_HEIGHT
 from blender_addon.core.space import Space
 from blender_addon.core.ui.overlay_shapes import coloured_batch, draw_coloured
+from blender_addon.core.watching import edit_count
 from blender_addon.ground.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.ground.ground import Ground

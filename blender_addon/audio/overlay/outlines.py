@@ -10,13 +10,13 @@ from typing import Any
 import bpy
 import numpy as np
 
-from blender_addon.audio.changes import edit_count
 from blender_addon.audio.properties.zones import shape_of
 from blender_addon.audio.speakers import speaker_range
 from blender_addon.audio.zones import ROLE, Form, engine_zones, zone_form
 from blender_addon.core.scene import objects_with_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.overlay_shapes import draw_lines, line_batch
+from blender_addon.core.watching import PerFile, edit_count
 from blender_addon.ground.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.errors import InputError
@@ -73,10 +73,9 @@ def drawn_zones(scene: bpy.types.Scene) -> dict[int, DrawnZone]:
 def forget_outlines() -> None:
     for cache in (_drawn_zones, _sound_colours, _batches, _group_batches):
         cache.cache_clear()
-    _compiled.clear()
 
 
-_compiled: dict[int, tuple[object, DrawnZone]] = {}  # With what each was compiled from.
+_compiled = PerFile[int, tuple[object, DrawnZone]]()  # With what each was compiled from.
 
 
 @functools.lru_cache(1)

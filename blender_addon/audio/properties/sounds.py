@@ -8,7 +8,6 @@ from bpy.props import (
     IntProperty,
 )
 
-from blender_addon.audio.changes import setting_changed
 from blender_addon.audio.library import sound_property
 from blender_addon.core.properties.makers import (
     any_number,
@@ -26,6 +25,7 @@ from blender_addon.core.properties.mirror import Mirror
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
+from blender_addon.core.ui.base import setting_changed
 from engine_runtime.level.audio import (
     FULL_RANGE_HZ,
     Bus,

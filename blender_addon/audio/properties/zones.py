@@ -11,7 +11,6 @@ from bpy.props import (
 )
 from mathutils import Vector
 
-from blender_addon.audio.changes import setting_changed
 from blender_addon.audio.library import sound_property
 from blender_addon.core.properties.makers import (
     any_number,
@@ -22,6 +21,7 @@ from blender_addon.core.properties.makers import (
     switch,
 )
 from blender_addon.core.scene import world_matrix
+from blender_addon.core.ui.base import setting_changed
 
 from .sounds import gain
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
+from blender_addon.core.watching import PerFile
 from blender_addon.models.conversion.reading import SolidShapes, catalog_of
 from blender_addon.models.files.imported_files import imported_collision
 from blender_addon.models.level_collision import (
@@ -36,9 +37,7 @@ class SolidSummary(NamedTuple):
     is_strewn: bool
 
 
-findings: dict[
-    int, SolidSummary
-] = {}  # Of the latest reading, by the session_uid of a model's block.
+findings = PerFile[int, SolidSummary]()  # Of the latest reading, by a model's session_uid.
 
 
 def read(reading: Reading) -> None:

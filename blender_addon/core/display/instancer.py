@@ -14,7 +14,7 @@ from blender_addon.core.columns import set_column
 from engine_runtime.records import Floats
 
 from .ownership import remove_objects, remove_unused
-from .undoing import note_unrecorded_link
+from .undoing import point_at
 
 _MODIFIER, _PICK, _BASIS = "Fieldwalk Instances", "pick", "basis"
 
@@ -71,8 +71,7 @@ def write_instances(
 ) -> None:
     """`sources[picks[n]]`, an object or a collection, is drawn at `matrices[n]`."""
     if obj.data.users > 1:  # A duplicate shares it, and must not change.
-        obj.data = bpy.data.meshes.new(obj.data.name)
-        note_unrecorded_link()
+        point_at(obj, "data", bpy.data.meshes.new(obj.data.name))
     mesh = obj.data
     mesh.clear_geometry()
     if len(matrices):
@@ -85,10 +84,9 @@ def write_instances(
         modifier = obj.modifiers.new(_MODIFIER, "NODES")
         obj.modifiers.move(obj.modifiers.find(modifier.name), 0)
     if modifier.node_group is None or modifier.node_group.users > 1:
-        modifier.node_group = _new_tree(_MODIFIER)
+        point_at(modifier, "node_group", _new_tree(_MODIFIER))
     if _sources_of(modifier.node_group) != list(sources):
         _set_sources(modifier.node_group, sources)
-        note_unrecorded_link()
 
 
 def stop_instancing(obj: bpy.types.Object) -> None:
@@ -184,7 +182,8 @@ def _set_sources(tree: bpy.types.NodeTree, sources: Sequence[bpy.types.ID]) -> N
     for row, source in reversed(list(enumerate(sources))):
         is_object = isinstance(source, bpy.types.Object)
         node = tree.nodes.new(f"GeometryNode{'Object' if is_object else 'Collection'}Info")
-        node.location, node.inputs[0].default_value = (-260, -240 * row), source
+        node.location = (-260, -240 * row)
+        point_at(node.inputs[0], "default_value", source)
         if is_object:
             node.inputs["As Instance"].default_value = True
         tree.links.new(node.outputs[-1], tree.nodes["Choices"].inputs[0])

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable
 
 import bpy
 
-from .undoing import note_unrecorded_link
+from .undoing import add_member, is_needed
 
 
 def remove_unused(blocks: Iterable[bpy.types.ID | None]) -> None:
-    if unused := {block for block in blocks if block and not block.users}:
+    if unused := {it for it in blocks if it and not it.users and not is_needed(it)}:
         bpy.data.batch_remove(unused)
 
 
@@ -36,14 +36,11 @@ def move_out(
     collection: bpy.types.Collection, scene: bpy.types.Scene, ours: Collection[bpy.types.Object]
 ) -> None:
     """Give the scene all else that a preview's collection holds."""
-    home = scene.collection
     theirs = [obj for obj in collection.objects if obj not in ours]
-    for blocks, source, target in (
-        (theirs, collection.objects, home.objects),
-        (list(collection.children), collection.children, home.children),
+    for blocks, source in (
+        (theirs, collection.objects),
+        (list(collection.children), collection.children),
     ):
         for block in blocks:
-            if block not in target.values():
-                target.link(block)
+            add_member(scene.collection, block)
             source.unlink(block)
-            note_unrecorded_link()

@@ -8,7 +8,7 @@ from blender_addon.core.space import Space, blender_directions
 from engine_runtime.geometry.surface import Surface
 
 from .materials import colour_vertices, plain_material, shader_of
-from .undoing import note_unrecorded_link
+from .undoing import point_at
 
 
 def surface_mesh(surface: Surface, space: Space) -> bpy.types.Mesh:
@@ -24,10 +24,10 @@ def write_surface(
     """Replace a mesh's content. Keeping the triangles is several times faster."""
     write_geometry(mesh, surface, space, same_triangles=same_triangles)
     material = surface_material(surface)
-    if list(mesh.materials) != [material]:
-        mesh.materials.clear()
+    if not mesh.materials:
         mesh.materials.append(material)
-        note_unrecorded_link()
+    elif mesh.materials[0] != material:
+        point_at(mesh.materials, 0, material)
 
 
 def write_geometry(

@@ -1,48 +1,126 @@
-"""Keeps undo safe for previews, which timers change after the undo step has been recorded.
+"""Keeps undo safe for previews, which change after Blender has recorded the step.
 
-Blender keeps in memory each data-block that two undo steps agree on, and frees those that the
-step lacks. A block that a timer has pointed at a new one would be left pointing at freed memory.
-So after such a change, the next undo reads the whole step again.
+Undo keeps in memory each data-block that two steps agree on, and frees those that the step lacks.
+A kept block that was linked to a freed one would crash Blender. So links made outside an undoable
+operator are made here. Each is cut before an undo, and made again if both its ends have lasted.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import bpy
 
+from blender_addon.core.watching import PerFile
 
-@dataclass
-class _UndoGuard:
-    has_unrecorded_links: bool = False
-    borrowed: tuple[bool, bool, bool] | None = None
-    scene_address: int = 0
+_MARK = "fieldwalk_not_read_again"  # On a holder during an undo. Reading it again removes this.
 
 
-_state = _UndoGuard()
+class _Link(NamedTuple):
+    holder: int  # A session_uid, as is `target`.
+    path: str  # From the holder to what has the link.
+    key: str | int | None  # A property or a slot there. None for a collection's member.
+    target: int
 
 
-def note_unrecorded_link() -> None:
-    """Call on making one data-block refer to another, anywhere but in an operator with undo."""
-    _state.has_unrecorded_links = True
+type _IfLost = Callable[[Any], None] | None
+
+_links = PerFile[_Link, _IfLost]()
+# An object cannot be without data, so its first is kept to stand in. Both by session_uid.
+_first_data = PerFile[int, int]()
+
+
+def add_member(collection: bpy.types.Collection, block: bpy.types.ID) -> None:
+    """Put an object or a collection in a collection, unless it is there."""
+    members = collection.objects if block.id_type == "OBJECT" else collection.children
+    if not _is_linked(members, None, block):
+        members.link(block)
+    _links[_Link(collection.session_uid, members.path_from_id(), None, block.session_uid)] = None
+
+
+def point_at(owner: Any, key: str | int, target: bpy.types.ID, if_lost: _IfLost = None) -> None:
+    """Set a property or a slot. `if_lost` gets the owner's block if an undo leaves it without."""
+    if key == "data" and _first_data.get(owner.session_uid) not in _uids(bpy.data.meshes):
+        _first_data[owner.session_uid] = owner.data.session_uid
+    _set(owner, key, target)
+    path = "" if isinstance(owner, bpy.types.ID) else owner.path_from_id()
+    _links[_Link(owner.id_data.session_uid, path, key, target.session_uid)] = if_lost
+
+
+def is_needed(block: bpy.types.ID) -> bool:
+    """Whether undo needs it, though nothing uses it. Blender does not save such a block."""
+    return block.session_uid in _first_data.values()
 
 
 def before_undo(*_: Any) -> None:
-    if _state.has_unrecorded_links and _state.borrowed is None:
-        own = bpy.context.preferences
-        _state.borrowed = own.view.show_developer_ui, own.experimental.use_undo_legacy, own.is_dirty
-        _state.scene_address = bpy.data.scenes[0].as_pointer()
-        _set_preferences(True, True, own.is_dirty)
+    blocks, found = _blocks(), []
+    for link in list(_links):
+        owner, target = _owner(blocks, link), blocks.get(link.target)
+        stand_in = blocks.get(_first_data.get(link.holder, 0)) if link.key == "data" else None
+        is_there = target and owner is not None and _is_linked(owner, link.key, target)
+        # Whatever took it away, or entered another mode, has recorded a step.
+        if is_there and (stand_in or link.key != "data") and _is_at_rest(owner, target):
+            found.append((owner, link.key, target, stand_in))
+        else:
+            del _links[link]
+    for owner, key, target, stand_in in found:
+        owner.id_data[_MARK] = True
+        if key is None:
+            owner.unlink(target)
+        else:
+            _set(owner, key, stand_in)
 
 
 def after_undo(*_: Any) -> None:
-    if _state.borrowed:
-        _set_preferences(*_state.borrowed)
-        _state.borrowed = None
-        # A step within Edit Mode reads nothing again, and the links are then still there.
-        _state.has_unrecorded_links = bpy.data.scenes[0].as_pointer() == _state.scene_address
+    blocks = _blocks()
+    holders = {link.holder for link in _links} & blocks.keys()
+    lasted = {uid for uid in holders if blocks[uid].pop(_MARK, False)}
+    for link, if_lost in list(_links.items()):
+        owner = _owner(blocks, link) if link.holder in lasted else None
+        if owner is None or not (target := blocks.get(link.target)):
+            del _links[link]
+            if owner is not None and if_lost:
+                if_lost(owner.id_data)
+        elif link.key is None:
+            owner.link(target)
+        else:
+            _set(owner, link.key, target)
+    for uid in _first_data.keys() - lasted:
+        del _first_data[uid]
 
 
-def _set_preferences(developer_extras: bool, whole_undo: bool, is_dirty: bool) -> None:
-    own = bpy.context.preferences
-    own.view.show_developer_ui, own.experimental.use_undo_legacy = developer_extras, whole_undo
-    own.is_dirty = is_dirty
+def _blocks() -> dict[int, Any]:
+    if not _links:
+        return {}
+    roots = (scene.collection for scene in bpy.data.scenes)
+    return {block.session_uid: block for block in (*bpy.data.all_ids, *roots)}
+
+
+def _uids(blocks: bpy.types.bpy_prop_collection) -> set[int]:
+    return {block.session_uid for block in blocks}
+
+
+def _owner(blocks: dict[int, Any], link: _Link) -> Any:
+    holder = blocks.get(link.holder)
+    try:
+        return holder.path_resolve(link.path) if holder and link.path else holder
+    except ValueError:
+        return None
+
+
+def _is_linked(owner: Any, key: str | int | None, target: bpy.types.ID) -> bool:
+    if key is None:
+        return target in owner.values()
+    if isinstance(key, int):
+        return key < len(owner) and owner[key] == target
+    return getattr(owner, key) == target
+
+
+def _is_at_rest(*ends: Any) -> bool:
+    return all(end.mode == "OBJECT" for end in ends if isinstance(end, bpy.types.Object))
+
+
+def _set(owner: Any, key: str | int, target: bpy.types.ID | None) -> None:
+    if isinstance(key, int):
+        owner[key] = target
+    else:
+        setattr(owner, key, target)

@@ -1,6 +1,6 @@
 """Base classes for the add-on's panels and operators."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import bpy
 
@@ -11,6 +11,7 @@ from blender_addon.core.scene import (
     require_readable,
     role_of,
 )
+from blender_addon.core.watching import count_edit
 from engine_runtime.errors import InputError
 
 
@@ -79,3 +80,9 @@ def redraw_viewports() -> None:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 area.tag_redraw()
+
+
+def setting_changed(_owner: Any = None, _context: Any = None) -> None:
+    """The `update` of a property whose change Blender does not report."""
+    count_edit()
+    redraw_viewports()

@@ -15,5 +15,4 @@ FEATURE = Feature(
     ),
     handlers=(("save_post", on_save.after_saving),),
     menus=(("TOPBAR_MT_file_export", panels.draw_menu_entry),),
-    stop=on_save.stop,
 )

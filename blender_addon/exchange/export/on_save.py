@@ -6,6 +6,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.core.jobs import JobOperator
+from blender_addon.core.watching import Timer
 from blender_addon.exchange.properties import export_of
 
 _RETRY_SECONDS = 0.25
@@ -21,13 +22,8 @@ def after_saving(path: str) -> None:
     if bpy.app.background:  # No timer would ever fire.
         with suppress(RuntimeError):  # Blender has printed the operator's report.
             bpy.ops.fieldwalk.export_level()
-    elif not bpy.app.timers.is_registered(_start):
-        bpy.app.timers.register(_start)
-
-
-def stop() -> None:
-    if bpy.app.timers.is_registered(_start):
-        bpy.app.timers.unregister(_start)
+    else:
+        _timer.start()
 
 
 def _start() -> float | None:
@@ -40,3 +36,6 @@ def _start() -> float | None:
                     bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT")
             break
     return None
+
+
+_timer = Timer(_start)

@@ -4,14 +4,12 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.core.jobs import stop_job
 from blender_addon.exchange import background
 
 from . import conversion, findings, operators, panels, properties
 
 
 def _stop() -> None:
-    stop_job()
     findings.forget()
     background.forget()
 
@@ -26,7 +24,7 @@ FEATURE = Feature(
             PointerProperty(type=findings.FindingsProperties),
         ),
     ),
-    handlers=(("depsgraph_update_post", findings.note_edits),),
+    on_edit=findings.note_edits,
     read=conversion.read,
     restore=conversion.restore,
     stop=_stop,

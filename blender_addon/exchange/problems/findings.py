@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
 from blender_addon.core.ui.base import redraw_viewports
+from blender_addon.core.watching import Edit
 from engine_runtime.errors import Problem
 from exporters.checks import tally
 
@@ -51,11 +52,8 @@ def forget() -> None:
         findings.active, findings.summary, findings.is_outdated = 0, "", False
 
 
-def note_edits(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     findings = findings_of(scene)
     if findings and not findings.is_outdated:
-        findings.is_outdated = any(
-            update.is_updated_transform or update.is_updated_geometry
-            for update in depsgraph.updates
-            if isinstance(update.id, bpy.types.Object)
-        )
+        objects = (edit for edit in edits if edit.kind == "OBJECT")
+        findings.is_outdated = any(edit.is_moved or edit.is_reshaped for edit in objects)

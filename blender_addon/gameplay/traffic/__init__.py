@@ -18,5 +18,4 @@ FEATURE = Feature(
     add_menu=operators.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
-    stop=test_drive.results.clear,
 )

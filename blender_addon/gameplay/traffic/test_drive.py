@@ -14,6 +14,7 @@ from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator, redraw_viewports
 from blender_addon.core.ui.overlay_shapes import draw_polylines
+from blender_addon.core.watching import PerFile
 from blender_addon.gameplay.routes.following import can_be_followed, curve_routes
 from engine_runtime.errors import InputError
 from engine_runtime.level import Level
@@ -46,7 +47,7 @@ class DriveResult:
     tracks: list[Floats]
 
 
-results: dict[int, DriveResult] = {}  # By the scene's session_uid. They are not saved.
+results = PerFile[int, DriveResult]()  # By the scene's session_uid. They are not saved.
 
 
 class FIELDWALK_OT_test_drive(JobOperator):

@@ -11,11 +11,6 @@ from . import overlay, panels
 from .operators import heightmap, shaping
 
 
-def _stop() -> None:
-    current.stop()
-    overlay.release()
-
-
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
 
@@ -31,17 +26,15 @@ FEATURE = Feature(
         ),
     ),
     handlers=(
-        ("depsgraph_update_post", current.note_updates),
-        ("undo_post", current.after_undo),
-        ("redo_post", current.after_undo),
-        ("load_post", current.after_loading),
         ("save_pre", preview.spare_the_designers),
         ("render_init", current.before_rendering),
     ),
     overlays=(overlay.draw_slopes,),
     add_menu=_draw_add_menu,
+    on_edit=current.note_edits,
+    on_reload=current.after_reloading,
     start_level=conversion.start,
     read=conversion.read,
     restore=conversion.restore,
-    stop=_stop,
+    stop=current.stop,
 )

@@ -8,6 +8,7 @@ import numpy as np
 
 from blender_addon.core.space import Space
 from blender_addon.core.ui.overlay_shapes import coloured_batch, draw_coloured
+from blender_addon.core.watching import PerFile
 from blender_addon.ground.current import preview_of, tracker_of
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.records import Floats
@@ -18,7 +19,7 @@ _SLOPE_ANGLES = (0, 15, 30, 45)
 _SLOPE_COLOURS = np.array([(0.1, 0.7, 0.2), (0.9, 0.85, 0.1), (1, 0.45, 0.05), (0.9, 0.05, 0.05)])
 _FREE, _STEEP, _WET = (0.1, 0.8, 0.3, 0.25), (0.95, 0.1, 0.05, 0.65), (0.1, 0.4, 1.0, 0.5)
 
-_batches: dict[tuple[object, ...], Any] = {}
+_batches = PerFile[tuple[object, ...], Any]()
 
 
 def draw_slopes(context: bpy.types.Context) -> None:
@@ -52,7 +53,3 @@ def overlay_colours(surface: Surface, mode: str, steepest: float, water: float |
         return np.stack([*channels, np.full(len(angles), 0.55)], axis=1)
     is_wet = surface.positions[:, 1:2] <= (-math.inf if water is None else water)
     return np.where(is_wet, _WET, np.where(angles[:, None] > steepest, _STEEP, _FREE))
-
-
-def release() -> None:
-    _batches.clear()

@@ -6,6 +6,6 @@ from . import operators, panels, preview, status
 
 FEATURE = Feature(
     classes=classes_in(operators, preview, panels),
-    handlers=(("depsgraph_update_post", status.on_update), ("save_pre", preview.clear_all)),
-    stop=status.stop,
+    handlers=(("save_pre", preview.clear_all),),
+    on_edit=status.note_edits,
 )

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, IntProperty
 from mathutils import Matrix, Vector
 
 from blender_addon.core.display.ownership import hand_over, move_out, remove_objects
-from blender_addon.core.display.undoing import note_unrecorded_link
+from blender_addon.core.display.undoing import add_member
 from blender_addon.core.jobs import JobOperator
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED, world_matrix
@@ -76,6 +76,7 @@ class FIELDWALK_OT_show_lod(JobOperator):
 
     bl_idname = "fieldwalk.show_lod"
     bl_label = "Show Level"
+    bl_options = {"UNDO"}
 
     level: IntProperty(name="Level", min=0, default=1, options={"SKIP_SAVE"})
     side_by_side: BoolProperty(name="Side by Side", options={"SKIP_SAVE"})
@@ -95,7 +96,7 @@ class FIELDWALK_OT_show_lod(JobOperator):
         loaded, copies, originals = _read(scene, uid)
         collection = bpy.data.collections.new(_COLLECTION)
         collection.hide_render, collection.hide_select, collection[_STOOD_IN_FOR] = True, True, []
-        scene.collection.children.link(collection)
+        add_member(scene.collection, collection)
         meshes, space = ModelMeshes(loaded), Space.of(scene)
         if self.side_by_side:
             step = _step_aside(loaded, copies, space)
@@ -197,7 +198,6 @@ def _show(
             fitting = Matrix(Space().matrices(own[:3, 3], own[:3, :3]).tolist())
             obj.matrix_basis = aside @ Matrix(matrix.tolist()) @ to_units @ fitting
             collection.objects.link(obj)
-            note_unrecorded_link()
     collection[_SHOWN] = [{"block": obj} for obj in collection.objects]
     used = {material for obj in collection.objects for material in obj.data.materials if material}
     baked = (material for material in used if material.session_uid > collection.session_uid)

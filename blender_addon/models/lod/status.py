@@ -1,7 +1,7 @@
 """What the panel says about the active model's lods, worked out away from drawing."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import bpy
 
@@ -9,6 +9,7 @@ from bake import Options, Report
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.core.watching import Edit, PerScene, Timer
 from blender_addon.models.files.cache import Bake
 from blender_addon.models.files.plan import plan_of, planned_lods
 from blender_addon.models.level_collision import scene_traversal
@@ -37,36 +38,37 @@ class Status:
     scale: float = 1.0  # Of the object.
 
 
-class _PanelState:
+@dataclass
+class _Measured:
     subject: tuple[int, int] | None = None
-    status = Status()
-    is_current = False
-    is_measuring = False
+    status: Status = field(default_factory=Status)
+    is_current: bool = False
+
+
+_measured = PerScene(_Measured)
 
 
 def of_active(context: bpy.types.Context) -> Status:
     """Cheap. It may be a moment behind, and then the panel is drawn again."""
-    subject = _subject(context)
-    is_behind = subject != _PanelState.subject or not _PanelState.is_current
-    if is_behind and not bpy.app.timers.is_registered(refresh):
-        bpy.app.timers.register(refresh, first_interval=_DELAY_SECONDS)
-    return _PanelState.status if subject == _PanelState.subject else Status()
+    measured, subject = _measured.of(context.scene), _subject(context)
+    if subject != measured.subject or not measured.is_current:
+        timer.start()
+    return measured.status if subject == measured.subject else Status()
 
 
 def refresh() -> None:
     context = bpy.context
     if block := active_block(context):
-        _PanelState.is_measuring = True
+        measured = _measured.of(context.scene)
         try:
-            _PanelState.status = measure(context.scene, block, context.view_layer.objects.active)
+            measured.status = measure(context.scene, block, context.view_layer.objects.active)
             context.view_layer.update()  # Or what measuring stirred up is taken for an edit.
         finally:
-            _PanelState.subject, _PanelState.is_current, _PanelState.is_measuring = (
-                _subject(context),
-                True,
-                False,
-            )
+            measured.subject, measured.is_current = _subject(context), True
         redraw_viewports()
+
+
+timer = Timer(refresh, _DELAY_SECONDS)
 
 
 def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object | None) -> Status:
@@ -91,22 +93,13 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
 
 
 def forget() -> None:
-    _PanelState.is_current = False
+    for measured in _measured.values():
+        measured.is_current = False
 
 
-def on_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if _PanelState.is_current and not _PanelState.is_measuring:
-        _PanelState.is_current = all(map(_is_only_a_move, depsgraph.updates))
-
-
-def stop() -> None:
-    _PanelState.subject = None
-    if bpy.app.timers.is_registered(refresh):
-        bpy.app.timers.unregister(refresh)
-
-
-def _is_only_a_move(update: Any) -> bool:
-    return update.id.id_type == "OBJECT" and not update.is_updated_geometry
+def note_edits(_scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
+    if any(edit.kind != "OBJECT" or edit.is_reshaped for edit in edits):
+        forget()
 
 
 def _subject(context: bpy.types.Context) -> tuple[int, int] | None:

@@ -14,6 +14,7 @@ import numpy as np
 
 from bake.gltf import read_bytes, to_glb
 from blender_addon.core.columns import set_column
+from blender_addon.core.watching import PerFile
 from blender_addon.models.images.codecs import as_png
 from blender_addon.models.images.sources import WHOLE, ImageSource, pictures
 from blender_addon.models.images.tiles import face_slots, face_tiles, is_tiled
@@ -21,7 +22,7 @@ from blender_addon.models.scene.digests import material_facts
 
 type _Choices = dict[bpy.types.Node, bpy.types.Image | None]
 
-_loaded: dict[int, str] = {}  # The digest of each image's file, as of Blender's pixels of it.
+_loaded = PerFile[int, str]()  # The digest of each image's file, as of Blender's pixels of it.
 
 
 class StandIns(ExitStack):

@@ -4,12 +4,9 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.ground.paths import path_readers
 
 from . import operators, overlay, panels, properties
 from .conversion import reading, restoring
-
-path_readers[properties.PATH] = reading.read_paths
 
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
@@ -19,5 +16,6 @@ FEATURE = Feature(
     overlays=(overlay.draw,),
     add_menu=panels.draw_add_menu,
     read=reading.read,
+    read_paths=(properties.PATH, reading.read_paths),
     restore=restoring.restore,
 )

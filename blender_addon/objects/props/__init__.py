@@ -4,11 +4,8 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.ground.current import on_ground_change
 
 from . import conversion, following, operators, panels, properties
-
-on_ground_change.append(following.settle_all)
 
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
@@ -16,12 +13,11 @@ FEATURE = Feature(
         (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropProperties)),
         (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatProperties)),
     ),
-    handlers=(
-        ("depsgraph_update_post", following.on_update),
-        ("save_pre", following.before_saving),
-    ),
+    handlers=(("save_pre", following.before_saving),),
     menus=(("VIEW3D_MT_object", panels.draw_object_menu),),
     add_menu=panels.draw_add_menu,
+    on_edit=following.settle_edited,
+    on_ground_change=following.settle_all,
     read=conversion.read,
     restore=conversion.restore,
 )

@@ -1,9 +1,12 @@
 """Moves the objects that stay on the ground, as they and the ground are edited."""
 
+from collections.abc import Sequence
+
 import bpy
 
 from blender_addon.core.scene import is_level
 from blender_addon.core.space import Space
+from blender_addon.core.watching import Edit, edited_objects
 from blender_addon.ground.current import current_ground, tracker_of
 
 from .grounding import settle
@@ -16,10 +19,9 @@ def settle_all(scene: bpy.types.Scene) -> None:
             settle(obj, ground, space)
 
 
-def on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def settle_edited(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     """Settling at once, not from a timer, keeps an object on the ground while it is dragged."""
-    objects = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
-    moved = [obj for obj in objects if obj.fieldwalk_prop.on_ground]
+    moved = [obj for obj in edited_objects(edits) if obj.fieldwalk_prop.on_ground]
     if moved and is_level(scene):
         ground, space = tracker_of(scene).update(scene).ground, Space.of(scene)
         for obj in moved:

@@ -8,12 +8,12 @@ from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.core.ui.widgets import draw_optional
 from engine_runtime.instances.scatter import MAX_DRAWN
 
+from .counts import scatter_counts
 from .operators import (
     FIELDWALK_OT_add_scatter,
     FIELDWALK_OT_add_species,
     FIELDWALK_OT_remove_species,
 )
-from .preview import shown_in
 from .properties import ROLE
 
 
@@ -52,7 +52,7 @@ class FIELDWALK_PT_scatter(SidebarPanel):
             settings.species[settings.active_species].model.draw(layout)
         _draw_column(layout, settings, "density", "min_spacing", "jitter", "seed")
 
-        shown, key = shown_in(context.scene), context.object.fieldwalk.id
+        shown, key = scatter_counts.of(context.scene), context.object.fieldwalk.id
         layout.label(text=f"{shown.placed[key]:,} instances")
         if lost := shown.placed[key] - shown.drawn[key]:
             column = layout.column(align=True)

@@ -283,10 +283,10 @@ def test_audition_follows_the_eye_and_edits_with_no_restart(level_scene, tmp_pat
 @pytest.mark.parametrize("end", [start_empty_file, blender_addon.unregister])
 def test_audition_stops_with_the_file_or_the_addon(level_scene, end):
     ops.audition()
-    assert bpy.app.timers.is_registered(audition.step_audition)
+    assert audition.timer.is_started
     end()
     assert audition.running_audition() is None
-    assert not bpy.app.timers.is_registered(audition.step_audition)
+    assert not audition.timer.is_started
 
 
 def test_with_no_sound_device_play_goes_on_and_the_hud_says_so(full_scene):

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from mathutils import Vector
 
-from blender_addon.audio.changes import note_edit
 from blender_addon.audio.overlay.mix_map import mix_colours
 from blender_addon.audio.overlay.outlines import boundary_lines, drawn_zones, fade_lines
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.curves import new_curve
 from blender_addon.core.scene import new_object
 from blender_addon.core.space import Space
+from blender_addon.core.watching import count_edit
 from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import BoxShape, SphereShape
@@ -35,7 +35,7 @@ def levels(zones, points):
 
 def drawn(scene):
     bpy.context.view_layer.update()
-    note_edit()
+    count_edit()
     return list(drawn_zones(scene).values())
 
 

@@ -10,7 +10,7 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.space import Space
 from blender_addon.ground import current
 from blender_addon.ground.preview import preview_collection
-from blender_addon.objects.scatter import preview as scatter
+from blender_addon.objects.instances import preview as scatter
 from blender_addon.play.scene.game_scene import GameScene
 from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.stills import is_still

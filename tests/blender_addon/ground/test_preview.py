@@ -8,9 +8,10 @@ from mathutils.bvhtree import BVHTree
 import blender_addon
 from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
+from blender_addon.core.feature import Feature
 from blender_addon.core.space import Space
 from blender_addon.ground import current, tracker
-from blender_addon.ground.current import current_ground, on_ground_change, refresh
+from blender_addon.ground.current import current_ground, refresh
 from blender_addon.ground.preview import preview_collection
 from exporters.gltf.surfaces import surfaces_glb
 from tests.support.ground import add_road
@@ -51,7 +52,9 @@ def assert_shows_the_rules(scene):
 
 def test_the_preview_follows_edits_and_tells_its_listeners(scene, monkeypatch):
     told = []
-    monkeypatch.setattr(current, "on_ground_change", [*on_ground_change, told.append])
+    monkeypatch.setattr(
+        current, "features", [*current.features, Feature(on_ground_change=told.append)]
+    )
     ground = current_ground(scene)
     bpy.data.objects["Sun"].location.x += 1
     refresh(scene)
@@ -127,7 +130,7 @@ def test_undo_or_deletion_leaves_no_stale_preview(scene):
 
 @pytest.mark.parametrize("leave", [start_empty_file, blender_addon.unregister])
 def test_a_pending_update_stops(scene, leave):
-    bpy.app.timers.register(current._refresh_shown, persistent=True)
+    current.timer.start()
     leave()
-    assert not bpy.app.timers.is_registered(current._refresh_shown)
+    assert not current.timer.is_started
     assert not [obj for obj in bpy.data.objects if "Terrain" in obj.name]

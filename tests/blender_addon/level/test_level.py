@@ -9,7 +9,6 @@ from blender_addon.core.ids import object_ids
 from blender_addon.core.scene import new_object, select_only
 from blender_addon.core.space import Space
 from blender_addon.exchange.importing.scenes import import_level
-from blender_addon.ground.current import refresh
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from exporters.options import Tools
@@ -82,20 +81,6 @@ def test_disabling_leaves_no_handler(level_scene):
     handlers = [handler for found in lists if isinstance(found, list) for handler in found]
     assert not [item for item in handlers if item.__module__.startswith("blender_addon")]
     assert not [name for name in dir(bpy.types) if name.startswith("FIELDWALK")]
-
-
-def test_undo_after_a_preview_has_grown_keeps_the_preferences(level_scene):
-    refresh(level_scene)
-    bpy.ops.ed.undo_push(message="Start")
-    bpy.ops.fieldwalk.add_road()
-    bpy.ops.ed.undo_push(message="Road")
-    refresh(level_scene)  # As the timer does, after the step was recorded.
-    assert any("Roads" in obj.name for obj in level_scene.objects)
-    bpy.ops.ed.undo()
-    refresh(bpy.context.scene)
-    assert not any("Road" in obj.name for obj in bpy.context.view_layer.objects if obj)
-    assert not bpy.context.preferences.view.show_developer_ui
-    assert not bpy.context.preferences.experimental.use_undo_legacy
 
 
 @pytest.mark.parametrize(

@@ -83,8 +83,8 @@ def test_the_panel_measures_again_after_an_edit_but_not_after_a_move(level_scene
     def is_measured_again():
         bpy.context.view_layer.update()
         status.of_active(bpy.context)
-        is_due = bpy.app.timers.is_registered(status.refresh)
-        status.stop()
+        is_due = status.timer.is_started
+        status.timer.stop()
         status.refresh()
         return is_due
 

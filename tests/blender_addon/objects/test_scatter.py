@@ -7,7 +7,7 @@ import pytest
 from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.space import Space
-from blender_addon.objects.scatter import preview
+from blender_addon.objects.instances import preview
 from engine_runtime.geometry.polyline import nearest
 from engine_runtime.instances.scatter import ScatterSettings
 from engine_runtime.level import LazyAssets, Level, LoadedLevel

@@ -64,10 +64,10 @@ def scatter_follows_its_curve(window):
     yield from window.screenshot("props-scatter")
 
     # Nothing may keep waking itself up.
-    timer = window.addon("objects.scatter.preview")._refresh_windows
+    timer = window.addon("objects.instances.preview").timer
     for _ in range(3):
         yield from window.frames(1)
-        assert not bpy.app.timers.is_registered(timer)
+        assert not timer.is_started
     select(window, bpy.data.objects["Repeat.001"])
     look_at(window, wood, (-14, -52, 9), (2, -34, 3))
     yield from window.show_sidebar("FIELDWALK_PT_repeat")

@@ -3,8 +3,6 @@ import pytest
 
 from bake.gltf import read_bytes
 from blender_addon.core.conversion import read_scene
-from blender_addon.core.jobs import finish
-from blender_addon.exchange.preparing import detached
 from blender_addon.gameplay.characters import rig_file
 from blender_addon.models.files.scene_assets import for_play
 from tests.support.scenes.crowd_scene import flat_level

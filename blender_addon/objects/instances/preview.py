@@ -5,6 +5,7 @@ object for each, only when that one's instances have changed.
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,11 +13,13 @@ import bpy
 import numpy as np
 
 from blender_addon.core.display.instancer import remove_instancer, write_instances
-from blender_addon.core.display.ownership import hand_over
+from blender_addon.core.display.ownership import hand_over, remove_unused
+from blender_addon.core.display.undoing import add_member
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED, is_readable_level, new_object, objects_with_role
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from blender_addon.ground.current import current_ground
 from blender_addon.models.conversion.reading import Catalog, catalog_of
 from blender_addon.models.scene.digests import digest
@@ -26,14 +29,14 @@ from blender_addon.objects.markers.conversion import reading as markers
 from blender_addon.objects.markers.properties import MARKER, PATH, VOLUME
 from blender_addon.objects.props.conversion import repeats
 from blender_addon.objects.props.properties import REPEAT, repeat_of
+from blender_addon.objects.scatter import conversion as scatter
+from blender_addon.objects.scatter.counts import ScatterCounts, scatter_counts
+from blender_addon.objects.scatter.properties import ROLE
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 from engine_runtime.world import World
-
-from . import conversion
-from .properties import ROLE
 
 _COLLECTION = "Instance Previews"
 _OWNER, _DIGEST = "fieldwalk_preview_of", "fieldwalk_preview_digest"
@@ -42,14 +45,14 @@ _UNREAD = Model(url="unread.glb")
 
 
 @dataclass
-class Shown:
-    placed: Counter[str] = field(default_factory=Counter)  # By scatter id, as is `drawn`.
-    drawn: Counter[str] = field(default_factory=Counter)
+class _Shown:
     watched: set[int] = field(default_factory=set)  # The session_uid of objects that it used.
     roster: tuple[Any, ...] = ()
+    # Undo may bring back an object's digest without its mesh, or the other way round.
+    trusts_digests: bool = True
 
 
-_shown: dict[int, Shown] = {}
+_shown = PerScene(_Shown)
 
 
 class _UnreadCatalog(Catalog):
@@ -64,10 +67,6 @@ class _UnreadCatalog(Catalog):
         return key
 
 
-def shown_in(scene: bpy.types.Scene) -> Shown:
-    return _shown.get(scene.session_uid) or Shown()
-
-
 def refresh(scene: bpy.types.Scene) -> None:
     """A timer calls this after an edit. A script without a window may."""
     ground, reading = current_ground(scene), Reading(scene)
@@ -75,7 +74,7 @@ def refresh(scene: bpy.types.Scene) -> None:
     reading.share(Catalog, catalog)
     reading.update(environment=ground.environment, rivers=ground.rivers)
     with reading.cleanup:
-        for read in (repeats.read, markers.read, conversion.read):
+        for read in (repeats.read, markers.read, scatter.read):
             read(reading)
         reading.update(models=dict.fromkeys(catalog.sources, _UNREAD))
         world = World(reading.level, reading.assets, ground)
@@ -84,11 +83,10 @@ def refresh(scene: bpy.types.Scene) -> None:
         _draw(reading, world.instances, owners, catalog.sources, families)
     used = [member for family in families.values() for member, _ in family]
     used += filter(None, (repeat_of(obj).along for obj in reading.objects(REPEAT)))
-    _shown[scene.session_uid] = Shown(
+    _shown[scene.session_uid] = _Shown({block.session_uid for block in used}, _roster(scene))
+    scatter_counts[scene.session_uid] = ScatterCounts(
         Counter(map(source_id, world.scattered.ids)),
         Counter(map(source_id, world.scattered.drawn().ids)),
-        {block.session_uid for block in used},
-        _roster(scene),
     )
 
 
@@ -118,6 +116,10 @@ def _draw(
     for obj in sorted(objects_with_role(scene, GENERATED), key=lambda obj: obj.session_uid):
         if (owner := obj.get(_OWNER)) is not None and previews.setdefault(owner, obj) != obj:
             hand_over(obj, _OWNER, _DIGEST)  # A duplicate is younger than its original.
+    if not _shown.of(scene).trusts_digests:
+        remove_unused(obj for obj in bpy.data.objects if _OWNER in obj)
+        for preview in previews.values():
+            preview.pop(_DIGEST, None)
     for owner in previews.keys() - rows.keys():
         remove_instancer(previews[owner])
 
@@ -141,6 +143,9 @@ def _new_preview(scene: bpy.types.Scene, owner: str) -> bpy.types.Object:
     name = f"{owner} instances"
     obj = new_object(scene, name, GENERATED, collection=_COLLECTION, data=bpy.data.meshes.new(name))
     obj[_OWNER], obj.hide_select = owner, True
+    add_member(collection := obj.users_collection[0], obj)
+    if len(collection.objects) == 1:  # It may be new too.
+        add_member(scene.collection, collection)
     return obj
 
 
@@ -154,24 +159,24 @@ def _write(preview: bpy.types.Object, members: _Family) -> None:
         preview[_DIGEST] = content
 
 
-def on_update(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     if not is_readable_level(scene) or bpy.app.background:
         return
-    shown = shown_in(scene)
-    for update in depsgraph.updates:
-        block = update.id.original
-        if block.id_type == "OBJECT":
+    shown = _shown.of(scene)
+    for block, kind, *_ in edits:
+        if kind == "OBJECT":
             is_news = block.fieldwalk.role in _WATCHED_ROLES or block.session_uid in shown.watched
         else:
-            is_news = block.id_type in ("SCENE", "COLLECTION") and _roster(scene) != shown.roster
+            is_news = kind in ("SCENE", "COLLECTION") and _roster(scene) != shown.roster
         if is_news:
-            schedule()
+            timer.start()
             break
 
 
-def schedule(*_: Any) -> None:
-    if not bpy.app.background and not bpy.app.timers.is_registered(_refresh_windows):
-        bpy.app.timers.register(_refresh_windows)
+def after_reloading() -> None:
+    for shown in _shown.values():
+        shown.trusts_digests = False
+    timer.start()
 
 
 def refresh_all(*_: Any) -> None:
@@ -185,21 +190,17 @@ def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
         refresh(scene)
 
 
-def stop() -> None:
-    _shown.clear()
-    if bpy.app.timers.is_registered(_refresh_windows):
-        bpy.app.timers.unregister(_refresh_windows)
-
-
-def _refresh_windows() -> float | None:
+def _refresh_shown() -> float | None:
     if bpy.app.is_job_running("RENDER"):
         return 0.5
-    for scene in {window.scene for window in bpy.context.window_manager.windows}:
-        if is_readable_level(scene):
-            refresh(scene)
-            evaluated_depsgraph(scene)  # Its own changes are reported while the timer still runs.
+    for scene in shown_levels():
+        refresh(scene)
+        evaluated_depsgraph(scene)  # Its own changes are reported while the timer still runs.
     redraw_viewports()
     return None
+
+
+timer = Timer(_refresh_shown)
 
 
 def _roster(scene: bpy.types.Scene) -> tuple[Any, ...]:
