@@ -1,4 +1,4 @@
-"""One scene's ground objects as a Plan. It reads again only what Blender says has changed."""
+"""One scene's ground objects as a GroundPlan. It reads again only what has been edited."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

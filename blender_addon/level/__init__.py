@@ -1,4 +1,4 @@
-"""The level as a whole: New Level, ids, the sun and the sky."""
+"""The level as a whole: New Level, the sun and the sky."""
 
 import bpy
 from bpy.props import PointerProperty

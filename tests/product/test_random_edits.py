@@ -12,6 +12,7 @@ from blender_addon.core.scene import GENERATED, select_only
 from blender_addon.ground import current as ground
 from blender_addon.objects.instances import preview as instances
 from tests.support.levels.small_levels import silence
+from tests.support.undo_steps import UndoSteps
 
 EDITS, MOST_OBJECTS = 1000, 24
 
@@ -25,7 +26,7 @@ def refresh(scene):
 class Designer:
     def __init__(self, folder):
         self.random, self.file = random.Random(9), folder / "edited.blend"
-        self.counts = {}
+        self.counts, self.steps = {}, UndoSteps()
 
     def place(self):
         return self.random.uniform(-28, 28), self.random.uniform(-28, 28), 0
@@ -79,12 +80,10 @@ class Designer:
         bpy.ops.object.delete()
 
     def undo(self):
-        if bpy.ops.ed.undo.poll():
-            bpy.ops.ed.undo()
+        self.steps.undo()
 
     def redo(self):
-        if bpy.ops.ed.redo.poll():
-            bpy.ops.ed.redo()
+        self.steps.redo()
 
     def save(self):
         bpy.ops.wm.save_as_mainfile(filepath=str(self.file))
@@ -92,7 +91,7 @@ class Designer:
     def reopen(self):
         self.save()
         open_blend(self.file)
-        bpy.ops.ed.undo_push(message="Open")
+        self.steps = UndoSteps()
 
     def edit(self):
         count = len(self.authored())
@@ -111,7 +110,7 @@ class Designer:
         getattr(self, name)()
         bpy.context.view_layer.update()
         if name in ("add", "move", "duplicate", "rename", "delete"):
-            bpy.ops.ed.undo_push(message=name)
+            self.steps.record()
         if self.random.random() < 0.5:  # In a window, several edits may pass before the timer.
             refresh(bpy.context.scene)
 
@@ -142,7 +141,6 @@ def test_a_thousand_random_edits_leave_the_preview_as_a_fresh_build(level_scene,
     kit = bpy.data.collections.new("Kit")
     kit.objects.link(bpy.context.object.copy())
     kit.use_fake_user = True
-    bpy.ops.ed.undo_push(message="Start")
 
     designer = Designer(tmp_path)
     for done in range(1, EDITS + 1):

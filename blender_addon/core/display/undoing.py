@@ -12,6 +12,8 @@ import bpy
 
 from blender_addon.core.watching import PerFile
 
+from .view_layers import Switch, drop_unlinked, switches_of, turn_on
+
 _MARK = "fieldwalk_not_read_again"  # On a holder during an undo. Reading it again removes this.
 
 
@@ -27,6 +29,7 @@ type _IfLost = Callable[[Any], None] | None
 _links = PerFile[_Link, _IfLost]()
 # An object cannot be without data, so its first is kept to stand in. Both by session_uid.
 _first_data = PerFile[int, int]()
+_switches = PerFile[_Link, set[Switch]]()  # Of the members that are cut.
 
 
 def add_member(collection: bpy.types.Collection, block: bpy.types.ID) -> None:
@@ -60,6 +63,7 @@ def before_undo(*_: Any) -> None:
         # Whatever took it away, or entered another mode, has recorded a step.
         if is_there and (stand_in or link.key != "data") and _is_at_rest(owner, target):
             found.append((owner, link.key, target, stand_in))
+            _switches[link] = switches_of(target) if link.key is None else set()
         else:
             del _links[link]
     for owner, key, target, stand_in in found:
@@ -68,6 +72,7 @@ def before_undo(*_: Any) -> None:
             owner.unlink(target)
         else:
             _set(owner, key, stand_in)
+    drop_unlinked()
 
 
 def after_undo(*_: Any) -> None:
@@ -84,6 +89,8 @@ def after_undo(*_: Any) -> None:
             owner.link(target)
         else:
             _set(owner, link.key, target)
+    turn_on({switch for link in _links for switch in _switches.get(link, ())})
+    _switches.clear()
     for uid in _first_data.keys() - lasted:
         del _first_data[uid]
 

@@ -1,4 +1,4 @@
-"""Material regions, flatten pads and clearings. The terrain feature reads and restores them."""
+"""Material regions, flatten pads and clearings. They are read and restored with the ground."""
 
 import bpy
 from bpy.props import PointerProperty

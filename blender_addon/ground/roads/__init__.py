@@ -1,4 +1,4 @@
-"""Roads, trails, rivers and ramps. The terrain feature reads and restores them with the ground."""
+"""Roads, trails, rivers and ramps. They are read and restored with the ground."""
 
 import bpy
 from bpy.props import PointerProperty

@@ -67,6 +67,7 @@ def test_a_car_keeps_the_designers_modifiers(car):
 
 @pytest.mark.parametrize("change", ["assigned", "edited", "painted"])
 def test_a_cars_mesh_is_kept_if_the_designer_has_worked_on_it(car, tmp_path, change):
+    repaint(car, 0.05)  # The first mesh stays in memory, for undo.
     counts = block_counts()
     repaint(car, 0.1)
     assert block_counts() == counts

@@ -7,23 +7,21 @@ from blender_addon.core.scene import GENERATED
 from blender_addon.ground import current as ground
 from blender_addon.ground.preview import preview_collection
 from blender_addon.objects.instances import preview as instances
+from tests.support.undo_steps import UndoSteps
 
 SQUARE = [{"name": "", "co": (x, y, 0)} for x, y in ((0, 0), (20, 0), (20, 20), (0, 20))]
 ops = bpy.ops.fieldwalk
 
 
-@pytest.fixture(autouse=True)
-def small(level_scene):
+@pytest.fixture
+def steps(level_scene):
     level_scene.fieldwalk_terrain.width = level_scene.fieldwalk_terrain.depth = 64
+    return UndoSteps()
 
 
-def record():
-    bpy.ops.ed.undo_push(message="Step")
-
-
-def record_another_edit():
+def record_another_edit(steps):
     bpy.data.objects["Sun"].location.x += 1
-    record()
+    steps.record()
 
 
 def refresh():
@@ -32,8 +30,8 @@ def refresh():
     instances.refresh(bpy.context.scene)
 
 
-def undo():
-    bpy.ops.ed.undo()
+def undo(steps):
+    steps.undo()
     refresh()
 
 
@@ -53,118 +51,120 @@ def cone(name):
     return bpy.context.object
 
 
-def test_the_preferences_are_not_touched_even_during_the_undo():
+def test_the_preferences_are_not_touched_even_during_the_undo(steps):
     def note(*_):
         own = bpy.context.preferences
         seen.append((own.view.show_developer_ui, own.experimental.use_undo_legacy))
 
     seen = []
-    record()
-    record_another_edit()
+    steps.record()
+    record_another_edit(steps)
     refresh()
     bpy.app.handlers.undo_pre.append(note)
     try:
-        undo()
+        undo(steps)
     finally:
         bpy.app.handlers.undo_pre.remove(note)
     assert seen == [(False, False)]
 
 
-def test_a_preview_that_no_step_holds_is_made_again():
-    record()
-    record_another_edit()
+def test_a_preview_that_no_step_holds_is_made_again(steps):
+    steps.record()
+    record_another_edit(steps)
     refresh()
     before = previews()
-    undo()
+    undo(steps)
     assert previews() == before != []
 
 
-def test_a_part_that_came_with_the_edit_goes_with_it_and_the_rest_is_not_read_again():
+def test_a_part_that_came_with_the_edit_goes_with_it_and_the_rest_is_not_read_again(steps):
     refresh()
-    record()
+    steps.record()
     before = previews()
     address = preview_collection(bpy.context.scene).objects[0].data.as_pointer()
     ops.add_road()
-    record()
+    steps.record()
     refresh()
     grown = previews()
-    undo()
+    undo(steps)
     assert previews() == before != grown
     assert preview_collection(bpy.context.scene).objects[0].data.as_pointer() == address
-    bpy.ops.ed.redo()
+    steps.redo()
     refresh()
     assert previews() == grown
 
 
-def test_a_recorded_preview_stays_as_it_is_and_as_hidden_as_it_was():
+def test_a_recorded_preview_stays_as_it_is_and_as_hidden_as_it_was(steps):
     def layer():
         return bpy.context.view_layer.layer_collection.children["Ground Preview"]
 
     refresh()
     layer().hide_viewport = True
-    record()
-    record_another_edit()
+    layer().collection.objects[0].hide_set(True)
+    steps.record()
+    for _ in range(3):  # So that the last two steps agree on the scene.
+        record_another_edit(steps)
     uids = [obj.session_uid for obj in layer().collection.objects]
-    bpy.ops.ed.undo()
+    steps.undo()
     assert [obj.session_uid for obj in layer().collection.objects] == uids
-    assert layer().hide_viewport
+    assert layer().hide_viewport and layer().collection.objects[0].hide_get()
     assert not [key for key in layer().collection.keys() if "not_read" in key]  # noqa: SIM118
 
 
-def test_a_scatter_draws_its_former_model_when_the_new_one_is_undone():
+def test_a_scatter_draws_its_former_model_when_the_new_one_is_undone(steps):
     cone("Fir")
     ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05)
     refresh()
-    record()
+    steps.record()
     before = instanced()
     bpy.data.objects["Wood"].fieldwalk_scatter.species[0].model.choose(cone("Oak"))
-    record()
+    steps.record()
     refresh()
     assert set(instanced()) == {"Oak"}
-    undo()
+    undo(steps)
     assert instanced() == before and set(before) == {"Fir"}
 
 
-def test_a_scatters_preview_goes_with_the_scatter():
+def test_a_scatters_preview_goes_with_the_scatter(steps):
     cone("Fir")
     refresh()
-    record()
+    steps.record()
     before = previews()
     ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05)
-    record()
+    steps.record()
     refresh()
-    undo()
+    undo(steps)
     assert (previews(), instanced()) == (before, [])
 
 
-def test_a_car_follows_its_model_when_a_part_of_that_is_undone():
+def test_a_car_follows_its_model_when_a_part_of_that_is_undone(steps):
     body = cone("Body")
     ops.add_car(name="Van", route="", model="Body")
     refresh()
-    record()
+    steps.record()
     cone("Wheel").parent = body
-    record()
+    steps.record()
     bpy.data.objects["Van"].update_tag()
     refresh()
     assert instanced() == ["Body", "Wheel"]
-    undo()
+    undo(steps)
     assert instanced() == ["Body"]
-    bpy.ops.ed.redo()
+    steps.redo()
     bpy.data.objects["Van"].update_tag()
     refresh()
     assert instanced() == ["Body", "Wheel"]
 
 
-def test_the_designers_copy_of_a_preview_outlasts_an_undo():
+def test_the_designers_copy_of_a_preview_outlasts_an_undo(steps):
     refresh()
     copy = preview_collection(bpy.context.scene).objects[0].copy()
     copy.name, count = "Mine", len(copy.data.vertices)
     bpy.context.scene.collection.objects.link(copy)
-    record()
+    steps.record()
     ops.add_road()
-    record()
+    steps.record()
     refresh()
-    undo()
+    undo(steps)
     mine = bpy.data.objects["Mine"]
     assert (len(mine.data.vertices), mine.data.is_runtime_data) == (count, False)
     assert not mine.fieldwalk.role

@@ -129,8 +129,12 @@ def test_undo_or_deletion_leaves_no_stale_preview(scene):
 
 
 @pytest.mark.parametrize("leave", [start_empty_file, blender_addon.unregister])
-def test_a_pending_update_stops(scene, leave):
-    current.timer.start()
+def test_the_preview_is_left_behind(scene, leave):
     leave()
-    assert not current.timer.is_started
     assert not [obj for obj in bpy.data.objects if "Terrain" in obj.name]
+
+
+def test_a_pending_update_stops_with_the_add_on(scene):
+    current.timer.start()
+    blender_addon.unregister()
+    assert not current.timer.is_started

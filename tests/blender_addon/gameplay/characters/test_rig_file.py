@@ -46,7 +46,7 @@ def test_a_character_is_exported_once_until_it_is_edited(cache, monkeypatch):
 
 def move_a_key(_body):
     (bag,) = bpy.data.actions["Walk"].layers[0].strips[0].channelbags
-    bag.fcurves[0].keyframe_points[1].co.y += 0.3
+    bag.fcurves[1].keyframe_points[1].co.y += 0.3
 
 
 def move_a_bone(body):
