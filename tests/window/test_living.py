@@ -9,7 +9,7 @@ pytestmark = pytest.mark.window
 
 
 def test_a_drive_and_a_banked_run_in_the_viewport_replay_with_no_window(in_blender, job):
-    shutil.copy(ROOT / "tests" / "support" / "living_scene.py", job)
+    shutil.copy(ROOT / "tests" / "support" / "scenes" / "gameplay_scene.py", job)
     in_blender("living")
     script = job / "play" / "walk-001.json"
     done = run_fieldwalk("play", job / "level.blend", "--script", script, "--json")

@@ -19,7 +19,7 @@ def scenario(window):
         bpy.ops.fieldwalk.new_level()
         bpy.ops.mesh.primitive_uv_sphere_add(segments=96, ring_count=48, location=(9, 4, 3))
         rock = bpy.context.object
-        bpy.ops.mesh.primitive_cube_add(size=4, location=(0, 0, 2))
+        bpy.ops.mesh.primitive_cube_add(size=4, location=(2, 0, 2))  # A wall is on the spawn.
         barn = bpy.context.object
         rock.select_set(True)
         bpy.ops.fieldwalk.drop_to_ground(offset=-0.3)

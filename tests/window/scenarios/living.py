@@ -10,14 +10,14 @@ def select(window, name):
 
 def unfold_sections(window):
     """Blender remembers a section as it was first drawn, and only a click changes that."""
-    for module in ("traffic.panels", "game_loop.object_panels", "game_loop.scene_panels"):
-        window.addon(module).section = lambda layout, _key, label, **_: (
+    for module in ("traffic.panels", "game_loop.panels.objects", "game_loop.panels.scene"):
+        window.addon(f"gameplay.{module}").section = lambda layout, _key, label, **_: (
             layout.label(text=label) or layout.column()
         )
 
 
 def author(window):
-    level = runpy.run_path(str(window.job / "living_scene.py"))
+    level = runpy.run_path(str(window.job / "gameplay_scene.py"))
     with window.viewport():
         bpy.ops.fieldwalk.new_level()
         terrain = bpy.context.scene.fieldwalk_terrain
