@@ -11,6 +11,7 @@ import fieldwalk
 from fieldwalk.cli import main
 
 RECORD = Path(__file__).with_name("surface.json")
+LAST_LINE = "fieldwalk.play_script(keyword: frames=None)"
 
 
 def surface():
@@ -75,4 +76,6 @@ def described(owner, item):
 
 
 if __name__ == "__main__":
-    RECORD.write_text(json.dumps(surface(), indent=0) + "\n", encoding="utf-8")
+    # The last line has no comma, so it stays last: no recorded line is ever changed.
+    lines = sorted(surface(), key=lambda line: line == LAST_LINE)
+    RECORD.write_text(json.dumps(lines, indent=0) + "\n", encoding="utf-8")
