@@ -24,6 +24,10 @@ class _OutdatedModule(ModuleType):
 
 
 def _outdate_modules() -> None:
+    for name, value in list(globals().items()):
+        is_ours = type(value) is ModuleType and value.__name__ == f"{__name__}.{name}"
+        if is_ours and value.__name__ not in sys.modules:
+            del globals()[name]  # Release 1 unloaded it, but `from . import` would still find it.
     for name, module in list(sys.modules.items()):
         if name.startswith(f"{__name__}."):
             path = Path(__file__).parent.joinpath(*name.removeprefix(f"{__name__}.").split("."))

@@ -31,7 +31,7 @@ class Feature:
 
     # After Blender has evaluated a scene, which need not be a level. Must be quick.
     on_edit: Callable[[bpy.types.Scene, Sequence[Edit]], None] | None = None
-    # After undo, redo or opening a file, when any reference to Blender's data may be stale.
+    # After undo, redo, opening a file or enabling the add-on. Any reference may be stale.
     on_reload: Callable[[], None] | None = None
     # After the ground has changed and been drawn again. Slow ones wait for the end of a drag.
     on_ground_change: Callable[[bpy.types.Scene], None] | None = None

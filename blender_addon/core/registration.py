@@ -29,9 +29,9 @@ def register(wanted: Sequence[Feature]) -> None:
         for feature in wanted:
             _register_feature(feature)
         if hasattr(bpy.data, "scenes"):
-            _upgrade_levels()
+            _report_reload()
         else:  # Blender hides the file from an add-on while it enables it.
-            _upgrade_timer.start()
+            _reload_timer.start()
         viewport = bpy.types.SpaceView3D
         handle = viewport.draw_handler_add(_draw_overlays, (), "WINDOW", "POST_VIEW")
         _undo.callback(viewport.draw_handler_remove, handle, "WINDOW")
@@ -121,7 +121,7 @@ def _draw_overlays() -> None:
                 draw(context)
 
 
-_upgrade_timer = watching.Timer(_upgrade_levels)
+_reload_timer = watching.Timer(_report_reload)
 _HANDLERS = (
     ("depsgraph_update_post", _report_edits),
     *((event, undoing.before_undo) for event in ("undo_pre", "redo_pre")),

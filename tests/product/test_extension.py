@@ -92,7 +92,8 @@ def test_it_imports_no_threads_no_network_and_itself_only_relatively(nodes):
 
 def test_it_only_reads_the_search_path_and_the_loaded_modules(folder):
     reading = re.compile(
-        r"in sys\.path if|\*sys\.path,|sys\.modules\.items\(\)|vars\(sys\.modules\["
+        r"in sys\.path if|\*sys\.path,"
+        r"|not in sys\.modules:|sys\.modules\.items\(\)|vars\(sys\.modules\["
     )
     for file in folder.rglob("*.py"):
         text = reading.sub("", file.read_text("utf-8"))

@@ -52,7 +52,13 @@ def car(level_scene):
 
 def repaint(car, red):
     car.fieldwalk_car.color = (red, 0.2, 0.3)
-    car.fieldwalk_car.refresh(Space())
+    bpy.context.view_layer.update()
+
+
+def test_a_car_follows_a_colour_that_a_script_sets(car):
+    bpy.context.view_layer.update()
+    repaint(car, 0.75)
+    assert 0.75 in [round(material.diffuse_color[0], 2) for material in car.data.materials]
 
 
 def test_a_car_keeps_the_designers_modifiers(car):

@@ -1,6 +1,7 @@
 """Starts with release 1 installed, whose own code came as a wheel."""
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -15,6 +16,10 @@ def shared_packages():
     return {path.name.partition("-")[0] for path in folder.iterdir()}
 
 
+def has_ground():
+    return any(obj.name.startswith(".Terrain") for obj in bpy.context.scene.objects)
+
+
 def scenario(window):
     preferences = window.addon("core.preferences").preferences().play
     preferences.quality, preferences.key_tint = "low", "Y"
@@ -27,14 +32,19 @@ def scenario(window):
     assert shared_packages() >= set(SHARED_NAMES)
     yield from window.frames()
 
+    module, is_on = window.addon("core.preferences").ADDON_ID, os.environ["OLD_ONE_IS"] == "on"
+    if not is_on:
+        bpy.ops.preferences.addon_disable(module=module)
     window.install(window.job / "newer.zip")
-    yield from window.frames()
+    yield from window.until(has_ground)
     assert "pygltflib" in shared_packages()
     assert not shared_packages() & set(SHARED_NAMES)
     assert not [name for name in sys.modules if name.partition(".")[0] in SHARED_NAMES]
     assert not addon_utils._extensions_warnings_get()
     preferences = window.addon("core.preferences").preferences().play
-    assert (preferences.quality, preferences.key_tint) == ("low", "Y")
+    # Blender drops the preferences of an add-on that is turned off.
+    assert ((preferences.quality, preferences.key_tint) == ("low", "Y")) == is_on
+    preferences.quality = "low"
 
     bpy.data.objects["Suzanne"].location.x = 12
     jobs = window.addon("core.jobs").JobOperator
@@ -58,3 +68,9 @@ def scenario(window):
     window.event("W", "RELEASE")
     yield from window.tap("ESC")
     yield from window.until(lambda: not playing.current)
+
+    bpy.ops.preferences.addon_disable(module=module)
+    yield from window.frames()
+    assert not has_ground()
+    bpy.ops.preferences.addon_enable(module=module)
+    yield from window.until(has_ground)

@@ -13,6 +13,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
 from blender_addon.gameplay.game_loop.stand_ins import barrel_mesh, coin_mesh, dummy_mesh
 from blender_addon.gameplay.stand_in_objects import PLACED_FIELDS, Actor
+from blender_addon.models.tagging import reporting_changes
 from engine_runtime.level.gameplay import game_loop
 
 from .combat import DeathProperties, DefenceProperties
@@ -60,6 +61,7 @@ class BlastProperties(OpenMirror, bpy.types.PropertyGroup):
     trigger_radius: length("Trigger", "It sets itself off when the player is this near", 0)
 
 
+@reporting_changes
 class TargetProperties(InSomeRuns, Actor, bpy.types.PropertyGroup):
     mirrors = game_loop.Target
     own_fields = (*PLACED_FIELDS, "sound")

@@ -19,6 +19,7 @@ from blender_addon.core.space import Space
 from blender_addon.gameplay.routes.following import restored_route, route_id, route_property
 from blender_addon.gameplay.stand_in_objects import PLACED_FIELDS, Actor
 from blender_addon.gameplay.traffic.stand_in import car_mesh
+from blender_addon.models.tagging import reporting_changes
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.level.gameplay.traffic import MOST_CARS, Car, Traction, Traffic
 
@@ -41,6 +42,7 @@ def _remember_names(self: Any, _context: bpy.types.Context) -> None:
         setattr(self, f"{name}_name", obj.name if (obj := getattr(self, name)) else "")
 
 
+@reporting_changes
 class CarProperties(Actor, bpy.types.PropertyGroup):
     mirrors = Car
     own_fields = (*PLACED_FIELDS, "color", "route", "lead")
