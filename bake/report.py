@@ -1,6 +1,5 @@
 """What a bake made and measured: the contents of `<stem>.lods.json`."""
 
-import hashlib
 import json
 from dataclasses import asdict, dataclass, field, fields
 from numbers import Integral, Real
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from engine_runtime.errors import InputError
+from engine_runtime.files import digest_of
 
 from .options import LodTarget, Options
 
@@ -102,4 +102,4 @@ class Report:
 
 def _checksum(data: dict[str, Any]) -> str:
     rest = {key: value for key, value in data.items() if key != "checksum"}
-    return hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()
+    return digest_of(json.dumps(rest, sort_keys=True).encode())

@@ -13,8 +13,12 @@ def srgb_to_linear(channels: ArrayLike) -> Floats:
     return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
+def hex_to_srgb(colour: str) -> list[float]:
+    return [byte / 255 for byte in bytes.fromhex(colour[1:])]
+
+
 def hex_to_linear(colour: str) -> Point3:
-    red, green, blue = srgb_to_linear([byte / 255 for byte in bytes.fromhex(colour[1:])]).tolist()
+    red, green, blue = srgb_to_linear(hex_to_srgb(colour)).tolist()
     return red, green, blue
 
 

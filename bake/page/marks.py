@@ -1,6 +1,6 @@
 """Tells a bake's own HTML page from an edited one, without loading NumPy."""
 
-import hashlib
+from engine_runtime.files import digest_of
 
 _MARK = b"Baked by Fieldwalk at quality"
 _TABLE_END = b"</tbody></table></main>\n"
@@ -19,5 +19,5 @@ def is_unedited_page(content: bytes) -> bool:
 
 
 def page_ending(text: bytes) -> bytes:
-    digest = hashlib.sha256(text.replace(b"\r\n", b"\n")).hexdigest()
+    digest = digest_of(text.replace(b"\r\n", b"\n"))
     return f"<!-- SHA-256 of the above: {digest} -->\n</html>\n".encode()

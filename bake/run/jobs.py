@@ -1,7 +1,6 @@
 """What is to be baked and where, and whether that has been done already."""
 
 import functools
-import hashlib
 import json
 import re
 from dataclasses import dataclass, field, replace
@@ -11,7 +10,7 @@ from bake.codecs import Codecs
 from bake.native.locate import find_library
 from bake.options import Options
 from bake.report import Report
-from engine_runtime.files import file_digest
+from engine_runtime.files import digest_of, file_digest
 
 from .outputs import Outputs
 
@@ -71,7 +70,7 @@ def content_key(job: Job, resources: tuple[str, ...], codecs: Codecs) -> str:
         replace(job.options, library="").to_json(),
         [file_digest(Path(library)) or library, _code_digest(), codecs.decode_image is not None],
     ]
-    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+    return digest_of(json.dumps(facts).encode())
 
 
 @functools.cache
@@ -79,4 +78,4 @@ def _code_digest() -> list[str]:
     """The same in the extension, whose build spells the imports in another way."""
     files = Path(__file__).parents[1].rglob("*.py")
     texts = (re.sub(rb"from [\w.]+ import ", b"", file.read_bytes()) for file in files)
-    return sorted(hashlib.sha256(text).hexdigest() for text in texts)
+    return sorted(map(digest_of, texts))

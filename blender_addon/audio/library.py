@@ -16,6 +16,7 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.ui.base import setting_changed
 from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
@@ -133,7 +134,7 @@ def sound_stamp(sound: bpy.types.Sound) -> object:
 
 def sound_bytes(session_uid: int) -> bytes:
     """Looks the sound up, since undo frees what a reference points to."""
-    sound = next((s for s in bpy.data.sounds if s.session_uid == session_uid), None)
+    sound = by_session_uid(session_uid, bpy.data.sounds)
     if sound is None:
         raise InputError("", "The sound has been removed from the file", "Add it again")
     return bytes(sound.packed_file.data) if sound.packed_file else _read(_path_of(sound))

@@ -5,8 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
+import numpy as np
 
 from engine_runtime.errors import InputError
+
+from .columns import column
 
 DATA_VERSION = 2
 
@@ -17,6 +20,13 @@ CHARACTER = "character"
 # Gives an evaluated copy of an object that Blender does not keep up to date, and else None.
 type CatchUp = Callable[[bpy.types.Object], bpy.types.Object | None]
 _catching_up: list[CatchUp] = []
+
+
+def by_session_uid(session_uid: int, *lists: bpy.types.bpy_prop_collection) -> bpy.types.ID | None:
+    for blocks in lists:
+        for row in np.flatnonzero(column(blocks, "session_uid") == session_uid):
+            return blocks[int(row)]
+    return None
 
 
 def is_level(scene: bpy.types.Scene) -> bool:

@@ -7,6 +7,7 @@ from blender_addon.core.columns import column, set_column
 from blender_addon.ground.properties.regions import region_of
 from blender_addon.ground.properties.roads import road_of
 from blender_addon.ground.properties.terrain import terrain_of
+from engine_runtime.colour import hex_to_srgb
 from engine_runtime.records import Floats
 
 from .layout import LAKE, RING_ROAD, RIVER, SIZE, SQUARE, STREET, curve_points, on_ground
@@ -49,12 +50,12 @@ def lay_roads() -> None:
     road_of(bpy.context.object).smoothing = 40
     add_road(name="Ring Road", points=curve_points(RING_ROAD), cyclic=True, width=7)
     ring = road_of(bpy.context.object)
-    ring.color, ring.marking_color = _swatch("#55565c"), _swatch("#ece6d2")
+    ring.color, ring.marking_color = hex_to_srgb("#55565c"), hex_to_srgb("#ece6d2")
     add_road(name="Village Street", points=curve_points(STREET), width=5)
     street = road_of(bpy.context.object)
     street.color, street.use_markings = ring.color, False
     street.use_sidewalk, street.sidewalk_width = True, 1.5
-    street.sidewalk_color = _swatch("#aaa294")
+    street.sidewalk_color = hex_to_srgb("#aaa294")
 
 
 def paint_regions() -> None:
@@ -86,8 +87,4 @@ def paint_regions() -> None:
 
 def _paint(style: bpy.types.PropertyGroup, low: str, high: str) -> None:
     style.use_low = style.use_high = True
-    style.low, style.high = _swatch(low), _swatch(high)
-
-
-def _swatch(colour: str) -> list[float]:
-    return [byte / 255 for byte in bytes.fromhex(colour[1:])]
+    style.low, style.high = hex_to_srgb(low), hex_to_srgb(high)

@@ -8,8 +8,8 @@ import bpy
 
 from blender_addon.background.exporting import raise_error
 from blender_addon.core.conversion import read_scene
+from blender_addon.core.scene import by_session_uid
 from blender_addon.models.files.baking import Baking
-from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, LoadedLevel
 from engine_runtime.level.urls import urls_in

@@ -1,6 +1,5 @@
 """The scene's ground into a Level, and a Level's ground into editable objects."""
 
-import hashlib
 import json
 from dataclasses import replace
 from functools import partial
@@ -19,6 +18,7 @@ from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import GroundPlan, TerrainSettings
 from engine_runtime.checks.limits import check_ground
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.files import digest_of
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment
@@ -122,7 +122,7 @@ def _without_bridges(level: Level, roads: set[str]) -> Level:
 def _add_bridge(reading: Reading, bridge: Bridge) -> None:
     level, surface = reading.level, bridge.surface
     content = np.concatenate([surface.positions, np.asarray(surface.colors)]).round(4).tobytes()
-    model = f"bridge-{hashlib.sha256(content).hexdigest()[:12]}"
+    model = f"bridge-{digest_of(content)[:12]}"
     url = f"models/{model}.glb"
     reading.assets.add(url, partial(surfaces_glb, [surface]))
     placed = Placements((bridge.id,), (model,), np.array([bridge.origin]), np.eye(3)[None])

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.space import Space, directions
 from blender_addon.game_view.view import ViewContext
 from engine_runtime.play.camera import Camera
@@ -83,10 +84,9 @@ class Viewport:
 
     def _show_scene(self, session_uid: int, layer: str) -> None:
         """By number and name, since an undo in another window replaces the data."""
-        for scene in bpy.data.scenes:
-            if scene.session_uid == session_uid:
-                self.window.scene = scene
-                self.window.view_layer = scene.view_layers.get(layer, scene.view_layers[0])
+        if scene := by_session_uid(session_uid, bpy.data.scenes):
+            self.window.scene = scene
+            self.window.view_layer = scene.view_layers.get(layer, scene.view_layers[0])
 
 
 def _keep(undo: ExitStack, owner: Any, *names: str) -> None:

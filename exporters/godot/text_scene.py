@@ -1,6 +1,5 @@
 """Godot's text scene format. Every name and value passes through here, and stays data."""
 
-import hashlib
 import math
 import posixpath
 import re
@@ -10,6 +9,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from engine_runtime.colour import hex_to_srgb
+from engine_runtime.files import digest_of
 
 ROOT = "."
 
@@ -48,7 +50,7 @@ def transform(position: ArrayLike, basis: ArrayLike = ((1, 0, 0), (0, 1, 0), (0,
 
 
 def colour(srgb: str) -> Literal:
-    return numbers("Color", [*(byte / 255 for byte in bytes.fromhex(srgb[1:])), 1])
+    return numbers("Color", [*hex_to_srgb(srgb), 1])
 
 
 def metadata(**values: Any) -> Properties:
@@ -152,7 +154,7 @@ class TextScene:
 
 def _content_id(content: str) -> str:
     """Made from the content, so that adding one resource renames no other."""
-    return hashlib.sha256(content.encode()).hexdigest()[:12]
+    return digest_of(content.encode())[:12]
 
 
 def _node_name(name: str) -> str:

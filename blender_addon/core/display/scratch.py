@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column
+from blender_addon.core.scene import by_session_uid
 
 _KINDS = (
     "objects", "collections", "meshes", "armatures", "curves", "pointclouds", "cameras", "lights",
@@ -27,7 +28,7 @@ class ScratchScene:
         return scene
 
     def __exit__(self, *_: object) -> None:
-        for scene in [item for item in bpy.data.scenes if item.session_uid == self._birth]:
+        if scene := by_session_uid(self._birth, bpy.data.scenes):
             bpy.data.scenes.remove(scene)
         if self._own:
             _remove_unused({block for kind in _KINDS for block in self.own(kind)})

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import bpy
 
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.watching import PerFile
 
 from .view_layers import Switch, drop_unlinked, switches_of, turn_on
@@ -42,7 +43,7 @@ def add_member(collection: bpy.types.Collection, block: bpy.types.ID) -> None:
 
 def point_at(owner: Any, key: str | int, target: bpy.types.ID, if_lost: _IfLost = None) -> None:
     """Set a property or a slot. `if_lost` gets the owner's block if an undo leaves it without."""
-    if key == "data" and _first_data.get(owner.session_uid) not in _uids(bpy.data.meshes):
+    if key == "data" and not by_session_uid(_first_data.get(owner.session_uid, 0), bpy.data.meshes):
         _first_data[owner.session_uid] = owner.data.session_uid
     _set(owner, key, target)
     path = "" if isinstance(owner, bpy.types.ID) else owner.path_from_id()
@@ -100,10 +101,6 @@ def _blocks() -> dict[int, Any]:
         return {}
     roots = (scene.collection for scene in bpy.data.scenes)
     return {block.session_uid: block for block in (*bpy.data.all_ids, *roots)}
-
-
-def _uids(blocks: bpy.types.bpy_prop_collection) -> set[int]:
-    return {block.session_uid for block in blocks}
 
 
 def _owner(blocks: dict[int, Any], link: _Link) -> Any:

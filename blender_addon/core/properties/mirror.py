@@ -17,6 +17,7 @@ from bpy import props
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space, tidy
+from engine_runtime.colour import hex_to_srgb
 from engine_runtime.records import Record, decode, encode
 from engine_runtime.records.base import StoredField, stored_fields
 
@@ -101,10 +102,6 @@ class OpenMirror(Mirror):
     kept: hidden_text()  # Saved files hold it under this id.
 
 
-def colour_channels(colour: str) -> list[float]:
-    return [byte / 255 for byte in bytes.fromhex(colour[1:])]
-
-
 def groups_in(group: Any) -> Iterator[Any]:
     """The group, and those inside it at any depth."""
     yield group
@@ -129,7 +126,7 @@ def scale_defaults(outer: Any, space: Space) -> None:
 def _give_default(definition: Any, default: Any) -> None:
     kind, keywords = definition.function, definition.keywords
     if keywords.get("subtype") == "COLOR_GAMMA":
-        default = colour_channels(default)
+        default = hex_to_srgb(default)
     elif kind is props.EnumProperty:
         items = () if callable(keywords["items"]) else keywords["items"]
         default = next((item[0] for item in items if item[0] in (default, default.upper())), None)
@@ -211,7 +208,7 @@ def _write(group: Any, link: _Link, value: Any, space: Space, restoring: Restori
         case "INT":
             setattr(group, name, int(max(prop.hard_min, min(prop.hard_max, value))))
         case "COLOUR":
-            setattr(group, name, colour_channels(value))
+            setattr(group, name, hex_to_srgb(value))
         case "ENUM":
             for spelling in {value, value.upper()}.intersection(prop.enum_items.keys()):
                 setattr(group, name, spelling)

@@ -10,11 +10,11 @@ import bpy
 import numpy as np
 
 from blender_addon.core.display.scratch import ScratchScene
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.space import Space
 from blender_addon.models.files.cache import ModelFile
 from blender_addon.models.files.object_copies import ObjectCopies
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.evaluation import by_session_uid
 from blender_addon.models.scene.object_facts import (
     action_facts,
     animated_blocks,

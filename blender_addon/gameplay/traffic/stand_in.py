@@ -6,6 +6,7 @@ import bpy
 
 from blender_addon.core.display.modelling import MeshBuilder, paint
 from blender_addon.core.space import Space
+from engine_runtime.colour import hex_to_srgb
 
 _GOLDEN_TURN = 0.381966
 _SHADES = 6  # Each is a material to compile.
@@ -35,8 +36,6 @@ def car_mesh(space: Space, colour: str) -> bpy.types.Mesh:
 
 def shade(colour: str, index: int) -> str:
     """The colour of one of several cars. The first has the one that was chosen."""
-    hue, light, saturation = colorsys.rgb_to_hls(
-        *(byte / 255 for byte in bytes.fromhex(colour[1:]))
-    )
+    hue, light, saturation = colorsys.rgb_to_hls(*hex_to_srgb(colour))
     turned = colorsys.hls_to_rgb(hue + _GOLDEN_TURN * (index % _SHADES), light, saturation)
     return "#" + bytes(round(channel * 255) for channel in turned).hex()

@@ -6,9 +6,10 @@ import bpy
 from bpy import props
 
 from blender_addon.core.properties.makers import colour, hidden_text, on_change, switch
-from blender_addon.core.properties.mirror import Mirror, colour_channels
+from blender_addon.core.properties.mirror import Mirror
 from blender_addon.ground.current import settings_changed
 from engine_runtime.authoring.plan import Style
+from engine_runtime.colour import hex_to_srgb
 from engine_runtime.ground.palette import MATERIALS
 
 COLOURS = ("low", "high", "waterline")
@@ -20,7 +21,7 @@ def _material_changed(style: Any, _context: bpy.types.Context) -> None:
     """A custom colour starts from the material's."""
     for name, own in zip(COLOURS, MATERIALS[style.material], strict=True):
         if not getattr(style, f"use_{name}"):
-            setattr(style, name, colour_channels(own))
+            setattr(style, name, hex_to_srgb(own))
     settings_changed(style)
 
 

@@ -18,11 +18,11 @@ from bake import Job, Options, Report
 from bake.run.jobs import cached_report
 from bake.run.one_model import bake_one
 from blender_addon.core.preferences import ADDON_ID, preferences
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.evaluation import by_session_uid
 from blender_addon.models.scene.shapes import ShapeSource
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError

@@ -4,7 +4,6 @@ Going through Blender's importer and exporter again would change their bytes, an
 might use another meshoptimizer.
 """
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -12,9 +11,10 @@ import bpy
 
 from bake.gltf import Document, read_bytes, to_glb
 from bake.gltf.stored import as_stored
+from blender_addon.core.scene import by_session_uid
 from blender_addon.models.properties import ModelProperties
-from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
+from engine_runtime.files import digest_of
 from engine_runtime.level import LazyAssets
 from engine_runtime.level.models import Model
 from engine_runtime.records import Record, decode, encode
@@ -95,7 +95,7 @@ def text_holding(content: bytes) -> bpy.types.Text:
 
 
 def _key(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
+    return digest_of(content)[:32]
 
 
 def _store(settings: ModelProperties, content: bytes, name: str = "") -> str:

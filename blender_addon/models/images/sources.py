@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 import bpy
 
+from engine_runtime.files import digest_of
+
 from .damage import image_damage
 
 WHOLE = 0  # In place of a tile's number, for an image that has no tiles.
@@ -37,7 +39,7 @@ class ImageSource:
         if self.held is not None:
             key = len(self.held), zlib.crc32(self.held)
             if key not in _packed:
-                digest = hashlib.sha256(self.held).hexdigest()
+                digest = digest_of(self.held)
                 _packed[key] = Examined(digest, image_damage(self.held))
             return _packed[key]
         try:

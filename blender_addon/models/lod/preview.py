@@ -11,14 +11,13 @@ from blender_addon.core.display.ownership import hand_over, move_out, remove_obj
 from blender_addon.core.display.undoing import add_member
 from blender_addon.core.jobs import JobOperator
 from blender_addon.core.reading import Reading
-from blender_addon.core.scene import GENERATED, world_matrix
+from blender_addon.core.scene import GENERATED, by_session_uid, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.meshes.meshes import ModelMeshes, remove_materials
 from blender_addon.models.properties import active_block, whole_collection_of
-from blender_addon.models.scene.evaluation import by_session_uid
 from blender_addon.models.scene.poses import offset_of
 from blender_addon.models.scene.shapes import Drawn
 from engine_runtime.errors import InputError

@@ -6,10 +6,10 @@ import bpy
 
 from bake.gltf import Document
 from bake.gltf.assets import read_model
+from blender_addon.core.scene import by_session_uid
 from blender_addon.models.files.cache import meshoptimizer_path
 from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.evaluation import by_session_uid
 from engine_runtime.errors import InputError
 from engine_runtime.level import Assets
 from engine_runtime.records import Floats, Json

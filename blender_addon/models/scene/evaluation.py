@@ -11,22 +11,13 @@ from typing import Any
 
 import bpy
 import bmesh
-import numpy as np
 from bpy_extras.anim_utils import animdata_get_channelbag_for_assigned_slot
 
-from blender_addon.core.columns import column
 from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.scene import is_version_1, world_matrix
 from blender_addon.core.visibility import Visibility, members
 
 from .resolutions import Resolutions, render_resolutions
-
-
-def by_session_uid(session_uid: int, *lists: bpy.types.bpy_prop_collection) -> bpy.types.ID | None:
-    for blocks in lists:
-        for row in np.flatnonzero(column(blocks, "session_uid") == session_uid):
-            return blocks[int(row)]
-    return None
 
 
 def is_bare(obj: bpy.types.Object) -> bool:

@@ -13,6 +13,7 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.scene import (
     CHARACTER,
     GENERATED,
+    by_session_uid,
     holder_of,
     is_version_1,
     role_of,
@@ -29,7 +30,7 @@ from engine_runtime.errors import InputError
 from engine_runtime.records import Floats
 
 from .collision_names import is_collision_only
-from .evaluation import Evaluation, by_session_uid, has_instancing_modifier, is_bare
+from .evaluation import Evaluation, has_instancing_modifier, is_bare
 from .handmade import HandMade
 from .mesh_reader import MeshReader
 from .object_kinds import is_particle, rigs_of, shows_itself, was_left_out

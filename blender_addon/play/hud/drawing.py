@@ -7,6 +7,7 @@ from itertools import zip_longest
 from blender_addon.play.preferences import key_name
 from blender_addon.play.scene.props import TINTS
 from blender_addon.play.session import Session
+from engine_runtime.colour import hex_to_srgb
 from engine_runtime.play.system import HudLine
 
 from .canvas import Canvas
@@ -87,7 +88,7 @@ class Hud:
         x, y = canvas.width - _MARGIN - 76, canvas.height - _MARGIN - len(tints) * _ROW - 8
         canvas.box(x, y, 76, len(tints) * _ROW + 8, _PANEL, 6)
         for lod, tint in enumerate(tints):
-            colour = [byte / 255 for byte in bytes.fromhex(f"{tint[1:]}ff")]
+            colour = [*hex_to_srgb(tint), 1.0]
             canvas.box(x + _PADDING, y + lod * _ROW + 9, 10, 10, colour, 2)
             canvas.text(f"LOD{lod}", x + 28, y + lod * _ROW + 14, _WHITE)
 
