@@ -13,6 +13,11 @@ def srgb_to_linear(channels: ArrayLike) -> Floats:
     return np.where(srgb < 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
 
 
+def linear_to_srgb(channels: ArrayLike) -> Floats:
+    linear = np.clip(channels, 0, 1)
+    return np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
 def hex_to_srgb(colour: str) -> list[float]:
     return [byte / 255 for byte in bytes.fromhex(colour[1:])]
 
@@ -23,6 +28,4 @@ def hex_to_linear(colour: str) -> Point3:
 
 
 def linear_to_hex(colour: Sequence[float]) -> str:
-    linear = np.clip(colour[:3], 0, 1)
-    srgb = np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return "#" + bytes(int(channel * 255 + 0.5) for channel in srgb).hex()
+    return "#" + bytes(int(channel * 255 + 0.5) for channel in linear_to_srgb(colour[:3])).hex()

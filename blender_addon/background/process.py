@@ -21,10 +21,13 @@ type Lent = dict[str, Callable[..., Any]]
 class ChildProcess:
     """Runs one task at a time, and keeps its memory between them. It ends when this process does.
 
-    A task is a function of this folder. Its arguments and its result are pickled.
+    A task is a function of this folder. Its arguments and its result are pickled. With `blender`
+    the child is a Blender and may run those of `rendering`: it is the program's path, or empty
+    where bpy is a module of Python's.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, blender: str | None = None) -> None:
+        self._blender = blender
         self._process: subprocess.Popen[bytes] | None = None
         self._must_finish = False
         self.pid = 0  # Of the latest process.
@@ -100,12 +103,11 @@ class ChildProcess:
         self._orders, self._inbox = Messages(scratch, TO_CHILD), Messages(scratch, TO_PARENT)
         self._bell, self._log, self._heard = scratch / BELL, scratch / "log", 0
         self._bell.touch()
-        flags = ["-P", *["-s"] * sys.flags.no_user_site, *["-Xutf8"] * sys.flags.utf8_mode]
-        script = Path(__file__).with_name("start.py")
+        command = _command(self._blender)
         try:
             with self._log.open("wb") as log:
                 self._process = subprocess.Popen(
-                    [sys.executable, *flags, script, str(__package__), scratch, str(os.getpid())],
+                    [*command, str(__package__), scratch, str(os.getpid())],
                     bufsize=0,
                     stdin=subprocess.PIPE,
                     stdout=log,
@@ -115,8 +117,9 @@ class ChildProcess:
                 )
         except OSError as error:
             self._scratch.cleanup()
-            cause = f"Python cannot be started ({error.strerror})"
-            raise InputError(sys.executable, cause, "Check the installation") from None
+            cause = f"{'Blender' if self._blender else 'Python'} cannot be started"
+            cause += f" ({error.strerror})"
+            raise InputError(command[0], cause, "Check the installation") from None
         self.pid = self._process.pid
         if sys.platform == "win32":
             from .windows import end_with_this_process
@@ -150,6 +153,15 @@ class ChildProcess:
         return InputError("", cause, "Try again")
 
 
+def _command(blender: str | None) -> list[str]:
+    script = str(Path(__file__).with_name("start.py"))
+    if blender:
+        flags = ["--background", "--factory-startup", "--python-use-system-env", "-noaudio"]
+        return [blender, *flags, "--python-exit-code", "1", "--python", script, "--"]
+    flags = ["-P", *["-s"] * sys.flags.no_user_site, *["-Xutf8"] * sys.flags.utf8_mode]
+    return [sys.executable, *flags, script]
+
+
 def _environment() -> dict[str, str]:
     """With this process's search path, which holds the extension's wheels and NumPy."""
     # Blender ignores PYTHONHOME and its kin, which may name another Python.
@@ -157,5 +169,7 @@ def _environment() -> dict[str, str]:
     variables = {name: text for name, text in os.environ.items() if not name.startswith(ignored)}
     numpy = importlib.util.find_spec("numpy")
     homes = [Path(numpy.origin).parents[1]] if numpy and numpy.origin else []
-    path = os.pathsep.join(str(Path(it).absolute()) for it in map(str, [*sys.path, *homes]))
+    folders = [Path(it).absolute() for it in map(str, [*sys.path, *homes])]
+    # Blender adds this one itself. Found any sooner, its `bpy` would hide the real module.
+    path = os.pathsep.join(str(it) for it in folders if not (it / "bpy/ops.py").is_file())
     return variables | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"}

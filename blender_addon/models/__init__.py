@@ -7,9 +7,11 @@ from blender_addon.core.feature import Feature, classes_in
 
 from . import choice, operators, panels, properties
 from .conversion import reading, restoring
+from .materials import panels as material_panels
+from .materials import properties as materials
 
 FEATURE = Feature(
-    classes=classes_in(properties, choice, operators, panels),
+    classes=classes_in(properties, materials, choice, operators, panels, material_panels),
     properties=(
         *(
             (
@@ -23,6 +25,16 @@ FEATURE = Feature(
             bpy.types.Scene,
             "fieldwalk_linked_models",
             CollectionProperty(type=properties.LinkedModelProperties),
+        ),
+        (
+            bpy.types.Scene,
+            "fieldwalk_materials",
+            PointerProperty(type=materials.LevelMaterialProperties),
+        ),
+        (
+            bpy.types.Material,
+            "fieldwalk_material",
+            PointerProperty(type=materials.MaterialProperties),
         ),
     ),
     while_reading=reading.keep_up_to_date,

@@ -127,6 +127,13 @@ class ModelProperties(bpy.types.PropertyGroup):
         default=True,
     )
 
+    density: FloatProperty(
+        name="Pixels per Metre",
+        description="How fine its baked textures are. Zero follows the level",
+        min=0,
+        max=8192,
+        precision=0,
+    )
     collision: EnumProperty(
         name="Collision",
         items=COLLISION_MODES,

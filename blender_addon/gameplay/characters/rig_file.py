@@ -13,7 +13,8 @@ from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.scene import by_session_uid
 from blender_addon.core.space import Space
 from blender_addon.models.files.cache import ModelFile
-from blender_addon.models.files.object_copies import ObjectCopies
+from blender_addon.models.files.object_copies import ObjectCopies, mesh_sources
+from blender_addon.models.files.texture_plan import VERSION
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.object_facts import (
     action_facts,
@@ -40,18 +41,24 @@ type Clips = Mapping[str, bpy.types.Action]
 class RigFile(ModelFile):
     """It is hashed only when read, since most readings of a scene never ask for it."""
 
-    def __init__(self, scene: bpy.types.Scene, root: bpy.types.Object, clips: Clips) -> None:
+    def __init__(
+        self, scene: bpy.types.Scene, root: bpy.types.Object, clips: Clips, *, bakes: bool = True
+    ) -> None:
+        """Without `bakes`, a material that needs one gets its nearest look."""
+        self._bakes = bakes
         self.label, self.scene, self._root = root.name, scene.session_uid, root.session_uid
         self._clips = {name: action.session_uid for name, action in clips.items()}
 
     @cached_property
     def key(self) -> str:  # type: ignore[override]
-        _, root, clips = self._found()
+        scene, root, clips = self._found()
         objects = model_objects(root)
         # What the digest may have missed must not outlast a restart, or reach another file.
         scope = None if stand_alone(objects) else (_SESSION, self._root)
         further = further_facts(objects, clips.values())
-        return self._digest and digest(self._digest, scope, *further)[:32]
+        meshes = [obj for obj in objects if obj.type == "MESH" and self._bakes]
+        textures = [bake.key for obj in meshes for bake in mesh_sources(scene, obj)]
+        return self._digest and digest(self._digest, scope, VERSION, textures, *further)[:32]
 
     def read(self) -> bytes:
         form = self._found()[1].fieldwalk_rig
@@ -67,7 +74,7 @@ class RigFile(ModelFile):
                     copy.data.pose_position, pose = "POSE", unkeyed_pose(obj, clips.values())
                     for bone, basis in zip(copy.pose.bones, pose, strict=True):
                         bone.matrix_basis = basis
-            document = copies.exported(in_rest_pose=bool(clips))
+            document = copies.exported(in_rest_pose=bool(clips), bakes=self._bakes)
             if clips:
                 stage = copies.enter_context(ScratchScene())
                 for copy in copies.of.values():
@@ -77,9 +84,9 @@ class RigFile(ModelFile):
                     sampler.add_clip(name, action, clip_seconds(action, scene))
             return copies.finished(document)
 
-    def _store(self, content: bytes) -> None:
+    def store(self, content: bytes) -> None:
         with suppress(InputError):  # Nothing is baked from it, so it need not be on disk.
-            super()._store(content)
+            super().store(content)
 
     @cached_property
     def _digest(self) -> str:

@@ -1,6 +1,5 @@
 """A character's model and clips as the Level's Model and Rig."""
 
-import functools
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +13,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
 from blender_addon.models.conversion.reading import catalog_of
-from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.materials.uv_maps import uv_faults
-from blender_addon.models.scene.digests import material_facts
 from engine_runtime.errors import InputError
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.gameplay.characters import Animation, ClipData, Rig
@@ -69,7 +66,8 @@ def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple
 
     url = f"models/{model_id}.glb"
     whole = RigFile(scene, root, actions)
-    needed = RigFile(scene, root, {name: it for name, it in actions.items() if name in played})
+    needed_clips = {name: it for name, it in actions.items() if name in played}
+    needed = RigFile(scene, root, needed_clips, bakes=False)
     # An imported file holds every clip, and is there for the taking.
     catalog_of(reading).assets.add_file(url, whole, played=None if form.kept_file else needed)
     lod: Any = form.lod.to_record(reading.space) if form.lod.is_on else False
@@ -77,18 +75,19 @@ def read_model(reading: Reading, root: bpy.types.Object, model_id: str) -> tuple
 
 
 def _report_materials(reading: Reading, root: bpy.types.Object) -> None:
-    facts_of = functools.cache(lambda it: material_facts(it, reading.scene.frame_current))
+    catalog = catalog_of(reading)
+    facts_of = catalog.traversal.meshes.material
     for obj in model_objects(root):
-        materials = [slot.material for slot in obj.material_slots] * (not obj.hide_render)
-        faults = [
-            fault for it in materials if it for fault in material_faults(it.name, facts_of(it))
-        ]
-        if obj.type == "MESH" and obj.data.polygons:
-            faults += mesh_faults(obj.data, materials, facts_of)
-            is_textured = any(it and facts_of(it).textures for it in materials)
-            if is_textured and any(it.type != "ARMATURE" for it in obj.modifiers):
-                _, geometry = catalog_of(reading).traversal.evaluation.geometry(obj)
-                faults += uv_faults(geometry.mesh, materials, facts_of) if geometry.mesh else ()
+        materials = tuple(slot.material for slot in obj.material_slots) * (not obj.hide_render)
+        if obj.type != "MESH" or not obj.data.polygons:
+            continue
+        faults = list(
+            catalog.looks.faults(catalog.traversal.meshes.drawn(obj.data, materials, obj).shapes[0])
+        )
+        is_textured = any(it and facts_of(it).textures for it in materials)
+        if is_textured and any(it.type != "ARMATURE" for it in obj.modifiers):
+            _, geometry = catalog.traversal.evaluation.geometry(obj)
+            faults += uv_faults(geometry.mesh, materials, facts_of) if geometry.mesh else ()
         for cause, cure in dict.fromkeys(faults):
             reading.warn(obj, cause, cure)
 

@@ -14,7 +14,6 @@ from blender_addon.models.files.imported_files import imported_config
 from blender_addon.models.files.plan import ModelPlan, plain_plan, plan_of
 from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.level_collision import collides_by_meshes, scene_traversal
-from blender_addon.models.materials.losses import material_faults, mesh_faults
 from blender_addon.models.properties import MODEL, settings_of
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.poses import pose_of
@@ -25,6 +24,8 @@ from blender_addon.models.solids.recipe import Recipes, SolidRecipe
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLod, Variants
 from engine_runtime.records import Floats, encode
+
+from .looks import Looks
 
 # Names that Blender gives, which say less than the object's.
 _UNNAMED = re.compile(
@@ -48,10 +49,9 @@ class Catalog:
         self._by_meshes = collides_by_meshes(reading.scene)
         self._keeps_digests = is_version_1(reading.scene) and not self._by_meshes
         self._by_source: dict[tuple[bpy.types.ID, bool], str | None] = {}
-        self._by_shape: dict[tuple[str, bpy.types.ID, object], str] = {}
+        self._by_shape: dict[tuple[str, bpy.types.ID, object, object], str] = {}
         self._by_content: dict[str, str] = {}
         self._last_model = self._last_boxed = ""
-        self._checked: set[bpy.types.Material] = set()
 
     @cached_property
     def traversal(self) -> Traversal:
@@ -61,6 +61,10 @@ class Catalog:
     @cached_property
     def recipes(self) -> Recipes:
         return Recipes(self.traversal)
+
+    @cached_property
+    def looks(self) -> Looks:
+        return Looks(self.traversal)
 
     def model_of(self, source: bpy.types.ID, *, posed: bool = False) -> str | None:
         """Make a collection, or an object with its children, a model without placing it.
@@ -82,7 +86,7 @@ class Catalog:
         variation = (
             self.recipes.variation(shape) if self._by_meshes else self._is_left_passable(shape)
         )
-        if (key := (shape.digest, shape.block, variation)) not in self._by_shape:
+        if (key := (shape.digest, shape.block, variation, shape.stand)) not in self._by_shape:
             self._by_shape[key] = self._add(shape)
             self.shapes.setdefault(self._by_shape[key], []).append(shape)
         return self._by_shape[key]
@@ -120,7 +124,8 @@ class Catalog:
         boxes = () if self._is_left_passable(shape) else boxes
         recipe = self._recipe(shape)
         solid = encode(boxes), recipe and (recipe.mode, recipe.digest)
-        content = digest(plan.digest, plan.distances, plan.hysteresis, solid, settings.id)
+        files = plan.digest, plan.keys
+        content = digest(files, plan.distances, plan.hysteresis, solid, settings.id)
         if content in self._by_content:
             return self._by_content[content]
 
@@ -176,13 +181,7 @@ class Catalog:
         )
 
     def _warn(self, shape: Shape, plan: ModelPlan) -> None:
-        faults: list[tuple[str, str]] = []
-        for material in shape.materials:
-            if material not in self._checked:
-                self._checked.add(material)
-                faults += material_faults(material.name, self.traversal.meshes.material(material))
-        for piece in dict.fromkeys(part.piece for part in shape.parts):
-            faults += mesh_faults(piece.mesh, piece.materials, self.traversal.meshes.material)
+        faults = list(self.looks.faults(shape))
         if plan.bake and plan.bake.is_stale():
             cause = "It has changed since its levels of detail were baked"
             faults.append((cause, "Press Bake, or leave it to Play and Export"))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Container
+from contextlib import closing
 
 from blender_addon.background.baking import bake_each
 from blender_addon.background.process import ChildProcess
@@ -12,25 +13,29 @@ from engine_runtime.files import discard_unfinished
 from engine_runtime.level import LoadedLevel
 from engine_runtime.progress import JobStep, Steps, finish
 
-from .cache import Bake, ShapeFile, keep_fresh
+from .cache import Bake, ShapeFile
 from .glb import away_from_level
 from .scene_assets import SceneAssets
+from .store import keep_fresh
+from .textures import TextureBaking
 
-_EXPORT_SHARE = 0.2  # Of the progress bar.
+_TEXTURE_SHARE = 0.6  # Of the progress bar.
+_EXPORT_SHARE = 0.2  # Of the rest.
 _BATCH = 5  # How many times as long as evaluating the scene a step may take.
 
 
 class Baking:
     """Call `step` from a timer until it gives True. Reading a model's url is then quick.
 
-    Each step takes a model out of Blender; then a child process bakes them all. With `only`,
-    just those urls are made. A model that fails adds to `problems` and stops no other.
+    A background Blender bakes the materials. Then each step takes a model out of Blender, and a
+    child process bakes all their lods. With `only`, just those urls are made. A model that fails
+    adds to `problems` and stops no other.
     """
 
     def __init__(self, loaded: LoadedLevel, only: Container[str] | None = None) -> None:
         files = SceneAssets(loaded.assets)
         self.problems: list[Problem] = []
-        self.ready: set[str] = set()  # The keys of the bakes that are on disk.
+        self.ready: set[str] = set()  # The keys of the bakes and models that are on disk.
         self.baked = 0  # How many of them this run made.
         self.progress = JobStep("Starting", 0)
         bakes = {it.key: it for url, it in files.bakes.items() if only is None or url in only}
@@ -40,7 +45,11 @@ class Baking:
         wanted = [it for url, it in files.shapes.items() if only is None or url in only]
         wanted += [bake.full for bake in self._bakes]
         self._exports = [it for it in {it.key: it for it in wanted}.values() if not it.is_whole()]
+        self.ready |= {it.key for it in wanted} - {it.key for it in self._exports}
         self._export_count = len(self._exports)
+        sources = [file.texture_sources() for file in self._exports]
+        self._textures = TextureBaking({bake: it[bake] for it in sources for bake in it})
+        self._texturing = self._bake_textures()
         self._baking, self._taken = self._bake_all(), 0
 
     @property
@@ -48,7 +57,9 @@ class Baking:
         return not self._exports and self._taken == len(self._bakes)
 
     def step(self) -> bool:
-        if self._exports:
+        if step := next(self._texturing, None):
+            self.progress = step
+        elif self._exports:
             self._export_some()
         else:
             self.progress = next(self._baking, self.progress._replace(fraction=1.0))
@@ -67,6 +78,7 @@ class Baking:
 
     def cancel(self) -> None:
         """What is finished stays in the cache. Safe to call again."""
+        self._texturing.close()
         self._baking.close()
         self._exports, self._taken = [], len(self._bakes)
 
@@ -83,6 +95,17 @@ class Baking:
         except InputError as error:
             self._note(error)
         return False
+
+    def _bake_textures(self) -> Steps[None]:
+        if self._textures.count:
+            with closing(self._textures.steps()) as steps:
+                for step in steps:
+                    yield step._replace(fraction=_TEXTURE_SHARE * step.fraction)
+
+    def _shown(self, fraction: float) -> float:
+        """On the progress bar, from the share that is done of what follows the textures."""
+        start = _TEXTURE_SHARE * bool(self._textures.count)
+        return start + (1 - start) * fraction
 
     def _export_some(self) -> None:
         """One model, or enough to outweigh the evaluating that a large scene costs each step."""
@@ -101,9 +124,13 @@ class Baking:
 
     def _export(self, file: ShapeFile, traversal: Traversal) -> None:
         done = 1 - len(self._exports) / self._export_count
-        self.progress = JobStep(f"Reading {file.label}", _EXPORT_SHARE * done)
+        self.progress = JobStep(f"Reading {file.label}", self._shown(_EXPORT_SHARE * done))
         try:
+            for bake in file.textures:
+                if bake.key in self._textures.failures:
+                    raise self._textures.failures[bake.key]
             file.write(traversal)
+            self.ready.add(file.key)
         except InputError as error:
             self._note(error)
             self._bakes = [bake for bake in self._bakes if bake.full.key != file.key]
@@ -119,7 +146,7 @@ class Baking:
                     return
                 label = f"Baking {self._bakes[self._taken].full.label}"
                 fraction = _EXPORT_SHARE + (1 - _EXPORT_SHARE) * step.fraction
-                yield JobStep(label, fraction, is_waiting=True)
+                yield JobStep(label, self._shown(fraction), is_waiting=True)
         except (InputError, OSError) as error:
             while not self.is_done:
                 self._take(InputError("", getattr(error, "cause", str(error)), "Bake it again"))

@@ -1,15 +1,10 @@
-"""Models and their bakes on disk, each under the hash of all that decides its bytes."""
+"""Models and their simplified lods, as files of the cache."""
 
-import os
-import re
-import shutil
-import sys
-import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import bpy
@@ -17,41 +12,22 @@ import bpy
 from bake import Job, Options, Report
 from bake.run.jobs import cached_report
 from bake.run.one_model import bake_one
-from blender_addon.core.preferences import ADDON_ID, preferences
+from blender_addon.core.preferences import preferences
 from blender_addon.core.scene import by_session_uid
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_traversal
 from blender_addon.models.scene.digests import digest
-from blender_addon.models.scene.shapes import ShapeSource
+from blender_addon.models.scene.shapes import Shape, ShapeSource
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
-from engine_runtime.files import digest_of, replace_file
+from engine_runtime.files import digest_of
 
-from .glb import shape_glb
+from .glb import borrowed_mesh, shape_glb
+from .store import CachedFile, entry_path, write_whole
+from .textures import MeshSource, TextureBake, baked_now
 
-_LAYOUT = 3  # Raise it when the same model starts to give other bytes.
-_KEPT_DAYS = 60
-_ENTRY = re.compile(r"\.?[0-9a-f]{32}(\.glb|\.sha256|\.latest)?(\.\d+\.(part|tmp))?")
 _checked: dict[Job, Report] = {}
-
-
-def cache_folder() -> Path:
-    has_own = ADDON_ID.startswith("bl_ext.") and not os.environ.get("FIELDWALK_CACHE")
-    own = has_own and bpy.utils.extension_path_user(ADDON_ID, path="cache")
-    return Path(own) if own else _common_folder()
-
-
-def _common_folder() -> Path:
-    """The command line's cache, which was once the extension's too."""
-    if chosen := os.environ.get("FIELDWALK_CACHE"):
-        return Path(chosen)
-    homes = {
-        "win32": os.environ.get("LOCALAPPDATA") or "~/AppData/Local",
-        "darwin": "~/Library/Caches",
-    }
-    home = homes.get(sys.platform) or os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    return Path(home).expanduser() / "fieldwalk"
 
 
 def meshoptimizer_path() -> str:
@@ -59,30 +35,7 @@ def meshoptimizer_path() -> str:
     return bpy.path.abspath(chosen.meshoptimizer_path) if chosen else ""
 
 
-def _entry(name: str) -> Path:
-    """Its place in the cache, where it is first copied if only the common folder has it."""
-    inside = Path("models-{}-blender-{}.{}.{}".format(_LAYOUT, *bpy.app.version), name)
-    path, common = cache_folder() / inside, _common_folder() / inside
-    with suppress(OSError):  # Half a copy is a damaged entry, which is made again.
-        if path != common and not path.exists() and common.exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            (shutil.copytree if common.is_dir() else shutil.copyfile)(common, path)
-    return path
-
-
-def keep_fresh(used: Iterable[Path]) -> None:
-    """Mark these entries as used today, and remove those that nothing has used for long."""
-    for path in used:
-        _mark_used(path)
-    oldest = time.time() - _KEPT_DAYS * 86400
-    folders = {cache_folder(), _common_folder()}
-    for path in [it for folder in folders for it in folder.glob("models-*-blender-*/*")]:
-        with suppress(OSError):
-            if _ENTRY.fullmatch(path.name) and path.stat().st_mtime < oldest:
-                (shutil.rmtree if path.is_dir() else os.unlink)(path)
-
-
-class ModelFile(ABC):
+class ModelFile(CachedFile, ABC):
     """A GLB that is exported when first asked for. It holds no reference to Blender's data."""
 
     key: str  # Empty if no hash can tell what it will hold. It is then exported each time.
@@ -93,36 +46,21 @@ class ModelFile(ABC):
     def export(self, shared: Traversal | None) -> bytes:
         """Looks its objects up again, since undo frees what a reference points to."""
 
-    @property
-    def path(self) -> Path:
-        return _entry(f"{self.key}.glb")
-
     def found_scene(self) -> bpy.types.Scene:
         if not (scene := by_session_uid(self.scene, bpy.data.scenes)):
             raise InputError(self.label, "Its scene is gone", "Open the level and try again")
         return scene
 
-    def is_whole(self) -> bool:
-        return self._cached() is not None
-
     def read(self) -> bytes:
         if not self.key:
             return self._exported(None)
-        if (content := self._cached()) is None:
-            self._store(content := self._exported(None))
-        _mark_used(self.path)
+        if (content := self.cached()) is None:
+            self.store(content := self._exported(None))
         return content
 
     def write(self, shared: Traversal | None = None) -> None:
         if not self.is_whole():
-            self._store(self._exported(shared))
-
-    def _cached(self) -> bytes | None:
-        with suppress(OSError):
-            content = self.path.read_bytes()
-            if digest_of(content).encode() == _checksum_path(self.path).read_bytes():
-                return content
-        return None
+            self.store(self._exported(shared))
 
     def _exported(self, shared: Traversal | None) -> bytes:
         try:
@@ -130,10 +68,6 @@ class ModelFile(ABC):
         except RuntimeError as error:
             cause = f"Blender cannot export it as glTF ({str(error).strip()[-200:]})"
             raise InputError(self.label, cause, "Mend its mesh or materials") from None
-
-    def _store(self, content: bytes) -> None:
-        _write_whole(self.path, content)
-        _write_whole(_checksum_path(self.path), digest_of(content).encode())
 
 
 @dataclass(frozen=True)
@@ -149,6 +83,18 @@ class ShapeFile(ModelFile):
     protect: str
     materials: tuple[int, ...]  # Their session_uids.
     uv_names: tuple[str, ...]
+    content_key: str  # The key apart from how its materials are translated and baked.
+    textures: tuple[TextureBake, ...] = ()
+
+    @property
+    def unbaked(self) -> "ShapeFile":
+        """Quick to make. Its meshes keep the UVs that the authored materials need."""
+        return replace(self, key=digest(self.content_key, "unbaked")[:32], textures=())
+
+    @property
+    def unbaked_materials(self) -> list[int]:
+        baked = {bake.material for bake in self.textures}
+        return [it for it in self.materials if it not in baked]
 
     def traversal(self) -> Traversal:
         scene = self.found_scene()
@@ -156,10 +102,25 @@ class ShapeFile(ModelFile):
 
     def export(self, shared: Traversal | None) -> bytes:
         with nullcontext(shared) if shared else self.traversal() as traversal:
-            if not (shape := traversal.find(self.source, self.shape_digest)):
-                raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
-            frame = traversal.scene.frame_current
-            return shape_glb(shape, self.metres_per_unit, self.protect, frame)
+            shape, frame = self._shape(traversal), traversal.scene.frame_current
+            bakes = baked_now(self.texture_sources(traversal))
+            return shape_glb(shape, self.metres_per_unit, self.protect, frame, bakes)
+
+    def texture_sources(self, shared: Traversal | None = None) -> dict[TextureBake, MeshSource]:
+        return {bake: partial(self._mesh_for, bake, shared) for bake in self.textures}
+
+    @contextmanager
+    def _mesh_for(self, bake: TextureBake, shared: Traversal | None) -> Iterator[bpy.types.Mesh]:
+        with (
+            nullcontext(shared) if shared else self.traversal() as traversal,
+            borrowed_mesh(self._shape(traversal).parts[bake.part].piece) as mesh,
+        ):
+            yield mesh
+
+    def _shape(self, traversal: Traversal) -> Shape:
+        if not (shape := traversal.find(self.source, self.shape_digest)):
+            raise InputError(self.label, "It was changed or deleted meanwhile", "Try again")
+        return shape
 
 
 @dataclass(frozen=True)
@@ -177,7 +138,7 @@ class Bake:
     @property
     def job(self) -> Job:
         options = replace(self.options, library=meshoptimizer_path())
-        return Job(self.full.path, _entry(self.key), options, "model", owns_folder=True)
+        return Job(self.full.path, entry_path(self.key), options, "model", owns_folder=True)
 
     def report(self) -> Report | None:
         """None unless this very bake is on disk, whole."""
@@ -207,7 +168,7 @@ class Bake:
     def remember(self) -> None:
         if self._note.is_file() and self._note.read_bytes() == self.key.encode():
             return
-        _write_whole(self._note, self.key.encode())
+        write_whole(self._note, self.key.encode())
 
     def is_stale(self) -> bool:
         """Baked once, but not as it is now. Quicker than `report`."""
@@ -215,7 +176,7 @@ class Bake:
 
     def earlier_report(self) -> Report | None:
         with suppress(OSError, ValueError):
-            folder = _entry(self._note.read_text("ascii"))
+            folder = entry_path(self._note.read_text("ascii"))
             if (report := Report.load(folder / "model.lods.json")).is_intact:
                 return report
         return None
@@ -233,23 +194,4 @@ class Bake:
 
     @property
     def _note(self) -> Path:
-        return _entry(f"{digest(self.owner)[:32]}.latest")
-
-
-def _mark_used(entry: Path) -> None:
-    with suppress(OSError):
-        os.utime(entry)
-        os.utime(_checksum_path(entry))
-
-
-def _checksum_path(entry: Path) -> Path:
-    return _entry(f"{entry.stem}.sha256")
-
-
-def _write_whole(path: Path, content: bytes) -> None:
-    try:
-        replace_file(path, content)
-    except InputError as error:
-        cause = error.cause.replace("The file", "The cache")
-        cure = "Make room, or set FIELDWALK_CACHE to another folder"
-        raise InputError(str(path.parent), cause, cure) from None
+        return entry_path(f"{digest(self.owner)[:32]}.latest")

@@ -5,7 +5,7 @@ import io
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +24,14 @@ from blender_addon.models.materials.uv_maps import (
     supply_uv_maps,
     with_coordinates,
 )
+from blender_addon.models.materials.wardrobe import Wardrobe
 from blender_addon.models.scene.digests import has_noisy_uvs
 from blender_addon.models.scene.shapes import IDENTITY, Piece, Shape
 from engine_runtime.errors import InputError
 from engine_runtime.records import Floats, Json
 
 from .faces import separate_invalid_faces, split_ngons, transform
+from .textures import Bakes
 
 PROTECT_ATTRIBUTE = "_PROTECT"
 
@@ -82,8 +84,8 @@ def _keeping_window() -> Iterator[bpy.types.Window]:
             view.view_perspective = perspective
 
 
-def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: Any) -> bytes:
-    """Scratch objects as they stand. `options` are those of `bpy.ops.export_scene.gltf`."""
+def objects_glb(objects: Iterable[bpy.types.Object], wardrobe: Wardrobe, **options: Any) -> bytes:
+    """Scratch objects that it has dressed. `options` are those of `bpy.ops.export_scene.gltf`."""
     with (
         _explaining_failure(),
         ScratchScene() as scene,
@@ -93,7 +95,8 @@ def objects_glb(objects: Iterable[bpy.types.Object], frame: int = 1, **options: 
             scene.collection.objects.link(obj)
         path = Path(folder) / "model.glb"
         options |= {"filepath": str(path), "export_format": "GLB", "use_active_scene": True}
-        with working_in(scene), absolute_linked_images(), StandIns(frame) as stand_ins:
+        stand_ins = StandIns(wardrobe.frame, wardrobe.names)
+        with working_in(scene), absolute_linked_images(), stand_ins:
             supply_uv_maps(scene.objects)
             stand_ins.dress(scene.objects)
             bpy.ops.export_scene.gltf(**options)
@@ -161,11 +164,14 @@ def _lacking_tangents(document: Json) -> list[Json]:
     return [material for material in materials if _ANISOTROPY in material.get("extensions", ())]
 
 
-def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: int = 1) -> bytes:
+def shape_glb(
+    shape: Shape, metres_per_unit: float, protect: str, frame: int, bakes: Bakes
+) -> bytes:
     """In metres. `protect` names the vertex group to store as PROTECT_ATTRIBUTE."""
     made: list[bpy.types.ID] = []
-    with ExitStack() as cleanup:
-        cleanup.callback(bpy.data.batch_remove, made)
+    by_piece = {shape.parts[part].piece.digest: found for part, found in bakes.items()}
+    with Wardrobe(frame) as wardrobe:
+        wardrobe.callback(bpy.data.batch_remove, made)
         meshes: dict[Any, bpy.types.Mesh] = {}
         objects = []
         for number, (piece, matrix) in enumerate(shape.parts):
@@ -174,8 +180,14 @@ def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: in
             is_baked = _is_sheared(placed) or len(shape.parts) == 1
             key = number if is_baked else piece.digest
             if key not in meshes:
-                meshes[key] = piece_mesh(piece, matrix if is_baked else IDENTITY, metres_per_unit)
+                meshes[key] = piece_mesh(piece, IDENTITY, 1)
                 made.append(meshes[key])
+                worn = wardrobe.dressed(
+                    meshes[key], piece.materials, by_piece.get(piece.digest, {})
+                )
+                for slot, material in enumerate(worn):
+                    meshes[key].materials[slot] = material
+                _move(meshes[key], matrix if is_baked else IDENTITY, metres_per_unit)
                 if protect and (weights := piece.weights(protect)) is not None:
                     layer = meshes[key].attributes.new(PROTECT_ATTRIBUTE, "FLOAT", "POINT")
                     layer.data.foreach_set("value", weights)
@@ -186,7 +198,7 @@ def shape_glb(shape: Shape, metres_per_unit: float, protect: str = "", frame: in
             made.append(objects[-1])
             if not is_baked:
                 objects[-1].matrix_basis = Matrix(placed.tolist())
-        content = objects_glb(objects, frame, export_attributes=bool(protect), **_STATIC)
+        content = objects_glb(objects, wardrobe, export_attributes=bool(protect), **_STATIC)
     return renamed(content, "model")  # The scratch data's names depend on what else the file holds.
 
 
@@ -208,10 +220,23 @@ def piece_mesh(piece: Piece, matrix: Floats, metres_per_unit: float) -> bpy.type
         if slot == len(mesh.materials):
             mesh.materials.append(None)
         mesh.materials[slot] = material
+    _move(mesh, matrix, metres_per_unit)
+    return mesh
+
+
+@contextmanager
+def borrowed_mesh(piece: Piece) -> Iterator[bpy.types.Mesh]:
+    mesh = piece_mesh(piece, IDENTITY, 1)
+    try:
+        yield mesh
+    finally:
+        bpy.data.meshes.remove(mesh)
+
+
+def _move(mesh: bpy.types.Mesh, matrix: Floats, metres_per_unit: float) -> None:
     moved = np.diag([*[metres_per_unit] * 3, 1.0]) @ matrix
     if not np.array_equal(moved, np.eye(4)):
         transform(mesh, moved)
-    return mesh
 
 
 def _is_anisotropic(material: bpy.types.Material | None) -> bool:

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 
 import bpy
 from mathutils import Matrix
 
 from bake.gltf import Document, read_bytes, to_glb
 from blender_addon.core.space import Space
+from blender_addon.models.materials.wardrobe import Wardrobe
+from blender_addon.models.properties import settings_of
+from blender_addon.models.scene.mesh_reader import MeshReader
 from blender_addon.models.scene.object_facts import animated_blocks
 
-from .glb import objects_glb
+from .glb import borrowed_mesh, objects_glb
+from .texture_plan import texture_bake, uses_in
+from .textures import MeshSource, TextureBake, baked_now
 
 
 class ObjectCopies(ExitStack):
@@ -37,11 +43,18 @@ class ObjectCopies(ExitStack):
             if data := block.animation_data:
                 data.use_tweak_mode, data.action, data.use_nla = False, None, False
 
-    def exported(self, *, in_rest_pose: bool) -> Document:
+    def exported(self, *, in_rest_pose: bool, bakes: bool) -> Document:
         """Its nodes have the copies' names, so that clips can be added before `finished`."""
+        wardrobe = self.enter_context(Wardrobe(self._scene.frame_current))
+        drawn = {obj: copy for obj, copy in self.of.items() if copy.type == "MESH"}
+        for obj, copy in drawn.items():
+            slots = [slot.material for slot in copy.material_slots]
+            baked = baked_now(mesh_sources(self._scene, obj)).get(0, {}) if bakes else {}
+            for number, material in enumerate(wardrobe.dressed(copy.data, slots, baked)):
+                copy.material_slots[number].material = material
         content = objects_glb(
             self.of.values(),
-            self._scene.frame_current,
+            wardrobe,
             export_apply=True,
             export_animations=False,
             export_current_frame=True,
@@ -87,3 +100,15 @@ class ObjectCopies(ExitStack):
                 old = getattr(holder, name, None)
                 if isinstance(old, bpy.types.Object) and old in self.of:
                     setattr(holder, name, self.of[old])
+
+
+def mesh_sources(scene: bpy.types.Scene, obj: bpy.types.Object) -> dict[TextureBake, MeshSource]:
+    """The bakes of a mesh object as it is before its modifiers, which carry the UVs along."""
+    reader, slots = MeshReader(scene), tuple(slot.material for slot in obj.material_slots)
+    density = settings_of(scene, obj.data).density
+    return {
+        bake: partial(borrowed_mesh, use.piece)
+        for shape in reader.drawn(obj.data, slots, obj).shapes
+        for use in uses_in(shape, reader.material)
+        if (bake := texture_bake(scene, shape, use, density))
+    }

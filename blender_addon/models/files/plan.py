@@ -1,7 +1,7 @@
 """A shape and its settings, checked and turned into the files that its lods will be."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal
@@ -21,6 +21,7 @@ from engine_runtime.records import Record, encode
 from .cache import Bake, ShapeFile
 from .glb import PROTECT_ATTRIBUTE
 from .suggest import suggested_distances
+from .texture_plan import VERSION, texture_bake, uses_in
 
 PANEL = "Levels of Detail"  # Ends the cure of each fault in the lods' settings.
 
@@ -66,7 +67,15 @@ class ModelPlan:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.keys, encode(self.recipe))
+        """Imported models store it, so it leaves out how materials are translated and baked."""
+
+        def bare(file: ShapeFile) -> ShapeFile:
+            return replace(file, key=file.content_key)
+
+        lods = tuple(it if isinstance(it, int) else bare(it) for it in self.lods)
+        bake = self.bake and replace(self.bake, full=bare(self.full))
+        keys = replace(self, full=bare(self.full), lods=lods, bake=bake).keys
+        return digest(keys, encode(self.recipe))
 
 
 def plain_plan(traversal: Traversal, shape: Shape) -> ModelPlan:
@@ -135,8 +144,16 @@ def shape_file(traversal: Traversal, shape: Shape, protect: str = "") -> ShapeFi
     metres_per_unit = Space.of(traversal.scene).metres_per_unit
     weights = [piece.weights(protect) for piece, _ in shape.parts] if protect else []
     weights = [found for found in weights if found is not None]
+    key = digest(shape.digest, metres_per_unit, *weights)[:32]
+    uses = list(uses_in(shape, traversal.meshes.material))
+    density = settings_of(traversal.scene, shape.block).density
+    textures = tuple(
+        filter(None, (texture_bake(traversal.scene, shape, it, density) for it in uses))
+    )
     return ShapeFile(
-        key=digest(shape.digest, metres_per_unit, *weights)[:32],
+        key=digest(key, VERSION, [it.key for it in textures])[:32] if uses else key,
+        content_key=key,
+        textures=textures,
         label=shape.named_by.name,
         scene=traversal.scene.session_uid,
         source=shape.source,
@@ -159,7 +176,7 @@ def _handmade(traversal: Traversal, shape: Shape, obj: bpy.types.Object | None) 
     if not obj or not (lod := traversal.whole(obj, pose=shape.pose)):
         cure = f"Choose a mesh object for it or remove it, under {PANEL}"
         raise InputError(shape.named_by.name, "A hand-made level has no mesh", cure)
-    return lod
+    return lod.but(stand=shape.stand)
 
 
 def _check(lods: list[PlannedLod], name: str) -> None:

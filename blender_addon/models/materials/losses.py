@@ -1,4 +1,4 @@
-"""What glTF will lose of a material."""
+"""What is wrong with a material's images, or with how they lie on a mesh."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,32 +9,6 @@ from blender_addon.models.images.tiles import OUTSIDE, face_slots, face_tiles, i
 from blender_addon.models.scene.digests import MaterialFacts
 
 from .uv_maps import uv_faults
-
-# The nodes that Blender's exporter can follow, at least in their usual arrangements.
-_UNDERSTOOD = frozenset(
-    """ADD_SHADER ATTRIBUTE BACKGROUND BSDF_PRINCIPLED BSDF_TRANSPARENT COMBXYZ EMISSION GROUP
-    GROUP_OUTPUT GROUP_INPUT LIGHT_PATH MAPPING MATH MIX MIX_RGB MIX_SHADER NORMAL_MAP
-    OUTPUT_MATERIAL REROUTE RGB SEPARATE_COLOR SEPXYZ TANGENT TEX_COORD TEX_IMAGE UVMAP VALUE
-    VECT_MATH VERTEX_COLOR VOLUME_ABSORPTION""".split()  # noqa: SIM905
-)
-
-
-def material_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]]:
-    """The cause and the cure of each."""
-    nodes = [node for node in facts.nodes if not node.mute]
-    lost = {node.bl_label for node in nodes if node.type not in _UNDERSTOOD}
-    for node in nodes:
-        if node.type == "TEX_COORD":
-            used = (socket.name for socket in node.outputs if socket.is_linked)
-            lost |= {f"{space} coordinates" for space in used if space != "UV"}
-        elif node.type == "TEX_IMAGE" and node.projection != "FLAT":
-            lost.add(f"{node.projection.title()} projection")
-    if lost:
-        yield (
-            f'glTF will lose part of the material "{name}": {", ".join(sorted(lost))}',
-            "Bake it to an image, and feed that to a Principled BSDF",
-        )
-    yield from sorted(set(_texture_faults(name, facts)))
 
 
 def mesh_faults(
@@ -67,7 +41,7 @@ def _tile_faults(
                 yield cause, "Keep each UV island within one tile"
 
 
-def _texture_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]]:
+def texture_faults(name: str, facts: MaterialFacts) -> Iterator[tuple[str, str]]:
     for node in facts.textures:
         texture = f'The texture "{node.image.name}" of "{name}"'
         for picture in pictures(node, facts.frame).values():

@@ -5,7 +5,7 @@ a movie's first frame, and copies a damaged file as it is.
 """
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -28,10 +28,11 @@ _loaded = PerFile[int, str]()  # The digest of each image's file, as of Blender'
 class StandIns(ExitStack):
     """Changes the objects and their meshes, which must be copies. Closing removes what it made."""
 
-    def __init__(self, frame: int) -> None:
+    def __init__(self, frame: int, names: Mapping[str, str]) -> None:
+        """`names` are the designer's, for materials that are copies already."""
         super().__init__()
         self._frame = frame
-        self._names: dict[str, str] = {}
+        self._names = dict(names)
         self._made: list[bpy.types.ID] = []
         self._awkward: dict[bpy.types.Material, dict[bpy.types.Node, dict[int, ImageSource]]] = {}
         self._images: dict[tuple[bpy.types.Image, ImageSource], bpy.types.Image | None] = {}
@@ -99,7 +100,8 @@ class StandIns(ExitStack):
             self._made.append(copy)
             self._swap(material.node_tree, copy.node_tree, choices)
             numbers = dict.fromkeys(str(tile) for tile in tiles if tile > WHOLE)
-            self._names[copy.name] = ".".join((material.name, *numbers))
+            name = self._names.get(material.name, material.name)
+            self._names[copy.name] = ".".join((name, *numbers))
         return self._materials[material, tiles]
 
     def _swap(self, tree: bpy.types.NodeTree, copy: bpy.types.NodeTree, choices: _Choices) -> None:

@@ -7,7 +7,7 @@ import bpy
 from bake.gltf import Document
 from bake.gltf.assets import read_model
 from blender_addon.core.scene import by_session_uid
-from blender_addon.models.files.cache import meshoptimizer_path
+from blender_addon.models.files.cache import ShapeFile, meshoptimizer_path
 from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.scene.digests import digest
 from engine_runtime.errors import InputError
@@ -30,12 +30,17 @@ class ModelLibrary:
         return read_model(self._assets, url, library=meshoptimizer_path())
 
     def mesh(
-        self, url: str, name: str, document: Document | None = None, matrix: Floats | None = None
+        self,
+        url: str,
+        name: str,
+        document: Document | None = None,
+        matrix: Floats | None = None,
+        looks: ShapeFile | None = None,
     ) -> bpy.types.Mesh:
         document = document or self.document(url)
-        looks = self._looks.get(url)
+        looks = looks or self._looks.get(url)
         try:
-            materials = self._materials(document, looks.materials if looks else ())
+            materials = self._materials(document, looks.unbaked_materials if looks else ())
             return build_mesh(name, document, materials, matrix, looks.uv_names if looks else ())
         except InputError as error:
             raise error.within(url) from None

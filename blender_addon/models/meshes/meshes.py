@@ -4,7 +4,9 @@ from pathlib import PurePosixPath
 
 import bpy
 
+from bake.gltf import read_bytes
 from blender_addon.models.files.baking import Baking
+from blender_addon.models.files.cache import ShapeFile
 from blender_addon.models.files.glb import piece_mesh
 from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.errors import InputError, Problem
@@ -17,7 +19,8 @@ class ModelMeshes:
     """Meshes are in metres and Blender's axes, as the file has them: apply `model_matrix` too.
 
     Asking for a lod that is not baked starts all such bakes; `poll` carries them on. What
-    cannot be made stays None and adds to `problems`.
+    cannot be made stays None and adds to `problems`. A model has its authored materials until
+    they are baked.
     """
 
     def __init__(self, loaded: LoadedLevel) -> None:
@@ -28,6 +31,9 @@ class ModelMeshes:
         self._baking: Baking | None = None
         self._waiting: list[str] = []
         self._has_copied = False
+        shapes = {url: it for url, it in self._files.shapes.items() if it.textures}
+        self._slow = {url: it.key for url, it in (shapes | self._files.bakes).items()}
+        self._authored: dict[str, bpy.types.Mesh | None] = {}
 
     @property
     def problems(self) -> list[Problem]:
@@ -45,12 +51,16 @@ class ModelMeshes:
     def mesh(self, url: str) -> bpy.types.Mesh | None:
         if url in self._files.shapes and not self._has_copied:
             self._copy_from_scene()
-        if url in self._files.bakes and not self._baking:
-            self._baking = Baking(self._loaded, self._files.bakes)
-            self._waiting = [key for key in self._files.bakes if not self._is_ready(key)]
+        if url in self._slow and not self._baking:
+            self._baking = Baking(self._loaded, self._slow)
+            self._waiting = [key for key in self._slow if not self._is_ready(key)]
         if url not in self._meshes and url not in self._waiting:
             self._meshes[url] = self._import(url)
-        return self._meshes.get(url)
+        if self._meshes.get(url) or url not in self._slow or url not in self._files.shapes:
+            return self._meshes.get(url)
+        if url not in self._authored:
+            self._authored[url] = self._import(url, self._files.shapes[url].unbaked)
+        return self._authored[url]
 
     def poll(self) -> list[str]:
         """The urls that became ready. Cheap when nothing is baking."""
@@ -66,7 +76,7 @@ class ModelMeshes:
 
     def wait(self) -> list[str]:
         """Finish every bake, and give the urls that became ready."""
-        for url in list(self._files.bakes)[:1]:
+        for url in list(self._slow)[:1]:
             self.mesh(url)
         if self._baking:
             self._baking.wait()
@@ -76,17 +86,20 @@ class ModelMeshes:
         """Stop baking, and remove every data-block that this made."""
         if self._baking:
             self._baking.cancel()
-        bpy.data.batch_remove(list(filter(_exists, self._meshes.values())))
+        bpy.data.batch_remove(list(filter(_exists, self._all())))
         remove_materials(list(filter(_exists, self._library.imported.values())))
-        self._meshes, self._waiting, self._library.imported = {}, [], {}
+        self._meshes, self._authored, self._waiting, self._library.imported = {}, {}, [], {}
 
     def remove_unused(self) -> None:
         """In place of `close`, for a caller that takes over the meshes that it has used."""
-        bpy.data.batch_remove([mesh for mesh in self._meshes.values() if mesh and not mesh.users])
-        self._meshes = {}
+        bpy.data.batch_remove([mesh for mesh in self._all() if mesh and not mesh.users])
+        self._meshes, self._authored = {}, {}
+
+    def _all(self) -> list[bpy.types.Mesh | None]:
+        return [*self._meshes.values(), *self._authored.values()]
 
     def _is_ready(self, url: str) -> bool:
-        return self._baking is not None and self._files.bakes[url].key in self._baking.ready
+        return self._baking is not None and self._slow[url] in self._baking.ready
 
     def _copy_from_scene(self) -> None:
         """All at once, since they share a pass over the scene. Joined meshes go through glTF."""
@@ -96,14 +109,16 @@ class ModelMeshes:
                 for url, file in self._files.shapes.items():
                     shape = traversal.find(file.source, file.shape_digest)
                     if shape and len(shape.parts) == 1:
-                        mesh = self._meshes[url] = piece_mesh(*shape.parts[0], file.metres_per_unit)
+                        meshes = self._authored if file.textures else self._meshes
+                        mesh = meshes[url] = piece_mesh(*shape.parts[0], file.metres_per_unit)
                         mesh.name = PurePosixPath(url).stem
         except InputError as error:
             self._problems.append(Problem.of(error))
 
-    def _import(self, url: str) -> bpy.types.Mesh | None:
+    def _import(self, url: str, instead: ShapeFile | None = None) -> bpy.types.Mesh | None:
         try:
-            return self._library.mesh(url, PurePosixPath(url).stem)
+            document = read_bytes(instead.read()) if instead else None
+            return self._library.mesh(url, PurePosixPath(url).stem, document, looks=instead)
         except InputError as error:
             self._problems.append(Problem.of(error))
             return None

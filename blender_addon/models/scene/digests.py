@@ -71,6 +71,13 @@ def mesh_digest(mesh: bpy.types.Mesh, positions: NDArray[np.float32], obj: bpy.t
     return digest(*items)
 
 
+def attribute_values(mesh: bpy.types.Mesh, name: str) -> NDArray[Any] | None:
+    """None for a colour, which the mesh's digest covers."""
+    layer = mesh.attributes.get(name)
+    is_plain = layer and layer.data_type in _FIELDS
+    return column(layer.data, *_FIELDS[layer.data_type]) if is_plain else None
+
+
 @dataclass(frozen=True)
 class MaterialFacts:
     digest: str
@@ -137,6 +144,8 @@ def _setting(node: bpy.types.Node, name: str, used: list[bpy.types.Node], frame:
         return value.name, *colours, *_image_content(node, frame)
     if isinstance(value, bpy.types.NodeTree):
         return value.name, _tree_content(value, used, frame)
+    if isinstance(value, bpy.types.Object):  # Its space is a texture's.
+        return np.array(value.matrix_world).round(5).tolist()
     # The exporter works out a ramp or a curve whose input is constant.
     if isinstance(value, bpy.types.ColorRamp):
         stops = [(stop.position, *stop.color) for stop in value.elements]

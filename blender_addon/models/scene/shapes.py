@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bake.geometry.arrays import extent
 from blender_addon.core.columns import column
+from blender_addon.rendering.orders import Stand
 from engine_runtime.records import Floats
 
 from .digests import digest
@@ -84,6 +85,7 @@ class Shape:
     is_collision_only: bool = False  # It is never drawn.
     collision_parts: tuple[PlacedPiece, ...] = ()  # Of a model of several parts. Not in its digest.
     is_recovered: bool = False  # Release 1 left it out.
+    stand: Stand = Stand()  # noqa: RUF009  The placement that its materials are baked for.
     measures: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     def but(self, **changes: Any) -> "Shape":

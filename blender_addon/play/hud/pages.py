@@ -99,7 +99,7 @@ def _status(session: Session) -> Iterator[HudLine]:
             "", "Script", f"tick {replay.ticks:,}", replay.ticks / replay.script.total_ticks
         )
     if meshes.is_baking:
-        yield HudLine("", "Making levels of detail", *meshes.progress)
+        yield HudLine("", "Baking", *meshes.progress)
 
 
 def _keys(session: Session) -> Iterator[HudLine]:

@@ -40,13 +40,19 @@ def read(reading: Reading) -> None:
     matrices: list[Floats] = [np.empty((0, 4, 4))]
     singles: dict[str, bpy.types.Object] = {}  # By id.
     carried = []
-    for obj, drawn, matrix in placed_objects(reading):
+    catalog, found = catalog_of(reading), list(placed_objects(reading))
+    for obj, drawn, matrix in found:
+        catalog.looks.note(obj, drawn, matrix)
+    for obj, drawn, matrix in found:
         placed = matrix @ drawn.matrices
         if not np.abs(placed).max() < FURTHEST:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
-        used = ["" if it.is_collision_only else catalog_of(reading).add(it) for it in drawn.shapes]
+        used = [
+            "" if it.is_collision_only else catalog.add(catalog.looks.standing(it, obj))
+            for it in drawn.shapes
+        ]
         reading.placed_meshes[reading.parts_of.get(obj, obj)] = drawn.mesh_count
         if obj.parent and role_of(holder_of(obj)) in _MOVING_ROLES:
             carried.append(obj)
