@@ -1,6 +1,17 @@
 """The add-on's features. A scene is read, and an import restored, in this order."""
 
-from . import audio, collision, gameplay, ledger, level, models, play, preferences, starting
+from . import (
+    audio,
+    collision,
+    gameplay,
+    ledger,
+    level,
+    lighting,
+    models,
+    play,
+    preferences,
+    starting,
+)
 from .exchange import export, importing, problems
 from .gameplay import characters, game_loop, routes, traffic
 from .ground import regions, roads, terrain
@@ -17,6 +28,8 @@ _PACKAGES = (
     audio,
     # What moves.
     *(routes, gameplay, traffic, game_loop, characters),
+    # What shines, also in the models that those have added.
+    lighting,
     # What is solid, of all the models that those have added.
     collision,
     # What is done with the whole level.

@@ -14,6 +14,7 @@ def game_code_problems(
     audio, loop = level.audio, level.game_loop
     things = [*loop.pickups, *loop.targets] if loop else []
     parts = {
+        "lighting.lamps": [lamp.id for lamp in level.lighting.lamps],
         "traffic": [car.id for car in level.traffic.cars] if level.traffic else [],
         "characters": [one.id for one in level.characters.cast] if level.characters else [],
         "gameLoop": [thing.id for thing in things],
@@ -26,6 +27,8 @@ def game_code_problems(
             yield _only_data(", ".join(names[:_MOST_NAMED]) + more, engine, part, ids[0])
     if loop and not parts["gameLoop"]:
         yield _only_data("Game loop", engine, "gameLoop")
+    if level.lighting.panorama:
+        yield _only_data("World", engine, "lighting.panorama")
     if audio.footsteps:
         yield _only_data("Footsteps", engine, "audio.footsteps")
 

@@ -10,6 +10,7 @@ from blender_addon.core.scene import select_only
 from blender_addon.core.ui.base import viewports
 from blender_addon.ground.preview import show_ground_colours
 from blender_addon.ground.properties.terrain import terrain_of
+from blender_addon.lighting.properties import lighting_of
 
 from . import land, life, scenery, soundscape
 from .layout import WALK, on_ground
@@ -43,6 +44,7 @@ def _welcome() -> None:
     spawn.location, spawn.rotation_euler.z = on_ground((x, y)), math.atan2(next_x - x, y - next_y)
     select_only(bpy.context, spawn)
     terrain_of(bpy.context.scene).show_outlines = False
+    lighting_of(bpy.context.scene).enabled = True
     for screen in bpy.data.screens:
         for viewport in viewports(screen):
             viewport.clip_start, viewport.clip_end = 0.5, 3000

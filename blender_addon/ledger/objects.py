@@ -21,11 +21,12 @@ type _RenderedInstance = tuple[bpy.types.Object, bpy.types.Object, bpy.types.ID 
 
 _TO_MESH = "Convert it to a mesh, or disable it in renders"
 _UNSHIPPED: dict[str, _CauseAndCure] = {
-    "VOLUME": ("A level cannot hold volumes", _TO_MESH),
+    "VOLUME": ("An export cannot hold volumes, so only Blender shows it", _TO_MESH),
     "CURVES": ("A level cannot hold hair or curves that have no faces", _TO_MESH),
     "POINTCLOUD": ("A level cannot hold point clouds", "Instance a mesh on its points"),
     "GREASEPENCIL": ("A level cannot hold Grease Pencil", _TO_MESH),
 }
+_FOG = (_UNSHIPPED["VOLUME"][0], "Use the level's haze, or make the fog in the engine")
 _STRANDS = ("A level cannot hold particles drawn as strands or halos", "Render them as an object")
 _FLUID = ("A level cannot hold smoke or fire", "Disable it in renders")
 _BACKGROUND = (
@@ -85,6 +86,8 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_C
             continue
         if role and not reading.is_in_scene(obj):
             yield obj, 0, [_BACKGROUND]
+        elif traversal.is_fog(obj):
+            yield obj, 0, [_FOG]
         elif is_bare(obj):
             yield obj, bool(obj.data.polygons) and not role, []
         elif not role and (obj.type not in NEVER_DRAWN or obj.is_instancer or obj.modifiers):
@@ -107,7 +110,9 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_C
                 if all(it.settings.instance_object != source for it in owner.particle_systems):
                     continue
             reasons += _effects(source)
-            if isinstance(data, bpy.types.Mesh):
+            if traversal.is_fog(source):
+                reasons.append(_FOG)
+            elif isinstance(data, bpy.types.Mesh):
                 is_drawn = source.show_instancer_for_render and source not in lods
                 meshes += count * bool(is_drawn and data.polygons and not source.fieldwalk.role)
             elif data and (reason := _UNSHIPPED.get(data.bl_rna.identifier.upper())):

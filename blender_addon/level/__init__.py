@@ -1,11 +1,11 @@
-"""The level as a whole: New Level, the sun and the sky."""
+"""The level as a whole: New Level and the Add menu."""
 
 import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import conversion, operators, panels, properties
+from . import operators, panels, properties
 
 FEATURE = Feature(
     classes=classes_in(properties, operators, panels),
@@ -14,7 +14,4 @@ FEATURE = Feature(
         (bpy.types.Object, "fieldwalk", PointerProperty(type=properties.ObjectProperties)),
     ),
     menus=(("VIEW3D_MT_add", panels.draw_add_menu),),
-    start_level=conversion.start,
-    read=conversion.read,
-    restore=conversion.restore,
 )

@@ -1,4 +1,4 @@
-"""The Add menu and the sky's panel."""
+"""The Add menu."""
 
 import math
 from itertools import batched
@@ -7,9 +7,7 @@ import bpy
 
 from blender_addon.core.registration import features
 from blender_addon.core.scene import is_level
-from blender_addon.core.ui.base import SidebarPanel
 
-from .conversion import sky_gradient
 from .operators import FIELDWALK_OT_new_level
 
 
@@ -35,17 +33,3 @@ class FIELDWALK_MT_add(bpy.types.Menu):
 def draw_add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
     menu.layout.separator()
     menu.layout.menu("FIELDWALK_MT_add", icon="WORLD")
-
-
-class FIELDWALK_PT_sky(SidebarPanel):
-    bl_label = "Sky"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 35
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout = self.settings_layout()
-        if gradient := sky_gradient(context.scene.world):
-            layout.prop(gradient.elements[-1], "color", text="Zenith")
-            layout.prop(gradient.elements[0], "color", text="Horizon")
-        else:
-            layout.label(text="Set in the World properties", icon="INFO")

@@ -8,6 +8,7 @@ from pathlib import Path
 import bpy
 
 from blender_addon.core.scene import is_level
+from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.errors import InputError
 from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.level import LoadedLevel
@@ -26,7 +27,8 @@ _SHADOW_STEPS = 2
 class Stills:
     def __init__(self, loaded: LoadedLevel, game: Game, tier: str, size: tuple[int, int]) -> None:
         scene = bpy.context.scene
-        quality = (RenderQuality.of(scene) if is_level(scene) else RenderQuality()).capped(tier)
+        is_own = is_level(scene) or SceneAssets(loaded.assets).lights
+        quality = (RenderQuality.of(scene) if is_own else RenderQuality()).capped(tier)
         self._game_scene, self._state = GameScene(loaded, game, quality, live=False), game.state
         scene = self._game_scene.scene
         with self._game_scene.making():

@@ -11,6 +11,7 @@ from engine_runtime.play.characters.checks import character_problems
 from engine_runtime.play.game_loop.checks import loop_problems
 from engine_runtime.play.traffic.checks import traffic_problems
 from exporters.export_input import ExportInput
+from exporters.gltf.lights import area_problems
 from exporters.options import Tools
 from exporters.registry import GLTF
 from exporters.target import ExportTarget
@@ -19,7 +20,14 @@ from .budgets import budget_problems
 from .files import file_problems
 from .spawn import floorless_problems, spawn_problems
 
-_OF_PARTS = (missing_models, undrawn_scatter, traffic_problems, character_problems, loop_problems)
+_OF_PARTS = (
+    missing_models,
+    undrawn_scatter,
+    area_problems,
+    traffic_problems,
+    character_problems,
+    loop_problems,
+)
 
 
 def check_level(

@@ -1,41 +1,13 @@
-"""The nodes of level.glb that draw nothing: the sun, markers, volumes and zones."""
+"""The nodes of level.glb that draw nothing: markers, volumes and zones."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bake.gltf import Document, JsonObject
-from bake.gltf.transforms import quaternions
-from engine_runtime.colour import hex_to_linear
+from bake.gltf import JsonObject
 from engine_runtime.level import Level
 from engine_runtime.level.audio import SphereShape
-from engine_runtime.level.lighting import Sun
-from engine_runtime.records import Floats, Record, encode
-
-_LIGHTS = "KHR_lights_punctual"
-
-
-def sun_node(document: Document, sun: Sun) -> JsonObject:
-    """Its intensity is Blender's strength, which lights a real-time viewer as it does EEVEE."""
-    light = {
-        "name": "Sun",
-        "type": "directional",
-        "color": [round(channel, 6) for channel in hex_to_linear(sun.color)],
-        "intensity": max(0.0, sun.strength),
-    }
-    document.json["extensions"] = {_LIGHTS: {"lights": [light]}}
-    document.use_extension(_LIGHTS)
-
-    rotation = quaternions(light_basis(sun)[None])[0].round(8).tolist()
-    return {"name": "Sun", "rotation": rotation, "extensions": {_LIGHTS: {"light": 0}}}
-
-
-def light_basis(sun: Sun) -> Floats:
-    back = -np.array(sun.direction)  # A light shines along its -Z.
-    back = back / length if (length := np.linalg.norm(back)) > 0 else np.array([0.0, 1.0, 0.0])
-    right = np.cross((0, 1, 0) if abs(back[1]) < 0.999 else (0, 0, 1), back)
-    right /= np.linalg.norm(right)
-    return np.stack([right, np.cross(back, right), back], axis=1)
+from engine_runtime.records import Record, encode
 
 
 def marker_nodes(level: Level) -> Iterator[JsonObject]:

@@ -5,14 +5,14 @@ from functools import partial
 
 from bake.gltf import Document, JsonObject, compress, to_glb
 from engine_runtime.progress import Progress
-from engine_runtime.records import encode
 from exporters.export_input import ExportInput
 from exporters.models import blaming
 from exporters.options import GltfOptions
 
-from .annotations import marker_nodes, sun_node, volume_nodes, zone_nodes
+from .annotations import marker_nodes, volume_nodes, zone_nodes
 from .instances import InstanceWriter
 from .landscape import ROADS, TERRAIN, WATER, landscape_document
+from .lights import lamp_node, scene_extras, sun_node
 from .sharing import share_equal_materials
 from .surfaces import GENERATOR
 from .tiles import simplified_tiles
@@ -62,7 +62,7 @@ class _Scene:
         self._given, level = given, given.level
         self._scene: JsonObject = {
             "name": level.name,
-            "extras": {"sky": encode(level.lighting.sky)},
+            "extras": scene_extras(level.lighting),
         }
         asset = {"version": "2.0", "generator": GENERATOR}
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
@@ -87,7 +87,9 @@ class _Scene:
         for name, nodes in groups.items():
             self._add_group(name, [add("nodes", node) for node in nodes(level)])
         if sun := self._given.world.lighting.sun:
-            self._add_top(sun_node(self.document, sun))
+            self._add_top(sun_node(self.document, level.lighting, sun))
+        lamps = (lamp_node(self.document, level, lamp) for lamp in level.lighting.lamps)
+        self._add_group("Lamps", [add("nodes", node) for node in lamps])
 
     def _add_group(self, name: str, children: Iterable[int]) -> None:
         if children := list(children):

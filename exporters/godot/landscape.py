@@ -7,8 +7,8 @@ from bake.gltf import to_glb
 from engine_runtime.level.lighting import Lighting
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
-from exporters.gltf.annotations import light_basis
 from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_document
+from exporters.gltf.lights import light_basis
 
 from .scripted import ASSET_FOLDER
 from .text_scene import ROOT, TextScene, colour, transform
@@ -31,7 +31,7 @@ def add_lighting(scene: TextScene, lighting: Lighting) -> None:
     scene.add(ROOT, "Sky", "WorldEnvironment", {"environment": world})
     if sun := lighting.sun:
         light = {
-            "transform": transform((0, 0, 0), light_basis(sun)),
+            "transform": transform((0, 0, 0), light_basis(sun.direction)),
             "light_color": colour(sun.color),
             "light_energy": round(sun.strength / math.pi, 6),  # Godot's 1 is Blender's π.
             "shadow_enabled": sun.shadows,

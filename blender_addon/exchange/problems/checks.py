@@ -7,6 +7,7 @@ import bpy
 from blender_addon.core.conversion import read_scene
 from blender_addon.exchange import background
 from blender_addon.exchange.preparing import baked_level, detached, has_errors
+from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.errors import Problem
 from engine_runtime.level.urls import urls_in
 from engine_runtime.progress import Steps
@@ -22,6 +23,7 @@ def check_scene(scene: bpy.types.Scene, target: ExportTarget) -> Steps[tuple[Pro
     if not loaded.level.budgets or has_errors(loaded):
         urls = urls_in(loaded.level)
         unmade = {url for url, keys in urls.items() if folder_for(url, keys) == "models"}
+        unmade |= SceneAssets(loaded.assets).panoramas.keys()
         unbudgeted = replace(loaded, level=replace(loaded.level, budgets=None))
         loaded = yield from detached(unbudgeted, unmade)
     return (yield from background.check(loaded, target, unmade))

@@ -27,9 +27,9 @@ _BATCH = 5  # How many times as long as evaluating the scene a step may take.
 class Baking:
     """Call `step` from a timer until it gives True. Reading a model's url is then quick.
 
-    A background Blender bakes the materials. Then each step takes a model out of Blender, and a
-    child process bakes all their lods. With `only`, just those urls are made. A model that fails
-    adds to `problems` and stops no other.
+    A background Blender bakes the World and the materials. Then each step takes a model out of
+    Blender, and a child process bakes all their lods. With `only`, just those urls are made. A
+    model that fails adds to `problems` and stops no other.
     """
 
     def __init__(self, loaded: LoadedLevel, only: Container[str] | None = None) -> None:
@@ -49,12 +49,14 @@ class Baking:
         self._export_count = len(self._exports)
         sources = [file.texture_sources() for file in self._exports]
         self._textures = TextureBaking({bake: it[bake] for it in sources for bake in it})
+        panoramas = [it for url, it in files.panoramas.items() if only is None or url in only]
+        self._panoramas = [it for it in panoramas if not it.is_whole()]
         self._texturing = self._bake_textures()
         self._baking, self._taken = self._bake_all(), 0
 
     @property
     def is_done(self) -> bool:
-        return not self._exports and self._taken == len(self._bakes)
+        return not (self._exports or self._panoramas) and self._taken == len(self._bakes)
 
     def step(self) -> bool:
         if step := next(self._texturing, None):
@@ -80,7 +82,7 @@ class Baking:
         """What is finished stays in the cache. Safe to call again."""
         self._texturing.close()
         self._baking.close()
-        self._exports, self._taken = [], len(self._bakes)
+        self._exports, self._panoramas, self._taken = [], [], len(self._bakes)
 
     def raise_problems(self) -> None:
         for problem in self.problems:
@@ -97,6 +99,12 @@ class Baking:
         return False
 
     def _bake_textures(self) -> Steps[None]:
+        while self._panoramas:
+            try:
+                yield from self._panoramas[0].steps()
+            except InputError as error:
+                self._note(error)
+            del self._panoramas[0]
         if self._textures.count:
             with closing(self._textures.steps()) as steps:
                 for step in steps:

@@ -2,12 +2,32 @@
 
 import functools
 from collections.abc import Callable
+from typing import NamedTuple
 
 from engine_runtime.level import Assets, LazyAssets
+from engine_runtime.records import Floats
 
 from .cache import Bake, ModelFile, ShapeFile
 from .glb import renamed
+from .panoramas import PanoramaBake
 from .plan import ModelPlan
+
+
+class Borrowed(NamedTuple):
+    """A lamp, a probe or a volume of the scene, which play copies."""
+
+    id: str
+    session_uid: int
+    matrix: Floats  # Where it stands, in the scene's units.
+
+
+class SceneLights(NamedTuple):
+    """What play takes from the scene itself, since a level holds only the nearest thing."""
+
+    scene: int  # Its session_uid.
+    has_world: bool  # False where Fieldwalk's sky stands in.
+    objects: tuple[Borrowed, ...]
+    shadowless: frozenset[str]  # The models that cast no shadow.
 
 
 class SceneAssets(LazyAssets):
@@ -19,6 +39,8 @@ class SceneAssets(LazyAssets):
         self.shapes: dict[str, ShapeFile] = {}  # By url, as are the others.
         self.bakes: dict[str, Bake] = {}
         self.looks: dict[str, ShapeFile] = {}  # Whose materials a file uses.
+        self.panoramas: dict[str, PanoramaBake] = {}
+        self.lights: SceneLights | None = None
         self._played: dict[str, Callable[[], bytes]] = {}
         if isinstance(earlier, LazyAssets):
             self._makers |= earlier._makers
@@ -26,6 +48,8 @@ class SceneAssets(LazyAssets):
             self.shapes |= earlier.shapes
             self.bakes |= earlier.bakes
             self.looks |= earlier.looks
+            self.panoramas |= earlier.panoramas
+            self.lights = earlier.lights
             self._played |= earlier._played
 
     def add_plan(self, model: str, plan: ModelPlan) -> list[str]:
@@ -43,6 +67,10 @@ class SceneAssets(LazyAssets):
         self.add(url, functools.cache(file.read))
         if played:
             self._played[url] = functools.cache(played.read)
+
+    def add_panorama(self, url: str, bake: PanoramaBake) -> None:
+        self.panoramas[url] = bake
+        self.add(url, bake.read)
 
     def _add_shape(self, url: str, model: str, file: ShapeFile) -> None:
         self.shapes[url] = self.looks[url] = file

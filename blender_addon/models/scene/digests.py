@@ -24,6 +24,7 @@ _FIELDS = {
     "FLOAT2": ("vector", 2),
     "FLOAT_VECTOR": ("vector", 3),
 }
+_TEXTURES = ("TEX_IMAGE", "TEX_ENVIRONMENT")
 _MATERIAL_FIELDS = ("name", "use_backface_culling", "surface_render_method", "diffuse_color")
 
 
@@ -86,7 +87,7 @@ class MaterialFacts:
 
     @property
     def textures(self) -> list[bpy.types.Node]:
-        shown = (node for node in self.nodes if node.type == "TEX_IMAGE" and not node.mute)
+        shown = (node for node in self.nodes if node.type in _TEXTURES and not node.mute)
         return [node for node in dict.fromkeys(shown) if node.image]
 
 
@@ -97,6 +98,11 @@ def material_facts(material: bpy.types.Material, frame: int = 1) -> MaterialFact
     if material.node_tree:
         items.append(_tree_content(material.node_tree, used, frame))
     return MaterialFacts(digest(*items), tuple(used), frame)
+
+
+def world_facts(world: bpy.types.World, frame: int) -> MaterialFacts:
+    used: list[bpy.types.Node] = []
+    return MaterialFacts(digest(_tree_content(world.node_tree, used, frame)), tuple(used), frame)
 
 
 def _tree_content(tree: bpy.types.NodeTree, used: list[bpy.types.Node], frame: int) -> list[Any]:
@@ -153,6 +159,9 @@ def _setting(node: bpy.types.Node, name: str, used: list[bpy.types.Node], frame:
     if isinstance(value, bpy.types.CurveMapping):
         curves = [[(*it.location, it.handle_type) for it in line.points] for line in value.curves]
         return value.extend, value.tone, *value.black_level, *value.white_level, curves
+    if isinstance(value, bpy.types.TexMapping):  # Only old files have one that does anything.
+        numbers = *value.translation, *value.rotation, *value.scale
+        return numbers if numbers != (0, 0, 0, 0, 0, 0, 1, 1, 1) else None
     return _plain(value)
 
 

@@ -32,3 +32,8 @@ def shows_itself(obj: bpy.types.Object, geometry: bpy.types.GeometrySet) -> bool
     return not (
         obj.particle_systems or obj.instance_type != "NONE" or geometry.instances_pointcloud()
     )
+
+
+def is_only_volume(material: bpy.types.Material) -> bool:
+    output = material.node_tree and material.node_tree.get_output_node("EEVEE")
+    return bool(output and output.inputs["Volume"].is_linked and not output.inputs[0].is_linked)

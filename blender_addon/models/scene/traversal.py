@@ -33,7 +33,7 @@ from .collision_names import is_collision_only
 from .evaluation import Evaluation, has_instancing_modifier, is_bare
 from .handmade import HandMade
 from .mesh_reader import MeshReader
-from .object_kinds import is_particle, rigs_of, shows_itself, was_left_out
+from .object_kinds import is_only_volume, is_particle, rigs_of, shows_itself, was_left_out
 from .poses import offset_of
 from .shapes import IDENTITY, Drawn, PlacedPiece, Shape, ShapeSource
 
@@ -84,6 +84,17 @@ class Traversal(ExitStack):
             return True
         return all(role_of(holder_of(it)) != CHARACTER for it in (obj.parent, *rigs_of(obj)))
 
+    def is_fog(self, obj: bpy.types.Object) -> bool:
+        """Whether it only bounds a volume, and so is neither a prop nor solid."""
+        if not self._fogs or obj.type != "MESH" or obj.fieldwalk.role:
+            return False
+        materials = {slot.material for slot in obj.material_slots}
+        return bool(materials) and materials <= self._fogs
+
+    @cached_property
+    def _fogs(self) -> set[bpy.types.Material]:
+        return set() if self._is_version_1 else set(filter(is_only_volume, bpy.data.materials))
+
     def placed(self, obj: bpy.types.Object) -> Drawn:
         """As `drawn`, for scenery."""
         drawn = self.drawn(obj)
@@ -116,6 +127,8 @@ class Traversal(ExitStack):
 
     def drawn(self, obj: bpy.types.Object) -> Drawn:
         """Without its children."""
+        if self.is_fog(obj):
+            return _NOTHING
         if (found := self._drawn.get(obj)) is None:
             self._drawn[obj] = _NOTHING  # So that something which instances itself ends.
             try:
@@ -141,11 +154,7 @@ class Traversal(ExitStack):
 
     def whole(self, source: bpy.types.ID, *, pose: Floats = IDENTITY) -> Shape | None:
         """A collection, or an object and its children, as one shape. None if it has no faces."""
-        if isinstance(source, bpy.types.Collection):
-            drawn = self._members(source, is_source=True)
-        else:
-            members = [self.drawn(obj).at(at[None]) for obj, at in self.family(source)]
-            drawn = Drawn.joined(members)
+        drawn = self.parts_of(source)
         if sum(len(drawn.shapes[pick].parts) for pick in drawn.picks) > MAX_PARTS:
             cause = f"One model cannot hold over {MAX_PARTS:,} meshes"
             raise InputError(source.name, cause, "Realize its instances, or split it")
@@ -171,6 +180,12 @@ class Traversal(ExitStack):
         found = ShapeSource(source.session_uid, tuple(pose.ravel().tolist()))
         whole = Shape(tuple(parts), block, source, found, pose)
         return whole.but(collision_parts=tuple(colliders), is_recovered=is_recovered)
+
+    def parts_of(self, source: bpy.types.ID) -> Drawn:
+        """What a collection, or an object with its children, draws as the source of a model."""
+        if isinstance(source, bpy.types.Collection):
+            return self._members(source, is_source=True)
+        return Drawn.joined([self.drawn(obj).at(at[None]) for obj, at in self.family(source)])
 
     def family(self, root: bpy.types.Object) -> list[tuple[bpy.types.Object, Floats]]:
         """The object and those of its descendants that are drawn, each in the root's space."""

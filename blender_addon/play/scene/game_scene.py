@@ -9,7 +9,6 @@ from blender_addon.core.space import blender_directions
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from blender_addon.ground.preview import Previewed
-from blender_addon.level.conversion import build_lighting
 from blender_addon.models.meshes.meshes import ModelMeshes
 from engine_runtime.level import LoadedLevel
 from engine_runtime.lod.triangle_counts import Attribution, Node, attribute_triangles
@@ -18,6 +17,7 @@ from engine_runtime.play.game import Game
 from engine_runtime.records import Point3
 
 from .haze import Haze
+from .lights import light
 from .props import Props
 from .quality import RenderQuality
 from .registry import VIEWS
@@ -53,12 +53,9 @@ class GameScene:
                 if not live:
                     meshes.wait()
                 self.context = context = ViewContext(self.scene, loaded, game, meshes, live)
-                lighting = game.state.world.lighting
-                build_lighting(self.scene, lighting)
-                # A smooth sky needs only a small probe, and has no second sun to cast shadows.
-                self.scene.eevee.gi_cubemap_resolution = self.scene.world.probe_resolution = "128"
-                self.scene.world.sun_threshold = 0
-                self._haze = Haze(lighting.sky)
+                self.lights = light(context)
+                self._haze = Haze(loaded, game.state.world.lighting)
+                undo.callback(self._haze.close)
                 self.set_quality(quality)
                 self.props = Props(context, self._haze, quality.draw_distance)
                 self.views: list[View] = [SceneryView(context, ground), self.props]
@@ -79,11 +76,12 @@ class GameScene:
 
     def update(self, camera: Camera, *, alpha: float = 1.0, paused: bool = False) -> None:
         with self.making():
+            self._haze.poll(wait=not self.context.live)
             ready = frozenset(self.context.meshes.poll())
             frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
             for view in self.views:
                 view.update(frame)
-        for problem in self.context.meshes.problems:
+        for problem in self.context.meshes.problems + self._haze.problems:
             self.context.game.state.report(problem)
         if ready:
             self._cover_with_haze()

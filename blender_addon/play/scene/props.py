@@ -9,6 +9,7 @@ from mathutils import Matrix
 from blender_addon.core.display.instancer import Instancer, Points
 from blender_addon.core.display.materials import plain_material
 from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
+from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Detail, Look
@@ -29,6 +30,8 @@ class Props(View):
         for problem in self.detail.problems:
             state.report(problem)
         self.tinted = False
+        lights = SceneAssets(context.loaded.assets).lights
+        self._shadowless = lights.shadowless if lights else frozenset()
         self._triangles: dict[str, int] = {}
         self._materials: dict[str, bpy.types.Material] = {}
         self._nothing = bpy.data.meshes.new("Nothing")
@@ -94,7 +97,7 @@ class Props(View):
         if not mesh.materials:  # Haze and tints need a slot.
             mesh = mesh.copy()
             mesh.materials.append(None)
-        obj.data = mesh
+        obj.data, obj.visible_shadow = mesh, look.model not in self._shadowless
         self._triangles[look.url] = len(mesh.loops) - 2 * len(mesh.polygons)
         model, space = self.context.game.state.level.models[look.model], self.context.space
         measured = None

@@ -39,7 +39,10 @@ class Nodes:
     def image(self, *vector, name="waves", is_data=False, **settings):
         y, x = np.mgrid[:64, :64] * np.pi / 32
         waves = np.dstack([np.sin(x), np.sin(y + 1), np.cos(x + y), np.sin(2 * x) * np.sin(y)])
-        pixels = {"waves": 128 + 110 * waves, "normals": (128, 128, 240, 255) + waves * (60, 60, 0, 0)}
+        pixels = {
+            "waves": 128 + 110 * waves,
+            "normals": (128, 128, 240, 255) + waves * (60, 60, 0, 0),
+        }
         picture = Image.fromarray(pixels[name].astype(np.uint8))
         has_alpha = settings.pop("has_alpha", False)
         path = self.folder / f"{name}-{is_data}-{has_alpha}.png"
