@@ -13,7 +13,7 @@ from . import (
     starting,
 )
 from .exchange import export, importing, problems
-from .gameplay import characters, game_loop, routes, traffic
+from .gameplay import characters, game_loop, movers, routes, traffic
 from .ground import regions, roads, terrain
 from .models import lod
 from .objects import instances, markers, props, scatter
@@ -32,6 +32,8 @@ _PACKAGES = (
     lighting,
     # What is solid, of all the models that those have added.
     collision,
+    # What carries any of that.
+    movers,
     # What is done with the whole level.
     *(ledger, play, starting, problems, export, importing, preferences),
 )

@@ -23,7 +23,8 @@ _FOLDER_OF_PART: dict[str | int, str] = {"models": "models", "audio": "sounds"}
 def folder_for(url: str, keys: Keys) -> str:
     suffix = PurePosixPath(url).suffix.lower()
     by_suffix = (folder for folder, suffixes in _FOLDERS.items() if suffix in suffixes)
-    return _FOLDER_OF_PART.get(keys[0]) or next(by_suffix, "files")
+    by_part = None if suffix == SUFFIX else _FOLDER_OF_PART.get(keys[0])
+    return by_part or next(by_suffix, "files")
 
 
 def gather_assets(

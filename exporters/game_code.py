@@ -15,6 +15,7 @@ def game_code_problems(
     things = [*loop.pickups, *loop.targets] if loop else []
     parts = {
         "lighting.lamps": [lamp.id for lamp in level.lighting.lamps],
+        "movers": [mover.id for mover in level.movers],
         "traffic": [car.id for car in level.traffic.cars] if level.traffic else [],
         "characters": [one.id for one in level.characters.cast] if level.characters else [],
         "gameLoop": [thing.id for thing in things],

@@ -11,6 +11,15 @@ from .bundle import Bundle
 from .export_input import ExportInput
 
 
+def as_authored(loaded: LoadedLevel) -> LoadedLevel:
+    """Without what an earlier target has compiled."""
+    audio = loaded.level.audio
+    if audio.fitted_zones is not None:
+        level = replace(loaded.level, audio=replace(audio, fitted_zones=None))
+        loaded = replace(loaded, level=level)
+    return with_fitted(loaded)
+
+
 def with_fitted(loaded: LoadedLevel, fitted: FittedBoxes | None = None) -> LoadedLevel:
     """With these boxes in the place of any that its meshes were compiled to before."""
     meshes = loaded.level.mesh_collision
@@ -30,7 +39,7 @@ class ExportTarget:
 
     # The level as this target plays it, with what that loses among its problems. The check, the
     # export and play all start with this. It bakes nothing, and takes a level with faults.
-    compile: Callable[[LoadedLevel], LoadedLevel] = with_fitted
+    compile: Callable[[LoadedLevel], LoadedLevel] = as_authored
     # What the target cannot represent. The level has passed `level_problems`. Its assets may not
     # be baked yet, so this reads none. Any error stops the export.
     problems: Callable[[ExportInput], Iterable[Problem]] = lambda _given: ()

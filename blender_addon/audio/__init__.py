@@ -12,8 +12,8 @@ from . import audition, conversion, gizmos, panels, preview
 from .audition import stop_audition
 from .device import close_device
 from .library import store_sound_ids
+from .operators import rooms, zones
 from .operators import sounds as sound_operators
-from .operators import zones
 from .overlay.mix_map import draw_mix_map, forget_mix_map
 from .overlay.outlines import draw_outlines, forget_outlines
 from .preview import stop_preview
@@ -37,6 +37,7 @@ FEATURE = Feature(
         zone_settings,
         sound_operators,
         zones,
+        rooms,
         preview,
         audition,
         panels,

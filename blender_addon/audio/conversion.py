@@ -12,12 +12,14 @@ from engine_runtime.errors import Problem
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.audio import (
     ANY_MATERIAL,
+    OF_MESH,
     Audio,
     Occlusion,
     Trigger,
     VoiceBudget,
 )
 
+from .floors import read_floors, restored_material, surface_of
 from .library import AMBIENCE_BUS, EFFECTS_BUS, restore_sound, restored_sound, sound_id
 from .properties.sounds import SURFACES
 from .speakers import read_speakers, restore_speaker, shared_sound
@@ -50,6 +52,7 @@ def read(reading: Reading, ground: Ground | None = None) -> None:
         speakers=speakers,
         triggers=triggers,
         footsteps=footsteps,
+        floors=tuple(read_floors(reading, _stepped_on(reading.scene))),
         occlusion=settings.use_occlusion and _read_occlusion(reading, settings),
         voices=VoiceBudget(
             **settings.read_fields(VoiceBudget, reading.space),
@@ -77,10 +80,19 @@ def _read_triggers(reading: Reading) -> tuple[Trigger, ...]:
 def _read_footsteps(reading: Reading) -> dict[str, tuple[str, ...]]:
     footsteps: dict[str, tuple[str, ...]] = {}
     for row in reading.scene.fieldwalk_audio.footsteps:
-        if key := sound_id(reading, row.sound):
+        if row.surface == "MATERIAL" and not row.material:
+            cause = "One of its footsteps is for a material, and names none"
+            reading.warn(reading.scene, cause, "Choose one, in Audio > Footsteps")
+        elif key := sound_id(reading, row.sound):
             surface = ANY_MATERIAL if row.surface == "ANY" else row.surface.lower()
+            surface = surface_of(row.material) if row.surface == "MATERIAL" else surface
             footsteps[surface] = (*footsteps.get(surface, ()), key)
     return footsteps
+
+
+def _stepped_on(scene: bpy.types.Scene) -> dict[bpy.types.Material, str]:
+    rows = (it for it in scene.fieldwalk_audio.footsteps if it.surface == "MATERIAL" and it.sound)
+    return {row.material: surface_of(row.material) for row in rows if row.material}
 
 
 def _warn_of_instances(reading: Reading) -> None:
@@ -128,12 +140,15 @@ def _restore_one_shots(restoring: Restoring) -> None:
             leave_out(trigger.volume, "A sound's trigger names a volume that the level lacks")
     for material, keys in restoring.level.audio.footsteps.items():
         surface = "ANY" if material == ANY_MATERIAL else material.upper()
-        if surface not in (item[0] for item in SURFACES):
+        if of_mesh := material.startswith(OF_MESH) and restored_material(restoring, material):
+            surface = "MATERIAL"
+        elif surface == "MATERIAL" or surface not in (item[0] for item in SURFACES):
             leave_out(material, "Footsteps name a surface that Fieldwalk does not know")
             continue
         for key in keys:
             row = restoring.scene.fieldwalk_audio.footsteps.add()
             row.surface, row.sound = surface, restored_sound(restoring, key)
+            row.material = of_mesh or None
 
 
 def _restore_budgets(restoring: Restoring, settings: Any) -> None:

@@ -50,7 +50,7 @@ class FIELDWALK_GGT_zone(bpy.types.GizmoGroup):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         obj = context.object
-        is_zone = context.mode == "OBJECT" and role_of(obj) == ROLE
+        is_zone = context.mode == "OBJECT" and role_of(obj) == ROLE and shape_of(obj) != "MESH"
         return is_zone and obj.is_editable and obj.select_get() and obj.visible_get()
 
     def setup(self, _context: bpy.types.Context) -> None:

@@ -22,8 +22,11 @@ from engine_runtime.audio.formats import MAX_BYTES, Header, read_header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.audio import Sound
 
+from .synthesis import READY_SOUNDS, ready_wav
+
 AMBIENCE_BUS, EFFECTS_BUS = "ambience", "sfx"
 
+CHOOSER = "fieldwalk_chooser"  # In a context: what a ready sound is given to.
 previewing: dict[int, Any] = {}  # The device's handle, by the sound's session_uid.
 
 
@@ -34,11 +37,15 @@ def sound_property(name: str = "Sound", description: str = "The sound to play") 
 
 
 def draw_sound(layout: bpy.types.UILayout, owner: Any, name: str, *, text: str = "") -> None:
-    """Browse the library, open a file, or listen."""
+    """Browse the library, open a file, take a ready sound, or listen."""
     row = layout.row(align=True)
     row.template_ID(owner, name, open="sound.open", text=text)
     if sound := getattr(owner, name):
         draw_preview_button(row, sound)
+    else:
+        row.context_pointer_set(CHOOSER, owner)
+        row.context_string_set(f"{CHOOSER}_property", name)
+        row.operator_menu_enum("fieldwalk.add_ready_sound", "kind", text="Ready")
 
 
 def draw_preview_button(layout: bpy.types.UILayout, sound: bpy.types.Sound) -> None:
@@ -90,11 +97,24 @@ def store_sound_ids(*_: Any) -> None:
 
 
 def find_sound(text: str) -> bpy.types.Sound | None:
-    """By name or id in the library, or else loaded from that path. None for empty text."""
+    """By name or id in the library, or else a ready sound or a file. None for empty text."""
     if not text:
         return None
     named = (s for s in bpy.data.sounds if text in (s.name_full, s.name, s.fieldwalk_sound.id))
-    return next(named, None) or load_sound(text)
+    return next(named, None) or (ready_sound(text) if text in READY_SOUNDS else load_sound(text))
+
+
+def ready_sound(name: str) -> bpy.types.Sound:
+    """Packed. It is made only if the file does not have it yet."""
+    path, content = f"//sounds/{name}.wav", ready_wav(name)
+    alike = (it for it in bpy.data.sounds if it.packed_file and it.filepath == path)
+    if sound := next((it for it in alike if it.packed_file.data == content), None):
+        return sound
+    sound = _sound_holding(content, path)
+    sound.name, sound.use_fake_user = name, True
+    sound.fieldwalk_sound.loop = READY_SOUNDS[name].loops
+    store_sound_ids()
+    return sound
 
 
 def load_sound(filepath: str) -> bpy.types.Sound:
@@ -207,18 +227,23 @@ def restore_sound(restoring: Restoring, identifier: str, record: Sound) -> None:
 
 def _packed_sound(restoring: Restoring, url: str | None) -> bpy.types.Sound:
     """One whose file cannot be read keeps its settings and its users, and has no data."""
+    try:
+        data = b"" if url is None else restoring.assets.read(url)
+        header = None if url is None else read_header(data)
+    except InputError as error:
+        data, header = b"", None
+        restoring.problems.append(Problem.of(error, "warning", place=error.place or url or ""))
+    name = _without_suffix((url or "").rpartition("/")[2])
+    return _sound_holding(
+        data, f"//sounds/{slug(name)}{header.suffix if header else ''}" if url else ""
+    )
+
+
+def _sound_holding(content: bytes, filepath: str) -> bpy.types.Sound:
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "sound")
-        try:
-            data = b"" if url is None else restoring.assets.read(url)
-            header = None if url is None else read_header(data)
-        except InputError as error:
-            data, header = b"", None
-            restoring.problems.append(Problem.of(error, "warning", place=error.place or url or ""))
-        path.write_bytes(data)
+        (path := Path(folder, "sound")).write_bytes(content)
         sound = bpy.data.sounds.load(str(path))
-        if header:
+        if content:
             sound.pack()
-        name = _without_suffix((url or "").rpartition("/")[2])
-        sound.filepath = f"//sounds/{slug(name)}{header.suffix if header else ''}" if url else ""
+        sound.filepath = filepath
     return sound

@@ -15,7 +15,7 @@ from .device import NO_DEVICE
 from .library import draw_preview_button, draw_sound, sound_header
 from .operators.sounds import active_sound
 from .overlay.outlines import drawn_zones
-from .properties.zones import SHAPES, shape_of
+from .properties.zones import NO_REVERB, SHAPES, shape_of
 
 _MOST_METERS = 6
 
@@ -48,16 +48,24 @@ class FIELDWALK_PT_zone(SidebarPanel):
         layout, obj = self.settings_layout(), context.object
         settings, shape = obj.fieldwalk_zone, shape_of(obj)
         _draw_chosen_sound(layout, settings)
-        if obj.type != "CURVE":
+        if obj.type == "EMPTY":
             layout.prop(settings, "shape")
-            layout.prop(settings, {"SPHERE": "radius", "BOX": "size", "CURVE": "curve"}[shape])
+            layout.prop(settings, {"SPHERE": "radius", "BOX": "size"}.get(shape, shape.lower()))
         if shape == "CURVE":
             layout.prop(settings, "on_ground")
             layout.prop(settings, "width")
         layout.prop(settings, "fade")
         layout.prop(settings, "gain")
-        if shape != "CURVE":
+        layout.prop(settings, "priority")
+        if settings.priority:
+            layout.prop(settings, "outside")
+        layout.prop(settings, "reverb")
+        if settings.reverb != NO_REVERB:
+            layout.prop(settings, "reverb_amount")
+        if shape in ("SPHERE", "BOX"):
             layout.operator("fieldwalk.fit_zone", text="Fit to Selection", icon="SHADING_BBOX")
+        if shape != "CURVE":
+            layout.operator("fieldwalk.fit_zone_to_room", text="Fit to Room", icon="HOME")
         drawn = drawn_zones(context.scene).get(obj.session_uid)
         if drawn and len(drawn.zones) > 1:
             kind = "spheres" if shape == "CURVE" else "upright boxes"
@@ -122,12 +130,12 @@ class FIELDWALK_PT_audio(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, audition = self.layout, context.scene.fieldwalk_audio, running_audition()
-        row = layout.row(align=True)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for shape, label, _, icon, _ in SHAPES:
-            row.operator("fieldwalk.add_zone", text=label, icon=icon).shape = shape
-        row = layout.row(align=True)
-        row.operator("fieldwalk.fit_zone", text="Fit Zone", icon="SHADING_BBOX")
-        row.operator("fieldwalk.add_speaker", text="Speaker", icon="SPEAKER")
+            grid.operator("fieldwalk.add_zone", text=label, icon=icon).shape = shape
+        grid.operator("fieldwalk.fit_zone", text="Fit Zone", icon="SHADING_BBOX")
+        grid.operator("fieldwalk.fit_zone_to_room", text="Room", icon="HOME")
+        layout.operator("fieldwalk.add_speaker", text="Speaker", icon="SPEAKER")
         row = layout.row(align=True)
         row.prop(settings, "show_zones", toggle=True)
         row.prop(settings, "show_map", toggle=True)
@@ -188,6 +196,7 @@ class FIELDWALK_PT_sounds(_AudioPart):
         col = row.column(align=True)
         col.operator("fieldwalk.add_sound", text="", icon="ADD")
         col.operator("fieldwalk.remove_sound", text="", icon="REMOVE")
+        layout.operator_menu_enum("fieldwalk.add_ready_sound", "kind", icon="SOUND")
         if sound := active_sound(scene):
             _draw_file(layout, sound)
             _draw_sound_settings(layout, sound.fieldwalk_sound)
@@ -255,6 +264,8 @@ class FIELDWALK_PT_footsteps(_AudioPart):
             row = col.row(align=True)
             row.prop(step, "surface", text="")
             _remove_button(row, "footsteps", index)
+            if step.surface == "MATERIAL":
+                col.prop(step, "material", text="")
             _draw_chosen_sound(col, step)
         self.layout.operator("fieldwalk.add_footstep", icon="ADD")
 

@@ -45,7 +45,7 @@ class Playback:
     def __init__(self, files: SoundFiles) -> None:
         self.device = open_device()
         self._files = files
-        self._sounds: dict[tuple[str, bool, Ears], aud.Sound] = {}
+        self._sounds: dict[tuple[str, bool, str, Ears], aud.Sound] = {}
         self._strands: dict[tuple[object, ...], _Strand] = {}
         self._ending: list[tuple[float, aud.Handle]] = []
         self._until = 0.0
@@ -56,10 +56,10 @@ class Playback:
         playing = [handle for strand in self._strands.values() for handle in strand.handles]
         return playing + [handle for _, handle in self._ending]
 
-    def prepare(self, url: str) -> None:
+    def prepare(self, url: str, reverb: str = "") -> None:
         """Decode now, rather than in the middle of play."""
         if self.device:
-            self._files.clip(url, decode_sound, loops=False)
+            self._files.clip(url, decode_sound, loops=False, reverb=reverb)
 
     def follow(self, mix: Mix) -> None:
         if not self.device:
@@ -109,7 +109,9 @@ class Playback:
         self._ending += [(time.monotonic() + _FADE_OUT_SECONDS, item) for item in strand.handles]
 
     def _start(self, channel: Channel, now: float) -> _Strand | None:
-        clip = self._files.clip(channel.url, decode_sound, loops=channel.loops)
+        clip = self._files.clip(
+            channel.url, decode_sound, loops=channel.loops, reverb=channel.reverb
+        )
         if clip is None or self.device is None:
             return None
         seconds = len(clip.samples) / clip.rate
@@ -131,7 +133,7 @@ class Playback:
     def _layers(self, channel: Channel, clip: DecodedSound, offset: float) -> Iterator[aud.Sound]:
         for cutoff, _, _ in channel.layers():
             for ears in [BOTH_EARS] if channel.is_bed else [(1.0, 0.0), (0.0, 1.0)]:
-                key = channel.url, channel.loops, ears
+                key = channel.url, channel.loops, channel.reverb, ears
                 if key not in self._sounds:
                     self._sounds[key] = stereo_sound(clip, ears).volume(_HEADROOM)
                 sound = whole = self._sounds[key]

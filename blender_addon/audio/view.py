@@ -21,9 +21,13 @@ class AudioView(View):
         stop_preview()
         self._system = system
         self.playback = Playback(system.mixer.files)
-        for sound in system.mixer.audio.sounds.values():
+        audio = system.mixer.audio
+        presets = {zone.reverb.preset for zone in audio.heard_zones if zone.reverb}
+        steps = {key for keys in audio.footsteps.values() for key in keys}
+        for sound in audio.sounds.values():
             if sound.url and system.mixer.files.seconds(sound):
-                self.playback.prepare(sound.url)
+                for reverb in ("", *presets) if sound.id in steps else ("",):
+                    self.playback.prepare(sound.url, reverb)
         if self.playback.device:
             system.outputs.append(self.playback.follow)
 

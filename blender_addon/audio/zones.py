@@ -1,8 +1,9 @@
-"""Zone objects as the engine's spheres and upright boxes, and back."""
+"""Zone objects as spheres, upright boxes and meshes, and back."""
 
 import json
 import math
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -14,16 +15,19 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space, directions, tidy
 from engine_runtime.audio.fitting import MOST_PIECES, ZonePiece, fit_box, fit_path, sphere_piece
+from engine_runtime.collision.groups import boxes_mesh
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.splines import Spline, polyline
 from engine_runtime.ground.ground import Ground
-from engine_runtime.level.audio import SphereShape, Zone
+from engine_runtime.level.audio import Interior, MeshShape, Reverb, SphereShape, Zone
 from engine_runtime.level.level import source_id
+from engine_runtime.level.models import Box
 from engine_runtime.records import Floats, Point3, Record
 
 from .library import AMBIENCE_BUS, restored_sound, sound_id
-from .properties.zones import half_size, set_half_size, shape_of
+from .properties.zones import NO_REVERB, ZoneProperties, half_size, set_half_size, shape_of
 from .speakers import COLLECTION
+from .zone_meshes import is_open, mesh_of, shaping_mesh, show_as_zone, zone_corners
 
 ROLE = "zone"
 EAR_HEIGHT = 1.7
@@ -44,6 +48,8 @@ class Form(Record):
     splines: tuple[Spline, ...] = ()
     follows: str | None = None
     on_ground: bool = False
+    mesh: MeshShape | None = None
+    is_exact: bool | None = None  # A turned box is to be a mesh, since rough walls would leak.
 
 
 def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
@@ -57,6 +63,11 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
         else space.point(world_matrix(obj).translation),
     )
     x, y, z = (round(space.metres(half), 4) for half in half_size(obj))
+    if shape == "MESH":
+        if not (source := shaping_mesh(obj, scene)):
+            raise InputError("", "The zone has no mesh", "Choose one in the Zone panel")
+        mesh = MeshShape(corners=zone_corners(source, scene).ravel())
+        return replace(form, center=(0.0, 0.0, 0.0), mesh=mesh)
     if shape == "CURVE":
         curve = followed_curve(obj, scene)
         splines = curve_splines(curve, space) if curve else ()
@@ -70,7 +81,8 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
         form = replace(form, radius=x)
     else:
         a, b, c = (round(angle, 5) + 0.0 for angle in world_matrix(obj).decompose()[1].to_euler())
-        form = replace(form, half_size=(x, y, z), turn=(a, b, c))
+        is_room = settings.priority or settings.reverb != NO_REVERB
+        form = replace(form, half_size=(x, y, z), turn=(a, b, c), is_exact=bool(is_room) or None)
     if not min(x, y, z) >= _SMALLEST or not math.isfinite(x + y + z + sum(form.center)):
         raise InputError("", "The zone has no size", "Give it one in the Zone panel")
     return form
@@ -82,8 +94,14 @@ def followed_curve(obj: bpy.types.Object, scene: bpy.types.Scene) -> bpy.types.O
 
 
 def compile_form(form: Form, ground: Ground) -> list[ZonePiece]:
+    if form.mesh:
+        return [ZonePiece(form.mesh, form.crossfade)]
     if form.half_size:
         axes = np.array(Euler(form.turn).to_matrix()).T * np.array(form.half_size)[:, None]
+        if form.is_exact and (np.abs(axes) > 0.01).sum() > 3:
+            unit = boxes_mesh([Box(center=(0, 0, 0), half_extents=(1, 1, 1))]).corners()
+            corners = (unit @ directions(axes) + form.center).round(4) + 0.0
+            return [ZonePiece(MeshShape(corners=corners.ravel()), form.crossfade)]
         return fit_box(form.center, directions(axes), form.crossfade)
     radius = form.radius or 0.0
     if not form.splines:
@@ -106,7 +124,9 @@ def _at_ear_height(line: Floats, step: float, ground: Ground) -> Floats:
     return np.column_stack([x, floor + EAR_HEIGHT, z])
 
 
-def engine_zones(identifier: str, sound: str, form: Form, ground: Ground) -> list[Zone]:
+def engine_zones(
+    identifier: str, sound: str, form: Form, ground: Ground, settings: ZoneProperties
+) -> list[Zone]:
     pieces = compile_form(form, ground)
     return [
         Zone(
@@ -115,6 +135,7 @@ def engine_zones(identifier: str, sound: str, form: Form, ground: Ground) -> lis
             shape=piece.shape,
             crossfade=piece.crossfade,
             gain=tidy(form.gain * piece.gain),
+            **_acoustics(settings),
         )
         for index, piece in enumerate(pieces)
     ]
@@ -134,7 +155,7 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
             reading.refuse(obj, error)
             continue
         sound = sound_id(reading, settings.sound, AMBIENCE_BUS) or ""
-        compiled = engine_zones(identifier, sound, form, ground)
+        compiled = engine_zones(identifier, sound, form, ground, settings)
         _warn_of_losses(reading, obj, form, compiled)
         zones += [replace(zone, extra=json.loads(settings.extra or "{}")) for zone in compiled]
         if form.splines and obj.type != "CURVE":
@@ -146,9 +167,23 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
     return tuple(zones)
 
 
+def _acoustics(settings: ZoneProperties) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if settings.priority:
+        found["interior"] = Interior(priority=settings.priority, outside=tidy(settings.outside))
+    if settings.reverb != NO_REVERB:
+        found["reverb"] = Reverb(
+            preset=settings.reverb.lower(), amount=tidy(settings.reverb_amount)
+        )
+    return found
+
+
 def _warn_of_losses(reading: Reading, obj: bpy.types.Object, form: Form, zones: list[Zone]) -> None:
     first = zones[0].shape
-    if not obj.fieldwalk_zone.sound:
+    if form.mesh and is_open(form.mesh.corners.reshape(-1, 3, 3)):
+        cause = "The zone's mesh has large holes or flipped faces, so its inside is unsure"
+        reading.warn(obj, cause, "Close it and recalculate its normals, or use Fit to Room")
+    if not (obj.fieldwalk_zone.sound or _acoustics(obj.fieldwalk_zone)):
         reading.error(obj, "The zone has no sound", "Choose one in the Zone panel")
     if shape_of(obj) == "SPHERE" and min(half_size(obj)) < 0.99 * max(half_size(obj)):
         cause = "The engine's spheres cannot be squashed, so this one has its largest radius"
@@ -170,12 +205,18 @@ def restore_zones(restoring: Restoring) -> None:
         settings = _restore_form(restoring, identifier, form or _plain_form(zone)).fieldwalk_zone
         settings.sound, settings.order = restored_sound(restoring, zone.sound), order
         settings.extra = json.dumps(zone.extra) if zone.extra else ""
+        if interior := zone.interior:
+            settings.priority, settings.outside = min(interior.priority, 1 << 30), interior.outside
+        if reverb := zone.reverb:
+            settings.reverb, settings.reverb_amount = reverb.preset.upper(), reverb.amount
 
 
 def _plain_form(zone: Zone) -> Form:
     shape, form = zone.shape, Form(crossfade=zone.crossfade, gain=zone.gain)
     if isinstance(shape, SphereShape):
         return replace(form, center=shape.center, radius=shape.radius)
+    if isinstance(shape, MeshShape):
+        return replace(form, mesh=shape)
     x, y, z = (np.add(shape.min, shape.max) / 2).tolist()
     half = Space().location((np.subtract(shape.max, shape.min) / 2).tolist())
     return replace(form, center=(x, y, z), half_size=(abs(half[0]), abs(half[1]), abs(half[2])))
@@ -185,19 +226,25 @@ def _restore_form(restoring: Restoring, identifier: str, form: Form) -> bpy.type
     space, followed = restoring.space, restoring.objects.get(form.follows or "")
     if followed and followed.type != "CURVE":
         followed = None
-    if form.splines and not followed:
+    if form.mesh:
+        mesh = mesh_of(restoring.level.name_of(identifier), form.mesh.corners, space)
+        show_as_zone(
+            obj := restoring.new_object(identifier, ROLE, collection=COLLECTION, data=mesh)
+        )
+    elif form.splines and not followed:
         curve = curve_from_splines(restoring.level.name_of(identifier), form.splines, space)
         obj = restoring.new_object(identifier, ROLE, collection=COLLECTION, data=curve)
     else:
         obj = restoring.new_object(identifier, ROLE, collection=COLLECTION, point=form.center)
     settings, radius = obj.fieldwalk_zone, space.units(form.radius or 0.0)
     obj.empty_display_size, obj.rotation_euler = space.units(1), form.turn
-    settings.shape = "CURVE" if form.splines else "BOX" if form.half_size else "SPHERE"
+    kinds = {"MESH": form.mesh, "CURVE": form.splines, "BOX": form.half_size}
+    settings.shape = next((kind for kind, given in kinds.items() if given), "SPHERE")
     settings.fade, settings.gain = space.units(form.crossfade), form.gain
     if form.splines:
         settings.curve, settings.width, settings.on_ground = followed, 2 * radius, form.on_ground
     elif form.half_size:
         set_half_size(obj, Vector([space.units(half) for half in form.half_size]))
-    else:
+    elif not form.mesh:
         settings.radius = radius
     return obj

@@ -1,8 +1,8 @@
 """What marks a scene as a level and an object as a part of one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Protocol
 
 import bpy
 import numpy as np
@@ -17,9 +17,16 @@ DATA_VERSION = 2
 GENERATED = "generated"
 CHARACTER = "character"
 
-# Gives an evaluated copy of an object that Blender does not keep up to date, and else None.
-type CatchUp = Callable[[bpy.types.Object], bpy.types.Object | None]
-_catching_up: list[CatchUp] = []
+
+class Evaluator(Protocol):
+    def caught_up(self, obj: bpy.types.Object) -> bpy.types.Object | None:
+        """An evaluated copy of an object that Blender does not keep up to date."""
+
+    def at_rest(self, obj: bpy.types.Object) -> Any:
+        """The world matrix of a mover at its first key, or of what hangs from one. Else None."""
+
+
+_evaluators: list[Evaluator] = []
 
 
 def by_session_uid(session_uid: int, *lists: bpy.types.bpy_prop_collection) -> bpy.types.ID | None:
@@ -121,29 +128,33 @@ def select_only(context: bpy.types.Context, obj: bpy.types.Object) -> None:
 
 
 @contextmanager
-def catching_up(catch_up: CatchUp) -> Iterator[None]:
+def catching_up(evaluator: Evaluator) -> Iterator[None]:
     """While a scene is read. Drawing must not do this, since it adds data-blocks for a while."""
-    _catching_up.append(catch_up)
+    _evaluators.append(evaluator)
     try:
         yield
     finally:
-        _catching_up.pop()
+        _evaluators.pop()
 
 
 def caught_up(obj: bpy.types.Object) -> bpy.types.Object | None:
-    return _catching_up[-1](obj) if _catching_up else None
+    return _evaluators[-1].caught_up(obj) if _evaluators else None
 
 
-def world_matrix(obj: bpy.types.Object, catch_up: CatchUp = caught_up) -> Any:
+def world_matrix(obj: bpy.types.Object, evaluator: Evaluator | None = None) -> Any:
     """Right also where Blender has not evaluated it, as for an object disabled in viewports."""
     parent = obj.parent
     is_solved = obj.constraints or obj.rigid_body
     if parent and (obj.parent_type != "OBJECT" or getattr(parent.data, "use_path", False)):
         is_solved = True
-    if (is_solved or obj.animation_data) and (evaluated := catch_up(obj)):
-        return evaluated.matrix_world.copy()
+    if (is_solved or obj.animation_data) and (evaluator or _evaluators):
+        evaluator = evaluator or _evaluators[-1]
+        if (rest := evaluator.at_rest(obj)) is not None:
+            return rest.copy()
+        if evaluated := evaluator.caught_up(obj):
+            return evaluated.matrix_world.copy()
     if is_solved:
         return obj.matrix_world
     if parent:
-        return world_matrix(parent, catch_up) @ obj.matrix_parent_inverse @ obj.matrix_basis
+        return world_matrix(parent, evaluator) @ obj.matrix_parent_inverse @ obj.matrix_basis
     return obj.matrix_basis

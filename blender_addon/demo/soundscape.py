@@ -1,23 +1,18 @@
 """The valley's three zones, its chimes, its bell and the player's steps."""
 
-import tempfile
-from pathlib import Path
-
 import bpy
 
+from blender_addon.audio.library import ready_sound
 from blender_addon.audio.properties.sounds import sound_settings_of
 
 from .layout import SQUARE, on_ground
-from .sounds import write_sounds
 
 
 def add_sounds() -> None:
     operators = bpy.ops.fieldwalk
-    with tempfile.TemporaryDirectory() as folder:
-        for name, path in write_sounds(Path(folder)).items():
-            bus = "effects" if name in ("step", "bell", "chimes") else "ambience"
-            operators.add_sound(filepath=str(path), bus=bus, pack=True)
-            bpy.data.sounds[name].filepath = f"//sounds/{path.name}"
+    for name in ("meadow", "forest", "river", "chimes", "step", "bell"):
+        bus = "effects" if name in ("step", "bell", "chimes") else "ambience"
+        sound_settings_of(ready_sound(name)).bus = bus
 
     wood = {"location": (-80, 0, 5), "radius": 56, "fade": 8}
     operators.add_zone(name="Birdsong", sound="forest", shape="SPHERE", **wood)

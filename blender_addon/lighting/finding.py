@@ -8,9 +8,9 @@ import bpy
 import numpy as np
 
 from blender_addon.core.reading import Reading
-from blender_addon.core.scene import GENERATED, world_matrix
+from blender_addon.core.scene import world_matrix
 from blender_addon.core.visibility import is_only_instanced
-from blender_addon.models.conversion.reading import catalog_of
+from blender_addon.models.conversion.reading import Placed, catalog_of
 from blender_addon.models.scene.evaluation import Evaluation, has_instancing_modifier
 from blender_addon.models.scene.mesh_reader import MeshReader
 from blender_addon.models.scene.shapes import Drawn, Shape, ShapeSource
@@ -76,13 +76,18 @@ def found_lights(reading: Reading) -> Iterator[Found]:
         if obj not in rendered or is_only_instanced(obj):
             continue
         if obj in wanted:
-            yield Found(reading.id_of(obj), obj, np.array(world_matrix(obj)))
+            found = [Found(reading.id_of(obj), obj, np.array(world_matrix(obj)))]
         elif lights.is_scenery(obj) and not lights.skips(obj, is_placed=True):
             try:
-                if len(drawn := lights.drawn(obj)):
-                    yield from _named(reading, obj, drawn.at(np.array(world_matrix(obj))[None]))
+                if not len(drawn := lights.drawn(obj)):
+                    continue
             except InputError:  # Reading its meshes has said why.
                 continue
+            found = list(_named(reading, obj, drawn.at(np.array(world_matrix(obj))[None])))
+        else:
+            continue
+        catalog_of(reading).placed.append(Placed(obj, [it.id for it in found], lights))
+        yield from found
     yield from _in_models(reading, lights)
 
 
@@ -107,6 +112,4 @@ def _in_models(reading: Reading, lights: _LightTraversal) -> Iterator[Found]:
 
 def _named(reading: Reading, owner: bpy.types.Object, drawn: Drawn) -> Iterator[Found]:
     for number, (pick, matrix) in enumerate(zip(drawn.picks.tolist(), drawn.matrices, strict=True)):
-        obj, identifier = drawn.shapes[pick].named_by, f"{reading.id_of(owner)}:light-{number}"
-        if obj.fieldwalk.role != GENERATED:
-            yield Found(identifier, obj, matrix)
+        yield Found(f"{reading.id_of(owner)}:light-{number}", drawn.shapes[pick].named_by, matrix)

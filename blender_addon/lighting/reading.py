@@ -66,7 +66,9 @@ def _own_lighting(reading: Reading) -> Lighting:
     catalog.assets.lights = SceneLights(
         scene.session_uid, has_world, borrowed, frozenset(shadowless)
     )
-    sun = max((it for it in lamps if it.type == "sun"), key=lambda it: it.strength, default=None)
+    carrier_of = catalog.traversal.evaluation.motions.carrier_of
+    still = [lamp for lamp, it in zip(lamps, lights, strict=True) if not carrier_of(it.obj)]
+    sun = max((it for it in still if it.type == "sun"), key=lambda it: it.strength, default=None)
     lamps = [lamp for lamp in lamps if lamp is not sun]
     for identifier in {it.id for it in found} - {lamp.id for lamp in lamps}:
         reading.names.pop(identifier, None)

@@ -28,7 +28,7 @@ FEATURE = Feature(
         ),
         (
             bpy.types.Scene,
-            "fieldwalk_materials",
+            "fieldwalk_baking",
             PointerProperty(type=materials.LevelMaterialProperties),
         ),
         (

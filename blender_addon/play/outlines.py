@@ -14,7 +14,8 @@ from blender_addon.core.ui.overlay_shapes import (
 )
 from blender_addon.game_view.view import ViewContext
 from engine_runtime.collision.patch import face_normals
-from engine_runtime.collision.solids import Solids
+from engine_runtime.play.events import SolidsMoved
+from engine_runtime.play.state import State
 from engine_runtime.records import Floats, Point3
 
 _LINES, _TINT = (0.1, 1.0, 0.45, 0.9), (0.05, 0.6, 0.3)
@@ -24,8 +25,9 @@ _ENOUGH_FACES = 20_000
 
 
 class SolidOutlines:
-    def __init__(self, solids: Solids) -> None:
-        self._solids = solids
+    def __init__(self, state: State) -> None:
+        self._solids = state.solids
+        state.listen(SolidsMoved, self._forget)
         self._batches: tuple[gpu.types.GPUBatch, gpu.types.GPUBatch] | None = None
         self._middle: Point3 = (math.inf, 0.0, 0.0)
         self._reach = _REACHES[0]
@@ -43,6 +45,9 @@ class SolidOutlines:
             draw_coloured(tint)
             _shrink_towards(eye)
             draw_lines(lines, _LINES, width=1.0, hidden=0.0)
+
+    def _forget(self, _event: SolidsMoved) -> None:
+        self._middle = (math.inf, 0.0, 0.0)
 
     def _faces_near(self, eye: Point3) -> Floats:
         """As far out as a dense level allows."""

@@ -30,7 +30,7 @@ class ViewportSession:
         area, warp = viewport.area, None if blender_wraps_pointer else viewport.window.cursor_warp
         middle = area.x + area.width // 2, area.y + area.height // 2
         self._pointer = Pointer(middle, min(area.width, area.height) // 4, warp)
-        self._outlines = SolidOutlines(session.game.state.solids)
+        self._outlines = SolidOutlines(session.game.state)
         with ExitStack() as undo:
             undo.callback(session.close)
             self._hud = Hud(session)

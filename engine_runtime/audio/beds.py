@@ -9,11 +9,13 @@ from engine_runtime.level.audio import FARTHEST, Sound, Zone
 from engine_runtime.level.level import source_id
 from engine_runtime.records import Point3
 
-from .ambience import ACTIVE_ABOVE, ZoneField, shared_out
+from .ambience import ACTIVE_ABOVE, ZoneField
+from .interiors import Shares, shares_of
 
 type Weights = list[tuple[Zone, float]]
 
 _MARGIN = 8.0  # How far the listener may go before the nearby zones are looked up again.
+_WALL = 0.3  # A sound this far outside an interior, as a step or a door is, still belongs to it.
 _NOWHERE = (math.nan, math.nan, math.nan)
 
 
@@ -24,6 +26,8 @@ class Ambience:
         self._near: list[Zone] = []
         self._looked_from = self._weighed_at = _NOWHERE
         self._weights: Weights = []
+        self.muffled: list[float] = []  # The share of each of the last weights.
+        self.interiors: Weights = []  # Those that the listener is in, with how far.
         self._leeway = 0.0  # How far the listener is from the nearest fade.
         # The distance to a box whose corners are the wrong way round jumps, so it gives no leeway.
         is_sound = (self.field.low <= self.field.high).all()
@@ -39,12 +43,38 @@ class Ambience:
             self._near_field, self._looked_from = self.field.subset(chosen), listener
         field = self._near_field
         signed = field.distances(listener)
-        weights = shared_out(field.raw_weights(signed))[0].tolist()
-        self._weights = [pair for pair in zip(self._near, weights, strict=True) if pair[1] > 0]
+        self._take(shares_of(self._near, field.raw_weights(signed)))
         to_far_zones = self._most_leeway - math.dist(listener, self._looked_from)
         to_fades = np.minimum(np.abs(signed), FARTHEST) - np.abs(field.crossfade)
         self._weighed_at, self._leeway = listener, to_fades.min(initial=to_far_zones) - 1e-6
         return self._weights
+
+    def shut_out(self, point: Point3) -> tuple[float, float]:
+        """What the listener's interiors leave of a sound there, and how much of it is muffled."""
+        clear = left = 1.0
+        if self.interiors:
+            depths = self._near_field.distances(point)[0].tolist()
+            pairs = zip(self._near, depths, strict=True)
+            holding = {source_id(zone.id) for zone, depth in pairs if depth > -_WALL}
+            for zone, weight in self.interiors:
+                if zone.interior and source_id(zone.id) not in holding:
+                    clear, left = (
+                        clear * (1 - weight),
+                        left * (1 - weight * (1 - zone.interior.outside)),
+                    )
+        return left, 1 - clear / left if left else 1.0
+
+    def _take(self, shares: Shares) -> None:
+        weights, clear, inside = (it[0].tolist() for it in shares)
+        heard = [n for n, weight in enumerate(weights) if weight > 0]
+        self._weights = [(self._near[n], weights[n]) for n in heard]
+        self.muffled = [1 - clear[n] / weights[n] for n in heard]
+        interiors: dict[str, tuple[Zone, float]] = {}
+        for zone, weight in zip(self._near, inside, strict=True):
+            if zone.interior and weight:  # The pieces of one zone add up.
+                known = interiors.get(source_id(zone.id), (zone, 0))[1]
+                interiors[source_id(zone.id)] = zone, known + weight
+        self.interiors = list(interiors.values())
 
 
 def active_zone(weights: Weights) -> Zone | None:

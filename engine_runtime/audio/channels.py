@@ -10,7 +10,7 @@ LOWPASS_Q = 0.5**0.5
 class Channel(NamedTuple):
     """One sound that is playing, with all its gains multiplied out."""
 
-    key: str | int  # A bed's sound, or a voice.
+    key: str | int  # A bed's sound, a voice, or a voice's negative for its echo.
     url: str
     loops: bool
     started: float  # In the mixer's time.
@@ -20,6 +20,7 @@ class Channel(NamedTuple):
     open_hz: float = FULL_RANGE_HZ
     closed_hz: float = FULL_RANGE_HZ
     closed: float = 0.0  # From 0 to 1.
+    reverb: str = ""  # A preset, for the echo of the sound in place of the sound.
 
     @property
     def is_bed(self) -> bool:

@@ -8,6 +8,7 @@ from engine_runtime.level.audio import Sound
 
 from .clips import DecodedSound, SoundDecoder, decode_clip, seamless
 from .formats import read_header
+from .reverb import echo_of
 
 
 class SoundFiles:
@@ -16,7 +17,7 @@ class SoundFiles:
     ) -> None:
         self._assets, self._report = assets, report
         self._seconds: dict[str, float | None] = {}
-        self._clips: dict[tuple[str, bool], DecodedSound | None] = {}
+        self._clips: dict[tuple[str, bool, str], DecodedSound | None] = {}
         for sound in sounds.values():
             if sound.url is not None and sound.url not in self._seconds:
                 self._seconds[sound.url] = self._try(sound.url, lambda d: read_header(d).seconds)
@@ -28,14 +29,16 @@ class SoundFiles:
         """None for a sound that cannot play."""
         return None if sound.url is None else self._seconds[sound.url]
 
-    def clip(self, url: str, decoder: SoundDecoder, *, loops: bool) -> DecodedSound | None:
-        if (url, loops) not in self._clips:
-            if loops:
-                whole = self.clip(url, decoder, loops=False)
-                self._clips[url, loops] = whole and seamless(whole)
-            else:
-                self._clips[url, loops] = self._try(url, lambda data: decode_clip(data, decoder))
-        return self._clips[url, loops]
+    def clip(
+        self, url: str, decoder: SoundDecoder, *, loops: bool, reverb: str = ""
+    ) -> DecodedSound | None:
+        """With a `reverb` preset, its echo."""
+        if (key := (url, loops, reverb)) not in self._clips:
+            if not (loops or reverb):
+                self._clips[key] = self._try(url, lambda data: decode_clip(data, decoder))
+            elif whole := self.clip(url, decoder, loops=False):
+                self._clips[key] = seamless(whole) if loops else echo_of(whole, reverb)
+        return self._clips.get(key)
 
     def _try[T](self, url: str, use: Callable[[bytes], T]) -> T | None:
         try:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine_runtime.level.audio import BoxShape, SphereShape
+from engine_runtime.level.audio import BoxShape, MeshShape, SphereShape
 from engine_runtime.records import Floats, Point3
 
 from .ambience import ZoneField
@@ -26,7 +26,7 @@ _STRETCH = 0.1  # How far spheres may shrink or grow to fill a curve's length.
 
 
 class ZonePiece(NamedTuple):
-    shape: SphereShape | BoxShape
+    shape: SphereShape | BoxShape | MeshShape
     crossfade: float
     gain: float = 1.0
 

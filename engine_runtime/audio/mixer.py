@@ -13,12 +13,14 @@ from .channels import Channel, Mix
 from .falloff import ear_gains, emitter_gain
 from .files import SoundFiles
 from .occlusion import LineTest, Occluder
+from .reverb import LONGEST_SOURCE, tail_seconds
 from .voices import Voices
 
 BED_SECONDS = 0.08
 DUCK_SECONDS = 0.03
 OCCLUSION_SECONDS = 0.02
 _SETTLED = 1e-6
+_MOST_ECHOES = 32
 
 
 @dataclass(slots=True)
@@ -27,6 +29,18 @@ class Bed:
 
     started: float
     level: float = 0.0
+    muffled: float = 0.0  # The part of that level.
+
+
+@dataclass(slots=True)
+class Echo:
+    """It outlasts its one-shot, and takes no voice."""
+
+    voice: int
+    sound: str
+    preset: str
+    started: float
+    gain: float
 
 
 @dataclass(slots=True)
@@ -53,13 +67,16 @@ class Mixer:
         self.playing: dict[int, PlayingSound] = {}  # By voice.
         self.stolen = self.refused = 0
         self.beds: dict[str, Bed] = {}
+        self.echoes: list[Echo] = []
         self.heading = 0.0
         self.occluder = Occluder(audio.occlusion)
         self.occluder.listen_from(listener, self.time)
         self.occluder.install(line_test, self.time)
         used = [*audio.buses, *(sound.bus for sound in audio.sounds.values())]
         self.levels = {bus: self.buses.level(bus) for bus in used}  # Smoothed, with the master.
-        self._ambience = Ambience(audio.zones)
+        self._ambience = Ambience(audio.heard_zones)
+        has_interiors = any(zone.interior for zone in audio.heard_zones)
+        self._muffled_hz = self.occluder.config.lowpass_hz if has_interiors else FULL_RANGE_HZ
         self.weigh_zones()
         for speaker in audio.speakers:
             self.start_loop(
@@ -102,6 +119,7 @@ class Mixer:
         ):
             return False
         self.buses.cue(sound.duck, self.files.seconds(sound) or 0.0)
+        self._start_echo(sound, position or self.listener)
         return True
 
     def start_loop(
@@ -122,6 +140,7 @@ class Mixer:
         for voice in [voice for voice, playing in self.playing.items() if self._is_over(playing)]:
             self.voices.release(voice)
             del self.playing[voice]
+        self.echoes = [echo for echo in self.echoes if self.time < self._end_of(echo)]
         self.heading = heading
         if listener != self.listener:
             self.occluder.listen_from(listener, self.time + dt)
@@ -132,8 +151,13 @@ class Mixer:
     def weigh_zones(self) -> None:
         self.weights: Weights = self._ambience.weights(self.listener)
         self._targets: dict[str, float] = {}
+        self._muffled_targets: dict[str, float] = {}
         for zone, level in bed_targets(self.weights, self.audio.sounds):
             self._targets[zone.sound] = self._targets.get(zone.sound, 0.0) + level
+        shares = zip(self.weights, self._ambience.muffled, strict=True)
+        muffled = [(zone, weight * share) for (zone, weight), share in shares if share]
+        for zone, level in bed_targets(muffled, self.audio.sounds):
+            self._muffled_targets[zone.sound] = self._muffled_targets.get(zone.sound, 0.0) + level
 
     def mix(self, dt: float) -> Mix:
         """What to sound for the tick that has just run."""
@@ -143,7 +167,15 @@ class Mixer:
             sound = sounds[key]
             if bed.level and sound.url and self.files.seconds(sound):
                 gain = bed.level * self.levels[sound.bus]
-                channels.append(Channel(key, sound.url, True, bed.started, gain, gain))
+                closed = min(1.0, max(0.0, bed.muffled / bed.level))
+                filtering = FULL_RANGE_HZ, self._muffled_hz, closed
+                channels.append(Channel(key, sound.url, True, bed.started, gain, gain, *filtering))
+        for echo in self.echoes:
+            sound = sounds[echo.sound]
+            gain, url = echo.gain * self.levels[sound.bus], sound.url or ""
+            channels.append(
+                Channel(-echo.voice, url, False, echo.started, gain, gain, reverb=echo.preset)
+            )
         return Mix(self.time - dt, self.time, channels)
 
     def _start(self, sound: Sound, playing: PlayingSound) -> bool:
@@ -157,6 +189,25 @@ class Mixer:
         playing.started = self.time
         self.playing[grant.voice] = playing
         return True
+
+    def _start_echo(self, sound: Sound, position: Point3) -> None:
+        """For the newest voice, in the room that the listener is most in."""
+        shares, sends = zip(self.weights, self._ambience.muffled, strict=True), dict[str, float]()
+        for (zone, weight), muffled in shares:
+            if (reverb := zone.reverb) and muffled < 1:
+                send = weight * (1 - muffled) * reverb.amount
+                sends[reverb.preset] = sends.get(reverb.preset, 0) + send
+        if not (sends and sound.positional) or (self.files.seconds(sound) or 0) > LONGEST_SOURCE:
+            return
+        preset = max(sends, key=sends.__getitem__)
+        gain = emitter_gain(sound, math.dist(self.listener, position), sends[preset])
+        if gain := gain * self._ambience.shut_out(position)[0]:
+            echo = Echo(next(reversed(self.playing)), sound.id, preset, self.time, gain)
+            self.echoes = [*self.echoes[1 - _MOST_ECHOES :], echo]
+
+    def _end_of(self, echo: Echo) -> float:
+        seconds = self.files.seconds(self.audio.sounds[echo.sound]) or 0.0
+        return echo.started + seconds + tail_seconds(echo.preset)
 
     def _steal(self, voices: list[int]) -> None:
         for voice in voices:
@@ -178,6 +229,7 @@ class Mixer:
         for key, bed in self.beds.items():
             if bed.level or key in self._targets:
                 bed.level = _approach(bed.level, self._targets.get(key, 0.0), kept)
+                bed.muffled = _approach(bed.muffled, self._muffled_targets.get(key, 0.0), kept)
         kept, master = math.exp(-dt / DUCK_SECONDS), 0.0 if self.muted else self.master
         for bus, level in self.levels.items():
             self.levels[bus] = _approach(level, self.buses.level(bus) * master, kept)
@@ -198,13 +250,18 @@ class Mixer:
                 left, right = ear_gains((far_x - x) * right_x + (far_z - z) * right_z, distance)
                 left, right = left * gain, right * gain
             url, started, blocked = sound.url or "", playing.started, playing.blocked
-            if playing.loop is None:
-                yield Channel(voice, url, False, started, left, right)
-                continue
-            loop = occluder.loops[playing.loop]
-            gain, closed_hz = occluder.gain(loop, blocked), occluder.cutoff(loop, 1.0)
-            left, right = left * gain, right * gain
-            yield Channel(voice, url, True, started, left, right, loop.cutoff, closed_hz, blocked)
+            is_placed = gain and sound.positional
+            gain, closed = self._ambience.shut_out(playing.position) if is_placed else (1.0, 0.0)
+            open_hz, closed_hz = FULL_RANGE_HZ, self._muffled_hz
+            if playing.loop is not None:  # The wall that blocks it is also the interior's.
+                loop = occluder.loops[playing.loop]
+                gain = min(gain * loop.gain, occluder.gain(loop, blocked))
+                open_hz, closed_hz = loop.cutoff, occluder.cutoff(loop, 1.0)
+            ears, filtering = (
+                (left * gain, right * gain),
+                (open_hz, closed_hz, max(closed, blocked)),
+            )
+            yield Channel(voice, url, playing.loop is not None, started, *ears, *filtering)
 
 
 def _approach(level: float, target: float, kept: float) -> float:

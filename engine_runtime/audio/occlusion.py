@@ -64,7 +64,7 @@ class Occluder:
     def install(self, line_test: LineTest | None, now: float) -> None:
         self._line_test = line_test
         if line_test:
-            self._tick(now)
+            self.look_again(now)
         else:
             for loop in self.loops.values():
                 loop.amount = 0.0
@@ -72,7 +72,7 @@ class Occluder:
     def listen_from(self, listener: Point3, now: float) -> None:
         if listener != self.listener:
             self.listener = listener
-            self._tick(now)
+            self.look_again(now)
 
     def start(
         self,
@@ -103,7 +103,8 @@ class Occluder:
     def cutoff(self, loop: OccludedLoop, amount: float) -> float:
         return loop.cutoff - (loop.cutoff - min(loop.cutoff, self.config.lowpass_hz)) * amount
 
-    def _tick(self, now: float) -> None:
+    def look_again(self, now: float) -> None:
+        """The engine does so only when the listener moves. A door must ask for it."""
         self.budget = self.config.max_tests_per_tick
         for loop in self.loops.values():
             self._consider(loop, now)

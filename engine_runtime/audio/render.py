@@ -74,7 +74,9 @@ class WavWriter:
         self._writer.close()
 
     def _samples(self, channel: Channel, cutoff: float, first: int, count: int) -> _Planes | None:
-        clip = self._files.clip(channel.url, self._decoder, loops=channel.loops)
+        clip = self._files.clip(
+            channel.url, self._decoder, loops=channel.loops, reverb=channel.reverb
+        )
         if clip is None or count <= 0:
             return None
         parts = []

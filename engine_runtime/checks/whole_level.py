@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.geometry.tracks import chain_of
 from engine_runtime.instances.instances import catalog_id
 from engine_runtime.level.level import Level, source_id
 from engine_runtime.level.placements import Placements
@@ -29,6 +30,7 @@ def level_problems(level: Level) -> list[Problem]:
         *_beyond_limits(level, records),
         *_repeated_ids(level, records),
         *_dangling(level),
+        *_bad_movers(level),
         *_bad_variants(level),
     ]
     return list(dict.fromkeys(found))
@@ -143,6 +145,27 @@ def _dangling(level: Level) -> Iterator[Problem]:
     for material, sounds in audio.footsteps.items():
         for sound in (sound for sound in sounds if sound not in audio.sounds):
             yield missing(("audio", "footsteps", material), "sound", sound)
+
+
+def _bad_movers(level: Level) -> Iterator[Problem]:
+    if not level.movers:
+        return
+    unseen = level.mesh_collision.placements.ids if level.mesh_collision else ()
+    free = {*level.placements.ids, *unseen, *(lamp.id for lamp in level.lighting.lamps)}
+    known = {"sound": level.audio.sounds.keys(), "volume": {it.id for it in level.document.volumes}}
+    links = {key: {it.id: getattr(it, key) for it in level.movers} for key in ("parent", "leader")}
+    for number, mover in enumerate(level.movers):
+        for key, names in (known | links).items():
+            if (name := getattr(mover, key)) is not None and name not in names:
+                cause = f'The level has no {"mover" if key in links else key} "{name}"'
+                yield error_at(level, ("movers", number, key), cause, "Choose another")
+            elif key in links and links[key][chain_of(mover.id, links[key])[-1]] == mover.id:
+                cause = f"It is its own {key}, or that of its {key}"
+                yield error_at(level, ("movers", number, key), cause, "Break the ring")
+        for member in [it for it in mover.members if it not in free][:1]:
+            cause = f'Its member "{member}" is no placement or lamp, or is another mover\'s'
+            yield error_at(level, ("movers", number, "members"), cause, "Take it out of the list")
+        free.difference_update(mover.members)
 
 
 def _bad_variants(level: Level) -> Iterator[Problem]:

@@ -15,6 +15,7 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
 
 from .box_rules import Aabb, bars_step, highest_top
+from .carried import Carried
 from .groups import BOX_SIDES
 from .solids import RADIUS, Obstacle, RayHit
 
@@ -44,6 +45,9 @@ class BoxSolids:
         self.bounds: tuple[Point3, Point3] | None = None
         self._boxes: dict[str, list[Obstacle]] = {}
         self._count = 0
+        self._carried: Carried | None = None
+        self._carriers: Mapping[str, int] = {}
+        self._loose: list[Obstacle] = []  # As placed, in the order of its rows.
         self._cell = lru_cache(_MOST_REMEMBERED)(self._list_cell)
         for model, rows in instances.rows_by_model().items():
             if own := boxes.get(model):
@@ -53,13 +57,24 @@ class BoxSolids:
     def __iter__(self) -> Iterator[Obstacle]:
         return (box for boxes in self._boxes.values() for box in boxes)
 
+    def loosen(self, carriers: Mapping[str, int]) -> Carried:
+        self._loose = [box for box in self if box.id in carriers]
+        count, corners = len(self._loose), np.reshape([it[2:] for it in self._loose], (-1, 2, 3))
+        placing = np.zeros((count, 3)), np.tile(np.eye(3), (count, 1, 1))
+        carried = Carried([box.id for box in self._loose], carriers, placing, corners)
+        self._carried, self._carriers = carried if count else None, carriers
+        self._cell.cache_clear()
+        return carried
+
     def near(self, x: float, z: float, reach: float) -> list[Obstacle]:
         """The boxes whose footprint touches the square of that half width, in their order."""
         return self._over(x - reach, z - reach, x + reach, z + reach)
 
     def around(self, x: float, z: float, reach: float) -> Sequence[Aabb]:
         """The same and perhaps more, but quickly, and only their corners."""
-        return self._cell(x // _CELL, z // _CELL, math.ceil(reach))[1]
+        still = self._cell(x // _CELL, z // _CELL, math.ceil(reach))[1]
+        moving = self._carried and self._moving_over(x - reach, z - reach, x + reach, z + reach)
+        return [*still, *(box[2:] for box in moving)] if moving else still
 
     def floor(
         self, x: float, z: float, *, lowest: float, highest: float, radius: float = 0.0
@@ -75,9 +90,12 @@ class BoxSolids:
         return self.floor(x, z, lowest=ground, highest=max(start[1], ground) + climb, radius=RADIUS)
 
     def within(self, x: float, z: float, radius: float, low: float, high: float) -> list[Obstacle]:
+        boxes = self._cell(x // _CELL, z // _CELL, math.ceil(radius))[0]
+        if self._carried:
+            boxes = boxes + self._moving_over(x - radius, z - radius, x + radius, z + radius)
         return [
             box
-            for box in self._cell(x // _CELL, z // _CELL, math.ceil(radius))[0]
+            for box in boxes
             if box.max_y > low
             and box.min_x <= x + radius
             and box.max_x >= x - radius
@@ -94,7 +112,7 @@ class BoxSolids:
         if not (self.bounds and 0 < length < math.inf):
             return None
         heading = (direction[0] / length, direction[1] / length, direction[2] / length)
-        span = _crossing(origin, heading, *self.bounds, limit)
+        span = _crossing(origin, heading, *self._bounds_now(self.bounds), limit)
         if span is None:
             return None
         start, end, _ = span
@@ -122,10 +140,31 @@ class BoxSolids:
         boxes = self._over(low[0], low[2], high[0], high[2])
         return np.reshape([box[2:] for box in boxes], (-1, 6))[:, _SIDES].reshape(-1, 4, 3)
 
-    def _over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
+    def _bounds_now(self, placed: tuple[Point3, Point3]) -> tuple[Point3, Point3]:
+        if not self._carried:
+            return placed
+        low, high = self._carried.extents.min(axis=0).reshape(2, 3)
+        return np.minimum(placed[0], low).tolist(), np.maximum(placed[1], -high).tolist()
+
+    def _over(self, *area: float) -> list[Obstacle]:
+        still = self._still_over(*area)
+        return sorted(still + self._moving_over(*area)) if self._carried else still
+
+    def _moving_over(
+        self, min_x: float, min_z: float, max_x: float, max_z: float
+    ) -> list[Obstacle]:
+        """Each is the upright box round what has been turned."""
+        assert self._carried
+        rows = self._carried.touching((min_x, -math.inf, min_z), (max_x, math.inf, max_z))
+        corners = (self._carried.extents[rows] * (1, 1, 1, -1, -1, -1)).tolist()
+        pairs = zip(rows.tolist(), corners, strict=True)
+        return [Obstacle(self._loose[row].order, self._loose[row].id, *box) for row, box in pairs]
+
+    def _still_over(self, min_x: float, min_z: float, max_x: float, max_z: float) -> list[Obstacle]:
         return sorted(
             box
             for key in self._index.candidates((min_x, min_z, max_x, max_z))
+            if key not in self._carriers
             for box in self._boxes[key]
             if box.min_x <= max_x
             and box.max_x >= min_x
@@ -136,7 +175,8 @@ class BoxSolids:
     def _list_cell(
         self, column: float, row: float, margin: int
     ) -> tuple[list[Obstacle], list[Aabb]]:
-        boxes = self.near((column + 0.5) * _CELL, (row + 0.5) * _CELL, _CELL / 2 + margin + 1e-6)
+        x, z, reach = (column + 0.5) * _CELL, (row + 0.5) * _CELL, _CELL / 2 + margin + 1e-6
+        boxes = self._still_over(x - reach, z - reach, x + reach, z + reach)
         return boxes, [box[2:] for box in boxes]
 
     def _add(self, ids: list[str], bounds: Floats) -> None:

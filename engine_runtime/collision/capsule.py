@@ -76,6 +76,15 @@ class Capsule:
         stay = fit(start.x, start.z)
         return stay if isinstance(stay, Stance) else self._escape(start)
 
+    def give_way(self, start: Stance, rise: float) -> Stance | None:
+        """Out of what has just moved into it, and up by at most `rise`. None if it is squeezed."""
+        self._look(start, rise, rise)
+
+        def fit(x: float, z: float) -> Stance | Push:
+            return self._fit(x, start.y, z, start.support, rise)
+
+        return self._slide(start, (start.x, start.z), LONGEST_STEP, fit)
+
     def rise(self, start: Stance, by: float) -> tuple[Stance, bool]:
         """Also gives whether a ceiling has stopped it. An overhang only turns it aside."""
         self._look(start, above=by)

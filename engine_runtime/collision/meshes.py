@@ -1,7 +1,7 @@
 """Solids as triangles. Each model is indexed once, however often it is placed."""
 
 import math
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.records import Floats, Point3
 
 from .bounds_tree import BoundsTree, Test, crossed_by, extents_of, placed, touching
+from .carried import Carried
 from .groups import SolidGroup
 from .patch import Patch, face_normals, first_hit
 from .solids import HEIGHT, RADIUS, Obstacle, RayHit
@@ -81,6 +82,19 @@ class MeshSolids:
                 _ = group.mesh.tree
         self._cells: dict[tuple[float, ...], _Found] = {}
         self._remembered = 0
+        self._positions = np.concatenate([np.empty((0, 3)), *(it.positions for it in groups)])
+        self._bases = np.concatenate([np.empty((0, 3, 3)), *(it.bases for it in groups)])
+        self._carried: Carried | None = None
+        self._is_still = np.ones(len(self._ids), bool)
+
+    def loosen(self, carriers: Mapping[str, int]) -> Carried:
+        boxes = np.reshape([group.mesh.bounds for group in self.groups], (-1, 2, 3))
+        boxes = boxes.repeat(np.diff(self._starts), axis=0)
+        carried = Carried(self._ids, carriers, (self._positions, self._bases), boxes)
+        self._carried, self._cells = carried if carried.ids else None, {}
+        self._is_still = np.ones(len(self._ids), bool)
+        self._is_still[carried.rows] = False
+        return carried
 
     def faces(self, low: Point3, high: Point3) -> Floats:
         return self._gather(touching(low, high)).corners
@@ -104,6 +118,9 @@ class MeshSolids:
             side = _CELL + 2 * _CRACK
             column = touching((left, -math.inf, back), (left + side, math.inf, back + side))
             found = self._remember(key, column)
+        if self._carried:
+            column_of = (x - _CRACK, -math.inf, z - _CRACK), (x + _CRACK, math.inf, z + _CRACK)
+            found = self._with_carried(found, touching(*column_of))
         if found is _NOTHING:
             return lowest
         measures = found.floors @ (x, z, 1.0)
@@ -196,6 +213,8 @@ class MeshSolids:
             least = left - across, bottom - up, back - across
             most = left + _CELL + across, bottom + _CELL + up, back + _CELL + across
             cell = self._remember(key, touching(least, most))
+        if self._carried:
+            cell = self._with_carried(cell, touching(*box))
         if cell is _NOTHING:
             return cell, cell.owners
         return cell, touching(*box)(cell.extents).nonzero()[0]
@@ -203,21 +222,50 @@ class MeshSolids:
     def _remember(self, key: tuple[float, ...], test: Test) -> _Found:
         if self._remembered > _MOST_REMEMBERED:
             self._cells, self._remembered = {}, 0
-        found = self._cells[key] = self._gather(test)
+        found = self._cells[key] = self._gather_still(test)
         self._remembered += len(found.corners) + 50
         return found
 
     def _gather(self, test: Test, ignore: Container[str] = ()) -> _Found:
+        return self._with_carried(self._gather_still(test, ignore), test, ignore)
+
+    def _gather_still(self, test: Test, ignore: Container[str] = ()) -> _Found:
         rows = self._tree.find(test)
+        rows = rows[self._is_still[rows]] if self._carried else rows
+        return self._triangles(test, ignore, rows, self._positions[rows], self._bases[rows])
+
+    def _with_carried(self, still: _Found, test: Test, ignore: Container[str] = ()) -> _Found:
+        """What moves is never remembered."""
+        if not (carried := self._carried) or not len(own := test(carried.extents).nonzero()[0]):
+            return still
+        placing = carried.positions[own], carried.bases[own]
+        moving = self._triangles(test, ignore, carried.rows[own], *placing)
+        if still is _NOTHING or moving is _NOTHING:
+            return still if moving is _NOTHING else moving
+        kept = test(still.extents)
+        names = "corners", "normals", "owners", "extents"
+        corners, normals, owners, extents = (
+            np.concatenate([getattr(still, it)[kept], getattr(moving, it)]) for it in names
+        )
+        return _Found(corners, normals, owners, extents)
+
+    def _triangles(
+        self,
+        test: Test,
+        ignore: Container[str],
+        instances: NDArray[np.intp],
+        all_positions: Floats,
+        all_bases: Floats,
+    ) -> _Found:
+        """Those of these instances, each with its position and its basis, that pass."""
         by_group: dict[int, list[int]] = {}
-        indices = (self._starts.searchsorted(rows, "right") - 1).tolist()
-        for row, index in zip(rows.tolist(), indices, strict=True):
+        indices = (self._starts.searchsorted(instances, "right") - 1).tolist()
+        for number, (row, index) in enumerate(zip(instances.tolist(), indices, strict=True)):
             if self._ids[row] not in ignore:
-                by_group.setdefault(index, []).append(row)
+                by_group.setdefault(index, []).append(number)
         parts, counts, owners = [], [], []
-        for index, members in by_group.items():
-            group, own = self.groups[index], np.array(members) - self._starts[index]
-            positions, bases = group.positions[own], group.bases[own]
+        for index, own in by_group.items():
+            group, positions, bases = self.groups[index], all_positions[own], all_bases[own]
             is_small = len(group.mesh) <= _SMALL_MODEL
             whole = group.mesh.corners() if is_small else None
             for position, basis, flips in zip(
@@ -228,7 +276,7 @@ class MeshSolids:
                 corners = (local.reshape(-1, 3) @ basis.T + position).reshape(-1, 3, 3)
                 parts.append(corners[:, ::-1] if flips else corners)
                 counts.append(len(corners))
-            owners += members
+            owners += instances[own].tolist()
         if not parts:
             return _NOTHING
         corners = np.concatenate(parts)

@@ -1,11 +1,13 @@
 """The questions that anything which moves, shoots or listens may ask of what is solid."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from engine_runtime.ground.ground import Ground
 from engine_runtime.records import Floats, Point3
+
+from .carried import Carried
 
 # A person's body, in metres.
 RADIUS = 0.3
@@ -75,4 +77,8 @@ class Solids(Protocol):
 
     def faces(self, low: Point3, high: Point3) -> Floats:
         """(faces, corners, 3), to draw what touches a box."""
+        ...
+
+    def loosen(self, carriers: Mapping[str, int]) -> Carried:
+        """From now on those instances stand wherever the answer is moved. Movers' numbers by id."""
         ...

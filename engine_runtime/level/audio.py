@@ -3,11 +3,15 @@
 from dataclasses import field
 from typing import Literal
 
+import numpy as np
+
 from engine_runtime.errors import InputError
-from engine_runtime.records import Point3, Record
+from engine_runtime.records import Floats, Point3, Record
 
 FULL_RANGE_HZ = 22050.0
 ANY_MATERIAL = "*"
+OF_MESH = "material:"  # With a name, the surface of footsteps on a mesh's material.
+MOST_ZONE_TRIANGLES = 2000
 GREATEST_GAIN = 1000.0
 FARTHEST = 1e9
 
@@ -75,14 +79,54 @@ class BoxShape(Record):
     max: Point3
 
 
+class MeshShape(Record):
+    """A closed surface."""
+
+    kind: Literal["mesh"] = "mesh"
+    corners: Floats  # Nine numbers for each triangle.
+
+    def __post_init__(self) -> None:
+        if len(self.corners) % 9 or not 0 < len(self.corners) <= 9 * MOST_ZONE_TRIANGLES:
+            cure = f"Write nine for each of 1 to {MOST_ZONE_TRIANGLES:,} triangles"
+            raise InputError("corners", f"There are {len(self.corners):,} numbers", cure)
+        require_within("corners", FARTHEST, float(np.abs(self.corners).max()))
+
+
+class Interior(Record):
+    """A zone takes its share before those of a lower priority, and shuts out what is outside it."""
+
+    priority: int = 1
+    outside: float = 0.25  # What is left of the level of all that is outside.
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.outside <= 1:
+            raise InputError("outside", f"Found {self.outside:g}", "Write a number from 0 to 1")
+        if self.priority < 1:
+            raise InputError("priority", f"Found {self.priority}", "Write 1 or more")
+
+
+class Reverb(Record):
+    preset: Literal["room", "corridor", "hall", "cave"] = "room"
+    amount: float = 0.5
+
+    def __post_init__(self) -> None:
+        require_within("amount", GREATEST_GAIN, self.amount)
+
+
 class Zone(Record):
     """A turned box or a zone along a curve is several of these, with the ids `<id>/<n>`."""
 
     id: str
     sound: str
-    shape: SphereShape | BoxShape
+    shape: SphereShape | BoxShape | MeshShape
     crossfade: float = 4.0
     gain: float = 1.0
+    interior: Interior | None = None
+    reverb: Reverb | None = None
+
+    @property
+    def priority(self) -> int:
+        return self.interior.priority if self.interior else 0
 
     def __post_init__(self) -> None:
         require_within("gain", GREATEST_GAIN, self.gain)
@@ -111,6 +155,14 @@ class Trigger(Record):
     once: bool = False
 
 
+class Floor(Record):
+    """The triangles of a model that have a material with footsteps of its own."""
+
+    model: str
+    surface: str  # Its key in `footsteps`.
+    url: str
+
+
 class Occlusion(Record):
     max_tests_per_tick: float = 8.0
     interval_ms: float = 150.0
@@ -132,9 +184,16 @@ class Audio(Record):
     buses: dict[str, Bus] = field(default_factory=dict)
     muted: tuple[str, ...] = ()  # Buses that start muted.
     zones: tuple[Zone, ...] = ()
+    # The zones as an engine has them that knows only spheres and boxes. Play then uses these.
+    fitted_zones: tuple[Zone, ...] | None = None
     speakers: tuple[Speaker, ...] = ()
     triggers: tuple[Trigger, ...] = ()
     # Sounds that take turns, by ground material. ANY_MATERIAL stands for those not listed.
     footsteps: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    floors: tuple[Floor, ...] = ()
     occlusion: Occlusion | Literal[False] = Occlusion()
     voices: VoiceBudget = VoiceBudget()
+
+    @property
+    def heard_zones(self) -> tuple[Zone, ...]:
+        return self.zones if self.fitted_zones is None else self.fitted_zones

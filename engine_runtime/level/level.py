@@ -13,6 +13,7 @@ from .document import Marker, SceneDocument
 from .environment import Environment, River
 from .gameplay.characters import Characters
 from .gameplay.game_loop import GameLoop
+from .gameplay.movers import Mover
 from .gameplay.routes import Route
 from .gameplay.traffic import Traffic
 from .lighting import Lighting
@@ -42,6 +43,7 @@ class Level(Record):
     player: Player = Player()
     camera: Viewpoint | None = None
 
+    movers: tuple[Mover, ...] = ()
     routes: tuple[Route, ...] = ()
     traffic: Traffic | None = None
     characters: Characters | None = None

@@ -14,7 +14,7 @@ class Sun(Record):
 
 
 class Lamp(Record):
-    """Any light but the strongest sun. Angles are in radians."""
+    """Any light but the strongest sun that stands still. Angles are in radians."""
 
     id: str
     type: Literal["point", "spot", "area", "sun"]

@@ -52,6 +52,7 @@ class Detail:
     """A batch is looked at again only once the camera has gone far enough to change it."""
 
     def __init__(self, level: Level, instances: Placements, draw_distance: float) -> None:
+        """What movers carry is a batch of its own, the last."""
         self._level, self._draw_distance = level, draw_distance
         self.problems: list[Problem] = []
         self.looks: list[Look] = []
@@ -67,6 +68,10 @@ class Detail:
 
         scatters = {path.id for path in scatter_paths(level.document)}
         scattered = np.array([source_id(key) in scatters for key in instances.ids], dtype=bool)
+        members = {member for mover in level.movers for member in mover.members}
+        is_carried = np.array([key in members for key in instances.ids], dtype=bool)
+        kinds = ~scattered & ~is_carried, scattered & ~is_carried
+        parts = [it for kind in kinds for it in _split(instances.positions, np.flatnonzero(kind))]
         self.batches = [
             Batch(
                 rows,
@@ -77,8 +82,7 @@ class Detail:
                 np.full(len(rows), UNSEEN, dtype=np.int32),
                 np.full(len(rows), CULLED, dtype=np.int32),
             )
-            for kind in (~scattered, scattered)
-            for rows in _split(instances.positions, np.flatnonzero(kind))
+            for rows in parts + [np.flatnonzero(is_carried)] * bool(is_carried.any())
         ]
         count = len(self.batches)
         self.counts = np.zeros((count, len(self.looks)), dtype=np.int32)  # Drawn, by look.
@@ -96,6 +100,10 @@ class Detail:
     def draw_distance(self, distance: float) -> None:
         if distance != self._draw_distance:
             self._draw_distance, self._holds[1] = distance, -1.0
+
+    def carry(self, positions: Floats) -> None:
+        """Move the last batch."""
+        self.batches[-1].positions, self._holds[:, -1] = positions.T, -1.0
 
     def update(self, eye: Point3) -> list[int]:
         """Give the batches whose `looks` have changed."""

@@ -15,6 +15,7 @@ class Footstep:
     material: str  # The ground's, whatever lies on it.
     footing: StepSurface
     speed: float
+    floor: str = ""  # The surface of a mesh's material, if that has footsteps of its own.
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,8 @@ class VolumeLeft:
 class PlaySound:
     sound: str
     position: Point3 | None = None  # None is where the listener is.
+
+
+@dataclass(frozen=True)
+class SolidsMoved:
+    pass

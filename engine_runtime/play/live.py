@@ -146,7 +146,7 @@ class LivePlay:
             dropped = eye_height - (state.eye.position[1] - state.player.y)
             is_a_step = math.dist(feet, state.player.position) < _LONGEST_STEP
             if was_walking and is_a_step and self._walks_on_meshes():
-                lag = self._stoop + dropped + feet[1] - state.player.y
+                lag = self._stoop + dropped + feet[1] + state.carried_up - state.player.y
                 dropped = max(-_MOST_LAG, min(_MOST_LAG, lag)) - self._stoop
             x, y, z = self._before.position
             self._before = replace(self._before, position=(x, y - dropped, z))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from .characters.system import start_characters
 from .game_loop.system import start_game_loop
+from .movers.system import start_movers
 from .player.flight import Flight
 from .player.footsteps import Footsteps
 from .player.volumes import start_volumes
@@ -18,6 +19,7 @@ SYSTEMS: list[Callable[[State], System | None]] = [
     Footsteps,
     start_volumes,
     # What moves.
+    start_movers,
     start_game_loop,
     start_traffic,
     start_characters,

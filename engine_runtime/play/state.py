@@ -16,6 +16,7 @@ from engine_runtime.rng import Rng
 from engine_runtime.world import World
 
 from .camera import Camera
+from .floors import Floors
 from .timeline import Timeline
 from .walking.box_walker import CROUCHED_EYE_HEIGHT, EYE_HEIGHT, WalkController, Walker
 from .walking.mesh_walker import MeshWalkController
@@ -30,6 +31,7 @@ class State:
         self.world = world = world or World(self.level, self.assets)
         self.instances, self.solids = world.instances, world.solids
         self.ground = self.solids.ground
+        self.floors = Floors(world, world.problems.append)
         found = *loaded.problems, *missing_models(self.level), *world.problems
         self.problems = list(dict.fromkeys(found))
         self.controller = (
@@ -57,6 +59,7 @@ class State:
         self.walk = self.level.player
         # While a system's name is here, the player does not walk, and that system moves them.
         self.carrier: str | None = None
+        self.carried_up = 0.0  # How far movers have lifted the player in this tick.
         self.viewpoint: Camera | None = None  # Seen from instead of the player's eyes.
 
         self.start = world.start  # Where the player comes back to.

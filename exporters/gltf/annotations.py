@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from bake.gltf import JsonObject
+from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.level import Level
-from engine_runtime.level.audio import SphereShape
 from engine_runtime.records import Record, encode
 
 
@@ -26,10 +26,11 @@ def volume_nodes(level: Level) -> Iterator[JsonObject]:
 
 
 def zone_nodes(level: Level) -> Iterator[JsonObject]:
-    for zone in level.audio.zones:
-        shape = zone.shape
-        ends = [shape.center] if isinstance(shape, SphereShape) else [shape.min, shape.max]
-        yield _empty(level, zone.id, zone, np.mean(ends, axis=0).tolist())
+    field = ZoneField.of(level.audio.zones)
+    for zone, middle in zip(
+        level.audio.zones, ((field.low + field.high).T / 2).tolist(), strict=True
+    ):
+        yield _empty(level, zone.id, zone, middle)
 
 
 def _empty(level: Level, identifier: str, record: Record, point: Sequence[float]) -> JsonObject:

@@ -17,6 +17,7 @@ from exporters.models import blaming
 from exporters.options import GltfOptions
 
 from .flatten import flattened
+from .movers import MoverNodes
 
 _LOD = "MSFT_lod"
 _MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
@@ -25,7 +26,10 @@ _UNIT_COVERAGE = math.pi / 4 / math.tan(math.radians(30)) ** 2 / (16 / 9)
 
 
 class InstanceWriter:
-    def __init__(self, document: Document, given: ExportInput, options: GltfOptions) -> None:
+    def __init__(
+        self, document: Document, given: ExportInput, options: GltfOptions, movers: MoverNodes
+    ) -> None:
+        self._movers = movers
         self._document, self._given, self._options = document, given, options
         self._meshes: dict[str, int | None] = {}
         self.credits: set[str] = set()
@@ -39,10 +43,16 @@ class InstanceWriter:
         matrices = world_matrices(instances.positions[rows], instances.bases[rows], pivot)
         ids = [instances.ids[row] for row in rows]
         tops: list[int] = []
+        radius, movers = math.dist(low, high) / 2, self._movers
+        for row in (carried := [row for row, it in enumerate(ids) if movers.carries(it)]):
+            local = movers.local(ids[row], matrices[row])[None]
+            movers.hold(ids[row], *self._add_singles(key, meshes, radius, [ids[row]], local))
+        if carried:
+            ids = [it for it in ids if not movers.carries(it)]
+            matrices = np.delete(matrices, carried, axis=0)
         if self._options.instancing and len(meshes) == 1 and meshes[0] is not None:
             tops, single = self._add_batches(key, meshes[0], ids, matrices)
             ids, matrices = [ids[row] for row in single], matrices[single]
-        radius = math.dist(low, high) / 2
         return tops + self._add_singles(key, meshes, radius, ids, matrices)
 
     def _mesh(self, url: str, name: str) -> int | None:

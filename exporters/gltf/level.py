@@ -12,7 +12,8 @@ from exporters.options import GltfOptions
 from .annotations import marker_nodes, volume_nodes, zone_nodes
 from .instances import InstanceWriter
 from .landscape import ROADS, TERRAIN, WATER, landscape_document
-from .lights import lamp_node, scene_extras, sun_node
+from .lights import lamp_matrix, lamp_node, scene_extras, sun_node
+from .movers import MoverNodes
 from .sharing import share_equal_materials
 from .surfaces import GENERATOR
 from .tiles import simplified_tiles
@@ -66,13 +67,14 @@ class _Scene:
         }
         asset = {"version": "2.0", "generator": GENERATOR}
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
+        self._movers = MoverNodes(self.document, level)
 
     def add_surfaces(self, name: str, part: Document) -> None:
         first = self.document.absorb(part)["nodes"]
         self._add_group(name, range(first, len(self.document.items("nodes"))))
 
     def add_instances(self, options: GltfOptions, progress: Progress) -> None:
-        writer, nodes = InstanceWriter(self.document, self._given, options), []
+        writer, nodes = InstanceWriter(self.document, self._given, options, self._movers), []
         rows_by_model = self._given.world.instances.rows_by_model()
         for done, (model, rows) in enumerate(sorted(rows_by_model.items())):
             progress(f"Composing {LEVEL_FILE}", done / len(rows_by_model))
@@ -88,8 +90,17 @@ class _Scene:
             self._add_group(name, [add("nodes", node) for node in nodes(level)])
         if sun := self._given.world.lighting.sun:
             self._add_top(sun_node(self.document, level.lighting, sun))
-        lamps = (lamp_node(self.document, level, lamp) for lamp in level.lighting.lamps)
-        self._add_group("Lamps", [add("nodes", node) for node in lamps])
+        self._add_lamps()
+        self._add_group("Movers", self._movers.add())
+
+    def _add_lamps(self) -> None:
+        level, movers, still = self._given.level, self._movers, list[int]()
+        for lamp in level.lighting.lamps:
+            matrix, is_carried = lamp_matrix(lamp), movers.carries(lamp.id)
+            matrix = movers.local(lamp.id, matrix) if is_carried else matrix
+            node = self.document.add("nodes", lamp_node(self.document, level, lamp, matrix))
+            (partial(movers.hold, lamp.id) if is_carried else still.append)(node)
+        self._add_group("Lamps", still)
 
     def _add_group(self, name: str, children: Iterable[int]) -> None:
         if children := list(children):

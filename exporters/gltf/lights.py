@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from bake.gltf import Document, JsonObject
-from bake.gltf.transforms import quaternions
+from bake.gltf.transforms import Transforms, quaternions
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.errors import Problem
+from engine_runtime.geometry.placement import world_matrices
 from engine_runtime.level import Level
 from engine_runtime.level.lighting import Lamp, Lighting, Sun
 from engine_runtime.records import Floats, Point3, encode
@@ -31,10 +32,15 @@ def sun_node(document: Document, lighting: Lighting, sun: Sun) -> JsonObject:
     """Lit by a sun and a sky alone, a level has Blender's strength there, as in release 1."""
     scale = LUMENS_PER_WATT if lighting.color_management else 1
     light = {"type": "directional", "intensity": max(0.0, sun.strength) * scale}
-    return _node(document, "Sun", sun, light)
+    rotation = quaternions(light_basis(sun.direction)[None])[0].round(8).tolist()
+    return _node(document, "Sun", sun, light) | {"rotation": rotation}
 
 
-def lamp_node(document: Document, level: Level, lamp: Lamp) -> JsonObject:
+def lamp_matrix(lamp: Lamp) -> Floats:
+    return world_matrices(np.array([lamp.position]), light_basis(lamp.direction), np.eye(4))[0]
+
+
+def lamp_node(document: Document, level: Level, lamp: Lamp, matrix: Floats) -> JsonObject:
     lumens = max(0.0, lamp.strength) * LUMENS_PER_WATT
     light: JsonObject = {"type": lamp.type, "intensity": lumens / (4 * math.pi)}
     if lamp.type == "sun":
@@ -51,7 +57,7 @@ def lamp_node(document: Document, level: Level, lamp: Lamp) -> JsonObject:
     if lamp.range and lamp.range > 0 and lamp.type != "sun":
         light["range"] = lamp.range
     node = _node(document, level.name_of(lamp.id), lamp, light)
-    return node | {"translation": list(lamp.position), "extras": encode(lamp)}
+    return node | Transforms.of(matrix[None]).nodes()[0] | {"extras": encode(lamp)}
 
 
 def area_problems(level: Level) -> Iterator[Problem]:
@@ -85,6 +91,4 @@ def _node(document: Document, name: str, source: Sun | Lamp, light: JsonObject) 
     light["intensity"] = float(f"{light['intensity']:.7g}")
     lights["lights"].append({"name": name, "type": light["type"], "color": colour} | light)
     document.use_extension(_LIGHTS)
-    rotation = quaternions(light_basis(source.direction)[None])[0].round(8).tolist()
-    extensions = {_LIGHTS: {"light": len(lights["lights"]) - 1}}
-    return {"name": name, "rotation": rotation, "extensions": extensions}
+    return {"name": name, "extensions": {_LIGHTS: {"light": len(lights["lights"]) - 1}}}

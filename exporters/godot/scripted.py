@@ -3,9 +3,10 @@
 from importlib.resources import files
 from pathlib import PurePosixPath
 
+from engine_runtime.audio.engine_zones import fitted_zones
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
-from engine_runtime.level.audio import Audio, Bus, SphereShape
+from engine_runtime.level.audio import Audio, BoxShape, Bus, SphereShape
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 
@@ -28,11 +29,11 @@ def add_ambience(scene: TextScene, audio: Audio, bundle: Bundle) -> None:
     if not audio.zones:
         return
     mixer = scene.add(ROOT, "Ambience", "Node3D", {"script": script(scene, bundle, "ambience.gd")})
-    for zone in audio.zones:
+    for zone in fitted_zones(audio.zones):
         shape = zone.shape
         if isinstance(shape, SphereShape):
             extent = metadata(center=numbers("Vector3", shape.center), radius=shape.radius)
-        else:
+        elif isinstance(shape, BoxShape):
             extent = metadata(min=numbers("Vector3", shape.min), max=numbers("Vector3", shape.max))
         gain = zone.gain * _gain(audio, zone.sound)
         bed = {"stream": _stream(scene, audio, zone.sound), **extent}

@@ -1,6 +1,7 @@
 """The jgengine target: its scene document, the values its game config takes, and a module."""
 
 from exporters.target import ExportTarget
+from exporters.zones import with_fitted_zones
 
 from .checks import problems
 from .files import add_files
@@ -10,7 +11,7 @@ JGENGINE = ExportTarget(
     name="jgengine",
     label="jgengine",
     description="A scene document, model and sound configs, and a TypeScript module for them",
-    compile=with_boxes,
+    compile=lambda loaded: with_boxes(with_fitted_zones(loaded)),
     problems=problems,
     add_files=add_files,
 )

@@ -12,6 +12,7 @@ from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box, Model
 from exporters.export_input import ExportInput
 from exporters.game_code import game_code_problems
+from exporters.zones import zone_problems
 
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems
@@ -25,6 +26,7 @@ def problems(given: ExportInput) -> Iterator[Problem]:
     if has_water(level):
         cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"
         yield _warning(level, level.rivers[0].id if level.rivers else "Terrain", cause, cure)
+    yield from zone_problems(level, "jgengine")
     yield from game_code_problems(level, "jgengine")
 
 

@@ -64,4 +64,4 @@ def _with_surfaces(sculpt: Sculpt) -> Sculpt:
 
 def _audio(given: ExportInput) -> Json:
     audio = given.level.audio
-    return {part: encode(getattr(audio, part)) for part in ("sounds", "buses", "zones")}
+    return encode({"sounds": audio.sounds, "buses": audio.buses, "zones": audio.heard_zones})

@@ -13,8 +13,9 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.audio.library import find_sound, load_sound, sound_header
+from blender_addon.audio.library import CHOOSER, find_sound, load_sound, ready_sound, sound_header
 from blender_addon.audio.properties.sounds import EVENTS, ORIGINS, SURFACES
+from blender_addon.audio.synthesis import READY_SOUNDS
 from blender_addon.core.scene import role_of
 from blender_addon.core.ui.base import LevelOperator, setting_changed
 from engine_runtime.audio.formats import SUFFIXES
@@ -26,8 +27,10 @@ _FRESH = {"SKIP_SAVE"}
 def sound_argument() -> Any:
     return StringProperty(
         name="Sound",
-        description="A sound of the library, or the path of a file to add to it",
-        search=lambda _operator, _context, _text: [sound.name_full for sound in bpy.data.sounds],
+        description="A sound of the library, a ready sound, or the path of a file to add",
+        search=lambda _operator, _context, _text: list(
+            dict.fromkeys([*bpy.data.sounds.keys(), *READY_SOUNDS])
+        ),
         options=_FRESH,
     )
 
@@ -88,6 +91,24 @@ class FIELDWALK_OT_add_sound(_AnyModeOperator):
             context.scene.fieldwalk_audio.active_sound = bpy.data.sounds[:].index(sound)
 
 
+class FIELDWALK_OT_add_ready_sound(_AnyModeOperator):
+    """Add one of Fieldwalk's own sounds, which need no file"""
+
+    bl_idname = "fieldwalk.add_ready_sound"
+    bl_label = "Add Ready Sound"
+    needs_level = False
+
+    kind: EnumProperty(
+        name="Sound", items=[(key, it.label, "") for key, it in READY_SOUNDS.items()]
+    )
+
+    def run(self, context: bpy.types.Context) -> None:
+        sound = ready_sound(self.kind)
+        context.scene.fieldwalk_audio.active_sound = bpy.data.sounds[:].index(sound)
+        if chooser := getattr(context, CHOOSER, None):
+            setattr(chooser, getattr(context, f"{CHOOSER}_property"), sound)
+
+
 class FIELDWALK_OT_remove_sound(_AnyModeOperator):
     """Remove the sound from the library and from all that uses it. Its file is left alone"""
 
@@ -142,12 +163,16 @@ class FIELDWALK_OT_add_footstep(_AnyModeOperator):
     bl_label = "Add Footstep"
 
     surface: EnumProperty(name="On", items=SURFACES)
+    material: StringProperty(name="Material", description="In place of a surface", options=_FRESH)
     sound: sound_argument()
 
     def run(self, context: bpy.types.Context) -> None:
+        if self.material and self.material not in bpy.data.materials:
+            raise InputError(self.material, "The file has no such material", "Check the name")
         sound = find_sound(self.sound)
         row = context.scene.fieldwalk_audio.footsteps.add()
-        row.surface, row.sound = self.surface, sound
+        row.surface, row.sound = "MATERIAL" if self.material else self.surface, sound
+        row.material = bpy.data.materials.get(self.material)
 
 
 class FIELDWALK_OT_add_volume_sound(_AnyModeOperator):

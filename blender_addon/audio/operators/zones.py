@@ -5,7 +5,14 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    StringProperty,
+)
 from mathutils import Matrix, Vector, geometry
 
 from blender_addon.audio import speakers, zones
@@ -13,6 +20,7 @@ from blender_addon.audio.library import find_sound
 from blender_addon.audio.properties.zones import (
     DEFAULT_FADE,
     DEFAULT_WIDTH,
+    REVERBS,
     SHAPES,
     set_half_size,
     shape_of,
@@ -27,6 +35,7 @@ from engine_runtime.records import Floats
 
 from .sounds import sound_argument
 
+INDOOR_FADE = 0.4
 _FRESH = {"SKIP_SAVE"}
 
 
@@ -78,15 +87,29 @@ class FIELDWALK_OT_add_zone(CurveArguments, _AddOperator):
         description="The curve to follow. If not given, the selected one or else a new one",
         options=_FRESH,
     )
+    mesh: StringProperty(
+        name="Inside",
+        description="The closed mesh whose shape it has. If not given, the selected one",
+        options=_FRESH,
+    )
+    priority: IntProperty(
+        name="Priority", description="Above zero it is an interior", min=0, options=_FRESH
+    )
+    reverb: EnumProperty(name="Reverb", items=REVERBS, options=_FRESH)
     width: _length("Width", "From one side of a curve's zone to the other", DEFAULT_WIDTH)
     fade: _length("Fade", "How far the fade reaches to each side of the boundary", DEFAULT_FADE)
 
     def run(self, context: bpy.types.Context) -> None:
+        if self.priority or self.shape == "MESH":
+            given(self, "fade", Space.of(context.scene).units(INDOOR_FADE))
         self.fill_in(context, "radius", "size", "width", "fade")
+        mesh = self._mesh(context) if self.shape == "MESH" else None
         followed = self._followed(context) if self.shape == "CURVE" and not self.points else None
         sound = find_sound(self.sound)
         space, data, location = Space.of(context.scene), None, self.location
-        if followed:
+        if mesh:
+            location = mesh.matrix_world.translation
+        elif followed:
             location = middle_of(followed)
         elif self.shape == "CURVE":
             bend = smooth_spline([(-20, 0, 0), (0, 0, -6), (20, 0, 0)])
@@ -96,15 +119,24 @@ class FIELDWALK_OT_add_zone(CurveArguments, _AddOperator):
         obj = add_zone(context.scene, self.name or "Zone", self.shape, data, location)
         settings = obj.fieldwalk_zone
         settings.sound, settings.gain, settings.fade = sound, self.gain, self.fade
+        settings.priority, settings.reverb, settings.mesh = self.priority, self.reverb, mesh
         if sound and sound.is_editable:
             sound.fieldwalk_sound.loop = True
         if self.shape == "SPHERE":
             settings.radius = self.radius
         elif self.shape == "BOX":
             settings.size, obj.rotation_euler = self.size, self.rotation
-        else:
+        elif self.shape == "CURVE":
             settings.curve, settings.width = followed, self.width
         select_only(context, obj)
+
+    def _mesh(self, context: bpy.types.Context) -> bpy.types.Object:
+        obj = context.scene.objects.get(self.mesh) if self.mesh else context.object
+        if obj is None or obj.type != "MESH":
+            raise InputError(
+                self.mesh, "There is no mesh to take the shape of", "Select a closed one"
+            )
+        return obj
 
     def _followed(self, context: bpy.types.Context) -> bpy.types.Object | None:
         if self.curve:
@@ -118,8 +150,16 @@ class FIELDWALK_OT_add_zone(CurveArguments, _AddOperator):
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
-        own = {"SPHERE": ["radius"], "BOX": ["size", "rotation"], "CURVE": ["width"]}[self.shape]
-        for name in ("shape", "sound", *own, "fade", "location"):
+        own = {"SPHERE": ["radius"], "BOX": ["size", "rotation"], "CURVE": ["width"]}
+        for name in (
+            "shape",
+            "sound",
+            *own.get(self.shape, ()),
+            "fade",
+            "priority",
+            "reverb",
+            "location",
+        ):
             self.layout.prop(self, name)
 
 
@@ -167,7 +207,7 @@ class FIELDWALK_OT_fit_zone(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         points = _corners(context)
         obj = context.object
-        if role_of(obj) != zones.ROLE or not obj.select_get() or shape_of(obj) == "CURVE":
+        if role_of(obj) != zones.ROLE or not obj.select_get() or shape_of(obj) in ("CURVE", "MESH"):
             obj = add_zone(context.scene, "Zone", self.shape)
         elif self.properties.is_property_set("shape"):
             obj.fieldwalk_zone.shape = self.shape
@@ -240,4 +280,5 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     for shape, label, _, icon, _ in SHAPES:
         text = f"Ambience {label}"
         layout.operator(FIELDWALK_OT_add_zone.bl_idname, text=text, icon=icon).shape = shape
+    layout.operator("fieldwalk.fit_zone_to_room", text="Room at Cursor", icon="HOME")
     layout.operator(FIELDWALK_OT_add_speaker.bl_idname, text="Speaker", icon="SPEAKER")

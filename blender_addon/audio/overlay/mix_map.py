@@ -1,7 +1,8 @@
 """The ground, coloured by what is heard at ear height."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 import bpy
@@ -37,23 +38,32 @@ def forget_mix_map() -> None:
 
 def mix_colours(zones: Sequence[DrawnZone], ears: Floats) -> Floats:
     """RGBA for a (rows, columns, 3) grid: the sounds' colours blended, and clear where silent."""
-    tints, levels = np.zeros(ears.shape), np.zeros(ears.shape[:2])
-    shares = np.zeros(ears.shape[:2])
+    tints, loudness = np.zeros(ears.shape), np.zeros(ears.shape[:2])
+    left, ranked = np.ones(ears.shape[:2]), sorted(zones, key=lambda it: -it.zones[0].priority)
+    for _, alike in groupby(ranked, lambda it: it.zones[0].priority):
+        sums = _weighed(alike, ears)
+        sums /= np.maximum(sums[..., :1], 1)
+        tints += left[..., None] * sums[..., 3:]
+        loudness += left * sums[..., 2]
+        left *= 1 - sums[..., 0] + sums[..., 1]
+    # A silent point takes no colour of its own, which would darken the rim of its neighbours.
+    hues = (tints + 1e-6) / (loudness[..., None] + 1e-6)
+    return np.dstack([hues, _OPACITY * np.minimum(loudness, 1)])
+
+
+def _weighed(zones: Iterable[DrawnZone], ears: Floats) -> Floats:
+    """The sums of their raw weights: alone, and times what each lets in, its gain and its tint."""
+    sums = np.zeros((*ears.shape[:2], 6))
     for zone in zones:
         for index, piece in enumerate(zone.zones):
             field = zone.field.subset(np.array([index]))
             low, high = field.bounds()
             columns = slice(*np.searchsorted(ears[0, :, 0], (low[0], high[0])))
             rows = slice(*np.searchsorted(ears[:, 0, 2], (low[2], high[2])))
-            window = ears[rows, columns]
-            weight = field.raw_weights(field.distances(window)).reshape(window.shape[:2])
-            shares[rows, columns] += weight
-            levels[rows, columns] += weight * piece.gain
-            tints[rows, columns] += (weight * piece.gain)[..., None] * zone.colour
-    loudness = np.minimum(levels / np.maximum(shares, 1), 1)
-    # A silent point takes no colour of its own, which would darken the rim of its neighbours.
-    hues = (tints + 1e-6) / (levels[..., None] + 1e-6)
-    return np.dstack([hues, _OPACITY * loudness])
+            window, outside = ears[rows, columns], piece.interior.outside if piece.interior else 0
+            weight = field.raw_weights(field.distances(window)).reshape(*window.shape[:2], 1)
+            sums[rows, columns] += weight * (1, outside, *piece.gain * np.array((1, *zone.colour)))
+    return sums
 
 
 @functools.lru_cache(1)

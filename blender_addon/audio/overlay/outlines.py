@@ -19,6 +19,7 @@ from blender_addon.core.ui.overlay_shapes import draw_lines, line_batch
 from blender_addon.core.watching import PerFile, edit_count
 from blender_addon.ground.current import current_ground
 from engine_runtime.audio.ambience import ZoneField
+from engine_runtime.collision.patch import face_normals
 from engine_runtime.errors import InputError
 from engine_runtime.level.audio import Zone
 from engine_runtime.records import Floats
@@ -61,6 +62,8 @@ class DrawnZone:
     def peak(self) -> float:
         """The weight in the middle of the authored shape."""
         form = self.form
+        if form.mesh:
+            return 1.0
         depth = min(form.half_size) if form.half_size else form.radius or 0.0
         return min(1.0, 0.5 + depth / (2 * form.crossfade)) if form.crossfade else 1.0
 
@@ -87,12 +90,13 @@ def _drawn_zones(scene: bpy.types.Scene, _edits: int) -> dict[int, DrawnZone]:
             settings, shape = obj.fieldwalk_zone, shape_of(obj)
             look = colours.get(settings.sound, _SILENT), obj.select_get(), obj.visible_get()
             placing = obj.matrix_world.copy(), obj.empty_display_size, space, shape
-            course = (zone_form(obj, scene), ground) if shape == "CURVE" else None
-            source = look, placing, course, settings.fade, settings.gain
+            course = (zone_form(obj, scene), ground) if shape in ("CURVE", "MESH") else None
+            room = settings.priority, settings.outside, settings.reverb
+            source = look, placing, course, settings.fade, settings.gain, room
             known = _compiled.get(obj.session_uid)
             if known is None or known[0] != source:
                 form = zone_form(obj, scene)
-                zones = engine_zones("", "", form, ground)
+                zones = engine_zones("", "", form, ground, settings)
                 known = source, DrawnZone(form, zones, ZoneField.of(zones), *look)
             kept[obj.session_uid] = known
     _compiled.clear()
@@ -127,9 +131,12 @@ def _batches(scene: bpy.types.Scene, _edits: int) -> list[_Lines]:
 @functools.lru_cache(4 * (len(_PALETTE) + 1))
 def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
     """Kept, so that dragging one zone does not redraw a thousand."""
-    field, first = ZoneField.joined([zone.field for zone in alike]), alike[0]
+    first, meshes = alike[0], [it for zone in alike for it in zone.field.meshes.values()]
+    plain = [zone.field for zone in alike if not zone.field.meshes]
+    field = ZoneField.joined([ZoneField.of(()), *plain])
     selected, is_whole = first.selected, len(first.zones) == 1
     boundaries = boundary_lines(field, upright_too=selected or is_whole)
+    boundaries += [_creases(mesh.corners) for mesh in meshes]
     fades = fade_lines(field, upright_too=selected and is_whole)
     return [
         (line_batch(space.locations(np.concatenate(ends))), first.colour, _STYLES[selected, bold])
@@ -164,6 +171,16 @@ def fade_lines(field: ZoneField, *, upright_too: bool) -> list[Floats]:
         _rings(centre, half, field.radius + fade, upright_too),
         _rings(centre[full], inner_half[full], inner_radius[full], upright_too),
     ]
+
+
+def _creases(corners: Floats) -> Floats:
+    """Pairs of ends: the edges of triangles, but for those in the middle of a flat face."""
+    normals = face_normals(corners)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
+    ends = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
+    keys = np.hstack([ends.sum(axis=1), normals.repeat(3, axis=0).round(2) + 0.0])
+    _, firsts, counts = np.unique(keys, axis=0, return_index=True, return_counts=True)
+    return ends[firsts[counts == 1]].reshape(-1, 3)
 
 
 def _centres_and_halves(field: ZoneField) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import (
     CollectionProperty,
     IntProperty,
+    PointerProperty,
 )
 
 from blender_addon.audio.library import sound_property
@@ -49,6 +50,7 @@ SURFACES = (
         (name.upper(), name, f"Where the ground's material is {name}")
         for name in ("Grass", "Sand", "Snow", "Rock", "Ash", "Highland", "Slate")
     ),
+    ("MATERIAL", "Material", "On the faces of a mesh that have one material"),
 )
 EVENTS = (
     ("ENTER", "Enter", "When the player enters the volume"),
@@ -197,6 +199,7 @@ class BusProperties(Mirror, bpy.types.PropertyGroup):
 @on_change(setting_changed)
 class FootstepProperties(bpy.types.PropertyGroup):
     surface: choice("On", "What the player walks on", items=SURFACES)
+    material: PointerProperty(type=bpy.types.Material, name="Material")
     sound: sound_property(description="The sound of a step. Rows for one surface take turns")
 
 
@@ -260,7 +263,9 @@ class AudioProperties(Mirror, bpy.types.PropertyGroup):
     show_zones: switch("Outlines", "Draw zones, their fades and speakers' ranges", default=True)
     show_map: switch("Mix Map", "Colour the ground by what is heard at ear height")
 
-    use_occlusion: switch("Occlusion", "Muffle speakers that are behind a prop", default=True)
+    use_occlusion: switch(
+        "Occlusion", "Muffle speakers that are behind a wall or a door", default=True
+    )
     occlusion_tests: count(
         "Tests a Tick",
         "The most speakers that are tested in one tick",
@@ -279,7 +284,7 @@ class AudioProperties(Mirror, bpy.types.PropertyGroup):
     )
     occlusion_lowpass: any_number(
         "Low-Pass",
-        "A blocked speaker is muffled above this frequency, in hertz",
+        "A blocked speaker, or what is outside an interior, is muffled above this many hertz",
         default=Occlusion.lowpass_hz,
         min=10,
         soft_max=FULL_RANGE_HZ,

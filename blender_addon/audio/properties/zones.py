@@ -14,7 +14,10 @@ from mathutils import Vector
 from blender_addon.audio.library import sound_property
 from blender_addon.core.properties.makers import (
     any_number,
+    choice,
+    count,
     define,
+    fraction,
     hidden_text,
     length_in_metres,
     on_change,
@@ -22,6 +25,8 @@ from blender_addon.core.properties.makers import (
 )
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.ui.base import setting_changed
+from engine_runtime.audio.reverb import PRESETS
+from engine_runtime.level.audio import Interior, Reverb
 
 from .sounds import gain
 
@@ -29,14 +34,20 @@ SHAPES = (
     ("SPHERE", "Sphere", "Round a point", "SPHERE", 0),
     ("BOX", "Box", "Inside a box, which may be turned", "CUBE", 1),
     ("CURVE", "Curve", "Along a curve, such as a river or a road", "CURVE_PATH", 2),
+    ("MESH", "Mesh", "Inside a closed mesh", "MESH_ICOSPHERE", 3),
 )
 DEFAULT_WIDTH, DEFAULT_FADE = 12.0, 4.0
-_DISPLAYS = {"SPHERE": "SPHERE", "BOX": "CUBE", "CURVE": "PLAIN_AXES"}
+_DISPLAYS = {"SPHERE": "SPHERE", "BOX": "CUBE", "CURVE": "PLAIN_AXES", "MESH": "PLAIN_AXES"}
+NO_REVERB = "NONE"
+REVERBS = (
+    (NO_REVERB, "None", ""),
+    *((key.upper(), it.label, f"Dies away in {it.seconds:g} s") for key, it in PRESETS.items()),
+)
 _SMALLEST = 1e-4
 
 
 def shape_of(obj: bpy.types.Object) -> str:
-    return "CURVE" if obj.type == "CURVE" else obj.fieldwalk_zone.shape
+    return obj.type if obj.type in ("CURVE", "MESH") else obj.fieldwalk_zone.shape
 
 
 def half_size(obj: bpy.types.Object) -> Vector:
@@ -56,7 +67,7 @@ def _shape_changed(settings: Any, _context: bpy.types.Context) -> None:
     obj.empty_display_type = _DISPLAYS[settings.shape]
     if settings.shape == "SPHERE":
         settings.radius = settings.radius  # Evens the scale.
-    elif settings.shape == "CURVE":
+    elif settings.shape in ("CURVE", "MESH"):
         obj.scale = (1, 1, 1)
     setting_changed()
 
@@ -89,6 +100,13 @@ class ZoneProperties(bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=lambda _settings, obj: obj.type == "CURVE",
     )
+    mesh: define(
+        PointerProperty,
+        "Inside",
+        "The closed mesh whose shape the zone has. It stays a prop, unless disabled in renders",
+        type=bpy.types.Object,
+        poll=lambda _settings, obj: obj.type == "MESH",
+    )
     width: length_in_metres("Width", "From one side of the zone to the other", DEFAULT_WIDTH)
     on_ground: switch(
         "At Ear Height",
@@ -99,5 +117,17 @@ class ZoneProperties(bpy.types.PropertyGroup):
         "Fade", "How far the fade reaches to each side of the boundary", DEFAULT_FADE
     )
     gain: gain("Gain", "How loud the bed is. At zero the zone still quietens its neighbours")
+    priority: count(
+        "Priority",
+        "Above zero it is an interior: it replaces zones of a lower priority, and shuts out sounds",
+        0,
+        min=0,
+        soft_max=5,
+    )
+    outside: fraction(
+        "Outside", "How loud all that is outside is heard in here, muffled", Interior.outside
+    )
+    reverb: choice("Reverb", "The echo of footsteps and one-shots in here", REVERBS)
+    reverb_amount: fraction("Amount", "How loud the echo is", Reverb.amount)
     order: IntProperty(options={"HIDDEN"})  # An imported zone's place, since the first wins a tie.
     extra: hidden_text()

@@ -1,9 +1,10 @@
 """The level's models: one for each distinct shape and settings, however many things use it."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
+from typing import NamedTuple
 
 import bpy
 
@@ -37,6 +38,14 @@ _UNNAMED = re.compile(
 type SolidShapes = dict[str, tuple[Shape, SolidRecipe]]  # By model id.
 
 
+class Placed(NamedTuple):
+    """The props, or else the lamps, that an object draws."""
+
+    obj: bpy.types.Object
+    ids: Sequence[str]  # In the order in which the traversal gave them.
+    traversal: Traversal
+
+
 class Catalog:
     def __init__(self, reading: Reading) -> None:
         self.shapes: dict[str, list[Shape]] = {}  # By model id. Equal meshes are one model.
@@ -44,6 +53,7 @@ class Catalog:
         # For a level that collides by meshes. Colliders are placed, but not drawn.
         self.solids: SolidShapes = {}
         self.colliders: list[tuple[str, Shape, Floats]] = []
+        self.placed: list[Placed] = []  # For movers, which need to know what they carry.
         self.assets = reading.assets = SceneAssets(reading.assets)  # `core` knows no models.
         self._reading = reading
         self._by_meshes = collides_by_meshes(reading.scene)
@@ -208,7 +218,7 @@ def catalog_of(reading: Reading) -> Catalog:
 
 def keep_up_to_date(reading: Reading) -> AbstractContextManager[None]:
     """Gives all features the true place of objects that Blender does not evaluate."""
-    return catching_up(catalog_of(reading).traversal.evaluation.caught_up)
+    return catching_up(catalog_of(reading).traversal.evaluation)
 
 
 def read(reading: Reading) -> None:

@@ -41,9 +41,9 @@ class MaterialProperties(bpy.types.PropertyGroup):
 
 
 def level_materials_of(scene: bpy.types.Scene) -> LevelMaterialProperties:
-    return scene.fieldwalk_materials
+    return scene.fieldwalk_baking
 
 
 def is_baked(scene: bpy.types.Scene, material: bpy.types.Material) -> bool:
     """If it needs to be."""
-    return bool(scene.fieldwalk_materials.bake and material.fieldwalk_material.bake)
+    return bool(scene.fieldwalk_baking.bake and material.fieldwalk_material.bake)

@@ -17,6 +17,7 @@ from blender_addon.core.display.scratch import ScratchScene
 from blender_addon.core.scene import is_version_1, world_matrix
 from blender_addon.core.visibility import Visibility, members
 
+from .motions import Motions, Stage
 from .resolutions import Resolutions, render_resolutions
 
 
@@ -67,7 +68,30 @@ class Evaluation(ExitStack):
         return None if self._is_current(obj) else self._evaluated_copy(obj)
 
     def matrix(self, obj: bpy.types.Object) -> Any:
-        return world_matrix(obj, self.caught_up)
+        return world_matrix(obj, self)
+
+    def at_rest(self, obj: bpy.types.Object) -> Any:
+        motions, parent = self.motions, obj.parent
+        if obj in motions.frames:
+            local = motions.firsts[obj]
+        elif parent and motions.carrier_of(parent):
+            now, above = ((self.caught_up(it) or it).matrix_world for it in (obj, parent))
+            local = above.inverted_safe() @ now
+        else:
+            return None
+        return self.matrix(parent) @ local if parent else local
+
+    @cached_property
+    def motions(self) -> Motions:
+        return Motions(self.scene, self._stage)
+
+    def _stage(self, objects: Iterable[bpy.types.Object]) -> Stage:
+        scene = self._new_scene()
+        copies = {obj: self._copy(obj, scene.collection) for obj in objects}
+        for copy in copies.values():  # Only where they stand is wanted.
+            copy.modifiers.clear()
+            copy.instance_type = "NONE"
+        return scene, copies
 
     def original(self, obj: bpy.types.Object) -> bpy.types.Object:
         return self._originals.get(obj.original, obj.original)

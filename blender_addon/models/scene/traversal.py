@@ -62,6 +62,8 @@ class Traversal(ExitStack):
         self.modified: set[bpy.types.Object] = set()  # Those whose modifiers were read.
         self.unseen: set[bpy.types.Object] = set()  # Left out, since no camera sees them.
         self.has_trimmed_a_model = False  # Of what release 1 left out of it.
+        # Of each instanced collection: the members that it was joined from, and their rows.
+        self.contents: dict[bpy.types.Collection, list[tuple[bpy.types.ID, int]]] = {}
         self._is_version_1 = is_version_1(scene)
         self._drawn: dict[Any, Drawn] = {}
         self._alive: list[Any] = []  # A geometry set frees its meshes when it goes.
@@ -301,19 +303,23 @@ class Traversal(ExitStack):
         takes_all = is_source and all(it.hide_render or self.is_collider(it) for it in members)
         layers = self.evaluation.visibility.layers if is_source else ()
         is_in_view = any(it.collection == collection and not it.is_unseen for it in layers)
-        found = []
+        found: dict[bpy.types.ID, Drawn] = {}
         for member in members:
             if member.hide_render and not takes_all and not self.is_collider(member):
                 continue
             if self.skips(member, is_placed=is_in_view):
                 continue
             if isinstance(member, bpy.types.Collection):
-                found.append(self.instanced(member).at(offset_of(member)[None]))
+                found[member] = self.instanced(member).at(offset_of(member)[None])
             elif self.is_scenery(member) or member.fieldwalk.role == MODEL:
-                found.append(self.placed(member).at(np.array(self.evaluation.matrix(member))[None]))
+                found[member] = self.placed(member).at(
+                    np.array(self.evaluation.matrix(member))[None]
+                )
             elif member.fieldwalk.role not in ("", GENERATED):
                 self.passed_over[member] = collection
-        return Drawn.joined(found).at(np.linalg.inv(offset_of(collection))[None])
+        if not is_source:
+            self.contents[collection] = [(member, len(drawn)) for member, drawn in found.items()]
+        return Drawn.joined(list(found.values())).at(np.linalg.inv(offset_of(collection))[None])
 
     def _contents(self, collection: bpy.types.Collection, is_source: bool) -> Iterator[Any]:
         """Its objects at any depth, and as themselves the collections that are one model."""

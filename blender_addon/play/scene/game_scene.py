@@ -14,10 +14,12 @@ from engine_runtime.level import LoadedLevel
 from engine_runtime.lod.triangle_counts import Attribution, Node, attribute_triangles
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
+from engine_runtime.play.movers.system import Movers
 from engine_runtime.records import Point3
 
 from .haze import Haze
 from .lights import light
+from .movers import MoversView
 from .props import Props
 from .quality import RenderQuality
 from .registry import VIEWS
@@ -53,12 +55,14 @@ class GameScene:
                 if not live:
                     meshes.wait()
                 self.context = context = ViewContext(self.scene, loaded, game, meshes, live)
-                self.lights = light(context)
+                lights = light(context)
                 self._haze = Haze(loaded, game.state.world.lighting)
                 undo.callback(self._haze.close)
                 self.set_quality(quality)
                 self.props = Props(context, self._haze, quality.draw_distance)
                 self.views: list[View] = [SceneryView(context, ground), self.props]
+                if movers := game.system(Movers):
+                    self.views.append(MoversView(context, movers, self.props, lights))
                 for make in VIEWS:
                     if view := make(context):
                         undo.callback(view.close)

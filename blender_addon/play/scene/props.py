@@ -14,7 +14,7 @@ from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Detail, Look
 from engine_runtime.lod.triangle_counts import Node
-from engine_runtime.records import Point3
+from engine_runtime.records import Floats, Point3
 
 from .haze import Haze
 
@@ -51,6 +51,13 @@ class Props(View):
         for index in self.detail.update(eye):
             self._points[index].pick(self.detail.batches[index].looks)
 
+    def carry(self, positions: Floats, bases: Floats, eye: Point3) -> None:
+        """Move the instances that movers carry."""
+        self.detail.carry(positions)
+        self.follow(eye)
+        matrices = self.context.space.matrices(positions, bases)
+        self._points[-1].move(self.detail.batches[-1].looks, matrices)
+
     def show_every_look(self, shown: bool) -> None:
         """As specks, so that the shaders of what is still out of range are compiled."""
         picks = np.arange(len(self.detail.looks), dtype=np.int32)
@@ -78,7 +85,8 @@ class Props(View):
         if not len(rows):
             return None
         shift = self.context.space.points(hit.object.location)
-        origins = instances.positions[rows] + instances.bases[rows] @ shift
+        places = np.hstack([it.positions[:, it.looks == index] for it in self.detail.batches])
+        origins = places.T + instances.bases[rows] @ shift
         return instances.ids[rows[np.linalg.norm(origins - hit.origin, axis=1).argmin()]]
 
     def _show_looks(self) -> None:

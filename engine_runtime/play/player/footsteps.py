@@ -7,6 +7,8 @@ from engine_runtime.play.state import State
 from engine_runtime.play.system import Phase, System
 from engine_runtime.records import Json, Point2, Record, decode, encode
 
+from .underfoot import solid_underfoot
+
 _SHORTEST_STRIDE = 0.9
 _STRIDE_PER_SPEED = 0.22
 
@@ -20,6 +22,14 @@ def footing(state: State) -> StepSurface:
     if player.y - player.lift > ground.height(player.x, player.z) + 1e-6:
         return "prop"
     return "road" if ground.is_on_road(player.x, player.z) else "ground"
+
+
+def _floor(state: State) -> str:
+    if not state.floors or footing(state) == "water":
+        return ""
+    if under := solid_underfoot(state):
+        return state.floors.surface_at(under.point, under.id)
+    return state.floors.surface_at(state.player.position, None)
 
 
 class _StepCount(Record):
@@ -49,7 +59,7 @@ class Footsteps(System):
         if landed or self._walked >= _SHORTEST_STRIDE + _STRIDE_PER_SPEED * speed:
             self._walked = 0.0
             material = state.ground.material_at(player.x, player.z)
-            state.emit(Footstep(player.position, material, footing(state), speed))
+            state.emit(Footstep(player.position, material, footing(state), speed, _floor(state)))
 
     def snapshot(self) -> Json:
         return encode(_StepCount(at=self._at, walked=self._walked, grounded=self._grounded))

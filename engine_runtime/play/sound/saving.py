@@ -4,8 +4,9 @@ import dataclasses
 from dataclasses import field
 
 from engine_runtime.audio.buses import Hold
-from engine_runtime.audio.mixer import Bed, Mixer, PlayingSound
+from engine_runtime.audio.mixer import Bed, Echo, Mixer, PlayingSound
 from engine_runtime.audio.occlusion import OccludedLoop
+from engine_runtime.audio.reverb import PRESETS
 from engine_runtime.audio.voices import Voices
 from engine_runtime.errors import InputError
 from engine_runtime.level.audio import GREATEST_GAIN, VoiceBudget, require_within
@@ -24,9 +25,21 @@ class _SavedHold(Record):
 class _SavedBed(Record):
     started: float
     level: float
+    muffled: float | None = None  # Absent at zero, so that a digest of release 1 holds.
 
     def __post_init__(self) -> None:
-        require_within("", _LARGEST, self.started, self.level)
+        require_within("", _LARGEST, self.started, self.level, self.muffled or 0)
+
+
+class _SavedEcho(Record):
+    voice: int
+    sound: str
+    preset: str
+    started: float
+    gain: float
+
+    def __post_init__(self) -> None:
+        require_within("", _LARGEST, self.started, self.gain)
 
 
 class _SavedSound(Record):
@@ -64,6 +77,7 @@ class _SavedMixer(Record):
     holds: tuple[_SavedHold, ...] = ()
     next_hold: int
     beds: dict[str, _SavedBed] = field(default_factory=dict)
+    echoes: tuple[_SavedEcho, ...] = ()
     voices: Json
     playing: tuple[_SavedSound, ...] = ()  # In the order of the voices.
     stolen: int
@@ -92,7 +106,11 @@ def snapshot_mixer(mixer: Mixer) -> Json:
             bus_levels=mixer.levels,
             holds=tuple(_as(_SavedHold, hold) for hold in buses.holds),
             next_hold=buses.next_hold,
-            beds={key: _as(_SavedBed, bed) for key, bed in mixer.beds.items()},
+            beds={
+                key: _SavedBed(started=bed.started, level=bed.level, muffled=bed.muffled or None)
+                for key, bed in mixer.beds.items()
+            },
+            echoes=tuple(_as(_SavedEcho, echo) for echo in mixer.echoes),
             voices=mixer.voices.snapshot(),
             playing=tuple(_as(_SavedSound, playing) for playing in mixer.playing.values()),
             stolen=mixer.stolen,
@@ -108,8 +126,10 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
     saved = decode(_SavedMixer, snapshot, path)
     loops = [playing.loop for playing in saved.playing if playing.loop is not None]
     heard = {*saved.beds, *(playing.sound for playing in saved.playing)}
+    heard |= {echo.sound for echo in saved.echoes}
     if (
-        heard - mixer.audio.sounds.keys()
+        any(echo.preset not in PRESETS for echo in saved.echoes)
+        or heard - mixer.audio.sounds.keys()
         or saved.bus_levels.keys() != mixer.levels.keys()
         or sorted(loops) != sorted(saved.loops)
         or len(saved.playing) != len(saved.voices["voices"])
@@ -122,7 +142,8 @@ def restore_mixer(mixer: Mixer, snapshot: Json, path: str) -> None:
     mixer.playing = {voice.id: _as(PlayingSound, playing) for voice, playing in pairs}
     mixer.stolen, mixer.refused = saved.stolen, saved.refused
     mixer.heading, mixer.master, mixer.muted = saved.heading, saved.master, saved.muted
-    mixer.beds = {key: _as(Bed, bed) for key, bed in saved.beds.items()}
+    mixer.beds = {key: Bed(it.started, it.level, it.muffled or 0) for key, it in saved.beds.items()}
+    mixer.echoes = [_as(Echo, echo) for echo in saved.echoes]
     mixer.levels = dict(saved.bus_levels)
 
     buses, occluder = mixer.buses, mixer.occluder

@@ -13,7 +13,7 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.level.audio import ANY_MATERIAL, FARTHEST, Duck, Speaker, Zone, require_within
 from engine_runtime.level.document import Volume
 from engine_runtime.level.level import source_id
-from engine_runtime.play.events import Footstep, PlaySound, VolumeEntered, VolumeLeft
+from engine_runtime.play.events import Footstep, PlaySound, SolidsMoved, VolumeEntered, VolumeLeft
 from engine_runtime.play.player.readings import plain, portable
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Action, Command, HudLine, Phase, Readout, System, Value
@@ -66,12 +66,15 @@ class AudioSystem(System):
         self._played: dict[str, int] = {}
         self._steps: dict[str, int] = {}  # By surface, so that its sounds take turns.
         self._spent: set[int] = set()  # Triggers that play only once.
-        self._zone_ids = {key for zone in audio.zones for key in (zone.id, source_id(zone.id))}
+        self._zone_ids = {
+            key for zone in audio.heard_zones for key in (zone.id, source_id(zone.id))
+        }
         sources: list[Zone | Speaker] = [*audio.zones, *audio.speakers]
         for source in sources:
             self._check(source.sound, state.level.name_of(source.id))
         state.listen(PlaySound, lambda event: self._play(event.sound, event.position))
         state.listen(Footstep, self._step)
+        state.listen(SolidsMoved, lambda _event: self.mixer.occluder.look_again(self.mixer.time))
         state.listen(VolumeEntered, lambda event: self._trigger(event.volume, "enter"))
         state.listen(VolumeLeft, lambda event: self._trigger(event.volume, "leave"))
 
@@ -150,7 +153,7 @@ class AudioSystem(System):
 
     def _step(self, step: Footstep) -> None:
         footsteps = self.mixer.audio.footsteps
-        for surface in (step.footing, step.material, ANY_MATERIAL):
+        for surface in (step.floor, step.footing, step.material, ANY_MATERIAL):
             if sounds := footsteps.get(surface):
                 count = self._steps[surface] = self._steps.get(surface, 0) + 1
                 self._play(sounds[(count - 1) % len(sounds)], step.position)

@@ -16,6 +16,8 @@ CROUCHED_EYE_HEIGHT = 1.15
 
 _SLOPE_PROBE = 0.75
 _SLIDE_SPEED = 4.0
+_LONGEST_PUSH = 0.2
+_HAIR = 0.0011
 _SWIM, _SLOPE_SLIDE = Swim(), SlopeSlide()
 
 # The boxes within a distance, along each axis, of an x and a z.
@@ -94,6 +96,22 @@ class WalkController:
         boxes = self.boxes_near(walker.x, walker.z, math.hypot(step_x, step_z))
         x, z = limit_step(boxes, walker.position, (step_x, step_z), settings.movement.step_height)
         walker.x, walker.z = walker.x + x, walker.z + z
+
+    def give_way(self, walker: Walker, settings: Player, goal: Point3) -> bool:
+        """Put it at a point close by, or as near as boxes allow. False if it would be squeezed."""
+        x, y, z = goal
+        boxes = self.boxes_near(x, z, _LONGEST_PUSH)
+        reach = settings.movement.step_height if walker.grounded else _LONGEST_PUSH
+        push_x, push_z = limit_step(boxes, goal, (0, 0), reach)
+        x, z = x + push_x, z + push_z
+        floor = highest_top(boxes, x, z, floor=self.ground.height(x, z), limit=y + reach)
+        y = max(y, floor)
+        # By a hair's breadth it may be in a wall that it was walked up to.
+        left = limit_step(boxes, (x, y, z), (0, 0), reach)
+        if math.hypot(push_x, push_z) > _LONGEST_PUSH or math.hypot(*left) > _HAIR:
+            return False
+        walker.x, walker.y, walker.z = x, y, z
+        return True
 
     def _swims(self, walker: Walker, movement: Movement) -> bool:
         water = self.ground.water_height(walker.x, walker.z) if movement.swim else None

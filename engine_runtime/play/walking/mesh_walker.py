@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from engine_runtime.collision.box_rules import Aabb, highest_top, limit_step
@@ -10,7 +10,7 @@ from engine_runtime.collision.capsule import LONGEST_STEP, Capsule, Stance, Unde
 from engine_runtime.collision.meshes import MeshSolids
 from engine_runtime.collision.solids import CROUCHED_HEIGHT, HEIGHT, RADIUS
 from engine_runtime.level.player import Movement, Player
-from engine_runtime.records import Point2
+from engine_runtime.records import Point2, Point3
 
 from .box_walker import BoxesNear, Walker, face_course, obey_slopes, steer, take_off
 
@@ -50,6 +50,14 @@ class MeshWalkController:
     def shove(self, walker: Walker, settings: Player, step_x: float, step_z: float) -> None:
         _stand(walker, self._move(walker, settings.movement, step_x, step_z)[1])
 
+    def give_way(self, walker: Walker, settings: Player, goal: Point3) -> bool:
+        """Put it at a point close by, or as near as solids allow. False if it would be squeezed."""
+        moved = replace(walker, x=goal[0], y=goal[1], z=goal[2])
+        capsule = self._capsule(moved, settings.movement, (), crouched=walker.crouched)
+        if end := capsule.give_way(_stance(moved), LONGEST_STEP):
+            _stand(walker, end)
+        return end is not None
+
     def _move(
         self, walker: Walker, movement: Movement, step_x: float, step_z: float
     ) -> tuple[Capsule, Stance]:
@@ -60,8 +68,7 @@ class MeshWalkController:
             reach = movement.step_height * walker.grounded
             step_x, step_z = limit_step(boxes, walker.position, (step_x, step_z), reach)
         capsule = self._capsule(walker, movement, boxes, crouched=walker.crouched)
-        support = walker.y + min(max(-walker.lift, 0), RADIUS) if walker.grounded else None
-        at = Stance(*walker.position, support)
+        at = _stance(walker)
         count = math.ceil(math.hypot(step_x, step_z) / LONGEST_STEP) or 1
         for _ in range(min(count, _MOST_STEPS)):
             at = capsule.move(at, step_x / count, step_z / count)
@@ -129,6 +136,11 @@ def _fly(capsule: Capsule, at: Stance, walker: Walker, gravity: float, dt: float
     if (end.x, end.z) != (at.x, at.z):
         walker.vy = max(walker.vy, -_FASTEST_SLIP)
     return end
+
+
+def _stance(walker: Walker) -> Stance:
+    support = walker.y + min(max(-walker.lift, 0), RADIUS) if walker.grounded else None
+    return Stance(*walker.position, support)
 
 
 def _stand(walker: Walker, at: Stance) -> None:

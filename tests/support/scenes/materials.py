@@ -1,4 +1,4 @@
-"""Materials as people wire them. Each set-up is given the nodes, and gives what feeds the output."""
+"""Materials as people wire them. A set-up is given the nodes, and gives what feeds the output."""
 
 import bpy
 import numpy as np
@@ -22,7 +22,9 @@ class Nodes:
             named = {key: settings.pop(key) for key in list(settings) if key[0].isupper()}
             for key, value in settings.items():
                 setattr(node, key, value)
-            for socket, value in zip([it for it in node.inputs if it.enabled], inputs):
+            for socket, value in zip(
+                [it for it in node.inputs if it.enabled], inputs, strict=False
+            ):
                 self.feed(socket, value)
             for key, value in named.items():
                 self.feed(node.inputs[key.replace("_", " ")], value)
@@ -59,7 +61,9 @@ class Nodes:
 
     def ramp(self, value, low=RED, high=SAND):
         colour = self.ValToRGB(value)
-        for stop, at, shade in zip(colour.node.color_ramp.elements, (0.3, 0.7), (low, high)):
+        for stop, at, shade in zip(
+            colour.node.color_ramp.elements, (0.3, 0.7), (low, high), strict=True
+        ):
             stop.position, stop.color = at, shade
         return colour
 

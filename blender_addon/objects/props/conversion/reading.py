@@ -11,7 +11,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.scene import holder_of, is_version_1, role_of
 from blender_addon.core.space import Space
 from blender_addon.ground.objects import GROUND
-from blender_addon.models.conversion.reading import catalog_of
+from blender_addon.models.conversion.reading import Placed, catalog_of
 from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.object_kinds import was_left_out
 from blender_addon.models.scene.poses import offset_of
@@ -65,6 +65,8 @@ def read(reading: Reading) -> None:
         own_ids = [identifier] * drawn.starts_with_own
         own_ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
         picks = drawn.picks.tolist()
+        own_ids = own_ids if all(used) else _with_colliders_last(drawn, own_ids)
+        catalog.placed.append(Placed(obj, own_ids, catalog.traversal))
         if not all(used):
             own_ids, rows = _without_colliders(reading, drawn, own_ids, placed)
             picks, placed = drawn.picks[rows].tolist(), placed[rows]
@@ -84,16 +86,21 @@ def read(reading: Reading) -> None:
             reading.warn(obj, cause, "Add it to the scene itself")
 
 
+def _with_colliders_last(drawn: Drawn, ids: list[str]) -> list[str]:
+    """The ids by row, with colliders numbered last, since Import needs no gaps."""
+    shapes, first = [drawn.shapes[pick] for pick in drawn.picks.tolist()], drawn.starts_with_own
+    instances = sorted(range(first, len(ids)), key=lambda row: shapes[row].is_collision_only)
+    return [ids[place] for place in np.argsort([*range(first), *instances]).tolist()]
+
+
 def _without_colliders(
     reading: Reading, drawn: Drawn, ids: list[str], matrices: Floats
 ) -> tuple[list[str], list[int]]:
-    """The ids and rows of what is seen. Colliders are numbered last, since Import needs no gaps."""
-    shapes, first = [drawn.shapes[pick] for pick in drawn.picks.tolist()], drawn.starts_with_own
-    instances = sorted(range(first, len(ids)), key=lambda row: shapes[row].is_collision_only)
+    """The ids and rows of what is seen."""
     seen = {}
-    for identifier, row in zip(ids, [*range(first), *instances], strict=True):
-        if shapes[row].is_collision_only:
-            catalog_of(reading).colliders.append((identifier, shapes[row], matrices[row]))
+    for row, (identifier, pick) in enumerate(zip(ids, drawn.picks.tolist(), strict=True)):
+        if drawn.shapes[pick].is_collision_only:
+            catalog_of(reading).colliders.append((identifier, drawn.shapes[pick], matrices[row]))
         else:
             seen[identifier] = row
     return list(seen), list(seen.values())

@@ -35,11 +35,12 @@ def restore(restoring: Restoring) -> None:
             cause, cure = f'The level has no model "{model}"', 'Add it to "models" in level.json'
             restoring.problems.append(Problem("error", identifier, cause, cure))
 
-    singles, with_extras = [], dict(placements.extras).keys()
+    carried = {member for mover in restoring.level.movers for member in mover.members}
+    singles, apart = [], dict(placements.extras).keys() | carried
     for source, rows in families.items():
         instances = rows[placements.ids[rows[0]] == source :]
         ids = [placements.ids[row] for row in instances]
-        if ids and ids == [f"{source}/{n}" for n in range(len(ids))] and not with_extras & ids:
+        if ids and ids == [f"{source}/{n}" for n in range(len(ids))] and apart.isdisjoint(ids):
             objects = [sources[placements.models[row]] for row in instances]
             _add_instances(restoring, source, objects, matrices[instances], instances != rows)
             rows = rows[: -len(instances)]
@@ -85,6 +86,7 @@ def _add_singles(
             )
             obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = holder, wanted, Matrix()
         made.append(obj)
+        restoring.objects[placements.ids[row]] = obj
 
     as_read = placements_of(
         [obj.fieldwalk.id for obj in made],

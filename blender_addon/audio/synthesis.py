@@ -1,9 +1,10 @@
-"""The demo's sounds. Noise is shaped in the frequency domain, so that loops are seamless."""
+"""The ready sounds. Noise is shaped in the frequency domain, so that loops are seamless."""
 
+import io
 import math
 import wave
 from collections.abc import Callable
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,20 @@ RATE = 24_000
 _LOOP_SECONDS = 8
 
 
-def write_sounds(folder: Path) -> dict[str, Path]:
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = {}
-    for seed, (name, (synthesise, peak)) in enumerate(_SOUNDS.items()):
-        samples = synthesise(np.random.default_rng(seed))
-        paths[name] = folder / f"{name}.wav"
-        with wave.open(str(paths[name]), "wb") as file:
-            file.setparams((1, 2, RATE, 0, "NONE", ""))
-            file.writeframes((samples * peak / np.abs(samples).max() * 32767).astype("<i2"))
-    return paths
+class ReadySound(NamedTuple):
+    label: str
+    synthesise: Callable[[np.random.Generator], Floats]
+    peak: float
+    loops: bool = True
+
+
+def ready_wav(name: str) -> bytes:
+    sound, content = READY_SOUNDS[name], io.BytesIO()
+    samples = sound.synthesise(np.random.default_rng(list(READY_SOUNDS).index(name)))
+    with wave.open(content, "wb") as file:
+        file.setparams((1, 2, RATE, 0, "NONE", ""))
+        file.writeframes((samples * sound.peak / np.abs(samples).max() * 32767).astype("<i2"))
+    return content.getvalue()
 
 
 def _times(seconds: float) -> Floats:
@@ -96,11 +101,48 @@ def _step(random: np.random.Generator) -> Floats:
     return (thud * np.exp(-time * 40) + 0.35 * crunch * np.exp(-time * 28)) * np.tanh(time * 250)
 
 
-_SOUNDS: dict[str, tuple[Callable[[np.random.Generator], Floats], float]] = {
-    "meadow": (_wind, 0.35),
-    "forest": (_forest, 0.45),
-    "river": (_river, 0.45),
-    "chimes": (_chimes, 0.35),
-    "step": (_step, 0.22),
-    "bell": (lambda _random: _bell(440, 2.5), 0.4),
+def _room(random: np.random.Generator) -> Floats:
+    air = _noise(random, 110, 0.9, _LOOP_SECONDS) + 0.08 * _noise(random, 700, 1, _LOOP_SECONDS)
+    return air + 0.25 * np.sin(math.tau * 100 * _times(_LOOP_SECONDS))
+
+
+def _cave(random: np.random.Generator) -> Floats:
+    loop = 0.08 * _noise(random, 70, 0.7, _LOOP_SECONDS)
+    for second in random.uniform(0, _LOOP_SECONDS, 7):
+        pitch = random.uniform(700, 1500)
+        for echo in range(4):
+            _mix_in(loop, 0.5 * 0.4**echo * _glide(pitch, pitch * 1.9, 0.05), second + 0.21 * echo)
+    return loop
+
+
+def _knock(random: np.random.Generator, hertz: float, decay: float, click: float) -> Floats:
+    time = _times(0.2)
+    body = _noise(random, hertz, 0.35, 0.2) * np.exp(-time * decay)
+    return (body + click * _noise(random, 3200, 0.8, 0.2) * np.exp(-time * 140)) * np.tanh(
+        time * 900
+    )
+
+
+def _creak(random: np.random.Generator) -> Floats:
+    """A hinge sticks and slips, faster and then slower."""
+    time = _times(0.9)
+    rate = 55 + 45 * np.sin(np.pi * time / 0.9) + 6 * _noise(random, 9, 1, 0.9)
+    slips = np.diff(np.floor(np.cumsum(rate) / RATE), prepend=0)
+    ring = sum(np.sin(math.tau * it * time[:400]) for it in (520, 870, 1490))
+    return np.convolve(slips, ring * np.exp(-time[:400] * 320), "same") * np.hanning(len(time))
+
+
+# Each one's place is its seed, so new ones go last.
+READY_SOUNDS = {
+    "meadow": ReadySound("Meadow", _wind, 0.35),
+    "forest": ReadySound("Forest", _forest, 0.45),
+    "river": ReadySound("River", _river, 0.45),
+    "chimes": ReadySound("Wind Chimes", _chimes, 0.35),
+    "step": ReadySound("Step on Earth", _step, 0.22, loops=False),
+    "bell": ReadySound("Bell", lambda _random: _bell(440, 2.5), 0.4, loops=False),
+    "room": ReadySound("Quiet Room", _room, 0.15),
+    "cave": ReadySound("Cave", _cave, 0.35),
+    "step-wood": ReadySound("Step on Wood", lambda it: _knock(it, 190, 30, 0.25), 0.3, loops=False),
+    "step-stone": ReadySound("Step on Stone", lambda it: _knock(it, 420, 70, 1), 0.25, loops=False),
+    "door": ReadySound("Door", _creak, 0.35, loops=False),
 }

@@ -1,0 +1,35 @@
+"""The panel of an object that has keyframes."""
+
+import bpy
+
+from blender_addon.audio.library import draw_sound
+from blender_addon.core.scene import holder_of
+from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.models.mover_settings import STILL, mover_of
+from blender_addon.models.scene.keyframes import frame_range
+
+
+class FIELDWALK_PT_mover(SidebarPanel):
+    bl_label = "Mover"
+    bl_order = 6
+    needs_level = False
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        obj = context.object
+        is_plain = obj and obj.type != "CAMERA" and not holder_of(obj)
+        return bool(is_plain and super().poll(context) and frame_range(obj, context.scene))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), mover_of(context.object)
+        layout.prop(settings, "start")
+        if settings.start == STILL:
+            return
+        if name := {"INTERACT": "label", "VOLUME": "volume"}.get(settings.start):
+            layout.prop(settings, name)
+        layout.prop(settings, "leader")
+        if not (settings.leader and settings.start == "LOOP"):
+            layout.prop(settings, "bounce" if settings.start == "LOOP" else "once")
+            draw_optional(layout, settings, "wait")
+        draw_sound(layout, settings, "sound")

@@ -1,0 +1,1 @@
+"""Keyframed things in a game."""
