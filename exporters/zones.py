@@ -18,8 +18,8 @@ def with_fitted_zones(loaded: LoadedLevel) -> LoadedLevel:
 
 def zone_problems(level: Level, engine: str) -> Iterator[Problem]:
     for key, zone in {source_id(zone.id): zone for zone in level.audio.zones}.items():
-        losses = ["has no reverb"] * bool(zone.reverb)
-        if zone.interior:
+        losses = ["has no reverb"] * bool(zone.reverb_send)
+        if zone.indoor_mix:
             losses.append("makes the zones outside quieter but not muffled, and no other sound")
         if isinstance(zone.shape, MeshShape):
             losses.append("has its shape only roughly, as upright boxes")

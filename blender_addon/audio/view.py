@@ -22,7 +22,7 @@ class AudioView(View):
         self._system = system
         self.playback = Playback(system.mixer.files)
         audio = system.mixer.audio
-        presets = {zone.reverb.preset for zone in audio.heard_zones if zone.reverb}
+        presets = {zone.reverb_send.preset for zone in audio.heard_zones if zone.reverb_send}
         steps = {key for keys in audio.footsteps.values() for key in keys}
         for sound in audio.sounds.values():
             if sound.url and system.mixer.files.seconds(sound):

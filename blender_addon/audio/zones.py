@@ -170,9 +170,9 @@ def read_zones(reading: Reading, ground: Ground) -> tuple[Zone, ...]:
 def _acoustics(settings: ZoneProperties) -> dict[str, Any]:
     found: dict[str, Any] = {}
     if settings.priority:
-        found["interior"] = Interior(priority=settings.priority, outside=tidy(settings.outside))
+        found["indoor_mix"] = Interior(priority=settings.priority, outside=tidy(settings.outside))
     if settings.reverb != NO_REVERB:
-        found["reverb"] = Reverb(
+        found["reverb_send"] = Reverb(
             preset=settings.reverb.lower(), amount=tidy(settings.reverb_amount)
         )
     return found
@@ -205,9 +205,9 @@ def restore_zones(restoring: Restoring) -> None:
         settings = _restore_form(restoring, identifier, form or _plain_form(zone)).fieldwalk_zone
         settings.sound, settings.order = restored_sound(restoring, zone.sound), order
         settings.extra = json.dumps(zone.extra) if zone.extra else ""
-        if interior := zone.interior:
+        if interior := zone.indoor_mix:
             settings.priority, settings.outside = min(interior.priority, 1 << 30), interior.outside
-        if reverb := zone.reverb:
+        if reverb := zone.reverb_send:
             settings.reverb, settings.reverb_amount = reverb.preset.upper(), reverb.amount
 
 

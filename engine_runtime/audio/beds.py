@@ -57,10 +57,10 @@ class Ambience:
             pairs = zip(self._near, depths, strict=True)
             holding = {source_id(zone.id) for zone, depth in pairs if depth > -_WALL}
             for zone, weight in self.interiors:
-                if zone.interior and source_id(zone.id) not in holding:
+                if zone.indoor_mix and source_id(zone.id) not in holding:
                     clear, left = (
                         clear * (1 - weight),
-                        left * (1 - weight * (1 - zone.interior.outside)),
+                        left * (1 - weight * (1 - zone.indoor_mix.outside)),
                     )
         return left, 1 - clear / left if left else 1.0
 
@@ -71,7 +71,7 @@ class Ambience:
         self.muffled = [1 - clear[n] / weights[n] for n in heard]
         interiors: dict[str, tuple[Zone, float]] = {}
         for zone, weight in zip(self._near, inside, strict=True):
-            if zone.interior and weight:  # The pieces of one zone add up.
+            if zone.indoor_mix and weight:  # The pieces of one zone add up.
                 known = interiors.get(source_id(zone.id), (zone, 0))[1]
                 interiors[source_id(zone.id)] = zone, known + weight
         self.interiors = list(interiors.values())

@@ -20,7 +20,7 @@ _ENOUGH = 0.97  # Of a mesh's volume.
 
 
 def needs_fitting(zones: Sequence[Zone]) -> bool:
-    return any(it.interior or it.reverb or isinstance(it.shape, MeshShape) for it in zones)
+    return any(it.indoor_mix or it.reverb_send or isinstance(it.shape, MeshShape) for it in zones)
 
 
 def fitted_zones(zones: Sequence[Zone]) -> tuple[Zone, ...]:
@@ -33,7 +33,7 @@ def fitted_zones(zones: Sequence[Zone]) -> tuple[Zone, ...]:
         for key, own in groupby(alike, lambda zone: source_id(zone.id)):
             authored = list(own)
             pieces = [piece for zone in authored for piece in _plain_pieces(zone)]
-            if interior := authored[0].interior:
+            if interior := authored[0].indoor_mix:
                 pieces = _outweighing(pieces, interior.outside, lower)
             if len(pieces) > len(authored):
                 pieces = [replace(it, id=f"{key}/{n}") for n, it in enumerate(pieces)]
@@ -42,7 +42,7 @@ def fitted_zones(zones: Sequence[Zone]) -> tuple[Zone, ...]:
 
 
 def _plain_pieces(zone: Zone) -> list[Zone]:
-    plain = replace(zone, interior=None, reverb=None)
+    plain = replace(zone, indoor_mix=None, reverb_send=None)
     if not isinstance(zone.shape, MeshShape):
         return [plain]
     return [replace(plain, shape=box) for box in _boxes_in(Enclosure(zone.shape.corners))]

@@ -20,10 +20,10 @@ class Shares(NamedTuple):
 
 
 def shares_of(zones: Sequence[Zone], raw: Floats) -> Shares:
-    if not any(zone.interior for zone in zones):
+    if not any(zone.indoor_mix for zone in zones):
         return Shares(weights := shared_out(raw), weights, weights)
     priorities = np.array([zone.priority for zone in zones])
-    outside = np.array([zone.interior.outside if zone.interior else 0 for zone in zones])
+    outside = np.array([zone.indoor_mix.outside if zone.indoor_mix else 0 for zone in zones])
     shares = Shares(*np.zeros((3, *raw.shape)))
     left, clear = np.ones((2, len(raw), 1))
     for priority in np.unique(priorities)[::-1]:

@@ -75,7 +75,7 @@ class Mixer:
         used = [*audio.buses, *(sound.bus for sound in audio.sounds.values())]
         self.levels = {bus: self.buses.level(bus) for bus in used}  # Smoothed, with the master.
         self._ambience = Ambience(audio.heard_zones)
-        has_interiors = any(zone.interior for zone in audio.heard_zones)
+        has_interiors = any(zone.indoor_mix for zone in audio.heard_zones)
         self._muffled_hz = self.occluder.config.lowpass_hz if has_interiors else FULL_RANGE_HZ
         self.weigh_zones()
         for speaker in audio.speakers:
@@ -194,7 +194,7 @@ class Mixer:
         """For the newest voice, in the room that the listener is most in."""
         shares, sends = zip(self.weights, self._ambience.muffled, strict=True), dict[str, float]()
         for (zone, weight), muffled in shares:
-            if (reverb := zone.reverb) and muffled < 1:
+            if (reverb := zone.reverb_send) and muffled < 1:
                 send = weight * (1 - muffled) * reverb.amount
                 sends[reverb.preset] = sends.get(reverb.preset, 0) + send
         if not (sends and sound.positional) or (self.files.seconds(sound) or 0) > LONGEST_SOURCE:

@@ -1,6 +1,7 @@
 """Finds the room round a point: what can be reached without passing a doorway or a window."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _REACHES = (12.0, 24.0, 60.0)
 _CELLS = 240  # Along each side of the plan.
 _OPENINGS = (1.3, 2.2, 3.4, 5.0)  # The widest that counts as closed. The next is tried if it leaks.
 _CUTS = (1.3, 1.75, 2.3)  # The heights at which walls are looked for, which clear most furniture.
+_WIDEST_PILLAR = 1.0
 _ROOFLESS = 3.0
 _TALLEST = 60.0
 _UP, _DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
@@ -42,7 +44,7 @@ def room_at(solids: Solids, point: Point3) -> Room:
             faces = solids.faces((x - far, cuts[0], z - far), (x + far, cuts[-1], z + far))
             turn, cell = _turn_of_walls(faces, x, z), 2 * reach / _CELLS
             basis = upright_bases(turn)[0]
-            walls = _walls((faces - (x, 0, z)) @ basis, cuts, cell)
+            walls = _without_pillars(_walls((faces - (x, 0, z)) @ basis, cuts, cell), cell)
             if (plan := _enclosed(walls, math.ceil(opening / 2 / cell))) is not None:
                 origin = np.array((x, 0, z)) + basis @ (-reach, 0, -reach)
                 points = origin + np.insert(np.argwhere(plan) + 0.5, 1, 0, axis=1) * cell @ basis.T
@@ -104,6 +106,18 @@ def _walls(faces: Floats, cuts: list[float], cell: float) -> Plan:
     return walls
 
 
+def _without_pillars(walls: Plan, cell: float) -> Plan:
+    left = {(x, z) for x, z in np.argwhere(walls).tolist()}
+    while left:
+        joined = [left.pop()]
+        for x, z in joined:
+            beside = left.intersection(product((x - 1, x, x + 1), (z - 1, z, z + 1)))
+            left -= beside
+            joined += beside
+        walls[*np.transpose(joined)] = np.ptp(joined, axis=0).max() * cell > _WIDEST_PILLAR
+    return walls
+
+
 def _enclosed(walls: Plan, margin: int) -> Plan | None:
     """Walls are thickened until their openings close, and the space left is then grown again."""
     core, start = ~_grown(walls, margin), np.zeros_like(walls)
@@ -122,7 +136,7 @@ def _enclosed(walls: Plan, margin: int) -> Plan | None:
         if room[[0, -1]].any() or room[:, [0, -1]].any():
             return None
     room = _grown(room, margin + 1)
-    return ~_grown(~_grown(room, margin), margin)  # Pillars and cupboards are in the room too.
+    return ~_grown(~_grown(room, margin), margin)  # Cupboards are in the room too.
 
 
 def _grown(plan: Plan, cells: int, *, diagonally: bool = True) -> Plan:

@@ -121,12 +121,12 @@ class Zone(Record):
     shape: SphereShape | BoxShape | MeshShape
     crossfade: float = 4.0
     gain: float = 1.0
-    interior: Interior | None = None
-    reverb: Reverb | None = None
+    indoor_mix: Interior | None = None
+    reverb_send: Reverb | None = None
 
     @property
     def priority(self) -> int:
-        return self.interior.priority if self.interior else 0
+        return self.indoor_mix.priority if self.indoor_mix else 0
 
     def __post_init__(self) -> None:
         require_within("gain", GREATEST_GAIN, self.gain)

@@ -79,6 +79,7 @@ def _with_mesh(
     other, name, identifier = add_zone(scene, "Room", "MESH", mesh), obj.name, obj.fieldwalk.id
     for key in ("sound", "fade", "gain", "priority", "outside", "reverb", "reverb_amount", "extra"):
         setattr(other.fieldwalk_zone, key, getattr(obj.fieldwalk_zone, key))
+    obj.select_set(False)
     bpy.data.objects.remove(obj)
     other.name, other.fieldwalk.id = name, identifier
     return other

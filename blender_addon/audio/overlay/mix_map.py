@@ -60,7 +60,10 @@ def _weighed(zones: Iterable[DrawnZone], ears: Floats) -> Floats:
             low, high = field.bounds()
             columns = slice(*np.searchsorted(ears[0, :, 0], (low[0], high[0])))
             rows = slice(*np.searchsorted(ears[:, 0, 2], (low[2], high[2])))
-            window, outside = ears[rows, columns], piece.interior.outside if piece.interior else 0
+            window, outside = (
+                ears[rows, columns],
+                piece.indoor_mix.outside if piece.indoor_mix else 0,
+            )
             weight = field.raw_weights(field.distances(window)).reshape(*window.shape[:2], 1)
             sums[rows, columns] += weight * (1, outside, *piece.gain * np.array((1, *zone.colour)))
     return sums

@@ -1,6 +1,5 @@
 """Any wiring of shaders, reduced to the inputs of one Principled BSDF."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -39,6 +38,7 @@ _DEFAULTS: dict[str, Term] = {
     "Sheen Roughness": grey(0.5),
 }
 _GLOSSY = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
+HEAD_ON = 0.04  # What the usual index of refraction reflects.
 _MOST_GLOSS = 0.6  # A stronger reflection is nearer to a metal than to a varnish.
 
 
@@ -197,10 +197,9 @@ def _glossed(share: Term, under: Surface, over: Surface) -> Surface | None:
         return None
     if not 0 < (head_on := max(gloss)) <= _MOST_GLOSS:
         return None
-    root = math.sqrt(head_on)
-    changes = {
-        IOR: grey((1 + root) / (1 - root)),
-        TINT: quotient(gloss, grey(head_on)),
+    changes = {  # A perfect mirror, turned down, reflects as much at every angle.
+        SPECULAR: grey(head_on / 2),
+        TINT: quotient(gloss, grey(head_on * HEAD_ON)),
         COLOUR: product(under[COLOUR], quotient(rest(share), grey(1 - head_on))),
         EMISSION: mixed(share, under[EMISSION], over[EMISSION]),
     }

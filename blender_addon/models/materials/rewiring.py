@@ -7,7 +7,7 @@ import numpy as np
 
 from blender_addon.rendering.orders import ALPHA, COLOUR, EMISSION, NORMAL, ROUGHNESS
 
-from .closures import CHANNELS, IOR, SPECULAR, TRANSMISSION, Surface
+from .closures import CHANNELS, HEAD_ON, IOR, SPECULAR, TRANSMISSION, Surface
 from .estimates import estimate
 from .sayable import WHOLE_COLOUR, Layout, Said, Texture, said
 from .terms import WHITE, Output, Rgb, Term, feed, grey
@@ -52,7 +52,7 @@ def _move_ior_into_level(bsdf: bpy.types.Node) -> None:
     ior, level, clearness = (bsdf.inputs[name] for name in (IOR, SPECULAR, TRANSMISSION))
     if not (ior.is_linked or level.is_linked or clearness.is_linked or clearness.default_value):
         head_on = ((ior.default_value - 1) / (ior.default_value + 1)) ** 2
-        level.default_value, ior.default_value = level.default_value * head_on / 0.04, 1.5
+        level.default_value, ior.default_value = level.default_value * head_on / HEAD_ON, 1.5
 
 
 class _Wiring:

@@ -46,17 +46,17 @@ def test_a_check_reports_materials_walls_and_stale_bakes_without_baking(level_sc
     add_level(rock, 0.5, 30)
     bpy.ops.fieldwalk.export_level(directory=str(tmp_path))
     tree = paint(rock, "Moss").node_tree
-    noise = tree.nodes.new("ShaderNodeTexNoise")
-    tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
+    rim = tree.nodes.new("ShaderNodeLayerWeight")
+    tree.links.new(rim.outputs["Facing"], tree.nodes["Principled BSDF"].inputs["Base Color"])
     add("cube", "Wall", size=6).scale.z = 9
     for _ in range(2):
         text = str(check())
-        assert "Noise Texture" in text
-        assert "baked" in text
+        assert "No texture can hold" in text
+        assert "were baked" in text
         assert "Spawn: The spawn is inside the collision box of Wall" in text
     bpy.ops.fieldwalk.export_level(directory=str(tmp_path))
     assert len(listed()) == 2
-    assert "baked" not in str(listed())
+    assert "were baked" not in str(listed())
 
 
 def test_the_list_says_when_the_level_has_changed(level_scene):

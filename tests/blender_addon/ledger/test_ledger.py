@@ -171,6 +171,7 @@ def test_a_hidden_objects_keys_and_constraints_are_read_and_left_alone(level_sce
     marker.constraints.new("COPY_LOCATION").target = target
     marker.hide_viewport = target.hide_viewport = True
     target.keyframe_insert("hide_viewport")
+    target.fieldwalk_mover.start = "STILL"
     level_scene.frame_set(6)
     before = file_state()
     level = read_scene(level_scene).level

@@ -112,6 +112,7 @@ class Composer:
         elif how == "keys":
             for frame in (1, 20):
                 self.scatter(obj).keyframe_insert("location", frame=frame)
+            obj.fieldwalk_mover.start = "STILL"  # A mover would stand at its first key.
         elif others and how == "constraint":
             kind = rng.choice(["COPY_LOCATION", "DAMPED_TRACK", "CHILD_OF"])
             obj.constraints.new(kind).target = rng.choice(others)

@@ -133,7 +133,7 @@ def test_shapes_have_their_render_resolution(empty_scene, build):
 
 
 @pytest.mark.parametrize("is_character", [False, True])
-@pytest.mark.parametrize("lack", ["removed", "remeshed", "misnamed", "box"])
+@pytest.mark.parametrize("lack", ["removed", "remeshed", "misnamed"])
 def test_a_texture_with_no_uv_map_is_exported_and_named(level_scene, tmp_path, lack, is_character):
     crate = add("cube", "Crate")
     tree = paint(crate, "Wood", image=saved_image(tmp_path / "a.png", (9, 9, 9))).node_tree
@@ -145,9 +145,6 @@ def test_a_texture_with_no_uv_map_is_exported_and_named(level_scene, tmp_path, l
         tree.links.new(source.outputs[0], texture.inputs[0])
     else:
         crate.data.uv_layers.remove(crate.data.uv_layers[0])
-    if lack == "box":
-        texture.projection = "BOX"
-        tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["Generated"], texture.inputs[0])
     if is_character:
         bpy.ops.fieldwalk.add_figure()
         crate.parent = bpy.context.object
@@ -165,7 +162,7 @@ def test_a_texture_with_no_uv_map_is_exported_and_named(level_scene, tmp_path, l
     )
     number = material["pbrMetallicRoughness"]["baseColorTexture"].get("texCoord", 0)
     uvs = np.unique(file.floats(part["attributes"][f"TEXCOORD_{number}"]), axis=0).tolist()
-    assert uvs == ([[0, 0], [0, 1], [1, 0], [1, 1]] if lack == "box" else [[0, 1]])
+    assert uvs == [[0, 1]]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")

@@ -30,6 +30,10 @@ def shipped(tmp_path_factory):
         kind = "cube" if number % 3 == 0 else "uv_sphere"
         obj = sample(name, wire, folder, PLACES[name], kind)
         obj.rotation_euler.z, obj.scale = 0.2, (-0.9 if number % 4 == 0 else 1.2,) * 3
+    for name in ("generated", "box projection"):  # What they are mapped by must outlast a modifier.
+        twist = bpy.data.objects[name].modifiers.new("Twist", "SIMPLE_DEFORM")
+        twist.angle, twist.deform_axis = 1.5, "Z"
+        bpy.data.objects[name].modifiers.new("Split", "TRIANGULATE")
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "level.blend"))
     source = pictures(scene, folder, "source")
     problems = fieldwalk.export_level(folder / "level.blend", folder / "out", target="gltf")

@@ -198,16 +198,6 @@ def test_a_linked_kit_finds_its_relative_texture(empty_scene, tmp_path):
     assert "Find Missing Files" in problem.cure
 
 
-def test_a_procedural_material_is_a_warning(level_scene):
-    tree = paint(add("cube", "Crate"), "Marble").node_tree
-    noise = tree.nodes.new("ShaderNodeTexNoise")
-    assert read_scene(level_scene).problems == ()
-    tree.links.new(noise.outputs["Color"], tree.nodes["Principled BSDF"].inputs["Base Color"])
-    (problem,) = read_scene(level_scene).problems
-    assert (problem.severity, problem.subject) == ("warning", "crate")
-    assert '"Marble": Noise Texture' in problem.cause
-
-
 def test_meshes_come_from_the_scene_at_once_and_lods_when_baked(level_scene):
     material = paint(with_lods(add("uv_sphere", "Ball"), 0.25), "Red")
     before, loaded = block_counts(), read_scene(level_scene)

@@ -160,7 +160,9 @@ def test_an_unreadable_texture_is_named_with_its_cure(level_scene, tmp_path, suf
 
 def test_channels_are_packed_from_the_file_and_not_from_blenders_old_pixels(level_scene, tmp_path):
     _, node = crate(saved_image(tmp_path / "rough.png", (10, 10, 10)))
-    node.id_data.links.new(node.outputs[0], node.id_data.nodes["Principled BSDF"].inputs["Alpha"])
+    alpha = node.id_data.nodes.new("ShaderNodeTexImage")
+    alpha.image = saved_image(tmp_path / "holes.png", RED)
+    node.id_data.links.new(alpha.outputs[1], node.id_data.nodes["Principled BSDF"].inputs["Alpha"])
     assert node.image.pixels[0] == pytest.approx(10 / 255)
     write(tmp_path / "rough.png", GREEN)
     assert exported(level_scene)[0] == {GREEN: 12}

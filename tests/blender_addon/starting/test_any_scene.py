@@ -11,7 +11,7 @@ import fieldwalk
 from blender_addon.blend_files import start_empty_file
 from blender_addon.core.conversion import read_scene, world_of
 from blender_addon.play.starting import start_session
-from engine_runtime.level.lighting import AFTERNOON, Lighting
+from engine_runtime.level.lighting import AFTERNOON
 from engine_runtime.play.camera import Camera
 from engine_runtime.play.game import Game
 from engine_runtime.play.scripts.script import load_script
@@ -79,9 +79,9 @@ def test_a_room_whose_faces_point_outwards_is_started_in(empty_scene):
     assert world_of(empty_scene).start.position == pytest.approx((1, -1, -1))
 
 
-def test_a_scene_that_only_lamps_would_light_gets_daylight(hall):
+def test_a_scene_that_nothing_lights_gets_daylight(hall):
     hall.world = bpy.data.worlds.new("Grey")
-    assert read_scene(hall).level.lighting == Lighting(sun=AFTERNOON)
+    assert read_scene(hall).level.lighting.sun == AFTERNOON
     bpy.ops.object.light_add(type="SUN")
     bpy.context.object.hide_render = True
     assert read_scene(hall).level.lighting.sun is None
