@@ -4,7 +4,8 @@ import bpy
 
 from blender_addon.core.properties.makers import choice, colour, length, switch
 from blender_addon.core.properties.mirror import Mirror
-from engine_runtime.level.lighting import Haze
+from engine_runtime.colour import hex_to_srgb
+from engine_runtime.level.lighting import Haze, Sky
 
 PANEL = "Light and Haze"
 OWN, SUN_AND_SKY = "SCENE", "SUN_AND_SKY"
@@ -25,7 +26,7 @@ class LightingProperties(Mirror, bpy.types.PropertyGroup):
     enabled: switch("Haze", "Fade what is far away, which also hides where drawing ends", False)
     distance: length("Distance", "Where the haze hides everything. Zero is the draw distance")
     use_color: switch("Own Colour", "Fade into one colour, and not into the sky")
-    color: colour("Colour", "Of the haze")
+    color: colour("Colour", "Of the haze", default=hex_to_srgb(Sky.horizon))
 
 
 def lighting_of(scene: bpy.types.Scene) -> LightingProperties:

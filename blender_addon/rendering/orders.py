@@ -12,6 +12,7 @@ from engine_runtime.records import Floats, Point3
 # A material's channels, by their names in the Principled BSDF.
 COLOUR, METALLIC, ROUGHNESS = "Base Color", "Metallic", "Roughness"
 NORMAL, EMISSION, ALPHA = "Normal", "Emission Color", "Alpha"
+UNDEFORMED = "Fieldwalk Undeformed"  # An attribute: positions, for Generated coordinates.
 NUMBERS = (ALPHA, ROUGHNESS, METALLIC)  # One bake holds all three, as red, green and blue.
 # The image that holds each channel, and its part of that image, as glTF lays them out.
 HOMES = {

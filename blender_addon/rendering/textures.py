@@ -4,12 +4,12 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from blender_addon.core.columns import set_column
+from blender_addon.core.columns import column, set_column
 from engine_runtime.errors import InputError
 from engine_runtime.progress import Progress
 
 from .cycles import Pixels, empty_scene, pixels_of
-from .orders import NORMAL, NUMBERS, Baked, Order
+from .orders import NORMAL, NUMBERS, UNDEFORMED, Baked, Order
 from .packing import packed
 from .unwrapping import corners_of, rendered_uvs, unwrapped
 
@@ -39,6 +39,7 @@ def _bake(order: Order, progress: Progress) -> Baked:
     obj.matrix_world = Matrix(order.stand.placing.tolist())
     obj.color, obj.pass_index = order.stand.colour, order.stand.index
     scene.collection.objects.link(obj)
+    _restore_undeformed(obj)
     obj.select_set(True)
     bpy.context.view_layer.objects.active = obj
     size = (layout.size, layout.size) if layout else order.tile_size or ()
@@ -56,6 +57,16 @@ def _bake(order: Order, progress: Progress) -> Baked:
     baked = packed(channels, covered)
     baked.uvs = layout.uvs if layout and baked.images and not layout.is_own else None
     return baked
+
+
+def _restore_undeformed(obj: bpy.types.Object) -> None:
+    """Blender takes Generated coordinates from the mesh as it is before its shape keys."""
+    if layer := obj.data.attributes.get(UNDEFORMED):
+        drawn = column(obj.data.vertices, "co", 3)
+        set_column(obj.data.vertices, "co", column(layer.data, "vector", 3))
+        _, deformed = (obj.shape_key_add(from_mix=False) for _ in range(2))
+        set_column(deformed.data, "co", drawn)
+        deformed.value = 1
 
 
 def _add_target_uvs(mesh: bpy.types.Mesh, order: Order, uvs: np.typing.ArrayLike) -> None:

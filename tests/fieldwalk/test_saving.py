@@ -18,7 +18,8 @@ pytestmark = pytest.mark.platform
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
 def test_a_full_disk_leaves_the_old_file(level_scene, tmp_path):
-    save_file(tmp_path / "level.blend")
+    for _ in range(2):  # A first save can be a few bytes longer than those that follow.
+        save_file(tmp_path / "level.blend")
     before = contents(tmp_path)
     size = len(before["level.blend"])
     for room in (0, 5, size // 2, size - 9, size - 1):

@@ -48,13 +48,14 @@ class FIELDWALK_OT_fit_zone_to_room(LevelOperator):
         placing = Matrix.Translation(space.location(room.origin)) @ Matrix.Rotation(
             room.turn, 4, "Z"
         )
+        x, z = (low + high) / 2 * room.cell
+        middle = Matrix.Translation(space.location((x, room.height / 2, z)))
+        obj.matrix_world = placing @ middle
         if mesh:
-            obj.matrix_world = placing
+            mesh.transform(middle.inverted())
             show_as_zone(obj)
         else:
-            x, z = (low + high) / 2 * room.cell
             obj.fieldwalk_zone.shape = "BOX"
-            obj.matrix_world = placing @ Matrix.Translation(space.location((x, room.height / 2, z)))
             set_half_size(obj, Vector(size * space.units(0.5)))
         select_only(context, obj)
 

@@ -141,6 +141,7 @@ def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
     return [
         (line_batch(space.locations(np.concatenate(ends))), first.colour, _STYLES[selected, bold])
         for ends, bold in ((boundaries, True), (fades, False))
+        if any(map(len, ends))
     ]
 
 

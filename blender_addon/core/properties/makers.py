@@ -70,9 +70,11 @@ def choice(name: str, description: str, items: Any, **options: Any) -> Any:
     return define(props.EnumProperty, name, description, items=items, **options)
 
 
-def colour(name: str, description: str) -> Any:
+def colour(name: str, description: str, **options: Any) -> Any:
     """In sRGB, as a record's colours are."""
-    return define(props.FloatVectorProperty, name, description, subtype="COLOR_GAMMA", min=0, max=1)
+    return define(
+        props.FloatVectorProperty, name, description, subtype="COLOR_GAMMA", min=0, max=1, **options
+    )
 
 
 def hidden_text(description: str = "") -> Any:

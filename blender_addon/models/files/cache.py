@@ -17,6 +17,7 @@ from blender_addon.core.scene import by_session_uid
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.images.codecs import CODECS
 from blender_addon.models.level_collision import scene_traversal
+from blender_addon.models.materials.generated import keep_generated
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.shapes import Shape, ShapeSource
 from blender_addon.models.scene.traversal import Traversal
@@ -111,11 +112,11 @@ class ShapeFile(ModelFile):
 
     @contextmanager
     def _mesh_for(self, bake: TextureBake, shared: Traversal | None) -> Iterator[bpy.types.Mesh]:
-        with (
-            nullcontext(shared) if shared else self.traversal() as traversal,
-            borrowed_mesh(self._shape(traversal).parts[bake.part].piece) as mesh,
-        ):
-            yield mesh
+        with nullcontext(shared) if shared else self.traversal() as traversal:
+            piece = self._shape(traversal).parts[bake.part].piece
+            with borrowed_mesh(piece) as mesh:
+                keep_generated(mesh, piece.obj, traversal.evaluation)
+                yield mesh
 
     def _shape(self, traversal: Traversal) -> Shape:
         if not (shape := traversal.find(self.source, self.shape_digest)):

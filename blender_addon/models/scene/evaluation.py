@@ -4,7 +4,7 @@ Blender evaluates for viewports alone. Where that falls short of a render, a cop
 evaluated in a scratch scene, so that the object itself is never changed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from typing import Any
@@ -62,6 +62,15 @@ class Evaluation(ExitStack):
         scene = self._new_scene()
         copy = self._copy(obj, scene.collection)
         return copy.evaluated_get(self._evaluated(scene)).evaluated_geometry()
+
+    def without_modifiers(self, obj: bpy.types.Object, kinds: Container[str]) -> bpy.types.Object:
+        """An evaluated copy, which is also without its shape keys."""
+        scene = self._new_scene()
+        copy = self._as_rendered(obj, scene.collection)
+        copy.active_shape_key_index, copy.show_only_shape_key = 0, True
+        for modifier in [it for it in copy.modifiers if it.type in kinds]:
+            copy.modifiers.remove(modifier)
+        return copy.evaluated_get(self._evaluated(scene))
 
     def caught_up(self, obj: bpy.types.Object) -> bpy.types.Object | None:
         """An evaluated copy, if Blender does not keep the object itself up to date."""

@@ -60,8 +60,9 @@ def test_a_bake_is_known_by_its_content_and_changes_nothing(rock):
 
 
 def test_the_size_follows_the_density_of_the_model_up_to_the_cap(level_scene, rock):
+    level_scene.fieldwalk_baking.density = 64
     small = look()[1].width
-    rock.data.fieldwalk_model.density = 64
+    rock.data.fieldwalk_model.density = 128
     assert look()[1].width == 2 * small
     rock.data.fieldwalk_model.density, level_scene.fieldwalk_baking.largest = 999, "256"
     assert look()[1].width == 256 and "blurred" in causes()

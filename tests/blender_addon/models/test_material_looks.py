@@ -33,7 +33,7 @@ def shipped(tmp_path_factory):
     for name in ("generated", "box projection"):  # What they are mapped by must outlast a modifier.
         twist = bpy.data.objects[name].modifiers.new("Twist", "SIMPLE_DEFORM")
         twist.angle, twist.deform_axis = 1.5, "Z"
-        bpy.data.objects[name].modifiers.new("Split", "TRIANGULATE")
+        bpy.data.objects[name].modifiers.new("Row", "ARRAY").relative_offset_displace = 0, 0, 1.02
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "level.blend"))
     source = pictures(scene, folder, "source")
     problems = fieldwalk.export_level(folder / "level.blend", folder / "out", target="gltf")
