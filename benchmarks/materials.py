@@ -17,10 +17,13 @@ from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
 from blender_addon.models.files.scene_assets import SceneAssets
 from blender_addon.models.files.textures import baked_now
+from blender_addon.models.materials.losses import texture_faults
+from blender_addon.models.scene.digests import material_facts
 from tests.support.looks import light_alike, picture_of, rms
 from tests.support.scenes.materials import BAKED, SET_UPS, sample
 
 SIDE = 1024
+SAMPLES = 512  # With fewer, two renders of one model differ by their noise.
 
 
 def cpu_seconds():
@@ -43,9 +46,14 @@ def largest_users(scene):
     return found
 
 
+def lacks_an_image(name):
+    """Blender renders it magenta."""
+    return any(texture_faults(name, material_facts(bpy.data.materials[name])))
+
+
 def pictures(scene, views, folder):
     """Of each object alone."""
-    light_alike(scene)
+    light_alike(scene, samples=SAMPLES)
     found = {}
     for material, (name, middle, width) in views.items():
         for obj in (it for it in scene.objects if it.type not in ("LIGHT", "CAMERA")):
@@ -71,6 +79,9 @@ def compare(blend, folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "still.blend"), copy=True)
     bpy.ops.export_scene.gltf(filepath=str(folder / "peer.glb"), export_apply=True)
     views = largest_users(scene)
+    for name in filter(lacks_an_image, list(views)):
+        print(f"left out: {name} of {blend.name}, whose image is missing", file=sys.stderr)
+        del views[name]
     source = pictures(scene, views, folder)
     fieldwalk.export_level(folder / "still.blend", folder / blend.stem, target="gltf")
     files = folder / blend.stem / "level.glb", folder / "peer.glb"
@@ -82,7 +93,7 @@ def bake_seconds(name, folder):
     """Ours with its Blender's start, its unwrapping and its PNG; and Cycles' own bare bake."""
     scene = start_empty_file()
     scene.fieldwalk_baking.density, scene.fieldwalk_baking.largest = 4096, str(SIDE)
-    obj = sample(name, BAKED[name], folder)
+    obj = sample(name, SET_UPS[name], folder)
     (shape,) = SceneAssets(read_scene(scene).assets).shapes.values()
     started = cpu_seconds()
     baked_now(shape.texture_sources())
@@ -95,6 +106,14 @@ def bake_seconds(name, folder):
     return len(shape.textures[0].plan.channels), ours, cpu_seconds() - started
 
 
+def timings(folder):
+    os.environ["FIELDWALK_CACHE"] = str(folder / "timed")
+    yield f"CPU seconds at {SIDE} px: channels, ours for each, and a bare bake of one"
+    for name in BAKED:
+        channels, ours, peer = bake_seconds(name, folder)
+        yield f"  {name:32} {channels} {ours / channels:6.1f} {peer:6.1f}"
+
+
 def main(folder):
     lines, os.environ["FIELDWALK_CACHE"] = [], str(folder / "cache")
     start_empty_file()
@@ -105,11 +124,7 @@ def main(folder):
         found = compare(blend, folder)
         lines.append(f"{blend.stem}: RMS in sRGB steps, ours and that of Blender's exporter")
         lines += [f"  {name:32} {ours:6.1f} {peer:6.1f}" for name, (ours, peer) in found.items()]
-    lines.append(f"CPU seconds at {SIDE} px: channels, ours for each, and a bare bake of one")
-    for name in BAKED:
-        channels, ours, peer = bake_seconds(name, folder)
-        lines.append(f"  {name:32} {channels} {ours / channels:6.1f} {peer:6.1f}")
-    print("\n".join(lines))
+    print("\n".join([*lines, *timings(folder)]))
 
 
 if __name__ == "__main__":

@@ -59,12 +59,15 @@ class _LightTraversal(Traversal):
     def drawn(self, obj: bpy.types.Object) -> Drawn:
         if self.is_wanted(obj):
             return Drawn.own(Shape((), obj, obj, ShapeSource(obj.session_uid)))
-        may_instance = obj.instance_type != "NONE" or has_instancing_modifier(obj)
-        return super().drawn(obj) if may_instance else Drawn()
+        return super().drawn(obj) if _may_instance(obj) else Drawn()
 
     def in_model(self, shape: Shape) -> Drawn:
         """In the space of a model that is a collection, or an object with its children."""
         return self.parts_of(shape.named_by).at(shape.pose[None])
+
+
+def _may_instance(obj: bpy.types.Object) -> bool:
+    return obj.instance_type != "NONE" or has_instancing_modifier(obj)
 
 
 def found_lights(reading: Reading) -> Iterator[Found]:
@@ -73,7 +76,11 @@ def found_lights(reading: Reading) -> Iterator[Found]:
         return
     rendered = reading.visibility.rendered
     for obj in (*reading.objects(""), *reading.background_objects()):
-        if obj not in rendered or is_only_instanced(obj):
+        if (
+            not (obj in wanted or _may_instance(obj))
+            or obj not in rendered
+            or is_only_instanced(obj)
+        ):
             continue
         if obj in wanted:
             found = [Found(reading.id_of(obj), obj, np.array(world_matrix(obj)))]

@@ -14,7 +14,7 @@ from .packing import packed
 from .unwrapping import corners_of, rendered_uvs, unwrapped
 
 TILE_UVS = "Fieldwalk Bake"
-_SAMPLES = 2
+_SMALL = 512  # Up to this many pixels a side, a second sample that smooths edges costs little.
 _MARGIN_PIXELS = 8
 
 
@@ -27,7 +27,7 @@ def bake_textures(order: Order, *, progress: Progress) -> bytes:
 
 
 def _bake(order: Order, progress: Progress) -> Baked:
-    scene = empty_scene(_SAMPLES)
+    scene = empty_scene(samples=1)
     with bpy.data.libraries.load(str(order.file)) as (stored, loaded):
         loaded.meshes, loaded.node_groups = stored.meshes, stored.node_groups
     (mesh,), (group,) = loaded.meshes, loaded.node_groups
@@ -44,6 +44,8 @@ def _bake(order: Order, progress: Progress) -> Baked:
     bpy.context.view_layer.objects.active = obj
     size = (layout.size, layout.size) if layout else order.tile_size or ()
     target = bpy.data.images.new("Baked", *size, alpha=True, float_buffer=True, is_data=True)
+    target.generated_color = 0, 0, 0, 0
+    scene.cycles.samples += max(size) <= _SMALL
     numbers = tuple(it for it in order.channels if it in NUMBERS)
     passes = [(it,) for it in order.channels if it not in NUMBERS] + [numbers] * bool(numbers)
     channels = {}
@@ -107,7 +109,6 @@ def _bake_pass(
     obj.data.materials.clear()
     obj.data.materials.append(material)
     obj.data.uv_layers.active = obj.data.uv_layers[TILE_UVS]
-    target.pixels.foreach_set(np.zeros(len(target.pixels), np.float32))
     bpy.ops.object.bake(
         type="NORMAL" if is_normal else "EMIT",
         normal_space="OBJECT" if is_tile else "TANGENT",  # A tile's axes are its U and V.

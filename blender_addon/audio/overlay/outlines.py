@@ -37,7 +37,7 @@ _PALETTE: tuple[Rgb, ...] = (
     (1.00, 0.25, 0.28),
     (0.65, 0.95, 0.25),
 )
-_SILENT: Rgb = (0.6, 0.6, 0.6)
+_SILENT: Rgb = (0.6, 0.85, 1.0)
 _CORNER_STEPS = 12
 _BURIED_OPACITY = 0.65  # A zone is usually half under the ground.
 # By (selected, is the boundary): opacity and width.

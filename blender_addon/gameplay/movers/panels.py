@@ -32,4 +32,5 @@ class FIELDWALK_PT_mover(SidebarPanel):
         if not (settings.leader and settings.start == "LOOP"):
             layout.prop(settings, "bounce" if settings.start == "LOOP" else "once")
             draw_optional(layout, settings, "wait")
-        draw_sound(layout, settings, "sound", text="Sound")
+        layout.label(text="Sound")
+        draw_sound(layout, settings, "sound")
