@@ -5,6 +5,7 @@ import bpy
 from blender_addon.core.ui.base import SidebarPanel
 
 from .properties import PANEL, lighting_of
+from .skies import is_unchosen
 from .worlds import sky_gradient
 
 
@@ -20,6 +21,9 @@ class FIELDWALK_PT_sky(SidebarPanel):
         if gradient := sky_gradient(context.scene.world):
             layout.prop(gradient.elements[-1], "color", text="Zenith")
             layout.prop(gradient.elements[0], "color", text="Horizon")
+        elif is_unchosen(context.scene.world) and not any(it.users for it in bpy.data.lights):
+            layout.label(text="Fieldwalk's sun and sky, until you", icon="WORLD")
+            layout.label(text="add a lamp or change the World", icon="BLANK1")
         else:
             layout.label(text="The sky is the scene's World", icon="WORLD")
         layout.prop(settings, "enabled")

@@ -30,11 +30,10 @@ from engine_runtime.level.lighting import (
 from .finding import Found, found_lights
 from .lamps import as_sun, lamp_of
 from .properties import PANEL, has_own_lights, lighting_of
-from .skies import BLACK, output_of, plain_picture, plain_sky, release_1_sky
+from .skies import BLACK, is_unchosen, output_of, plain_picture, plain_sky, release_1_sky
 from .worlds import sky_gradient
 
 MAX_LIGHTS = 4096
-_FACTORY_BRIGHTNESS = (0.045, 0.055)  # Of the grey World that Blender starts with.
 _PANORAMA = "textures/sky"
 
 
@@ -123,12 +122,9 @@ def _has_no_light(reading: Reading, sky: Sky) -> bool:
     scene = reading.scene
     if sky_gradient(scene.world) or any(obj.type == "LIGHT" for obj in scene.objects):
         return False
-    parts = [part * sky.strength for part in hex_to_linear(sky.zenith)]
-    if (
-        not scene.world
-        or _FACTORY_BRIGHTNESS[0] < min(parts) == max(parts) < _FACTORY_BRIGHTNESS[1]
-    ):
+    if is_unchosen(scene.world):
         return True
+    parts = [part * sky.strength for part in hex_to_linear(sky.zenith)]
     shapes = catalog_of(reading).shapes.values()
     materials = {it for alike in shapes for it in alike[0].materials}
     facts = map(catalog_of(reading).traversal.meshes.material, materials)

@@ -7,12 +7,13 @@ import bpy
 
 from blender_addon.core.space import tidy
 from blender_addon.models.images.sources import WHOLE, ImageSource, pictures
-from engine_runtime.colour import linear_to_hex
+from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.level.lighting import Sky
 
 from .worlds import sky_gradient
 
 BLACK = Sky(zenith="#000000", horizon="#000000")
+_FACTORY_BRIGHTNESS = (0.045, 0.055)
 _COLOUR_SPACES = {".hdr": "Linear Rec.709", ".exr": "Linear Rec.709"}
 _COLOUR_SPACES |= dict.fromkeys((".png", ".jpg", ".jpeg", ".webp"), "sRGB")
 
@@ -42,6 +43,14 @@ def plain_sky(world: bpy.types.World | None) -> Sky | None:
     if source.type == "RGB":
         return _sky(source.outputs[0].default_value, source.outputs[0].default_value, strength)
     return None
+
+
+def is_unchosen(world: bpy.types.World | None) -> bool:
+    """Whether there is none, or only the grey that Blender starts with."""
+    if not (world and (sky := plain_sky(world))):
+        return not world
+    parts = [part * sky.strength for part in hex_to_linear(sky.zenith)]
+    return _FACTORY_BRIGHTNESS[0] < min(parts) == max(parts) < _FACTORY_BRIGHTNESS[1]
 
 
 def release_1_sky(world: bpy.types.World | None) -> Sky:

@@ -33,6 +33,7 @@ class Stand:
     name: str = ""  # Object Info's Random follows it. Empty where many placements share a bake.
     colour: tuple[float, ...] = (1.0, 1.0, 1.0, 1.0)
     index: int = 0
+    properties: tuple[tuple[str, tuple[float, ...]], ...] = ()  # As RGBA, for Attribute nodes.
 
     @property
     def placing(self) -> Floats:

@@ -21,6 +21,7 @@ DUCK_SECONDS = 0.03
 OCCLUSION_SECONDS = 0.02
 _SETTLED = 1e-6
 _MOST_ECHOES = 32
+_THROUGH_AN_OPENING = 0.7  # What an interior gives back of a speaker that is in plain sight.
 
 
 @dataclass(slots=True)
@@ -255,6 +256,9 @@ class Mixer:
             open_hz, closed_hz = FULL_RANGE_HZ, self._muffled_hz
             if playing.loop is not None:  # The wall that blocks it is also the interior's.
                 loop = occluder.loops[playing.loop]
+                if closed and occluder.can_tell(loop):
+                    let_in = _THROUGH_AN_OPENING * (1 - blocked)
+                    gain, closed = gain + (1 - gain) * let_in, closed * (1 - let_in)
                 gain = min(gain * loop.gain, occluder.gain(loop, blocked))
                 open_hz, closed_hz = loop.cutoff, occluder.cutoff(loop, 1.0)
             ears, filtering = (

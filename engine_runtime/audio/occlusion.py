@@ -103,6 +103,11 @@ class Occluder:
     def cutoff(self, loop: OccludedLoop, amount: float) -> float:
         return loop.cutoff - (loop.cutoff - min(loop.cutoff, self.config.lowpass_hz)) * amount
 
+    def can_tell(self, loop: OccludedLoop) -> bool:
+        """Otherwise it counts as clear without a test."""
+        is_near = math.dist(self.listener, loop.position) <= self.config.max_distance
+        return bool(self._line_test and self.config.max_tests_per_tick and is_near)
+
     def look_again(self, now: float) -> None:
         """The engine does so only when the listener moves. A door must ask for it."""
         self.budget = self.config.max_tests_per_tick

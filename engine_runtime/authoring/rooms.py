@@ -20,6 +20,20 @@ _CELLS = 240  # Along each side of the plan.
 _OPENINGS = (1.3, 2.2, 3.4, 5.0)  # The widest that counts as closed. The next is tried if it leaks.
 _CUTS = (1.3, 1.75, 2.3)  # The heights at which walls are looked for, which clear most furniture.
 _WIDEST_PILLAR = 1.0
+_HEADROOM = 1.0
+_WALLED_SHARE = 0.7  # Of the way round a yard. With less, it is only a gap between things.
+_PROBES = 60
+_NUDGES = np.array(
+    [
+        (0, 0.05, 0),
+        (0, 0.3, 0),
+        (0.3, 0.05, 0),
+        (-0.3, 0.05, 0),
+        (0, 0.05, 0.3),
+        (0, 0.05, -0.3),
+        (0, -0.3, 0),
+    ]
+)
 _ROOFLESS = 3.0
 _TALLEST = 60.0
 _UP, _DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
@@ -34,24 +48,37 @@ class Room(NamedTuple):
 
 
 def room_at(solids: Solids, point: Point3) -> Room:
-    """The point may lie on the floor, or anywhere above it."""
-    x, y, z = point
-    floor, ceiling = _floor_and_ceiling(solids, x, y + 0.05, z)
-    cuts = [floor + min(cut, (ceiling or math.inf) - floor - 0.1) for cut in _CUTS]
-    for opening in _OPENINGS:
-        for reach in _REACHES:
-            far = reach * 1.5
-            faces = solids.faces((x - far, cuts[0], z - far), (x + far, cuts[-1], z + far))
-            turn, cell = _turn_of_walls(faces, x, z), 2 * reach / _CELLS
-            basis = upright_bases(turn)[0]
-            walls = _without_pillars(_walls((faces - (x, 0, z)) @ basis, cuts, cell), cell)
-            if (plan := _enclosed(walls, math.ceil(opening / 2 / cell))) is not None:
-                origin = np.array((x, 0, z)) + basis @ (-reach, 0, -reach)
-                points = origin + np.insert(np.argwhere(plan) + 0.5, 1, 0, axis=1) * cell @ basis.T
-                low, high = _span(solids, points, floor, cuts[0])
-                return Room(plan, cell, (origin[0], low, origin[2]), turn, high - low)
+    """The point may also lie on one of its walls, on its ceiling, or just under its floor."""
+    for number, (x, y, z) in enumerate((np.array(point) + _NUDGES).tolist()):
+        floor, ceiling = _floor_and_ceiling(solids, x, y, z)
+        is_fit = ceiling - floor > _HEADROOM if ceiling is not None else number == 0
+        if is_fit and (room := _room_round(solids, (x, floor, z), ceiling)):
+            return room
     cure = "Put it inside the room, or add a box zone and size it by hand"
     raise InputError("", "No solid walls enclose the 3D cursor", cure)
+
+
+def _room_round(solids: Solids, foot: Point3, ceiling: float | None) -> Room | None:
+    x, floor, z = foot
+    top = math.inf if ceiling is None else ceiling
+    cuts = [min(floor + cut, top - 0.1) for cut in _CUTS]
+    for opening, reach in product(_OPENINGS, _REACHES):
+        far = reach * 1.5
+        faces = solids.faces((x - far, cuts[0], z - far), (x + far, cuts[-1], z + far))
+        turn, cell = _turn_of_walls(faces, x, z), 2 * reach / _CELLS
+        basis = upright_bases(turn)[0]
+        walls = _without_pillars(_walls((faces - (x, 0, z)) @ basis, cuts, cell), cell)
+        if (plan := _enclosed(walls, math.ceil(opening / 2 / cell))) is None:
+            continue
+        origin, inner = np.array((x, 0, z)) + basis @ (-reach, 0, -reach), ~_grown(~plan, 2)
+        cells = np.random.default_rng(0).permutation(np.argwhere(inner))[:_PROBES] + 0.5
+        points = origin + np.insert(cells, 1, 0, axis=1) * cell @ basis.T
+        low, high = _span(solids, points, floor, cuts[0])
+        is_yard = ceiling is None and _grown(walls, 2)[plan & ~inner].mean() > _WALLED_SHARE
+        if high is not None or is_yard:
+            height = (floor + _ROOFLESS if high is None else high) - low
+            return Room(plan, cell, (origin[0], low, origin[2]), turn, height)
+    return None
 
 
 def _floor_and_ceiling(solids: Solids, x: float, y: float, z: float) -> tuple[float, float | None]:
@@ -62,15 +89,16 @@ def _floor_and_ceiling(solids: Solids, x: float, y: float, z: float) -> tuple[fl
     return floor, above.point[1] if above else None
 
 
-def _span(solids: Solids, points: Floats, floor: float, height: float) -> tuple[float, float]:
-    """The lowest floor and the highest ceiling, but for odd holes in either."""
-    some = points[:: max(1, len(points) // 60)].tolist()
+def _span(
+    solids: Solids, points: Floats, floor: float, height: float
+) -> tuple[float, float | None]:
+    """The lowest floor and the highest ceiling, but for odd holes. None where most is open."""
     floors, ceilings = zip(
-        *(_floor_and_ceiling(solids, x, height, z) for x, _, z in some), strict=True
+        *(_floor_and_ceiling(solids, x, height, z) for x, _, z in points.tolist()), strict=True
     )
     roofs = [it for it in ceilings if it is not None]
-    top = np.quantile(roofs, 0.9) if len(roofs) > len(some) / 3 else floor + _ROOFLESS
-    return min(floor, float(np.quantile(floors, 0.2))), float(top)
+    top = float(np.quantile(roofs, 0.9)) if len(roofs) > len(points) / 2 else None
+    return min(floor, float(np.quantile(floors, 0.2))), top
 
 
 def _turn_of_walls(faces: Floats, x: float, z: float) -> float:

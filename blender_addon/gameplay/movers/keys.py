@@ -27,8 +27,28 @@ def keys_of(times: Floats, matrices: Floats, *, is_endless: bool) -> Keys | None
         return None
     if is_endless and (turn := _whole_turn(times, rows)):
         return turn
+    if is_endless and (end := _seamless_end(matrices)):
+        times, rows = times[: end + 1], rows[: end + 1]
     kept = _kept(times, rows)
     return _keys(times[kept], rows[kept])
+
+
+def _seamless_end(matrices: Floats) -> int | None:
+    """The sample at which it is most nearly as at the start, and going the same way."""
+    flat = matrices.reshape(len(matrices), -1)
+    gaps = np.linalg.norm(np.hstack([flat[:-1] - flat[0], flat[1:] - flat[1]]), axis=1)
+    step = np.linalg.norm(np.diff(flat, axis=0), axis=1).max()
+    if not (away := np.flatnonzero(gaps > 2 * step)).size:
+        return None
+    end = int(away[0] + gaps[away[0] :].argmin())
+    return end if gaps[end] < step else None
+
+
+def jumps_back(keys: Keys) -> bool:
+    """Whether its end is further from its start than it goes in a tenth of a second."""
+    flat = pose_matrices(key_rows(keys)).reshape(len(keys.times), -1)
+    speeds = np.linalg.norm(np.diff(flat, axis=0), axis=1) / np.diff(keys.times)
+    return bool(np.linalg.norm(flat[-1] - flat[0]) > speeds.max() / 10)
 
 
 def is_sheared(matrices: Floats) -> bool:

@@ -19,10 +19,12 @@ class FIELDWALK_PT_mover(SidebarPanel):
     def poll(cls, context: bpy.types.Context) -> bool:
         obj = context.object
         is_plain = obj and obj.type != "CAMERA" and not holder_of(obj)
-        return bool(is_plain and super().poll(context) and frame_range(obj, context.scene))
+        return bool(is_plain and super().poll(context) and _keyed(context))
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.settings_layout(), mover_of(context.object)
+        layout, settings = self.settings_layout(), mover_of(keyed := _keyed(context))
+        if keyed != context.object:
+            layout.label(text=f'It moves with "{keyed.name}"', icon="LINKED", translate=False)
         layout.prop(settings, "start")
         if settings.start == STILL:
             return
@@ -34,3 +36,11 @@ class FIELDWALK_PT_mover(SidebarPanel):
             draw_optional(layout, settings, "wait")
         layout.label(text="Sound")
         draw_sound(layout, settings, "sound")
+
+
+def _keyed(context: bpy.types.Context) -> bpy.types.Object:
+    """The active object or its nearest ancestor that has keyframes, as a door's hinge has."""
+    obj = context.object
+    while obj and not frame_range(obj, context.scene):
+        obj = obj.parent
+    return obj

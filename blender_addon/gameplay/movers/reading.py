@@ -22,7 +22,7 @@ from engine_runtime.level.gameplay.movers import Keys, Mover
 from engine_runtime.records import Floats
 
 from .finding import Moving, MovingThings
-from .keys import is_sheared, keys_of
+from .keys import is_sheared, jumps_back, keys_of
 from .unplayed import warn_of_unplayed
 
 
@@ -154,4 +154,9 @@ def _keys_in_world(
         reading.warn(obj, cause, "Apply the parent's scale")
     frames = catalog_of(reading).traversal.evaluation.motions.frames[obj]
     is_endless = frames.is_endless and start_of(reading.scene, obj) == "LOOP"
-    return keys_of(times, poses, is_endless=is_endless)
+    keys = keys_of(times, poses, is_endless=is_endless)
+    if keys and is_endless and jumps_back(keys) and not mover_of(obj).bounce:
+        cause = f"It is played up to frame {frames.last:g} and does not repeat, so it jumps back"
+        cure = "Turn on There and Back, or give it the frames for a whole round"
+        reading.warn(obj, cause, cure)
+    return keys

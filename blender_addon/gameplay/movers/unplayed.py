@@ -1,6 +1,7 @@
 """Names the animation that a level does not play."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from typing import Any
 
 import bpy
 
@@ -15,9 +16,12 @@ def warn_of_unplayed(
     reading: Reading, found: Container[bpy.types.Object], playing: Container[bpy.types.Object]
 ) -> None:
     """`found` have been sampled, and `playing` are those of them that move."""
-    if not (bpy.data.actions or catalog_of(reading).traversal.evaluation.motions.frames):
-        return
     scene, catalog = reading.scene, catalog_of(reading)
+    trees = (*bpy.data.node_groups, *(it.node_tree for it in bpy.data.materials if it.node_tree))
+    is_driven = any(it.animation_data for it in (*trees, *bpy.data.lights, *bpy.data.shape_keys))
+    is_moved = catalog.traversal.evaluation.motions.frames or scene.rigidbody_world
+    if not (bpy.data.actions or is_driven or is_moved):
+        return
     drawn = {piece.obj for it in catalog.shapes.values() for one in it for piece, _ in one.parts}
     drawn |= {placed.obj for placed in catalog.placed} | reading.parts_of.keys()
     drawn = {obj for obj in drawn if not holder_of(obj)}
@@ -31,13 +35,14 @@ def warn_of_unplayed(
     cause = "Its keyframes do not play, since it is a part of one model or of a pattern of copies"
     cure = "Place it by itself or in a collection instance, or set its Moves to Never"
     reading.warn_all((obj for obj in keyed if start_of(scene, obj) != STILL), cause, cure)
-    cause = (
-        "Only where an object stands is animated in a level, so the rest of its keys do not play"
-    )
-    cure = "Make a rig a character, or remove those keys"
-    reading.warn_all(
-        (obj for obj in holders if any(map(has_other_animation, _blocks(obj)))), cause, cure
-    )
+    for part, (blocks_of, cure) in _PARTS.items():
+        cause = f"The animation of its {part} does not play, since a level only moves whole objects"
+        animated = (obj for obj in holders if any(map(has_other_animation, blocks_of(obj))))
+        reading.warn_all(animated, cause, cure)
+    falling = (obj for obj in holders if (body := obj.rigid_body) and body.type == "ACTIVE")
+    cause = "A level simulates no rigid bodies, so it stays where it is now"
+    cure = "Choose Object > Rigid Body > Bake to Keyframes, or make it passive"
+    reading.warn_all((obj for obj in falling if not obj.rigid_body.kinematic), cause, cure)
     own = (it for it in scene.objects if it.fieldwalk.role != GENERATED)
     fixed = (it for it in own if it.fieldwalk.role or it.type == "SPEAKER")
     left = (obj for obj in fixed if any(it in playing for it in _with_ancestors(obj)))
@@ -51,6 +56,17 @@ def _with_ancestors(obj: bpy.types.Object | None) -> Iterator[bpy.types.Object]:
         obj = obj.parent
 
 
-def _blocks(obj: bpy.types.Object) -> Iterator[bpy.types.ID | None]:
-    yield from (obj, obj.data, getattr(obj.data, "shape_keys", None), obj.find_armature())
-    yield from (slot.material.node_tree for slot in obj.material_slots if slot.material)
+def _trees_of(obj: bpy.types.Object) -> list[bpy.types.NodeTree]:
+    trees = [it.material.node_tree for it in obj.material_slots if it.material]
+    for tree in filter(None, trees):  # It grows on the way.
+        trees += {it.node_tree for it in tree.nodes if it.type == "GROUP"}.difference(trees)
+    return trees
+
+
+_ACCEPT = "Remove it, or accept how it looks at the current frame"
+_PARTS: dict[str, tuple[Callable[[bpy.types.Object], Iterable[Any]], str]] = {
+    "rig": (lambda obj: [obj.find_armature(), obj.pose and obj], "Make it a character"),
+    "shape keys": (lambda obj: [getattr(obj.data, "shape_keys", None)], _ACCEPT),
+    "material": (_trees_of, _ACCEPT),
+    "settings": (lambda obj: [] if obj.pose else [obj, obj.data], _ACCEPT),
+}

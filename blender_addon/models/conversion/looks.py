@@ -1,6 +1,8 @@
 """Chooses the placement that each model's materials are baked for, and says what is lost."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -43,11 +45,12 @@ class Looks:
         if self._has_own_looks(shape):
             matrix = next(matrices[0] for other, matrices in placements if other == obj)
             name = obj.name if shape.named_by == obj else ""
-            return shape.but(stand=Stand(_flat(matrix), name, obj.color[:], obj.pass_index))
+            stand = self._stand(shape, obj, matrix)
+            return shape.but(stand=replace(stand, name=name, index=obj.pass_index))
         if shape.digest not in self._shared:
             matrices = np.concatenate([matrices for _, matrices in placements])
             largest = matrices[np.abs(np.linalg.det(matrices)).round(4).argmax()]
-            self._shared[shape.digest] = Stand(_flat(largest), colour=placements[0][0].color[:])
+            self._shared[shape.digest] = self._stand(shape, placements[0][0], largest)
         return shape.but(stand=self._shared[shape.digest])
 
     def faults(self, shape: Shape) -> _Faults:
@@ -65,6 +68,15 @@ class Looks:
         for piece in dict.fromkeys(part.piece for part in shape.parts):
             slots = [None if it in on_mesh else it for it in piece.materials]
             yield from mesh_faults(piece.mesh, slots, self._facts_of)
+
+    def _stand(self, shape: Shape, obj: bpy.types.Object, matrix: Floats) -> Stand:
+        properties = {
+            name: _property(name, obj, use.piece.obj, use.piece.obj.data)
+            for use in self._baked_uses(shape)
+            for name in use.plan.properties
+        }
+        flat = tuple(matrix.ravel().tolist())
+        return Stand(flat, colour=obj.color[:], properties=tuple(properties.items()))
 
     def _baked_uses(self, shape: Shape) -> list[Use]:
         if shape.digest not in self._baked:
@@ -107,5 +119,11 @@ class Looks:
             yield f"{cause} and is baked at {largest}, so it is blurred", cure
 
 
-def _flat(matrix: Floats) -> tuple[float, ...]:
-    return tuple(matrix.ravel().tolist())
+def _property(name: str, *owners: bpy.types.ID) -> tuple[float, ...]:
+    """As an Attribute node gives it: a custom property or one of Blender's, or else zero."""
+    for owner in owners:
+        with suppress(ValueError, TypeError):
+            parts = np.array(owner[name] if name in owner else owner.path_resolve(name), float)
+            given = parts.ravel().tolist()[:4] * (3 if parts.size == 1 else 1)
+            return (*given, *(0.0, 0.0, 0.0, 1.0)[len(given) :])
+    return (0.0,) * 4

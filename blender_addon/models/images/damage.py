@@ -33,7 +33,7 @@ def image_damage(content: bytes) -> tuple[str, str] | None:
         else:
             read_tiff(content)  # Blender fills in what a TIFF lacks.
             if not blender_reads(content):
-                return "cut off or of an unknown format", f"{_AGAIN}, as PNG or JPEG"
+                return "cut off or of an unknown format", f"{_AGAIN}, as PNG, JPEG or OpenEXR"
             is_whole = True
     except (struct.error, InputError):
         is_whole = False

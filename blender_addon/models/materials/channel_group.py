@@ -10,7 +10,7 @@ from blender_addon.models.images.sources import WHOLE, pictures
 from blender_addon.rendering.orders import NORMAL, NUMBERS, Stand
 
 from .sayable import Layout
-from .sources import repeats_within, typical
+from .sources import is_property, repeats_within, typical
 from .terms import WHITE, Output, Term, feed, grey
 from .translation import Translation, flat_tree
 
@@ -68,6 +68,10 @@ class ChannelGroup(ExitStack):
             return grey(0.5)
         if (node.type, socket.name) == ("TEX_COORD", "Object") and node.object:
             return self._position_within(node.object.matrix_world)
+        if is_property(node):
+            red, green, blue, alpha = dict(stand.properties).get(node.attribute_name, (0,) * 4)
+            numbers = {"Alpha": alpha, "Factor": (red + green + blue) / 3}
+            return grey(numbers[socket.name]) if socket.name in numbers else (red, green, blue)
         return typical(socket)
 
     def _position_within(self, matrix: Matrix) -> Term:

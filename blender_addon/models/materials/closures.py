@@ -37,6 +37,8 @@ _DEFAULTS: dict[str, Term] = {
     "Coat Roughness": grey(0.03),
     "Sheen Roughness": grey(0.5),
 }
+# They mean nothing in a shader that lacks the layer.
+_DETAILS = {COAT: ("Coat Roughness",), SHEEN: ("Sheen Tint", "Sheen Roughness")}
 _GLOSSY = ("BSDF_GLOSSY", "BSDF_ANISOTROPIC", "BSDF_METALLIC")
 HEAD_ON = 0.04  # What the usual index of refraction reflects.
 _MOST_GLOSS = 0.6  # A stronger reflection is nearer to a metal than to a varnish.
@@ -180,6 +182,9 @@ def _blend(share: Term, a: Surface, b: Surface) -> Surface:
     if glossed := _glossed(share, a, b) or _glossed(rest(share), b, a):
         return glossed
     inputs = {name: mixed(share, a[name], b[name]) for name in _DEFAULTS}
+    for layer, details in _DETAILS.items():
+        if BLACK in (a[layer], b[layer]):
+            inputs |= {name: (b if a[layer] == BLACK else a)[name] for name in details}
     if a.reflects != b.reflects:  # What only glows has no finish of its own.
         lit = a if a.reflects else b
         inputs = lit.inputs | {name: inputs[name] for name in (COLOUR, EMISSION, SPECULAR)}

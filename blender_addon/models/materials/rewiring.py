@@ -111,8 +111,8 @@ class _Wiring:
 
     def _image_node(self, texture: Texture) -> bpy.types.Node:
         node = self._node("ShaderNodeTexImage", image=texture.image, extension=texture.extension)
+        node.interpolation = (texture.like or texture).interpolation
         if like := texture.like:
-            node.interpolation = like.interpolation
             for name in _FRAME_FIELDS:
                 setattr(node.image_user, name, getattr(like.image_user, name))
         layout = texture.layout

@@ -45,6 +45,7 @@ class Texture:
     layout: Layout = Layout()  # noqa: RUF009
     like: bpy.types.Node | None = None  # Has its interpolation, extension and frame.
     extension: str = "REPEAT"
+    interpolation: str = "Linear"
 
 
 @dataclass(frozen=True)

@@ -43,9 +43,14 @@ def typical(socket: bpy.types.NodeSocket) -> Term | None:
     kind = socket.node.type
     if (kind, socket.name) == ("SHADERTORGB", "Color"):
         return colour_of_shader(socket.node.inputs[0])
-    if kind == "ATTRIBUTE" and socket.node.attribute_type != "GEOMETRY":
+    if kind == "ATTRIBUTE" and socket.node.attribute_type == "VIEW_LAYER":
         return grey(0.5)
     return _TYPICAL.get((kind, socket.name), _TYPICAL.get(kind))
+
+
+def is_property(node: bpy.types.Node) -> bool:
+    """Whether it reads a property of the object, which is the same all over its surface."""
+    return node.type == "ATTRIBUTE" and node.attribute_type in ("OBJECT", "INSTANCER")
 
 
 def output_label(socket: bpy.types.NodeSocket) -> str:
@@ -62,6 +67,7 @@ class Sources:
     unbakeable: set[str] = field(default_factory=set)  # Labels, as are the next.
     placed: set[str] = field(default_factory=set)  # They differ between a model's placements.
     attributes: set[str] = field(default_factory=set)
+    properties: set[str] = field(default_factory=set)  # The object's.
 
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Sources":
@@ -80,6 +86,10 @@ class Sources:
             self.unbakeable.add(output_label(socket))
             return list(outputs_in(stand_in))
         if kind == "TEX_IMAGE" and not node.image:
+            return []
+        if is_property(node):
+            self.properties.add(node.attribute_name)
+            self.placed.add(f'the property "{node.attribute_name}"')
             return []
         repeats = kind == "TEX_IMAGE" and node.extension == "REPEAT"
         if repeats and node.image.source != "TILED" and (layout := layout_of(node)):

@@ -96,8 +96,10 @@ class MaterialPlan:
     channels: tuple[str, ...] = ()  # Those to bake.
     tile: Layout = Layout()  # noqa: RUF009
     has_bump: bool = False
+    is_pixelated: bool = False  # Its tile is made of images that are set to Closest.
     keeps_uvs: bool = False  # Images that are not baked need them.
     attributes: tuple[str, ...] = ()
+    properties: tuple[str, ...] = ()
     placed: tuple[str, ...] = ()
     unbakeable: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()
@@ -134,9 +136,11 @@ def _plan(material: bpy.types.Material, facts: MaterialFacts, found: Translation
         channels=tuple(found.unsaid),
         tile=tile or Layout(),
         has_bump=sources.has_bump,
+        is_pixelated={node.interpolation for node, _ in sources.tiles} == {"Closest"},
         keeps_uvs=any(it.texture for it in found.said.values())
         or _has_other_images(facts, surface),
         attributes=tuple(sorted(sources.attributes)),
+        properties=tuple(sorted(sources.properties)),
         placed=tuple(sorted(sources.placed)),
         unbakeable=tuple(sorted(sources.unbakeable)),
         losses=tuple(dict.fromkeys(losses)),

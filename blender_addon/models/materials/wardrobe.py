@@ -90,6 +90,8 @@ class Wardrobe(ExitStack):
         texture = Texture(self._image(kind, baked.images[kind]), part, layout)
         if plan.baked_on == "mesh":
             texture = replace(texture, extension="EXTEND")
+        elif plan.is_pixelated:
+            texture = replace(texture, interpolation="Closest")
         cutoff = 0.5 if channel == ALPHA and baked.is_cut_out else None
         return Said(baked.factors[channel], texture, cutoff=cutoff)
 

@@ -35,10 +35,17 @@ def frame_range(
 
 
 def has_other_animation(block: Any) -> bool:
-    """Whether keys change anything of it but an object's transform, or a path's progress."""
-    curves = (curve for curve, _ in _curves(block))
-    others = (it for it in curves if not it.data_path.startswith((*_TRANSFORMS, "eval_time", "[")))
-    return any(len({key.co.y for key in curve.keyframe_points}) > 1 for curve in others)
+    """Whether time changes anything of it but an object's transform, or a path's progress."""
+    if not (animation := getattr(block, "animation_data", None)):
+        return False
+    changing = [it for it, _ in _curves(block) if len({key.co.y for key in it.keyframe_points}) > 1]
+    changing += [it for it in animation.drivers if not it.mute and _follows_time(it.driver)]
+    return any(not it.data_path.startswith((*_TRANSFORMS, "eval_time", "[")) for it in changing)
+
+
+def _follows_time(driver: bpy.types.Driver) -> bool:
+    paths = [target.data_path for it in driver.variables for target in it.targets]
+    return any("frame" in text for text in (driver.expression, *paths))
 
 
 def _ranges(block: Any, paths: tuple[str, ...], scene: bpy.types.Scene) -> Iterator[FrameRange]:
@@ -55,9 +62,19 @@ def _ranges(block: Any, paths: tuple[str, ...], scene: bpy.types.Scene) -> Itera
         if strip:
             yield FrameRange(strip.frame_start, strip.frame_end, is_endless=False)
         elif len(frames) < 2 and modifiers:
-            yield whole
+            yield _lap(block, curve, modifiers) or whole
         elif modifiers or len({key.co.y for key in curve.keyframe_points}) > 1:
             yield _keyed_range(curve, frames, modifiers)
+
+
+def _lap(block: Any, curve: bpy.types.FCurve, modifiers: list[Any]) -> FrameRange | None:
+    """Once along a path, as Animate Path sets it up: by a straight line, without keys."""
+    is_line = [it.type == "GENERATOR" and it.poly_order == 1 for it in modifiers] == [True]
+    start, speed = curve.evaluate(0), curve.evaluate(1) - curve.evaluate(0)
+    if not (is_line and speed and curve.data_path == "eval_time"):
+        return None
+    first, last = sorted(round((end - start) / speed, 2) for end in (0, block.path_duration))
+    return FrameRange(first, last, is_endless=False)
 
 
 def _keyed_range(curve: bpy.types.FCurve, frames: list[float], modifiers: list[Any]) -> FrameRange:

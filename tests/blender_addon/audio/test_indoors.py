@@ -74,9 +74,14 @@ def test_a_speaker_outside_is_shut_out_and_one_inside_is_not(house, tmp_path):
     for hertz, y in ((300, 5), (400, 2)):
         sound = tone_file(tmp_path / f"{hertz}.wav", hertz, hertz + 5000)
         ops.add_speaker(sound=sound, location=(0, y, 1.7), min_distance=9, max_distance=50)
-    assert heard(playing(house), 300, 5300, 400, 5400) == pytest.approx(
-        [0.25, 0.01, 1, 1], abs=0.01
-    )
+    door = hinged_door(y=3, start="INTERACT")
+    game, shut = playing(house), pytest.approx([0.25, 0.01, 1, 1], abs=0.01)
+    assert heard(game, 300, 5300, 400, 5400) == shut
+    game.command("mover.open", {"id": "door"})
+    assert heard(game, 300, 5300, 400, 5400) == pytest.approx([0.77, 0.54, 1, 1], abs=0.01)
+    bpy.data.objects.remove(door)
+    house.fieldwalk_audio.use_occlusion = False
+    assert heard(playing(house), 300, 5300, 400, 5400) == shut
 
 
 def test_a_wall_and_a_closed_door_occlude_though_the_player_stands_still(level_scene, tmp_path):
@@ -185,8 +190,38 @@ def test_a_zone_is_fitted_to_the_room_round_the_cursor(level_scene, name, turn):
     assert zone.indoor_mix and zone.reverb_send.preset == "room"
 
 
-def test_no_room_is_found_in_the_open(level_scene):
-    walls((0, 1), (4, 1), (4, 4))
+CURSORS = [
+    (2.5, 4.8, 1),
+    (4.7, 3.9, 1),
+    (5, 3.9, 2),
+    (3, 5, 1),
+    (0, 0, -0.05),
+    (1, 1, 3),
+    (-5, 4, 2),
+]
+
+
+@pytest.mark.parametrize("cursor", CURSORS)
+def test_the_cursor_may_be_on_a_wall_the_ceiling_or_just_under_the_floor(level_scene, cursor):
+    level_scene.fieldwalk_terrain.use_terrain, level_scene.cursor.location = False, cursor
+    block("Floor", (-5, -5, -0.1), (5, 5, 0))
+    walls((0.5, -5), (5, -5), (5, 5), (-5, 5), (-5, -5), (-0.5, -5))
+    ops.fit_zone_to_room()
+    zone = bpy.context.object
+    assert zone.fieldwalk_zone.size[:] == pytest.approx((10, 10, 3), abs=0.25)
+    assert zone.location[:] == pytest.approx((0, 0, 1.5), abs=0.15)
+
+
+@pytest.mark.parametrize("place", ["by a corner", "among screens", "under a shelter in a yard"])
+def test_no_room_is_found_in_the_open(level_scene, place):
+    if place == "by a corner":
+        walls((0, 1), (4, 1), (4, 4))
+    elif place == "among screens":
+        for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)):
+            walls((3 * x, 2 * y), (3 * x, 3 * y), (2 * x, 3 * y), roof=False)
+    else:
+        walls((-9, -9), (9, -9), (9, 9), (-9, 9), (-9, -9), roof=False)
+        block("Shelter", (-2, -2, 3), (2, 2, 3.1))
     yard(level_scene)
     with pytest.raises(RuntimeError, match="No solid walls enclose"):
         ops.fit_zone_to_room()

@@ -22,7 +22,7 @@ from tests.support.file_state import changes, file_state
 from tests.support.levels.mesh_courses import hold
 from tests.support.outside import validator_errors
 from tests.support.scenes.movers import block, curves, hinged_door, keyed, playing, slid, yard
-from tests.support.scenes.props import add, gather, imported, instance
+from tests.support.scenes.props import add, gather, imported, instance, paint
 
 KINDS = pytest.mark.parametrize("kind", ["MESHES", "BOXES"])
 
@@ -120,6 +120,23 @@ def test_level_glb_and_an_import_move_alike(empty_scene, tmp_path):
         obj.animation_data.action, obj.animation_data.action_slot = strip.action, strip.action_slot
     for frame, corners in wanted.items():
         assert furthest_apart(corners_in_blender(frame - 1), corners) < 0.015
+
+
+@pytest.mark.parametrize("way", ["driver", "path"])
+def test_what_repeats_without_keys_loops_after_whole_rounds(empty_scene, way):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=5)
+    path, raft = bpy.context.object, block("Raft", (-1, -1, 0), (1, 1, 0.2))
+    if way == "driver":
+        raft.driver_add("location", 2).driver.expression = "1 + sin(frame / 10)"
+    else:
+        follow = raft.constraints.new("FOLLOW_PATH")
+        follow.target = path
+        bpy.ops.constraint.followpath_path_animate(constraint=follow.name, length=300)
+    loaded = read_scene(empty_scene)
+    (mover,), frames = loaded.level.movers, 20 * math.pi if way == "driver" else 300
+    assert abs(math.remainder(mover.keys.duration * 24, frames)) < 0.5 < mover.keys.duration
+    assert Tracks([mover]).shifts(np.ones(1))[0] == pytest.approx(np.eye(4), abs=0.03)
+    assert not [it for it in loaded.problems if it.place == "Raft"]
 
 
 @pytest.mark.parametrize("way", ["driver", "extrapolation", "cycles"])
@@ -319,7 +336,16 @@ def test_what_does_not_play_is_named(level_scene):
         )
 
     blinker = add("cube", "Blinker")
-    assert named(keyed(blinker, "color", {1: (1, 1, 1, 1), 9: (0, 0, 0, 1)}), "rest of its keys")
+    assert named(keyed(blinker, "color", {1: (1, 1, 1, 1), 9: (0, 0, 0, 1)}), "its settings")
+    paint(pond := add("plane", "Pond"), "Water")
+    roughness = pond.active_material.node_tree.nodes["Principled BSDF"].inputs["Roughness"]
+    roughness.driver_add("default_value").driver.expression = "frame / 250"
+    assert named(pond, "its material")
+    crate = add("cube", "Crate")
+    bpy.ops.rigidbody.object_add()
+    assert named(crate, "no rigid bodies")
+    add("cube", "Rocket").driver_add("location", 2).driver.expression = "frame / 24"
+    assert named(bpy.data.objects["Rocket"], "jumps back")
     assert named(hinged_door("Gate", start="VOLUME"), "no volume")
     assert named(keyed(add("cube", "Seed"), "scale", {1: (0, 0, 0), 9: (1, 1, 1)}), "to nothing")
     whole = gather("Clock", hand := hinged_door("Hand"), add("cube", "Face"))

@@ -10,6 +10,7 @@ from tests.support.looks import light_alike, picture_of, rms
 from tests.support.outside import validator_errors
 from tests.support.scenes.materials import BAKED, SET_UPS, TILED, TRANSLATED, sample
 
+NEAREST = 9728
 PLACES = {name: (20 * number, 0, 0.5) for number, name in enumerate(SET_UPS)}
 
 
@@ -75,6 +76,15 @@ def test_tiling_textures_stay_tiling(shipped):
     for name, repeats in {"scaled UVs": 3, "hue": 4, "two scales": 2, "bump image": 3}.items():
         ((_, scale),) = textures_of(shipped[0], name).values()
         assert scale == pytest.approx([repeats] * 2)
+
+
+def test_pixel_art_stays_sharp(shipped):
+    document = read_bytes(shipped[0].read_bytes())
+    (material,) = (it for it in document.items("materials") if it["name"] == "pixel art")
+    texture = document.items("textures")[
+        material["pbrMetallicRoughness"]["baseColorTexture"]["index"]
+    ]
+    assert document.items("samplers")[texture["sampler"]]["magFilter"] == NEAREST
 
 
 def test_only_the_channels_that_vary_get_a_texture(shipped):

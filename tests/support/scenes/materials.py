@@ -108,6 +108,10 @@ TILED |= {
     "bump image": lambda n: n.plain(
         Normal=n.Bump(Distance=0.08, Height=n.image(n.uv(3), is_data=True))
     ),
+    "pixel art": lambda n: n.plain(
+        n.HueSaturation(Hue=0.2, Color=n.image(n.uv(0.06), interpolation="Closest"))
+    ),
+    "property": lambda n: n.plain(n.Attribute(attribute_type="OBJECT", attribute_name="tint")),
     "random colour": lambda n: n.BsdfDiffuse(n.ramp(n.ObjectInfo(out="Random"), BLUE)),
 }
 BAKED |= {
@@ -156,4 +160,5 @@ def sample(name, wire, folder, location=(0, 0, 0), kind="uv_sphere"):
     layer = obj.data.color_attributes.new("Paint", "FLOAT_COLOR", "POINT")
     layer.data.foreach_set("color", colours.ravel())
     wired(obj, name, wire, folder)
+    obj["tint"] = BLUE
     return obj
