@@ -14,7 +14,7 @@ from . import (
 )
 from .exchange import export, importing, problems
 from .gameplay import characters, game_loop, movers, routes, traffic
-from .ground import regions, roads, terrain
+from .ground import layers, regions, roads, terrain
 from .models import lod
 from .objects import instances, markers, props, scatter
 
@@ -24,6 +24,8 @@ _PACKAGES = (
     *(terrain, roads, regions),
     # What stands on it.
     *(models, props, markers, scatter, instances, lod),
+    # What covers the ground, whose materials are baked with those of the models.
+    layers,
     # What is heard.
     audio,
     # What moves.

@@ -1,6 +1,6 @@
 """A level as it is built: its ground, what is drawn and stands on it, and what is solid."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ from .ground.ground import Ground
 from .instances.instances import all_instances
 from .instances.scatter import scatter_document
 from .instances.scatter.fill import Scattered
+from .layers.pictures import read_picture
+from .layers.weights import Layering
 from .level import Assets, Level
 from .level.environment import Environment, Terrain
 from .level.lighting import AFTERNOON, Lighting
@@ -57,6 +59,13 @@ class World:
         """A level from elsewhere that says nothing of light gets New Level's sun."""
         is_from_elsewhere = self.level.lighting == Lighting() and not self.level.authoring
         return Lighting(sun=AFTERNOON) if is_from_elsewhere else self.level.lighting
+
+    @cached_property
+    def layering(self) -> Layering | None:
+        if not (self.level.ground_layers and self.level.environment.terrain):
+            return None
+        picture = cache(partial(read_picture, self.assets))
+        return Layering(self.level.ground_layers.layers, self.ground, picture)
 
     @cached_property
     def scattered(self) -> Scattered:

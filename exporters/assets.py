@@ -9,6 +9,7 @@ from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
 from .export_input import ExportInput
+from .ground_weights import add_weights, with_weights
 from .models import blaming, pack_model
 
 _FOLDERS = {
@@ -31,7 +32,7 @@ def gather_assets(
     source: ExportInput, bundle: Bundle, progress: Progress = no_progress, *, compress: bool = False
 ) -> ExportInput:
     """Fill the bundle, and give the level as it stands in the folder."""
-    urls, renamed, documents = urls_in(source.level), {}, {}
+    urls, renamed, documents = urls_in(with_weights(source.level)), {}, {}
     for done, (url, keys) in enumerate(urls.items()):
         progress("Packing models and sounds", done / len(urls))
         folder, content = folder_for(url, keys), source.assets.read(url)
@@ -43,4 +44,5 @@ def gather_assets(
             packed = pack_model(model, content, bundle, source.tools, compressed=compress)
         renamed[url] = bundle.add_asset(folder, f"{PurePosixPath(url).stem}.glb", packed.content)
         documents[renamed[url]] = packed.document
-    return source.moved(with_urls(source.level, renamed), bundle, documents)
+    level = with_weights(with_urls(source.level, renamed), add_weights(source, bundle))
+    return source.moved(level, bundle, documents)

@@ -11,7 +11,6 @@ EXPANSION = 2_000  # Decoded bytes for each stored byte, beyond the first 64 MiB
 INSTANCES = 5_000_000
 PICTURED_TRIANGLES = 50_000_000  # With every instance, for a billboard or the HTML report.
 COORDINATE = 1e8  # Areas are squared in float32.
-IMAGE_SIDE = 16_384  # Larger images pass through, but are neither looked at nor halved.
 
 
 def at_most(limit: float, amount: float, what: str, place: str = "") -> None:

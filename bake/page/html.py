@@ -8,7 +8,7 @@ import numpy as np
 
 from bake.geometry.arrays import Array
 from bake.report import LodReport, Report
-from bake.source.png import encode_png
+from engine_runtime.png import encode_png
 
 from .marks import page_ending
 

@@ -6,7 +6,7 @@ from bake.geometry.arrays import Array, extent, unit
 from bake.geometry.mesh import Mesh
 from bake.gltf import Document
 from bake.measure.rasteriser import OrthographicView, render, shrink
-from bake.source.png import encode_png
+from engine_runtime.png import encode_png
 
 from .context import BakeContext
 

@@ -6,8 +6,7 @@ from bake.codecs import Codecs
 from bake.geometry.arrays import Array
 from bake.gltf import Document, JsonObject
 from bake.gltf.references import texture_infos
-
-from .png import decode_png, encode_png
+from engine_runtime.png import decode_png, encode_png
 
 _SMALLEST_SIDE = 4
 _LINEAR = np.linspace(0, 1, 256, dtype=np.float32) ** 2.2

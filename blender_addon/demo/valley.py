@@ -49,7 +49,7 @@ def _welcome() -> None:
         for viewport in viewports(screen):
             viewport.clip_start, viewport.clip_end = 0.5, 3000
             viewport.overlay.show_floor = False
-            show_ground_colours(viewport.shading)
+            show_ground_colours(bpy.context.scene, viewport.shading)
             view = viewport.region_3d
             view.view_location, view.view_distance = (10, -10, 0), 150
             view.view_rotation = Vector((0.5, 1, -0.55)).to_track_quat("-Z", "Y")

@@ -30,7 +30,6 @@ from exporters.gltf.surfaces import surfaces_glb
 
 from .current import after_reloading, tracker_of
 from .objects import build_area, build_course
-from .preview import show_ground_colours
 from .relief import build_ground_mesh, sculpt_nodes
 
 _FEATURE = "ground"
@@ -38,8 +37,6 @@ _FEATURE = "ground"
 
 def start(scene: bpy.types.Scene) -> None:
     reset_terrain(scene)
-    if (viewport := bpy.context.space_data) and viewport.type == "VIEW_3D":
-        show_ground_colours(viewport.shading)
 
 
 def reset_terrain(scene: bpy.types.Scene) -> None:

@@ -9,7 +9,7 @@ import bpy
 
 from blender_addon.core.registration import features
 from blender_addon.core.scene import is_readable_level
-from blender_addon.core.ui.base import redraw_viewports
+from blender_addon.core.ui.base import redraw_viewports, setting_changed
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from engine_runtime.authoring.compiler import Landscape
@@ -18,15 +18,20 @@ from engine_runtime.ground.ground import Ground
 from .objects import GROUND
 from .preview import Preview, remove_previews
 from .relief import show_while_edited
+from .shading.dressing import Dresser, remove_unworn
+from .shading.reading import Shading, read_layers
 from .tracker import ROLES, Tracker
 
 _QUICK = 0.005
+_DRAGS = ("TRANSFORM_OT", "PAINT_OT")
 
 
 @dataclass
 class _Followed:
     tracker: Tracker = field(default_factory=Tracker)
     preview: Preview = field(default_factory=Preview)
+    dresser: Dresser = field(default_factory=Dresser)
+    is_undressed: bool = True  # Its materials may be out of date.
     is_untold: bool = False  # The features have not heard of the latest change.
     telling_seconds: float = 0
 
@@ -56,14 +61,38 @@ def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
     """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
     followed = _followed.of(scene)
     if followed.preview.show(scene, current_landscape(scene)):
-        followed.is_untold = True
+        followed.is_untold = followed.is_undressed = True
         redraw_viewports()
+    if not is_dragging:
+        _dress(scene, followed)
     if followed.is_untold and not (is_dragging and followed.telling_seconds > _QUICK):
         followed.is_untold, start = False, time.perf_counter()
         for feature in features:
             if feature.on_ground_change:
                 feature.on_ground_change(scene)
         followed.telling_seconds = time.perf_counter() - start
+
+
+def _dress(scene: bpy.types.Scene, followed: _Followed) -> None:
+    dresser, world = followed.dresser, followed.preview.world
+    if followed.is_undressed:
+        dresser.shading = Shading()
+        read_layers(scene, world.level.environment.terrain, dresser.shading)
+    followed.is_undressed |= dresser.bake()
+    while bpy.app.background and dresser.is_baking:
+        time.sleep(0.02)
+        followed.is_undressed |= dresser.bake()
+    if followed.is_undressed:
+        followed.preview.dress(scene, dresser.materials(scene, world))
+        followed.is_undressed = False
+        remove_unworn()
+        redraw_viewports()
+
+
+def layers_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> None:
+    _followed.of(group.id_data).is_undressed = True
+    setting_changed()
+    timer.start()
 
 
 def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> None:
@@ -80,7 +109,7 @@ def settings_changed(group: bpy.types.PropertyGroup, _context: Any = None) -> No
 def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     if not is_readable_level(scene):
         return
-    tracker, preview = tracker_of(scene), preview_of(scene)
+    followed, tracker, preview = _followed.of(scene), tracker_of(scene), preview_of(scene)
     for block, kind, is_moved, is_reshaped in edits:
         preview.paths.note(block)
         if kind == "OBJECT":
@@ -92,7 +121,13 @@ def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
             tracker.note_collection(block.collection)
         elif block == scene.fieldwalk_terrain.heightmap:
             tracker.note_relief()
-    if tracker.is_stale or not preview.is_showing(scene, tracker.landscape):
+        if kind in ("MATERIAL", "NODETREE", "IMAGE") and not block.is_runtime_data:
+            followed.is_undressed |= bool(followed.dresser.shading.layers)
+    if (
+        tracker.is_stale
+        or followed.is_undressed
+        or not preview.is_showing(scene, tracker.landscape)
+    ):
         timer.start()
 
 
@@ -100,6 +135,7 @@ def after_reloading() -> None:
     for followed in _followed.values():
         followed.tracker.forget_objects()
         followed.preview.forget_objects()
+        followed.is_undressed = True
     timer.start()
 
 
@@ -112,6 +148,9 @@ def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
 def stop() -> None:
     if _followed:
         remove_previews()
+        remove_unworn()
+    for followed in _followed.values():
+        followed.dresser.stop()
     _followed.clear()
 
 
@@ -121,10 +160,15 @@ def _refresh_shown() -> float | None:
     if bpy.app.is_job_running("RENDER") or any(name.startswith("SCULPT_OT") for name in running):
         return 0.1
     for scene in (scenes := shown_levels()):
-        refresh(scene, is_dragging=any(name.startswith("TRANSFORM_OT") for name in running))
+        refresh(scene, is_dragging=any(name.startswith(_DRAGS) for name in running))
         for obj in tracker_of(scene).objects(GROUND):
             show_while_edited(obj)
-    return 0.02 if any(_followed.of(scene).is_untold for scene in scenes) else None
+    shown = map(_followed.of, scenes)
+    return (
+        0.02
+        if any(it.is_untold or it.is_undressed or it.dresser.is_baking for it in shown)
+        else None
+    )
 
 
 timer = Timer(_refresh_shown)

@@ -1,15 +1,17 @@
 """The meshes that show the ground. They cannot be selected, and are never saved."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import bpy
 
+from blender_addon.core.display.images import lasting_image
 from blender_addon.core.display.ownership import hand_over, move_out, remove_objects, remove_unused
-from blender_addon.core.display.surfaces import write_surface
+from blender_addon.core.display.surfaces import is_plain, surface_material, wear, write_surface
 from blender_addon.core.display.undoing import add_member, point_at
-from blender_addon.core.scene import GENERATED
+from blender_addon.core.scene import GENERATED, by_session_uid
 from blender_addon.core.space import Space
 from engine_runtime.authoring.bridges import Bridge
 from engine_runtime.authoring.compiler import Landscape
@@ -23,7 +25,7 @@ from engine_runtime.world import World
 from .paths import Paths
 from .tracker import PREVIEW_KEY
 
-_STAMP, _LAYOUT = "fieldwalk_stamp", "fieldwalk_layout"
+_STAMP, _LAYOUT, _LOOK = "fieldwalk_stamp", "fieldwalk_layout", "fieldwalk_look"
 _ORIGINAL = "fieldwalk_original"  # A session_uid, which in a duplicate is not its own.
 
 
@@ -45,6 +47,7 @@ class Preview:
         self._bridges: dict[Bridge, Part] = {}  # In a Level they are props, and not surfaces.
         self._space: Space | None = None
         self._shown: dict[str, Part] = {}
+        self._worn: dict[str, int] = {}  # A material's session_uid for each `Surface.look`.
 
     def forget_objects(self) -> None:
         self._shown, self._space = {}, None
@@ -78,10 +81,23 @@ class Preview:
         for name, (part, casts_shadow) in parts.items():
             if self._shown.get(name) is not part:
                 obj = objects.get(name) or _new_object(collection, name, casts_shadow)
-                _write_part(obj.data, part, space)
+                self._write_part(obj.data, part, space)
         self._landscape, self._space = landscape, space
         self._shown = {name: part for name, (part, _) in parts.items()}
         return has_changed
+
+    def dress(self, scene: bpy.types.Scene, materials: Mapping[str, bpy.types.Material]) -> None:
+        """Give the surfaces of each look a material. The others have their plain ones."""
+        self._worn, collection = (
+            {key: it.session_uid for key, it in materials.items()},
+            preview_collection(scene),
+        )
+        for obj in collection.objects if collection else ():
+            look, part = obj.data.get(_LOOK), self._shown.get(obj.get(PREVIEW_KEY))
+            if look in materials:
+                wear(obj.data, materials[look])
+            elif part and look and not (obj.active_material and is_plain(obj.active_material)):
+                wear(obj.data, surface_material(part.surface()))
 
     def previewed(self, scene: bpy.types.Scene, level: Level) -> Previewed:
         """For play, since on a large level the meshes take seconds to make."""
@@ -92,6 +108,15 @@ class Preview:
         found = {key: by_stamp.get(_stamp_in(space, surfaces.stamp(key))) for key in surfaces}
         meshes = {key: mesh for key, mesh in found.items() if mesh}
         return Previewed(surfaces, meshes, space.metres_per_unit)
+
+    def _write_part(self, mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
+        stamp = _stamp_in(space, part.stamp)
+        if mesh.get(_STAMP) != stamp or not all(mesh.materials):
+            same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
+            surface = part.surface()
+            material = by_session_uid(self._worn.get(surface.look, 0), bpy.data.materials)
+            write_surface(mesh, surface, space, material, same_triangles=same_triangles)
+            mesh[_STAMP], mesh[_LAYOUT], mesh[_LOOK] = stamp, part.layout, surface.look
 
     def _update_world(self, landscape: Landscape, paths: tuple[DocumentPath, ...]) -> None:
         level = Level(
@@ -149,18 +174,26 @@ def _is_untouched(obj: bpy.types.Object) -> bool:
 def _lasting_copy(mesh: bpy.types.Mesh) -> bpy.types.Mesh:
     copy = mesh.copy()
     copy.name, copy.is_runtime_data = mesh.name.lstrip("."), False
-    del copy[_STAMP], copy[_LAYOUT]
+    del copy[_STAMP], copy[_LAYOUT], copy[_LOOK]
     for slot, material in enumerate(copy.materials):
         if material and material.is_runtime_data:
             own = copy.materials[slot] = material.copy()
             own.name, own.is_runtime_data = material.name.lstrip("."), False
+            for node in own.node_tree.nodes:
+                if node.type == "TEX_IMAGE" and node.image.is_runtime_data:
+                    node.image = lasting_image(node.image)
     return copy
 
 
-def show_ground_colours(shading: bpy.types.View3DShading) -> None:
+def solid_colour_type(scene: bpy.types.Scene) -> str:
+    """Only layered ground has a texture, and so can be seen beside the textures of a kit."""
+    return "TEXTURE" if any(it.enabled for it in scene.fieldwalk_layers.layers) else "VERTEX"
+
+
+def show_ground_colours(scene: bpy.types.Scene, shading: bpy.types.View3DShading) -> None:
     """In Solid shading, which otherwise shows grey tiles, each with an outline."""
     if shading.type == "SOLID":
-        shading.color_type, shading.show_object_outline = "VERTEX", False
+        shading.color_type, shading.show_object_outline = solid_colour_type(scene), False
         shading.show_specular_highlight = False
 
 
@@ -170,14 +203,6 @@ def _placed(bridge: Bridge) -> Surface:
 
 def _stamp_in(space: Space, stamp: str) -> str:
     return f"{stamp} {space.metres_per_unit}"
-
-
-def _write_part(mesh: bpy.types.Mesh, part: Part, space: Space) -> None:
-    stamp = _stamp_in(space, part.stamp)
-    if mesh.get(_STAMP) != stamp or not all(mesh.materials):
-        same_triangles = bool(part.layout) and mesh.get(_LAYOUT) == part.layout
-        write_surface(mesh, part.surface(), space, same_triangles=same_triangles)
-        mesh[_STAMP], mesh[_LAYOUT] = stamp, part.layout
 
 
 def _remove_orphans() -> None:

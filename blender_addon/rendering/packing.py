@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bake.source.png import encode_png
 from engine_runtime.colour import linear_to_srgb
+from engine_runtime.png import encode_png
 
 from .cycles import Pixels
 from .orders import ALPHA, COLOUR, EMISSION, HOMES, NORMAL, Baked

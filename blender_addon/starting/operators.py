@@ -4,7 +4,7 @@ import bpy
 
 from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import LevelOperator
-from blender_addon.ground.preview import show_ground_colours
+from blender_addon.ground.layers.conversion import start as start_layers
 from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.objects.markers.properties import MARKER, item_of
 from blender_addon.play.viewport import Viewport
@@ -43,8 +43,7 @@ class FIELDWALK_OT_add_terrain(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         make_level(context.scene)
         add_terrain(context.scene)
-        if _in_viewport(context):
-            show_ground_colours(context.space_data.shading)
+        start_layers(context.scene)
 
 
 class FIELDWALK_OT_add_spawn(LevelOperator):

@@ -1,6 +1,7 @@
 """Authored terrain settings, regions, pads and clearings as the engine's records."""
 
 from dataclasses import fields, replace
+from typing import Any
 
 from engine_runtime.geometry.splines import as_tuples
 from engine_runtime.level.environment import (
@@ -101,7 +102,8 @@ def _records(area: Area) -> list[AreaRecord]:
             PolylineRegion(points=as_tuples(line[:, ::2]), width=settings.width)
             for line in ground_lines(area.splines, LINE_TOLERANCE)
         ]
+    style: dict[str, Any] = {"material": settings.material, "colors": settings.colors}
     return [
-        replace(shape, falloff=falloff, material=settings.material, colors=settings.colors)
+        replace(shape, falloff=falloff, ground_layer=settings.ground_layer, **style)
         for shape in shapes
     ]

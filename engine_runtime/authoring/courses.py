@@ -167,6 +167,7 @@ def _add_part(
             width=settings.paved_width,
             falloff=settings.paint_falloff,
             material=settings.material,
+            ground_layer=settings.ground_layer,
         )
         works.paint.append(paint)
 

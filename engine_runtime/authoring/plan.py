@@ -57,6 +57,7 @@ class RoadSettings(Record):
     use_paint: bool = False
     material: Material = "sand"
     paint_falloff: float = 1.5
+    ground_layer: str | None = None
 
     use_water: bool = False
     water_fill: float = 0.8
@@ -144,6 +145,7 @@ class AreaSettings(Style):
     use_falloff: bool = False
     falloff: float = 4.0
     use_height: bool = False
+    ground_layer: str | None = None
 
 
 class Area(Record):

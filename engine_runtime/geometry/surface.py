@@ -18,3 +18,5 @@ class Surface:
     uvs: Floats | None = None
     base_color: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)  # Linear, and alpha.
     roughness: float = 1.0
+    look: str = ""  # Names what the level may draw it with, in place of its colours.
+    texture: bytes | None = None  # A PNG that multiplies `base_color`, for an export.

@@ -1,6 +1,7 @@
 """The three colours of the ground at each point: its material's, its band's and its regions'."""
 
 import math
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 import numpy as np
@@ -24,6 +25,7 @@ from .batches import flat, in_batches
 from .point_height import Neighbourhoods
 
 type Bytes = NDArray[np.uint8]
+type Indices = NDArray[np.intp]
 
 # Low, high and waterline.
 MATERIALS: dict[Material, tuple[str, str, str]] = {
@@ -93,6 +95,12 @@ class Palette:
         colours = self._banded(z.ravel())
         x, z = flat(x, z)
         colours = np.repeat(colours, len(x) // max(1, len(colours)), axis=0)
+        for at, regions, kept in self.strokes(x, z):
+            colours[at] = _blend(self._colours[regions], colours[at], kept)
+        return colours
+
+    def strokes(self, x: Floats, z: Floats) -> Iterator[tuple[Indices, Indices, Floats]]:
+        """From the bottom up: some points, the region over each, and how much it lets through."""
         hits = self._lines.hits(x, z)
         radius, falloff, is_rect = self._shapes[:3, hits.line]
         outside = hits.distance - radius
@@ -104,9 +112,12 @@ class Palette:
         painted = np.flatnonzero(outside <= falloff)
         hits, kept = hits.take(painted), ease(ratio(outside[painted], falloff[painted]))
         for rows in hits.layers():
-            at = hits.point[rows]
-            colours[at] = _blend(self._colours[hits.line[rows]], colours[at], kept[rows])
-        return colours
+            yield hits.point[rows], hits.line[rows], kept[rows]
+
+    def regions_in(self, left: float, top: float, right: float, bottom: float) -> list[Region]:
+        """Those that may paint there."""
+        found = self._lines.line[self._lines.overlapping(left, top, right, bottom)]
+        return [self._regions[line] for line in np.unique(found).tolist()]
 
     def _banded(self, z: Floats) -> Bytes:
         if len(self._bands) < 2:

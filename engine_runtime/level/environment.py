@@ -101,6 +101,7 @@ class CircleRegion(Record):
     falloff: float | None = None
     material: Material = "grass"
     colors: Colors | None = None
+    ground_layer: str | None = None
 
     @cached_property
     def line(self) -> Line:
@@ -115,6 +116,7 @@ class RectRegion(Record):
     falloff: float | None = None
     material: Material = "grass"
     colors: Colors | None = None
+    ground_layer: str | None = None
 
     @cached_property
     def line(self) -> Line:
@@ -128,6 +130,7 @@ class PolylineRegion(Record):
     falloff: float | None = None
     material: Material = "grass"
     colors: Colors | None = None
+    ground_layer: str | None = None
 
     @cached_property
     def line(self) -> Line:

@@ -16,6 +16,7 @@ from .gameplay.game_loop import GameLoop
 from .gameplay.movers import Mover
 from .gameplay.routes import Route
 from .gameplay.traffic import Traffic
+from .layers import GroundLayers
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
@@ -30,6 +31,7 @@ class Level(Record):
     name: str = "Level"
     environment: Environment = Environment()
     rivers: tuple[River, ...] = ()
+    ground_layers: GroundLayers | None = None
     lighting: Lighting = Lighting()
 
     models: dict[str, Model] = field(default_factory=dict)

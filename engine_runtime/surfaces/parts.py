@@ -51,7 +51,7 @@ def _name(key: PartKey) -> str:
 @dataclass(frozen=True)
 class Part:
     surface: Callable[[], Surface]  # A terrain tile's is right only until the next update.
-    layout: str = ""  # Parts with the same layout have the same triangles.
+    layout: str = ""  # Parts with the same layout have the same triangles and UVs.
     stamp: str = field(default_factory=lambda: uuid4().hex)  # New whenever the content may be.
 
 
@@ -91,7 +91,7 @@ class PartBuilder:
                 mesh.rebuild(ground, *window)
             for key, (columns, rows) in _tiles(mesh.grid, rebuilt).items():
                 surface = partial(mesh.surface, key.name, columns, rows)
-                self.parts[key] = Part(surface, f"{len(columns)} by {len(rows)}")
+                self.parts[key] = Part(surface, f"{columns} by {rows} of {mesh.whole}")
 
     def _update_roads(self, strips: Sequence[Strip], ground: Ground, heights: list[Rect]) -> None:
         mesher = RoadMesher(strips, ground, self.mesh)

@@ -4,6 +4,7 @@ import numpy as np
 
 from engine_runtime.colour import srgb_to_linear
 from engine_runtime.geometry.blending import length, mix, sat
+from engine_runtime.geometry.sampling import sampled
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.grid import Grid, cell_triangles, on_triangles
@@ -12,6 +13,7 @@ from engine_runtime.ground.noise import mottle
 from engine_runtime.level.environment import Terrain
 from engine_runtime.records import Floats
 
+LAYERS = "layers"  # The look of the terrain.
 _LINEAR = srgb_to_linear(np.arange(256) / 255)
 _ROWS_AT_ONCE = 128
 
@@ -47,6 +49,16 @@ class TerrainMesh:
         u, v = sat(x / grid.width + 0.5) * grid.columns, sat(z / grid.depth + 0.5) * grid.rows
         return on_triangles(self.heights(*self.whole), u, v)
 
+    def between_nodes(self, x: Floats, z: Floats) -> Floats:
+        """The height, normal and colour on a last axis, for a row of x and a column of z."""
+        grid = self.grid
+        u, v = sat(x / grid.width + 0.5) * grid.columns, sat(z / grid.depth + 0.5) * grid.rows
+        columns, rows = (range(int(it.min()), int(np.ceil(it.max())) + 1) for it in (u, v))
+        normals = normals_from_gradient(*self._gradient(columns, rows))
+        nodes = np.dstack([self.heights(columns, rows), normals, self.colours(columns, rows)])
+        u, v = (u - columns.start + 0.5) / len(columns), (v - rows.start + 0.5) / len(rows)
+        return sampled(nodes.astype(np.float32), u, v, repeats=False)
+
     def colours(self, columns: range, rows: range) -> np.typing.NDArray[np.float32]:
         return self._colours[rows.start : rows.stop, columns.start : columns.stop]
 
@@ -60,6 +72,7 @@ class TerrainMesh:
             colors=self.colours(columns, rows).reshape(-1, 3).astype(np.float64),
             normals=normals_from_gradient(*self._gradient(columns, rows)).reshape(-1, 3),
             uvs=np.stack([u, v], axis=-1).reshape(-1, 2),
+            look=LAYERS,
         )
 
     def padded_bare(self, columns: range, rows: range) -> Floats:

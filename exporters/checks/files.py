@@ -6,6 +6,7 @@ from engine_runtime.audio.formats import SUFFIXES, read_header
 from engine_runtime.checks.whole_level import error_at
 from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.layers.pictures import read_picture
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
 from exporters.export_input import ExportInput
@@ -18,6 +19,8 @@ def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Proble
         try:
             if folder_for(url, keys) == "models":
                 given.model(url)
+            elif keys[0] == "groundLayers":
+                read_picture(given.assets, url)
             else:
                 _check_content(url, given.assets.read(url))
         except InputError as error:

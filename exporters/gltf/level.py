@@ -16,7 +16,7 @@ from .lights import lamp_matrix, lamp_node, scene_extras, sun_node
 from .movers import MoverNodes
 from .sharing import share_equal_materials
 from .surfaces import GENERATOR
-from .tiles import simplified_tiles
+from .tiles import TILE_CELLS, simplified_tiles
 
 LEVEL_FILE, TERRAIN_FILE = "level.glb", "terrain.glb"
 
@@ -47,10 +47,11 @@ def level_glb(given: ExportInput, options: GltfOptions, progress: Progress) -> b
 
 
 def _drawn_terrain(given: ExportInput, error: float | None) -> Document:
-    if error is None:
+    if error is None and not given.level.ground_layers:
         return landscape_document(given, TERRAIN)
-    tiles = partial(simplified_tiles, error=error, library=given.tools.library)
-    return landscape_document(given, TERRAIN, f"tiles within {error}", tiles)
+    cells = TILE_CELLS * (2 if error is None else 1)
+    tiles = partial(simplified_tiles, error=error, library=given.tools.library, cells=cells)
+    return landscape_document(given, TERRAIN, f"tiles within {error}", tiles, textured=True)
 
 
 def _compressed(document: Document, given: ExportInput, *, exact: int) -> bytes:

@@ -73,14 +73,34 @@ class _Composer:
         views.append(gltf.BufferView(byteOffset=None, byteLength=values.nbytes, target=target))
         return len(accessors) - 1
 
+    def _texture(self, content: bytes, wrap: int) -> int:
+        file = self._file
+        if (
+            sampler := gltf.Sampler(
+                magFilter=gltf.LINEAR, minFilter=gltf.LINEAR_MIPMAP_LINEAR, wrapS=wrap, wrapT=wrap
+            )
+        ) not in file.samplers:
+            file.samplers.append(sampler)
+        file.textures.append(
+            gltf.Texture(sampler=file.samplers.index(sampler), source=len(file.images))
+        )
+        file.images.append(gltf.Image(bufferView=len(self._views), mimeType="image/png"))
+        file.bufferViews.append(gltf.BufferView(byteOffset=None, byteLength=len(content)))
+        self._views.append(content)
+        return len(file.textures) - 1
+
     def _material(self, surface: Surface) -> int:
-        key = (*surface.base_color, surface.roughness)
+        key = (*surface.base_color, surface.roughness, surface.texture)
         if key not in self._materials:
             self._materials[key] = len(self._file.materials)
             colour = np.clip(surface.base_color, 0, 1).tolist()
             shading = gltf.PbrMetallicRoughness(
                 baseColorFactor=colour, metallicFactor=0.0, roughnessFactor=surface.roughness
             )
+            if surface.texture:
+                shading.baseColorTexture = gltf.TextureInfo(
+                    index=self._texture(surface.texture, gltf.CLAMP_TO_EDGE)
+                )
             mode = gltf.BLEND if colour[3] < 1 else gltf.OPAQUE
             self._file.materials.append(
                 gltf.Material(

@@ -14,18 +14,22 @@ _COLOUR_STEP = 0.03  # A change of linear colour that counts as much as the allo
 _ATTEMPTS = 6
 
 
-def simplified_tiles(ground: Surface, error: float, library: str = "") -> Iterator[Surface]:
-    """No node of the grid lies more than `error` metres above or below the tiles."""
+def simplified_tiles(
+    ground: Surface, error: float | None, library: str = "", cells: int = TILE_CELLS
+) -> Iterator[Surface]:
+    """No node of the grid lies more than `error` metres off the tiles. None only cuts them."""
     nodes = np.stack([np.unique_inverse(ground.positions[:, axis])[1] for axis in (0, 2)], axis=1)
     first, second, third = (nodes[corner] for corner in ground.triangles.T)
-    column, row = (np.minimum(np.minimum(first, second), third) // TILE_CELLS).T
+    column, row = (np.minimum(np.minimum(first, second), third) // cells).T
     numbers = row * (column.max() + 1) + column
     order = np.argsort(numbers, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
         name = f"{ground.name} {column[members[0]]},{row[members[0]]}"
         tile, used = _part(ground, ground.triangles[members], name)
         grid = nodes[used] - nodes[used].min(axis=0)
-        yield _part(tile, _simplified(tile, grid, error, library), name)[0]
+        yield (
+            tile if error is None else _part(tile, _simplified(tile, grid, error, library), name)[0]
+        )
 
 
 def _part(whole: Surface, triangles: Array, name: str) -> tuple[Surface, Array]:

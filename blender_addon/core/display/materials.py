@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from blender_addon.core.columns import set_column
 
-_COLOURS = "Color"
+COLOURS = "Color"
 
 
 def plain_material(
@@ -29,7 +29,7 @@ def plain_material(
         material.surface_render_method = "BLENDED"
     if colour is None:
         paint = material.node_tree.nodes.new("ShaderNodeVertexColor")
-        paint.layer_name, paint.location = _COLOURS, (shader.location.x - 220, shader.location.y)
+        paint.layer_name, paint.location = COLOURS, (shader.location.x - 220, shader.location.y)
         material.node_tree.links.new(paint.outputs["Color"], shader.inputs["Base Color"])
     return material
 
@@ -41,8 +41,8 @@ def shader_of(material: bpy.types.Material) -> bpy.types.Node:
 def colour_vertices(mesh: bpy.types.Mesh, colours: ArrayLike) -> None:
     """One linear colour for each vertex, as a material without a colour of its own shows them."""
     layers, opaque = mesh.color_attributes, np.ones((len(mesh.vertices), 4), dtype=np.float32)
-    if _COLOURS not in layers:
-        layers.new(_COLOURS, "FLOAT_COLOR", "POINT")
-        layers.active_color_name = layers.default_color_name = _COLOURS
+    if COLOURS not in layers:
+        layers.new(COLOURS, "FLOAT_COLOR", "POINT")
+        layers.active_color_name = layers.default_color_name = COLOURS
     opaque[:, :3] = colours
-    set_column(layers[_COLOURS].data, "color", opaque)
+    set_column(layers[COLOURS].data, "color", opaque)

@@ -11,19 +11,29 @@ from .materials import colour_vertices, plain_material, shader_of
 from .undoing import point_at
 
 
-def surface_mesh(surface: Surface, space: Space) -> bpy.types.Mesh:
+def surface_mesh(
+    surface: Surface, space: Space, material: bpy.types.Material | None = None
+) -> bpy.types.Mesh:
     """A new mesh. Its material is shared with like surfaces, so remove only the mesh."""
     mesh = bpy.data.meshes.new(surface.name)
-    write_surface(mesh, surface, space)
+    write_surface(mesh, surface, space, material)
     return mesh
 
 
 def write_surface(
-    mesh: bpy.types.Mesh, surface: Surface, space: Space, *, same_triangles: bool = False
+    mesh: bpy.types.Mesh,
+    surface: Surface,
+    space: Space,
+    material: bpy.types.Material | None = None,
+    *,
+    same_triangles: bool = False,
 ) -> None:
-    """Replace a mesh's content. Keeping the triangles is several times faster."""
+    """Replace a mesh's content. Keeping the triangles and UVs is several times faster."""
     write_geometry(mesh, surface, space, same_triangles=same_triangles)
-    material = surface_material(surface)
+    wear(mesh, material or surface_material(surface))
+
+
+def wear(mesh: bpy.types.Mesh, material: bpy.types.Material) -> None:
     if not mesh.materials:
         mesh.materials.append(material)
     elif mesh.materials[0] != material:
@@ -44,12 +54,19 @@ def write_geometry(
         mesh.update(calc_edges=True)
         if surface.normals is None:
             mesh.shade_flat()
+        if surface.uvs is not None:
+            uvs = (surface.uvs * (1, -1) + (0, 1)).astype(np.float32)[corners]
+            set_column(mesh.uv_layers.new(do_init=False).uv, "vector", uvs)
     _write(mesh, "position", space.locations(surface.positions))
     if surface.normals is not None:
         _write(mesh, "custom_normal", blender_directions(surface.normals))
     if surface.colors is not None:
         colour_vertices(mesh, surface.colors * surface.base_color[:3])
     mesh.update()
+
+
+def is_plain(material: bpy.types.Material) -> bool:
+    return material.name.startswith((".Fieldwalk Painted", ".Fieldwalk Plain"))
 
 
 def surface_material(surface: Surface) -> bpy.types.Material:

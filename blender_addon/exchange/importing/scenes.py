@@ -41,7 +41,7 @@ def import_level(loaded: LoadedLevel, current: bpy.types.Scene, tools: Tools) ->
     scene.name = loaded.level.name
     for viewport in viewports(window.screen):
         show_outdoors(viewport, Space.of(scene))
-        show_ground_colours(viewport.shading)
+        show_ground_colours(scene, viewport.shading)
     return Imported(scene, (*loaded.problems, *problems))
 
 

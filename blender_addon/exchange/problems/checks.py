@@ -23,7 +23,8 @@ def check_scene(scene: bpy.types.Scene, target: ExportTarget) -> Steps[tuple[Pro
     if not loaded.level.budgets or has_errors(loaded):
         urls = urls_in(loaded.level)
         unmade = {url for url, keys in urls.items() if folder_for(url, keys) == "models"}
-        unmade |= SceneAssets(loaded.assets).panoramas.keys()
+        files = SceneAssets(loaded.assets)
+        unmade |= files.panoramas.keys() | files.textures.keys()
         unbudgeted = replace(loaded, level=replace(loaded.level, budgets=None))
         loaded = yield from detached(unbudgeted, unmade)
     return (yield from background.check(loaded, target, unmade))

@@ -8,6 +8,7 @@ from blender_addon.ground.current import settings_changed
 from blender_addon.ground.objects import show_shape
 from engine_runtime.authoring.plan import AreaSettings
 
+from .layers import layer_choice
 from .style import StyleProperties
 
 SHAPE_ITEMS = [
@@ -31,6 +32,7 @@ class RegionProperties(StyleProperties, bpy.types.PropertyGroup):
     width: any_length("Width", "Of the band along the curve", min=0)
     use_falloff: switch("Custom Falloff", "Without, it follows the size")
     falloff: any_length("Falloff", "The width of the blend at the edge", min=0)
+    ground_layer: layer_choice()
     use_height: switch(
         "Own Height",
         "Level at the object's height, not the ground's under its centre",

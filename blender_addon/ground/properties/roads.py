@@ -17,6 +17,7 @@ from blender_addon.core.properties.mirror import Mirror
 from blender_addon.ground.current import settings_changed
 from engine_runtime.authoring.plan import RoadSettings, Span
 
+from .layers import layer_choice
 from .style import IMPORTED, MATERIAL_ITEMS
 
 PRESET_ITEMS = [
@@ -89,6 +90,7 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
 
     use_paint: switch("Paint Ground", "Give the ground along it a material")
     material: choice("Material", "The ground's colours", MATERIAL_ITEMS)
+    ground_layer: layer_choice()
     paint_falloff: any_length("Falloff", "The blend beyond each edge", min=0)
 
     use_water: switch("Water", "Fill the channel with water")

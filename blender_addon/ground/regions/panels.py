@@ -37,7 +37,9 @@ class FIELDWALK_PT_region(SidebarPanel):
             row.prop_enum(region, "shape", "CIRCLE")
             row.prop_enum(region, "shape", "RECT")
         draw_optional(layout, region, "falloff")
-        draw_style(layout, region)
+        layout.prop(region, "ground_layer")
+        if not region.ground_layer:
+            draw_style(layout, region)
         draw_object_problems(layout, context)
 
 

@@ -115,7 +115,7 @@ class FIELDWALK_PT_road_surface(_RoadPart):
 
 class FIELDWALK_PT_road_paint(_RoadPart):
     bl_label = "Paint Ground"
-    switch, names = "use_paint", ("material", "paint_falloff")
+    switch, names = "use_paint", ("ground_layer", "material", "paint_falloff")
 
 
 class FIELDWALK_PT_road_water(_RoadPart):

@@ -7,6 +7,7 @@ from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.heightmaps import is_raw
 from blender_addon.ground.objects import GROUND
+from blender_addon.ground.preview import solid_colour_type
 from blender_addon.ground.properties.terrain import RAW_SETTINGS
 from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order, draw_style
 from engine_runtime.ground.grid import VERTEX_CEILING, Grid
@@ -39,7 +40,7 @@ class FIELDWALK_PT_terrain(SidebarPanel):
         if settings.overlay == "WALKABLE":
             layout.prop(settings, "walk_angle")
         shading = context.space_data.shading
-        if shading.type == "SOLID" and shading.color_type != "VERTEX":
+        if shading.type == "SOLID" and shading.color_type != solid_colour_type(context.scene):
             layout.operator("fieldwalk.show_ground_colors", icon="COLOR")
 
 

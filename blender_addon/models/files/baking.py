@@ -48,6 +48,7 @@ class Baking:
         self.ready |= {it.key for it in wanted} - {it.key for it in self._exports}
         self._export_count = len(self._exports)
         sources = [file.texture_sources() for file in self._exports]
+        sources += [it for url, it in files.textures.items() if only is None or url in only]
         self._textures = TextureBaking({bake: it[bake] for it in sources for bake in it})
         panoramas = [it for url, it in files.panoramas.items() if only is None or url in only]
         self._panoramas = [it for it in panoramas if not it.is_whole()]

@@ -11,6 +11,7 @@ from .cache import Bake, ModelFile, ShapeFile
 from .glb import renamed
 from .panoramas import PanoramaBake
 from .plan import ModelPlan
+from .textures import MeshSource, TextureBake
 
 
 class Borrowed(NamedTuple):
@@ -40,6 +41,7 @@ class SceneAssets(LazyAssets):
         self.bakes: dict[str, Bake] = {}
         self.looks: dict[str, ShapeFile] = {}  # Whose materials a file uses.
         self.panoramas: dict[str, PanoramaBake] = {}
+        self.textures: dict[str, dict[TextureBake, MeshSource]] = {}  # Those of the ground.
         self.lights: SceneLights | None = None
         self._played: dict[str, Callable[[], bytes]] = {}
         if isinstance(earlier, LazyAssets):
@@ -49,6 +51,7 @@ class SceneAssets(LazyAssets):
             self.bakes |= earlier.bakes
             self.looks |= earlier.looks
             self.panoramas |= earlier.panoramas
+            self.textures |= earlier.textures
             self.lights = earlier.lights
             self._played |= earlier._played
 

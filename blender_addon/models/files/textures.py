@@ -47,6 +47,7 @@ class TextureBake(CachedFile):
     pixels_per_unit: float
     largest: int
     units_per_uv: float  # For a tile, whose bumps are as steep as its size makes them.
+    least: int = 0  # The side of a tile that no image gives a size.
 
     def order(self, mesh: bpy.types.Mesh, file: Path) -> Order:
         slots = list(mesh.materials)
@@ -55,7 +56,7 @@ class TextureBake(CachedFile):
         with ExitStack() as cleanup:
             group = cleanup.enter_context(ChannelGroup(material, paints_of(mesh), self.frame))
             if self.plan.baked_on == "tile":
-                size = group.tile_size(self.plan.tile, self.largest)
+                size = group.tile_size(self.plan.tile, self.least, self.largest)
                 bare, moved = _tile_mesh(self.plan.tile, self.units_per_uv), np.eye(4)
                 moved[:3, 3] = stand.placing[:3, 3]
                 stand = replace(stand, matrix=tuple(moved.ravel().tolist()))

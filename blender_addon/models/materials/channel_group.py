@@ -29,14 +29,17 @@ class ChannelGroup(ExitStack):
         self._frame = frame
         self._translation = Translation(self.tree, paints)
 
-    def tile_size(self, tile: Layout, largest: int) -> tuple[int, int]:
+    def tile_size(self, tile: Layout, least: int, largest: int) -> tuple[int, int]:
         """Enough for each image to keep its pixels."""
         sizes = [
             np.abs(repeats_within(tile, layout)).T @ tuple(node.image.size)
             for node, layout in self._translation.sources.tiles
         ]
         width, height = (
-            np.max([(_EVEN_TILE,) * 2, *sizes], axis=0).round().clip(1, largest).tolist()
+            np.max([(max(least, _EVEN_TILE),) * 2, *sizes], axis=0)
+            .round()
+            .clip(1, largest)
+            .tolist()
         )
         return int(width), int(height)
 

@@ -3,13 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
+
+import bpy
 
 from blender_addon.core.display.surfaces import surface_mesh
 from blender_addon.game_view.view import View, ViewContext, ViewHit
 from blender_addon.ground.preview import Previewed
+from blender_addon.ground.shading.dressing import played_material
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import Course, GroundPlan
-from engine_runtime.errors import InputError
+from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.polyline import nearest
 from engine_runtime.level import Level
 from engine_runtime.lod.triangle_counts import CountedMesh, Node
@@ -26,14 +30,25 @@ class SceneryView(View):
         surfaces, meshes, scale = previewed or Previewed(context.game.state.world.surfaces, {})
         self._parts: dict[int, tuple[PartKey, str]] = {}
         self._corners: Counter[str] = Counter()
+        material_of = cache(self._material)
         for key in surfaces.of_kind(*Kind):
             label = surfaces.label(key)
-            mesh = meshes.get(key) or surface_mesh(surfaces[key], context.space)
+            if not (mesh := meshes.get(key)):
+                surface = surfaces[key]
+                mesh = surface_mesh(surface, context.space, material_of(surface.look))
             obj = context.add(label, mesh)
             obj.scale = (scale if key in meshes else 1.0,) * 3
             obj.visible_shadow = key.kind is Kind.TERRAIN
             self._parts[obj.session_uid] = key, label
             self._corners[label] += len(mesh.loops)
+
+    def _material(self, look: str) -> bpy.types.Material | None:
+        state = self.context.game.state
+        try:
+            return played_material(state.world, self.context.space, look)
+        except InputError as error:
+            state.report(Problem.of(error))
+            return None
 
     def drawn(self) -> Iterable[Node]:
         return [

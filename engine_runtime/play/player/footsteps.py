@@ -2,6 +2,8 @@
 
 import math
 
+from engine_runtime.errors import InputError, Problem
+from engine_runtime.level.environment import Material
 from engine_runtime.play.events import Footstep, StepSurface
 from engine_runtime.play.state import State
 from engine_runtime.play.system import Phase, System
@@ -22,6 +24,16 @@ def footing(state: State) -> StepSurface:
     if player.y - player.lift > ground.height(player.x, player.z) + 1e-6:
         return "prop"
     return "road" if ground.is_on_road(player.x, player.z) else "ground"
+
+
+def _material(state: State) -> Material:
+    x, z = state.player.x, state.player.z
+    try:
+        if layering := state.world.layering:
+            return layering.surface_at(x, z)
+    except InputError as error:
+        state.report(Problem.of(error))
+    return state.ground.material_at(x, z)
 
 
 def _floor(state: State) -> str:
@@ -58,7 +70,7 @@ class Footsteps(System):
         self._walked += moved
         if landed or self._walked >= _SHORTEST_STRIDE + _STRIDE_PER_SPEED * speed:
             self._walked = 0.0
-            material = state.ground.material_at(player.x, player.z)
+            material = _material(state)
             state.emit(Footstep(player.position, material, footing(state), speed, _floor(state)))
 
     def snapshot(self) -> Json:

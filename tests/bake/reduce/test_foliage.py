@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from bake import gltf
-from bake.source.png import decode_png
+from engine_runtime.png import decode_png
 from tests.bake import shapes
 from tests.bake.inspecting import corner_values, primitives, world_corners
 from tests.support.outside import validator_errors

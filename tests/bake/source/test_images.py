@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bake.source.png import decode_png, encode_png
+from engine_runtime.png import decode_png, encode_png
 from fieldwalk.codecs import installed_codecs
 from tests.bake import shapes
 

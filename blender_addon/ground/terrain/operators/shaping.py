@@ -126,14 +126,14 @@ class FIELDWALK_OT_use_as_ground(LevelOperator):
 
 
 class FIELDWALK_OT_show_ground_colors(SettingsOperator):
-    """Have this viewport's Solid shading show color attributes, and so the ground's materials"""
+    """Have this viewport's Solid shading show the ground's colours"""
 
     bl_idname = "fieldwalk.show_ground_colors"
     bl_label = "Show Ground Colors"
     bl_options = {"INTERNAL"}
 
     def run(self, context: bpy.types.Context) -> None:
-        show_ground_colours(context.space_data.shading)
+        show_ground_colours(context.scene, context.space_data.shading)
 
 
 class FIELDWALK_OT_move_in_order(SettingsOperator):

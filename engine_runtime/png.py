@@ -2,12 +2,14 @@
 
 import struct
 import zlib
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from bake.geometry.arrays import Array
-from bake.gltf import limits
+type Array = NDArray[Any]
 
+IMAGE_SIDE = 16_384  # A larger image is not read.
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 _PALETTE = 3
@@ -23,14 +25,15 @@ _PASSES = (
 )
 
 
-def encode_png(pixels: Array) -> bytes:
+def encode_png(pixels: Array, *, quickly: bool = False) -> bytes:
     """From (height, width, 4) uint8. Alpha is left out if it is all opaque."""
     opaque = pixels[..., 3].min() == 255
     rows = pixels[..., : 3 if opaque else 4].reshape(len(pixels), -1)
     differences = np.diff(rows, axis=0, prepend=np.zeros_like(rows[:1]))
     filtered = np.pad(differences, ((0, 0), (1, 0)), constant_values=2)  # Filter 2 is "up".
     header = struct.pack(">IIBBBBB", pixels.shape[1], len(pixels), 8, 2 if opaque else 6, 0, 0, 0)
-    chunks = (b"IHDR" + header, b"IDAT" + zlib.compress(filtered.tobytes()), b"IEND")
+    packed = zlib.compress(filtered.tobytes(), 1 if quickly else -1)
+    chunks = (b"IHDR" + header, b"IDAT" + packed, b"IEND")
     return _SIGNATURE + b"".join(
         struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         for chunk in chunks
@@ -55,7 +58,7 @@ def decode_png(data: bytes) -> Array | None:
 
 def _decode(chunks: dict[bytes, bytearray]) -> Array:
     width, height, depth, kind, _, _, interlaced = struct.unpack(">IIBBBBB", chunks[b"IHDR"])
-    if not 0 < width * height <= limits.IMAGE_SIDE**2 or max(width, height) > limits.IMAGE_SIDE:
+    if not 0 < width * height <= IMAGE_SIDE**2 or max(width, height) > IMAGE_SIDE:
         raise ValueError("size")
     if depth not in (1, 2, 4, 8, 16):
         raise ValueError("depth")
@@ -98,6 +101,8 @@ def _unfilter(rows: Array, pixel_bytes: int) -> Array:
     height, filters = len(rows), rows[:, :1].astype(np.intp)
     if not filters.any():
         return np.ascontiguousarray(rows[:, 1:])
+    if (filters == 2).all():  # As `encode_png` writes them.
+        return np.cumsum(rows[:, 1:], axis=0, dtype=np.uint8)
     image = np.pad(rows[:, 1:].reshape(height, -1, pixel_bytes), ((1, 0), (1, 0), (0, 0)))
     width, flat = image.shape[1] - 1, image.reshape(-1, pixel_bytes)
     for diagonal in range(width + height - 1):

@@ -1,0 +1,1 @@
+"""Layers and road surfaces: from the designer's materials to the shaders that draw them."""

@@ -1,0 +1,1 @@
+"""The ground's layers: where each shows, and how they look together."""
