@@ -33,10 +33,13 @@ from .objects import build_area, build_course
 from .relief import build_ground_mesh, sculpt_nodes
 
 _FEATURE = "ground"
+_HILL_HEIGHT, _HILLS_PER_METRE = 20.0, 0.011
 
 
 def start(scene: bpy.types.Scene) -> None:
     reset_terrain(scene)
+    terrain = scene.fieldwalk_terrain
+    terrain.height, terrain.frequency = Space.of(scene).units(_HILL_HEIGHT), _HILLS_PER_METRE
 
 
 def reset_terrain(scene: bpy.types.Scene) -> None:

@@ -27,7 +27,7 @@ from .operators import add_layer, add_starter
 
 _FEATURE = "groundLayers"
 _LARGEST_MASK = 4096
-_ROCK_FROM = math.radians(24)
+_ROCK_FROM = math.radians(21)
 
 
 def start(scene: bpy.types.Scene) -> None:

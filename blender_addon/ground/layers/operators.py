@@ -58,7 +58,7 @@ def _numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name} {number}"
 
 
-def _ready_materials(*_: Any) -> list[str]:
+def _ready_materials(_operator: Any, _context: Any, _text: str) -> list[str]:
     return [*STARTERS, *(it.name for it in bpy.data.materials if not it.name.startswith("."))]
 
 
