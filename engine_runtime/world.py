@@ -128,7 +128,8 @@ class World:
         ground = self.solids.ground.height(x, z)
         if y < ground and isinstance(self.solids, MeshSolids):
             floor = self.standing.floor_below(x, y + 0.1, z)
-            ground = y if floor is not None and floor < ground - HEIGHT / 2 else ground
+            is_below = floor is not None and floor < ground - HEIGHT / 2
+            ground = y if is_below or self.ground.openings.holds(x, ground, z) else ground
         return x, max(y, ground), z
 
     def floor_at(self, x: float, z: float) -> Point3:

@@ -1,19 +1,24 @@
 """Layered ground for a viewer that has no shader for it: as vertex colours, or a texture a tile."""
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
 
+from engine_runtime.colour import hex_to_linear
 from engine_runtime.files import digest_of
-from engine_runtime.geometry.surface import Surface
+from engine_runtime.geometry.surface import Surface, Textures
 from engine_runtime.layers.maps import GroundMaps, srgb_picture
-from engine_runtime.level.layers import GroundLayers
+from engine_runtime.layers.pictures import Pixels, read_picture
+from engine_runtime.level import Assets
+from engine_runtime.level.layers import GroundLayers, Look
 from engine_runtime.level.urls import urls_in
 from engine_runtime.png import encode_png
 
 from .export_input import ExportInput
 
 _FINEST = 0.125  # A pixel, in metres.
+_PIXELS_AT_ONCE = 65_536  # So that the work stays in the processor's cache.
 _MOST_PIXELS = 3072  # Across a square terrain.
 
 
@@ -50,16 +55,39 @@ class GroundTextures:
         low, size = places.min(axis=0), np.ptp(places, axis=0)
         counts = np.ceil(size / self._pixel).astype(int) + 1
         x, z = map(np.linspace, low, low + size, counts)
-        patch = self.maps.patch(x[None], z[:, None])
+        bands = np.array_split(z[:, None], 1 + counts.prod() // _PIXELS_AT_ONCE)
+        patches = [self.maps.patch(x[None], rows) for rows in bands]
 
         def bake() -> bytes:
-            return encode_png(srgb_picture(self.maps.colours(patch, self._pixel)), quickly=True)
+            pixels = [srgb_picture(self.maps.colours(it, self._pixel)) for it in patches]
+            return encode_png(np.vstack(pixels), quickly=True)
 
-        inputs = self._looks, self._pixel, [digest_of(it.tobytes()) for it in patch]
+        digests = [zlib.crc32(np.ascontiguousarray(it).data) for own in patches for it in own]
+        inputs = self._looks, self._pixel, digests
         return replace(
             tile,
             colors=None,
             uvs=((places - low) / size * (counts - 1) + 0.5) / counts,
-            roughness=round(self.maps.roughness(patch), 2),
-            texture=self._given.tools.build_cache.get(("ground texture", tile.name), inputs, bake),
+            roughness=round(float(np.mean([*map(self.maps.roughness, patches)])), 2),
+            textures=Textures(
+                self._given.tools.build_cache.get(("ground texture", tile.name), inputs, bake)
+            ),
         )
+
+
+def paved(surface: Surface, look: Look, assets: Assets) -> Surface:
+    """A road's surface with its material, which repeats."""
+    if not look.color_height:
+        return replace(
+            surface, base_color=(*hex_to_linear(look.color), 1), roughness=look.roughness
+        )
+    textures = Textures(_opaque(read_picture(assets, look.color_height.url)), repeats=True)
+    if not look.normal_roughness:
+        return replace(surface, textures=textures, roughness=look.roughness)
+    packed = read_picture(assets, look.normal_roughness.url)
+    textures = textures._replace(normal=_opaque(packed), roughness=_opaque(packed[..., [3] * 4]))
+    return replace(surface, textures=textures, roughness=1.0)
+
+
+def _opaque(pixels: Pixels) -> bytes:
+    return encode_png(pixels | np.array([0, 0, 0, 255], np.uint8), quickly=True)

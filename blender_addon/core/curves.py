@@ -1,9 +1,12 @@
 """Curve objects as splines and polylines in engine space, and back."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Vector
 from numpy.typing import ArrayLike
 
 from engine_runtime.geometry.splines import HandleType, Spline, as_tuples, poly_spline, polyline
@@ -33,6 +36,35 @@ def curve_splines(obj: bpy.types.Object, space: Space) -> tuple[Spline, ...]:
     return tuple(_read_spline(spline, matrix, space) for spline in obj.data.splines)
 
 
+def with_radii(obj: bpy.types.Object, splines: Sequence[Spline]) -> tuple[Spline, ...]:
+    """The curve's splines, with the radius and the tilt of their points."""
+    found, hand = [], -1 if world_matrix(obj).to_3x3().determinant() < 0 else 1
+    for spline, own in zip(splines, obj.data.splines, strict=True):
+        radii, tilts = (
+            np.nan_to_num(column(control_points(own), name).ravel().astype(np.float64)).round(4)
+            for name in ("radius", "tilt")
+        )
+        found.append(
+            replace(
+                spline,
+                radii=tuple(radii.tolist()) if (radii != 1).any() else (),
+                tilts=tuple((hand * tilts + 0.0).tolist()) if tilts.any() else (),
+            )
+        )
+    return tuple(found)
+
+
+def control_points(spline: bpy.types.Spline) -> bpy.types.bpy_prop_collection:
+    return spline.bezier_points if spline.type == "BEZIER" else spline.points
+
+
+def move_point(point: Any, shift: Sequence[float]) -> None:
+    """A control point, with any handles, in the curve's own space."""
+    names = [name for name in (*_HANDLES, "co") if hasattr(point, name)]
+    for name, place in [(name, getattr(point, name).xyz + Vector(shift)) for name in names][::-1]:
+        getattr(point, name).xyz = place
+
+
 def new_curve(name: str, polylines: Iterable[ArrayLike], space: Space) -> bpy.types.Curve:
     """Poly splines for an object at the origin. One that ends at its start becomes cyclic."""
     return curve_from_splines(name, map(poly_spline, polylines), space)
@@ -54,6 +86,9 @@ def curve_from_splines(name: str, splines: Iterable[Spline], space: Space) -> bp
     curve.dimensions = "3D"
     for spline in splines:
         add_spline(curve, spline, space)
+        for name, values in (("radius", spline.radii), ("tilt", spline.tilts)):
+            if values:
+                set_column(control_points(curve.splines[-1]), name, np.array(values))
     return curve
 
 
@@ -68,7 +103,9 @@ def add_spline(curve: bpy.types.Curve, spline: Spline, space: Space) -> None:
         for index, point in enumerate(made.bezier_points):
             point.handle_left_type = spline.handle_types[2 * index]
             point.handle_right_type = spline.handle_types[2 * index + 1]
-        if spline != smooth_spline(spline.points, cyclic=spline.cyclic):
+        if replace(spline, radii=(), tilts=()) != smooth_spline(
+            spline.points, cyclic=spline.cyclic
+        ):
             for side, name in enumerate(_HANDLES):
                 handles = space.locations(spline.handles[side::2])
                 set_column(made.bezier_points, name, handles)

@@ -1,6 +1,7 @@
 """The scene's ground into a Level, and a Level's ground into editable objects."""
 
 import json
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -10,17 +11,21 @@ import numpy as np
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
-from engine_runtime.authoring.bridges import Bridge
+from blender_addon.models.level_collision import collides_by_meshes
 from engine_runtime.authoring.checks import check_courses
 from engine_runtime.authoring.compiler import Compiler
 from engine_runtime.authoring.decompile import imported_plan, terrain_settings
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import GroundPlan, TerrainSettings
+from engine_runtime.authoring.roads.bridges import Bridge
+from engine_runtime.authoring.roads.tunnels import Tunnel
 from engine_runtime.checks.limits import check_ground
+from engine_runtime.collision.mesh_file import SUFFIX, TriangleMesh
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.files import digest_of
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
+from engine_runtime.level.collision import CollisionMesh
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
@@ -29,10 +34,12 @@ from engine_runtime.records import encode
 from exporters.gltf.surfaces import surfaces_glb
 
 from .current import after_reloading, tracker_of
+from .joining import store_joins
 from .objects import build_area, build_course
 from .relief import build_ground_mesh, sculpt_nodes
 
 _FEATURE = "ground"
+_BUILT = re.compile(r"(bridge|tunnel)-\d+")  # What follows the road's id in theirs.
 _HILL_HEIGHT, _HILLS_PER_METRE = 20.0, 0.011
 
 
@@ -40,6 +47,7 @@ def start(scene: bpy.types.Scene) -> None:
     reset_terrain(scene)
     terrain = scene.fieldwalk_terrain
     terrain.height, terrain.frequency = Space.of(scene).units(_HILL_HEIGHT), _HILLS_PER_METRE
+    terrain.soft_shore = True
 
 
 def reset_terrain(scene: bpy.types.Scene) -> None:
@@ -63,8 +71,15 @@ def read(reading: Reading) -> None:
         Problem("warning", reading.names[found.id], found.cause, found.cure, found.id)
         for found in check_courses(landscape)
     ]
-    for bridge in landscape.bridges:
-        _add_bridge(reading, bridge)
+    for structure in landscape.built:
+        _add_structure(reading, structure)
+    if not collides_by_meshes(reading.scene):
+        cutting = [it.id for it in landscape.plan.areas if it.settings.is_hole]
+        for identifier in (*cutting, *(source_id(it.id) for it in landscape.tunnels)):
+            cause = "The player cannot go under the ground in a level that collides by boxes"
+            cure = "Set Collide With to Meshes"
+            name = reading.names[identifier]
+            reading.problems.append(Problem("warning", name, cause, cure, identifier))
 
 
 def restore(restoring: Restoring) -> None:
@@ -79,6 +94,7 @@ def restore(restoring: Restoring) -> None:
     plan = plan or imported_plan(level)
 
     settings = replace(terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size)
+    settings = replace(settings, soft_shore=bool(plan.soft_shore))
     scene.fieldwalk_terrain.from_record(settings, restoring.space)
     scene.fieldwalk_terrain.imported_sculpt = json.dumps(encode(plan.sculpt)) if plan.sculpt else ""
     scene.fieldwalk_terrain.unknown_keys = json.dumps(plan.unknown)
@@ -94,6 +110,8 @@ def restore(restoring: Restoring) -> None:
     made |= {item.id: build_course(scene, name(item.id), item) for item in plan.courses}
     for identifier, obj in made.items():
         obj.fieldwalk.id = identifier
+    for course in plan.courses:
+        store_joins(made[course.id], course.joins, restoring.space)
     restoring.objects |= made
     after_reloading()
 
@@ -111,23 +129,46 @@ def _compiles_to(plan: GroundPlan, level: Level) -> bool:
 def _without_bridges(level: Level, roads: set[str]) -> Level:
     """Their roads make them again, so they must not come back as props too."""
     placed = level.placements
-    decks = {m for at, m in zip(placed.ids, placed.models, strict=True) if source_id(at) in roads}
+    decks = {
+        model
+        for at, model in zip(placed.ids, placed.models, strict=True)
+        if source_id(at) in roads and _BUILT.fullmatch(at.partition("/")[2])
+    }
+    if solid := level.mesh_collision:
+        solid = replace(solid, meshes={k: it for k, it in solid.meshes.items() if k not in decks})
     return replace(
         level,
+        mesh_collision=solid,
         models={key: model for key, model in level.models.items() if key not in decks},
         collision={key: boxes for key, boxes in level.collision.items() if key not in decks},
     )
 
 
-def _add_bridge(reading: Reading, bridge: Bridge) -> None:
-    level, surface = reading.level, bridge.surface
+class TunnelMeshes(dict[str, CollisionMesh]):
+    """By model, for a level that collides by meshes."""
+
+    def __init__(self, _reading: Reading) -> None:
+        super().__init__()
+
+
+def _add_structure(reading: Reading, structure: Bridge | Tunnel) -> None:
+    level, surface = reading.level, structure.surface
     content = np.concatenate([surface.positions, np.asarray(surface.colors)]).round(4).tobytes()
-    model = f"bridge-{digest_of(content)[:12]}"
+    model = f"{surface.name.lower()}-{digest_of(content)[:12]}"
     url = f"models/{model}.glb"
     reading.assets.add(url, partial(surfaces_glb, [surface]))
-    placed = Placements((bridge.id,), (model,), np.array([bridge.origin]), np.eye(3)[None])
+    placed = Placements((structure.id,), (model,), np.array([structure.origin]), np.eye(3)[None])
     reading.update(
         models=level.models | {model: Model(url=url, anchor="origin")},
-        collision=level.collision | {model: bridge.boxes},
         placements=level.placements + placed,
     )
+    if isinstance(structure, Bridge):
+        reading.update(collision=level.collision | {model: structure.boxes})
+    else:
+        solid = reading.shared(TunnelMeshes)[model] = CollisionMesh(
+            url=f"collision/{model}{SUFFIX}"
+        )
+        mesh = TriangleMesh(
+            surface.positions.astype(np.float32), surface.triangles.astype(np.uint32)
+        )
+        reading.assets.add(solid.url, mesh.to_bytes)

@@ -9,12 +9,14 @@ import bpy
 
 from blender_addon.core.registration import features
 from blender_addon.core.scene import is_readable_level
+from blender_addon.core.space import Space
 from blender_addon.core.ui.base import redraw_viewports, setting_changed
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.ground.ground import Ground
 
+from .joining import keep_joins
 from .objects import GROUND
 from .preview import Preview, remove_previews
 from .relief import show_while_edited
@@ -23,7 +25,7 @@ from .shading.reading import Shading, read_layers
 from .tracker import ROLES, Tracker
 
 _QUICK = 0.005
-_DRAGS = ("TRANSFORM_OT", "PAINT_OT")
+_DRAGS = ("TRANSFORM_OT", "PAINT_OT", "FIELDWALK_OT_draw_road")
 
 
 @dataclass
@@ -60,7 +62,7 @@ def preview_of(scene: bpy.types.Scene) -> Preview:
 def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
     """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
     followed = _followed.of(scene)
-    if followed.preview.show(scene, current_landscape(scene)):
+    if followed.preview.show(scene, current_landscape(scene), is_dragging=is_dragging):
         followed.is_untold = followed.is_undressed = True
         redraw_viewports()
     if not is_dragging:
@@ -71,6 +73,13 @@ def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
             if feature.on_ground_change:
                 feature.on_ground_change(scene)
         followed.telling_seconds = time.perf_counter() - start
+
+
+def remember_joins(scene: bpy.types.Scene) -> None:
+    """The one thing that the ground writes to what was authored, as the end of an edit."""
+    landscape, tracker = current_landscape(scene), tracker_of(scene)
+    for obj in keep_joins(tracker.listed(), landscape, Space.of(scene)):
+        tracker.note_object(obj)
 
 
 def _dress(scene: bpy.types.Scene, followed: _Followed) -> None:
@@ -123,6 +132,8 @@ def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
             tracker.note_relief()
         if kind in ("MATERIAL", "NODETREE", "IMAGE") and not block.is_runtime_data:
             followed.is_undressed |= bool(followed.dresser.shading.layers)
+        if kind == "MATERIAL" and not block.is_runtime_data:
+            tracker.note_materials()
     if (
         tracker.is_stale
         or followed.is_undressed
@@ -160,7 +171,9 @@ def _refresh_shown() -> float | None:
     if bpy.app.is_job_running("RENDER") or any(name.startswith("SCULPT_OT") for name in running):
         return 0.1
     for scene in (scenes := shown_levels()):
-        refresh(scene, is_dragging=any(name.startswith(_DRAGS) for name in running))
+        if not (is_dragging := any(name.startswith(_DRAGS) for name in running)):
+            remember_joins(scene)
+        refresh(scene, is_dragging=is_dragging)
         for obj in tracker_of(scene).objects(GROUND):
             show_while_edited(obj)
     shown = map(_followed.of, scenes)

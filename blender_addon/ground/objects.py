@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 
-from blender_addon.core.curves import curve_from_splines, curve_splines
+from blender_addon.core.curves import curve_from_splines, curve_splines, with_radii
 from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.space import Space, yaw
 from engine_runtime.authoring.limits import check_course, check_splines
@@ -16,6 +16,8 @@ from engine_runtime.authoring.plan import (
 )
 from engine_runtime.errors import InputError
 
+from .joining import held_joins
+
 ROAD, GROUND = "road", "ground"
 AREA_ROLES = ("region", "pad", "clearing")
 
@@ -23,6 +25,12 @@ AREA_ROLES = ("region", "pad", "clearing")
 def read_course(obj: bpy.types.Object, identifier: str, space: Space) -> Course:
     settings = obj.fieldwalk_road.to_record(space)
     course = Course(id=identifier, settings=settings, splines=curve_splines(obj, space))
+    if settings.use_curve and course.splines:
+        names = [it.material.name_full if it.material else "" for it in obj.material_slots[:3]]
+        materials = tuple(names) if any(names) else ()
+        course = replace(course, splines=with_radii(obj, course.splines), materials=materials)
+    if settings.use_joins and course.splines:
+        course = replace(course, joins=held_joins(obj, space))
     check_course(course)
     if not course.lines and (settings.use_surface or not settings.source):
         raise _too_short("A road")

@@ -17,6 +17,8 @@ from engine_runtime.records import Point3
 from .current import current_ground
 
 _REACH = 5000.0
+_BENDS = (-40, 0), (-20, -6), (0, 6), (20, 0)
+_RING = (-22, 0), (-8, -15), (14, -13), (24, 3), (2, 15)
 
 
 def has_ground(scene: bpy.types.Scene) -> bool:
@@ -42,12 +44,14 @@ class CurveArguments:
     )
     cyclic: props.BoolProperty(name="Cyclic", options={"SKIP_SAVE"})
 
-    def spline(self, scene: bpy.types.Scene, *, on_the_ground: bool = True) -> Spline:
+    def spline(
+        self, scene: bpy.types.Scene, *, on_the_ground: bool = True, is_round: bool = False
+    ) -> Spline:
         space = Space.of(scene)
         points = [space.point(point.co) for point in self.points]
         if not points:
             x, y, z = space.point(scene.cursor.location)
-            points = [(x + 20 * step, y, z + bend) for step, bend in enumerate((0, -6, 6, 0), -2)]
+            points = [(x + east, y, z + south) for east, south in (_RING if is_round else _BENDS)]
         if (on_the_ground or not self.points) and has_ground(scene):
             ground = current_ground(scene)
             points = [(x, round(ground.height(x, z), 3), z) for x, _, z in points]

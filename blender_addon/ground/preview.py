@@ -13,8 +13,8 @@ from blender_addon.core.display.surfaces import is_plain, surface_material, wear
 from blender_addon.core.display.undoing import add_member, point_at
 from blender_addon.core.scene import GENERATED, by_session_uid
 from blender_addon.core.space import Space
-from engine_runtime.authoring.bridges import Bridge
 from engine_runtime.authoring.compiler import Landscape
+from engine_runtime.authoring.roads.structures import Structure
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.level import LazyAssets, Level
 from engine_runtime.level.document import DocumentPath, SceneDocument
@@ -44,8 +44,9 @@ class Preview:
         self.world = World(Level(), LazyAssets())
         self.paths = Paths()
         self._landscape: Landscape | None = None
-        self._bridges: dict[Bridge, Part] = {}  # In a Level they are props, and not surfaces.
+        self._bridges: dict[Structure, Part] = {}  # In a Level they are props, and not surfaces.
         self._space: Space | None = None
+        self._is_whole = True
         self._shown: dict[str, Part] = {}
         self._worn: dict[str, int] = {}  # A material's session_uid for each `Surface.look`.
 
@@ -59,11 +60,13 @@ class Preview:
         is_current = landscape is self._landscape and not self.paths.is_stale(scene)
         return is_whole and is_current and self._space == Space.of(scene)
 
-    def show(self, scene: bpy.types.Scene, landscape: Landscape) -> bool:
-        """Whether the ground has changed."""
-        if self.is_showing(scene, landscape):
+    def show(
+        self, scene: bpy.types.Scene, landscape: Landscape, *, is_dragging: bool = False
+    ) -> bool:
+        """Whether the ground has changed. In a drag, the far parts of a road may be left behind."""
+        if self.is_showing(scene, landscape) and (is_dragging or self._is_whole):
             return False
-        has_changed, space = landscape is not self._landscape, Space.of(scene)
+        has_changed, space = landscape is not self._landscape or not self._is_whole, Space.of(scene)
         collection = preview_collection(scene) or _new_collection(scene)
         if collection.children or not all(map(_is_untouched, collection.objects)):
             spare_the_designers()
@@ -74,7 +77,8 @@ class Preview:
         self._update_world(landscape, self.paths.read(scene))
 
         surfaces = self.world.surfaces
-        parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in surfaces.parts.items()}
+        made, self._is_whole = surfaces.parts_in_a_drag() if is_dragging else (surfaces.parts, True)
+        parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in made.items()}
         parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
         objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
         remove_objects([obj for name, obj in objects.items() if name not in parts])
@@ -127,7 +131,7 @@ class Preview:
         self.world = self.world.updated(level, ground=landscape.ground)
         self._bridges = {
             bridge: self._bridges.get(bridge) or Part(partial(_placed, bridge))
-            for bridge in landscape.bridges
+            for bridge in landscape.built
         }
 
 
@@ -197,7 +201,7 @@ def show_ground_colours(scene: bpy.types.Scene, shading: bpy.types.View3DShading
         shading.show_specular_highlight = False
 
 
-def _placed(bridge: Bridge) -> Surface:
+def _placed(bridge: Structure) -> Surface:
     return replace(bridge.surface, positions=bridge.surface.positions + bridge.origin)
 
 

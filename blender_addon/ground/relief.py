@@ -86,6 +86,7 @@ def show_as_ground(obj: bpy.types.Object, is_ground: bool) -> None:
     """The terrain shows its shape, and the two would flicker through each other."""
     obj.display_type = "BOUNDS" if is_ground else "TEXTURED"
     obj.hide_render = is_ground
+    _show_to_eevee(obj, not is_ground)
 
 
 def show_while_edited(obj: bpy.types.Object) -> None:
@@ -93,6 +94,14 @@ def show_while_edited(obj: bpy.types.Object) -> None:
     wanted = "WIRE" if obj.mode == "SCULPT" else "BOUNDS"
     if obj.display_type in {"WIRE", "BOUNDS"} - {wanted} and obj.is_editable:
         obj.display_type = wanted
+    if obj.visible_camera and obj.is_editable:
+        _show_to_eevee(obj, False)
+
+
+def _show_to_eevee(obj: bpy.types.Object, is_shown: bool) -> None:
+    """A rendered viewport draws the faces of a mesh, whatever its display type."""
+    for ray in ("camera", "shadow", "diffuse", "glossy", "transmission"):
+        setattr(obj, f"visible_{ray}", is_shown)
 
 
 def sculpt_nodes(sculpt: Sculpt) -> tuple[Floats, Floats]:

@@ -61,6 +61,13 @@ class Tracker:
             self._edited.add(uid)
             self.is_stale = True
 
+    def note_materials(self) -> None:
+        """A road knows its materials by name."""
+        for uid, item in self.items.items():
+            if isinstance(item, Course) and item.materials:
+                self._edited.add(uid)
+                self.is_stale = True
+
     def note_collection(self, collection: bpy.types.Collection) -> None:
         """An object that leaves is not reported, but its collection is."""
         size = len(collection.objects), len(collection.children)
@@ -172,6 +179,7 @@ class Tracker:
         self._plan = GroundPlan(
             terrain=terrain,
             sculpt_cell_size=settings.sculpt_cell_size,
+            soft_shore=settings.soft_shore or None,
             sculpt=sculpt,
             unknown=parse_json(group.unknown_keys or "{}"),
         )

@@ -92,6 +92,7 @@ def _records(area: Area) -> list[AreaRecord]:
         return [FlattenPad(center=(x, z), radius=radius, height=height, falloff=falloff)]
 
     shapes: list[Region]
+    falloff = 0.0 if settings.is_hole else falloff
     if settings.shape == "CIRCLE":
         shapes = [CircleRegion(center=(x, z), radius=radius)]
     elif settings.shape == "RECT":

@@ -1,6 +1,6 @@
 """Warnings about roads that compile, but not to what their designer wants."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from engine_runtime.level.environment import PathProfile
 from engine_runtime.records import Floats
 
 from .compiler import Landscape
-from .courses import centre_line, within_limits
 from .plan import Course
+from .roads.surveys import centre_line, within_limits
 from .sculpting import sculpt_grid, wanted_stages
+from .tracks import LEAST_RADIUS, MOST_RADIUS, MOST_TILT
 
 MAX_RESIDUAL = 0.05
 _GRADE_RUN = 6.0  # A grade is measured over this length.
@@ -33,13 +34,15 @@ class RoadWarning(NamedTuple):
 def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[RoadWarning]:
     """With `only`, the quick checks of one course."""
     ground = partial(in_batches, wanted_stages(landscape.wanted, landscape.plan.relief).flattened)
-    for course in landscape.plan.courses:
+    for course in (landscape.courses[it.id] for it in landscape.plan.courses):
         if only in (None, course.id):
             yield from _check_grid(landscape, course)
+            yield from _check_curve(course)
+            lines = _centre_lines(landscape, course, ground)
             if course.settings.use_water:
-                yield from _check_flow(course, ground)
+                yield from _check_flow(course, lines)
             elif course.settings.use_surface or not course.settings.depth:
-                yield from _check_grade(course, ground)
+                yield from _check_grade(course, lines)
             if only is None:
                 yield from _check_residual(landscape, course)
 
@@ -51,7 +54,8 @@ def residual(landscape: Landscape, profile: PathProfile) -> float:
         return 0.0
     cell = min(sculpt_grid(terrain, plan.sculpt_cell_size).cell)
     # A channel's rim is a crease, which nobody travels along.
-    half = max(0.0, profile.width / 2 - (1.5 * cell if profile.depth else 0))
+    width = min(getattr(profile, "widths", ()), default=profile.width)
+    half = max(0.0, width / 2 - (1.5 * cell if profile.depth else 0))
     line = points_at(profile.line.points, np.arange(0, profile.line.along[-1], 0.43 * cell))
     across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
@@ -64,6 +68,8 @@ def residual(landscape: Landscape, profile: PathProfile) -> float:
 
 
 def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
+    if course.settings.use_water and course.settings.use_joins:
+        return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
     profiles = landscape.works[course.id].profiles
     worst = max((residual(landscape, profile) for profile in profiles), default=0)
     if worst > MAX_RESIDUAL:
@@ -87,9 +93,9 @@ def _check_grid(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
         yield RoadWarning(course.id, cause, cure)
 
 
-def _check_grade(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
+def _check_grade(course: Course, lines: Iterable[Floats]) -> Iterator[RoadWarning]:
     steepest = place = passed = 0.0
-    for stations in _centre_lines(course, ground):
+    for stations in lines:
         along = arc_lengths(stations)
         run = min(_GRADE_RUN, along[-1])
         starts = np.linspace(0, along[-1] - run, len(along))
@@ -108,9 +114,9 @@ def _check_grade(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
         )
 
 
-def _check_flow(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
+def _check_flow(course: Course, lines: Iterable[Floats]) -> Iterator[RoadWarning]:
     climb = 0.0
-    for stations in _centre_lines(course, ground):
+    for stations in lines:
         heights = stations[:: 1 if stations[0, 1] >= stations[-1, 1] else -1, 1]
         climb = max(climb, (heights - np.minimum.accumulate(heights)).max())
     if climb > _MAX_CLIMB:
@@ -118,12 +124,36 @@ def _check_flow(course: Course, ground: HeightField) -> Iterator[RoadWarning]:
         yield RoadWarning(course.id, f"The river runs uphill, by {climb:.1f} m", cure)
 
 
-def _centre_lines(course: Course, ground: HeightField) -> Iterator[Floats]:
-    settings = course.settings
-    for line in course.lines:
-        stations = centre_line(settings, line, ground)
+def _check_curve(course: Course) -> Iterator[RoadWarning]:
+    radii, tilts = (
+        [v for it in course.splines for v in getattr(it, n)] for n in ("radii", "tilts")
+    )
+    if any(not LEAST_RADIUS <= radius <= MOST_RADIUS for radius in radii):
+        cause = (
+            f"A point's radius is not from {LEAST_RADIUS:g} to {MOST_RADIUS:g}, and is held there"
+        )
+        yield RoadWarning(course.id, cause, "Set it with Alt+S in Edit Mode")
+    if any(abs(tilt) > MOST_TILT + 1e-3 for tilt in tilts):
+        cause = f"A point is tilted by over {np.degrees(MOST_TILT):.0f}°, and is banked only so far"
+        yield RoadWarning(course.id, cause, "Clear it with Alt+T in Edit Mode")
+    if any(tilts) and not course.settings.use_carve:
+        yield RoadWarning(course.id, "Its tilt has no ground to bank", "Turn on Carve Ground")
+    if any(course.materials) and not course.settings.use_surface:
+        cause = "Its material is not shown, since it has no surface"
+        yield RoadWarning(course.id, cause, "Turn on Surface, or paint a ground layer along it")
+    total = sum(track.length for track in course.tracks)
+    if any(min(it.start, it.end) >= total for it in course.settings.tunnels):
+        cause = f"A tunnel starts beyond the road's end, at {total:.0f} m"
+        yield RoadWarning(course.id, cause, "Change its distances, or remove it")
+
+
+def _centre_lines(landscape: Landscape, course: Course, ground: HeightField) -> Iterator[Floats]:
+    settings, surveys = course.settings, landscape.works[course.id].surveys
+    for track in (it for it in course.tracks if not course.is_lake(it)):
+        known = surveys.get(track.spline)
+        stations = centre_line(settings, track.points, ground) if known is None else known.copy()
         if settings.use_carve or settings.use_water:
             stations[:, 1] = within_limits(settings, stations, ground)
-        else:
+        elif not settings.tunnels:
             stations[:, 1] = ground(stations[:, 0], stations[:, 2])
         yield stations

@@ -1,7 +1,8 @@
 """A plan as the engine's environment, with its rivers and bridges."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -23,9 +24,13 @@ from engine_runtime.level.environment import (
 from engine_runtime.surfaces.changes import Rect
 
 from .areas import AreaRecord, compile_area
-from .bridges import Bridge, span_bridge
-from .courses import Site, Works, compile_course
 from .plan import Area, Course, GroundPlan
+from .roads.bridges import Bridge, span_bridge
+from .roads.courses import compile_course
+from .roads.joins import carving_order, joined, joined_end
+from .roads.tunnels import Tunnel, span_tunnel
+from .roads.waters import lake_of
+from .roads.works import Neighbours, Site, Tie, Works
 from .sculpting import Sculptor, footprint, sculpt_grid, wanted_stages
 
 
@@ -34,9 +39,16 @@ class Landscape:
     plan: GroundPlan
     ground: Ground
     wanted: Terrain | None  # With every pad and profile, also those left to the sculpt.
+    courses: dict[str, Course]  # With their joins, and their ends moved there.
     works: dict[str, Works]  # By course.
     areas: dict[str, list[AreaRecord]]
     bridges: tuple[Bridge, ...]
+    tunnels: tuple[Tunnel, ...]
+
+    @property
+    def built(self) -> list[Bridge | Tunnel]:
+        """Those whose models are ours, and not the designer's."""
+        return [*(it for it in self.bridges if it.settings.bridge_style == "BUILT"), *self.tunnels]
 
     @property
     def environment(self) -> Environment:
@@ -53,7 +65,7 @@ class Compiler:
     def __init__(self) -> None:
         self._last: Landscape | None = None
         self._site: tuple[object, ...] = ()
-        self._rivers: list[Course] = []
+        self._inputs: dict[str, tuple[Course, Neighbours]] = {}
         self._relief: Rect | None = None
         self._sculptor = Sculptor()
 
@@ -66,16 +78,22 @@ class Compiler:
         self._last = None  # In case the work is interrupted.
 
         areas = self._compile_areas(plan.areas, last)
-        records = [record for found in areas.values() for record in found]
+        cutting = {it.id for it in plan.areas if it.role == "region" and it.settings.is_hole}
+        records = [record for key, found in areas.items() if key not in cutting for record in found]
+        holes = [record for key, found in areas.items() if key in cutting for record in found]
         pads = tuple(record for record in records if isinstance(record, FlattenPad))
         regions = [item for item in records if not isinstance(item, FlattenPad | Clearing)]
         padded = plan.terrain and replace(plan.terrain, flatten=pads)
-        works = self._compile_courses(plan, padded, last)
-        parts = list(works.values())
+        courses = joined(plan.courses)
+        works = self._compile_courses(plan, courses, padded, last)
+        listed = [courses[course.id] for course in plan.courses]
+        parts = [works[course.id] for course in listed]
 
         wanted = terrain = padded and replace(
             padded,
-            path_profiles=tuple(profile for part in parts for profile in part.profiles),
+            path_profiles=tuple(
+                profile for key in carving_order(listed) for profile in works[key].profiles
+            ),
             material_regions=(*regions, *(paint for part in parts for paint in part.paint)),
         )
         sculpt = plan.sculpt
@@ -87,17 +105,21 @@ class Compiler:
             sculpt=sculpt,
             clearings=tuple(record for record in records if isinstance(record, Clearing)),
             roads=tuple(road for part in parts for road in part.roads),
+            holes=tuple(it for it in holes if not isinstance(it, FlattenPad | Clearing)),
+            soft_shore=plan.soft_shore,
             extra=plan.unknown,
         )
         ground = Ground(environment, [river for part in parts for river in part.rivers])
+        spans = [it for course in listed for it in _structures(course, works[course.id], ground)]
+        tunnels = tuple(it for it in spans if isinstance(it, Tunnel))
+        decks = tuple(it.paved_deck for it in spans if it.paved_deck)
+        if tunnels or decks:
+            bores = tuple(it.bore for it in tunnels)
+            ground = Ground(replace(environment, decks=decks, bores=bores), ground.rivers)
         if last and _paint(last.environment.terrain) == _paint(terrain):
             ground.palette = last.ground.palette
-        bridges = tuple(
-            span_bridge(f"{course.id}/bridge-{number}", course, line, ground)
-            for course in plan.courses
-            for number, line in enumerate(works[course.id].spans, 1)
-        )
-        self._last = Landscape(plan, ground, wanted, works, areas, bridges)
+        bridges = tuple(it for it in spans if isinstance(it, Bridge))
+        self._last = Landscape(plan, ground, wanted, courses, works, areas, bridges, tunnels)
         return self._last
 
     def _compile_areas(
@@ -112,37 +134,47 @@ class Compiler:
         }
 
     def _compile_courses(
-        self, plan: GroundPlan, terrain: Terrain | None, last: Landscape | None
+        self,
+        plan: GroundPlan,
+        courses: dict[str, Course],
+        terrain: Terrain | None,
+        last: Landscape | None,
     ) -> dict[str, Works]:
-        rivers = [course for course in plan.courses if course.settings.use_water]
+        rivers = [course for course in courses.values() if course.settings.use_water]
+        lakes = [lake_of(it, track) for it in rivers for track in filter(it.is_lake, it.tracks)]
+        continued = _continued_ends(courses)
         basis = terrain, plan.relief, plan.sculpt_cell_size
-        before = {c.id: c for c in last.plan.courses} if last and basis == self._site else {}
-        have_rivers_moved, self._site, self._rivers = rivers != self._rivers, basis, rivers
+        before, self._inputs = self._inputs if last and basis == self._site else {}, {}
+        self._site = basis
 
         cell = sculpt_grid(terrain, plan.sculpt_cell_size).cell if terrain else (0, 0)
         stages = cache(partial(wanted_stages, terrain, plan.relief))
         site = Site(
             ground=lambda x, z: in_batches(stages().flattened, x, z),
             water_level=terrain.water_level if terrain else None,
-            rivers=(),
             margin=math.hypot(*cell),
-            is_on_relief=False,
         )
-        works = {}
-        for course in plan.courses:
+        works: dict[str, Works] = {}
+        for key, course in courses.items():
             settings = course.settings
-            has_bridges = settings.use_river_bridges and not settings.use_water
-            if (
-                last
-                and course in [before.get(course.id)]
-                and not (has_bridges and have_rivers_moved)
-            ):
-                works[course.id] = last.works[course.id]
+            neighbours = Neighbours(
+                ties=[Tie(join, courses[join.road], works[join.road]) for join in course.joins],
+                continued=frozenset(continued.get(key, ())),
+                lakes=lakes if settings.use_water and settings.use_joins else (),
+                rivers=rivers if settings.use_river_bridges and not settings.use_water else (),
+            )
+            self._inputs[key] = course, neighbours
+            if last and before.get(key) == self._inputs[key]:
+                works[key] = last.works[key]
                 continue
-            reach = settings.core_width / 2 + settings.shoulder
-            is_on_relief = any(self._touches_relief(line[:, ::2], reach) for line in course.lines)
-            own = replace(site, rivers=rivers if has_bridges else (), is_on_relief=is_on_relief)
-            works[course.id] = compile_course(course, own)
+            is_on_relief = any(
+                self._touches_relief(
+                    it.points[:, ::2], settings.core_widths(it.radii).max() / 2 + settings.shoulder
+                )
+                for it in course.tracks
+            )
+            own = replace(site, neighbours=neighbours, is_on_relief=is_on_relief)
+            works[key] = compile_course(course, own)
         return works
 
     def _touches_relief(self, points: np.typing.ArrayLike, reach: float) -> bool:
@@ -164,6 +196,23 @@ class Compiler:
             if is_rough or not _is_wanted(item)
         ]
         return replace(wanted, flatten=tuple(pads), path_profiles=tuple(profiles))
+
+
+def _structures(course: Course, works: Works, ground: Ground) -> Iterator[Bridge | Tunnel]:
+    counts = Counter[bool]()
+    for span in works.spans:
+        counts[span.is_tunnel] += 1
+        name, make = ("tunnel", span_tunnel) if span.is_tunnel else ("bridge", span_bridge)
+        yield make(f"{course.id}/{name}-{counts[span.is_tunnel]}", course, span, ground)
+
+
+def _continued_ends(courses: dict[str, Course]) -> dict[str, list[tuple[int, bool]]]:
+    found: dict[str, list[tuple[int, bool]]] = {}
+    for join in (join for course in courses.values() for join in course.joins):
+        track = courses[join.road].track(join.road_spline)
+        if track and (end := joined_end(join, track)) is not None:
+            found.setdefault(join.road, []).append((join.road_spline, end))
+    return found
 
 
 def _paint(terrain: Terrain | None) -> object:

@@ -38,7 +38,8 @@ from engine_runtime.records.text import parse_json
 
 from .plan import Area, AreaSettings, Course, GroundPlan, PlannedBand, RoadSettings, TerrainSettings
 
-_BESIDE_THE_POINT = ("extra", "id", "order", "source", "max_grade", "tolerance")
+_BESIDE_THE_POINT: tuple[str, ...] = ("extra", "id", "order", "source", "max_grade", "tolerance")
+_BESIDE_THE_POINT += ("corner_radius", "sidewalk_texture_size", "tunnel_height")
 
 
 class EngineRecords(Record):
@@ -94,6 +95,7 @@ def imported_plan(level: Level) -> GroundPlan:
     return GroundPlan(
         terrain=environment.terrain and without_features(environment.terrain),
         sculpt=environment.sculpt,
+        soft_shore=environment.soft_shore,
         areas=tuple(areas),
         courses=(*courses, *(_water_course(river, n) for n, river in enumerate(level.rivers, 1))),
         unknown=environment.extra,
@@ -129,6 +131,9 @@ def _courses(level: Level) -> Iterator[Course]:
 
 def _areas(level: Level) -> Iterator[Area]:
     terrain = level.environment.terrain or Terrain()
+    for order, hole in enumerate(level.environment.holes):
+        area = area_from(EngineRecords(area=hole))
+        yield replace(area, id=f"hole-{order + 1}", settings=replace(area.settings, is_hole=True))
     for sources in (
         [EngineRecords(pad=pad) for pad in terrain.flatten],
         [EngineRecords(area=region) for region in terrain.material_regions],
@@ -249,6 +254,7 @@ def _water_course(river: River, number: int) -> Course:
     settings = RoadSettings(
         width=river.width, height_mode="CURVE", use_carve=False, use_surface=False, use_water=True
     )
+    settings = replace(settings, use_lake=river.form == "lake")
     return Course(id=f"water-{number}", settings=settings, splines=(poly_spline(river.points),))
 
 

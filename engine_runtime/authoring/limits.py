@@ -16,7 +16,8 @@ MAX_CONTROL_POINTS = 20_000
 MAX_ROAD_LENGTH = 100_000.0
 MAX_SETTING = 10_000.0
 MAX_ROAD_WIDTH = 500.0
-MAX_BRIDGE = 1000.0
+MAX_BRIDGE, MAX_TUNNEL = 1000.0, 5000.0
+MAX_CORNER_RADIUS = 50.0
 
 
 def check_plan(plan: GroundPlan) -> None:
@@ -42,10 +43,15 @@ def check_course(course: Course) -> None:
     for key, value in encode(settings).items():
         if isinstance(value, float) and abs(value) > MAX_SETTING:
             raise InputError("", f"Its {key} is {value:g}", f"Keep it within {MAX_SETTING:,.0f}")
-    if settings.paved_width > MAX_ROAD_WIDTH and (settings.use_surface or settings.bridges):
+    radius = max((track.radii.max() for track in course.tracks), default=1.0)
+    is_drawn = settings.use_surface or settings.bridges or settings.tunnels
+    if settings.corner_radius > MAX_CORNER_RADIUS:
+        raise InputError("", f"Its corners' radius is over {MAX_CORNER_RADIUS:.0f} m", "Lower it")
+    if settings.paved_widths(radius) > MAX_ROAD_WIDTH and is_drawn:
         raise InputError("", f"The road is over {MAX_ROAD_WIDTH:.0f} m wide", "Narrow it")
     if sum(arc_lengths(line)[-1] for line in course.lines) > MAX_ROAD_LENGTH:
         raise InputError("", f"The road is over {MAX_ROAD_LENGTH / 1000:.0f} km long", "Split it")
-    if sum(abs(span.end - span.start) for span in settings.bridges) > MAX_BRIDGE:
-        cause = f"Its bridges are over {MAX_BRIDGE:,.0f} m long together"
-        raise InputError("", cause, "Shorten them, or split the road")
+    for name, longest in (("bridges", MAX_BRIDGE), ("tunnels", MAX_TUNNEL)):
+        if sum(abs(span.end - span.start) for span in getattr(settings, name)) > longest:
+            cause = f"Its {name} are over {longest:,.0f} m long together"
+            raise InputError("", cause, "Shorten them, or split the road")

@@ -1,12 +1,14 @@
 """What the designer authored on the ground. The settings' names are the add-on's properties'."""
 
-from dataclasses import field
+from dataclasses import field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
-from engine_runtime.geometry.splines import Spline, polyline
+from engine_runtime.geometry.splines import Spline
 from engine_runtime.level.environment import Colors, Material, Sculpt, Terrain
 from engine_runtime.records import Colour, Floats, Json, Point2, Point3, Record
+
+from .tracks import Track, tracks_of
 
 type HeightMode = Literal["GROUND", "FIXED", "GRADE", "CURVE", "DOWNHILL"]
 type AreaRole = Literal["region", "pad", "clearing"]
@@ -15,7 +17,7 @@ LINE_TOLERANCE = 0.05
 
 
 class Span(Record):
-    """A bridge, by distance along a road's splines, one after another."""
+    """A bridge or a tunnel, by distance along a road's splines, one after another."""
 
     start: float = 0.0
     end: float = 10.0
@@ -26,6 +28,10 @@ class RoadSettings(Record):
     width: float = 6.0
     tolerance: float = 0.02
     max_grade: float = 20.0  # Per cent.
+
+    use_curve: bool = False  # Its materials, and its points' radius and tilt.
+    use_joins: bool = False
+    corner_radius: float = 4.0
 
     use_carve: bool = True
     bed_width: float = 0.0  # Zero: the road with its sidewalks.
@@ -53,6 +59,8 @@ class RoadSettings(Record):
     use_sidewalk: bool = False
     sidewalk_width: float = 2.6
     sidewalk_color: Colour = "#a7adb8"
+    texture_size: float = 0.0  # Zero: its width.
+    sidewalk_texture_size: float = 2.0
 
     use_paint: bool = False
     material: Material = "sand"
@@ -61,9 +69,13 @@ class RoadSettings(Record):
 
     use_water: bool = False
     water_fill: float = 0.8
+    use_lake: bool = False  # Of its closed splines.
 
     use_river_bridges: bool = True
     bridges: tuple[Span, ...] = ()
+    bridge_style: Literal["BUILT", "REPEAT", "STRETCH"] = "BUILT"  # The others place a model.
+    tunnels: tuple[Span, ...] = ()
+    tunnel_height: float = 5.0
 
     source: str = ""  # The JSON that it was imported from.
 
@@ -75,8 +87,14 @@ class RoadSettings(Record):
     def core_width(self) -> float:
         return self.bed_width or self.paved_width
 
+    def core_widths(self, radii: Any) -> Floats:
+        return self.bed_width * radii if self.bed_width else self.paved_widths(radii)
 
-PRESETS = {
+    def paved_widths(self, radii: Any) -> Floats:
+        return self.paved_width + self.width * (radii - 1)
+
+
+_PLAIN_PRESETS = {
     "ROAD": RoadSettings(),
     "TRAIL": RoadSettings(
         width=3.0, shoulder=2.5, max_grade=45.0, use_surface=False, use_paint=True
@@ -91,6 +109,7 @@ PRESETS = {
         use_paint=True,
         paint_falloff=3.0,
         use_water=True,
+        use_lake=True,
         use_river_bridges=False,
     ),
     "RAMP": RoadSettings(
@@ -103,19 +122,43 @@ PRESETS = {
         material="rock",
     ),
 }
+PRESETS = {key: replace(it, use_curve=True, use_joins=True) for key, it in _PLAIN_PRESETS.items()}
+PRESETS["LAKE"] = replace(PRESETS["RIVER"], width=6.0, shoulder=8.0, depth=3.0)
+
+
+class Join(Record):
+    """An end of a road, which lies at a place on another."""
+
+    spline: int = 0
+    is_end: bool = False  # Or else it is the start.
+    road: str = ""
+    road_spline: int = 0
+    place: float = 0.0  # As `traced` has them.
+    count: int = 0  # Of that spline's points. With more or fewer, the place means nothing.
 
 
 class Course(Record):
-    """A road, trail, river or ramp."""
+    """A road, trail, river, lake or ramp."""
 
     id: str
     settings: RoadSettings
     splines: tuple[Spline, ...]
+    materials: tuple[str, ...] = ()  # The names of those of its surface, kerbs and sidewalks.
+    joins: tuple[Join, ...] = ()  # Those that it remembers.
 
     @cached_property
+    def tracks(self) -> list[Track]:
+        return tracks_of(self.splines, self.settings.tolerance)
+
+    @property
     def lines(self) -> list[Floats]:
-        """The polylines that have a length on the ground."""
-        return ground_lines(self.splines, self.settings.tolerance)
+        return [track.points for track in self.tracks]
+
+    def track(self, spline: int) -> Track | None:
+        return next((track for track in self.tracks if track.spline == spline), None)
+
+    def is_lake(self, track: Track) -> bool:
+        return self.settings.use_water and self.settings.use_lake and track.is_loop
 
 
 class Style(Record):
@@ -146,6 +189,7 @@ class AreaSettings(Style):
     falloff: float = 4.0
     use_height: bool = False
     ground_layer: str | None = None
+    is_hole: bool = False
 
 
 class Area(Record):
@@ -181,6 +225,7 @@ class TerrainSettings(Style):
     ridged: bool = False
     use_water: bool = False
     water_level: float = -3.0
+    soft_shore: bool = False
     sculpt_cell_size: float = 1.0
     bands: tuple[PlannedBand, ...] = ()
 
@@ -188,6 +233,7 @@ class TerrainSettings(Style):
 class GroundPlan(Record):
     terrain: Terrain | None = None  # Without pads, profiles and regions.
     sculpt_cell_size: float = 1.0
+    soft_shore: bool | None = None
     relief: Sculpt | None = None  # The designer's own ground, less the noise. Roads carve it.
     sculpt: Sculpt | None = None  # From elsewhere: added last, as the engine adds it.
     areas: tuple[Area, ...] = ()
@@ -196,5 +242,4 @@ class GroundPlan(Record):
 
 
 def ground_lines(splines: tuple[Spline, ...], tolerance: float) -> list[Floats]:
-    lines = (polyline(spline, max(tolerance, 0.001)) for spline in splines)
-    return [line for line in lines if (line[1:, ::2] != line[:1, ::2]).any()]
+    return [track.points for track in tracks_of(splines, tolerance)]

@@ -1,6 +1,7 @@
 """How much ground a level may describe, so that no file can hold the machine for ever."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sized
 from dataclasses import fields
 from typing import Any
 
@@ -10,8 +11,9 @@ from engine_runtime.errors import InputError
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.palette import reach_of
 from engine_runtime.ground.profiles import section
-from engine_runtime.level.environment import MAX_GRID_NODES, Line, Terrain
+from engine_runtime.level.environment import MAX_GRID_NODES, Line, Road, Terrain
 from engine_runtime.level.level import Level
+from engine_runtime.level.paving import Bore, Deck
 from engine_runtime.records import Record
 
 MAX_NUMBER = 1e7
@@ -19,6 +21,8 @@ MAX_SIDE = 100_000.0
 MAX_OCTAVES = 24
 MAX_FEATURES = 20_000
 MAX_POINTS = 500_000
+MAX_CUT_POINTS = 10_000
+MAX_CORNER = 300.0
 MAX_LENGTH = 2_000_000.0  # Of all lines together.
 MAX_PAVED_AREA = 4_000_000.0
 MAX_SEGMENT_VISITS = 400_000_000  # Vertices within reach of a segment, over all segments.
@@ -34,16 +38,20 @@ def check_ground(level: Level) -> None:
         raise InputError(f"terrain.{error.place}", error.cause, error.cure, error.code) from None
 
     lists = terrain.flatten, terrain.path_profiles, terrain.material_regions, terrain.biome_bands
-    count = sum(map(len, (*lists, environment.clearings, environment.roads, level.rivers)))
+    spans: list[Deck | Bore] = [*environment.decks, *environment.bores]
+    others = environment.clearings, environment.roads, environment.holes, spans, level.rivers
+    count = sum(map(len, (*lists, *others)))
+    cut: list[Sized] = [
+        *(it.line.points for it in environment.holes),
+        *(it.points for it in environment.bores),
+    ]
+    _at_most(sum(len(points) for points in cut), MAX_CUT_POINTS, "points on holes and tunnels")
     _at_most(count, MAX_FEATURES, "pads, profiles, regions, bands, clearings and roads")
     if (largest := max(_magnitudes((environment, *level.rivers)))) > MAX_NUMBER:
         cure = f"Keep positions and sizes within {MAX_NUMBER:,.0f} m"
         raise InputError("", f"The ground has the number {largest:g}", cure)
 
-    paved = [
-        (road.line, road.width / 2 + (road.sidewalk.width if road.sidewalk else 0))
-        for road in environment.roads
-    ] + [
+    paved = [*map(_paved, environment.roads)] + [
         (Line.of([(point.x, point.z) for point in path.points]), (path.width or 4) / 2)
         for path in level.document.paths
         if path.kind != "scatter"
@@ -54,6 +62,8 @@ def check_ground(level: Level) -> None:
         *((item.line, reach_of(item)) for item in terrain.material_regions),
         *((Line.of([pad.center] * 2), pad.radius + pad.ring) for pad in terrain.flatten),
         *((Line.of([(c.x, c.z)] * 2), c.radius) for c in environment.clearings),
+        *((Line.of([(x, z) for x, _, z in it.points]), it.width / 2) for it in spans),
+        *((it.line, it.width / 2) for it in level.rivers if it.form),
     ]
     _at_most(sum(len(line.points) for line, _ in lines), MAX_POINTS, "points on lines")
     _at_most(sum(line.along[-1] for line, _ in lines), MAX_LENGTH, "metres of line")
@@ -79,6 +89,16 @@ def check_terrain(terrain: Terrain) -> Grid:
         cause = f"The grid has over {MAX_GRID_NODES:,} vertices"
         raise InputError("segments", cause, "Use at most 2048 by 2048 segments")
     return grid
+
+
+def _paved(road: Road) -> tuple[Line, float]:
+    aside = road.sidewalk.width if road.sidewalk else 0
+    if not (paving := road.paving):
+        return road.line, road.width / 2 + aside
+    rounding = max((2 * math.dist(it.center, it.first) for it in paving.corners), default=0)
+    _at_most(rounding / 2, MAX_CORNER, "metres in the radius of a junction")
+    widest = max(road.width, paving.width, *paving.widths)
+    return max(Line.of(paving.path), road.line, key=lambda it: it.along[-1]), widest / 2 + aside
 
 
 def _at_most(found: float, limit: float, what: str) -> None:

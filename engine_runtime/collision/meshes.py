@@ -139,7 +139,7 @@ class MeshSolids:
         count = math.ceil(math.hypot(x - from_x, z - from_z) / RADIUS) or 1
         for step in range(1, count + 1):
             to_x, to_z = from_x + (x - start[0]) / count, from_z + (z - start[2]) / count
-            ground = self.ground.height(*((x, z) if step == count else (to_x, to_z)))
+            ground = self.ground.height_under(*((x, y, z) if step == count else (to_x, y, to_z)))
             floor = self.floor(to_x, to_z, lowest=ground, highest=max(y, ground) + climb)
             if floor < y - _LONGEST_DROP:
                 return None

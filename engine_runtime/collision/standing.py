@@ -34,7 +34,7 @@ class Standing:
 
     def floor_below(self, x: float, y: float, z: float) -> float | None:
         """The first surface under a point, or the ground if it is buried. None over a void."""
-        ground = self.solids.ground.height(x, z)
+        ground = self.solids.ground.firm_height(x, z)
         hit = self.solids.ray((x, y, z), _DOWN, y - ground if y >= ground else math.inf)
         floor = hit.point[1] if hit else ground
         return None if self.is_outside(x, floor, z) else floor
@@ -149,7 +149,7 @@ class Standing:
     def _floors(self, x: float, z: float) -> Iterator[float]:
         """From the top down."""
         y = self.solids.bounds[1][1] + 1 if self.solids.bounds else math.inf
-        ground = self.solids.ground.height(x, z)
+        ground = self.solids.ground.firm_height(x, z)
         while (y := self.solids.floor(x, z, lowest=ground, highest=y - 0.01)) > ground:
             yield y
         if not self.is_outside(x, ground, z):

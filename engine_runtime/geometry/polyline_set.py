@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from engine_runtime.records import Floats
 
-from .blending import length, sat
+from .blending import length, mix, sat
 from .polyline import Segment, closest
 from .ranges import ranges
 
@@ -73,6 +73,17 @@ class PolylineSet:
     def feet(self, hits: Hits) -> tuple[Floats, Floats]:
         at = hits.segment
         return self.x[at] + self.dx[at] * hits.t, self.z[at] + self.dz[at] * hits.t
+
+    def at_feet(self, hits: Hits, values: Floats) -> Floats:
+        """From a value for each point of all the lines."""
+        first = self.first_point[hits.segment]
+        return mix(values[first], values[first + 1], hits.t)
+
+    def across(self, hits: Hits, x: Floats, z: Floats) -> Floats:
+        """How far the points that were asked about are to the right of their segments' lines."""
+        at = hits.segment
+        crossed = (z[hits.point] - self.z[at]) * self.dx[at]
+        return (crossed - (x[hits.point] - self.x[at]) * self.dz[at]) / np.sqrt(self._squared[at])
 
     def hits(self, x: Floats, z: Floats) -> Hits:
         """For flat arrays. Fastest for some thousands of points that lie together."""
@@ -179,6 +190,12 @@ class PolylineSet:
         first, second = self.hits(x[:half], z[:half]), self.hits(x[half:], z[half:])
         second = second._replace(point=second.point + half)
         return Hits(*map(np.concatenate, zip(first, second, strict=True)))  # type: ignore[arg-type]
+
+
+def nearest_on(line: Floats, x: Floats, z: Floats, reach: float) -> tuple[Hits, Floats]:
+    """For the points within reach of one line of [x, y, z], and its height at their feet."""
+    lines = PolylineSet([line[:, ::2]], [reach])
+    return (hits := lines.hits(x, z)), lines.at_feet(hits, line[:, 1])
 
 
 def _without_outdone(segments: list[Segment], x: float, z: float, radius: float) -> list[Segment]:

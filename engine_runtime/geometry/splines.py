@@ -1,6 +1,6 @@
 """Poly, Bezier and NURBS splines as Blender defines them, and their polylines."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -30,9 +30,14 @@ class Spline(Record):
     order: int | None = None
     endpoint: bool | None = None
     bezier_knots: bool | None = None
+    # One for each point, or none where all are 1, or 0. A tilt above zero lowers the right side.
+    radii: tuple[float, ...] = ()
+    tilts: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         count = len(self.points)
+        if not {len(self.radii), len(self.tilts)} <= {0, count}:
+            raise InputError("radii", "The counts differ", "Give each point a radius and a tilt")
         if self.kind == "bezier" and not len(self.handles) == len(self.handle_types) == 2 * count:
             raise InputError("handles", "The counts differ", "Give two handles for each point")
         if self.kind == "nurbs" and (
@@ -47,20 +52,35 @@ def polyline(spline: Spline, tolerance: float) -> Floats:
 
     Each span is cut by itself, so moving a control point leaves distant points as they were.
     """
+    return traced(spline, tolerance)[0]
+
+
+def traced(spline: Spline, tolerance: float) -> tuple[Floats, Floats]:
+    """The polyline, and the place of each of its points: a span's number, and the share of it."""
     points = np.array(spline.points, dtype=np.float64).reshape(-1, 3)
+    places = np.arange(len(points) + spline.cyclic * bool(len(points)), dtype=np.float64)
     if len(points) > 1 and spline.kind != "poly":
         spans, evaluate = (_bezier if spline.kind == "bezier" else _nurbs)(spline, points)
-        points = _flattened(spans, evaluate, tolerance).round(4) + 0.0
-        points = points[:-1] if spline.cyclic else points
+        points, places = _flattened(spans, evaluate, tolerance)
+        points = (points[:-1] if spline.cyclic else points).round(4) + 0.0
     if spline.cyclic:
         points = np.vstack([points, points[:1]])
     moved = np.any(np.diff(points, axis=0, prepend=np.nan) != 0, axis=1)
-    return points[moved]
+    return points[moved], places[moved]
 
 
-def _flattened(spans: int, evaluate: Evaluate, tolerance: float) -> Floats:
+def values_at(spline: Spline, values: Sequence[float], places: Floats) -> Floats:
+    """Of a value for each control point, such as its radius."""
+    if spline.kind != "nurbs":
+        return np.interp(places, range(len(values) + 1), [*values, values[0]])
+    spans, evaluate = _nurbs(spline, np.repeat(values, 3).reshape(-1, 3))
+    span = np.minimum(places, spans - 1).astype(np.intp)
+    return evaluate(span, places - span)[:, 0]
+
+
+def _flattened(spans: int, evaluate: Evaluate, tolerance: float) -> tuple[Floats, Floats]:
     if spans < 1:
-        return np.empty((0, 3))
+        return np.empty((0, 3)), np.empty(0)
     span = np.repeat(np.arange(spans), _PROBES + 1)
     probes = evaluate(span, np.tile(np.linspace(0, 1, _PROBES + 1), spans)).reshape(spans, -1, 3)
     # A chord strays by at most an eighth of the second difference across it. What bends along a
@@ -71,7 +91,8 @@ def _flattened(spans: int, evaluate: Evaluate, tolerance: float) -> Floats:
     bend[(travelled**2 - chord**2) < tolerance**2] = 0
     steps = np.clip(np.ceil(np.sqrt(1.25 * bend / (8 * tolerance))), 1, _MAX_STEPS).astype(np.intp)
     span, step = ranges(0, steps)
-    return np.vstack([evaluate(span, step / steps[span]), probes[-1, -1]])
+    t = step / steps[span]
+    return np.vstack([evaluate(span, t), probes[-1, -1]]), np.append(span + t, spans)
 
 
 def _bezier(spline: Spline, points: Floats) -> tuple[int, Evaluate]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from engine_runtime.geometry.blending import length
+from engine_runtime.geometry.polygons import is_inside
 from engine_runtime.geometry.polyline import closest
 from engine_runtime.geometry.polyline_set import PolylineSet
 from engine_runtime.level import Level
@@ -17,10 +18,12 @@ from engine_runtime.records import Floats, Point3
 
 from .batches import in_batches
 from .heights import Stages
+from .openings import Openings
 from .palette import Palette
 from .point_height import Neighbourhoods, Probe
 
 _NORMAL_STEP = 0.75
+_KNEE = 0.5
 
 
 class Ground:
@@ -62,6 +65,16 @@ class Ground:
     def height(self, x: float, z: float) -> float:
         return self._probe.height(x, z)
 
+    def firm_height(self, x: float, z: float) -> float:
+        """Endlessly low where a hole or a tunnel's mouth has taken the ground away."""
+        height = self._probe.height(x, z)
+        return -math.inf if self.openings.holds(x, height, z) else height
+
+    def height_under(self, x: float, y: float, z: float) -> float:
+        """For feet that come from the height `y`: in a tunnel, its floor."""
+        floor = self.openings.tunnel_floor(x, y + _KNEE, z)
+        return self._probe.height(x, z) if floor is None else floor
+
     def normal(self, x: float, z: float) -> Point3:
         height, step = self._probe.height, _NORMAL_STEP
         dx = height(x - step, z, False) - height(x + step, z, False)
@@ -85,17 +98,25 @@ class Ground:
         highest = self.water_level
         if self.rivers:
             near, levels = self._river_surfaces
-            for line, segments in near.at(x, z)[0]:
+            for _, segments in near.at(x, z)[0]:
                 distance, index, t, _, _ = closest(segments, x, z)
-                if distance <= self.rivers[line].width / 2:
-                    start, end = levels[index]
+                start, end, first_width, last_width = levels[index]
+                if distance <= (first_width + (last_width - first_width) * t) / 2:
                     surface = start + (end - start) * t
                     highest = surface if highest is None else max(highest, surface)
+            for outline, level, (left, top, right, bottom) in self._lakes:
+                is_near = left <= x <= right and top <= z <= bottom
+                if is_near and is_inside(outline, np.array([x]), np.array([z]))[0]:
+                    highest = level if highest is None else max(highest, level)
         return highest
 
     @cached_property
     def palette(self) -> Palette:
         return Palette(self._terrain)
+
+    @cached_property
+    def openings(self) -> Openings:
+        return Openings(self.environment.holes, self.environment.bores)
 
     @cached_property
     def stages(self) -> Stages:
@@ -110,4 +131,11 @@ class Ground:
         courses = [np.reshape(river.points, (-1, 3)) for river in self.rivers]
         lines = PolylineSet([c[:, ::2] for c in courses], [r.width / 2 for r in self.rivers])
         heights, first = np.concatenate(courses)[:, 1], lines.first_point
-        return Neighbourhoods([lines]), np.stack([heights[first], heights[first + 1]], 1).tolist()
+        widths = np.concatenate([it.widths or [it.width] * len(it.points) for it in self.rivers])
+        ends = [values[first + step] for values in (heights, widths) for step in (0, 1)]
+        return Neighbourhoods([lines]), np.stack(ends, 1).tolist()
+
+    @cached_property
+    def _lakes(self) -> list[tuple[Floats, float, list[float]]]:
+        lakes = [(it.line.points, it.points[0][1]) for it in self.rivers if it.form == "lake"]
+        return [(it, level, [*it.min(axis=0), *it.max(axis=0)]) for it, level in lakes]

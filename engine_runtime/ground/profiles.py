@@ -1,7 +1,7 @@
 """Path profiles: the cores, shoulders and retaining walls that roads and rivers carve."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import fields
 from functools import cached_property
 from typing import NamedTuple
@@ -9,11 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from engine_runtime.geometry.blending import ease, mix, ratio, sat
-from engine_runtime.geometry.polyline_set import Hits, PolylineSet
+from engine_runtime.geometry.polygons import signed_distances
+from engine_runtime.geometry.polyline_set import Hits, Indices, PolylineSet
 from engine_runtime.level.environment import FixedHeight, GradedHeight, PathProfile, Retaining
 from engine_runtime.records import Floats
 
 type HeightField = Callable[[Floats, Floats], Floats]
+
+BY_POINT = "heights", "widths", "banks"
+_FREEBOARD = 0.4
 
 
 class WantedProfile(PathProfile):
@@ -21,9 +25,37 @@ class WantedProfile(PathProfile):
 
     heights: tuple[float, ...] = ()  # One for each point, in place of `height`.
     margin: float = 0.0  # Level ground between the core and the shoulder.
+    widths: tuple[float, ...] = ()  # One for each point. None is more than `width`.
+    banks: tuple[float, ...] = ()  # The rise over the run to the right, at each point.
+    # Whether another road goes on from its start, and from its end. The cap there gives way.
+    continued: tuple[bool, bool] = (False, False)
+    merges: bool = False  # Its banks leave the beds of lakes, and of others that merge, open.
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.heights or self.widths or self.banks or any(self.continued) or self.merges)
 
     def plain(self) -> PathProfile:
         return PathProfile(**{item.name: getattr(self, item.name) for item in fields(PathProfile)})
+
+
+class Basin(WantedProfile):
+    """A lake's bed, inside its points. Its width is that of its rim. It is carved first."""
+
+    level: float = 0.0
+
+    def carve(self, x: Floats, z: Floats, ground: Floats, beds: Floats) -> None:
+        shape = section(self)
+        outside = signed_distances(self.line.points, x, z, shape.reach)
+        at = np.flatnonzero(outside < shape.reach)
+        outside, natural = outside[at], ground[at]
+        inward = sat(-outside / max(shape.shoulder, 0.5))
+        bed = self.level - shape.depth * inward * (2 - inward)
+        bed = mix(bed, np.minimum(bed, natural), ease(inward))
+        rim = self.level + _FREEBOARD * sat(outside / shape.half)
+        bank = mix(rim, natural, ease((outside - shape.level) / max(shape.shoulder, 1e-6)))
+        ground[at] = np.where(outside <= 0, bed, bank)
+        beds[at] = np.minimum(beds[at], np.where(outside <= shape.half, ground[at], np.inf))
 
 
 class Section(NamedTuple):
@@ -76,7 +108,10 @@ def section(profile: PathProfile) -> Section:
 
 class Profiles:
     def __init__(self, profiles: Sequence[PathProfile]) -> None:
-        self._used = [item for item in profiles if item.width > 0 and item.line.along[-1] > 0]
+        used = [item for item in profiles if item.width > 0 and item.line.along[-1] > 0]
+        self._basins = [item for item in used if isinstance(item, Basin)]
+        self._used = [item for item in used if not isinstance(item, Basin)]
+        self._wanted_ones = [it if isinstance(it, WantedProfile) else None for it in self._used]
         self.sections = [section(item) for item in self._used]
         reaches = [item.reach for item in self.sections]
         self.lines = PolylineSet([item.line.points for item in self._used], reaches)
@@ -91,33 +126,66 @@ class Profiles:
 
     def carve(self, x: Floats, z: Floats, ground: Floats, sampled: HeightField) -> None:
         """Change `ground`, the heights at these points, in place."""
+        beds = np.full(len(x), np.inf)
+        for basin in self._basins:
+            basin.carve(x, z, ground, beds)
         hits = self.lines.hits(x, z)
-        if len(hits.point):
-            wanted = self._wanted(hits, sampled)
-            for rows in hits.layers():
-                at, columns = hits.point[rows], self._columns[:9, hits.line[rows]]
-                ground[at] = _carved(ground[at], wanted[rows], hits.distance[rows], columns)
+        if not len(hits.point):
+            return
+        wanted, columns = self._wanted(hits, sampled), self._columns[:9, hits.line]
+        if (widths := self._at_feet(hits, "widths")) is not None:
+            columns[:2] += np.nan_to_num(np.maximum(widths / 2, 1e-3) - columns[0])
+        if (banks := self._at_feet(hits, "banks")) is not None:
+            across = self.lines.across(hits, x, z).clip(-columns[1], columns[1])
+            wanted += np.nan_to_num(banks) * across
+        merges = np.array([bool(it and it.merges) for it in self._wanted_ones])[hits.line]
+        for rows in self._in_order(hits):
+            at = hits.point[rows]
+            ground[at] = _carved(ground[at], wanted[rows], hits.distance[rows], columns[:, rows])
+            if len(rows := rows[merges[rows]]):
+                at, is_bed = hits.point[rows], hits.distance[rows] <= columns[0, rows]
+                ground[at] = np.minimum(ground[at], beds[at])
+                beds[at[is_bed]] = ground[at[is_bed]]
+
+    def _in_order(self, hits: Hits) -> Iterator[Indices]:
+        """Rows, of which no two at a time are of one point. The caps that give way come first."""
+        continued = np.array([it.continued if it else (False, False) for it in self._wanted_ones])
+        if not continued.any():
+            yield from hits.layers()
+            return
+        lines = np.concatenate([[-1], self.lines.line, [-1]])
+        gives_way = (hits.t == 0) & (lines[hits.segment] != hits.line) & continued[hits.line, 0]
+        gives_way |= (
+            (hits.t == 1) & (lines[hits.segment + 2] != hits.line) & continued[hits.line, 1]
+        )
+        for rows in (np.flatnonzero(gives_way), np.flatnonzero(~gives_way)):
+            yield from (rows[layer] for layer in hits.take(rows).layers())
 
     def _wanted(self, hits: Hits, sampled: HeightField) -> Floats:
         start, end, total = self._columns[9:, hits.line]
         before, own = self.distances
         wanted = mix(start, end, sat((before[hits.segment] + hits.t * own[hits.segment]) / total))
-        if (heights := self._point_heights) is not None:
-            first = self.lines.first_point[hits.segment]
-            given = mix(heights[first], heights[first + 1], hits.t)
+        if (given := self._at_feet(hits, "heights")) is not None:
             wanted = np.where(np.isnan(given), wanted, given)
         follows = np.flatnonzero(np.isnan(wanted))
         if len(follows):
             wanted[follows] = sampled(*self.lines.feet(hits.take(follows)))
         return wanted
 
+    def _at_feet(self, hits: Hits, name: str) -> Floats | None:
+        """NaN on a profile that has no such values for its points, and None if none has."""
+        values = self._by_point.get(name)
+        return None if values is None else self.lines.at_feet(hits, values)
+
     @cached_property
-    def _point_heights(self) -> Floats | None:
-        given = [item.heights if isinstance(item, WantedProfile) else () for item in self._used]
-        if not any(given):
-            return None
-        pairs = zip(given, self._used, strict=True)
-        return np.concatenate([own or np.full(len(item.points), np.nan) for own, item in pairs])
+    def _by_point(self) -> dict[str, Floats]:
+        return {
+            name: np.concatenate(
+                [getattr(it, name, ()) or np.full(len(it.points), np.nan) for it in self._used]
+            )
+            for name in BY_POINT
+            if any(getattr(it, name) for it in self._wanted_ones if it)
+        }
 
 
 def _carved(ground: Floats, wanted: Floats, distance: Floats, columns: Floats) -> Floats:

@@ -18,6 +18,7 @@ BLEND_GAIN = 3.0  # How sharply the higher of two layers wins where they meet.
 SECOND_SCALE = 0.71  # Of a layer's second repeat, which shows in patches and so hides the first.
 SWAP_SPAN, SWAP_GAIN = 1.7 * NOISE_SPAN, 5.0  # The first is in repeats.
 SHADE_SPAN, SHADE = 37.0 * NOISE_SPAN, 0.45
+BLOTCH_SPAN, BLOTCH = 9.0 * NOISE_SPAN, (0.5, 0.26, 0.16)  # Paler and warmer, or the reverse.
 SIDE_POWER = 6
 _ROWS_AT_ONCE = 128
 _LINEAR = srgb_to_linear(np.arange(256) / 255).astype(np.float32)
@@ -72,7 +73,11 @@ class GroundMaps:
         """With the layers' textures, as far as pixels of this size can show them."""
         sides = np.abs(patch.normals) ** SIDE_POWER
         sides /= sides.sum(axis=-1, keepdims=True)
-        shade = _noise(2, patch.x / SHADE_SPAN, patch.z / SHADE_SPAN)[..., None]
+        shade, blotch = (
+            _noise(channel, patch.x / span, patch.z / span)[..., None] - 0.5
+            for channel, span in ((2, SHADE_SPAN), (1, BLOTCH_SPAN))
+        )
+        shade = 1 + shade * SHADE + blotch * np.array(BLOTCH, np.float32)
         colours, under = patch.colours.astype(np.float32), patch.weights[0].copy()
         for layer, weight in zip(self._layering.layers, patch.weights[1:], strict=True):
             under += weight
@@ -80,7 +85,7 @@ class GroundMaps:
                 own = self._projected(layer, patch, sides, pixel)
                 share = (weight / under.clip(1e-4) - 0.5) * BLEND_GAIN + 0.5
                 share = (share + (own[..., 3] - 0.5) * (BLEND_GAIN - 1)).clip(0, 1)[..., None]
-                colours += (own[..., :3] * (1 + (shade - 0.5) * SHADE) - colours) * share
+                colours += (own[..., :3] * shade - colours) * share
         return colours
 
     def _projected(self, layer: GroundLayer, patch: Patch, sides: Values, pixel: float) -> Values:

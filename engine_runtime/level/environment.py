@@ -9,6 +9,8 @@ import numpy as np
 from engine_runtime.errors import InputError
 from engine_runtime.records import Colour, Floats, Json, Point2, Point3, Record
 
+from .paving import Bore, Deck, Paving, check_widths
+
 type Material = Literal["grass", "sand", "snow", "rock", "ash", "highland", "slate"]
 
 MAX_GRID_NODES = 2049 * 2049
@@ -223,6 +225,8 @@ class Road(Record):
     marking_color: Colour = "#e8c74a"
     elevation: float = 0.08
     sidewalk: Sidewalk | Literal[False] = Sidewalk()
+    paving: Paving | None = None  # Fieldwalk draws this in its place.
+    is_step: bool | None = None  # A further step in the width of an earlier road's paving.
 
     def __post_init__(self) -> None:
         if len(self.path) < 2:
@@ -239,6 +243,11 @@ class Environment(Record):
     sculpt: Sculpt | None = None
     clearings: tuple[Clearing, ...] = ()
     roads: tuple[Road, ...] = ()
+    # The engine has none of the rest.
+    decks: tuple[Deck, ...] = ()
+    holes: tuple[Region, ...] = ()
+    bores: tuple[Bore, ...] = ()
+    soft_shore: bool | None = None  # The terrain's water is cut to its shore, and fades there.
 
 
 class River(Record):
@@ -247,3 +256,15 @@ class River(Record):
     id: str
     points: tuple[Point3, ...]
     width: float
+    widths: tuple[float, ...] = ()  # One for each point. None is more than `width`.
+    # A stream and a lake are cut to their shores, and merge. A lake's points are its outline.
+    form: Literal["stream", "lake"] | None = None
+
+    def __post_init__(self) -> None:
+        check_widths(self.points, self.widths)
+        if self.form and len(self.points) < 2:
+            raise InputError("points", "The water needs at least two points", "Add a point")
+
+    @cached_property
+    def line(self) -> Line:
+        return Line.of([(x, z) for x, _, z in self.points])

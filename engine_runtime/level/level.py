@@ -16,7 +16,7 @@ from .gameplay.game_loop import GameLoop
 from .gameplay.movers import Mover
 from .gameplay.routes import Route
 from .gameplay.traffic import Traffic
-from .layers import GroundLayers
+from .layers import GroundLayers, Look
 from .lighting import Lighting
 from .models import Box, Model
 from .placements import Placements
@@ -32,6 +32,7 @@ class Level(Record):
     environment: Environment = Environment()
     rivers: tuple[River, ...] = ()
     ground_layers: GroundLayers | None = None
+    road_looks: dict[str, Look] | None = None
     lighting: Lighting = Lighting()
 
     models: dict[str, Model] = field(default_factory=dict)

@@ -10,8 +10,15 @@ import numpy as np
 from engine_runtime.geometry.polyline import subdivided
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.palette import reach_of
-from engine_runtime.ground.profiles import WantedProfile, section
-from engine_runtime.level.environment import Environment, GradedHeight, PathProfile, Sculpt, Terrain
+from engine_runtime.ground.profiles import BY_POINT, Basin, section
+from engine_runtime.level.environment import (
+    Environment,
+    GradedHeight,
+    PathProfile,
+    Road,
+    Sculpt,
+    Terrain,
+)
 from engine_runtime.records import Floats
 
 from .strips import Strip
@@ -57,34 +64,56 @@ def ground_changes(before: Environment, after: Environment) -> GroundChanges:
     if (before.terrain is None) != (after.terrain is None) or not _alike(old, new, _LISTS):
         return GroundChanges([EVERYWHERE], [])
 
-    heights = [
-        Rect.around([pad.center], pad.radius + max(pad.ring, 0))
-        for pair in differing(old.flatten, new.flatten)
-        for pad in pair
-        if pad
-    ]
+    pads = _all_differing(old.flatten, new.flatten)
+    heights = [Rect.around([pad.center], pad.radius + max(pad.ring, 0)) for pad in pads]
     if heights:  # A profile carries the height under its centre line out to its shoulders.
         widest = max((section(item).reach for item in new.path_profiles), default=0)
         heights = [rect.grown(widest) for rect in heights]
     heights += _lines(old.path_profiles, new.path_profiles, _profile_reach, _same_section)
+    heights += [
+        Rect.around(item.line.points, section(item).reach)
+        for item in _all_differing(old.path_profiles, new.path_profiles)
+        if isinstance(item, Basin)
+    ]
     heights += _sculpt_changes(before.sculpt, after.sculpt)
 
-    discs = [disc for pair in differing(before.clearings, after.clearings) for disc in pair if disc]
+    discs = _all_differing(before.clearings, after.clearings)
     for disc in after.clearings if heights else ():
         if any(map(Rect.around([(disc.x, disc.z)]).touches, heights)):
             discs.append(disc)
     heights += [Rect.around([(disc.x, disc.z)], disc.radius) for disc in discs]
-    heights += _lines(before.roads, after.roads, lambda road: road.width / 2)
+    heights += _lines(before.roads, after.roads, lambda road: road.width / 2, _same_lift)
+    for hole in _all_differing(before.holes, after.holes):
+        heights += cover(hole.line.points, reach_of(hole))
+    for bore in _all_differing(before.bores, after.bores):
+        heights += cover(np.array(bore.points)[:, ::2], 2 * bore.width)
     return GroundChanges(heights, _lines(old.material_regions, new.material_regions, reach_of))
 
 
 def strip_changes(before: Sequence[Strip], after: Sequence[Strip]) -> list[Rect]:
     """Where the drawn roads differ, given the same ground."""
-    rects = _lines(before, after, lambda strip: strip.reach + 0.5)
+    rects = _lines(before, after, lambda strip: strip.furthest + 0.5, _same_band)
     for old, new in differing(before, after):
         if old and new:  # Whether an end is cut square depends on the rest of the line.
             ends = [{(*end, *outward) for end, outward in s.open_ends} for s in (old, new)]
-            rects += [Rect.around([end[:2]], new.reach + 0.5) for end in ends[0] ^ ends[1]]
+            rects += [Rect.around([end[:2]], new.widest + 0.5) for end in ends[0] ^ ends[1]]
+    return rects
+
+
+def dragged(before: Environment, after: Environment) -> list[Rect]:
+    """Where roads now run otherwise than they did, whatever that does to the rest of them."""
+    old, new = ((it.terrain or Terrain()).path_profiles for it in (before, after))
+    if len(old) != len(new) or len(before.roads) != len(after.roads):
+        return []
+    rects = []
+    pairs: list[Any] = [*differing(old, new), *differing(before.roads, after.roads)]
+    for pair in pairs:
+        lines = [item.line.points for item in pair if item]
+        if len(lines) == 2 and not np.array_equal(*lines):
+            head, tail = _shared_ends(*lines)
+            for item, points in zip(pair, lines, strict=True):
+                reach = _profile_reach(item) if isinstance(item, PathProfile) else item.width / 2
+                rects += cover(points[max(0, head - 1) : len(points) - tail + 1], reach)
     return rects
 
 
@@ -132,6 +161,10 @@ def marked_rect(sculpt: Sculpt, marked: np.typing.NDArray[np.bool_]) -> list[Rec
     return [Rect(left, top, right, bottom).grown(0)]
 
 
+def _all_differing[T](before: Sequence[T], after: Sequence[T]) -> list[T]:
+    return [item for pair in differing(before, after) for item in pair if item]
+
+
 def _same(first: object, second: object) -> bool:
     return first is second or first == second
 
@@ -152,7 +185,18 @@ def _same_section(old: PathProfile, new: PathProfile) -> bool:
     """A grade is spread over the whole length, so with that it changes everywhere."""
     if any(isinstance(item.height, GradedHeight) or not item.line.along[-1] for item in (old, new)):
         return False
+    if any(getattr(old, it, None) != getattr(new, it, None) for it in ("continued", "merges")):
+        return False
     return np.array_equal(section(old)[:-1], section(new)[:-1], equal_nan=True)
+
+
+def _same_lift(old: Road, new: Road) -> bool:
+    return (old.width, old.elevation) == (new.width, new.elevation)
+
+
+def _same_band(old: Strip, new: Strip) -> bool:
+    """A material runs along the whole length, so with one it changes everywhere."""
+    return not any(old.looks) and _alike(old, new, ("path", "halves"))
 
 
 def _same_but_for_points(old: Any, new: Any) -> bool:
@@ -177,8 +221,9 @@ def _lines(
 
 
 def _stations(item: Any) -> Floats:
-    heights = item.heights if isinstance(item, WantedProfile) else ()
-    return np.column_stack([item.line.points, heights or np.full(len(item.line.points), np.inf)])
+    none = np.full(len(item.line.points), np.inf)
+    values = (getattr(item, name, ()) or none for name in (*BY_POINT, "halves"))
+    return np.column_stack([item.line.points, *values])
 
 
 def _shared_ends(first: Floats, second: Floats) -> tuple[int, int]:

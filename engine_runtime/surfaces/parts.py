@@ -1,10 +1,11 @@
 """Builds the drawn ground in parts, and after an edit only those that it touches."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import lru_cache, partial
-from itertools import product
+from itertools import product, zip_longest
 from typing import NamedTuple
 from uuid import uuid4
 
@@ -14,13 +15,17 @@ from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
-from engine_runtime.level.environment import Environment
+from engine_runtime.level.environment import Environment, River
 
-from .changes import EVERYWHERE, Rect, ground_changes, strip_changes, windows
+from .changes import EVERYWHERE, Rect, dragged, ground_changes, strip_changes, windows
+from .road_bands import ROAD_LOOK, deck_surface
 from .road_mesh import FineGrid, PatchKey, RoadMesher, RoadPatch
+from .shores import SEA, Shores, reach_of
 from .strips import Strip, strips_of
 from .terrain_mesh import TerrainMesh
 from .water_mesh import river_surface, water_plane
+
+type Tiles = dict[tuple[int, ...], tuple[range, range]]  # The nodes of each, by column and row.
 
 TILE_CELLS = 128
 _LARGE = 500.0  # From this size of change on, it is quicker to follow the roads than the change.
@@ -34,9 +39,14 @@ class Kind(StrEnum):
     RIVER = "River"
 
 
+_WATERS = Kind.WATER, Kind.RIVER
+
+
 class PartKey(NamedTuple):
     kind: Kind
-    tile: tuple[int, ...] = ()  # A column and a row, or the number of a strip or a river.
+    # A column and a row, or the number of a strip or a deck. A river's number comes before any.
+    tile: tuple[int, ...] = ()
+    look: str = ""
 
     @property
     def name(self) -> str:
@@ -45,7 +55,7 @@ class PartKey(NamedTuple):
 
 @lru_cache(maxsize=8192)  # The preview names every part at each step of a drag.
 def _name(key: PartKey) -> str:
-    return " ".join(map(str, (key.kind, *key.tile)))
+    return " ".join(map(str, (key.kind, *key.tile, key.look))).rstrip()
 
 
 @dataclass(frozen=True)
@@ -66,72 +76,125 @@ class PartBuilder:
         self._strips: Sequence[Strip] = ()
         self._lattice: FineGrid | None = None
         self._patches: dict[PatchKey, RoadPatch] = {}
-        self._sources: dict[PartKey, object] = {}  # What each water was made from.
+        self._sources: dict[PartKey, object] = {}  # What each plain water and deck was made from.
+        self._shores: tuple[float | None, Sequence[River]] = None, ()
+        # What a drag has put off: where the ground is out of date, and where the roads are.
+        self._owed: tuple[dict[Rect, None], dict[Rect, None]] = {}, {}
 
-    def update(self, level: Level, ground: Ground) -> None:
+    @property
+    def is_whole(self) -> bool:
+        return not any(self._owed)
+
+    def update(self, level: Level, ground: Ground, *, is_dragging: bool = False) -> None:
+        """In a drag, what lies away from the points that moved is left for a later update."""
         before, self._environment = self._environment, None  # In case the work is interrupted.
-        heights, colours = [EVERYWHERE], []
+        heights, colours, near, strips = [EVERYWHERE], [], [], strips_of(level)
         if before is not None:
             changes = ground_changes(before, level.environment)
             heights, colours = changes.heights, changes.colours
-        self._update_terrain(ground, heights + colours)
-        self._update_roads(strips_of(level), ground, heights)
-        self._update_water(level)
+            near = dragged(before, level.environment) if is_dragging else []
+        bands = strip_changes(self._strips, strips)
+        if near and EVERYWHERE not in heights:
+            reach = max((strip.furthest - strip.half for strip in strips), default=0) + 0.5
+            for owed, stale in zip(self._owed, (heights, bands), strict=True):
+                owed |= dict.fromkeys(stale)
+            heights, bands = near, [rect.grown(reach) for rect in near] if bands else []
+        elif not is_dragging:
+            heights, bands = [*heights, *self._owed[0]], [*bands, *self._owed[1]]
+            self._owed = {}, {}
+        tiles = self._update_terrain(ground, heights + colours)
+        self._update_roads(strips, ground, heights, bands)
+        self._update_wholes(level)
+        self._update_shores(level, tiles)
         self._environment = level.environment
 
-    def _update_terrain(self, ground: Ground, stale: list[Rect]) -> None:
+    def _update_terrain(self, ground: Ground, stale: list[Rect]) -> Tiles:
         terrain = ground.environment.terrain
         grid = Grid.of(terrain) if terrain else None
         if grid != (self.mesh and self.mesh.grid):
-            self._drop(Kind.TERRAIN)
-            self.mesh = TerrainMesh(grid) if grid else None
-        if mesh := self.mesh:
-            rebuilt = windows(mesh.grid, stale)
-            for window in rebuilt:
-                mesh.rebuild(ground, *window)
-            for key, (columns, rows) in _tiles(mesh.grid, rebuilt).items():
-                surface = partial(mesh.surface, key.name, columns, rows)
-                self.parts[key] = Part(surface, f"{columns} by {rows} of {mesh.whole}")
+            self._drop(Kind.TERRAIN, Kind.WATER, Kind.RIVER)
+            self.mesh, self._sources = TerrainMesh(grid) if grid else None, {}
+        if not (mesh := self.mesh):
+            return {}
+        rebuilt = windows(mesh.grid, stale)
+        for window in rebuilt:
+            mesh.rebuild(ground, *window)
+        for tile, (columns, rows) in (tiles := _tiles(mesh.grid, rebuilt)).items():
+            key = PartKey(Kind.TERRAIN, tile)
+            whole = partial(mesh.surface, key.name, columns, rows)
+            self.parts[key] = Part(whole, f"{columns} by {rows} of {mesh.whole}")
+            if ground.openings and (cut := ground.openings.cut(uncut := whole())) is not uncut:
+                self._set(key, cut)
+        return tiles
 
-    def _update_roads(self, strips: Sequence[Strip], ground: Ground, heights: list[Rect]) -> None:
+    def _update_roads(
+        self, strips: Sequence[Strip], ground: Ground, heights: list[Rect], bands: list[Rect]
+    ) -> None:
         mesher = RoadMesher(strips, ground, self.mesh)
         lattice = mesher.lattice
         # A node rests on a whole cell of the terrain, and its normal on its neighbours.
         stale = [rect.grown(max(lattice.coarse.cell) + lattice.margin) for rect in heights]
-        stale += [rect.grown(2 * lattice.margin) for rect in strip_changes(self._strips, strips)]
+        stale += [rect.grown(2 * lattice.margin) for rect in bands]
         sizes = (max(rect.right - rect.left, rect.bottom - rect.top) for rect in stale)
         if lattice != self._lattice or any(size > _LARGE for size in sizes):
-            self._drop(Kind.ROADS, Kind.MARKINGS)
-            self._patches, keys, lines = {}, mesher.keys(), set(range(len(strips)))
+            self._drop(Kind.MARKINGS)
+            keys, lines = mesher.keys() | self._patches.keys(), set(range(len(strips)))
         else:
             keys, lines = lattice.keys(np.reshape(stale, (-1, 4))), mesher.strips_in(stale)
         for key in keys:
-            self._patches.pop(key, None)
+            for surface in old.surfaces if (old := self._patches.pop(key, None)) else ():
+                del self.parts[PartKey(Kind.ROADS, key, surface.look)]
             if patch := mesher.patch(key):
                 self._patches[key] = patch
-            self._set(PartKey(Kind.ROADS, key), patch.surface if patch else None)
+                for surface in patch.surfaces:
+                    self._set(PartKey(Kind.ROADS, key, surface.look), surface)
         for index in range(max(len(strips), len(self._strips))):
             if index in lines or strips[index : index + 1] != self._strips[index : index + 1]:
                 markings = mesher.markings(index, self._patches) if index < len(strips) else None
                 self._set(PartKey(Kind.MARKINGS, (index,)), markings)
         self._strips, self._lattice = strips, lattice
 
-    def _update_water(self, level: Level) -> None:
-        terrain, sea = level.environment.terrain, PartKey(Kind.WATER)
-        before, self._sources = self._sources, {}
-        sources: dict[PartKey, object] = {sea: terrain and (terrain.bounds, terrain.water_level)}
-        if sea not in before or before[sea] != sources[sea]:
-            self._set(sea, water_plane(level.environment))
+    def _update_wholes(self, level: Level) -> None:
+        """Those that are each made of one record, whatever the ground."""
+        environment, terrain = level.environment, level.environment.terrain
+        wanted: dict[PartKey, tuple[object, Callable[[], Surface | None]]] = {}
+        if terrain and _shore_level(level) is None:
+            source = terrain.bounds, terrain.water_level
+            wanted[PartKey(Kind.WATER)] = source, partial(water_plane, environment)
         for number, river in enumerate(level.rivers):
-            sources[key := PartKey(Kind.RIVER, (number,))] = river
-            if before.get(key) != river:
-                self._set(key, river_surface(river, key.name))
-        for key in [key for key in self.parts if key.kind is Kind.RIVER and key not in sources]:
-            del self.parts[key]
-        self._sources = sources
+            if not (river.form and terrain):
+                key = PartKey(Kind.RIVER, (number,))
+                wanted[key] = river, partial(river_surface, river, key.name)
+        for number, deck in enumerate(environment.decks):
+            key = PartKey(Kind.ROADS, (number,), ROAD_LOOK + deck.surface)
+            wanted[key] = deck, partial(deck_surface, deck, key.name)
+        for key in self._sources.keys() - wanted.keys():
+            self._set(key, None)
+        for key, (record, make) in wanted.items():
+            if self._sources.get(key) != record:
+                self._set(key, make())
+        self._sources = {key: record for key, (record, _) in wanted.items()}
+
+    def _update_shores(self, level: Level, tiles: Tiles) -> None:
+        sea, (old_sea, old_rivers) = _shore_level(level), self._shores
+        rivers = level.rivers if any(it.form for it in level.rivers) else ()
+        if (mesh := self.mesh) and (rivers or old_rivers or (sea, old_sea) != (None, None)):
+            stale = [EVERYWHERE] * (sea != old_sea)
+            for pair in zip_longest(old_rivers, rivers):
+                changed = filter(None, pair) if pair[0] != pair[1] else ()
+                stale += [reach_of(it, math.hypot(*mesh.grid.cell)) for it in changed if it.form]
+            tiles = tiles | _tiles(mesh.grid, windows(mesh.grid, stale))
+            for key in [it for it in self.parts if it.kind in _WATERS and it.tile[-2:] in tiles]:
+                del self.parts[key]
+            shores = Shores(rivers, sea, mesh)
+            for tile, window in tiles.items():
+                for owner, surface in shores.tile(*window).items():
+                    of_river = PartKey(Kind.RIVER, (owner, *tile))
+                    self._set(PartKey(Kind.WATER, tile) if owner == SEA else of_river, surface)
+        self._shores = sea, rivers
 
     def _set(self, key: PartKey, surface: Surface | None) -> None:
-        if surface is None:
+        if surface is None or not len(surface.triangles):
             self.parts.pop(key, None)
         else:
             self.parts[key] = Part(lambda: surface)
@@ -140,9 +203,14 @@ class PartBuilder:
         self.parts = {key: part for key, part in self.parts.items() if key.kind not in kinds}
 
 
-def _tiles(
-    grid: Grid, touched: Iterable[tuple[range, range]]
-) -> dict[PartKey, tuple[range, range]]:
+def _shore_level(level: Level) -> float | None:
+    """The terrain's water level, unless that is drawn as one plane."""
+    terrain = level.environment.terrain
+    is_soft = level.environment.soft_shore or any(river.form for river in level.rivers)
+    return terrain.water_level if terrain and is_soft else None
+
+
+def _tiles(grid: Grid, touched: Iterable[tuple[range, range]]) -> Tiles:
     """Neighbours share the vertices on their border."""
 
     def along(nodes: range, cells: int) -> list[range]:
@@ -151,7 +219,7 @@ def _tiles(
         return [range(start, min(start + TILE_CELLS, cells) + 1) for start in starts]
 
     return {
-        PartKey(Kind.TERRAIN, (across[0] // TILE_CELLS, down[0] // TILE_CELLS)): (across, down)
+        (across[0] // TILE_CELLS, down[0] // TILE_CELLS): (across, down)
         for columns, rows in touched
         for across, down in product(along(columns, grid.columns), along(rows, grid.rows))
     }

@@ -4,27 +4,49 @@ Each band takes what the bands before it left, so nothing overlaps at a junction
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.blending import sat
 from engine_runtime.geometry.clipping import split
+from engine_runtime.geometry.polyline import arc_lengths, sideways
 from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.grid import cell_triangles
+from engine_runtime.level import Level
+from engine_runtime.level.layers import Look
+from engine_runtime.level.paving import Deck
 from engine_runtime.records import Floats
 
+from .road_fields import road_uvs
 from .strips import Strip
 
 ROUGHNESS = 0.85
 FIRST_DISTANCE = 6  # A corner's columns are its position, its normal, and a distance per strip.
+ROAD_LOOK = "road "  # And a key of the level's `road_looks`.
+_SCRAMBLING = 0x1E3779B97F4A7C15
 _SKIRT = 0.4
 _linear = cache(hex_to_linear)
 
 
-def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Floats, Floats]]:
-    """Each strip's asphalt, then the kerbs, then the sidewalks, as triangles and a colour."""
+class Band(NamedTuple):
+    corners: Floats  # Of its triangles: a position and a normal, and UVs if it has a look.
+    colour: Floats
+    look: str
+
+
+def road_look(level: Level, look: str) -> Look | None:
+    """What a surface's `look` names, if it is a road's."""
+    return (
+        (level.road_looks or {}).get(look[len(ROAD_LOOK) :]) if look.startswith(ROAD_LOOK) else None
+    )
+
+
+def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterator[Band]:
+    """Each strip's asphalt, then the kerbs, then the sidewalks."""
     places, bands = triangles[..., 0:3:2].reshape(-1, 2), []
     low, high = places.min(axis=0, initial=np.inf), places.max(axis=0, initial=-np.inf)
     for index, strip in enumerate(strips):
@@ -36,20 +58,39 @@ def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterable[tuple[Float
             bands.append((2, index, strip.reach, np.array(_linear(strip.sidewalk_colour))))
 
     for layer, index, reach, colour in sorted(bands, key=lambda band: band[:2]):
+        strip = strips[index]
         band, triangles, rim = split(triangles, triangles[..., FIRST_DISTANCE + index] - reach)
-        rim = rim if reach == strips[index].reach else rim[:0]
-        for end, outward in strips[index].open_ends:
-            others = (other for other in strips if other is not strips[index])
-            is_here = all(low - reach <= end) and all(end <= high + reach)
+        rim, radius = rim if reach == strip.reach else rim[:0], reach + strip.widest - strip.reach
+        for end, outward in strip.open_ends:
+            others = (other for other in strips if other is not strip)
+            is_here = all(low - radius <= end) and all(end <= high + radius)
             if is_here and not any(_meets(other, end) for other in others):
-                band, beyond, rim = _cut_square(band, rim, end, outward, reach)
+                band, beyond, rim = _cut_square(band, rim, end, outward, radius)
                 triangles = np.concatenate([triangles, beyond])
         if layer in (1, 2):
             band, rim = _raised(band, strips), _raised(rim, strips) if len(rim) else rim
-        within = rim[..., FIRST_DISTANCE:] < [strip.reach - 1e-6 for strip in strips]
-        rim = rim[~np.delete(within, index, axis=2).any(axis=2).all(axis=1)]  # Not in a junction.
-        yield band[..., :FIRST_DISTANCE], colour
-        yield _skirt(rim[..., :FIRST_DISTANCE]), colour * 0.7
+        if len(strips) > 1:
+            distances = rim[..., FIRST_DISTANCE : FIRST_DISTANCE + len(strips)]
+            within = distances < [other.reach - 1e-6 for other in strips]
+            rim = rim[~np.delete(within, index, 2).any(axis=2).all(axis=1)]  # Not in a junction.
+        look = strip.looks[layer % 3]
+        band, rim = (_laid(it, strips, index, layer % 3) for it in (band, rim))
+        yield Band(band, colour, look)
+        yield Band(_skirt(rim), colour * 0.7, look)
+
+
+def place_columns(strips: Sequence[Strip], index: int) -> slice:
+    """Each strip with a look has two more columns, after all distances: along it, and across."""
+    first = FIRST_DISTANCE + len(strips) + 2 * sum(any(it.looks) for it in strips[:index])
+    return slice(first, first + 2)
+
+
+def _laid(shapes: Floats, strips: Sequence[Strip], index: int, band: int) -> Floats:
+    if not (strip := strips[index]).looks[band]:
+        return shapes[..., :FIRST_DISTANCE]
+    size = strip.sidewalk_size if band else strip.layout.size
+    uvs = road_uvs(shapes[..., place_columns(strips, index)], strip.layout, size, strip.loop)
+    return np.concatenate([shapes[..., :FIRST_DISTANCE], uvs], axis=-1)
 
 
 def _meets(strip: Strip, point: Floats) -> bool:
@@ -95,19 +136,43 @@ def _skirt(rim: Floats) -> Floats:
     return walls.reshape(-1, 3, rim.shape[2])
 
 
-def welded(name: str, pieces: Sequence[tuple[Floats, Floats]]) -> Surface:
-    corners = np.concatenate([piece for piece, _ in pieces]).reshape(-1, FIRST_DISTANCE)
-    owner = np.repeat(np.arange(len(pieces)), [3 * len(piece) for piece, _ in pieces])
+def welded(name: str, bands: Sequence[Band]) -> Surface:
+    """Bands of one look."""
+    look = bands[0].look
+    corners = np.concatenate([band.corners for band in bands])
+    corners = corners.reshape(-1, corners.shape[2])
+    owner = np.repeat(np.arange(len(bands)), [3 * len(band.corners) for band in bands])
     places = np.rint((corners[:, :3] - corners[:1, :3]) * 2048).astype(np.int64)
-    keys = (places * (1 << 44, 1 << 26, 1 << 8)).sum(axis=1) + owner
+    keys = places @ (1 << 44, 1 << 26, 1 << 8) + owner
+    if look:  # Where a loop closes, one place has two UVs.
+        keys += np.rint(corners[:, -1] + 0.123).astype(np.int64) * _SCRAMBLING
     _, first, triangles = np.unique(keys, return_index=True, return_inverse=True)
     a, b, c = triangles.reshape(-1, 3).T
-    normals = corners[first, 3:]
+    normals = corners[first, 3:FIRST_DISTANCE]
     return Surface(
         name,
         corners[first, :3],
         triangles.reshape(-1, 3)[(a != b) & (b != c) & (c != a)].astype(np.int32),
-        colors=np.array([colour for _, colour in pieces])[owner[first]],
+        colors=None if look else np.array([band.colour for band in bands])[owner[first]],
         normals=normals / np.linalg.norm(normals, axis=1, keepdims=True),
+        uvs=corners[first, FIRST_DISTANCE:] if look else None,
         roughness=ROUGHNESS,
+        look=look and ROAD_LOOK + look,
+    )
+
+
+def deck_surface(deck: Deck, name: str) -> Surface:
+    line = np.array(deck.points)
+    across = np.array([deck.width, -deck.width]) / 2
+    positions = np.repeat(line[:, None], 2, axis=1)
+    positions[..., ::2] += sideways(line)[:, None] * across[:, None]
+    places = np.stack(np.broadcast_arrays(arc_lengths(line)[:, None], across), axis=-1)
+    return Surface(
+        name,
+        positions.reshape(-1, 3),
+        cell_triangles(1, len(line) - 1),
+        normals=np.tile((0.0, 1.0, 0.0), (2 * len(line), 1)),
+        uvs=road_uvs(places, deck.layout, deck.layout.size).reshape(-1, 2),
+        roughness=ROUGHNESS,
+        look=ROAD_LOOK + deck.surface,
     )

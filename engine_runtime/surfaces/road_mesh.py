@@ -12,15 +12,17 @@ import numpy as np
 
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.polyline import subdivided
-from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.geometry.polyline_set import Hits, PolylineSet
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.batches import flat
 from engine_runtime.ground.grid import Grid, cell_triangles, on_triangles
 from engine_runtime.ground.ground import Ground
+from engine_runtime.ground.openings import Openings
 from engine_runtime.records import Floats
 
 from .ribbons import dashes, straight_ribbons
-from .road_bands import FIRST_DISTANCE, ROUGHNESS, bands_of, welded
+from .road_bands import FIRST_DISTANCE, ROUGHNESS, Band, bands_of, place_columns, welded
+from .road_fields import strip_distances, strip_places
 from .strips import Strip
 from .terrain_mesh import TerrainMesh, central_gradient, normals_from_gradient
 
@@ -90,7 +92,7 @@ class FineGrid:
 
 @dataclass(frozen=True)
 class RoadPatch:
-    surface: Surface
+    surfaces: list[Surface]  # One for each look.
     heights: Floats  # Of the asphalt, at the patch's nodes.
 
 
@@ -102,14 +104,15 @@ class RoadMesher:
     ) -> None:
         self.strips, self._ground, self._terrain = strips, ground, terrain
         self.lattice = FineGrid.under(strips, ground)
-        reaches = [strip.reach + self.lattice.margin for strip in strips]
+        self._holes = Openings(ground.environment.holes)
+        reaches = [strip.furthest + self.lattice.margin for strip in strips]
         self._lines = PolylineSet([strip.line.points for strip in strips], reaches)
 
     def keys(self) -> set[PatchKey]:
         """Every patch that a strip may cross."""
         boxes = [np.empty((0, 4))]
         for strip in self.strips:
-            points, reach = subdivided(strip.line.points, 8), strip.reach + 4
+            points, reach = subdivided(strip.line.points, 8), strip.furthest + 4
             boxes.append(np.hstack([points - reach, points + reach]))
         return self.lattice.keys(np.concatenate(boxes))
 
@@ -122,34 +125,51 @@ class RoadMesher:
         columns, rows = self.lattice.window(key)
         padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]
         x, z = self.lattice.fine.axes(*padded)
-        hits = self._lines.hits(*flat(x, z))
+        hits = self._lines.hits(*(points := flat(x, z)))
         if not len(hits.point):
             return None
-        lines, which = np.unique(hits.line, return_inverse=True)
+        lines = np.unique(hits.line).tolist()
         strips = [self.strips[line] for line in lines]
-        distances = np.tile(self._lines.reaches[lines], (z.size * x.size, 1))
-        distances[hits.point, which] = hits.distance
-        distances = distances.reshape(z.size, x.size, -1)
+        fields = self._fields(lines, hits, *points).reshape(z.size, x.size, -1)
 
         if self._terrain and self.lattice.parts == (1, 1):
             bare = self._terrain.padded_bare(columns, rows)
         else:
             bare = self._ground.heights_under_roads(x, z)
-        is_near = distances < self._lines.reaches[lines]
+        is_near = fields[..., : len(strips)] < [it.reach + self.lattice.margin for it in strips]
         lift = (is_near * [strip.lift for strip in strips]).max(axis=2)
         rise = (is_near * [max(s.elevation, _LEAST_ELEVATION) for s in strips]).max(axis=2)
         drawn = self._drawn_ground(columns, rows)
         heights = np.maximum((bare + lift)[1:-1, 1:-1], drawn) + rise[1:-1, 1:-1]
         normals = normals_from_gradient(*central_gradient(bare, self.lattice.fine.cell))
         position = np.broadcast_arrays(x[:, 1:-1], heights, z[1:-1])
-        nodes = np.dstack([*position, normals, distances[1:-1, 1:-1]]).reshape(heights.size, -1)
+        nodes = np.dstack([*position, normals, fields[1:-1, 1:-1]]).reshape(heights.size, -1)
 
         triangles = cell_triangles(len(columns) - 1, len(rows) - 1)
-        is_paved = np.any(nodes[:, FIRST_DISTANCE:] <= [s.reach for s in strips], axis=1)
-        triangles = triangles[is_paved[triangles].any(axis=1)]
-        pieces = list(bands_of(nodes[triangles], strips))
-        surface = welded(f"Roads {key[0]} {key[1]}", pieces)
-        return RoadPatch(surface, heights) if len(surface.triangles) else None
+        distances = nodes[:, FIRST_DISTANCE : FIRST_DISTANCE + len(strips)]
+        is_paved = np.any(distances <= [s.reach for s in strips], axis=1)
+        corners = nodes[triangles[is_paved[triangles].any(axis=1)]]
+        for index, strip in enumerate(strips):
+            if strip.loop and any(strip.looks):  # No triangle may span the place where it closes.
+                along = corners[..., place_columns(strips, index).start]
+                along -= np.rint((along - along[:, :1]) / strip.loop) * strip.loop
+        by_look: dict[str, list[Band]] = {}
+        for band in bands_of(corners, strips):
+            by_look.setdefault(band.look, []).append(band)
+        made = (welded(f"Roads {key[0]} {key[1]}", bands) for bands in by_look.values())
+        surfaces = [it for it in map(self._holes.cut, made) if len(it.triangles)]
+        return RoadPatch(surfaces, heights) if surfaces else None
+
+    def _fields(self, lines: list[int], hits: Hits, x: Floats, z: Floats) -> Floats:
+        """For each point, the columns that follow its position and its normal."""
+        distances, places = [], []
+        for line in lines:
+            strip, first = self.strips[line], int(np.searchsorted(self._lines.line, line))
+            own = hits.take(np.flatnonzero(hits.line == line)) if len(lines) > 1 else hits
+            distances.append(strip_distances(strip, own, first, x, z, self._lines.reaches[line]))
+            if any(strip.looks):
+                places.append(strip_places(strip, own, first, x, z))
+        return np.column_stack([*distances, *places])
 
     def markings(self, index: int, patches: dict[PatchKey, RoadPatch]) -> Surface | None:
         """A strip's centre line, which stops at junctions."""
@@ -170,7 +190,7 @@ class RoadMesher:
         used, renumbered = np.unique(triangles, return_inverse=True)
         if not len(used):
             return None
-        return Surface(
+        whole = Surface(
             f"Markings {index}",
             positions[used],
             renumbered.astype(np.int32),
@@ -178,6 +198,7 @@ class RoadMesher:
             normals=np.tile((0.0, 1.0, 0.0), (len(used), 1)),
             roughness=ROUGHNESS,
         )
+        return left if len((left := self._holes.cut(whole)).triangles) else None
 
     def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, RoadPatch]) -> Floats:
         """NaN where none is drawn."""

@@ -1,7 +1,8 @@
 """What is drawn on the ground as a band: the roads, and a scene document's ordinary paths."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine_runtime.geometry.polyline import subdivided
 from engine_runtime.level import Level
 from engine_runtime.level.document import DocumentPath
 from engine_runtime.level.environment import Line, Road
+from engine_runtime.level.paving import Corner, Layout
 from engine_runtime.records import Floats, Point2
 
 from .ribbons import rounded_corners
@@ -28,10 +30,31 @@ class Strip:
     sidewalk: float = 0.0
     sidewalk_colour: str = ""
     marking_colour: str = ""  # Empty without markings.
+    halves: tuple[float, ...] = ()  # At each point. Its distances are then less the extra width.
+    looks: tuple[str, str, str] = ("", "", "")  # Of the surface, the kerbs and the sidewalks.
+    layout: Layout = Layout()  # noqa: RUF009  It is frozen.
+    sidewalk_size: float = 2.0
+    corners: tuple[Corner, ...] = ()
+    rank: int = 0
 
     @property
     def reach(self) -> float:
         return self.half + self.sidewalk
+
+    @cached_property
+    def widest(self) -> float:
+        """How far it reaches from its line at any point, but for its corners."""
+        return max((self.half, *self.halves)) + self.sidewalk
+
+    @cached_property
+    def furthest(self) -> float:
+        radii = (math.dist(it.center, it.first) for it in self.corners)
+        return self.widest + 2 * max(radii, default=0)
+
+    @property
+    def loop(self) -> float:
+        """Its length if it ends at its start, or else zero."""
+        return float(self.line.along[-1]) * (self.path[0] == self.path[-1])
 
     @cached_property
     def line(self) -> Line:
@@ -54,8 +77,12 @@ class Strip:
 
 
 def strips_of(level: Level) -> list[Strip]:
-    """The widest road first, since it gives a junction its colour. Paths lie under roads."""
-    roads = sorted(map(_road_strip, level.environment.roads), key=lambda strip: -strip.half)
+    """A junction has the look of the first: the road that was joined, or else the widest.
+
+    Paths lie under roads.
+    """
+    drawn = (road for road in level.environment.roads if not road.is_step)
+    roads = sorted(map(_road_strip, drawn), key=lambda strip: (strip.rank, -strip.half))
     paths = list(map(path_strip, drawn_paths(level)))
     return [
         strip
@@ -70,6 +97,16 @@ def drawn_paths(level: Level) -> list[DocumentPath]:
 
 @lru_cache(maxsize=1024)
 def _road_strip(road: Road) -> Strip:
+    if paving := road.paving:
+        return replace(
+            _road_strip(replace(road, path=paving.path, width=paving.width, paving=None)),
+            halves=tuple(width / 2 for width in paving.widths),
+            looks=(paving.surface or "", paving.kerb or "", paving.sidewalk or ""),
+            layout=paving.layout,
+            sidewalk_size=paving.sidewalk_size,
+            corners=paving.corners,
+            rank=paving.rank,
+        )
     return Strip(
         path=road.path,
         half=road.width / 2,

@@ -1,15 +1,13 @@
 """A level's ground, roads and water as triangles."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
-import numpy as np
-
-from engine_runtime.geometry.surface import Surface
+from engine_runtime.geometry.surface import Surface, joined
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 
 from .parts import Kind, Part, PartBuilder, PartKey
+from .road_bands import ROAD_LOOK
 from .terrain_mesh import TerrainMesh
 
 
@@ -55,18 +53,33 @@ class Surfaces(Mapping[PartKey, Surface]):
     def terrain_mesh(self) -> TerrainMesh | None:
         return self._built.mesh
 
-    def joined(self, *kinds: Kind) -> list[Surface]:
-        """Without tiles, under their labels: one surface for each kind, and for each river."""
+    def joined(self, *kinds: Kind, is_cut: bool = True) -> list[Surface]:
+        """Without tiles, under their labels: one surface for each kind, look and river.
+
+        Unless it `is_cut` by holes and tunnels, the terrain is its whole grid.
+        """
         found = []
         for kind in kinds:
-            keys = self.of_kind(kind)
             if kind is Kind.TERRAIN and (mesh := self.terrain_mesh):
-                found.append(mesh.surface(kind.value, *mesh.whole))
-            elif kind in (Kind.ROADS, Kind.MARKINGS) and keys:
-                found.append(_joined(kind.value, [self[key] for key in keys]))
-            else:
-                found += [replace(self[key], name=self.label(key)) for key in keys]
+                whole = mesh.surface(kind.value, *mesh.whole)
+                found.append(self._ground.openings.cut(whole) if is_cut else whole)
+                continue
+            groups: dict[tuple[object, str], list[PartKey]] = {}
+            for key in self.of_kind(kind):
+                groups.setdefault((kind is Kind.RIVER and key.tile[0], key.look), []).append(key)
+            for (_, look), keys in groups.items():
+                name = f"{self.label(keys[0])} {look.removeprefix(ROAD_LOOK)}" if look else ""
+                found.append(joined(name or self.label(keys[0]), [self[key] for key in keys]))
         return found
+
+    def parts_in_a_drag(self) -> tuple[Mapping[PartKey, Part], bool]:
+        """Right near the points that have moved, and whether they are so everywhere."""
+        builder = self._builder
+        if builder.built_for is not self._token:
+            builder.built_for = None
+            builder.update(self._level, self._ground, is_dragging=True)
+            builder.built_for = self._token if builder.is_whole else None
+        return builder.parts, builder.is_whole
 
     @property
     def _built(self) -> PartBuilder:
@@ -76,18 +89,3 @@ class Surfaces(Mapping[PartKey, Surface]):
             builder.update(self._level, self._ground)
             builder.built_for = self._token
         return builder
-
-
-def _joined(name: str, surfaces: Sequence[Surface]) -> Surface:
-    """Surfaces of one material, each with colours and normals, as one."""
-    starts = np.cumsum([0] + [len(part.positions) for part in surfaces]).tolist()
-    return replace(
-        surfaces[0],
-        name=name,
-        positions=np.concatenate([part.positions for part in surfaces]),
-        triangles=np.concatenate(
-            [p.triangles + at for p, at in zip(surfaces, starts, strict=False)]
-        ),
-        colors=np.concatenate([part.colors for part in surfaces if part.colors is not None]),
-        normals=np.concatenate([part.normals for part in surfaces if part.normals is not None]),
-    )

@@ -20,19 +20,19 @@ def water_plane(environment: Environment) -> Surface | None:
         return None
     x, z = terrain.bounds.w / 2, terrain.bounds.d / 2
     corners = [(across, terrain.water_level, down) for down in (-z, z) for across in (-x, x)]
-    return _water("Water", np.array(corners), cell_triangles(1, 1))
+    return water_surface("Water", np.array(corners), cell_triangles(1, 1))
 
 
 def river_surface(river: River, name: str) -> Surface | None:
     path = [(x, z) for x, _, z in river.points]
     levels = np.repeat([y for _, y, _ in river.points], 2)
-    if len(path) < 2 or river.width <= 0:
+    if len(path) < 2 or river.width <= 0 or river.form == "lake":
         return None
     positions, triangles = ribbon(path, river.width, lambda *_: levels, elevation=0, longest=np.inf)
-    return _water(name, positions, triangles[:, ::-1].copy())
+    return water_surface(name, positions, triangles[:, ::-1].copy())
 
 
-def _water(name: str, positions: Floats, triangles: np.typing.NDArray[np.int32]) -> Surface:
+def water_surface(name: str, positions: Floats, triangles: np.typing.NDArray[np.int32]) -> Surface:
     normals = np.tile((0.0, 1.0, 0.0), (len(positions), 1))
     return Surface(
         name,

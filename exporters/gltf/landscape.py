@@ -7,8 +7,9 @@ from bake.gltf import Document
 from bake.gltf.data_validation import check_geometry
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.surfaces.parts import Kind
+from engine_runtime.surfaces.road_bands import road_look
 from exporters.export_input import ExportInput
-from exporters.ground_textures import GroundTextures
+from exporters.ground_textures import GroundTextures, paved
 
 from .surfaces import surfaces_document
 
@@ -24,22 +25,25 @@ def landscape_document(
     textured: bool = False,
 ) -> Document:
     """It may be empty, and must not be changed. Each `change` needs a `variant` of its own."""
-    surfaces = given.world.surfaces
+    world, surfaces = given.world, given.world.surfaces
     parts = [(surfaces.stamp(key), surfaces.label(key)) for key in surfaces.of_kind(*kinds)]
-
     layers = GroundTextures.of(given) if kinds == TERRAIN else None
+    looks = world.level.road_looks if kinds == ROADS else None
+
+    def dressed(whole: Surface) -> Iterable[Surface]:
+        if look := road_look(world.level, whole.look):
+            whole = paved(whole, look, world.assets)
+        elif layers:
+            whole = replace(whole, colors=None) if textured else layers.coloured(whole)
+        for part in change(whole):
+            shown = layers.textured(part) if layers and textured else part
+            yield world.ground.openings.cut(shown) if kinds == TERRAIN else shown
 
     def build() -> Document:
-        wholes: Iterable[Surface] = surfaces.joined(*kinds)
-        if layers:
-            wholes = [
-                replace(it, colors=None) if textured else layers.coloured(it) for it in wholes
-            ]
-        pieces: Iterable[Surface] = (part for whole in wholes for part in change(whole))
-        document = surfaces_document(
-            map(layers.textured, pieces) if layers and textured else pieces
-        )
+        wholes = surfaces.joined(*kinds, is_cut=False)
+        document = surfaces_document(part for whole in wholes for part in dressed(whole))
         check_geometry(document)  # For vertices that are not finite.
         return document
 
-    return given.tools.build_cache.get((kinds, variant), (parts, layers and layers.inputs), build)
+    inputs = parts, layers and layers.inputs, looks
+    return given.tools.build_cache.get((kinds, variant), inputs, build)

@@ -1,6 +1,7 @@
 """Terrain, roads, water and other generated surfaces as glTF."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,10 @@ class _Composer:
             attributes.NORMAL = self._attribute(_unit(surface.normals))
         if surface.colors is not None:
             attributes.COLOR_0 = self._attribute(surface.colors.clip(0, 1))
+        if surface.opacity is not None and surface.flow is not None:
+            white = np.ones((len(surface.opacity), 3))
+            attributes.COLOR_0 = self._attribute(np.column_stack([white, surface.opacity]))
+            attributes.TEXCOORD_0 = self._attribute(surface.flow)
         if surface.uvs is not None:
             attributes.TEXCOORD_0 = self._attribute(surface.uvs)
         primitive = gltf.Primitive(
@@ -90,26 +95,27 @@ class _Composer:
         return len(file.textures) - 1
 
     def _material(self, surface: Surface) -> int:
-        key = (*surface.base_color, surface.roughness, surface.texture)
+        key = (*surface.base_color, surface.roughness, surface.textures)
         if key not in self._materials:
             self._materials[key] = len(self._file.materials)
             colour = np.clip(surface.base_color, 0, 1).tolist()
             shading = gltf.PbrMetallicRoughness(
                 baseColorFactor=colour, metallicFactor=0.0, roughnessFactor=surface.roughness
             )
-            if surface.texture:
-                shading.baseColorTexture = gltf.TextureInfo(
-                    index=self._texture(surface.texture, gltf.CLAMP_TO_EDGE)
-                )
             mode = gltf.BLEND if colour[3] < 1 else gltf.OPAQUE
-            self._file.materials.append(
-                gltf.Material(
-                    name=surface.name,
-                    pbrMetallicRoughness=shading,
-                    alphaMode=mode,
-                    alphaCutoff=None,
-                )
+            material = gltf.Material(
+                name=surface.name, pbrMetallicRoughness=shading, alphaMode=mode, alphaCutoff=None
             )
+            if maps := surface.textures:
+                add = partial(
+                    self._texture, wrap=gltf.REPEAT if maps.repeats else gltf.CLAMP_TO_EDGE
+                )
+                shading.baseColorTexture = gltf.TextureInfo(index=add(maps.colour))
+                if maps.roughness:
+                    shading.metallicRoughnessTexture = gltf.TextureInfo(index=add(maps.roughness))
+                if maps.normal:
+                    material.normalTexture = gltf.NormalMaterialTexture(index=add(maps.normal))
+            self._file.materials.append(material)
         return self._materials[key]
 
 

@@ -25,25 +25,13 @@ def simplified_tiles(
     order = np.argsort(numbers, kind="stable")
     for members in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
         name = f"{ground.name} {column[members[0]]},{row[members[0]]}"
-        tile, used = _part(ground, ground.triangles[members], name)
-        grid = nodes[used] - nodes[used].min(axis=0)
-        yield (
-            tile if error is None else _part(tile, _simplified(tile, grid, error, library), name)[0]
+        tile, own = (
+            ground.part(ground.triangles[members]),
+            nodes[np.unique(ground.triangles[members])],
         )
-
-
-def _part(whole: Surface, triangles: Array, name: str) -> tuple[Surface, Array]:
-    used, corners = np.unique_inverse(triangles)
-    part = replace(
-        whole,
-        name=name,
-        triangles=corners.reshape(-1, 3).astype(np.int32),
-        positions=whole.positions[used],
-        colors=None if whole.colors is None else whole.colors[used],
-        normals=None if whole.normals is None else whole.normals[used],
-        uvs=None if whole.uvs is None else whole.uvs[used],
-    )
-    return part, used
+        if error is not None:
+            tile = tile.part(_simplified(tile, own - own.min(axis=0), error, library))
+        yield replace(tile, name=name)
 
 
 def _simplified(tile: Surface, grid: Array, error: float, library: str) -> Array:

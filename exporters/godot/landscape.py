@@ -49,7 +49,7 @@ def add_landscape(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     if surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
         solid = landscape_document(
-            given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")]
+            given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")], textured=True
         )
         # Godot's own simplified lods would show the ground through the roads.
         scene.change(add("Terrain", to_glb(solid)), "Ground", {"lod_bias": _FULL_DETAIL})

@@ -23,6 +23,7 @@ def problems(given: ExportInput) -> Iterator[Problem]:
     yield from _shapes(level)
     yield from box_problems(given.world) if level.mesh_collision else _collision(level)
     yield from _scatter(given)
+    yield from _ground(level)
     if has_water(level):
         cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"
         yield _warning(level, level.rivers[0].id if level.rivers else "Terrain", cause, cure)
@@ -46,6 +47,26 @@ def scatter_items(level: Level) -> list[tuple[str, str]]:
 
 def _warning(level: Level, identifier: str, cause: str, cure: str) -> Problem:
     return Problem("warning", level.name_of(identifier), cause, cure, source_id(identifier))
+
+
+def _ground(level: Level) -> Iterator[Problem]:
+    environment = level.environment
+    pavings = [road.paving for road in environment.roads if road.paving]
+    lost = {
+        "their materials": level.road_looks,
+        "smooth changes of width, which it gets in steps": any(it.widths for it in pavings),
+    }
+    if named := [name for name, is_lost in lost.items() if is_lost]:
+        cause = f"jgengine draws roads its own way, without {' or '.join(named)}"
+        yield Problem("warning", "Roads", cause, "Dress them in the game, or use level.glb's roads")
+    for place, cuts in (("Holes", environment.holes), ("Tunnels", environment.bores)):
+        if cuts:
+            cause = (
+                "jgengine cannot cut its ground, so there these are closed and cannot be entered"
+            )
+            yield Problem(
+                "warning", place, cause, "Use an open cutting, or export to Godot or glTF"
+            )
 
 
 def _shapes(level: Level) -> Iterator[Problem]:

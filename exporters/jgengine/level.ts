@@ -55,7 +55,7 @@ const scene = sceneJson as unknown as Parameters<typeof normalizeEditorLayers>[0
 
 /** The parts of `defineGame`'s config that describe this level. */
 export function loadLevel(options: LevelOptions = {}) {
-  const editorLayers = normalizeEditorLayers(scene);
+  const editorLayers = normalizeEditorLayers(serveLayers(scene, options));
   const models = (table: Record<string, LevelModel>) => mapValues(table, (model) => serveModel(model, options));
   return {
     world: environment({
@@ -87,6 +87,17 @@ function serveModel(model: LevelModel, options: LevelOptions): LevelModel {
   if (model.variants === undefined) return served;
   const levels = model.variants.levels.map((level) => serve(level, options));
   return { ...served, variants: { ...model.variants, levels } };
+}
+
+function serveLayers<T>(document: T, options: LevelOptions): T {
+  const sculpt = (document as { terrain?: { layers?: { materialMaps?: Record<string, string> }[] } }).terrain;
+  if (sculpt?.layers === undefined) return document;
+  const layers = sculpt.layers.map((layer) =>
+    layer.materialMaps === undefined
+      ? layer
+      : { ...layer, materialMaps: mapValues(layer.materialMaps, (url) => serve({ url }, options).url) },
+  );
+  return { ...document, terrain: { ...sculpt, layers } };
 }
 
 function mapValues<T>(table: Record<string, T>, change: (value: T) => T): Record<string, T> {

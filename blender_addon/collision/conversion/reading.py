@@ -9,6 +9,7 @@ import numpy as np
 from blender_addon.core.ids import slug
 from blender_addon.core.reading import Reading
 from blender_addon.core.watching import PerFile
+from blender_addon.ground.conversion import TunnelMeshes
 from blender_addon.models.conversion.reading import SolidShapes, catalog_of
 from blender_addon.models.files.imported_files import imported_collision
 from blender_addon.models.level_collision import (
@@ -86,7 +87,7 @@ def _read_meshes(reading: Reading) -> None:
     reading.update(
         placements=replace(copies.placed, models=tuple(models)),
         mesh_collision=MeshCollision(
-            meshes=dict(sorted(meshes.items())),
+            meshes=dict(sorted((meshes | reading.shared(TunnelMeshes)).items())),
             placements=unseen.where([model in meshes for model in unseen.models]),
             slope_limit=round(math.degrees(level_collision_of(reading.scene).slope_limit), 3),
         ),

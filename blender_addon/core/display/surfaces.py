@@ -9,6 +9,7 @@ from engine_runtime.geometry.surface import Surface
 
 from .materials import colour_vertices, plain_material, shader_of
 from .undoing import point_at
+from .water import FLOW, OPACITY, water_material
 
 
 def surface_mesh(
@@ -62,6 +63,9 @@ def write_geometry(
         _write(mesh, "custom_normal", blender_directions(surface.normals))
     if surface.colors is not None:
         colour_vertices(mesh, surface.colors * surface.base_color[:3])
+    if surface.flow is not None and surface.opacity is not None:
+        _write(mesh, FLOW, blender_directions(np.insert(surface.flow, 1, 0, axis=1)))
+        set_column(mesh.attributes.new(OPACITY, "FLOAT", "POINT").data, "value", surface.opacity)
     mesh.update()
 
 
@@ -71,6 +75,8 @@ def is_plain(material: bpy.types.Material) -> bool:
 
 def surface_material(surface: Surface) -> bpy.types.Material:
     """Made when first needed, and never saved."""
+    if surface.flow is not None:
+        return water_material(surface)
     is_painted, alpha = surface.colors is not None, surface.base_color[3]
     colour = (0.8, 0.8, 0.8) if is_painted else surface.base_color[:3]
     look = " ".join(f"{value:.3g}" for value in (*colour, alpha, surface.roughness))

@@ -14,9 +14,9 @@ from blender_addon.ground.current import current_landscape
 from blender_addon.ground.preview import show_ground_colours
 from blender_addon.ground.properties.layers import LayerProperties, layers_of
 from blender_addon.ground.shading.pixels import values_of
-from blender_addon.ground.shading.reading import PANEL, Shading, read_layers
+from blender_addon.ground.shading.reading import PANEL, Shading, read_layers, road_materials
 from blender_addon.models.conversion.reading import catalog_of
-from engine_runtime.authoring.plan import Area, Course
+from engine_runtime.authoring.plan import Area, Course, GroundPlan
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.layers.pictures import as_bytes
 from engine_runtime.level.layers import GroundLayer, GroundLayers
@@ -43,6 +43,11 @@ def start(scene: bpy.types.Scene) -> None:
 def read(reading: Reading) -> None:
     shading = Shading()
     read_layers(reading.scene, reading.level.environment.terrain, shading)
+    road_looks = {
+        name: shading.look(reading.scene, f'Road material "{name}"', material, size)
+        for name, (material, size) in sorted(road_materials(reading.level.environment).items())
+    }
+    reading.update(road_looks=road_looks or None)
     reading.problems += shading.problems
     assets = catalog_of(reading).assets
     for url, tile in shading.tiles.items():
@@ -69,6 +74,21 @@ def restore(restoring: Restoring) -> None:
             _restore_pictures(restoring, settings, layer)
         except InputError as error:
             restoring.problems.append(replace(Problem.of(error), severity="warning"))
+    _restore_roads(restoring)
+
+
+def _restore_roads(restoring: Restoring) -> None:
+    materials = {}
+    for name, look in (restoring.level.road_looks or {}).items():
+        try:
+            materials[name] = imported_material(name, look, restoring.assets)
+        except InputError as error:
+            restoring.problems.append(replace(Problem.of(error), severity="warning"))
+    plan = restoring.authored("ground", GroundPlan) if materials else None
+    for course in plan.courses if plan else ():
+        if (obj := restoring.objects.get(course.id)) and obj.type == "CURVE":
+            for name in course.materials:
+                obj.data.materials.append(materials.get(name))
 
 
 def _warn_of_lost_layers(reading: Reading) -> None:

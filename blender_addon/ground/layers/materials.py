@@ -11,7 +11,7 @@ from blender_addon.core.display.images import packed_image
 from blender_addon.core.display.materials import plain_material, shader_of
 from engine_runtime.colour import hex_to_linear, srgb_to_linear
 from engine_runtime.errors import InputError
-from engine_runtime.layers.starters import starter_pictures
+from engine_runtime.layers.starters import STARTERS, starter_pictures
 from engine_runtime.level import Assets
 from engine_runtime.level.layers import Look
 from engine_runtime.png import encode_png
@@ -39,6 +39,22 @@ def starter_material(name: str) -> bpy.types.Material:
     _wire_packed(material, *_starter_files(name))
     material[_STARTER] = name
     return material
+
+
+def starter_of(material: bpy.types.Material | None) -> str:
+    """The name of the ready material that it is the file's own of, if it is."""
+    name = material.get(_STARTER, "") if material else ""
+    return name if name in STARTERS and starter_material(name) == material else ""
+
+
+def material_named(name: str) -> bpy.types.Material:
+    """One of the file's, or else a ready one."""
+    if material := bpy.data.materials.get(name):
+        return material
+    if name.lower() in STARTERS:
+        return starter_material(name.lower())
+    cure = f"Name one of the file's, or one of {', '.join(STARTERS)}"
+    raise InputError(name, "There is no such material", cure)
 
 
 def imported_material(name: str, look: Look, assets: Assets) -> bpy.types.Material:

@@ -7,17 +7,17 @@ from typing import Any
 import bpy
 from bpy import props
 
+from blender_addon.core.display.software import spare_software_drawing
 from blender_addon.core.ids import slug
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import layers_changed
 from blender_addon.ground.preview import show_ground_colours
 from blender_addon.ground.properties.layers import LayerProperties, active_layer, layers_of
-from engine_runtime.errors import InputError
 from engine_runtime.layers.starters import STARTERS
 from engine_runtime.level.layers import MAX_LAYERS
 
-from .materials import folder_material, starter_material
+from .materials import folder_material, material_named, starter_material, starter_of
 
 _NOT_KEPT = {"SKIP_SAVE"}
 _SHOWN_IF_GIVEN = {
@@ -32,6 +32,7 @@ def add_layer(
     scene: bpy.types.Scene, name: str, material: bpy.types.Material | None
 ) -> LayerProperties:
     """Above the others."""
+    spare_software_drawing(scene)
     group = layers_of(scene)
     taken, names = {it.id for it in group.layers}, set(group.layers.keys())
     number = next(
@@ -58,7 +59,7 @@ def _numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name} {number}"
 
 
-def _ready_materials(_operator: Any, _context: Any, _text: str) -> list[str]:
+def ready_materials(_operator: Any, _context: Any, _text: str) -> list[str]:
     return [*STARTERS, *(it.name for it in bpy.data.materials if not it.name.startswith("."))]
 
 
@@ -89,7 +90,7 @@ class FIELDWALK_OT_add_ground_layer(_Adding):
     material: props.StringProperty(
         name="Material",
         description="One of the file's, or a ready one",
-        search=_ready_materials,
+        search=ready_materials,
         options=_NOT_KEPT,
     )
     size: props.FloatProperty(name="Size", subtype="DISTANCE", min=0, options=_NOT_KEPT)
@@ -106,14 +107,11 @@ class FIELDWALK_OT_add_ground_layer(_Adding):
         self.layout.prop(self, "everywhere")
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, material = context.scene, bpy.data.materials.get(self.material)
-        if material or not self.material:
-            layer = add_layer(scene, self.material or "Layer", material)
-        elif self.material.lower() in STARTERS:
-            layer = add_starter(scene, self.material.lower())
+        scene, material = context.scene, material_named(self.material) if self.material else None
+        if starter := starter_of(material):
+            layer = add_starter(scene, starter)
         else:
-            cure = f"Name one of the file's, or one of {', '.join(STARTERS)}"
-            raise InputError(self.material, "There is no such material", cure)
+            layer = add_layer(scene, self.material or "Layer", material)
         layer.everywhere, layer.size = self.everywhere, self.size or layer.size
         if self.properties.is_property_set("max_slope"):
             layer.min_slope = 0

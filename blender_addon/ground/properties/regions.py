@@ -33,6 +33,7 @@ class RegionProperties(StyleProperties, bpy.types.PropertyGroup):
     use_falloff: switch("Custom Falloff", "Without, it follows the size")
     falloff: any_length("Falloff", "The width of the blend at the edge", min=0)
     ground_layer: layer_choice()
+    is_hole: switch("Hole", "Cut the ground and its collision away, as over a cellar")
     use_height: switch(
         "Own Height",
         "Level at the object's height, not the ground's under its centre",

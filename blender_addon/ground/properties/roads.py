@@ -10,12 +10,13 @@ from blender_addon.core.properties.makers import (
     colour,
     count,
     hidden_text,
+    length_in_metres,
     on_change,
     switch,
 )
 from blender_addon.core.properties.mirror import Mirror
 from blender_addon.ground.current import settings_changed
-from engine_runtime.authoring.plan import RoadSettings, Span
+from engine_runtime.authoring.plan import Join, RoadSettings, Span
 
 from .layers import layer_choice
 from .style import IMPORTED, MATERIAL_ITEMS
@@ -25,6 +26,7 @@ PRESET_ITEMS = [
     ("TRAIL", "Trail", "A narrow strip of levelled ground, painted as sand", "TRACKING", 1),
     ("RIVER", "River", "A channel with water that only runs downhill", "MOD_OCEAN", 2),
     ("RAMP", "Ramp", "An even grade between the ground at its two ends", "IPO_LINEAR", 3),
+    ("LAKE", "Lake", "Still water inside a closed curve, at the curve's height", "MATFLUID", 4),
 ]
 _HEIGHT_MODES = [
     ("GROUND", "Follow Ground", "Level from side to side, at the height of the ground"),
@@ -33,6 +35,25 @@ _HEIGHT_MODES = [
     ("CURVE", "Curve", "The heights of the curve itself"),
     ("DOWNHILL", "Downhill", "Follow the ground from the higher end, and cut through each rise"),
 ]
+
+_BRIDGE_STYLES = [
+    ("BUILT", "Built In", "A deck with walls and piers"),
+    ("REPEAT", "Repeat a Model", "Copies of your own model, end to end"),
+    ("STRETCH", "Stretch a Model", "One copy of your own model, from end to end"),
+]
+
+
+class JoinProperties(Mirror, bpy.types.PropertyGroup):
+    mirrors = Join
+
+    spline: props.IntProperty()
+    is_end: props.BoolProperty()
+    road: hidden_text()
+    road_spline: props.IntProperty()
+    place: props.FloatProperty()
+    count: props.IntProperty()
+    owner: hidden_text()  # The id of the road that it was made for.
+    anchor: props.FloatVectorProperty(size=2)  # Where its end then was, in the curve's own space.
 
 
 @on_change(settings_changed)
@@ -58,6 +79,11 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
         soft_max=100,
         precision=0,
     )
+
+    use_curve: switch("Use Curve", "Take materials, width and banking from the curve's own")
+    use_joins: switch("Join Ends", "Snap its ends to the roads that they lie on, and theirs to it")
+    corner_radius: length_in_metres("Corner Radius", "Of the junctions at its ends", 4)
+    joins: props.CollectionProperty(type=JoinProperties)
 
     use_carve: switch("Carve Ground", "Shape the ground under the road")
     bed_width: any_length("Bed Width", "What is levelled. Zero: the road with its sidewalks", min=0)
@@ -87,6 +113,8 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
     use_sidewalk: switch("Sidewalks", "Draw a sidewalk on each side")
     sidewalk_width: any_length("Sidewalk Width", "Of each sidewalk", min=0)
     sidewalk_color: colour("Sidewalk Color", "The sidewalks' colour")
+    texture_size: any_length("Texture Size", "Of one repeat. Zero: the road's width", min=0)
+    sidewalk_texture_size: length_in_metres("Side Texture Size", "On kerbs and sidewalks", 2)
 
     use_paint: switch("Paint Ground", "Give the ground along it a material")
     material: choice("Material", "The ground's colours", MATERIAL_ITEMS)
@@ -95,9 +123,13 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
 
     use_water: switch("Water", "Fill the channel with water")
     water_fill: any_number("Fill", "How full the channel is", subtype="FACTOR", min=0, max=1)
+    use_lake: switch("Closed Is Lake", "Fill a closed curve with a lake, at the curve's height")
 
     use_river_bridges: switch("Over Rivers", "Bridge each river crossed")
     bridges: props.CollectionProperty(type=SpanProperties)
+    bridge_style: choice("Style", "What its bridges are made of", _BRIDGE_STYLES)
+    tunnels: props.CollectionProperty(type=SpanProperties)
+    tunnel_height: length_in_metres("Height", "The headroom in the middle of its tunnels", 5)
     source: hidden_text(IMPORTED)
 
 

@@ -129,6 +129,7 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
 
     use_water: switch("Water", "Flood the terrain up to a level")
     water_level: any_length("Water", "The height of the water's surface")
+    soft_shore: switch("Soft Shore", "Cut the water to its shore, and let it fade there")
     bands: props.CollectionProperty(type=BandProperties)
 
     overlay: props.EnumProperty(

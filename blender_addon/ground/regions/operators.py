@@ -12,6 +12,7 @@ from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_ground
 from blender_addon.ground.objects import build_area
 from blender_addon.ground.placing import CurveArguments, given
+from blender_addon.ground.properties.layers import layers_of
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
 from blender_addon.ground.properties.style import MATERIAL_ITEMS
 from blender_addon.ground.terrain.operators.shaping import next_order
@@ -57,17 +58,25 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
     )
     rotation: props.FloatProperty(name="Rotation", subtype="ANGLE", options=_FRESH)
     width: props.FloatProperty(name="Width", subtype="DISTANCE", min=0, options=_FRESH)
+    layer: props.StringProperty(
+        name="Layer", description="A ground layer's id or name", options=_FRESH
+    )
+    hole: props.BoolProperty(name="Hole", description="Cut the ground away", options=_FRESH)
 
     def draw(self, _context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
         own = {"CIRCLE": ["radius"], "RECT": ["size", "rotation"], "LINE": ["width", "smooth"]}
-        for name in ("shape", "material", *own[self.shape]):
+        for name in ("shape", "hole", *("material",) * (not self.hole), *own[self.shape]):
             self.layout.prop(self, name)
 
     def run(self, context: bpy.types.Context) -> None:
         scene, space = context.scene, Space.of(context.scene)
-        area = self.area(scene, "region")
-        settings = replace(area.settings, shape=self.shape)
+        if self.hole:
+            given(self, "radius", space.units(3))
+            given(self, "size", (space.units(6), space.units(4)))
+        area, named = self.area(scene, "region"), layers_of(scene).layers.get(self.layer)
+        layer = named.id if named else self.layer or None
+        settings = replace(area.settings, shape=self.shape, is_hole=self.hole, ground_layer=layer)
         if self.shape == "RECT":
             along, across = map(
                 space.metres, given(self, "size", (space.units(30), space.units(18)))
@@ -82,7 +91,9 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
             settings = replace(settings, width=space.metres(given(self, "width", space.units(6))))
             area = replace(area, position=(0, 0, 0), splines=(self.spline(scene),))
         obj = build_area(
-            scene, self.name or self.material.title(), replace(area, settings=settings)
+            scene,
+            self.name or ("Hole" if self.hole else (self.layer or self.material).title()),
+            replace(area, settings=settings),
         )
         obj.fieldwalk_region.material = self.material
         select_only(context, obj)

@@ -17,6 +17,7 @@ class FIELDWALK_PT_regions(SidebarPanel):
         row = self.layout.row(align=True)
         for shape, name, *_ in SHAPE_ITEMS:
             row.operator("fieldwalk.add_region", text=name).shape = shape
+        row.operator("fieldwalk.add_region", text="Hole").hole = True
         self.layout.operator("fieldwalk.use_as_region", icon="CURVE_DATA")
         draw_order(self.layout, context, "region")
         self.layout.prop(context.scene.fieldwalk_terrain, "show_outlines")
@@ -36,9 +37,11 @@ class FIELDWALK_PT_region(SidebarPanel):
             row.use_property_split = False
             row.prop_enum(region, "shape", "CIRCLE")
             row.prop_enum(region, "shape", "RECT")
-        draw_optional(layout, region, "falloff")
-        layout.prop(region, "ground_layer")
-        if not region.ground_layer:
+        layout.prop(region, "is_hole")
+        if not region.is_hole:
+            draw_optional(layout, region, "falloff")
+            layout.prop(region, "ground_layer")
+        if not (region.ground_layer or region.is_hole):
             draw_style(layout, region)
         draw_object_problems(layout, context)
 

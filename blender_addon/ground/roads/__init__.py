@@ -6,8 +6,8 @@ from bpy.props import PointerProperty
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.ground.properties import roads
 
-from . import panels
-from .operators import adding, drawing
+from . import panels, sliding
+from .operators import adding, drawing, spans
 
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
@@ -16,7 +16,8 @@ def _draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 FEATURE = Feature(
-    classes=classes_in(roads, adding, drawing, panels),
+    classes=classes_in(roads, adding, drawing, spans, panels),
     properties=((bpy.types.Object, "fieldwalk_road", PointerProperty(type=roads.RoadProperties)),),
+    on_edit=sliding.slide_edited,
     add_menu=_draw_add_menu,
 )

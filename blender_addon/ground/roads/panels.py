@@ -13,6 +13,9 @@ from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
 from engine_runtime.authoring.checks import RoadWarning, check_courses
 from engine_runtime.authoring.compiler import Landscape
+from engine_runtime.layers.starters import STARTERS
+
+from .operators.adding import ROAD_PARTS
 
 
 class FIELDWALK_PT_roads(SidebarPanel):
@@ -37,6 +40,12 @@ class FIELDWALK_PT_road(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, road = self.settings_layout(), context.object.fieldwalk_road
         layout.operator_menu_enum("fieldwalk.use_as_road", "preset", text="Preset", icon="PRESET")
+        if _is_lake(context.object):
+            layout.prop(road, "depth")
+            layout.prop(road, "shoulder")
+            draw_note(layout, "Move it up or down to set its level")
+            draw_object_problems(layout, context)
+            return
         layout.prop(road, "width")
         layout.prop(road, "height_mode")
         column = layout.column(align=True)
@@ -48,10 +57,19 @@ class FIELDWALK_PT_road(SidebarPanel):
             column.prop(road, "use_ground_ends")
             for name in () if road.use_ground_ends else ("start_height", "end_height"):
                 column.prop(road, name)
+        layout.prop(road, "use_curve")
+        layout.prop(road, "use_joins")
+        if road.joins and road.use_surface:
+            layout.prop(road, "corner_radius")
         draw_object_problems(layout, context)
         if landscape := tracker_of(context.scene).landscape:
             for found in _findings(landscape, context.object.fieldwalk.id):
                 draw_note(layout, f"{found.cause}. {found.cure}", "ERROR")
+
+
+def _is_lake(obj: bpy.types.Object) -> bool:
+    road, splines = obj.fieldwalk_road, obj.data.splines if obj.type == "CURVE" else ()
+    return bool(road.use_water and road.use_lake and all(it.use_cyclic_u for it in splines))
 
 
 @lru_cache(maxsize=1)
@@ -111,6 +129,34 @@ class FIELDWALK_PT_road_surface(_RoadPart):
             sub.active = getattr(road, switch)
             for name in names:
                 sub.prop(road, name, text="")
+        layout.separator()
+        slots = road.id_data.material_slots
+        for number, part in enumerate(ROAD_PARTS):
+            row = layout.split(factor=0.4)
+            row.label(text=part)
+            row = row.row(align=True)
+            row.use_property_split, row.active = False, road.use_curve
+            if has_slot := number < len(slots):
+                row.prop(slots[number], "material", text="")
+            row.context_string_set("fieldwalk_part", part.upper())
+            text = "" if has_slot else "Material"
+            row.menu(
+                "FIELDWALK_MT_road_material", text=text, icon="DOWNARROW_HLT" if has_slot else "ADD"
+            )
+        if len(slots):
+            layout.prop(road, "texture_size")
+        if len(slots) > 1:
+            layout.prop(road, "sidewalk_texture_size")
+
+
+class FIELDWALK_MT_road_material(bpy.types.Menu):
+    bl_label = "Road Material"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for name in (*STARTERS, ""):
+            text = name.title() or "Your Own Material"
+            chosen = self.layout.operator("fieldwalk.set_road_material", text=text)
+            chosen.part, chosen.material = getattr(context, "fieldwalk_part", "SURFACE"), name
 
 
 class FIELDWALK_PT_road_paint(_RoadPart):
@@ -120,21 +166,33 @@ class FIELDWALK_PT_road_paint(_RoadPart):
 
 class FIELDWALK_PT_road_water(_RoadPart):
     bl_label = "Water"
-    switch, names = "use_water", ("depth", "water_fill")
+    switch, names = "use_water", ("depth", "water_fill", "use_lake")
 
 
 class FIELDWALK_PT_road_bridges(_RoadPart):
     bl_label = "Bridges"
-    names = ("use_river_bridges",)
+    names = ("use_river_bridges", "bridge_style")
 
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
-        for index, span in enumerate(road.bridges):
-            row = layout.row(align=True)
-            row.use_property_split = False
-            row.prop(span, "start")
-            row.prop(span, "end")
-            row.operator("fieldwalk.remove_bridge", text="", icon="X").index = index
-        layout.operator("fieldwalk.add_bridge", icon="ADD")
+        _draw_spans(layout, road.bridges, "bridge")
+
+
+class FIELDWALK_PT_road_tunnels(_RoadPart):
+    bl_label = "Tunnels"
+    names = ("tunnel_height",)
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        _draw_spans(layout, road.tunnels, "tunnel")
+
+
+def _draw_spans(layout: bpy.types.UILayout, spans: Any, kind: str) -> None:
+    for index, span in enumerate(spans):
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.prop(span, "start")
+        row.prop(span, "end")
+        row.operator(f"fieldwalk.remove_{kind}", text="", icon="X").index = index
+    layout.operator(f"fieldwalk.add_{kind}", icon="ADD")
 
 
 class FIELDWALK_PT_road_advanced(_RoadPart):

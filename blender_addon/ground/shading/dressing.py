@@ -12,6 +12,7 @@ from blender_addon.core.display.ownership import remove_unused
 from blender_addon.core.scene import by_session_uid
 from blender_addon.core.space import Space
 from blender_addon.models.files.textures import TextureBaking
+from engine_runtime.files import digest_of
 from engine_runtime.layers.maps import GroundMaps, srgb_picture
 from engine_runtime.layers.pictures import Pixels, as_bytes
 from engine_runtime.layers.regions import RegionPictures
@@ -20,12 +21,13 @@ from engine_runtime.level import Assets
 from engine_runtime.level.layers import Look
 from engine_runtime.png import encode_png
 from engine_runtime.progress import Steps
+from engine_runtime.surfaces.road_bands import ROAD_LOOK, road_look
 from engine_runtime.surfaces.terrain_mesh import LAYERS
 from engine_runtime.world import World
 
 from .pixels import values_of
-from .reading import Shading
-from .shader import PREFIX, ImageOf, Regions, ground_shader
+from .reading import Shading, road_materials
+from .shader import PREFIX, ImageOf, Regions, ground_shader, road_shader
 
 _OVERVIEW = 512
 
@@ -36,6 +38,10 @@ def images_of(assets: Assets) -> ImageOf:
 
 def played_material(world: World, space: Space, look: str) -> bpy.types.Material | None:
     """None where a surface's own colours will do."""
+    if paved := road_look(world.level, look):
+        return road_shader(paved, images_of(world.assets)).material(
+            f"{PREFIX} {digest_of(look.encode())[:8]}"
+        )
     if look != LAYERS or not (layering := world.layering):
         return None
     (regions := RegionPictures()).update(layering)
@@ -89,7 +95,9 @@ class Dresser:
 
     def materials(self, scene: bpy.types.Scene, world: World) -> dict[str, bpy.types.Material]:
         """By look."""
-        return {LAYERS: self._ground(scene, world)} if self.shading.layers else {}
+        own = road_materials(world.level.environment)
+        roads = {ROAD_LOOK + name: material for name, (material, _) in own.items()}
+        return roads | ({LAYERS: self._ground(scene, world)} if self.shading.layers else {})
 
     def _ground(self, scene: bpy.types.Scene, world: World) -> bpy.types.Material:
         layers = [replace(it, look=self.ready(it.look)) for it in self.shading.layers]

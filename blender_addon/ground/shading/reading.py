@@ -10,7 +10,7 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.ids import slug
 from blender_addon.core.space import Space, tidy
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.environment import Terrain
+from engine_runtime.level.environment import Environment, Terrain
 from engine_runtime.level.layers import Between, GroundLayer, Look, Overlay, Patches
 
 from .tiles import Tile, tile_of
@@ -47,6 +47,16 @@ def read_layers(scene: bpy.types.Scene, terrain: Terrain | None, shading: Shadin
             continue
         if terrain and settings.enabled:
             shading.layers += (_layer(scene, settings, terrain, shading),)
+
+
+def road_materials(environment: Environment) -> dict[str, tuple[bpy.types.Material, float]]:
+    """Those that roads are drawn with, by name, each with the size of one repeat."""
+    sizes: dict[str | None, float] = {it.surface: it.layout.size for it in environment.decks}
+    for paving in filter(None, (road.paving for road in environment.roads)):
+        sizes |= dict.fromkeys((paving.kerb, paving.sidewalk), paving.sidewalk_size)
+        sizes[paving.surface] = paving.layout.size
+    used = (it for it in bpy.data.materials if it.name_full in sizes) if sizes else ()
+    return {it.name_full: (it, sizes[it.name_full]) for it in used}
 
 
 def _place(settings: Any) -> str:

@@ -65,6 +65,7 @@ class _Ground:
     def finished(self, regions: Regions) -> Graph:
         graph, layers = self._graph, self._layering.layers
         shade = (self._noise_at(self._place / maps.SHADE_SPAN)[2] - 0.5) * maps.SHADE + 1
+        shade += (self._noise_at(self._place / maps.BLOTCH_SPAN)[1] - 0.5) * maps.BLOTCH
         colour, (roughness, tilt) = graph.vector("VertexColor", layer_name=COLOURS), self._bare()
         for layer, weight in zip(layers, self._shares(regions), strict=True):
             own = self._projected(layer)
@@ -154,3 +155,18 @@ def _between(mask: Wire, span: Between | None, value: Wire) -> Wire:
         if span and edge is not None:
             mask = mask * value.ramp(edge, way / max(span.fade, LEAST_FADE))
     return mask
+
+
+def road_shader(look: Look, image_of: ImageOf) -> Graph:
+    """For a level that comes without the designer's own material."""
+    graph = Graph()
+    at, normal = graph.vector("TexCoord", out="UV"), graph.vector("NewGeometry", out="Normal")
+    colour: Value = hex_to_linear(look.color)
+    roughness = graph.math("ADD", look.roughness, 0)
+    if look.color_height:
+        colour = graph.image(image_of(look.color_height.url, False), at)
+    if look.normal_roughness:
+        bumps = graph.image(image_of(look.normal_roughness.url, True), at)
+        normal, roughness = graph.vector("NormalMap", named={"Color": bumps}), bumps["Alpha"]
+    add_surface(graph, colour, roughness, normal)
+    return graph

@@ -36,6 +36,8 @@ class FIELDWALK_PT_terrain(SidebarPanel):
         _draw_density(layout, context)
 
         draw_optional(layout, settings, "water_level", switch="use_water", heading="Water")
+        if settings.use_water:
+            layout.prop(settings, "soft_shore")
         layout.prop(settings, "overlay")
         if settings.overlay == "WALKABLE":
             layout.prop(settings, "walk_angle")

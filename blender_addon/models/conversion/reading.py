@@ -83,14 +83,18 @@ class Catalog:
         own space; with `posed`, the object's scale and tilt are a part of it.
         """
         if (source, posed) not in self._by_source:
-            is_posed = posed and isinstance(source, bpy.types.Object)
-            try:
-                shape = self.traversal.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
-            except InputError as error:
-                self._reading.refuse(source, error)
-                shape = None
+            shape = self.whole_of(source, posed=posed)
             self._by_source[source, posed] = self.add(shape) if shape else None
         return self._by_source[source, posed]
+
+    def whole_of(self, source: bpy.types.ID, *, posed: bool = False) -> Shape | None:
+        """The shape that `model_of` adds."""
+        is_posed = posed and isinstance(source, bpy.types.Object)
+        try:
+            return self.traversal.whole(source, pose=pose_of(source) if is_posed else IDENTITY)
+        except InputError as error:
+            self._reading.refuse(source, error)
+            return None
 
     def add(self, shape: Shape) -> str:
         variation = (

@@ -21,13 +21,14 @@ from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from blender_addon.ground.current import current_ground
+from blender_addon.ground.objects import ROAD
 from blender_addon.models.conversion.reading import Catalog, catalog_of
 from blender_addon.models.scene.digests import digest
 from blender_addon.models.scene.poses import pose_of
 from blender_addon.models.scene.shapes import IDENTITY
 from blender_addon.objects.markers.conversion import reading as markers
 from blender_addon.objects.markers.properties import MARKER, PATH, VOLUME
-from blender_addon.objects.props.conversion import repeats
+from blender_addon.objects.props.conversion import bridges, repeats
 from blender_addon.objects.props.properties import REPEAT, repeat_of
 from blender_addon.objects.scatter import conversion as scatter
 from blender_addon.objects.scatter.counts import ScatterCounts, scatter_counts
@@ -74,14 +75,17 @@ def refresh(scene: bpy.types.Scene) -> None:
     reading.share(Catalog, catalog)
     reading.update(environment=ground.environment, rivers=ground.rivers)
     with reading.cleanup:
-        for read in (repeats.read, markers.read, scatter.read):
+        for read in (repeats.read, bridges.read, markers.read, scatter.read):
             read(reading)
         reading.update(models=dict.fromkeys(catalog.sources, _UNREAD))
         world = World(reading.level, reading.assets, ground)
-        owners = {reading.id_of(obj): obj for obj in objects_with_role(scene, ROLE, REPEAT, MARKER)}
+        owners = {
+            reading.id_of(obj): obj for obj in objects_with_role(scene, ROLE, REPEAT, MARKER, ROAD)
+        }
         families = {key: _family(reading, source) for key, source in catalog.sources.items()}
         _draw(reading, world.instances, owners, catalog.sources, families)
     used = [member for family in families.values() for member, _ in family]
+    used += bridges.with_own_bridges(reading.objects(ROAD))
     used += filter(None, (repeat_of(obj).along for obj in reading.objects(REPEAT)))
     _shown[scene.session_uid] = _Shown({block.session_uid for block in used}, _roster(scene))
     scatter_counts[scene.session_uid] = ScatterCounts(

@@ -5,6 +5,7 @@ import bpy
 from blender_addon.core.scene import is_level, role_of
 from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.ground.properties.roads import road_of
 from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.models.level_collision import collides_by_meshes
 
@@ -58,6 +59,16 @@ class FIELDWALK_PT_repeat(SidebarPanel):
             column = layout.column()
             for name in names:
                 column.prop(settings, name)
+
+
+class FIELDWALK_PT_bridge_model(SidebarPanel):
+    bl_label = "Model"
+    bl_parent_id = "FIELDWALK_PT_road_bridges"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        if road_of(context.object).bridge_style != "BUILT":
+            context.object.fieldwalk_bridge.draw(self.settings_layout(), "Model")
 
 
 def draw_add_menu(layout: bpy.types.UILayout) -> None:

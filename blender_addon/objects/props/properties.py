@@ -100,3 +100,7 @@ class RepeatProperties(Mirror, bpy.types.PropertyGroup):
 
 def repeat_of(obj: bpy.types.Object) -> RepeatProperties:
     return obj.fieldwalk_repeat
+
+
+def bridge_model_of(road: bpy.types.Object) -> ModelChoiceProperties:
+    return road.fieldwalk_bridge

@@ -49,6 +49,7 @@ def _copy_from(
 ) -> dict[str, bpy.types.Object]:
     scene, metres = context.scene, Space.of(source).metres_per_unit
     scene.render.engine, scene.render.filter_size = "BLENDER_EEVEE", source.render.filter_size
+    scene.render.anisotropic_filter = source.render.anisotropic_filter
     _copy_settings(source.eevee, scene.eevee, metres)
     _copy_settings(source.eevee.ray_tracing_options, scene.eevee.ray_tracing_options, metres)
     _copy_colour_management(source, scene)

@@ -8,7 +8,8 @@ from functools import cache
 import bpy
 
 from blender_addon.core.display.surfaces import surface_mesh
-from blender_addon.game_view.view import View, ViewContext, ViewHit
+from blender_addon.core.display.water import set_water_time
+from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from blender_addon.ground.preview import Previewed
 from blender_addon.ground.shading.dressing import played_material
 from engine_runtime.authoring.limits import check_plan
@@ -30,6 +31,7 @@ class SceneryView(View):
         surfaces, meshes, scale = previewed or Previewed(context.game.state.world.surfaces, {})
         self._parts: dict[int, tuple[PartKey, str]] = {}
         self._corners: Counter[str] = Counter()
+        self._streams: list[bpy.types.Object] = []
         material_of = cache(self._material)
         for key in surfaces.of_kind(*Kind):
             label = surfaces.label(key)
@@ -41,6 +43,12 @@ class SceneryView(View):
             obj.visible_shadow = key.kind is Kind.TERRAIN
             self._parts[obj.session_uid] = key, label
             self._corners[label] += len(mesh.loops)
+            if key.kind is Kind.RIVER and context.loaded.level.rivers[key.tile[0]].form == "stream":
+                self._streams.append(obj)
+
+    def update(self, frame: Frame) -> None:
+        for obj in () if frame.paused else self._streams:
+            set_water_time(obj, self.context.game.state.seconds)
 
     def _material(self, look: str) -> bpy.types.Material | None:
         state = self.context.game.state

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import upright_bases
+from engine_runtime.geometry.polygons import is_inside
 from engine_runtime.geometry.polyline_set import PolylineSet
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.document import DocumentPath, SceneDocument
@@ -115,7 +116,7 @@ def _free_places(
     seed, box = f"{path.id}:{settings.seed}", (left, back, right, front)
     points = candidates(seed, box, count, settings.min_spacing, settings.jitter)
 
-    numbers = np.flatnonzero(_is_inside(outline, *points.T))
+    numbers = np.flatnonzero(is_inside(outline, *points.T))
     x, z = points[numbers].T
     obeyed = [*map(Mask.of_disc, settings.avoid), *(masks if settings.auto_avoid else ())]
     is_dropped = _rolls(f"{path.id}:avoid:", numbers) < greatest_influence(obeyed, x, z)
@@ -124,17 +125,6 @@ def _free_places(
         rolls = _rolls(f"{path.id}:edge:", numbers[edge.point])
         is_dropped[edge.point] |= rolls > edge.distance / falloff
     return numbers[~is_dropped], x[~is_dropped], z[~is_dropped]
-
-
-def _is_inside(outline: Floats, x: Floats, z: Floats) -> NDArray[np.bool_]:
-    """The even-odd rule. Sorting by z gives each edge just the points that it can cross."""
-    order = np.argsort(z)
-    x, z, inside = x[order], z[order], np.zeros(len(z), dtype=bool)
-    corners = outline.tolist()
-    for (ax, az), (bx, bz) in zip(corners, corners[-1:] + corners[:-1], strict=True):
-        run = slice(*np.searchsorted(z, sorted((az, bz))))
-        inside[run] ^= x[run] < (bx - ax) * (z[run] - az) / (bz - az) + ax
-    return inside[np.argsort(order)]
 
 
 def _rolls(prefix: str, numbers: _Numbers) -> Floats:

@@ -28,7 +28,7 @@ class CharacterFooting:
 
     def floor(self, x: float, y: float, z: float) -> float:
         """What one stands on at (x, z), coming from the height `y`."""
-        ground = self._ground.height(x, z)
+        ground = self._ground.height_under(x, y, z)
         highest = max(y, ground) + _CLIMB
         return self._solids.floor(x, z, lowest=ground, highest=highest, radius=RADIUS)
 

@@ -92,14 +92,14 @@ class Scenery:
 
     def floor_under(self, point: Point3) -> Point3:
         x, y, z = point
-        ground = self.ground.height(x, z)
+        ground = self.ground.height_under(x, y, z)
         hit = self.solids.ray(point, (0, -1, 0), y - ground) if y > ground else None
         return hit.point if hit else (x, ground, z)
 
     def _ground_distance(self, origin: Point3, heading: Point3, limit: float) -> float | None:
         def is_buried(distance: float) -> bool:
             x, y, z = added(origin, scaled(heading, distance))
-            return y < self.ground.height(x, z)
+            return y < self.ground.height(x, z) and not self.ground.openings.holds(x, y, z)
 
         count = max(1, math.ceil(limit / _STRIDE))
         distances = [limit * (step + 1) / count for step in range(count)]

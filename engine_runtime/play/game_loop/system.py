@@ -283,7 +283,7 @@ def _id(given: Json) -> str:
 def _unburied[P: Placed](things: tuple[P, ...], ground: Ground) -> tuple[P, ...]:
     """The ground may have been raised since they were placed."""
     spots = (thing.position for thing in things)
-    lifted = ((x, max(y, ground.height(x, z)), z) for x, y, z in spots)
+    lifted = ((x, max(y, ground.height_under(x, y, z)), z) for x, y, z in spots)
     return tuple(replace(thing, position=spot) for thing, spot in zip(things, lifted, strict=True))
 
 

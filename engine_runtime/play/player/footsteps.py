@@ -21,7 +21,9 @@ def footing(state: State) -> StepSurface:
     water = ground.water_height(player.x, player.z)
     if water is not None and player.y <= water:
         return "water"
-    if player.y - player.lift > ground.height(player.x, player.z) + 1e-6:
+    if ground.openings.tunnel_floor(player.x, player.y, player.z) is not None:
+        return "road"
+    if player.y - player.lift > ground.firm_height(player.x, player.z) + 1e-6:
         return "prop"
     return "road" if ground.is_on_road(player.x, player.z) else "ground"
 

@@ -116,7 +116,7 @@ class CarBody:
 
     def _settle(self, dt: float) -> None:
         car, ride = self.vehicle, self.ride
-        ground, slope = self._footing.terrain(car.x, car.z)
+        ground, slope = self._footing.terrain(car.x, car.z, ride.y)
         floor = self._footing.deck(car.x, car.z, ground, max(ride.y, ground) + STEP)
         is_cliff = slope > _STEEPEST and floor == ground
         if is_cliff and floor - ride.y > _STEEPEST * math.hypot(car.vx, car.vz) * dt:

@@ -96,8 +96,9 @@ class DrivingLine:
         # A circuit may start in the middle of a bridge, which the second lap then arrives on.
         for _ in range(2 if self.loop else 1):
             for index, (x, z, *_) in enumerate(self.path.segments):
-                highest = max(y, ground[index]) + 2 * STEP
-                y = heights[index] = footing.deck(x, z, ground[index], highest)
+                tunnel = footing.ground.openings.tunnel_floor(x, y + STEP, z)
+                lowest = ground[index] if tunnel is None else tunnel
+                y = heights[index] = footing.deck(x, z, lowest, max(y, lowest) + 2 * STEP)
         return heights
 
     def _limits(self, turning: np.ndarray) -> list[float]:

@@ -21,11 +21,13 @@ class CarFooting:
         # For the stations of a lane, which drivers look at again and again.
         self.remembered_walls = lru_cache(_MOST_REMEMBERED)(self.walls)
 
-    def terrain(self, x: float, z: float) -> tuple[float, float]:
-        """The height and the slope, blended between whole metres.
+    def terrain(self, x: float, z: float, y: float) -> tuple[float, float]:
+        """The height and the slope for a car at the height `y`, blended between whole metres.
 
         Asking the ground itself in every tick would be half of a car's cost.
         """
+        if (floor := self.ground.openings.tunnel_floor(x, y + STEP, z)) is not None:
+            return floor, 0.0
         left, back, corner = x // 1.0, z // 1.0, self._corner
         near, far = corner(left, back), corner(left, back + 1)
         near_rise, far_rise = corner(left + 1, back) - near, corner(left + 1, back + 1) - far
@@ -39,7 +41,7 @@ class CarFooting:
 
     def floor(self, x: float, z: float, y: float) -> float:
         """What a car that was at height `y` stands on here."""
-        ground, _ = self.terrain(x, z)
+        ground, _ = self.terrain(x, z, y)
         return self.deck(x, z, ground, max(y, ground) + STEP)
 
     def walls(self, x: float, y: float, z: float, radius: float, height: float) -> list[Obstacle]:

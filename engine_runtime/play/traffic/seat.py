@@ -43,7 +43,9 @@ class Seat:
         if wall := state.solids.ray(pivot, (dx, dy, dz), distance):
             distance = max(0, wall.distance - 0.3)
         x, y, z = x + dx * distance, pivot[1] + dy * distance, z + dz * distance
-        state.viewpoint = Camera((x, max(y, state.ground.height(x, z) + 0.6), z), heading, pitch)
+        state.viewpoint = Camera(
+            (x, max(y, state.ground.height_under(x, y, z) + 0.6), z), heading, pitch
+        )
 
 
 def step_out(state: State, body: CarBody, footing: CarFooting) -> None:

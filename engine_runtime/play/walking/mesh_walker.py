@@ -80,16 +80,17 @@ class MeshWalkController:
         ground, grade = self.solids.ground, math.tan(self.solids.steepest)
         reach = walker.y + movement.step_height * walker.grounded + 1e-6
         is_in_a_cellar = self._ground_under(walker) > reach
+        firm_height = ground.firm_height if ground.openings else self._ground_height
 
         def height(x: float, z: float) -> float:
-            floor = -math.inf if is_in_a_cellar else self._ground_height(x, z)
-            if movement.swim and not is_in_a_cellar:
+            floor = -math.inf if is_in_a_cellar else firm_height(x, z)
+            if movement.swim and floor > -math.inf:
                 water = ground.water_height(x, z)
                 floor = floor if water is None else max(floor, water)
             return highest_top(boxes, x, z, floor=floor, limit=reach)
 
         def steep_rise(x: float, y: float, z: float) -> Point2 | None:
-            if is_in_a_cellar or y != self._ground_height(x, z):
+            if is_in_a_cellar or y != firm_height(x, z):
                 return None
             rise_x, rise_z = ground.height(x + _PROBE, z) - y, ground.height(x, z + _PROBE) - y
             # A kerb is steep only close to, and level ground beside a cliff only from afar.

@@ -1,30 +1,43 @@
-"""Adding roads and their bridges."""
+"""Adding roads, and giving them materials."""
 
 from dataclasses import replace
 
 import bpy
-import numpy as np
 from bpy import props
 
-from blender_addon.core.curves import curve_polylines
-from blender_addon.core.scene import role_of, select_only, selected_for_role, world_matrix
+from blender_addon.core.curves import smooth_spline
+from blender_addon.core.display.software import spare_software_drawing
+from blender_addon.core.scene import role_of, select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
-from blender_addon.ground.current import settings_changed
+from blender_addon.ground.current import remember_joins
+from blender_addon.ground.layers.materials import material_named, starter_of
+from blender_addon.ground.layers.operators import ready_materials
 from blender_addon.ground.objects import ROAD, build_course
 from blender_addon.ground.placing import CurveArguments
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.terrain.operators.shaping import SettingsOperator, next_order
 from engine_runtime.authoring.plan import PRESETS, Course
 from engine_runtime.errors import InputError
-from engine_runtime.geometry.polyline import arc_lengths, nearest
 from engine_runtime.geometry.splines import Spline
+from engine_runtime.layers.starters import STARTERS
+
+ROAD_PARTS = "Surface", "Kerbs", "Sidewalks"  # In the order of the curve's material slots.
 
 
 def new_road(scene: bpy.types.Scene, preset: str, name: str, *splines: Spline) -> bpy.types.Object:
     settings = replace(PRESETS[preset], order=next_order(scene, ROAD))
+    splines = tuple(map(as_shore, splines)) if preset == "LAKE" else splines
     course = Course(id="", settings=settings, splines=splines)
     return build_course(scene, name or preset.title(), course)
+
+
+def as_shore(spline: Spline) -> Spline:
+    """Closed, and level at its lowest point. Any handles are left to Blender."""
+    level = min(y for _, y, _ in spline.points)
+    points = tuple((x, level, z) for x, _, z in spline.points)
+    is_smooth = spline.kind == "bezier"
+    return smooth_spline(points, cyclic=True) if is_smooth else Spline(points=points, cyclic=True)
 
 
 class FIELDWALK_OT_add_road(CurveArguments, LevelOperator):
@@ -51,13 +64,16 @@ class FIELDWALK_OT_add_road(CurveArguments, LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         if len(self.points) == 1:
             raise InputError(self.name, "A road needs at least two points", "Give another point")
-        spline = self.spline(context.scene, on_the_ground=not self.use_heights)
+        spline = self.spline(
+            context.scene, on_the_ground=not self.use_heights, is_round=self.preset == "LAKE"
+        )
         obj = new_road(context.scene, self.preset, self.name, spline)
         if self.width:
             obj.fieldwalk_road.width = self.width
         if self.use_heights:
             obj.fieldwalk_road.height_mode = "CURVE"
         select_only(context, obj)
+        remember_joins(context.scene)
 
 
 class FIELDWALK_OT_use_as_road(SettingsOperator):
@@ -78,57 +94,42 @@ class FIELDWALK_OT_use_as_road(SettingsOperator):
             obj.fieldwalk.role, obj.show_in_front = ROAD, True
             settings = replace(PRESETS[self.preset], order=order)
             obj.fieldwalk_road.from_record(settings, Space.of(context.scene))
+            for spline in obj.data.splines if self.preset == "LAKE" else ():
+                spline.use_cyclic_u = True
+        remember_joins(context.scene)
 
 
-class _ActiveRoadOperator(SettingsOperator):
+class ActiveRoadOperator(SettingsOperator):
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
         is_road = role_of(context.object) == ROAD and context.object.is_editable
         return "" if is_road else "Select a road"
 
 
-class FIELDWALK_OT_add_bridge(_ActiveRoadOperator):
-    """Carry a part of the road on a deck: between the points selected in Edit Mode, or midway"""
+class FIELDWALK_OT_set_road_material(ActiveRoadOperator):
+    """Put a material in the curve's slot for this part of the road"""
 
-    bl_idname = "fieldwalk.add_bridge"
-    bl_label = "Add Bridge"
+    bl_idname = "fieldwalk.set_road_material"
+    bl_label = "Set Road Material"
 
-    start: props.FloatProperty(name="From", subtype="DISTANCE", min=0, options={"SKIP_SAVE"})
-    end: props.FloatProperty(name="To", subtype="DISTANCE", min=0, options={"SKIP_SAVE"})
-
-    def run(self, context: bpy.types.Context) -> None:
-        obj, space = context.object, Space.of(context.scene)
-        if self.start == self.end:
-            self.start, self.end = map(space.units, _suggested_span(obj, space))
-        span = obj.fieldwalk_road.bridges.add()
-        span.start, span.end = self.start, self.end
-
-
-class FIELDWALK_OT_remove_bridge(_ActiveRoadOperator):
-    """Remove this bridge"""
-
-    bl_idname = "fieldwalk.remove_bridge"
-    bl_label = "Remove Bridge"
-
-    index: props.IntProperty(name="Index", min=0, options={"HIDDEN"})
+    part: props.EnumProperty(name="Part", items=[(it.upper(), it, "") for it in ROAD_PARTS])
+    material: props.StringProperty(
+        name="Material", description="One of the file's, or a ready one", search=ready_materials
+    )
 
     def run(self, context: bpy.types.Context) -> None:
-        context.object.fieldwalk_road.bridges.remove(self.index)
-        settings_changed(context.object.fieldwalk_road)
-
-
-def _suggested_span(obj: bpy.types.Object, space: Space) -> tuple[float, float]:
-    places, passed = [], 0.0
-    for spline, line in zip(obj.data.splines, curve_polylines(obj, space), strict=True):
-        along = arc_lengths(line)
-        chosen = [point for point in spline.bezier_points if point.select_control_point]
-        chosen += [point for point in spline.points if point.select]
-        for point in chosen if obj.mode == "EDIT" else ():
-            x, z = space.ground_point(world_matrix(obj) @ point.co.xyz)
-            if hit := nearest(line[:, ::2].tolist(), x, z):
-                places.append(passed + np.interp(hit.segment + hit.t, range(len(along)), along))
-        passed += along[-1]
-    if len(places) > 1:
-        return min(places), max(places)
-    middle, half = places[0] if places else passed / 2, min(5.0, passed / 8)
-    return max(0, middle - half), middle + half
+        obj, slot = context.object, ROAD_PARTS.index(self.part.title())
+        if obj.type != "CURVE" or not obj.data.is_editable:
+            raise InputError(obj.name, "It has no curve of its own", "Make the curve local")
+        material, road = (
+            material_named(self.material) if self.material else None,
+            obj.fieldwalk_road,
+        )
+        while len(obj.material_slots) <= slot:
+            obj.data.materials.append(None)
+        obj.material_slots[slot].material, road.use_curve = material, True
+        road.use_sidewalk |= self.part == "SIDEWALKS"
+        if starter := starter_of(material):
+            size = Space.of(context.scene).units(STARTERS[starter].size)
+            setattr(road, "sidewalk_texture_size" if slot else "texture_size", size)
+        spare_software_drawing(context.scene)

@@ -9,11 +9,12 @@ from blender_addon.core.curves import add_spline, smooth_spline
 from blender_addon.core.scene import select_only
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
+from blender_addon.ground.current import remember_joins
 from blender_addon.ground.placing import ground_under_pointer
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from engine_runtime.records import Point3
 
-from .adding import new_road
+from .adding import as_shore, new_road
 
 _HINT = "Click: add a point    Backspace: remove it    Enter or right click: finish    Esc: cancel"
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "TIMER")
@@ -47,6 +48,7 @@ class FIELDWALK_OT_draw_road(LevelOperator):
         if key in ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") and len(self._points) > 1:
             self._show(context, self._points)
             self._leave(context)
+            remember_joins(context.scene)
             return {"FINISHED"}
         if key in ("ESC", "RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") or not context.area:
             self.cancel(context)
@@ -84,7 +86,9 @@ class FIELDWALK_OT_draw_road(LevelOperator):
             self._name = ""
         elif obj:
             obj.data.splines.clear()
-            add_spline(obj.data, smooth_spline(points), Space.of(context.scene))
+            spline = smooth_spline(points)
+            spline = as_shore(spline) if self.preset == "LAKE" else spline
+            add_spline(obj.data, spline, Space.of(context.scene))
         else:
             obj = new_road(context.scene, self.preset, "", smooth_spline(points))
             select_only(context, obj)

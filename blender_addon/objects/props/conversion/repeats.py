@@ -107,12 +107,19 @@ def _row(line: Floats, layout: RepeatLayout, ground: Ground) -> tuple[Floats, Fl
         ahead = points_at(line, steps + 0.05) - points_at(line, steps - 0.05)
         return points[:count], upright_bases(np.arctan2(-ahead[:, 2], ahead[:, 0]))[:count]
 
+    return end_to_end(points, layout.spacing, layout.pivot, layout.tilt, layout.stretch)
+
+
+def end_to_end(
+    points: Floats, length: float, pivot: float, tilt: bool = True, stretch: bool = True
+) -> tuple[Floats, Floats]:
+    """A copy from each point to the next, of a model whose origin is that share along it."""
     chords = np.diff(points, axis=0)
     runs = np.hypot(chords[:, 0], chords[:, 2])
-    pitches = np.arctan2(chords[:, 1], runs) * layout.tilt
-    sizes = runs / np.cos(pitches) / layout.spacing if layout.stretch else np.ones(len(runs))
+    pitches = np.arctan2(chords[:, 1], runs) * tilt
+    sizes = runs / np.cos(pitches) / length if stretch else np.ones(len(runs))
     tilts = np.tile(np.eye(3), (len(runs), 1, 1))
     tilts[:, 0, 0], tilts[:, 0, 1] = np.cos(pitches) * sizes, -np.sin(pitches)
     tilts[:, 1, 0], tilts[:, 1, 1] = np.sin(pitches) * sizes, np.cos(pitches)
     turns = upright_bases(np.arctan2(-chords[:, 2], chords[:, 0]))
-    return points[:-1] + chords * layout.pivot, turns @ tilts
+    return points[:-1] + chords * pivot, turns @ tilts

@@ -1,0 +1,1 @@
+"""Roads and rivers, from a course to what the ground is made of."""

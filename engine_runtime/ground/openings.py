@@ -1,0 +1,135 @@
+"""Where holes and tunnels leave no ground: convex cells, each within some planes."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from engine_runtime.geometry.clipping import split
+from engine_runtime.geometry.surface import Surface, joined
+from engine_runtime.level.environment import CircleRegion, RectRegion, Region
+from engine_runtime.level.paving import Bore
+from engine_runtime.records import Floats
+
+BELOW_FLOOR = 0.2  # A bore reaches this far into its tunnel's floor.
+_ENDLESS = 1e9
+_OVERLAP = 0.05  # Of a bore's cells, beside what a bend asks for.
+
+# The planes as rows of [x, y, z, w], which are at most zero inside, and the box's two corners.
+type _Cell = tuple[Floats, Floats]
+
+
+class Openings:
+    def __init__(self, holes: Sequence[Region], bores: Sequence[Bore] = ()) -> None:
+        cells = [cell for bore in bores for cell in _bore_cells(bore)]
+        self._bored = len(cells)
+        cells += [cell for hole in holes for cell in _hole_cells(hole)]
+        self._planes = [planes for planes, _ in cells]
+        self._low, self._high = np.reshape([box for _, box in cells], (-1, 2, 3)).swapaxes(0, 1)
+
+    def __bool__(self) -> bool:
+        return bool(self._planes)
+
+    def holds(self, x: float, y: float, z: float) -> bool:
+        return bool(self._planes) and next(self._around(x, y, z), None) is not None
+
+    def tunnel_floor(self, x: float, y: float, z: float) -> float | None:
+        """Of the tunnel that a point is in."""
+        for index in self._around(x, y, z) if self._bored else ():
+            if index < self._bored:
+                return float(self._planes[index][0] @ (x, 0, z, 1)) + BELOW_FLOOR
+        return None
+
+    def cut(self, surface: Surface) -> Surface:
+        """What is left of it. The same object if none comes near."""
+        if not self._planes or not len(points := surface.positions):
+            return surface
+        if not len(cells := self._touching(points.min(axis=0), points.max(axis=0))):
+            return surface
+        corners = [points[column] for column in surface.triangles.T]
+        low, high = np.minimum.reduce(corners), np.maximum.reduce(corners)
+        is_near = np.zeros(len(low), bool)
+        for index in cells:
+            is_near |= ((low <= self._high[index]) & (high >= self._low[index])).all(axis=1)
+        if not is_near.any():
+            return surface
+        arrays = {name: it.reshape(len(it), -1) for name, it in surface.arrays.items()}
+        triangles = np.concatenate([it[surface.triangles[is_near]] for it in arrays.values()], 2)
+        for index in cells:
+            triangles = _outside(triangles, self._planes[index])
+        rows, numbers = np.unique(
+            triangles.reshape(-1, triangles.shape[2]).round(6), axis=0, return_inverse=True
+        )
+        columns = np.split(rows, np.cumsum([it.shape[1] for it in arrays.values()])[:-1], axis=1)
+        own = {
+            name: values.reshape(-1, *whole.shape[1:])
+            for (name, whole), values in zip(surface.arrays.items(), columns, strict=True)
+        }
+        rim = surface.but(triangles=numbers.reshape(-1, 3).astype(np.int32), **own)
+        return joined(surface.name, [surface.part(surface.triangles[~is_near]), rim])
+
+    def _around(self, x: float, y: float, z: float) -> Iterator[int]:
+        for index in self._touching(point := np.array([x, y, z]), point):
+            if (self._planes[index] @ (x, y, z, 1)).max() <= 0:
+                yield index
+
+    def _touching(self, low: Floats, high: Floats) -> list[int]:
+        return np.flatnonzero(((self._low <= high) & (self._high >= low)).all(axis=1)).tolist()
+
+
+def _outside(triangles: Floats, planes: Floats) -> Floats:
+    is_clear = ((triangles[..., :3] @ planes[:, :3].T + planes[:, 3]).min(axis=1) >= 0).any(axis=1)
+    kept, inside = [triangles[is_clear]], triangles[~is_clear]
+    for plane in planes if len(inside) else ():
+        inside, outside, _ = split(inside, inside[..., :3] @ plane[:3] + plane[3])
+        kept.append(outside)
+    left = np.concatenate(kept)
+    sides = left[:, 1:, :3] - left[:, :1, :3]
+    return left[np.abs(np.cross(sides[:, 0], sides[:, 1])).sum(axis=1) > 1e-8]
+
+
+def _hole_cells(hole: Region) -> Iterator[_Cell]:
+    if isinstance(hole, RectRegion):
+        turn = complex(math.cos(hole.rotation_y), math.sin(hole.rotation_y))
+        along, across = hole.half_extents
+        corners = [complex(along * a, across * b) for a, b in ((1, 1), (-1, 1), (-1, -1), (1, -1))]
+        outlines = [complex(*hole.center) + turn * np.array(corners)] if along * across > 0 else []
+    elif isinstance(hole, CircleRegion):
+        rim = hole.radius * np.exp(1j * np.linspace(0, math.tau, 32, endpoint=False))
+        outlines = [complex(*hole.center) + rim] if hole.radius > 0 else []
+    else:
+        cap = hole.width / 2 * np.exp(1j * np.linspace(-math.pi / 2, math.pi / 2, 9))
+        ends = [(a, b) for a, b in pairwise(complex(*it) for it in hole.points) if a != b]
+        outlines = [
+            np.append(b + cap * (b - a) / abs(b - a), a - cap * (b - a) / abs(b - a))
+            for a, b in (ends if hole.width > 0 else ())
+        ]
+    for outline in outlines:
+        yield _prism(outline, -_ENDLESS, _ENDLESS)
+
+
+def _bore_cells(bore: Bore) -> Iterator[_Cell]:
+    points = [(complex(x, z), y) for x, y, z in bore.points]
+    pieces = [(a, b, ya, yb) for (a, ya), (b, yb) in pairwise(points) if a != b and bore.width > 0]
+    ways = [(b - a) / abs(b - a) for a, b, _, _ in pieces]
+    # A cell reaches into the next by as much as closes the outside of the bend between them.
+    joints = [0.0, *(abs(b - a) * bore.width / 2 + _OVERLAP for a, b in pairwise(ways)), 0.0]
+    for (a, b, ya, yb), way, (before, after) in zip(pieces, ways, pairwise(joints), strict=False):
+        side, start, end = way * 0.5j * bore.width, a - way * before, b + way * after
+        outline = np.array([start - side, end - side, end + side, start + side])
+        slope = way * (yb - ya) / abs(b - a)
+        floor = np.array([slope.real, -1, slope.imag, ya - (slope * a.conjugate()).real])
+        floor[3] -= BELOW_FLOOR
+        roof = -floor - (0, 0, 0, BELOW_FLOOR + bore.height)
+        sides, box = _prism(outline, min(ya, yb) - 1, max(ya, yb) + bore.height + 1)
+        yield np.vstack([floor, roof, sides]), box
+
+
+def _prism(outline: np.typing.NDArray[np.complex128], bottom: float, top: float) -> _Cell:
+    """From a convex outline of x + iz that turns from x towards z."""
+    outward = (np.roll(outline, -1) - outline) * -1j
+    offsets = -(outward * outline.conj()).real
+    x, z = outline.real, outline.imag
+    box = np.array([(x.min(), bottom, z.min()), (x.max(), top, z.max())])
+    return np.column_stack([outward.real, 0 * offsets, outward.imag, offsets]), box
