@@ -31,10 +31,10 @@ def empty_scene():
 
 @pytest.fixture
 def level_scene(empty_scene):
-    """What New Level gives."""
-    import bpy
+    """What New Level gives, on plain ground."""
+    from tests.support.ground import new_plain_level
 
-    bpy.ops.fieldwalk.new_level()
+    new_plain_level()
     return empty_scene
 
 

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column, set_column
+from blender_addon.ground.properties.layers import layers_of
 from blender_addon.ground.properties.regions import region_of
 from blender_addon.ground.properties.roads import road_of
 from blender_addon.ground.properties.terrain import terrain_of
@@ -20,7 +21,9 @@ def shape_ground() -> None:
     terrain.cell_size, terrain.sculpt_cell_size = 1.25, 1.25
     terrain.height, terrain.base_height = 14, 10  # The range that the colours spread over.
     terrain.use_water, terrain.water_level = True, -3.6
+    terrain.frequency = 0.009
     _paint(terrain, "#4f7f2f", "#9aa552")
+    layers_of(bpy.context.scene).layers.clear()
 
     bpy.ops.fieldwalk.add_ground_mesh()
     mesh = bpy.context.object.data

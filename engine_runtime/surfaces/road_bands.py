@@ -28,6 +28,7 @@ ROUGHNESS = 0.85
 FIRST_DISTANCE = 6  # A corner's columns are its position, its normal, and a distance per strip.
 ROAD_LOOK = "road "  # And a key of the level's `road_looks`.
 _SCRAMBLING = 0x1E3779B97F4A7C15
+_KERB_STONE = 0.27, 0.26, 0.24  # Beside a material, where the road's colour means nothing.
 _SKIRT = 0.4
 _linear = cache(hex_to_linear)
 
@@ -53,7 +54,8 @@ def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterator[Band]:
         colour = np.array(_linear(strip.colour))
         bands.append((0 if strip.kerb else 3, index, strip.half - strip.kerb, colour))
         if strip.kerb:
-            bands.append((1, index, strip.half, colour * 0.55))
+            stone = np.array(_KERB_STONE) if strip.looks[0] else colour * 0.55
+            bands.append((1, index, strip.half, stone))
         if strip.sidewalk:
             bands.append((2, index, strip.reach, np.array(_linear(strip.sidewalk_colour))))
 
@@ -133,6 +135,7 @@ def _skirt(rim: Floats) -> Floats:
     """Walls from a band's edge into the ground."""
     walls = rim[:, [1, 0, 0, 1, 0, 1]]
     walls[..., 1] -= np.array([0, 0, 1, 0, 1, 1]) * _SKIRT
+    walls[..., FIRST_DISTANCE : FIRST_DISTANCE + 1] += np.c_[[0, 0, 1, 0, 1, 1]] * _SKIRT / 2
     return walls.reshape(-1, 3, rim.shape[2])
 
 

@@ -3,6 +3,18 @@
 import bpy
 
 
+def new_plain_level():
+    """With gentle hills, and no layers to bake or to shade."""
+    bpy.ops.fieldwalk.new_level()
+    scene = bpy.context.scene
+    terrain = scene.fieldwalk_terrain
+    terrain.height, terrain.frequency = 9 / scene.unit_settings.scale_length, 0.009
+    scene.fieldwalk_layers.layers.clear()
+    for block in (*bpy.data.materials, *bpy.data.images):
+        if block.name.startswith(("Grass", "Rock")) and not block.users:
+            bpy.data.batch_remove([block])
+
+
 def as_points(points):
     return [{"name": "", "co": (*point, 0)[:3]} for point in points]
 

@@ -33,7 +33,7 @@ _ROCK_FROM = math.radians(21)
 def start(scene: bpy.types.Scene) -> None:
     """Grass, with rock on the slopes."""
     if scene.fieldwalk_terrain.use_terrain and not layers_of(scene).layers:
-        add_starter(scene, "grass")
+        add_starter(scene, "grass").gives_way = True
         rock = add_starter(scene, "rock")
         rock.use_slope, rock.min_slope = True, _ROCK_FROM
     if (viewport := bpy.context.space_data) and viewport.type == "VIEW_3D":

@@ -7,7 +7,6 @@ from typing import Any
 import bpy
 from bpy import props
 
-from blender_addon.core.display.software import spare_software_drawing
 from blender_addon.core.ids import slug
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
@@ -32,7 +31,6 @@ def add_layer(
     scene: bpy.types.Scene, name: str, material: bpy.types.Material | None
 ) -> LayerProperties:
     """Above the others."""
-    spare_software_drawing(scene)
     group = layers_of(scene)
     taken, names = {it.id for it in group.layers}, set(group.layers.keys())
     number = next(

@@ -92,6 +92,7 @@ def _draw_masks(layout: bpy.types.UILayout, layer: LayerProperties) -> None:
         for name in names if is_shown else ():
             column.prop(layer, name)
 
+    layout.prop(layer, "gives_way")
     layout.prop(layer, "use_slope")
     draw_all(layer.use_slope, "min_slope", "max_slope", "slope_fade")
     draw_optional(layout, layer, "min_height")

@@ -56,6 +56,9 @@ class LayerProperties(bpy.types.PropertyGroup):
     everywhere: switch(
         "Everywhere", "Cover all that its masks allow. If off, only paint and regions show it", True
     )
+    gives_way: switch(
+        "Give Way", "Show only while the terrain's own material is plain grass, with no biome bands"
+    )
     use_slope: switch("Slope", "Only between two angles")
     min_slope: _angle("From", "The gentlest slope that it covers", 30)
     max_slope: _angle("To", "The steepest slope that it covers", 90)

@@ -73,12 +73,13 @@ def _layer(
     else:
         cause = "It has no material, so it shows a plain colour"
         shading.warn(_place(settings), cause, f"Choose one, under {PANEL}")
+    is_grass = terrain.material == "grass" and not (terrain.colors or terrain.biome_bands)
     layer = GroundLayer(
         id=settings.id or slug(settings.name),
         look=look,
         size=size,
         surface=settings.surface,
-        everywhere=settings.everywhere,
+        everywhere=settings.everywhere and (is_grass or not settings.gives_way),
         image=_overlay(settings, "image", (terrain.bounds.w, terrain.bounds.d), shading),
         paint=_overlay(settings, "paint", settings.paint_extent, shading),
     )

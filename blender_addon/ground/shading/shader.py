@@ -53,7 +53,9 @@ class _Ground:
         self._layering, self._image_of = layering, image_of
         self._graph = graph = Graph()
         self._noise = shown_image(encode_png(noise_picture()), is_data=True)
-        self._place = graph.vector("TexCoord", out="Object") * metres_per_unit
+        # Mesa's software driver gives Object coordinates wild derivatives on each triangle's edge.
+        place = graph.vector("Attribute", out="Vector", attribute_name="position")
+        self._place = place * metres_per_unit
         self._normal = graph.vector("NewGeometry", out="Normal")
         x, y, self._height = self._place.parts()
         self._sides = [graph.vector("CombineXYZ", it, self._height) for it in (y, x)]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import bpy
 
-from blender_addon.core.display.software import spare_software_drawing
 from blender_addon.core.space import Space
 from engine_runtime.lod.quality_tiers import TIERS
 
@@ -53,7 +52,6 @@ class RenderQuality:
 
     def apply(self, scene: bpy.types.Scene) -> None:
         scene.render.preview_pixel_size = str(1 << (self.pixel_size.bit_length() - 1))
-        spare_software_drawing(scene)
         eevee = scene.eevee
         eevee.use_shadows, eevee.shadow_ray_count = self.shadows, self.shadow_rays
         eevee.shadow_resolution_scale = self.shadow_resolution

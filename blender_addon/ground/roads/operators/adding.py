@@ -6,7 +6,6 @@ import bpy
 from bpy import props
 
 from blender_addon.core.curves import smooth_spline
-from blender_addon.core.display.software import spare_software_drawing
 from blender_addon.core.scene import role_of, select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
@@ -129,7 +128,6 @@ class FIELDWALK_OT_set_road_material(ActiveRoadOperator):
             obj.data.materials.append(None)
         obj.material_slots[slot].material, road.use_curve = material, True
         road.use_sidewalk |= self.part == "SIDEWALKS"
-        if starter := starter_of(material):
+        if self.part != "KERBS" and (starter := starter_of(material)):
             size = Space.of(context.scene).units(STARTERS[starter].size)
             setattr(road, "sidewalk_texture_size" if slot else "texture_size", size)
-        spare_software_drawing(context.scene)
