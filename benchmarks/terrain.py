@@ -1,6 +1,6 @@
 """The cost of the ground: all of it at once, one point at a time, and while a road is dragged.
 
-./run bench terrain [grid | scale | point | drag | blender]
+./run bench terrain [grid | scale | point | drag | blender | layers]
 """
 
 import statistics
@@ -25,6 +25,11 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.environment import Bounds, Environment
 from engine_runtime.storage import load_level
+from engine_runtime.surfaces.parts import Kind
+from exporters.export_input import ExportInput
+from exporters.gltf.tiles import TILE_CELLS, simplified_tiles
+from exporters.ground_textures import GroundTextures
+from exporters.options import Tools
 from tests.support.full_scan import scanning_everything
 
 LARGE = load_level(Path(__file__).with_name("terrain-large.json")).level.environment
@@ -141,9 +146,40 @@ def bench_blender():
         print(f"the saved file, not compressed: {path.stat().st_size / 1e6:.1f} MB")
 
 
-def drag_times(environment, *, graded=False, props=0):
-    """Milliseconds from a move until Blender has evaluated the new meshes, and ours alone."""
-    scene = imported(environment)
+def layered(environment):
+    scene, add = imported(environment), bpy.ops.fieldwalk.add_ground_layer
+    add(material="grass")
+    add(material="dirt", noise_size=25, noise_share=0.25)
+    add(material="rock", min_slope=0.35)
+    add(material="snow", min_height=8)
+    return scene
+
+
+def bench_layers():
+    scene, tools, files = layered(LARGE), Tools(), set()
+    region = next(obj for obj in scene.objects if obj.fieldwalk.role == "region")
+    for name in ("cold", "after moving a region"):
+        loaded = read_scene(scene)
+        given = ExportInput(loaded.level, loaded.assets, tools)
+        (whole,) = given.world.surfaces.joined(Kind.TERRAIN)
+        tiles = list(simplified_tiles(whole, None, cells=2 * TILE_CELLS))
+        before = files
+        files, seconds = cpu(lambda g=given, t=tiles: baked(g, t))
+        print(f"the ground's textures, {name}: {seconds:.1f} s, {len(files - before)} tiles baked")
+        region.location.x += 3
+    print(f"they are {sum(map(len, files)) / 1e6:.0f} MB in {len(files)} tiles")
+
+
+def baked(given, tiles):
+    textures = GroundTextures.of(given)
+    return {textures.textured(tile).textures.colour for tile in tiles}
+
+
+def drag_times(environment, *, graded=False, props=0, material=""):
+    """Milliseconds from a move until Blender has evaluated the new meshes, ours alone, and ours
+    once the drag has ended.
+    """
+    scene = layered(environment)
     others = bpy.data.collections.new("Props")
     for index in range(props):
         others.objects.link(bpy.data.objects.new(f"Prop {index}", None))
@@ -156,6 +192,10 @@ def drag_times(environment, *, graded=False, props=0):
         if obj.fieldwalk_road.height_mode == ("GRADE" if graded else "GROUND")
         and (graded or obj.fieldwalk_road.use_surface)
     ]
+    for obj in wanted if material else ():
+        bpy.context.view_layer.objects.active = obj
+        bpy.ops.fieldwalk.set_road_material(material=material)
+    refresh(scene)
     bpy.context.view_layer.update()
     points = [point for obj in wanted for point in obj.data.splines[0].points[1:-1]]
 
@@ -166,8 +206,11 @@ def drag_times(environment, *, graded=False, props=0):
         before, own, after = (1000 * cpu(step)[1] for step in steps)
         return before + own + after, own
 
-    chosen = points[:: len(points) // DRAGGED_POINTS]
-    return [move(point) for point in chosen for _ in range(1 if graded or props else 4)]
+    def drag(point):
+        steps = [move(point) for _ in range(1 if props else 4)]
+        return *np.median(steps, axis=0), 1000 * cpu(lambda: refresh(scene))[1]
+
+    return [drag(point) for point in points[:: len(points) // DRAGGED_POINTS]]
 
 
 def bench_drag():
@@ -175,12 +218,14 @@ def bench_drag():
         ("a ground-following road", LARGE, {}),
         ("the same on a tenth of the area", tenth(), {}),
         ("the same among 20,000 objects", LARGE, {"props": 20_000}),
+        ("the same with a material", LARGE, {"material": "asphalt"}),
         ("a graded road", LARGE, {"graded": True}),
     ):
-        whole, own = np.median(drag_times(environment, **options), axis=0)
+        whole, own, ending = np.median(drag_times(environment, **options), axis=0)
         print(f"moving a point of {name}: {whole:.0f} ms, of which {own:.0f} are Fieldwalk's")
+        print(f"    and {ending:.0f} ms on letting go")
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("grid", "scale", "point", "drag", "blender"):
+    for part in sys.argv[1:] or ("grid", "scale", "point", "drag", "blender", "layers"):
         globals()[f"bench_{part}"]()

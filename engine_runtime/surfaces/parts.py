@@ -104,8 +104,8 @@ class PartBuilder:
             self._owed = {}, {}
         tiles = self._update_terrain(ground, heights + colours)
         self._update_roads(strips, ground, heights, bands)
-        self._update_wholes(level)
         self._update_shores(level, tiles)
+        self._update_wholes(level)
         self._environment = level.environment
 
     def _update_terrain(self, ground: Ground, stale: list[Rect]) -> Tiles:
@@ -158,7 +158,8 @@ class PartBuilder:
         """Those that are each made of one record, whatever the ground."""
         environment, terrain = level.environment, level.environment.terrain
         wanted: dict[PartKey, tuple[object, Callable[[], Surface | None]]] = {}
-        if terrain and _shore_level(level) is None:
+        # Water that has no shore yet lies under the ground as a plane, for the designer to find.
+        if terrain and not any(key.kind is Kind.WATER and key.tile for key in self.parts):
             source = terrain.bounds, terrain.water_level
             wanted[PartKey(Kind.WATER)] = source, partial(water_plane, environment)
         for number, river in enumerate(level.rivers):

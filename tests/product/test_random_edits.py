@@ -50,6 +50,9 @@ class Designer:
                 lambda: ours.add_road(preset=pick(["ROAD", "TRAIL"]), points=self.points(2)),
                 lambda: ours.add_road(preset=pick(["RIVER", "RAMP"]), points=self.points(2)),
                 lambda: ours.add_region(shape=pick(["CIRCLE", "RECT"]), location=self.place()),
+                lambda: ours.add_road(preset="LAKE", points=self.points(3)),
+                lambda: ours.add_region(hole=True, location=self.place()),
+                self.add_paved_road,
                 lambda: ours.add_region(shape="LINE", points=self.points(3)),
                 lambda: ours.add_pad(location=self.place(), radius=6),
                 lambda: ours.add_clearing(location=self.place(), radius=5),
@@ -60,6 +63,11 @@ class Designer:
                 lambda: bpy.ops.mesh.primitive_cube_add(location=self.place()),
             ]
         )()
+
+    def add_paved_road(self):
+        bpy.ops.fieldwalk.add_road(points=self.points(3))
+        bpy.ops.fieldwalk.set_road_material(material="Tar")
+        bpy.ops.fieldwalk.add_tunnel(start=20, end=25)
 
     def move(self):
         obj = self.chosen()
@@ -140,7 +148,7 @@ def test_a_thousand_random_edits_leave_the_preview_as_a_fresh_build(level_scene,
     bpy.ops.mesh.primitive_cone_add()
     kit = bpy.data.collections.new("Kit")
     kit.objects.link(bpy.context.object.copy())
-    kit.use_fake_user = True
+    kit.use_fake_user = bpy.data.materials.new("Tar").use_fake_user = True
 
     designer = Designer(tmp_path)
     for done in range(1, EDITS + 1):

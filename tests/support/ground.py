@@ -1,6 +1,13 @@
 """Ground to test with."""
 
 import bpy
+import numpy as np
+
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.display.materials import plain_material
+from blender_addon.ground.relief import build_ground_mesh
+from engine_runtime.world import World
+from tests.support.levels.mesh_courses import hold, start_at
 
 
 def new_plain_level():
@@ -44,3 +51,31 @@ def valley(scene):
     ops.add_clearing(location=(-60, -70, 0), radius=10)
     ops.add_biome_band(material="grass", position=0)
     ops.add_biome_band(material="highland", position=120)
+
+
+def built(scene):
+    """The scene's World."""
+    loaded = read_scene(scene)
+    return World(loaded.level, loaded.assets)
+
+
+def causes(scene):
+    return [f"{it.place}: {it.cause}" for it in read_scene(scene).problems]
+
+
+def coloured(name, colour):
+    return plain_material(name, colour, roughness=1)
+
+
+def ridge(scene, height=12):
+    """Level ground, with a ridge along Y that is 50 m wide."""
+    scene.fieldwalk_terrain.height = 0
+    scene.fieldwalk_terrain.width, scene.fieldwalk_terrain.depth = 128, 64
+    x, z = np.linspace(-25, 25, 26)[None], np.array([[-40.0], [40.0]])
+    build_ground_mesh(scene, "Ridge", x, z, height * np.cos(x * np.pi / 50) ** 2 + 0 * z)
+
+
+def walked(scene, start, heading, seconds):
+    """The player's places at each tick of a straight walk. The start is in engine space."""
+    game = start_at(read_scene(scene), start, heading)
+    return hold(game, round(60 * seconds), "moveForward")[:, :3]

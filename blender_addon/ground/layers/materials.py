@@ -9,6 +9,7 @@ import numpy as np
 
 from blender_addon.core.display.images import packed_image
 from blender_addon.core.display.materials import plain_material, shader_of
+from blender_addon.ground.shading.tiles import remember_look
 from engine_runtime.colour import hex_to_linear, srgb_to_linear
 from engine_runtime.errors import InputError
 from engine_runtime.layers.starters import STARTERS, starter_pictures
@@ -61,6 +62,7 @@ def imported_material(name: str, look: Look, assets: Assets) -> bpy.types.Materi
     material = plain_material(name, hex_to_linear(look.color), roughness=look.roughness)
     pictures = look.color_height, look.normal_roughness
     _wire_packed(material, *(assets.read(it.url) if it else None for it in pictures))
+    remember_look(material, look)
     return material
 
 

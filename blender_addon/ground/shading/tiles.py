@@ -1,6 +1,7 @@
 """Any material as one square that repeats. Images are copied, and the rest is baked."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -25,6 +26,7 @@ from engine_runtime.geometry.sampling import Values
 from engine_runtime.layers.squares import HEIGHT, laid_out, packed_squares
 from engine_runtime.level.layers import Look, Picture
 from engine_runtime.png import decode_png, encode_png
+from engine_runtime.records import decode, encode
 
 from .pixels import values_of
 
@@ -32,6 +34,7 @@ LARGEST = 1024
 _PROCEDURAL = 512
 _PARTS = {WHOLE_COLOUR: [0, 1, 2], "Red": [0], "Green": [1], "Blue": [2], "Alpha": [3]}
 _MOST_KEPT = 32
+_IMPORTED = "fieldwalk_look"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,7 @@ class Tile:
     channels: dict[str, Values]  # Those that need no bake, in linear values.
     bake: TextureBake | None = None
     faults: tuple[tuple[str, str], ...] = ()
+    files: Sequence[bytes] = ()  # In place of its channels.
 
     @property
     def urls(self) -> list[str]:
@@ -57,7 +61,7 @@ class Tile:
 
     def read(self, url: str) -> bytes:
         """Waits for its bake."""
-        return self._pictures[self.urls.index(url)]
+        return (self.files or self._pictures)[self.urls.index(url)]
 
     @cached_property
     def _pictures(self) -> list[bytes]:
@@ -79,6 +83,8 @@ def tile_of(scene: bpy.types.Scene, material: bpy.types.Material, metres: float)
     plain = Look(color=linear_to_hex(material.diffuse_color))
     if (faults := tuple(texture_faults(material.name, facts))) or not material.node_tree:
         return Tile(plain, {}, faults=faults)
+    if imported := _imported_tile(material, facts):
+        return imported
     is_baked = material_plan(material, facts, frozenset()).baked_on
     units = tidy(Space.of(scene).units(metres)) if is_baked else 1.0
     if (key := (facts.digest, units, is_baked and material.session_uid)) not in _tiles:
@@ -86,6 +92,26 @@ def tile_of(scene: bpy.types.Scene, material: bpy.types.Material, metres: float)
             del _tiles[next(iter(_tiles))]
         _tiles[key] = _tile(material, facts, units)
     return _tiles[key]
+
+
+def remember_look(material: bpy.types.Material, look: Look) -> None:
+    """An imported material gives back its look and its very files, until it is changed."""
+    material[_IMPORTED] = {
+        "digest": material_facts(material).digest,
+        "look": json.dumps(encode(look)),
+    }
+
+
+def _imported_tile(material: bpy.types.Material, facts: MaterialFacts) -> Tile | None:
+    if not (kept := material.get(_IMPORTED)) or kept.get("digest") != facts.digest:
+        return None
+    look, images = kept["look"], [node.image for node in facts.textures]
+    if not all(image.packed_file for image in images):
+        return None
+    colour_first = sorted(images, key=lambda image: image.colorspace_settings.is_data)
+    return Tile(
+        decode(Look, json.loads(look)), {}, files=[it.packed_file.data for it in colour_first]
+    )
 
 
 def _tile(material: bpy.types.Material, facts: MaterialFacts, units: float) -> Tile:

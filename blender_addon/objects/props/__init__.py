@@ -4,7 +4,6 @@ import bpy
 from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
-from blender_addon.models.choice import ModelChoiceProperties
 
 from . import conversion, following, operators, panels, properties
 
@@ -13,7 +12,7 @@ FEATURE = Feature(
     properties=(
         (bpy.types.Object, "fieldwalk_prop", PointerProperty(type=properties.PropProperties)),
         (bpy.types.Object, "fieldwalk_repeat", PointerProperty(type=properties.RepeatProperties)),
-        (bpy.types.Object, "fieldwalk_bridge", PointerProperty(type=ModelChoiceProperties)),
+        (bpy.types.Object, "fieldwalk_bridge", PointerProperty(type=properties.BridgeProperties)),
     ),
     handlers=(("save_pre", following.before_saving),),
     menus=(("VIEW3D_MT_object", panels.draw_object_menu),),

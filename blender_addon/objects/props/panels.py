@@ -10,7 +10,7 @@ from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.models.level_collision import collides_by_meshes
 
 from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
-from .properties import REPEAT
+from .properties import REPEAT, bridge_model_of
 
 
 def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
@@ -68,7 +68,7 @@ class FIELDWALK_PT_bridge_model(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         if road_of(context.object).bridge_style != "BUILT":
-            context.object.fieldwalk_bridge.draw(self.settings_layout(), "Model")
+            bridge_model_of(context.object).draw(self.settings_layout(), "Model")
 
 
 def draw_add_menu(layout: bpy.types.UILayout) -> None:

@@ -102,5 +102,9 @@ def repeat_of(obj: bpy.types.Object) -> RepeatProperties:
     return obj.fieldwalk_repeat
 
 
+class BridgeProperties(bpy.types.PropertyGroup):
+    model: PointerProperty(type=ModelChoiceProperties)
+
+
 def bridge_model_of(road: bpy.types.Object) -> ModelChoiceProperties:
-    return road.fieldwalk_bridge
+    return road.fieldwalk_bridge.model

@@ -31,7 +31,8 @@ def pinned_heights(
     pinned, freeboard = np.full(len(x), np.nan), settings.depth * (1 - settings.water_fill)
     for tie in ties:
         theirs, rows = tie.road.settings, np.arange(len(x))[:: -1 if tie.join.is_end else 1]
-        reach = theirs.core_widths(tie.track.radii).max() / 2 + site.margin
+        radius = np.interp(tie.join.place, tie.track.places, tie.track.radii)
+        reach = float(theirs.core_widths(radius)) / 2
         is_on = np.zeros(len(x) + 1, bool)
         if joined_end(tie.join, tie.track) is None:
             is_on[nearest_on(tie.track.points, x[rows], z[rows], reach)[0].point] = True

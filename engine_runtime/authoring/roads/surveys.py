@@ -14,7 +14,7 @@ from engine_runtime.records import Floats
 type Pins = Callable[[Floats], Floats]
 
 STATION = 2.0  # The ground under a road is looked at this often.
-_SHORTEST_EASING, _EASING_PER_RISE = 12.0, 12.0
+_SHORTEST_EASING, _EASING_PER_RISE = 20.0, 12.0
 
 
 def centre_line(
@@ -43,7 +43,7 @@ def centre_line(
             heights = _downhill(heights, pinned, flow)
         stations[:, 1] = _smoothed(heights, along, settings.smoothing, is_loop=is_loop)
     if not is_free.all():
-        heights = stations[:, 1] + _easing(pinned - stations[:, 1], along)
+        heights = _eased(stations[:, 1], pinned, along)
         stations[:, 1] = (_downhill(heights, pinned, flow) if flow else heights).round(4)
     return stations
 
@@ -65,18 +65,21 @@ def _downhill(heights: Floats, pinned: Floats, flow: int) -> Floats:
     return np.where(np.isnan(pinned), falling, pinned)
 
 
-def _easing(lifts: Floats, along: Floats) -> Floats:
-    """The lifts that are given, and between those ones that die away gently."""
-    given, easing = np.flatnonzero(~np.isnan(lifts)), np.nan_to_num(lifts)
-    free = np.flatnonzero(np.isnan(lifts))
-    after = np.searchsorted(given, free)
+def _eased(heights: Floats, pinned: Floats, along: Floats) -> Floats:
+    """It leaves a stretch that is pinned level, and a single pin at its own grade."""
+    given, free = np.flatnonzero(~np.isnan(pinned)), np.flatnonzero(np.isnan(pinned))
+    eased, after = np.where(np.isnan(pinned), heights, pinned), np.searchsorted(given, free)
+    is_run = np.isin(given - 1, given) | np.isin(given + 1, given)
     marks = np.concatenate([[-np.inf], along[given], [np.inf]])
-    values = np.concatenate([[0], lifts[given], [0]])
+    levels, lifts, runs = (
+        np.pad(it, 1) for it in (pinned[given], (pinned - heights)[given], is_run)
+    )
     for side in (after, after + 1):
-        run = np.maximum(_SHORTEST_EASING, _EASING_PER_RISE * np.abs(values[side]))
-        run = np.minimum(run, marks[after + 1] - marks[after]).clip(1e-6)
-        easing[free] += values[side] * ease(1 - np.abs(along[free] - marks[side]) / run)
-    return easing
+        length = np.maximum(_SHORTEST_EASING, _EASING_PER_RISE * np.abs(lifts[side]))
+        length = np.minimum(length, marks[after + 1] - marks[after]).clip(1e-6)
+        lift = np.where(runs[side], levels[side] - heights[free], lifts[side])
+        eased[free] += lift * ease(1 - np.abs(along[free] - marks[side]) / length)
+    return eased
 
 
 def _smoothed(heights: Floats, along: Floats, window: float, *, is_loop: bool) -> Floats:

@@ -16,7 +16,7 @@ from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.records import decode, encode
 from engine_runtime.surfaces.parts import Kind
 from tests.support.levels.landscapes import course, damaged, hill, random_edit, random_plan
-from tests.support.surfaces import assert_same_surfaces, world_of
+from tests.support.surfaces import assert_same_surfaces, covering, world_of
 
 HILLS = Terrain(bounds=Bounds(w=128, d=96), cell_size=1, height=6, frequency=0.01, seed="hills")
 ALONG, ACROSS = np.linspace(-45, 45, 701)[None, :], np.linspace(-2.99, 2.99, 31)[:, None]
@@ -48,6 +48,35 @@ def test_rebuilding_what_an_edit_touches_equals_rebuilding_all(seed):
         assert_same_surfaces(world.surfaces, fresh.surfaces)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_what_a_drag_puts_off_is_made_up_when_it_ends(seed):
+    rng, compiler = np.random.default_rng(100 + seed), Compiler()
+    plan = random_plan(rng)
+    world = drawn(compiler, plan)
+    assert world.surfaces
+    for _ in range(5):
+        world = drawn(compiler, plan := random_edit(rng, plan), world)
+        world.surfaces.parts_in_a_drag()
+    assert_same_surfaces(world.surfaces, drawn(Compiler(), plan).surfaces)
+
+
+def test_a_drag_of_a_graded_road_shows_first_where_the_point_is():
+    points = [(x, -70.0) for x in range(-180, 181, 10)]
+    terrain, compiler = replace(HILLS, bounds=Bounds(w=384, d=256)), Compiler()
+    plan = GroundPlan(terrain=terrain, courses=(course(points, "RAMP"),))
+    world = drawn(compiler, plan)
+    before = {part.stamp for part in world.surfaces.parts.values()}
+    points[18] = (0.0, -55.0)
+    world = drawn(compiler, replace(plan, courses=(course(points, "RAMP"),)), world)
+    parts, is_whole = world.surfaces.parts_in_a_drag()
+    (key,) = (key for key, part in parts.items() if part.stamp not in before)
+    assert key.tile == (1, 0) and not is_whole
+    assert covering([parts[key].surface()], 0, -55) == pytest.approx(
+        world.ground.height(0, -55), abs=0.01
+    )
+    assert sum(part.stamp not in before for part in world.surfaces.parts.values()) == 3
+
+
 def test_moving_a_point_rebuilds_only_the_tiles_near_it():
     points = [(x, -70.0) for x in range(-180, 181, 10)]
     terrain, compiler = replace(HILLS, bounds=Bounds(w=384, d=256)), Compiler()
@@ -56,8 +85,8 @@ def test_moving_a_point_rebuilds_only_the_tiles_near_it():
     points[18] = (0.0, -65.0)
     after = drawn(compiler, GroundPlan(terrain=terrain, courses=(course(points),)), world).surfaces
     changed = [key for key in after if after.stamp(key) not in before]
-    assert [tile for kind, tile in changed if kind is Kind.TERRAIN] == [(1, 0)]
-    assert 1 <= sum(kind is Kind.ROADS for kind, _ in changed) <= 2
+    assert [key.tile for key in changed if key.kind is Kind.TERRAIN] == [(1, 0)]
+    assert 1 <= sum(key.kind is Kind.ROADS for key in changed) <= 2
 
 
 @pytest.mark.parametrize("ridged", [False, True])

@@ -30,9 +30,9 @@ def hill(terrain, height=8.0, spread=14.0):
 def random_course(rng, id, side):
     steps = rng.uniform(-22, 22, (rng.integers(2, 7), 3)) * (1, 0.1, 1)
     points = np.cumsum(steps, axis=0) + rng.uniform(-side / 3, side / 3, 3) * (1, 0, 1)
-    return course(
+    made = course(
         as_tuples(points.round(2)),
-        str(rng.choice(["ROAD", "ROAD", "TRAIL", "RIVER", "RAMP"])),
+        str(rng.choice(["ROAD", "ROAD", "TRAIL", "RIVER", "RIVER", "RAMP"])),
         id,
         smooth=rng.random() < 0.5,
         height_mode=str(rng.choice(["GROUND"] * 3 + ["FIXED", "GRADE", "CURVE", "DOWNHILL"])),
@@ -42,7 +42,22 @@ def random_course(rng, id, side):
         use_max_cut=rng.random() < 0.3,
         wall_height=float(rng.choice([0, 0, 1])),
         bridges=(Span(start=20, end=25),) * (rng.random() < 0.2),
+        tunnels=(Span(start=30, end=40),) * (rng.random() < 0.2),
     )
+    spline, count = made.splines[0], len(points)
+    if rng.random() < 0.4:
+        radii, tilts = rng.uniform(0.5, 2, count).tolist(), rng.uniform(-0.2, 0.2, count).tolist()
+        spline = replace(spline, radii=tuple(radii), tilts=tuple(tilts))
+    spline = replace(spline, cyclic=count > 3 and rng.random() < 0.3)
+    materials = ("Setts", "", "Flags") * (rng.random() < 0.4)
+    return replace(made, splines=(spline,), materials=materials)
+
+
+def moved_on_to(rng, course, other):
+    """So that it starts at one of the other's points."""
+    points, theirs = np.array(course.splines[0].points), other.splines[0].points
+    points += (theirs[rng.integers(len(theirs))] - points[0]) * (1, 0, 1)
+    return replace(course, splines=(replace(course.splines[0], points=as_tuples(points)),))
 
 
 def random_area(rng, id, side):
@@ -51,6 +66,7 @@ def random_area(rng, id, side):
         shape=str(rng.choice(["CIRCLE", "RECT", "LINE"])),
         material=str(rng.choice(list(MATERIALS))),
         use_height=rng.random() < 0.5,
+        is_hole=rng.random() < 0.2,
     )
     return Area(
         id=id,
@@ -73,11 +89,15 @@ def random_plan(rng, side=150.0):
         seed=str(rng.integers(99)),
         water_level=-2.0,
     )
+    courses = [random_course(rng, f"course-{n}", side) for n in range(4)]
+    courses += [
+        moved_on_to(rng, random_course(rng, f"{it.id}-arm", side), it) for it in courses[:2]
+    ]
     return GroundPlan(
         terrain=terrain,
         relief=hill(terrain) if rng.random() < 0.3 else None,
         areas=tuple(random_area(rng, f"area-{n}", side) for n in range(7)),
-        courses=tuple(random_course(rng, f"course-{n}", side) for n in range(4)),
+        courses=tuple(courses),
     )
 
 
