@@ -1,6 +1,6 @@
 """The cost of the ground: all of it at once, one point at a time, and while a road is dragged.
 
-./run bench terrain [grid | scale | point | drag | blender | layers]
+./run bench terrain [grid | scale | point | drag | blender | layers | brush]
 """
 
 import statistics
@@ -170,6 +170,31 @@ def bench_layers():
     print(f"they are {sum(map(len, files)) / 1e6:.0f} MB in {len(files)} tiles")
 
 
+def bench_brush():
+    """Blender's own brush, in a viewport that is never drawn."""
+    scene = layered(LARGE)
+    refresh(scene)
+    area = next(it for it in bpy.context.window.screen.areas if it.type == "VIEW_3D")
+    region, view = area.regions[-1], area.spaces.active.region_3d
+    view.view_distance = 150
+    with bpy.context.temp_override(area=area, region=region):
+        bpy.ops.fieldwalk.paint_ground_layer()
+        view.update()
+        refresh(scene)
+        dab = {"name": "", "location": (0, 0, 0), "pressure": 1, "size": 50, "time": 0}
+
+        def stroke():
+            places = [(region.width / 2 + 8 * n, region.height / 2) for n in range(5)]
+            dabs = [dab | {"mouse": it, "mouse_event": it} for it in places]
+            bpy.ops.paint.image_paint(stroke=dabs)
+            bpy.context.view_layer.update()
+            refresh(scene)
+
+        seconds = cpu(stroke, 9)[1]
+    assert any(scene.fieldwalk_layers.layers[-1].paint.pixels[:]), "nothing was painted"
+    print(f"a stroke of five dabs: {1000 * seconds:.0f} ms")
+
+
 def baked(given, tiles):
     textures = GroundTextures.of(given)
     return {textures.textured(tile).textures.colour for tile in tiles}
@@ -227,5 +252,5 @@ def bench_drag():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("grid", "scale", "point", "drag", "blender", "layers"):
+    for part in sys.argv[1:] or ("grid", "scale", "point", "drag", "blender", "layers", "brush"):
         globals()[f"bench_{part}"]()

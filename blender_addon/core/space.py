@@ -69,11 +69,12 @@ class Space:
 
 
 def directions(vectors: ArrayLike) -> Floats:
-    return np.asarray(vectors, dtype=np.float64) @ _AXES.T
+    """Not by a product of matrices, which would set OpenBLAS's threads spinning."""
+    return np.asarray(vectors, dtype=np.float64).take((0, 2, 1), axis=-1) * (1, 1, -1) + 0.0
 
 
 def blender_directions(vectors: ArrayLike) -> Floats:
-    return np.asarray(vectors, dtype=np.float64) @ _AXES
+    return np.asarray(vectors, dtype=np.float64).take((0, 2, 1), axis=-1) * (1, -1, 1) + 0.0
 
 
 def yaw(matrix: Sequence[Sequence[float]]) -> float:

@@ -130,7 +130,9 @@ def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
             tracker.note_collection(block.collection)
         elif block == scene.fieldwalk_terrain.heightmap:
             tracker.note_relief()
-        if kind in ("MATERIAL", "NODETREE", "IMAGE") and not block.is_runtime_data:
+        # The shader shows a brush stroke by itself. The rest waits for the end of painting.
+        is_stroke = kind == "IMAGE" and bpy.context.mode == "PAINT_TEXTURE"
+        if kind in ("MATERIAL", "NODETREE", "IMAGE") and not (block.is_runtime_data or is_stroke):
             followed.is_undressed |= bool(followed.dresser.shading.layers)
         if kind == "MATERIAL" and not block.is_runtime_data:
             tracker.note_materials()

@@ -46,7 +46,7 @@ class Preview:
         self._landscape: Landscape | None = None
         self._bridges: dict[Structure, Part] = {}  # In a Level they are props, and not surfaces.
         self._space: Space | None = None
-        self._is_whole = True
+        self._is_whole, self._was_dragging = True, False
         self._shown: dict[str, Part] = {}
         self._worn: dict[str, int] = {}  # A material's session_uid for each `Surface.look`.
 
@@ -68,7 +68,11 @@ class Preview:
             return False
         has_changed, space = landscape is not self._landscape or not self._is_whole, Space.of(scene)
         collection = preview_collection(scene) or _new_collection(scene)
-        if collection.children or not all(map(_is_untouched, collection.objects)):
+        is_checked = is_dragging and self._was_dragging  # Nothing is duplicated within a drag.
+        self._was_dragging = is_dragging
+        if not is_checked and (
+            collection.children or not all(map(_is_untouched, collection.objects))
+        ):
             spare_the_designers()
         if len(collection.objects) != len(self._shown) or space != self._space:
             self._shown = {}

@@ -8,7 +8,6 @@ from engine_runtime.geometry.polyline import arc_lengths
 from engine_runtime.geometry.splines import Spline
 from engine_runtime.level.environment import Environment
 from engine_runtime.level.level import Level
-from engine_runtime.records import encode
 
 from .plan import Course, GroundPlan
 
@@ -40,9 +39,13 @@ def check_splines(splines: tuple[Spline, ...]) -> None:
 def check_course(course: Course) -> None:
     settings = course.settings
     check_splines(course.splines)
-    for key, value in encode(settings).items():
+    for key, value in vars(settings).items():
         if isinstance(value, float) and abs(value) > MAX_SETTING:
-            raise InputError("", f"Its {key} is {value:g}", f"Keep it within {MAX_SETTING:,.0f}")
+            raise InputError(
+                "",
+                f"Its {key.replace('_', ' ')} is {value:g}",
+                f"Keep it within {MAX_SETTING:,.0f}",
+            )
     radius = max((track.radii.max() for track in course.tracks), default=1.0)
     is_drawn = settings.use_surface or settings.bridges or settings.tunnels
     if settings.corner_radius > MAX_CORNER_RADIUS:

@@ -80,6 +80,11 @@ class Section(NamedTuple):
 
 
 def section(profile: PathProfile) -> Section:
+    """It is kept with the profile, as its `line` is."""
+    return vars(profile).get("section") or vars(profile).setdefault("section", _section(profile))
+
+
+def _section(profile: PathProfile) -> Section:
     def given(value: float | None, default: float) -> float:
         return max(0.0, default if value is None else value)
 

@@ -100,19 +100,15 @@ def strip_changes(before: Sequence[Strip], after: Sequence[Strip]) -> list[Rect]
     return rects
 
 
-def dragged(before: Environment, after: Environment) -> list[Rect]:
-    """Where roads now run otherwise than they did, whatever that does to the rest of them."""
-    old, new = ((it.terrain or Terrain()).path_profiles for it in (before, after))
-    if len(old) != len(new) or len(before.roads) != len(after.roads):
-        return []
+def dragged(before: Sequence[Any], after: Sequence[Any]) -> list[Rect]:
+    """Where profiles or strips now run otherwise, whatever that does to the rest of them."""
     rects = []
-    pairs: list[Any] = [*differing(old, new), *differing(before.roads, after.roads)]
-    for pair in pairs:
+    for pair in differing(before, after) if len(before) == len(after) else ():
         lines = [item.line.points for item in pair if item]
-        if len(lines) == 2 and not np.array_equal(*lines):
+        if not np.array_equal(*lines):
             head, tail = _shared_ends(*lines)
-            for item, points in zip(pair, lines, strict=True):
-                reach = _profile_reach(item) if isinstance(item, PathProfile) else item.width / 2
+            for item, points in zip(filter(None, pair), lines, strict=True):
+                reach = item.widest if isinstance(item, Strip) else _profile_reach(item)
                 rects += cover(points[max(0, head - 1) : len(points) - tail + 1], reach)
     return rects
 
@@ -139,6 +135,9 @@ def cover(points: Floats, reach: float) -> list[Rect]:
     """Small rectangles that together hold all that is within reach of a line."""
     if not len(points):
         return []
+    (left, top, right, bottom) = whole = Rect.around(points)
+    if max(right - left, bottom - top) <= _PIECE:
+        return [whole.grown(reach)]
     dense = subdivided(points, _PIECE)
     step = np.abs(np.diff(dense, axis=0)).max(axis=1, initial=0)
     starts = np.unique(np.cumsum(np.append(0, step)) // _PIECE, return_index=True)[1].tolist()

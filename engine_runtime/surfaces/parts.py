@@ -15,7 +15,7 @@ from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
-from engine_runtime.level.environment import Environment, River
+from engine_runtime.level.environment import Environment, PathProfile, River
 
 from .changes import EVERYWHERE, Rect, dragged, ground_changes, strip_changes, windows
 from .road_bands import ROAD_LOOK, deck_surface
@@ -88,22 +88,22 @@ class PartBuilder:
     def update(self, level: Level, ground: Ground, *, is_dragging: bool = False) -> None:
         """In a drag, what lies away from the points that moved is left for a later update."""
         before, self._environment = self._environment, None  # In case the work is interrupted.
-        heights, colours, near, strips = [EVERYWHERE], [], [], strips_of(level)
-        if before is not None:
-            changes = ground_changes(before, level.environment)
-            heights, colours = changes.heights, changes.colours
-            near = dragged(before, level.environment) if is_dragging else []
+        changes = ground_changes(before, level.environment) if before else None
+        heights, colours = (changes.heights, changes.colours) if changes else ([EVERYWHERE], [])
+        strips, moved, near = strips_of(level), [], []
+        if before and is_dragging and EVERYWHERE not in heights:
+            moved = dragged(self._strips, strips)
+            near = dragged(*(_profiles(it) for it in (before, level.environment))) + moved
         bands = strip_changes(self._strips, strips)
-        if near and EVERYWHERE not in heights:
-            reach = max((strip.furthest - strip.half for strip in strips), default=0) + 0.5
+        if near:
             for owed, stale in zip(self._owed, (heights, bands), strict=True):
                 owed |= dict.fromkeys(stale)
-            heights, bands = near, [rect.grown(reach) for rect in near] if bands else []
+            heights, bands = near, []
         elif not is_dragging:
             heights, bands = [*heights, *self._owed[0]], [*bands, *self._owed[1]]
             self._owed = {}, {}
         tiles = self._update_terrain(ground, heights + colours)
-        self._update_roads(strips, ground, heights, bands)
+        self._update_roads(strips, ground, moved or heights, bands)
         self._update_shores(level, tiles)
         self._update_wholes(level)
         self._environment = level.environment
@@ -202,6 +202,10 @@ class PartBuilder:
 
     def _drop(self, *kinds: Kind) -> None:
         self.parts = {key: part for key, part in self.parts.items() if key.kind not in kinds}
+
+
+def _profiles(environment: Environment) -> Sequence[PathProfile]:
+    return environment.terrain.path_profiles if environment.terrain else ()
 
 
 def _shore_level(level: Level) -> float | None:

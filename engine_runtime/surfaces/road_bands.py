@@ -21,6 +21,7 @@ from engine_runtime.level.layers import Look
 from engine_runtime.level.paving import Deck
 from engine_runtime.records import Floats
 
+from .changes import Rect
 from .road_fields import road_uvs
 from .strips import Strip
 
@@ -48,8 +49,8 @@ def road_look(level: Level, look: str) -> Look | None:
 
 def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterator[Band]:
     """Each strip's asphalt, then the kerbs, then the sidewalks."""
-    places, bands = triangles[..., 0:3:2].reshape(-1, 2), []
-    low, high = places.min(axis=0, initial=np.inf), places.max(axis=0, initial=-np.inf)
+    bands, x, z = [], triangles[..., 0], triangles[..., 2]
+    area = Rect(x.min(), z.min(), x.max(), z.max())
     for index, strip in enumerate(strips):
         colour = np.array(_linear(strip.colour))
         bands.append((0 if strip.kerb else 3, index, strip.half - strip.kerb, colour))
@@ -65,20 +66,20 @@ def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterator[Band]:
         rim, radius = rim if reach == strip.reach else rim[:0], reach + strip.widest - strip.reach
         for end, outward in strip.open_ends:
             others = (other for other in strips if other is not strip)
-            is_here = all(low - radius <= end) and all(end <= high + radius)
+            is_here = area.grown(radius).touches(Rect(*end, *end))
             if is_here and not any(_meets(other, end) for other in others):
                 band, beyond, rim = _cut_square(band, rim, end, outward, radius)
                 triangles = np.concatenate([triangles, beyond])
         if layer in (1, 2):
             band, rim = _raised(band, strips), _raised(rim, strips) if len(rim) else rim
-        if len(strips) > 1:
+        if len(strips) > 1 and len(rim):
             distances = rim[..., FIRST_DISTANCE : FIRST_DISTANCE + len(strips)]
             within = distances < [other.reach - 1e-6 for other in strips]
             rim = rim[~np.delete(within, index, 2).any(axis=2).all(axis=1)]  # Not in a junction.
         look = strip.looks[layer % 3]
-        band, rim = (_laid(it, strips, index, layer % 3) for it in (band, rim))
-        yield Band(band, colour, look)
-        yield Band(_skirt(rim), colour * 0.7, look)
+        yield Band(_laid(band, strips, index, layer % 3), colour, look)
+        if len(rim):
+            yield Band(_skirt(_laid(rim, strips, index, layer % 3)), colour * 0.7, look)
 
 
 def place_columns(strips: Sequence[Strip], index: int) -> slice:
@@ -146,7 +147,7 @@ def welded(name: str, bands: Sequence[Band]) -> Surface:
     corners = corners.reshape(-1, corners.shape[2])
     owner = np.repeat(np.arange(len(bands)), [3 * len(band.corners) for band in bands])
     places = np.rint((corners[:, :3] - corners[:1, :3]) * 2048).astype(np.int64)
-    keys = places @ (1 << 44, 1 << 26, 1 << 8) + owner
+    keys = (places[:, 0] << 44) + (places[:, 1] << 26) + (places[:, 2] << 8) + owner
     if look:  # Where a loop closes, one place has two UVs.
         keys += np.rint(corners[:, -1] + 0.123).astype(np.int64) * _SCRAMBLING
     _, first, triangles = np.unique(keys, return_index=True, return_inverse=True)

@@ -128,7 +128,7 @@ class RoadMesher:
         hits = self._lines.hits(*(points := flat(x, z)))
         if not len(hits.point):
             return None
-        lines = np.unique(hits.line).tolist()
+        lines = np.flatnonzero(np.bincount(hits.line)).tolist()
         strips = [self.strips[line] for line in lines]
         fields = self._fields(lines, hits, *points).reshape(z.size, x.size, -1)
 
@@ -148,7 +148,9 @@ class RoadMesher:
         triangles = cell_triangles(len(columns) - 1, len(rows) - 1)
         distances = nodes[:, FIRST_DISTANCE : FIRST_DISTANCE + len(strips)]
         is_paved = np.any(distances <= [s.reach for s in strips], axis=1)
-        corners = nodes[triangles[is_paved[triangles].any(axis=1)]]
+        first, second, third = (is_paved[column] for column in triangles.T)
+        if not len(corners := nodes[triangles[first | second | third]]):
+            return None
         for index, strip in enumerate(strips):
             if strip.loop and any(strip.looks):  # No triangle may span the place where it closes.
                 along = corners[..., place_columns(strips, index).start]
@@ -203,13 +205,12 @@ class RoadMesher:
     def _asphalt(self, x: Floats, z: Floats, patches: dict[PatchKey, RoadPatch]) -> Floats:
         """NaN where none is drawn."""
         (column, u), (row, v) = (np.divmod(at, PATCH_CELLS) for at in self.lattice.nodes(x, z))
-        heights = np.full(len(x), np.nan)
-        for key in set(zip(column.astype(int).tolist(), row.astype(int).tolist(), strict=True)):
-            if patch := patches.get(key):
-                last_row, last_column = np.subtract(patch.heights.shape, 1)
-                at = (column == key[0]) & (row == key[1]) & (u <= last_column) & (v <= last_row)
-                heights[at] = on_triangles(patch.heights, u[at], v[at])
-        return heights
+        keys, own = np.unique_inverse(column + 1j * row)
+        sheets = np.full((len(keys), PATCH_CELLS + 1, PATCH_CELLS + 1), np.nan)
+        for sheet, key in zip(sheets, keys.tolist(), strict=True):
+            if patch := patches.get((int(key.real), int(key.imag))):
+                sheet[: len(patch.heights), : patch.heights.shape[1]] = patch.heights
+        return on_triangles(sheets.reshape(-1, PATCH_CELLS + 1), u, v + own * (PATCH_CELLS + 1))
 
     def _drawn_ground(self, columns: range, rows: range) -> Floats:
         """The height of the terrain's triangles at these nodes of the lattice."""

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -95,11 +95,15 @@ def drawn_paths(level: Level) -> list[DocumentPath]:
     return [path for path in level.document.paths if path.kind != "scatter"]
 
 
-@lru_cache(maxsize=1024)
 def _road_strip(road: Road) -> Strip:
+    """It is kept with the road, as its `line` is."""
+    return vars(road).get("strip") or vars(road).setdefault("strip", _new_strip(road))
+
+
+def _new_strip(road: Road) -> Strip:
     if paving := road.paving:
         return replace(
-            _road_strip(replace(road, path=paving.path, width=paving.width, paving=None)),
+            _new_strip(replace(road, path=paving.path, width=paving.width, paving=None)),
             halves=tuple(width / 2 for width in paving.widths),
             looks=(paving.surface or "", paving.kerb or "", paving.sidewalk or ""),
             layout=paving.layout,

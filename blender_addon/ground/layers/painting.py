@@ -13,7 +13,7 @@ from blender_addon.core.display.surfaces import write_geometry
 from blender_addon.core.scene import GENERATED, select_only
 from blender_addon.core.space import Space
 from blender_addon.core.watching import Edit, Timer
-from blender_addon.ground.current import current_ground
+from blender_addon.ground.current import current_ground, layers_changed
 from blender_addon.ground.properties.layers import LayerProperties, active_layer, layers_of
 from blender_addon.ground.shading.pixels import values_of
 from engine_runtime.errors import InputError
@@ -130,7 +130,10 @@ def _canvas(scene: bpy.types.Scene, grid: Grid, extent: Sequence[float]) -> bpy.
 
 def _remove_canvases() -> None:
     """Those that nobody paints on."""
-    remove_objects([it for it in bpy.data.objects if _CANVAS in it and it.mode != "TEXTURE_PAINT"])
+    left = [it for it in bpy.data.objects if _CANVAS in it and it.mode != "TEXTURE_PAINT"]
+    for scene in {scene for obj in left for scene in obj.users_scene}:
+        layers_changed(layers_of(scene))
+    remove_objects(left)
 
 
 timer = Timer(_remove_canvases, 0.1)

@@ -4,16 +4,14 @@ from dataclasses import replace
 from functools import cache
 
 import bpy
-import numpy as np
 
-from blender_addon.core.display.graphs import Graph
 from blender_addon.core.display.images import is_shown_image, shown_image
 from blender_addon.core.display.ownership import remove_unused
 from blender_addon.core.scene import by_session_uid
 from blender_addon.core.space import Space
 from blender_addon.models.files.textures import TextureBaking
 from engine_runtime.files import digest_of
-from engine_runtime.layers.maps import GroundMaps, srgb_picture
+from engine_runtime.layers.overview import SIDE, Overview
 from engine_runtime.layers.pictures import Pixels, as_bytes
 from engine_runtime.layers.regions import RegionPictures
 from engine_runtime.layers.weights import Layering
@@ -28,8 +26,6 @@ from engine_runtime.world import World
 from .pixels import values_of
 from .reading import Shading, road_materials
 from .shader import PREFIX, ImageOf, Regions, ground_shader, road_shader
-
-_OVERVIEW = 512
 
 
 def images_of(assets: Assets) -> ImageOf:
@@ -58,6 +54,7 @@ class Dresser:
     def __init__(self) -> None:
         self.shading = Shading()
         self._regions, self._region_files = RegionPictures(), list[bytes]()
+        self._overview = Overview()
         self._baking: Steps[None] | None = None
         self._tried: set[str] = set()
 
@@ -110,21 +107,14 @@ class Dresser:
         ]
         regions, scale = Regions(images, self._regions.named), Space.of(scene).metres_per_unit
         graph = ground_shader(layering, regions, cache(self.image_of), scale)
-        self._add_overview(graph, f"Overview {scene.session_uid}", layering, world)
+        self._overview.update(layering, world.surfaces)
+        content = encode_png(self._overview.pixels, quickly=True)
+        overview = shown_image(content, is_data=False, slot=f"Overview {scene.session_uid}")
+        graph.add("TexImage", image=overview, extension="EXTEND")  # For Solid shading.
         return graph.material(f"{PREFIX} {scene.session_uid}")
 
-    def _add_overview(self, graph: Graph, slot: str, layering: Layering, world: World) -> None:
-        """Solid shading shows a material's active image."""
-        if mesh := world.surfaces.terrain_mesh:
-            maps = GroundMaps(layering, mesh)
-            colours = [maps.mean_colours(it) for it in maps.bands(_OVERVIEW, _OVERVIEW)]
-            content = encode_png(srgb_picture(np.vstack(colours)), quickly=True)
-            graph.add(
-                "TexImage", image=shown_image(content, is_data=False, slot=slot), extension="EXTEND"
-            )
-
     def _small_mask(self, url: str) -> Pixels:
-        return as_bytes(values_of(self.image_of(url, True), _OVERVIEW))
+        return as_bytes(values_of(self.image_of(url, True), SIDE))
 
 
 def remove_unworn() -> None:

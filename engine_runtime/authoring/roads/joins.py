@@ -149,6 +149,8 @@ def _chosen(
 
 
 def _moved(course: Course, joins: tuple[Join, ...], roads: Mapping[str, Course]) -> Course:
+    if not (joins or course.joins):
+        return course
     splines, holding = list(course.splines), []
     for join in joins:
         own, line = course.track(join.spline), roads[join.road].track(join.road_spline)

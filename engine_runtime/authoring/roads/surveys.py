@@ -71,8 +71,8 @@ def _eased(heights: Floats, pinned: Floats, along: Floats) -> Floats:
     eased, after = np.where(np.isnan(pinned), heights, pinned), np.searchsorted(given, free)
     is_run = np.isin(given - 1, given) | np.isin(given + 1, given)
     marks = np.concatenate([[-np.inf], along[given], [np.inf]])
-    levels, lifts, runs = (
-        np.pad(it, 1) for it in (pinned[given], (pinned - heights)[given], is_run)
+    levels, lifts, runs = np.pad(
+        [pinned[given], (pinned - heights)[given], is_run], ((0, 0), (1, 1))
     )
     for side in (after, after + 1):
         length = np.maximum(_SHORTEST_EASING, _EASING_PER_RISE * np.abs(lifts[side]))

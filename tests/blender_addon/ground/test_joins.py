@@ -134,7 +134,9 @@ def assert_nothing_hangs(scene):
     mesh, surfaces = built(scene).surfaces.terrain_mesh, water(scene)
     points = np.concatenate([it.positions[it.triangles] for it in surfaces]).reshape(-1, 3)
     shown = np.concatenate([it.opacity[it.triangles] for it in surfaces]).ravel()
-    _, first, numbers = np.unique(points.round(4), axis=0, return_index=True, return_inverse=True)
+    _, first, numbers = np.unique(
+        (points + 1.7e-5).round(4), axis=0, return_index=True, return_inverse=True
+    )
     triangles = numbers.reshape(-1, 3)
     edges = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], -1).reshape(-1, 2))
     edges, counts = np.unique(edges, axis=0, return_counts=True)

@@ -1,0 +1,98 @@
+"""Paints a layer with the real brush, drags a junction, and plays the textured level."""
+
+import bpy
+import numpy as np
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+
+ops = bpy.ops.fieldwalk
+
+
+def points(*places):
+    return [{"name": "", "co": (x, y, 0)} for x, y in places]
+
+
+def scenario(window):
+    current = window.addon("ground.current")
+
+    def is_settled():
+        return not current.timer.is_started
+
+    def height(x, y):
+        return current.current_ground(bpy.context.scene).height(x, -y)
+
+    def point_at(x, y):
+        region, view = window.region(), window.space.region_3d
+        across, up = location_3d_to_region_2d(region, view, (x, y, height(x, y)))
+        window.move_to(region.x + across, region.y + up)
+
+    def painted(x, y):
+        image = bpy.context.scene.fieldwalk_layers.layers["Sand"].paint
+        side = image.size[0]
+        first = 4 * (int((y / 96 + 0.5) * side) * side + int((x / 96 + 0.5) * side))
+        red, *_, alpha = image.pixels[first : first + 4]
+        return red * alpha
+
+    with window.viewport():
+        ops.new_level()
+        terrain = bpy.context.scene.fieldwalk_terrain
+        terrain.width = terrain.depth = 96
+        ops.add_road(preset="RIVER", points=points((-30, 45), (-26, 0), (-32, -45)))
+        ops.add_road(name="Lane", width=4, points=points((25, 45), (12, 25)))
+        ops.set_road_material(material="cobbles")
+        ops.add_road(name="Street", points=points((-47, 20), (12, 24), (47, 16)))
+        ops.set_road_material(material="asphalt")
+        ops.add_ground_layer(material="sand", everywhere=False)
+        bpy.ops.ed.undo_push(message="Start")
+    window.open_panels()
+    window.space.overlay.show_floor = False
+    window.look((10, -70, 60), (8, 0, 0))
+    yield from window.until(is_settled)
+    yield from window.show_sidebar("FIELDWALK_PT_road")
+    yield from window.screenshot("solid")
+
+    # The lane's end follows the street, and the street's point stays on the ground.
+    street, lane = (bpy.data.objects[it] for it in ("Street", "Lane"))
+    point_at(12, 24)
+    yield from window.tap("TAB")
+    for index, point in enumerate(street.data.splines[0].bezier_points):
+        point.select_control_point = point.select_left_handle = index == 1
+        point.select_right_handle = index == 1
+    yield from window.tap("G")
+    for y in (20, 16, 12):
+        point_at(12, y)
+        yield from window.frames(1)
+    yield from window.tap("RET")
+    yield from window.until(lambda: not window.window.modal_operators and is_settled())
+    moved = street.data.splines[0].bezier_points[1].co.copy()
+    assert moved.y < 20 and abs(moved.z - height(moved.x, moved.y)) < 0.15, moved
+    end = lane.data.splines[0].bezier_points[1].co
+    assert np.allclose(end.xy, moved.xy, atol=0.5), (end, moved)
+    yield from window.tap("TAB")
+
+    with window.viewport():
+        ops.paint_ground_layer("EXEC_DEFAULT", True)
+    yield from window.show_sidebar("FIELDWALK_PT_ground_layers")
+    point_at(-5, -15)
+    yield from window.frames(1)
+    window.event("LEFTMOUSE", "PRESS")
+    for x in (5, 15):
+        point_at(x, -15)
+        yield from window.frames(1)
+    window.event("LEFTMOUSE", "RELEASE")
+    yield from window.until(lambda: not window.window.modal_operators)
+    assert painted(5, -15) > 0.9 and painted(5, 5) == 0
+    yield from window.screenshot("painted")
+    yield from window.tap("Z", ctrl=True)
+    assert painted(5, -15) == 0
+    yield from window.tap("Z", ctrl=True, shift=True)
+    assert painted(5, -15) > 0.9
+    with window.viewport():
+        bpy.ops.object.mode_set(mode="OBJECT")
+    yield from window.until(lambda: "Ground Canvas" not in bpy.data.objects and is_settled())
+
+    bpy.data.objects["Spawn"].location.xy = -5, -25
+    yield from window.tap("P")
+    yield from window.until(lambda: window.window.modal_operators)
+    yield from window.frames(3)
+    yield from window.screenshot("played")
+    yield from window.tap("ESC")
