@@ -31,6 +31,9 @@ from exporters.gltf.tiles import TILE_CELLS, simplified_tiles
 from exporters.ground_textures import GroundTextures
 from exporters.options import Tools
 from tests.support.full_scan import scanning_everything
+from tests.window.harness import run_scenario
+from tools.build import build_extension
+from tools.programs import find_program
 
 LARGE = load_level(Path(__file__).with_name("terrain-large.json")).level.environment
 DRAGGED_POINTS = 12
@@ -171,28 +174,13 @@ def bench_layers():
 
 
 def bench_brush():
-    """Blender's own brush, in a viewport that is never drawn."""
-    scene = layered(LARGE)
-    refresh(scene)
-    area = next(it for it in bpy.context.window.screen.areas if it.type == "VIEW_3D")
-    region, view = area.regions[-1], area.spaces.active.region_3d
-    view.view_distance = 150
-    with bpy.context.temp_override(area=area, region=region):
-        bpy.ops.fieldwalk.paint_ground_layer()
-        view.update()
-        refresh(scene)
-        dab = {"name": "", "location": (0, 0, 0), "pressure": 1, "size": 50, "time": 0}
-
-        def stroke():
-            places = [(region.width / 2 + 8 * n, region.height / 2) for n in range(5)]
-            dabs = [dab | {"mouse": it, "mouse_event": it} for it in places]
-            bpy.ops.paint.image_paint(stroke=dabs)
-            bpy.context.view_layer.update()
-            refresh(scene)
-
-        seconds = cpu(stroke, 9)[1]
-    assert any(scene.fieldwalk_layers.layers[-1].paint.pixels[:]), "nothing was painted"
-    print(f"a stroke of five dabs: {1000 * seconds:.0f} ms")
+    blender = find_program("blender")
+    with blender.job_folder() as job, tempfile.TemporaryDirectory() as folder:
+        layered(LARGE)
+        bpy.ops.wm.save_as_mainfile(filepath=str(job / "large.blend"))
+        scenario = Path(__file__).with_name("brush_scenario.py")
+        run_scenario(blender, job, build_extension(Path(folder)), scenario)
+        print((job / "brush.txt").read_text())
 
 
 def baked(given, tiles):

@@ -132,7 +132,8 @@ def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
             tracker.note_relief()
         # The shader shows a brush stroke by itself. The rest waits for the end of painting.
         is_stroke = kind == "IMAGE" and bpy.context.mode == "PAINT_TEXTURE"
-        if kind in ("MATERIAL", "NODETREE", "IMAGE") and not (block.is_runtime_data or is_stroke):
+        is_own = not (block.is_runtime_data or block.is_embedded_data or is_stroke)
+        if kind in ("MATERIAL", "NODETREE", "IMAGE") and is_own:
             followed.is_undressed |= bool(followed.dresser.shading.layers)
         if kind == "MATERIAL" and not block.is_runtime_data:
             tracker.note_materials()

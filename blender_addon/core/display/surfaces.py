@@ -78,7 +78,10 @@ def surface_material(surface: Surface) -> bpy.types.Material:
     if surface.flow is not None:
         return water_material(surface)
     is_painted, alpha = surface.colors is not None, surface.base_color[3]
-    colour = (0.8, 0.8, 0.8) if is_painted else surface.base_color[:3]
+    colour = surface.base_color[:3]
+    if surface.colors is not None:  # Solid shading with textures shows just this one.
+        is_mottled = surface.uvs is not None or not len(surface.triangles)
+        colour = (0.8, 0.8, 0.8) if is_mottled else tuple(surface.colors[surface.triangles[0, 0]])
     look = " ".join(f"{value:.3g}" for value in (*colour, alpha, surface.roughness))
     name = f".Fieldwalk {'Painted' if is_painted else 'Plain'} {look}"
     if material := bpy.data.materials.get((name, None)):
@@ -91,7 +94,7 @@ def surface_material(surface: Surface) -> bpy.types.Material:
         # A sheen of sky would wash out the colours of matt ground.
         inputs={"Specular IOR Level": min(0.5, 1 - surface.roughness)},
     )
-    material.is_runtime_data = True
+    material.is_runtime_data, material.diffuse_color = True, (*colour, alpha)
     if alpha < 1:
         _add_ripples(material)
     return material

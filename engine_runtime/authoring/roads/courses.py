@@ -28,7 +28,7 @@ from .joins import joined_end
 from .junctions import corners_of, further, layout_of, pinned_heights, tapered
 from .spans import Stretch, spans_of
 from .surveys import centre_line
-from .waters import basin_of, lake_of, streams_of, varying
+from .waters import basin_of, bed_paint, lake_of, streams_of, varying
 from .works import Site, Spanned, Tie, Works
 
 _STRAIGHT = 0.005  # Heights this near a straight line are a grade.
@@ -72,6 +72,8 @@ def _add_lake(works: Works, course: Course, track: Track, site: Site) -> None:
     if course.settings.use_carve:
         works.profiles.append(basin_of(course, lake, site))
     works.paint += _paint(course.settings, track)
+    if course.settings.use_paint:
+        works.paint += bed_paint(lake, works.paint[-1])
 
 
 def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], site: Site) -> None:
@@ -228,4 +230,6 @@ def _profile(
         continued=continued,
         merges=settings.use_water and settings.use_joins,
     )
-    return profile.plain() if profile.is_plain and not site.is_on_relief else profile
+    # Only a sculpted road has a verge, which keeps a deep cutting off its edges.
+    is_sculpted = site.is_on_relief or settings.tunnels or not profile.is_plain
+    return profile if is_sculpted else profile.plain()

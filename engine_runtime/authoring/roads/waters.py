@@ -1,12 +1,15 @@
 """The water in a river's channel, and a lake with its bed."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import numpy as np
 
 from engine_runtime.authoring.plan import Course
 from engine_runtime.authoring.tracks import Track
 from engine_runtime.geometry.splines import as_tuples
 from engine_runtime.ground.profiles import Basin
-from engine_runtime.level.environment import River
+from engine_runtime.level.environment import PolylineRegion, River
 from engine_runtime.records import Floats
 
 from .spans import runs
@@ -14,6 +17,7 @@ from .surveys import within_limits
 from .works import Site
 
 _RIM = 3.0
+_MOST_STRIPES = 150
 
 
 def lake_of(course: Course, track: Track) -> River:
@@ -32,6 +36,17 @@ def basin_of(course: Course, lake: River, site: Site) -> Basin:
         margin=site.margin,
         level=lake.points[0][1],
     )
+
+
+def bed_paint(lake: River, shore: PolylineRegion) -> Iterator[PolylineRegion]:
+    """Stripes that fill it, since the engine has no region in the shape of an outline."""
+    (x, z), (next_x, next_z) = lake.line.points[:-1].T, lake.line.points[1:].T
+    width = max(shore.width, np.ptp(z) / _MOST_STRIPES, 0.5)
+    for row in np.arange(z.min() + width / 2, z.max() - width / 4, 0.9 * width).round(3).tolist():
+        at = (z <= row) != (next_z <= row)
+        crossings = x[at] + (next_x - x)[at] * (row - z[at]) / (next_z - z)[at]
+        for start, end in np.sort(crossings).round(3).reshape(-1, 2).tolist():
+            yield replace(shore, points=((start, row), (end, row)), width=float(width))
 
 
 def streams_of(course: Course, track: Track, stations: Floats, site: Site) -> list[River]:

@@ -175,6 +175,7 @@ def test_a_closed_curve_is_a_lake_at_its_own_height_and_a_river_runs_into_it(hil
     for x, y in ((0, -10), (-20, -20), (18, 5), (0, 8)):
         assert covering(surfaces, x, -y) == pytest.approx([-2.5])
         assert ground.water_height(x, -y) == pytest.approx(-2.5) and ground.height(x, -y) < -3
+        assert ground.material_at(x, -y) == "sand"
     assert_runs_downhill(surfaces, [(0, y) for y in range(-5, 76)])
     assert_nothing_hangs(hills)
     assert ground.water_height(50, 0) is None

@@ -164,6 +164,18 @@ def test_a_procedural_material_is_baked_to_a_square_that_repeats(ridged, tmp_pat
     assert np.abs(green[0] - green[-1]).mean() < 3 * np.abs(np.diff(green, axis=0)).mean()
 
 
+def test_the_preview_follows_an_edit_of_a_layers_material(ridged):
+    def shown():
+        refresh(ridged)
+        tile = preview_collection(ridged).objects[0]
+        return tile.active_material.node_tree.nodes.active.image.pixels[:3]
+
+    assert np.argmax(shown()) == 1
+    shader = bpy.data.materials["Turf"].node_tree.nodes["Principled BSDF"]
+    shader.inputs[0].default_value = 0, 0, 1, 1
+    assert np.argmax(shown()) == 2
+
+
 def test_eight_layers_make_one_material_that_solid_shading_can_show(level_scene):
     level_scene.fieldwalk_terrain.width = level_scene.fieldwalk_terrain.depth = 32
     for number, name in enumerate(STARTERS):
