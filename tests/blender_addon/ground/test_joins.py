@@ -78,9 +78,9 @@ def test_joined_roads_share_their_height_and_neither_is_dented(hills, mode):
     add_road([(5, 75), (20, 1)])
     ground = current_ground(hills)
     assert np.abs(ground.heights(*core) - alone).max() < 0.02
-    along = np.linspace(0, 0.5, 39)
-    grades = np.diff(ground.heights(20 - 15 * along, -75 * along))
-    assert np.abs(np.diff(grades)).max() < 0.05
+    along = np.linspace(0, 0.5, 20)  # Every 2 m.
+    heights = ground.heights(20 - 15 * along, -75 * along)
+    assert np.abs(heights[1:-1] - (heights[2:] + heights[:-2]) / 2).max() < 0.1
 
 
 def test_a_junction_has_round_corners_and_the_joined_road_runs_through(hills):
