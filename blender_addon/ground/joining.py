@@ -44,14 +44,11 @@ def keep_joins(
         if not (isinstance(course, Course) and joined) or not obj.is_editable:
             continue
         is_moved = joined.splines != course.splines and obj.data.is_editable and obj.data.users == 1
+        joins = tuple(it for it in joined.joins if it.along is None)
         if is_moved:
             _move_ends(obj, course, joined, space)
-        if (
-            is_moved
-            or joined.joins != course.joins
-            or len(obj.fieldwalk_road.joins) > len(course.joins)
-        ):
-            store_joins(obj, joined.joins, space)
+        if is_moved or joins != course.joins or len(obj.fieldwalk_road.joins) > len(course.joins):
+            store_joins(obj, joins, space)
             changed.append(obj)
     return changed
 

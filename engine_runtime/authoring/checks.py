@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.geometry.polyline_set import PolylineSet
 from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.heights import sculpt_offsets
@@ -23,6 +25,7 @@ from .tracks import LEAST_RADIUS, MOST_RADIUS, MOST_TILT
 MAX_RESIDUAL = 0.05
 _GRADE_RUN = 6.0  # A grade is measured over this length.
 _MAX_CLIMB = 0.1
+_LEAST_LAKE = 8.0  # Twice its area.
 
 
 class RoadWarning(NamedTuple):
@@ -47,7 +50,9 @@ def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Roa
                 yield from _check_residual(landscape, course)
 
 
-def residual(landscape: Landscape, profile: PathProfile) -> float:
+def residual(
+    landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None = None
+) -> float:
     """How far the engine's ground is from the wanted ground in a core, between the nodes too."""
     plan, terrain = landscape.plan, landscape.wanted
     if terrain is None or landscape.environment.sculpt is plan.sculpt:
@@ -60,6 +65,8 @@ def residual(landscape: Landscape, profile: PathProfile) -> float:
     across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
     inside = (np.abs(x) <= terrain.bounds.w / 2) & (np.abs(z) <= terrain.bounds.d / 2)
+    if junctions:  # Each of their roads has its own idea of the ground there.
+        inside[junctions.hits(x, z).point] = False
     x, z = x[inside], z[inside]
     wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
     wanted += sculpt_offsets(plan.sculpt, x, z) if plan.sculpt else 0
@@ -71,11 +78,26 @@ def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarnin
     if course.settings.use_water and course.settings.use_joins:
         return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
     profiles = landscape.works[course.id].profiles
-    worst = max((residual(landscape, profile) for profile in profiles), default=0)
+    junctions = _junctions(landscape, course)
+    worst = max((residual(landscape, profile, junctions) for profile in profiles), default=0)
     if worst > MAX_RESIDUAL:
         cause = f"Between the sculpt's nodes the ground is up to {worst * 100:.0f} cm off this road"
         cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
         yield RoadWarning(course.id, cause, cure)
+
+
+def _junctions(landscape: Landscape, course: Course) -> PolylineSet:
+    centres, radii = [], []
+    for branch in landscape.courses.values():
+        for join in (it for it in branch.joins if course.id in (branch.id, it.road)):
+            road = landscape.courses[join.road]
+            centres.append(
+                landscape.works[road.id].tracks[join.road_spline].point_at(join.place)[::2]
+            )
+            radii.append(
+                sum(it.settings.core_width / 2 + it.settings.shoulder for it in (road, branch))
+            )
+    return PolylineSet.of_discs(centres, radii)
 
 
 def _check_grid(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
@@ -142,9 +164,18 @@ def _check_curve(course: Course) -> Iterator[RoadWarning]:
         cause = "Its material is not shown, since it has no surface"
         yield RoadWarning(course.id, cause, "Turn on Surface, or paint a ground layer along it")
     total = sum(track.length for track in course.tracks)
-    if any(min(it.start, it.end) >= total for it in course.settings.tunnels):
-        cause = f"A tunnel starts beyond the road's end, at {total:.0f} m"
-        yield RoadWarning(course.id, cause, "Change its distances, or remove it")
+    for name, spans in (("bridge", course.settings.bridges), ("tunnel", course.settings.tunnels)):
+        if any(min(it.start, it.end) >= total for it in spans):
+            cause = f"A {name} starts beyond the road's end, at {total:.0f} m"
+            yield RoadWarning(course.id, cause, "Change its distances, or remove it")
+    for bridge, tunnel in product(course.settings.bridges, course.settings.tunnels):
+        if max(bridge.start, tunnel.start) < min(bridge.end, tunnel.end):
+            cause = "A bridge overlaps a tunnel, so all of it is tunnel"
+            yield RoadWarning(course.id, cause, "Change their distances")
+    for x, _, z in (it.points.T for it in course.tracks if course.is_lake(it)):
+        if abs(x[:-1] @ z[1:] - x[1:] @ z[:-1]) < _LEAST_LAKE:
+            cause = "The lake's outline crosses itself, or encloses next to nothing"
+            yield RoadWarning(course.id, cause, "Lead its points once round the shore")
 
 
 def _centre_lines(landscape: Landscape, course: Course, ground: HeightField) -> Iterator[Floats]:

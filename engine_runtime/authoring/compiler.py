@@ -27,6 +27,7 @@ from .areas import AreaRecord, compile_area
 from .plan import Area, Course, GroundPlan
 from .roads.bridges import Bridge, span_bridge
 from .roads.courses import compile_course
+from .roads.crossings import with_crossings
 from .roads.joins import carving_order, joined, joined_end
 from .roads.tunnels import Tunnel, span_tunnel
 from .roads.waters import lake_of
@@ -84,7 +85,7 @@ class Compiler:
         pads = tuple(record for record in records if isinstance(record, FlattenPad))
         regions = [item for item in records if not isinstance(item, FlattenPad | Clearing)]
         padded = plan.terrain and replace(plan.terrain, flatten=pads)
-        courses = joined(plan.courses)
+        courses = with_crossings(joined(plan.courses))
         works = self._compile_courses(plan, courses, padded, last)
         listed = [courses[course.id] for course in plan.courses]
         parts = [works[course.id] for course in listed]
@@ -112,7 +113,7 @@ class Compiler:
         ground = Ground(environment, [river for part in parts for river in part.rivers])
         spans = [it for course in listed for it in _structures(course, works[course.id], ground)]
         tunnels = tuple(it for it in spans if isinstance(it, Tunnel))
-        decks = tuple(it.paved_deck for it in spans if it.paved_deck)
+        decks = tuple(deck for it in spans for deck in it.paved_decks())
         if tunnels or decks:
             bores = tuple(it.bore for it in tunnels)
             ground = Ground(replace(environment, decks=decks, bores=bores), ground.rivers)

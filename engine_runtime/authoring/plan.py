@@ -135,6 +135,7 @@ class Join(Record):
     road_spline: int = 0
     place: float = 0.0  # As `traced` has them.
     count: int = 0  # Of that spline's points. With more or fewer, the place means nothing.
+    along: float | None = None  # For a crossing in place of an end: how far along its own spline.
 
 
 class Course(Record):

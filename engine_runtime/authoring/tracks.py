@@ -27,6 +27,11 @@ class Track:
     def along(self) -> Floats:
         return arc_lengths(self.points)
 
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The least and the greatest [x, z]."""
+        return self.points[:, ::2].min(axis=0), self.points[:, ::2].max(axis=0)
+
     @property
     def length(self) -> float:
         return float(self.along[-1])

@@ -17,6 +17,7 @@ from engine_runtime.records import Floats
 type HeightField = Callable[[Floats, Floats], Floats]
 
 BY_POINT = "heights", "widths", "banks"
+PORTAL_CLIFF = 1.5  # How far it leans back.
 _FREEBOARD = 0.4
 
 
@@ -29,11 +30,13 @@ class WantedProfile(PathProfile):
     banks: tuple[float, ...] = ()  # The rise over the run to the right, at each point.
     # Whether another road goes on from its start, and from its end. The cap there gives way.
     continued: tuple[bool, bool] = (False, False)
+    portals: tuple[bool, bool] = (False, False)  # It ends there in a cliff, and has no cap.
     merges: bool = False  # Its banks leave the beds of lakes, and of others that merge, open.
 
     @property
     def is_plain(self) -> bool:
-        return not (self.heights or self.widths or self.banks or any(self.continued) or self.merges)
+        flags = *self.continued, *self.portals, self.merges
+        return not (self.heights or self.widths or self.banks or any(flags))
 
     def plain(self) -> PathProfile:
         return PathProfile(**{item.name: getattr(self, item.name) for item in fields(PathProfile)})
@@ -50,7 +53,7 @@ class Basin(WantedProfile):
         at = np.flatnonzero(outside < shape.reach)
         outside, natural = outside[at], ground[at]
         inward = sat(-outside / max(shape.shoulder, 0.5))
-        bed = self.level - shape.depth * inward * (2 - inward)
+        bed = self.level - shape.depth * (0.6 * inward + 0.4 * ease(inward))
         bed = mix(bed, np.minimum(bed, natural), ease(inward))
         rim = self.level + _FREEBOARD * sat(outside / shape.half)
         bank = mix(rim, natural, ease((outside - shape.level) / max(shape.shoulder, 1e-6)))
@@ -144,9 +147,11 @@ class Profiles:
             across = self.lines.across(hits, x, z).clip(-columns[1], columns[1])
             wanted += np.nan_to_num(banks) * across
         merges = np.array([bool(it and it.merges) for it in self._wanted_ones])[hits.line]
+        spared = self._spared(hits, x, z)
         for rows in self._in_order(hits):
             at = hits.point[rows]
-            ground[at] = _carved(ground[at], wanted[rows], hits.distance[rows], columns[:, rows])
+            carved = _carved(ground[at], wanted[rows], hits.distance[rows], columns[:, rows])
+            ground[at] = carved if spared is None else mix(carved, ground[at], spared[rows])
             if len(rows := rows[merges[rows]]):
                 at, is_bed = hits.point[rows], hits.distance[rows] <= columns[0, rows]
                 ground[at] = np.minimum(ground[at], beds[at])
@@ -154,17 +159,29 @@ class Profiles:
 
     def _in_order(self, hits: Hits) -> Iterator[Indices]:
         """Rows, of which no two at a time are of one point. The caps that give way come first."""
-        continued = np.array([it.continued if it else (False, False) for it in self._wanted_ones])
-        if not continued.any():
+        if (gives_way := self._in_caps(hits, "continued")) is None:
             yield from hits.layers()
             return
-        lines = np.concatenate([[-1], self.lines.line, [-1]])
-        gives_way = (hits.t == 0) & (lines[hits.segment] != hits.line) & continued[hits.line, 0]
-        gives_way |= (
-            (hits.t == 1) & (lines[hits.segment + 2] != hits.line) & continued[hits.line, 1]
-        )
         for rows in (np.flatnonzero(gives_way), np.flatnonzero(~gives_way)):
             yield from (rows[layer] for layer in hits.take(rows).layers())
+
+    def _spared(self, hits: Hits, x: Floats, z: Floats) -> Floats | None:
+        """How much of the ground is left as it was, behind a tunnel's mouth."""
+        if (is_behind := self._in_caps(hits, "portals")) is None:
+            return None
+        beyond = np.sqrt(np.maximum(hits.distance**2 - self.lines.across(hits, x, z) ** 2, 0))
+        margins = self._columns[1, hits.line] - self._columns[0, hits.line]
+        return ease((beyond - margins) / PORTAL_CLIFF) * is_behind
+
+    def _in_caps(self, hits: Hits, name: str) -> np.typing.NDArray[np.bool_] | None:
+        """Whether each lies beyond an end that has this flag. None if no end has."""
+        flags = np.array([getattr(it, name) if it else (False, False) for it in self._wanted_ones])
+        if not flags.any():
+            return None
+        lines = np.concatenate([[-1], self.lines.line, [-1]])
+        before = (hits.t == 0) & (lines[hits.segment] != hits.line) & flags[hits.line, 0]
+        after = (hits.t == 1) & (lines[hits.segment + 2] != hits.line) & flags[hits.line, 1]
+        return before | after
 
     def _wanted(self, hits: Hits, sampled: HeightField) -> Floats:
         start, end, total = self._columns[9:, hits.line]

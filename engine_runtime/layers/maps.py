@@ -77,7 +77,7 @@ class GroundMaps:
             _noise(channel, patch.x / span, patch.z / span)[..., None] - 0.5
             for channel, span in ((2, SHADE_SPAN), (1, BLOTCH_SPAN))
         )
-        shade = 1 + shade * SHADE + blotch * np.array(BLOTCH, np.float32)
+        shade = shade * SHADE + blotch * np.array(BLOTCH, np.float32)
         colours, under = patch.colours.astype(np.float32), patch.weights[0].copy()
         for layer, weight in zip(self._layering.layers, patch.weights[1:], strict=True):
             under += weight
@@ -85,7 +85,7 @@ class GroundMaps:
                 own = self._projected(layer, patch, sides, pixel)
                 share = (weight / under.clip(1e-4) - 0.5) * BLEND_GAIN + 0.5
                 share = (share + (own[..., 3] - 0.5) * (BLEND_GAIN - 1)).clip(0, 1)[..., None]
-                colours += (own[..., :3] * shade - colours) * share
+                colours += (own[..., :3] * (1 + shade * variety(layer)) - colours) * share
         return colours
 
     def _projected(self, layer: GroundLayer, patch: Patch, sides: Values, pixel: float) -> Values:
@@ -108,6 +108,11 @@ class GroundMaps:
     def _reduced(self, url: str, side: int) -> Values:
         pixels = self._layering.picture(url)
         return shrunk(np.dstack([_LINEAR[pixels[..., :3]], pixels[..., 3] / np.float32(255)]), side)
+
+
+def variety(layer: GroundLayer) -> float:
+    """How much its tint varies. On what is nearly white, as snow is, any would look like stains."""
+    return 1 - max(hex_to_linear(layer.look.color))
 
 
 def srgb_picture(colours: Values) -> Pixels:

@@ -184,7 +184,10 @@ def _same_section(old: PathProfile, new: PathProfile) -> bool:
     """A grade is spread over the whole length, so with that it changes everywhere."""
     if any(isinstance(item.height, GradedHeight) or not item.line.along[-1] for item in (old, new)):
         return False
-    if any(getattr(old, it, None) != getattr(new, it, None) for it in ("continued", "merges")):
+    if any(
+        getattr(old, it, None) != getattr(new, it, None)
+        for it in ("continued", "portals", "merges")
+    ):
         return False
     return np.array_equal(section(old)[:-1], section(new)[:-1], equal_nan=True)
 

@@ -65,10 +65,9 @@ def bands_of(triangles: Floats, strips: Sequence[Strip]) -> Iterator[Band]:
         band, triangles, rim = split(triangles, triangles[..., FIRST_DISTANCE + index] - reach)
         rim, radius = rim if reach == strip.reach else rim[:0], reach + strip.widest - strip.reach
         for end, outward in strip.open_ends:
-            others = (other for other in strips if other is not strip)
             is_here = area.grown(radius).touches(Rect(*end, *end))
-            if is_here and not any(_meets(other, end) for other in others):
-                band, beyond, rim = _cut_square(band, rim, end, outward, radius)
+            if is_here and (facing := _end_face(strip, end, outward, strips)) is not None:
+                band, beyond, rim = _cut_square(band, rim, end, facing, radius)
                 triangles = np.concatenate([triangles, beyond])
         if layer in (1, 2):
             band, rim = _raised(band, strips), _raised(rim, strips) if len(rim) else rim
@@ -94,6 +93,16 @@ def _laid(shapes: Floats, strips: Sequence[Strip], index: int, band: int) -> Flo
     size = strip.sidewalk_size if band else strip.layout.size
     uvs = road_uvs(shapes[..., place_columns(strips, index)], strip.layout, size, strip.loop)
     return np.concatenate([shapes[..., :FIRST_DISTANCE], uvs], axis=-1)
+
+
+def _end_face(strip: Strip, end: Floats, outward: Floats, strips: Sequence[Strip]) -> Floats | None:
+    """Square, or mitred with the one road that goes on from there. None leaves it round."""
+    others = [other for other in strips if other is not strip and _meets(other, end)]
+    if len(others) == 1 and others[0].rank != strip.rank:
+        for place, facing in others[0].open_ends:
+            if math.dist(place, end) < 0.05:
+                return outward - facing
+    return None if others else outward
 
 
 def _meets(strip: Strip, point: Floats) -> bool:

@@ -9,7 +9,7 @@ from .graphs import Graph, Wire
 NAME = ".Fieldwalk Water"
 FLOW, OPACITY = "flow", "opacity"  # Attributes of its meshes.
 _PERIOD = 3.0  # Ripples drift for so many seconds, and then fade into a second set.
-_FOAM = (0.55, 0.62, 0.62)
+_FOAM = (0.36, 0.46, 0.48)
 
 
 def set_water_time(obj: bpy.types.Object, seconds: float) -> None:
@@ -26,7 +26,7 @@ def water_material(surface: Surface) -> bpy.types.Material:
     ripples = _ripples(graph, flow)
     tilt = (ripples - (0.5, 0.5, 0.5)) * (0.3, 0.3, 0)
     speed = graph.math("LENGTH", flow)["Value"]
-    foam = graph.math("MULTIPLY_ADD", speed, 0.06, ripples.parts()[2]).ramp(0.76, 5) * speed.ramp(
+    foam = graph.math("MULTIPLY_ADD", speed, 0.06, ripples.parts()[2]).ramp(0.8, 2.2) * speed.ramp(
         0.3, 2
     )
     shader = {
@@ -51,7 +51,7 @@ def _ripples(graph: Graph, flow: Wire) -> Wire:
             "TexNoise",
             place - flow * ((it - 0.5) * _PERIOD),
             out="Color",
-            named={"Scale": 1.3, "Detail": 1.5},
+            named={"Scale": 1.3, "Detail": 2.5},
         )
         for it in phases
     )

@@ -29,6 +29,7 @@ _WORDS = {
     "height": "height displacement disp bump",
     "": "ao occlusion metal metallic metalness spec specular opacity preview",
 }
+_LETTERS = {"d": "colour", "bc": "colour", "n": "normal", "r": "roughness", "h": "height"}
 
 
 def starter_material(name: str) -> bpy.types.Material:
@@ -99,17 +100,21 @@ def folder_material(folder: Path) -> bpy.types.Material:
 
 
 def _images_in(folder: Path) -> dict[str, Path]:
-    files = (
-        (it for it in folder.iterdir() if it.suffix.lower() in _SUFFIXES) if folder.is_dir() else ()
-    )
-    kinds, found = (
-        {word: kind for kind, it in _WORDS.items() for word in it.split()},
-        dict[str, Path](),
-    )
+    if not folder.is_dir():
+        raise InputError(str(folder), "There is no such folder", "Check the path")
+    files = [it for it in folder.iterdir() if it.suffix.lower() in _SUFFIXES]
+    kinds = {word: kind for kind, words in _WORDS.items() for word in words.split()}
+    found, unnamed = dict[str, Path](), []
     for path in sorted(files, key=lambda it: (_is_directx(it), it.name)):
-        named = [kinds[word] for word in _words(path) if word in kinds]
-        if named and named[-1]:
+        words = _words(path)
+        named = [kinds[word] for word in words if word in kinds]
+        if named := named or [_LETTERS[it] for it in words[1:][-1:] if it in _LETTERS]:
             found.setdefault(named[-1], path)
+        else:
+            unnamed.append(path)
+    found.pop("", None)
+    if len(unnamed) == 1:
+        found.setdefault("colour", unnamed[0])
     if "colour" not in found:
         cure = "Choose a folder that has an image with color, albedo or diffuse in its name"
         raise InputError(str(folder), "It holds no colour image", cure)

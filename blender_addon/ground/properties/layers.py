@@ -95,7 +95,15 @@ def active_layer(scene: bpy.types.Scene) -> LayerProperties | None:
 def layer_choice() -> Any:
     """A property that holds a layer's id."""
     about = "A ground layer to show there, in place of the engine's material"
-    return text("Layer", about, search=_layer_ids)
+    return text("Layer", about, search=_layer_ids, set_transform=_as_id)
+
+
+def _as_id(_owner: Any, given: str, _old: str, _is_set: bool) -> str:
+    """A layer's name will do too."""
+    layers = layers_of(bpy.context.scene).layers
+    if given in layers and not any(it.id == given for it in layers):
+        return layers[given].id or slug(given)
+    return given
 
 
 def _layer_ids(_owner: Any, context: bpy.types.Context, _text: str) -> Iterator[tuple[str, str]]:

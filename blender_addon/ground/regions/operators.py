@@ -12,7 +12,6 @@ from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_ground
 from blender_addon.ground.objects import build_area
 from blender_addon.ground.placing import CurveArguments, given
-from blender_addon.ground.properties.layers import layers_of
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
 from blender_addon.ground.properties.style import MATERIAL_ITEMS
 from blender_addon.ground.terrain.operators.shaping import next_order
@@ -74,8 +73,7 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
         if self.hole:
             given(self, "radius", space.units(3))
             given(self, "size", (space.units(6), space.units(4)))
-        area, named = self.area(scene, "region"), layers_of(scene).layers.get(self.layer)
-        layer = named.id if named else self.layer or None
+        area, layer = self.area(scene, "region"), self.layer or None
         settings = replace(area.settings, shape=self.shape, is_hole=self.hole, ground_layer=layer)
         if self.shape == "RECT":
             along, across = map(

@@ -12,7 +12,8 @@ from .operators import adding, drawing, spans
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
     for preset, name, _, icon, _ in roads.PRESET_ITEMS:
-        layout.operator("fieldwalk.add_road", text=name, icon=icon).preset = preset
+        added = layout.operator("fieldwalk.add_road", text=name, icon=icon)
+        added.preset, added.use_layer = preset, True
 
 
 FEATURE = Feature(

@@ -59,7 +59,7 @@ class FIELDWALK_PT_road(SidebarPanel):
                 column.prop(road, name)
         layout.prop(road, "use_curve")
         layout.prop(road, "use_joins")
-        if road.joins and road.use_surface:
+        if road.use_joins and road.use_surface:
             layout.prop(road, "corner_radius")
         draw_object_problems(layout, context)
         if landscape := tracker_of(context.scene).landscape:

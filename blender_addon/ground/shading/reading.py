@@ -96,10 +96,21 @@ def _layer(
             fade=space.metres(settings.height_fade),
         )
         layer = replace(layer, height=height)
+    if any(map(_is_shut, (layer.slope, layer.height))) or (
+        layer.slope and (layer.slope.low or 0) > 1.57
+    ):
+        cause = "Its slope or its height mask is open nowhere"
+        shading.warn(
+            _place(settings), cause, "Put the lower value first. Scripts give slopes in radians"
+        )
     if settings.use_noise:
         patch = max(0.001, space.metres(settings.noise_size))
         layer = replace(layer, noise=Patches(size=patch, share=tidy(settings.noise_share)))
     return layer
+
+
+def _is_shut(span: Between | None) -> bool:
+    return bool(span and span.low is not None and span.high is not None and span.low > span.high)
 
 
 def _overlay(settings: Any, name: str, extent: Any, shading: Shading) -> Overlay | None:

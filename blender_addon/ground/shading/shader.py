@@ -66,14 +66,15 @@ class _Ground:
 
     def finished(self, regions: Regions) -> Graph:
         graph, layers = self._graph, self._layering.layers
-        shade = (self._noise_at(self._place / maps.SHADE_SPAN)[2] - 0.5) * maps.SHADE + 1
+        shade = (self._noise_at(self._place / maps.SHADE_SPAN)[2] - 0.5) * maps.SHADE
         shade += (self._noise_at(self._place / maps.BLOTCH_SPAN)[1] - 0.5) * maps.BLOTCH
         colour, (roughness, tilt) = graph.vector("VertexColor", layer_name=COLOURS), self._bare()
         for layer, weight in zip(layers, self._shares(regions), strict=True):
             own = self._projected(layer)
             share = graph.math("MULTIPLY_ADD", own.height, 1 - 1 / maps.BLEND_GAIN, weight)
             share = share.ramp(1 - 0.5 / maps.BLEND_GAIN, maps.BLEND_GAIN)
-            colour = graph.mix(share, colour, shade * own.colour)
+            tint = graph.math("MULTIPLY_ADD", shade, maps.variety(layer), 1)
+            colour = graph.mix(share, colour, tint * own.colour)
             roughness, tilt = (
                 graph.mix(share, roughness, own.roughness),
                 graph.mix(share, tilt, own.tilt),

@@ -14,7 +14,7 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.level.models import Box
 from engine_runtime.records import Floats, Point3
 
-from .structures import STONE, THICKNESS, Faces, Structure, deck_rise, span_material, span_settings
+from .structures import STONE, THICKNESS, Faces, Structure, deck_rise, span_materials, span_settings
 from .works import Spanned
 
 _RAIL_HEIGHT, _RAIL_WIDTH = 0.85, 0.3
@@ -78,9 +78,9 @@ def span_bridge(identifier: str, course: Course, span: Spanned, ground: Ground) 
     clear[[0, -1]] = under[2, [0, -1]]
     heights = _upper_hull(arc_lengths(stations), clear) + deck_rise(settings)
     deck = np.stack([stations[:, 0], heights, stations[:, 1]], axis=1).round(3)
-    material = span_material(course) if settings.bridge_style == "BUILT" else ""
+    materials = span_materials(course) if settings.bridge_style == "BUILT" else ("", "")
     return Bridge(
-        identifier, settings, as_tuples(deck), material, span.layout, round(float(under.min()), 3)
+        identifier, settings, as_tuples(deck), materials, span.layout, round(float(under.min()), 3)
     )
 
 

@@ -93,6 +93,7 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
     continued = {is_end for spline, is_end in site.neighbours.continued if spline == track.spline}
     continued |= {it.join.is_end for it in ties if joined_end(it.join, it.track) is not None}
     edges = [0.0, *(edge for span in spans for edge in span[:2]), track.length]
+    mouths = {edge for span in spans if span.is_tunnel for edge in span[:2]}
     for start, end in zip(edges[::2], edges[1::2], strict=True):
         if spans and end - start <= _SHORTEST_PART:
             continue
@@ -100,10 +101,12 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
         if settings.use_carve:
             surveyed = None if is_sampled else stretch(stations, start, end) if spans else stations
             caps = has_ends[0] and False in continued, has_ends[1] and True in continued
-            works.profiles.append(_profile(settings, part, surveyed, caps, site))
+            portals = start in mouths, end in mouths
+            works.profiles.append(_profile(settings, part, surveyed, caps, portals, site))
         if settings.use_surface:
-            own = (tie for tie in ties if has_ends[tie.join.is_end])
-            corners = tuple(it for tie in own for it in corners_of(settings, part, tie))
+            corners = tuple(
+                it for tie in ties for it in corners_of(settings, track, tie, start, end)
+            )
             works.roads += _roads(course, part, further(layout, start), corners, works.rank)
         works.paint += _paint(settings, part)
     if settings.use_water:
@@ -195,6 +198,7 @@ def _profile(
     track: Track,
     surveyed: Floats | None,
     continued: tuple[bool, bool],
+    portals: tuple[bool, bool],
     site: Site,
 ) -> PathProfile:
     height: FixedHeight | GradedHeight | None = None
@@ -228,8 +232,7 @@ def _profile(
         widths=varying(widths),
         banks=tuple(track.banks.round(5).tolist()) if is_banked and not settings.use_water else (),
         continued=continued,
+        portals=portals,
         merges=settings.use_water and settings.use_joins,
     )
-    # Only a sculpted road has a verge, which keeps a deep cutting off its edges.
-    is_sculpted = site.is_on_relief or settings.tunnels or not profile.is_plain
-    return profile if is_sculpted else profile.plain()
+    return profile.plain() if profile.is_plain and not site.is_on_relief else profile

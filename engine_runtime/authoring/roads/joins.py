@@ -62,7 +62,7 @@ def carving_order(courses: Sequence[Course]) -> list[str]:
 
 def joined_end(join: Join, track: Track) -> bool | None:
     """Of the track that it joins: False at its start, True at its end, and None between."""
-    for is_end in () if track.is_loop else (False, True):
+    for is_end in () if track.is_loop or join.along is not None else (False, True):
         if abs(join.place - track.places[-is_end]) < 1e-3:
             return is_end
     return None

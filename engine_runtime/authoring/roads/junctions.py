@@ -9,13 +9,14 @@ from engine_runtime.authoring.plan import RoadSettings
 from engine_runtime.authoring.tracks import Track
 from engine_runtime.geometry.blending import ease, mix
 from engine_runtime.geometry.polygons import signed_distances
-from engine_runtime.geometry.polyline import sideways, stretch, subdivided
+from engine_runtime.geometry.polyline import arc_lengths, sideways, stretch, subdivided
 from engine_runtime.geometry.polyline_set import PolylineSet, nearest_on
 from engine_runtime.ground.profiles import Profiles
 from engine_runtime.level.paving import Corner, Layout
 from engine_runtime.records import Floats
 
 from .joins import joined_end
+from .spans import runs
 from .works import Site, Tie
 
 _TAPER = 8.0  # The length over which a road gains or loses a metre of width.
@@ -30,13 +31,9 @@ def pinned_heights(
     x, z = stations[:, 0], stations[:, 2]
     pinned, freeboard = np.full(len(x), np.nan), settings.depth * (1 - settings.water_fill)
     for tie in ties:
-        theirs, rows = tie.road.settings, np.arange(len(x))[:: -1 if tie.join.is_end else 1]
         radius = np.interp(tie.join.place, tie.track.places, tie.track.radii)
-        reach = float(theirs.core_widths(radius)) / 2
-        is_on = np.zeros(len(x) + 1, bool)
-        if joined_end(tie.join, tie.track) is None:
-            is_on[nearest_on(tie.track.points, x[rows], z[rows], reach)[0].point] = True
-        rows = rows[: max(1, min(int(is_on.argmin()), len(x) // 2))]
+        reach = float(tie.road.settings.core_widths(radius)) / 2
+        rows = _stations_on(tie, stations, reach)
         if settings.use_water:
             for river in tie.works.rivers:
                 hits, levels = nearest_on(np.array(river.points), x[rows], z[rows], reach)
@@ -49,6 +46,19 @@ def pinned_heights(
         is_in = signed_distances(lake.line.points, x, z, 2 * site.margin + 2) <= site.margin + 1
         pinned[is_in] = lake.points[0][1] + freeboard
     return pinned
+
+
+def _stations_on(tie: Tie, stations: Floats, reach: float) -> np.typing.NDArray[np.intp]:
+    """The one at the junction, and those next to it that are within reach of the other road."""
+    join, count = tie.join, len(stations)
+    first = (count - 1) * join.is_end
+    if join.along is not None:
+        first = int(np.abs(arc_lengths(stations) - join.along).argmin())
+    is_on = np.arange(count) == first
+    if joined_end(join, tie.track) is None:
+        is_on[nearest_on(tie.track.points, stations[:, 0], stations[:, 2], reach)[0].point] = True
+    start, stop = next(run for run in runs(is_on) if run[0] <= first < run[1])
+    return np.arange(max(start, first - count // 2), min(stop, first + max(1, count // 2)))
 
 
 def tapered(settings: RoadSettings, track: Track, ties: Sequence[Tie]) -> Track:
@@ -84,7 +94,17 @@ def further(layout: Layout, distance: float) -> Layout:
     )
 
 
-def corners_of(settings: RoadSettings, track: Track, tie: Tie) -> Iterator[Corner]:
+def corners_of(
+    settings: RoadSettings, track: Track, tie: Tie, start: float, end: float
+) -> Iterator[Corner]:
+    """Those of a junction, if it lies on the part of the road between these distances."""
+    along = track.length * tie.join.is_end if tie.join.along is None else tie.join.along
+    for first, last, is_end in ((start, along, True), (along, end, False)):
+        if start <= along <= end and last - first > 1:
+            yield from _arm_corners(settings, track.part(first, last), is_end, tie)
+
+
+def _arm_corners(settings: RoadSettings, track: Track, is_end: bool, tie: Tie) -> Iterator[Corner]:
     """On each side, the circle that touches the edges of both roads."""
     theirs, main = tie.road.settings, tie.track
     if not (settings.corner_radius > 0 and theirs.use_surface):
@@ -94,9 +114,9 @@ def corners_of(settings: RoadSettings, track: Track, tie: Tie) -> Iterator[Corne
     )
     reach = radius + theirs.width * main.radii.max() / 2
     run = min(track.length, _LONGEST_CORNER * radius + reach)
-    start = track.length - run if tie.join.is_end else 0.0
+    start = track.length - run if is_end else 0.0
     own = track.with_points(subdivided(stretch(track.points, start, start + run), 0.5), start)
-    way = -1 if tie.join.is_end else 1
+    way = -1 if is_end else 1
     lines = PolylineSet([main.points[:, ::2]], [reach + 2])
     for side in (-1, 1):
         aside = (side * sideways(own.points))[::way]

@@ -9,6 +9,7 @@ from engine_runtime.authoring.tracks import Track
 from engine_runtime.geometry.polygons import signed_distances
 from engine_runtime.geometry.polyline import arc_lengths, subdivided
 from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.ground.profiles import PORTAL_CLIFF
 from engine_runtime.records import Floats
 
 from .works import Site
@@ -21,16 +22,15 @@ class Stretch(NamedTuple):
 
 
 def spans_of(settings: RoadSettings, track: Track, site: Site) -> list[Stretch]:
-    """Each is longer than asked for, by the round end that a profile has, so that all is spared."""
+    """Each is longer than asked for, by the end that a profile has there, so that all is spared."""
     total, passed, radius = track.length, track.passed, track.radii.max()
     carved = settings.core_widths(radius) / 2 + settings.shoulder + site.margin
     reach = float(carved if settings.use_carve else settings.paved_widths(radius) / 2)
     wanted = []
     for spans, is_tunnel in ((settings.bridges, False), (settings.tunnels, True)):
         asked = [sorted((span.start - passed, span.end - passed)) for span in spans]
-        wanted += [
-            Stretch(a - reach, b + reach, is_tunnel) for a, b in asked if b > 0 and a < total
-        ]
+        more = site.margin + PORTAL_CLIFF if is_tunnel else reach
+        wanted += [Stretch(a - more, b + more, is_tunnel) for a, b in asked if b > 0 and a < total]
     if site.neighbours.rivers:
         wanted += _crossings(track.points, reach, site)
     merged: list[Stretch] = []

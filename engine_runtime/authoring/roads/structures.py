@@ -9,6 +9,7 @@ import numpy as np
 from engine_runtime.authoring.plan import Course, RoadSettings
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.polyline import points_at, sideways
+from engine_runtime.geometry.splines import as_tuples
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.level.paving import Deck, Layout
 from engine_runtime.records import Floats, Point3
@@ -28,7 +29,7 @@ class Structure:
     id: str
     settings: RoadSettings
     deck: tuple[Point3, ...]  # The top of its centre line.
-    material: str  # The road's, if it has one.
+    materials: tuple[str, str]  # Of the road's surface and its sidewalks, where it has them.
     layout: Layout
 
     @cached_property
@@ -54,12 +55,17 @@ class Structure:
             roughness=0.85,
         )
 
-    @property
-    def paved_deck(self) -> Deck | None:
-        if not self.material:
-            return None
-        width = self.settings.width
-        return Deck(points=self.deck, width=width, surface=self.material, layout=self.layout)
+    def paved_decks(self) -> Iterator[Deck]:
+        settings, (surface, sidewalk) = self.settings, self.materials
+        if surface:
+            yield Deck(points=self.deck, width=settings.width, surface=surface, layout=self.layout)
+        layout = replace(self.layout, size=max(0.01, settings.sidewalk_texture_size))
+        for side in (-1, 1) if sidewalk and settings.paved_width > settings.width else ():
+            across = side * (settings.width + settings.sidewalk_width) / 2
+            points = as_tuples((self._offset(across, 0.04 + _UNDER_PAVING) + self.origin).round(3))
+            yield Deck(
+                points=points, width=settings.sidewalk_width, surface=sidewalk, layout=layout
+            )
 
     @cached_property
     def _line(self) -> Floats:
@@ -77,7 +83,7 @@ class Structure:
     def _roadway(self, bare: str) -> Faces:
         settings = self.settings
         half = settings.width / 2
-        top, colour = -_UNDER_PAVING * bool(self.material), settings.color
+        top, colour = -_UNDER_PAVING * bool(self.materials[0]), settings.color
         yield from self._beam(
             -half, half, -THICKNESS, top, colour if settings.use_surface else bare
         )
@@ -126,8 +132,9 @@ def span_settings(course: Course, span: Spanned) -> RoadSettings:
     return replace(course.settings, width=width)
 
 
-def span_material(course: Course) -> str:
-    return course.materials[0] if course.materials and course.settings.use_surface else ""
+def span_materials(course: Course) -> tuple[str, str]:
+    names = (*(course.materials if course.settings.use_surface else ()), "", "", "")
+    return names[0], names[2]
 
 
 def deck_rise(settings: RoadSettings) -> float:

@@ -12,7 +12,7 @@ from engine_runtime.geometry.splines import as_tuples
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.paving import Bore
 
-from .structures import STONE, THICKNESS, Faces, Structure, deck_rise, span_material, span_settings
+from .structures import STONE, THICKNESS, Faces, Structure, deck_rise, span_materials, span_settings
 from .works import Spanned
 
 _WALL = 0.7  # The ground is cut in the middle of it, where nobody sees the edge.
@@ -65,5 +65,5 @@ def span_tunnel(identifier: str, course: Course, span: Spanned, ground: Ground) 
     # A tunnel at the very end of its road may end deep in the hill.
     deck[:, 1] += np.interp(along, (0, length), misses * (np.abs(misses) < 1)) + deck_rise(settings)
     return Tunnel(
-        identifier, settings, as_tuples(deck.round(3)), span_material(course), span.layout
+        identifier, settings, as_tuples(deck.round(3)), span_materials(course), span.layout
     )

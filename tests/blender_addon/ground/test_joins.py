@@ -121,6 +121,34 @@ def test_roads_end_to_end_go_on_in_width_grade_and_uvs(hills, way):
     assert np.allclose(top.uvs[is_top], np.c_[0.5 + z / 10, -(x + 70) / 10], atol=0.01)
 
 
+def test_a_crossroads_leaves_the_earlier_road_as_it_was_and_has_four_round_corners(hills):
+    add_road([(-70, 0), (70, 0)]).fieldwalk_road.max_grade = 99
+    core = np.meshgrid(np.arange(0, 40, 0.5), np.linspace(-2.9, 2.9, 7))
+    alone = current_ground(hills).heights(*core)
+    across = add_road([(20, -70), (20, 70)]).fieldwalk_road
+    across.height_mode, across.level, across.max_grade = "FIXED", alone.mean() + 2, 99
+    world = built(hills)
+    assert np.abs(world.ground.heights(*core) - alone).max() < 0.02
+    assert np.abs(np.diff(world.ground.heights(20, np.arange(-40, 40)))).max() < 0.15
+    surfaces = world.surfaces.joined(Kind.ROADS)
+    assert all(len(covering(surfaces, 20 + x, z)) for x in (-3.9, 3.9) for z in (-3.9, 3.9))
+    assert causes(hills) == [] and not across.joins
+
+
+def test_roads_that_go_on_at_an_angle_meet_along_the_mitre(hills):
+    for name, points in (("First", [(-60, 0), (0, 0)]), ("Second", [(0, 0), (0, 60)])):
+        add_road(points).data.materials.append(coloured(name, (1, 1, 1)))
+    surfaces = built(hills).surfaces.joined(Kind.ROADS)
+    for x, z in np.random.default_rng(0).uniform(-1.7, 1.7, (40, 2)):
+        (look,) = (it.look for it in surfaces if len(covering([it], x, z)))
+        assert ("Second" in look) == (x > z)
+
+
+def test_a_lake_with_no_room_for_water_is_named(hills):
+    add_road([(0, 0), (20, 0)], preset="LAKE", smooth=False)
+    assert "encloses next to nothing" in causes(hills)[0]
+
+
 def assert_runs_downhill(surfaces, places):
     levels = [covering(surfaces, x, -y) for x, y in places]
     assert all(len(it) == 1 for it in levels), "it is dammed, or two sheets overlap"

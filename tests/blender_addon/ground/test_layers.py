@@ -99,12 +99,34 @@ def test_regions_and_trails_name_a_layer_and_give_its_footsteps(ridged):
     add_layer("Grit", everywhere=False).surface = "slate"
     ops.add_region(layer="Grit", location=(-45, 0, 0), radius=2, falloff=0)
     ops.add_region(material="snow", location=(-35, 0, 0), radius=2, falloff=0)
-    add_road([(45, -20), (45, 20)], preset="TRAIL").fieldwalk_road.ground_layer = "grit"
+    add_road([(45, -20), (45, 20)], preset="TRAIL").fieldwalk_road.ground_layer = "Grit"
     assert prevailing(ridged, [-43.2, -42.8, -35, 45]) == ["Grit", "Turf", "", "Grit"]
     surface_at = built(ridged).layering.surface_at
     assert [surface_at(x, 0) for x in (-45, -40, -35)] == ["slate", "grass", "snow"]
     ops.remove_ground_layer()
     assert sum('no ground layer "grit"' in it for it in causes(ridged)) == 2
+
+
+def test_a_trail_from_the_menu_gets_a_ready_layer_that_shows_only_along_it(ridged):
+    for x in (45, -45):
+        add_road([(x, -20), (x, 20)], preset="TRAIL", use_layer=True)
+    assert prevailing(ridged, [-45, -35, 45]) == ["Dirt", "Turf", "Dirt"]
+
+
+@pytest.mark.parametrize("masks", [{"min_slope": 30}, {"min_height": 10, "max_height": 2}])
+def test_a_mask_that_is_open_nowhere_is_named(ridged, masks):
+    add_layer("Moss", **masks)
+    assert causes(ridged) == ['Ground layer "Moss": Its slope or its height mask is open nowhere']
+
+
+@pytest.mark.parametrize(
+    "names", [["mud"], ["T_Mud_D", "T_Mud_N"], ["mud", "mud_AO", "mud_Normal"]]
+)
+def test_a_folders_colour_image_needs_no_word_for_it(ridged, tmp_path, names):
+    for name, colour in zip(names, ("#804020", "#8080ff", "#8080ff"), strict=False):
+        Image.new("RGB", (4, 4), colour).save(tmp_path / f"{name}.png")
+    ops.add_ground_layer_from_folder(directory=str(tmp_path))
+    assert read_scene(ridged).level.ground_layers.layers[-1].look.color == "#804020"
 
 
 def test_paint_is_sharp_is_saved_and_stays_put_when_the_terrain_changes(ridged, tmp_path):

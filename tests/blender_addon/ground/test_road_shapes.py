@@ -161,7 +161,7 @@ def test_a_point_slides_on_the_ground_unless_the_road_has_the_curves_heights(lev
 def tunnel(level_scene):
     ridge(level_scene)
     road = add_road([(-55, 0), (0, 0), (55, 0)])
-    ops.add_tunnel(start=35, end=75)
+    ops.add_tunnel(start=33, end=77)
     return road
 
 

@@ -11,17 +11,20 @@ from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import remember_joins
 from blender_addon.ground.layers.materials import material_named, starter_of
-from blender_addon.ground.layers.operators import ready_materials
+from blender_addon.ground.layers.operators import add_starter, ready_materials
 from blender_addon.ground.objects import ROAD, build_course
 from blender_addon.ground.placing import CurveArguments
+from blender_addon.ground.properties.layers import layers_of
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.terrain.operators.shaping import SettingsOperator, next_order
 from engine_runtime.authoring.plan import PRESETS, Course
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.splines import Spline
 from engine_runtime.layers.starters import STARTERS
+from engine_runtime.level.layers import MAX_LAYERS
 
 ROAD_PARTS = "Surface", "Kerbs", "Sidewalks"  # In the order of the curve's material slots.
+_PAINTS = {"TRAIL": "dirt", "RIVER": "sand", "LAKE": "sand", "RAMP": "gravel"}
 
 
 def new_road(scene: bpy.types.Scene, preset: str, name: str, *splines: Spline) -> bpy.types.Object:
@@ -29,6 +32,17 @@ def new_road(scene: bpy.types.Scene, preset: str, name: str, *splines: Spline) -
     splines = tuple(map(as_shore, splines)) if preset == "LAKE" else splines
     course = Course(id="", settings=settings, splines=splines)
     return build_course(scene, name or preset.title(), course)
+
+
+def paint_with_layer(scene: bpy.types.Scene, road: bpy.types.Object, preset: str) -> None:
+    """On layered ground, where an engine material's flat colour would stand out."""
+    layers = layers_of(scene).layers
+    if not (layers and (name := _PAINTS.get(preset))):
+        return
+    layer = next((it for it in layers if starter_of(it.material) == name), None)
+    if not layer and len(layers) < MAX_LAYERS:
+        (layer := add_starter(scene, name)).everywhere = False
+    road.fieldwalk_road.ground_layer = layer.id if layer else ""
 
 
 def as_shore(spline: Spline) -> Spline:
@@ -59,6 +73,11 @@ class FIELDWALK_OT_add_road(CurveArguments, LevelOperator):
         description="Keep the heights of the points, and have the road follow them",
         options={"HIDDEN", "SKIP_SAVE"},
     )
+    use_layer: props.BoolProperty(
+        name="Paint with a Layer",
+        description="On layered ground, paint it with a ready layer, not an engine material",
+        options={"SKIP_SAVE"},
+    )
 
     def run(self, context: bpy.types.Context) -> None:
         if len(self.points) == 1:
@@ -71,6 +90,8 @@ class FIELDWALK_OT_add_road(CurveArguments, LevelOperator):
             obj.fieldwalk_road.width = self.width
         if self.use_heights:
             obj.fieldwalk_road.height_mode = "CURVE"
+        if self.use_layer:
+            paint_with_layer(context.scene, obj, self.preset)
         select_only(context, obj)
         remember_joins(context.scene)
 
@@ -131,3 +152,4 @@ class FIELDWALK_OT_set_road_material(ActiveRoadOperator):
         if self.part != "KERBS" and (starter := starter_of(material)):
             size = Space.of(context.scene).units(STARTERS[starter].size)
             setattr(road, "sidewalk_texture_size" if slot else "texture_size", size)
+            road.use_markings &= bool(slot) or starter == "asphalt"

@@ -14,7 +14,7 @@ from blender_addon.ground.placing import ground_under_pointer
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from engine_runtime.records import Point3
 
-from .adding import as_shore, new_road
+from .adding import as_shore, new_road, paint_with_layer
 
 _HINT = "Click: add a point    Backspace: remove it    Enter or right click: finish    Esc: cancel"
 _NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "TIMER")
@@ -48,6 +48,7 @@ class FIELDWALK_OT_draw_road(LevelOperator):
         if key in ("RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") and len(self._points) > 1:
             self._show(context, self._points)
             self._leave(context)
+            paint_with_layer(context.scene, context.scene.objects[self._name], self.preset)
             remember_joins(context.scene)
             return {"FINISHED"}
         if key in ("ESC", "RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") or not context.area:
