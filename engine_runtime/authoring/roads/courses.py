@@ -104,8 +104,9 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
             portals = start in mouths, end in mouths
             works.profiles.append(_profile(settings, part, surveyed, caps, portals, site))
         if settings.use_surface:
+            rounded = (tie for tie in ties if _is_rounded(course, tie))
             corners = tuple(
-                it for tie in ties for it in corners_of(settings, track, tie, start, end)
+                it for tie in rounded for it in corners_of(settings, track, tie, start, end)
             )
             works.roads += _roads(course, part, further(layout, start), corners, works.rank)
         works.paint += _paint(settings, part)
@@ -115,6 +116,11 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
         line = _tunnel_line(settings, stations, span) if span.is_tunnel else track.points
         carried = track.with_points(stretch(line, *span[:2]), span.start)
         works.spans.append(Spanned(carried, further(layout, span.start), span.is_tunnel))
+
+
+def _is_rounded(course: Course, tie: Tie) -> bool:
+    """Not across a mitre between two materials, where it would leave a sliver of one."""
+    return joined_end(tie.join, tie.track) is None or course.materials[:1] == tie.road.materials[:1]
 
 
 def _tunnel_line(settings: RoadSettings, stations: Floats, span: Stretch) -> Floats:
