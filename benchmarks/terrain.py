@@ -188,7 +188,7 @@ def baked(given, tiles):
     return {textures.textured(tile).textures.colour for tile in tiles}
 
 
-def drag_times(environment, *, graded=False, props=0, material=""):
+def drag_times(environment, *, graded=False, props=0, material="", joined=False):
     """Milliseconds from a move until Blender has evaluated the new meshes, ours alone, and ours
     once the drag has ended.
     """
@@ -199,6 +199,8 @@ def drag_times(environment, *, graded=False, props=0, material=""):
     scene.collection.children.link(others)
     refresh(scene)
     roads = [obj for obj in scene.objects if obj.fieldwalk.role == "road"]
+    for obj in roads if joined else ():
+        obj.fieldwalk_road.use_joins = obj.fieldwalk_road.use_surface
     wanted = [
         obj
         for obj in roads
@@ -232,6 +234,7 @@ def bench_drag():
         ("the same on a tenth of the area", tenth(), {}),
         ("the same among 20,000 objects", LARGE, {"props": 20_000}),
         ("the same with a material", LARGE, {"material": "asphalt"}),
+        ("the same where all roads join as they cross", LARGE, {"joined": True}),
         ("a graded road", LARGE, {"graded": True}),
     ):
         whole, own, ending = np.median(drag_times(environment, **options), axis=0)

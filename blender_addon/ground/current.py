@@ -62,6 +62,7 @@ def preview_of(scene: bpy.types.Scene) -> Preview:
 def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
     """Bring the preview meshes up to date. A timer calls this; a script without a window may."""
     followed = _followed.of(scene)
+    followed.tracker.is_dragging = is_dragging
     if followed.preview.show(scene, current_landscape(scene), is_dragging=is_dragging):
         followed.is_untold = followed.is_undressed = True
         redraw_viewports()
@@ -77,7 +78,8 @@ def refresh(scene: bpy.types.Scene, *, is_dragging: bool = False) -> None:
 
 def remember_joins(scene: bpy.types.Scene) -> None:
     """The one thing that the ground writes to what was authored, as the end of an edit."""
-    landscape, tracker = current_landscape(scene), tracker_of(scene)
+    (tracker := tracker_of(scene)).is_dragging = False
+    landscape = current_landscape(scene)
     for obj in keep_joins(tracker.listed(), landscape, Space.of(scene)):
         tracker.note_object(obj)
 

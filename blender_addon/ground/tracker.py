@@ -34,6 +34,7 @@ class Tracker:
         self.items: dict[int, Area | Course | InputError] = {}
         self.landscape: Landscape | None = None
         self.is_stale = True
+        self.is_dragging = False
         self._compiler = Compiler()
         self._plan, self._space = GroundPlan(), Space()
         self._shaped, self._terrain_problems = Shaped(), list[Problem]()
@@ -44,7 +45,7 @@ class Tracker:
         self._must_scan = self._must_read_terrain = self._must_shape = True
 
     def forget_objects(self) -> None:
-        self.members = {}
+        self.members, self.is_dragging = {}, False
         self.is_stale = self._must_scan = self._must_read_terrain = self._must_shape = True
 
     def note_settings(self) -> None:
@@ -86,6 +87,7 @@ class Tracker:
         if space != self._space:
             self._space = space
             self.forget_objects()
+        self.is_stale |= self._compiler.is_hurried and not self.is_dragging
         if self.landscape and not self.is_stale:
             return self.landscape
         if self._must_scan or not all_exist(self.members.values()):
@@ -106,7 +108,8 @@ class Tracker:
             areas=tuple(item for item in listed if isinstance(item, Area)),
             courses=tuple(item for item in listed if isinstance(item, Course)),
         )
-        self.landscape, self.is_stale = self._compiler.compile(plan), False
+        self.landscape = self._compiler.compile(plan, is_dragging=self.is_dragging)
+        self.is_stale = False
         return self.landscape
 
     def problems(self) -> list[Problem]:

@@ -66,14 +66,17 @@ class Compiler:
     def __init__(self) -> None:
         self._last: Landscape | None = None
         self._site: tuple[object, ...] = ()
-        self._inputs: dict[str, tuple[Course, Neighbours]] = {}
+        self._inputs: dict[str, tuple[Course, Neighbours] | None] = {}
         self._relief: Rect | None = None
         self._sculptor = Sculptor()
+        self.is_hurried = False  # The last landscape is of a drag.
 
-    def compile(self, plan: GroundPlan) -> Landscape:
+    def compile(self, plan: GroundPlan, *, is_dragging: bool = False) -> Landscape:
+        """In a drag it is right only near what has moved. The next call without makes that up."""
         last = self._last
-        if last and last.plan == plan:
+        if last and last.plan == plan and (is_dragging or not self.is_hurried):
             return last
+        self.is_hurried = is_dragging
         if not last or last.plan.relief is not plan.relief:
             self._relief = footprint(plan.relief)
         self._last = None  # In case the work is interrupted.
@@ -100,7 +103,7 @@ class Compiler:
         sculpt = plan.sculpt
         if wanted and (plan.relief or any(map(_is_wanted, wanted.path_profiles))):
             terrain = self._expressible(plan, wanted)
-            sculpt = self._sculptor.sculpt(plan, wanted, terrain)
+            sculpt = self._sculptor.sculpt(plan, wanted, terrain, is_dragging=is_dragging)
         environment = Environment(
             terrain=terrain,
             sculpt=sculpt,
@@ -164,10 +167,11 @@ class Compiler:
                 lakes=lakes if settings.use_water and settings.use_joins else (),
                 rivers=rivers if settings.use_river_bridges and not settings.use_water else (),
             )
-            self._inputs[key] = course, neighbours
-            if last and before.get(key) == self._inputs[key]:
-                works[key] = last.works[key]
+            is_unmoved = last and key in before and _is_unmoved(last.courses[key], course)
+            if last and is_unmoved and (self.is_hurried or before[key] == (course, neighbours)):
+                self._inputs[key], works[key] = before[key], last.works[key]
                 continue
+            self._inputs[key] = None if self.is_hurried else (course, neighbours)
             is_on_relief = any(
                 self._touches_relief(
                     it.points[:, ::2], settings.core_widths(it.radii).max() / 2 + settings.shoulder
@@ -175,6 +179,7 @@ class Compiler:
                 for it in course.tracks
             )
             own = replace(site, neighbours=neighbours, is_on_relief=is_on_relief)
+            own = replace(own, is_hurried=self.is_hurried)
             works[key] = compile_course(course, own)
         return works
 
@@ -197,6 +202,14 @@ class Compiler:
             if is_rough or not _is_wanted(item)
         ]
         return replace(wanted, flatten=tuple(pads), path_profiles=tuple(profiles))
+
+
+def _is_unmoved(old: Course, new: Course) -> bool:
+    return old is new or (old.splines, old.settings, old.materials) == (
+        new.splines,
+        new.settings,
+        new.materials,
+    )
 
 
 def _structures(course: Course, works: Works, ground: Ground) -> Iterator[Bridge | Tunnel]:

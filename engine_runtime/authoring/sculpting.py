@@ -10,7 +10,14 @@ from engine_runtime.ground.grid import Grid, smallest_cell
 from engine_runtime.ground.heights import Stages, sculpt_offsets
 from engine_runtime.level.environment import Environment, Sculpt, SculptBounds, Terrain
 from engine_runtime.records import Floats
-from engine_runtime.surfaces.changes import EVERYWHERE, Rect, ground_changes, marked_rect, windows
+from engine_runtime.surfaces.changes import (
+    EVERYWHERE,
+    Rect,
+    dragged,
+    ground_changes,
+    marked_rect,
+    windows,
+)
 
 from .plan import GroundPlan
 
@@ -64,13 +71,21 @@ class Sculptor:
         self._terrains = (Environment(), Environment())
         self._offsets = np.zeros((0, 0))
         self._sculpt: Sculpt | None = None
+        self._owed: dict[Rect, None] = {}  # What a drag has put off.
 
-    def sculpt(self, plan: GroundPlan, wanted: Terrain, engine: Terrain) -> Sculpt | None:
+    def sculpt(
+        self, plan: GroundPlan, wanted: Terrain, engine: Terrain, *, is_dragging: bool = False
+    ) -> Sculpt | None:
         grid = sculpt_grid(wanted, plan.sculpt_cell_size)
         basis, terrains = (grid, plan.relief, plan.sculpt), (_bare(wanted), _bare(engine))
         if basis == self._basis:
             pairs = zip(self._terrains, terrains, strict=True)
             stale = [rect for pair in pairs for rect in ground_changes(*pair).heights]
+            before = (self._terrains[0].terrain or wanted).path_profiles
+            if is_dragging and (near := dragged(before, wanted.path_profiles)):
+                self._owed, stale = self._owed | dict.fromkeys(stale), near
+            elif not is_dragging:
+                self._owed, stale = {}, [*stale, *self._owed]
         else:
             self._offsets = np.zeros((grid.rows + 1, grid.columns + 1))
             is_whole = plan.relief or plan.sculpt

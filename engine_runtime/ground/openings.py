@@ -45,13 +45,10 @@ class Openings:
         """What is left of it. The same object if none comes near."""
         if not self._planes or not len(points := surface.positions):
             return surface
-        if not len(cells := self._touching(points.min(axis=0), points.max(axis=0))):
+        low, high = np.array([(axis.min(), axis.max()) for axis in points.T]).T
+        if not (cells := self._touching(low, high)):
             return surface
-        corners = [points[column] for column in surface.triangles.T]
-        low, high = np.minimum.reduce(corners), np.maximum.reduce(corners)
-        is_near = np.zeros(len(low), bool)
-        for index in cells:
-            is_near |= ((low <= self._high[index]) & (high >= self._low[index])).all(axis=1)
+        is_near = self._are_near(surface, cells)
         if not is_near.any():
             return surface
         arrays = {name: it.reshape(len(it), -1) for name, it in surface.arrays.items()}
@@ -68,6 +65,20 @@ class Openings:
         }
         rim = surface.but(triangles=numbers.reshape(-1, 3).astype(np.int32), **own)
         return joined(surface.name, [surface.part(surface.triangles[~is_near]), rim])
+
+    def _are_near(self, surface: Surface, cells: list[int]) -> np.typing.NDArray[np.bool_]:
+        """Whether each triangle's box touches that of one of the cells."""
+        low, high, points = self._low[cells], self._high[cells], surface.positions
+        # One with all its corners past the same side of the box of all cells is dropped first.
+        sides = np.packbits(np.hstack([points < low.min(axis=0), points > high.max(axis=0)]), 1)
+        first, second, third = (sides[column, 0] for column in surface.triangles.T)
+        is_near = (first & second & third) == 0
+        corners, is_touched = points[surface.triangles[is_near]], np.zeros(is_near.sum(), bool)
+        least, most = corners.min(axis=1), corners.max(axis=1)
+        for start, end in zip(low, high, strict=True):
+            is_touched |= ((least <= end) & (most >= start)).all(axis=1)
+        is_near[is_near] = is_touched
+        return is_near
 
     def _around(self, x: float, y: float, z: float) -> Iterator[int]:
         for index in self._touching(point := np.array([x, y, z]), point):

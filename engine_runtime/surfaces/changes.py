@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine_runtime.geometry.polyline import subdivided
+from engine_runtime.geometry.ranges import runs
 from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.palette import reach_of
 from engine_runtime.ground.profiles import BY_POINT, Basin, section
@@ -211,15 +212,29 @@ def _lines(
     reach: Callable[[Any], float],
     is_local: Callable[[Any, Any], bool] = _same_but_for_points,
 ) -> list[Rect]:
-    rects = []
+    rects: list[Rect] = []
     for old, new in differing(before, after):
-        head = tail = 0
-        if old and new and is_local(old, new):
-            head, tail = _shared_ends(_stations(old), _stations(new))
-        for item in filter(None, (old, new)):
-            points = item.line.points
-            rects += cover(points[max(0, head - 1) : len(points) - tail + 1], reach(item))
+        is_partial = old and new and is_local(old, new)
+        stretches = _changed_stretches(old, new) if is_partial else [[slice(None)]] * 2
+        for item, own in zip((old, new), stretches, strict=True):
+            if item:
+                rects += (rect for it in own for rect in cover(item.line.points[it], reach(item)))
     return rects
+
+
+def _changed_stretches(old: Any, new: Any) -> list[list[slice]]:
+    """Of each line: where it runs otherwise, and where only the values at its points differ."""
+    first, second = _stations(old), _stations(new)
+    head, tail = _shared_ends(first[:, :2], second[:, :2])
+    flags = np.ones(len(first), bool)
+    flags[:head] = (first[:head] != second[:head]).any(axis=1)
+    rest = len(first) - tail
+    flags[rest:] = (first[rest:] != second[len(second) - tail :]).any(axis=1)
+    revalued = [slice(max(0, start - 1), stop + 1) for start, stop in runs(flags)]
+    if len(first) == len(second) == head:
+        return [revalued, []]
+    moved = [slice(max(0, head - 1), len(it) - tail + 1) for it in (first, second)]
+    return [[*revalued, moved[0]], [moved[1]]]
 
 
 def _stations(item: Any) -> Floats:

@@ -104,7 +104,7 @@ class PartBuilder:
             self._owed = {}, {}
         tiles = self._update_terrain(ground, heights + colours)
         self._update_roads(strips, ground, moved or heights, bands)
-        self._update_shores(level, tiles)
+        self._update_shores(level, {} if near else tiles)
         self._update_wholes(level)
         self._environment = level.environment
 

@@ -42,10 +42,14 @@ class UndoSteps:
 
 
 def _links():
-    """By the session_uid of both ends. Undo never reads the interface's own blocks again."""
+    """By the session_uid of both ends. Undo never reads the interface's own blocks again.
+
+    Once anything has been painted, Blender itself links every new scene to the brush.
+    """
     return {
         (user.session_uid, block.session_uid): f"{user!r} to {block!r}"
         for block, users in bpy.data.user_map().items()
+        if block.id_type != "BRUSH"
         for user in users
         if not is_needed(block) and user.id_type not in ("SCREEN", "WINDOWMANAGER", "WORKSPACE")
     }

@@ -104,7 +104,8 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
             portals = start in mouths, end in mouths
             works.profiles.append(_profile(settings, part, surveyed, caps, portals, site))
         if settings.use_surface:
-            rounded = (tie for tie in ties if _is_rounded(course, tie))
+            wanted = (tie for tie in ties if not site.is_hurried or tie.join.along is None)
+            rounded = (tie for tie in wanted if _is_rounded(course, tie))
             corners = tuple(
                 it for tie in rounded for it in corners_of(settings, track, tie, start, end)
             )

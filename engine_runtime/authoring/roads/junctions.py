@@ -11,12 +11,12 @@ from engine_runtime.geometry.blending import ease, mix
 from engine_runtime.geometry.polygons import signed_distances
 from engine_runtime.geometry.polyline import arc_lengths, sideways, stretch, subdivided
 from engine_runtime.geometry.polyline_set import PolylineSet, nearest_on
+from engine_runtime.geometry.ranges import runs
 from engine_runtime.ground.profiles import Profiles
 from engine_runtime.level.paving import Corner, Layout
 from engine_runtime.records import Floats
 
 from .joins import joined_end
-from .spans import runs
 from .works import Site, Tie
 
 _TAPER = 8.0  # The length over which a road gains or loses a metre of width.

@@ -9,6 +9,7 @@ from engine_runtime.authoring.tracks import Track
 from engine_runtime.geometry.polygons import signed_distances
 from engine_runtime.geometry.polyline import arc_lengths, subdivided
 from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.geometry.ranges import runs
 from engine_runtime.ground.profiles import PORTAL_CLIFF
 from engine_runtime.records import Floats
 
@@ -40,11 +41,6 @@ def spans_of(settings: RoadSettings, track: Track, site: Site) -> list[Stretch]:
             start, end, is_tunnel = last.start, max(last.end, end), is_tunnel or last.is_tunnel
         merged.append(Stretch(max(0.0, start), min(total, end), is_tunnel))
     return merged
-
-
-def runs(flags: np.typing.NDArray[np.bool_]) -> list[list[int]]:
-    """The start and stop of each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2).tolist()
 
 
 def _crossings(line: Floats, reach: float, site: Site) -> list[Stretch]:

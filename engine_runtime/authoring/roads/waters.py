@@ -7,12 +7,12 @@ import numpy as np
 
 from engine_runtime.authoring.plan import Course
 from engine_runtime.authoring.tracks import Track
+from engine_runtime.geometry.ranges import runs
 from engine_runtime.geometry.splines import as_tuples
 from engine_runtime.ground.profiles import Basin
 from engine_runtime.level.environment import PolylineRegion, River
 from engine_runtime.records import Floats
 
-from .spans import runs
 from .surveys import within_limits
 from .works import Site
 

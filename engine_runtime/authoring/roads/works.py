@@ -57,4 +57,5 @@ class Site:
     water_level: float | None
     margin: float  # What a sculpted road needs beside its core, so that no cell straddles its edge.
     is_on_relief: bool = False
+    is_hurried: bool = False  # The corners of crossings can wait.
     neighbours: Neighbours = Neighbours()  # noqa: RUF009  It is a tuple.

@@ -29,8 +29,8 @@ def exported(plan):
     return Ground(decode(Environment, data)), list(check_courses(landscape))
 
 
-def drawn(compiler, plan, earlier=None):
-    landscape = compiler.compile(plan)
+def drawn(compiler, plan, earlier=None, **options):
+    landscape = compiler.compile(plan, **options)
     level = Level(environment=landscape.environment, rivers=landscape.rivers)
     return (earlier or world_of(Level())).updated(level, ground=landscape.ground)
 
@@ -55,9 +55,11 @@ def test_what_a_drag_puts_off_is_made_up_when_it_ends(seed):
     world = drawn(compiler, plan)
     assert world.surfaces
     for _ in range(5):
-        world = drawn(compiler, plan := random_edit(rng, plan), world)
+        world = drawn(compiler, plan := random_edit(rng, plan), world, is_dragging=True)
         world.surfaces.parts_in_a_drag()
-    assert_same_surfaces(world.surfaces, drawn(Compiler(), plan).surfaces)
+    world, fresh = drawn(compiler, plan, world), drawn(Compiler(), plan)
+    assert world.level == fresh.level
+    assert_same_surfaces(world.surfaces, fresh.surfaces)
 
 
 def test_a_drag_of_a_graded_road_shows_first_where_the_point_is():
