@@ -76,7 +76,7 @@ def ground_changes(before: Environment, after: Environment) -> GroundChanges:
         for item in _all_differing(old.path_profiles, new.path_profiles)
         if isinstance(item, Basin)
     ]
-    heights += _sculpt_changes(before.sculpt, after.sculpt)
+    heights += sculpt_changes(before.sculpt, after.sculpt)
 
     discs = _all_differing(before.clearings, after.clearings)
     for disc in after.clearings if heights else ():
@@ -252,7 +252,7 @@ def _shared_ends(first: Floats, second: Floats) -> tuple[int, int]:
     return head, shared(first[head:][::-1], second[head:][::-1])
 
 
-def _sculpt_changes(before: Sculpt | None, after: Sculpt | None) -> list[Rect]:
+def sculpt_changes(before: Sculpt | None, after: Sculpt | None) -> list[Rect]:
     if before is after:
         return []
     if before and after and _alike(before, after, ("offsets", "surfaces")):

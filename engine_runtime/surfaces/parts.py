@@ -17,7 +17,15 @@ from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment, PathProfile, River
 
-from .changes import EVERYWHERE, Rect, dragged, ground_changes, strip_changes, windows
+from .changes import (
+    EVERYWHERE,
+    Rect,
+    dragged,
+    ground_changes,
+    sculpt_changes,
+    strip_changes,
+    windows,
+)
 from .road_bands import ROAD_LOOK, deck_surface
 from .road_mesh import FineGrid, PatchKey, RoadMesher, RoadPatch
 from .shores import SEA, Shores, reach_of
@@ -95,10 +103,10 @@ class PartBuilder:
             moved = dragged(self._strips, strips)
             near = dragged(*(_profiles(it) for it in (before, level.environment))) + moved
         bands = strip_changes(self._strips, strips)
-        if near:
+        if before and near:
             for owed, stale in zip(self._owed, (heights, bands), strict=True):
                 owed |= dict.fromkeys(stale)
-            heights, bands = near, []
+            heights, bands = near + sculpt_changes(before.sculpt, level.environment.sculpt), []
         elif not is_dragging:
             heights, bands = [*heights, *self._owed[0]], [*bands, *self._owed[1]]
             self._owed = {}, {}
