@@ -9,7 +9,7 @@ from engine_runtime.records.walk import Keys
 
 from .bundle import Bundle
 from .export_input import ExportInput
-from .ground_weights import add_weights, with_weights
+from .ground_weights import GROUND_FOLDER, add_weights, with_weights
 from .models import blaming, pack_model
 
 _FOLDERS = {
@@ -19,6 +19,7 @@ _FOLDERS = {
     "textures": (".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".hdr", ".exr"),
 }
 _FOLDER_OF_PART: dict[str | int, str] = {"models": "models", "audio": "sounds"}
+_FOLDER_OF_PART |= dict.fromkeys(("groundLayers", "roadLooks"), GROUND_FOLDER)
 
 
 def folder_for(url: str, keys: Keys) -> str:

@@ -11,6 +11,8 @@ from .bundle import Bundle
 from .export_input import ExportInput
 from .ground_textures import GroundTextures
 
+GROUND_FOLDER = "ground"
+
 
 def with_weights(level: Level, weights: tuple[Overlay, ...] = ()) -> Level:
     layers = level.ground_layers
@@ -27,7 +29,7 @@ def add_weights(given: ExportInput, bundle: Bundle) -> tuple[Overlay, ...]:
         return [encode_png(it, quickly=True) for it in ground.maps.weight_pictures()]
 
     urls = (
-        bundle.add_asset("textures", f"ground-weights-{number}.png", content)
+        bundle.add_asset(GROUND_FOLDER, f"weights-{number}.png", content)
         for number, content in enumerate(given.tools.build_cache.get("weights", inputs, draw))
     )
     return tuple(Overlay(url=url, width=grid.width, depth=grid.depth) for url in urls)

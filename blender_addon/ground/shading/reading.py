@@ -120,7 +120,7 @@ def _overlay(settings: Any, name: str, extent: Any, shading: Shading) -> Overlay
         cause = f'Its mask "{image.name}" is missing or damaged, and is left out'
         shading.warn(_place(settings), cause, "Find the file, or choose another")
         return None
-    shading.masks[url := f"textures/{slug(settings.id or settings.name)}-{name}.png"] = (
+    shading.masks[url := f"ground/{slug(settings.id or settings.name)}-{name}.png"] = (
         image.session_uid
     )
     width, depth = (tidy(max(side, 1)) for side in extent)

@@ -134,9 +134,7 @@ def _tile(material: bpy.types.Material, facts: MaterialFacts, units: float) -> T
         digest(VERSION, facts.digest, units)[:32],
         material_plan(material, facts, frozenset()),
     )
-    colours, normals = (
-        Picture(url=f"textures/ground-{it}-{key[:8]}.png") for it in ("color", "normal")
-    )
+    colours, normals = (Picture(url=f"ground/{it}-{key[:8]}.png") for it in ("color", "normal"))
     bake = TextureBake(
         key=key,
         label=material.name,

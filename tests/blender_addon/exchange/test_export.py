@@ -7,7 +7,6 @@ import pytest
 from bake.gltf import read
 from blender_addon.exchange import background
 from engine_runtime.storage import load_level
-from tests.support.ground import new_plain_level
 from tests.support.levels.small_levels import contents, world_triangles
 from tests.support.outside import run_fieldwalk, validator_errors
 from tests.support.scenes.props import (
@@ -112,7 +111,7 @@ def test_paths_resolve_against_the_right_file(empty_scene, tmp_path):
     save(kit / "kit.blend")
 
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    new_plain_level()
+    bpy.ops.fieldwalk.new_level()
     bpy.context.scene.fieldwalk_export.directory = "//"
     with pytest.raises(RuntimeError, match="Save the file first"):
         export()
