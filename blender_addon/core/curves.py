@@ -58,6 +58,11 @@ def control_points(spline: bpy.types.Spline) -> bpy.types.bpy_prop_collection:
     return spline.bezier_points if spline.type == "BEZIER" else spline.points
 
 
+def selected_points(spline: bpy.types.Spline) -> list[Any]:
+    flag = "select_control_point" if spline.type == "BEZIER" else "select"
+    return [point for point in control_points(spline) if getattr(point, flag)]
+
+
 def move_point(point: Any, shift: Sequence[float]) -> None:
     """A control point, with any handles, in the curve's own space."""
     names = [name for name in (*_HANDLES, "co") if hasattr(point, name)]

@@ -157,6 +157,7 @@ class Compiler:
             ground=lambda x, z: in_batches(stages().flattened, x, z),
             water_level=terrain.water_level if terrain else None,
             margin=math.hypot(*cell),
+            is_hurried=self.is_hurried,
         )
         works: dict[str, Works] = {}
         for key, course in courses.items():
@@ -179,7 +180,6 @@ class Compiler:
                 for it in course.tracks
             )
             own = replace(site, neighbours=neighbours, is_on_relief=is_on_relief)
-            own = replace(own, is_hurried=self.is_hurried)
             works[key] = compile_course(course, own)
         return works
 

@@ -22,6 +22,9 @@ class Span(Record):
     start: float = 0.0
     end: float = 10.0
 
+    def holds(self, distance: float) -> bool:
+        return min(self.start, self.end) < distance < max(self.start, self.end)
+
 
 class RoadSettings(Record):
     order: int = 0

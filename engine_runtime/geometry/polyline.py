@@ -84,6 +84,13 @@ def subdivided(points: Floats, longest: float) -> Floats:
     return np.vstack([points[segment] + steps[segment] * t[:, None], points[-1:]])
 
 
+def sideways_round(points: Floats) -> Floats:
+    """As `sideways`, but a line that ends at its start has no ends."""
+    if not np.array_equal(points[0], points[-1]):
+        return sideways(points)
+    return sideways(np.vstack([points[-2], points, points[1]]))[1:-1]
+
+
 def sideways(points: Floats) -> Floats:
     """The unit [x, z] across the line at each point, on the side that the rules call +."""
     padded = np.vstack([points[:1], points, points[-1:]])

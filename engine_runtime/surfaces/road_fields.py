@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from engine_runtime.geometry.blending import length, mix
-from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways_round
 from engine_runtime.geometry.polyline_set import Hits
 from engine_runtime.level.paving import Corner, Layout
 from engine_runtime.records import Floats, Point2
@@ -59,10 +59,7 @@ def _frames(path: tuple[Point2, ...], span: float) -> tuple[Floats, Floats, Floa
     points = np.array(path)
     total = arc_lengths(points)[-1]
     marks = np.linspace(0, total, math.ceil(total / span) + 1)
-    even = points_at(points, marks)
-    if path[0] == path[-1]:
-        return points, marks, sideways(np.vstack([even[-2], even, even[1]]))[1:-1]
-    return points, marks, sideways(even)
+    return points, marks, sideways_round(points_at(points, marks))
 
 
 def _in_corner(corner: Corner, x: Floats, z: Floats) -> tuple[np.typing.NDArray[np.intp], Floats]:

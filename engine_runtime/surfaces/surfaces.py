@@ -74,18 +74,17 @@ class Surfaces(Mapping[PartKey, Surface]):
 
     def parts_in_a_drag(self) -> tuple[Mapping[PartKey, Part], bool]:
         """Right near the points that have moved, and whether they are so everywhere."""
-        builder = self._builder
-        if builder.built_for is not self._token:
-            builder.built_for = None
-            builder.update(self._level, self._ground, is_dragging=True)
-            builder.built_for = self._token if builder.is_whole else None
+        builder = self._updated(is_dragging=True)
         return builder.parts, builder.is_whole
 
     @property
     def _built(self) -> PartBuilder:
+        return self._updated(is_dragging=False)
+
+    def _updated(self, *, is_dragging: bool) -> PartBuilder:
         builder = self._builder
         if builder.built_for is not self._token:
             builder.built_for = None  # In case the work is interrupted.
-            builder.update(self._level, self._ground)
-            builder.built_for = self._token
+            builder.update(self._level, self._ground, is_dragging=is_dragging)
+            builder.built_for = self._token if builder.is_whole else None
         return builder

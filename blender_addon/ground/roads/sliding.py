@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from blender_addon.core.curves import control_points, move_point
+from blender_addon.core.curves import move_point, selected_points
 from blender_addon.core.scene import role_of
 from blender_addon.core.space import Space
 from blender_addon.core.watching import Edit, edited_objects
@@ -42,9 +42,5 @@ def _sliding_points(obj: bpy.types.Object) -> list[Any]:
     if road.height_mode == "CURVE" or obj.data.dimensions == "2D":
         return []
     has_lakes = road.use_water and road.use_lake
-    return [
-        point
-        for spline in obj.data.splines
-        for point in (() if has_lakes and spline.use_cyclic_u else control_points(spline))
-        if (point.select_control_point if spline.type == "BEZIER" else point.select)
-    ]
+    splines = (it for it in obj.data.splines if not (has_lakes and it.use_cyclic_u))
+    return [point for spline in splines for point in selected_points(spline)]

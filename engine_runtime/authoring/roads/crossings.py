@@ -39,9 +39,9 @@ def _joins(course: Course, track: Track, road: Course, line: Track) -> Iterator[
 
 def _is_open(course: Course, track: Track, along: float, other: Course) -> bool:
     """Not on a bridge or in a tunnel, nor so near an end that this joins the other instead."""
-    spans = (sorted((it.start, it.end)) for it in course.settings.bridges + course.settings.tunnels)
+    spans = course.settings.bridges + course.settings.tunnels
     to_end = np.inf if track.is_loop else min(along, track.length - along)
-    is_spanned = any(start < track.passed + along < end for start, end in spans)
+    is_spanned = any(span.holds(track.passed + along) for span in spans)
     return not is_spanned and to_end > other.settings.paved_width / 2 + 1
 
 

@@ -106,8 +106,8 @@ def _offers(
     reach: float,
 ) -> Iterator[_Offer]:
     course, track, is_end = end
-    tunnels = (sorted((it.start, it.end)) for it in road.settings.tunnels)
-    if not _may_join(course, road) or any(a < line.passed + foot < b for a, b in tunnels):
+    is_in_a_tunnel = any(it.holds(line.passed + foot) for it in road.settings.tunnels)
+    if not _may_join(course, road) or is_in_a_tunnel:
         return
     if is_end_to_end := not line.is_loop and min(foot, line.length - foot) <= reach:
         foot = 0.0 if foot < line.length / 2 else line.length

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from bpy import props
 
-from blender_addon.core.curves import curve_polylines
+from blender_addon.core.curves import curve_polylines, selected_points
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.space import Space
 from blender_addon.ground.current import settings_changed
@@ -73,9 +73,7 @@ def _suggested_span(obj: bpy.types.Object, space: Space) -> tuple[float, float]:
     places, passed = [], 0.0
     for spline, line in zip(obj.data.splines, curve_polylines(obj, space), strict=True):
         along = arc_lengths(line)
-        chosen = [point for point in spline.bezier_points if point.select_control_point]
-        chosen += [point for point in spline.points if point.select]
-        for point in chosen if obj.mode == "EDIT" else ():
+        for point in selected_points(spline) if obj.mode == "EDIT" else ():
             x, z = space.ground_point(world_matrix(obj) @ point.co.xyz)
             if hit := nearest(line[:, ::2].tolist(), x, z):
                 places.append(passed + np.interp(hit.segment + hit.t, range(len(along)), along))

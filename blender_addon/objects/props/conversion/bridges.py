@@ -29,10 +29,11 @@ def with_own_bridges(objects: list[bpy.types.Object]) -> list[bpy.types.Object]:
 
 
 def read(reading: Reading) -> None:
-    landscape = tracker_of(reading.scene).landscape
-    for obj in with_own_bridges(reading.objects(ROAD)) if landscape else ():
+    if not (landscape := tracker_of(reading.scene).landscape):
+        return
+    for obj in with_own_bridges(reading.objects(ROAD)):
         key = reading.id_of(obj)
-        bridges = [it for it in landscape.bridges if source_id(it.id) == key] if landscape else []
+        bridges = [it for it in landscape.bridges if source_id(it.id) == key]
         try:
             model, extent = _model_of(reading, obj)
         except InputError as error:

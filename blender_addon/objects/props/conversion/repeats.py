@@ -11,7 +11,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.objects.props.properties import REPEAT, RepeatLayout
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.placement import upright_bases
-from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
+from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways_round
 from engine_runtime.geometry.splines import Spline, polyline
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.placements import Placements
@@ -89,9 +89,7 @@ def _placements(identifier: str, repeat: Repeat, ground: Ground) -> Placements:
 
 
 def _to_the_right(line: Floats, distance: float) -> Floats:
-    is_closed = np.array_equal(line[0], line[-1])
-    across = sideways(np.vstack([line[-2], line, line[1]]))[1:-1] if is_closed else sideways(line)
-    return line + np.insert(across * distance, 1, 0, axis=1)
+    return line + np.insert(sideways_round(line) * distance, 1, 0, axis=1)
 
 
 def _row(line: Floats, layout: RepeatLayout, ground: Ground) -> tuple[Floats, Floats]:
