@@ -10,6 +10,7 @@ import numpy as np
 from engine_runtime.records import Floats, Point3
 
 from .groups import SolidGroup
+from .meshes import MeshSolids
 from .patch import face_normals
 from .solids import HEIGHT, RADIUS, RayHit, Solids
 
@@ -34,7 +35,7 @@ class Standing:
 
     def floor_below(self, x: float, y: float, z: float) -> float | None:
         """The first surface under a point, or the ground if it is buried. None over a void."""
-        ground = self.solids.ground.firm_height(x, z)
+        ground = self._firm_ground(x, z)
         hit = self.solids.ray((x, y, z), _DOWN, y - ground if y >= ground else math.inf)
         floor = hit.point[1] if hit else ground
         return None if self.is_outside(x, floor, z) else floor
@@ -137,6 +138,11 @@ class Standing:
             weighed.append((score, place, math.remainder(way * math.tau / 8, math.tau)))
         return max(weighed)[1:] if weighed else None
 
+    def _firm_ground(self, x: float, z: float) -> float:
+        """Holes are open only where a level collides by meshes."""
+        ground = self.solids.ground
+        return (ground.firm_height if isinstance(self.solids, MeshSolids) else ground.height)(x, z)
+
     def _side_of(self, owner: str, origin: Point3, way: Point3) -> RayHit | None:
         """The first thing that way, or else the owner's side, where others reach into it."""
         first = side = self.solids.ray(origin, way, math.inf)
@@ -149,7 +155,7 @@ class Standing:
     def _floors(self, x: float, z: float) -> Iterator[float]:
         """From the top down."""
         y = self.solids.bounds[1][1] + 1 if self.solids.bounds else math.inf
-        ground = self.solids.ground.firm_height(x, z)
+        ground = self._firm_ground(x, z)
         while (y := self.solids.floor(x, z, lowest=ground, highest=y - 0.01)) > ground:
             yield y
         if not self.is_outside(x, ground, z):

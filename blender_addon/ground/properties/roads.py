@@ -68,7 +68,7 @@ class SpanProperties(Mirror, bpy.types.PropertyGroup):
 class RoadProperties(Mirror, bpy.types.PropertyGroup):
     mirrors = RoadSettings
 
-    order: count("Order", "Where roads cross, the higher number shapes the ground")
+    order: count("Order", "Of two roads that meet, the one with the higher number is the later")
     width: any_length("Width", "Without sidewalks and shoulders", min=0, soft_min=0.5)
     tolerance: any_length("Tolerance", "How far the polyline may stray from the curve", min=0.001)
     max_grade: any_number(

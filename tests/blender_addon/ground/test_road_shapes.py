@@ -261,3 +261,10 @@ def test_all_of_it_exports_and_comes_back(level_scene, tunnel, tmp_path):
     places = {it.place for it in check_level(loaded, TARGETS["jgengine"])}
     assert places >= {"Roads", "Holes", "Tunnels"}
     assert imported(loaded).level == loaded.level
+
+
+def test_the_ground_over_a_hole_still_carries_a_level_that_collides_by_boxes(plain):
+    ops.add_region(hole=True, location=(0, 0, 0))
+    plain.fieldwalk_collision.kind = "BOXES"
+    standing = built(plain).standing
+    assert standing.floor_below(0, 5, 0) == 0 and standing.nearest_floor(0, 5, 0) == (0, 0, 0)
