@@ -1,5 +1,7 @@
 """Fit to Room."""
 
+from itertools import pairwise
+
 import bpy
 import bmesh
 import numpy as np
@@ -15,6 +17,7 @@ from blender_addon.core.ui.base import LevelOperator
 from blender_addon.models.level_collision import collides_by_meshes
 from engine_runtime.authoring.rooms import Room, room_at
 from engine_runtime.errors import InputError
+from engine_runtime.geometry.ranges import runs
 
 from .zones import INDOOR_FADE, add_zone
 
@@ -89,11 +92,15 @@ def _with_mesh(
 def _mesh_of(room: Room, space: Space) -> bpy.types.Mesh:
     """In the plan's own space."""
     solid, corners = bmesh.new(), dict[tuple[int, int], bmesh.types.BMVert]()
-    for x, z in np.argwhere(room.plan).tolist():
-        square = (x, z), (x + 1, z), (x + 1, z + 1), (x, z + 1)
-        for a, b in (it for it in square if it not in corners):
+    rows = [runs(row) for row in room.plan]
+    # A face for each cell would take seconds to dissolve. Strips share the corners of their ends.
+    ends = [sorted({z for run in a + b for z in run}) for a, b in pairwise([[], *rows, []])]
+    for x, (start, stop) in ((x, run) for x, row in enumerate(rows) for run in row):
+        near, far = ([(at, z) for z in ends[at] if start <= z <= stop] for at in (x, x + 1))
+        outline = far + near[::-1]
+        for a, b in (it for it in outline if it not in corners):
             corners[a, b] = solid.verts.new(space.location((a * room.cell, 0, b * room.cell)))
-        solid.faces.new([corners[it] for it in square])
+        solid.faces.new([corners[it] for it in outline])
     solid.normal_update()
     bmesh.ops.dissolve_limit(solid, angle_limit=0.01, verts=solid.verts, edges=solid.edges)
     raised = bmesh.ops.extrude_face_region(solid, geom=solid.faces[:])["geom"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine_runtime.collision.carried import Carried
 from engine_runtime.collision.solids import HEIGHT, RADIUS
+from engine_runtime.errors import Problem
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.geometry.tracks import Tracks, chain_of
 from engine_runtime.level.gameplay.movers import Mover
@@ -235,6 +236,11 @@ class Movers(System):
     def _command(self, direction: int, given: Json) -> str | None:
         identifier = given.get("id") if isinstance(given, dict) else None
         if not isinstance(identifier, str) or identifier not in self._numbers:
+            cause, ids = (
+                "A command names no mover of this level",
+                ", ".join(list(self._numbers)[:20]),
+            )
+            self.state.report(Problem("warning", str(identifier), cause, f"Give an id: {ids}"))
             return 'no such mover: give {"id": …}'
         leader = self._leader_of(identifier)
         clock, rule = self._clocks[leader], self._rules[leader]

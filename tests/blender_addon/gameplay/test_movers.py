@@ -354,3 +354,13 @@ def test_what_does_not_play_is_named(level_scene):
     assert named(hand, "part of one model")
     bpy.data.objects["Spawn"].parent = hinged_door("Raft")
     assert named(bpy.data.objects["Spawn"], "parent moves")
+
+
+def test_a_command_for_an_unknown_mover_warns_and_lists_the_ids(level_scene):
+    slid(block("Lift", (5, 5, 0), (6, 6, 1)), (0, 0, 3), 1, start="INTERACT")
+    game = playing(yard(level_scene))
+    assert not game.command("mover.open", {"id": "Lift"})
+    assert (game.state.problems[-1].place, game.state.problems[-1].cure) == (
+        "Lift",
+        "Give an id: lift",
+    )
