@@ -10,6 +10,8 @@ type Quality = Literal["auto", "fast", "best"]
 
 BEST_UP_TO_TRIANGLES = 20_000  # Where "auto" changes from "best" to "fast".
 MAX_LODS = 16
+# Of the JSON when unset, since files of release 1 hold digests of it without them.
+_LEFT_OUT = ("atlas", "keep", "auto", "share_images")
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class LodTarget:
         if self.error is not None and not 0 < self.error < math.inf:
             cure = "Give a distance in metres above 0, such as 0.01"
             raise InputError("error", f"{self.error:g} is out of range", cure)
+
+    def count(self, full: int) -> float:
+        """Of a target by ratio or by triangles, for a source of `full` triangles."""
+        return self.triangles or full * (self.ratio or 1)
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
@@ -56,9 +62,17 @@ class Options:
     pixel_error: float = 4.0  # Switch where a lod's largest error shrinks to this many pixels.
     hysteresis: float = 6.0  # The first switch distance lies beyond it.
     library: str = ""  # Path of meshoptimizer; empty to look for it.
+    atlas: bool = False  # A lod may be rebuilt, with one material and baked textures.
+    keep: tuple[str, ...] = ()  # Nodes that stay separate in a rebuilt lod. * and ? match any.
+    auto: bool = False  # Choose the lods and their distances by looks. `targets` is ignored.
+    share_images: bool = False  # Write the model's images once, beside the lods.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "targets", tuple(self.targets))
+        object.__setattr__(self, "keep", tuple(self.keep))
+        if self.keep and not self.atlas:
+            cure = "Add --atlas, or leave it out: without it every node stays separate"
+            raise InputError("keep", "It applies only to levels with an atlas", cure)
         if len(self.targets) > MAX_LODS:
             cause = f"{len(self.targets)} levels are too many"
             raise InputError("targets", cause, f"Ask for at most {MAX_LODS}")
@@ -75,7 +89,8 @@ class Options:
                 raise InputError(kind, f"{listed} are out of order", "List the finest level first")
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self) | {"targets": [target.to_json() for target in self.targets]}
+        data = asdict(self) | {"targets": [target.to_json() for target in self.targets]}
+        return {name: value for name, value in data.items() if value or name not in _LEFT_OUT}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

@@ -13,7 +13,7 @@ from .options import LodTarget, Options
 
 FORMAT, VERSION = "fieldwalk-lods", 1
 
-_KINDS: dict[Any, Any] = {float: Real, int: Integral}
+_KINDS: dict[Any, Any] = {float: Real, int: Integral, float | None: Real | None}
 
 type Point = tuple[float, float, float]
 
@@ -30,11 +30,25 @@ class LodReport:
     switch_distance: float  # Suggested: draw this lod from here outward. 0 for the first.
     target: LodTarget | None = None  # None for the full lod and the billboard.
     missed: str | None = None  # Why the target was not met.
+    # Reports of release 1 lack the rest.
+    draws: int | None = None
+    screen_size: float | None = None  # Pixels across the model, at the switch distance.
+    image_error: float | None = None  # RMS sRGB steps from the source, at that size.
+    good_from: float | None = None  # Where its looks alone would let it take over, in metres.
+    overdraw: float | None = None  # Cut-out layers for each covered pixel, if it has any.
+    atlas: str | None = None  # A rebuilt lod's, such as "256x128".
 
     def __post_init__(self) -> None:
         for item in fields(self):
             if not isinstance(getattr(self, item.name), _KINDS.get(item.type, item.type)):
                 raise TypeError(f"a level's {item.name} is {getattr(self, item.name)!r}")
+
+
+@dataclass(frozen=True)
+class SharedImage:
+    file: str
+    bytes: int
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -50,6 +64,12 @@ class Report:
     key: str = ""  # Hash of everything that decides the output.
     cached: bool = field(default=False, compare=False)  # This run found the work done. Not saved.
     is_intact: bool = field(default=True, compare=False)  # It was read as written. Not saved.
+    images: tuple[SharedImage, ...] = ()  # Those that the lods refer to, beside them.
+    hysteresis: float | None = None  # One that suits the switch distances.
+
+    @property
+    def files(self) -> tuple[LodReport | SharedImage, ...]:
+        return self.levels + self.images
 
     def to_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"format": FORMAT, "version": VERSION} | asdict(self)
@@ -67,7 +87,8 @@ class Report:
             LodReport(**lod | {"target": lod["target"] and LodTarget(**lod["target"])})
             for lod in data["levels"]
         )
-        if not all(Path(lod.file).name == lod.file for lod in lods):
+        images = tuple(SharedImage(**image) for image in data.get("images", ()))
+        if not all(Path(it.file).name == it.file for it in lods + images):
             raise ValueError("a level's file is outside the folder")
         low, high = data["bounds"]
         return cls(
@@ -81,6 +102,8 @@ class Report:
             resources=tuple(map(str, data["resources"])),
             key=data["key"],
             is_intact=data.get("checksum") == _checksum(data),
+            images=images,
+            hysteresis=data.get("hysteresis"),
         )
 
     @classmethod

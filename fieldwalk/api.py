@@ -51,13 +51,20 @@ def bake_lods(
     *,
     ratios: Sequence[float] = (0.5, 0.25, 0.1),
     quality: Literal["auto", "fast", "best"] = "auto",
+    atlas: bool = False,
+    auto: bool = False,
 ) -> tuple[Lod, ...]:
-    """Bake one glTF model into `folder`. The first level is the model at full detail."""
+    """Bake one glTF model into `folder`. The first level is the model at full detail.
+
+    `atlas` and `auto` are the flags of `fieldwalk lod`. With `auto`, `ratios` is not used.
+    """
     from bake import LodTarget, Options, bake_file
 
     from .codecs import installed_codecs
 
-    options = Options(tuple(LodTarget(ratio=ratio) for ratio in ratios), quality)
+    options = Options(tuple(LodTarget(ratio=ratio) for ratio in ratios), quality, atlas=atlas)
+    if auto:
+        options = Options((), quality, atlas=atlas, auto=True, hysteresis=0.0)
     report = bake_file(Path(model), Path(folder), options, codecs=installed_codecs())
     return tuple(
         Lod(

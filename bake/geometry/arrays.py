@@ -27,9 +27,15 @@ def face_normals(positions: Array, triangles: Array) -> Array:
     a, b, c = (positions.take(triangles[:, corner], axis=0) for corner in range(3))
     b -= a
     c -= a
+    return cross(b, c)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """Of rows. Quicker than NumPy's."""
+    result = np.empty(a.shape, np.result_type(a, b))
     for axis, (i, j) in enumerate(((1, 2), (2, 0), (0, 1))):
-        a[:, axis] = b[:, i] * c[:, j] - b[:, j] * c[:, i]
-    return a
+        result[:, axis] = a[:, i] * b[:, j] - a[:, j] * b[:, i]
+    return result
 
 
 def extent(points: Array) -> tuple[Array, Array]:

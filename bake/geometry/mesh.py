@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Array, face_normals, length
+from .arrays import Array, face_normals, length, spans
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,22 @@ def merge(meshes: Sequence[Mesh]) -> Mesh:
 
 def interpolate(values: Array, triangles: Array, weights: Array) -> Array:
     """Per-vertex values at one point of each triangle, given its three barycentric weights."""
-    values = np.ascontiguousarray(values)
-    a, b, c = (weights[:, k, None] * values.take(triangles[:, k], axis=0) for k in range(3))
-    return a + b + c
+    is_sparse = len(values) > 3 * len(triangles)  # `take` would copy a slice of columns whole.
+    corners = values[triangles] if is_sparse else values.take(triangles, axis=0)
+    return np.einsum("nc,nck->nk", weights, corners)
+
+
+def dense_points(positions: Array, triangles: Array, spacing: float) -> tuple[Array, Array]:
+    """Points no further apart than `spacing`, on slivers too, and the triangle of each."""
+    corners = positions[triangles]
+    sides = length(corners[:, [1, 2, 0]] - corners[:, [2, 0, 1]]) / spacing
+    turn = (sides.argmin(axis=1)[:, None] + np.arange(3)) % 3  # The shortest side is the last row.
+    tip, left, right = corners[np.arange(len(corners))[:, None], turn].transpose(1, 0, 2)
+    steps = np.ceil(sides.max(axis=1) + 1e-6).astype(np.intp)
+    owner, step = spans(steps + 1)
+    down = (step / steps[owner]).astype(np.float32)[:, None]
+    starts, ways = tip[owner] + (left - tip)[owner] * down, (right - left)[owner] * down
+    counts = np.ceil(length(ways) / spacing).astype(np.intp)
+    row, step = spans(counts + 1)
+    along = (step / np.maximum(counts, 1)[row]).astype(np.float32)[:, None]
+    return starts.take(row, axis=0) + ways.take(row, axis=0) * along, owner[row]

@@ -181,6 +181,11 @@ def triangle_count(document: Document) -> int:
     return sum(len(it.at.matrices) * it.triangle_count for it in drawn_primitives(document))
 
 
+def draw_count(document: Document) -> int:
+    """One for each primitive of each node. GPU instances share theirs."""
+    return len(drawn_primitives(document, with_lines=True))
+
+
 def transform(matrix: Array, points: Array) -> Array:
     return points @ matrix[:3, :3].T + matrix[:3, 3]
 

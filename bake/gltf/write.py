@@ -4,9 +4,10 @@ from typing import Any
 
 from .container import joined_glb
 from .document import Document
-from .references import MESHOPT, REFERENCES, JsonObject, references
+from .references import INSTANCING, MESHOPT, REFERENCES, JsonObject, references
 
 _LISTS = (*REFERENCES, "scenes", "extensionsUsed", "extensionsRequired")
+_OF_LOOKS = ("KHR_materials_", "KHR_texture_", "EXT_texture_", INSTANCING)
 
 
 def to_glb(document: Document) -> bytes:
@@ -44,6 +45,16 @@ def prune(document: Document) -> None:
     order = _renumber(document, "bufferViews")
     document.json["bufferViews"] = _pick(document.items("bufferViews"), order, {"byteLength": 4})
     document.views = [bytes(4) if old is None else document.views[old] for old in order]
+
+
+def drop_unused(document: Document) -> None:
+    """Drop the meshes, materials and images that no node draws, and the extensions of those."""
+    for kind in ("meshes", "materials", "textures", "samplers", "images"):
+        document.json[kind] = _pick(document.items(kind), _renumber(document, kind), {})
+    rest = str({key: value for key, value in document.json.items() if "extensions" not in key[:-4]})
+    for name in document.items("extensionsUsed"):
+        if name.startswith(_OF_LOOKS) and name not in rest:
+            document.drop_extension(name)
 
 
 def _renumber(document: Document, kind: str) -> list[int | None]:

@@ -1,4 +1,4 @@
-"""How far a lod is from its source: in surface distance, both ways, and in pictures."""
+"""How far a lod is from its source: the distance between their surfaces, both ways."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,7 @@ import numpy as np
 from bake.geometry.arrays import Array
 from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh, interpolate
-from bake.source.materials import Materials
 from bake.source.model import SourceModel
-
-from .rasteriser import all_round, render
 
 
 @dataclass(frozen=True)
@@ -54,20 +51,3 @@ class Gauge:
         ways = tree.closest(self._points)[0], self.tree.closest(points)[0]
         mean_square = np.mean([np.square(way[: self._samples], dtype=float) for way in ways])
         return Distance(float(np.sqrt(mean_square)), float(max(way.max() for way in ways)))
-
-
-class Likeness:
-    """Compares pictures of lods with the source's, from all round."""
-
-    def __init__(self, model: SourceModel, materials: Materials, source: Mesh) -> None:
-        self._model, self._materials = model, materials
-        self._views = all_round(source.positions, 6, 96 if len(source.triangles) < 2000 else 128)
-        self._source = self._pictures(source)
-
-    def error(self, mesh: Mesh) -> float:
-        """The RMS difference in colour and coverage, from 0 to 1."""
-        difference = (self._pictures(mesh) - self._source) * (1, 1, 1, 0.3)
-        return float(np.sqrt(np.mean(np.square(difference))))
-
-    def _pictures(self, mesh: Mesh) -> Array:
-        return np.array([render(self._model, self._materials, mesh, view) for view in self._views])

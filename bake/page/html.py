@@ -1,16 +1,15 @@
 """One self-contained HTML page with each lod's picture and figures side by side."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from html import escape
-
-import numpy as np
 
 from bake.geometry.arrays import Array
 from bake.report import LodReport, Report
 from engine_runtime.png import encode_png
 
 from .marks import page_ending
+from .thumbnails import LARGEST, Thumbnails
 
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
@@ -23,28 +22,42 @@ tr { border-bottom: 1px solid #8884 }
 td { overflow-wrap: anywhere; font-variant-numeric: tabular-nums }
 tr > :first-child { width: 9rem; font-weight: 400; opacity: .7 }
 thead th + th { width: 11rem }
-img { width: 100%; border-radius: 6px; background: linear-gradient(#c9d3dc, #8f9ba6) }
+h2 { font-size: 1.15rem; margin: 1.5rem 0 .3rem }
+section { display: flex; flex-wrap: wrap; gap: 1rem; align-items: flex-start }
+label { cursor: pointer; max-width: 100% }
+label img { display: block; max-width: 100% }
+label b { display: inline-block; min-width: 5.5rem }
+input:checked ~ .lod, input:checked ~ * .lod { display: none }
+input:not(:checked) ~ .source, input:not(:checked) ~ * .source { display: none }
+.close { width: 100% }
+img { border-radius: 6px; background: linear-gradient(#c9d3dc, #8f9ba6) }
 strong { color: #d2691e }
 """
 
 
-def page(report: Report, pictures: dict[str, Sequence[Array]]) -> bytes:
-    """`pictures` maps a row's heading to an image for each lod, from 0 to 1 with alpha."""
+def page(report: Report, thumbnails: Thumbnails | None) -> bytes:
     full = max(report.levels[0].triangles, 1)
     figures: dict[str, Callable[[LodReport], str]] = {
         "Triangles": lambda lod: f"{lod.triangles:,} ({lod.triangles / full:.1%})",
+        "Draws": lambda lod: f"{lod.draws:,}",
         "File size": lambda lod: f"{lod.bytes / 1000:,.0f} kB",
+        "Draw from": lambda lod: f"{lod.switch_distance:g} m",
+        "Size on screen": lambda lod: _optional(lod.screen_size, "{:,.0f} px"),
+        "Image error there": lambda lod: _optional(lod.image_error, "{:.1f} of 255"),
+        "Overdraw": lambda lod: _optional(lod.overdraw, "{:.1f} layers"),
+        "Atlas": lambda lod: (lod.atlas or "").replace("x", " × "),
         "RMS distance": lambda lod: _length(lod.rms_error),
         "Largest distance": lambda lod: _length(lod.max_error),
-        "Draw from": lambda lod: f"{lod.switch_distance:g} m",
         "Recipe": lambda lod: lod.recipe,
         "File": lambda lod: lod.file,
     }
+    pictures = [thumbnails.close_up(n) for n in range(len(report.levels))] if thumbnails else []
     rows = {
-        heading: [_image(image, f"{heading}, level {n}") for n, image in enumerate(images)]
-        for heading, images in pictures.items()
+        heading: [_image(both[row], f"{heading}, level {n}") for n, both in enumerate(pictures)]
+        for row, heading in enumerate(("Shaded", "Edges"))
     }
     rows |= {name: [escape(tell(lod)) for lod in report.levels] for name, tell in figures.items()}
+    rows = {name: cells for name, cells in rows.items() if any(cells)}
     if any(lod.missed for lod in report.levels):
         rows["Target missed"] = [
             f"<strong>{escape(v.missed or '')}</strong>" for v in report.levels
@@ -64,17 +77,48 @@ def page(report: Report, pictures: dict[str, Sequence[Array]]) -> bytes:
 <style>{_STYLE}</style>
 <h1>{escape(report.source)}</h1>
 <p>{size}. Baked by Fieldwalk at quality “{report.quality}” with {escape(report.library)}.</p>
-{notes}
-<main><table><thead><tr><th></th>{heads}</tr></thead><tbody>
+{notes}{_images_line(report)}
+<main>{_flips(report, thumbnails) if thumbnails else ""}
+<h2>Close up, and the figures</h2>
+<table><thead><tr><th></th>{heads}</tr></thead><tbody>
 {body}
 </tbody></table></main>
 """.encode(errors="replace")
     return text + page_ending(text)
 
 
-def _image(image: Array, description: str) -> str:
-    data = base64.b64encode(encode_png(np.round(255 * image.clip(0, 1)).astype(np.uint8))).decode()
-    return f'<img alt="{description}" src="data:image/png;base64,{data}">'
+def _flips(report: Report, thumbnails: Thumbnails) -> str:
+    """Each lod over the source, both at the size at which it takes over. A click swaps them."""
+    blocks = []
+    for number, lod in enumerate(report.levels):
+        if not lod.screen_size:
+            continue
+        pictures = (
+            _image(thumbnails.at_size(shown, lod.screen_size), name, kind)
+            for shown, name, kind in ((number, f"Level {number}", "lod"), (0, "Source", "source"))
+        )
+        smaller = f", shown at {LARGEST}" if lod.screen_size > LARGEST else ""
+        blocks.append(
+            f'<label><input type="checkbox"><span><b class="lod">Level {number}</b>'
+            f'<b class="source">The source</b> at {lod.switch_distance:g} m: '
+            f"{lod.screen_size:,.0f} px{smaller}</span>{''.join(pictures)}</label>"
+        )
+    heading = "<h2>Where each level takes over</h2><p>Click one to flip it to the source.</p>"
+    return f"{heading}<section>{''.join(blocks)}</section>" if blocks else ""
+
+
+def _images_line(report: Report) -> str:
+    size = sum(image.bytes for image in report.images) / 1000
+    return f"<p>The levels share {size:,.0f} kB of images, in files beside them.</p>" * bool(size)
+
+
+def _optional(value: float | None, pattern: str) -> str:
+    return "" if value is None else pattern.format(value)
+
+
+def _image(image: Array, description: str, kind: str = "close") -> str:
+    data = base64.b64encode(encode_png(image)).decode()
+    return f'<img class="{kind}" alt="{description}" src="data:image/png;base64,{data}">'
 
 
 def _length(metres: float) -> str:

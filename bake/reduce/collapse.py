@@ -80,6 +80,13 @@ class Collapser:
             self._anchor[points],
         )
 
+    def drop(self, triangles: Array) -> None:
+        """Remove these of the triangles that `reduce_to` last gave."""
+        self._triangles, self._wedges, self._faces = (
+            np.delete(it, triangles, axis=0) for it in (self._triangles, self._wedges, self._faces)
+        )
+        self._moved[:] = True
+
     def _start_quadrics(self) -> None:
         costs, count = self._costs, len(self._points)
         corners, points = self._points[self._triangles], self._triangles.ravel()

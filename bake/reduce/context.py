@@ -9,7 +9,10 @@ from bake.source.attribute_weights import AttributeWeights
 from bake.source.materials import Materials
 from bake.source.model import SourceModel
 
+from .with_meshopt import simplify
+
 LOWEST_SHARE, HIGHEST_SHARE = 0.95, 1.03  # Of a target's count, to call it met.
+_PICTURED_UP_TO = 120_000  # Triangles. More show nothing more in a small picture.
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,13 @@ class BakeContext:
         """How far outside the allowed range its count is, as a share of the target."""
         share = self.model.drawn(mesh) / target
         return max(0, LOWEST_SHARE - share, share - HIGHEST_SHARE)
+
+    def stand_in(self, mesh: Mesh) -> Mesh:
+        """The mesh, or one that looks the same and is quicker to draw many times."""
+        if len(mesh.triangles) <= 1.5 * _PICTURED_UP_TO:
+            return mesh
+        target = _PICTURED_UP_TO * self.model.drawn(mesh) // len(mesh.triangles)
+        return simplify(self.model, self.attribute_weights, self.library, mesh, target, 0.1)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from bake.geometry.arrays import Array, dot, extent, face_normals, length, sum_by, unit
 from bake.geometry.closest import median_order
 from bake.geometry.mesh import Mesh, merge
-from bake.measure.rasteriser import all_round, rasterise
+from bake.geometry.views import Views
 
 from .context import BakeContext
 
@@ -22,10 +22,10 @@ def find_cards(context: BakeContext) -> Array | None:
     """
     model, source = context.model, context.model.source
     parts = model.parts_of(source)
-    is_cut_out = context.materials.cutoff > 0
+    is_cut_out = context.materials.is_cut_out
     # Separate sheets have more vertices than triangles, which spares dense meshes the search.
     may_hold = is_cut_out | (np.bincount(model.part_of) > 0.75 * np.bincount(parts))
-    if not model.options.foliage or not may_hold.any():
+    if not may_hold.any():
         return None
     piece = context.attribute_weights.pieces[source.triangles[:, 0]]
     sizes, normals = np.bincount(piece), face_normals(source.positions, source.triangles)
@@ -74,8 +74,10 @@ class Crown:
         self._box = extent(model.source.positions)
         # A dense crown is many layers deep and needs few pixels; thin blades need many.
         layers = model.source.areas().sum() / model.size**2
-        pixels = int(np.clip(96 / np.sqrt(layers + 1e-9), 28, 128))
-        self._views = all_round(model.source.positions, 28 if context.thorough else 14, pixels)
+        pixels = int(np.clip(110 / np.sqrt(layers + 1e-9), 32, 144))
+        self._views = Views.all_round(
+            model.source.positions, 28 if context.thorough else 14, pixels
+        )
         self._coverage = self._covered(model.source)
 
     def thin(self, cards: Mesh, target: int) -> Mesh:
@@ -122,7 +124,4 @@ class Crown:
         return ranks
 
     def _covered(self, mesh: Mesh) -> int:
-        context = self._context
-        return sum(
-            len(rasterise(context.model, context.materials, mesh, v).pixels) for v in self._views
-        )
+        return int(self._context.materials.coverage(mesh, self._views).sum())

@@ -5,8 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from bake.geometry.mesh import merge
-from bake.measure.error import Distance, Gauge, Likeness
+from bake.geometry.mesh import Mesh, merge
+from bake.geometry.views import Views
+from bake.measure.error import Distance, Gauge
+from bake.measure.likeness import Likeness
+from bake.measure.photos import Photos
 from bake.options import LodTarget
 
 from .context import HIGHEST_SHARE, BakeContext, Candidate
@@ -15,6 +18,9 @@ from .recipes import Reducer
 
 _FAST_SAMPLES, _BEST_SAMPLES, _ERROR_SAMPLES = 2000, 8000, 20_000
 _TRIANGLES_PER_CARD = 4  # Cards of many triangles are simplified this far before any is dropped.
+
+_GIANT = 2.5
+_GIANT_LEAVES = "The far levels have giant leaves. With an atlas they get a cloud of planes, which looks better."
 
 
 class LodMaker:
@@ -28,7 +34,8 @@ class LodMaker:
         self._samples = samples
         cards = find_cards(context)
         self._crown, self._solid = None, source
-        if cards is not None:
+        self._has_loose_cards = cards is not None and not model.options.foliage
+        if cards is not None and model.options.foliage:
             self._crown = Crown(context, source.with_triangles(source.triangles[cards]))
             self._solid = source.with_triangles(source.triangles[~cards])
 
@@ -36,7 +43,7 @@ class LodMaker:
         """The lod, and why it misses the target if it does."""
         if target.error is not None:
             return self._within(target.error)
-        wanted = target.triangles or self._full * (target.ratio or 1)
+        wanted = target.count(self._full)
         lod = self._reduce(max(1, round(wanted)), thorough=self._context.thorough)
         return lod, self._why_missed(lod, wanted)
 
@@ -48,7 +55,9 @@ class LodMaker:
 
     @cached_property
     def _solids(self) -> Reducer:
-        return Reducer(self._context, self._solid, self._samples)
+        return Reducer(
+            self._context, self._solid, self._samples, is_solid=not self._has_loose_cards
+        )
 
     def _reduce(self, wanted: int, *, thorough: bool) -> Candidate:
         if wanted >= self._full:
@@ -57,14 +66,19 @@ class LodMaker:
             return self._solids.reduce(wanted, thorough=thorough)
         crown, share = self._crown, 0.5
         if thorough and len(self._solid.triangles):
-            likeness = Likeness(
-                self._context.model, self._context.materials, self._context.model.source
-            )
-            share = min(
-                (0.3, 0.5, 0.8),
-                key=lambda s: likeness.error(self._with_foliage(crown, wanted, s, False).mesh),
-            )
+
+            def error(share: float) -> float:
+                mesh = self._with_foliage(crown, wanted, share, False).mesh
+                return self._likeness.of_mesh(self._context.materials, mesh).errors[0]
+
+            share = min((0.3, 0.5, 0.8), key=error)
         return self._with_foliage(crown, wanted, share, thorough)
+
+    @cached_property
+    def _likeness(self) -> Likeness:
+        source = self._context.model.source
+        views = Views.all_round(source.positions, 6, 128)
+        return Likeness(Photos.of(self._context.materials, source, views))
 
     def _with_foliage(self, crown: Crown, wanted: int, share: float, thorough: bool) -> Candidate:
         """The trunk goes first, down to `share` of its fair part; the leaves pay the rest."""
@@ -75,17 +89,10 @@ class LodMaker:
             copies = model.drawn(cards) / len(cards.triangles)
             allowed = max(budget, round(_TRIANGLES_PER_CARD * crown.count * copies))
             if allowed < model.drawn(cards):
-                cards = (
-                    Reducer(self._context, cards, _FAST_SAMPLES)
-                    .reduce(allowed, thorough=thorough)
-                    .mesh
-                )
+                cards = self._simpler(cards, allowed, thorough)
             cards = crown.thin(cards, budget)
             if not solid_count and self._context.miss(cards, wanted):  # Whole cards are too coarse.
-                cards = crown.thin(crown.cards, 2 * wanted)
-                cards = (
-                    Reducer(self._context, cards, _FAST_SAMPLES).reduce(wanted, thorough=False).mesh
-                )
+                cards = self._simpler(crown.thin(crown.cards, 2 * wanted), wanted, False)
         if solid_count:
             trunk = self._solids.reduce(max(1, wanted - model.drawn(cards)), thorough=thorough)
             solid, steps = trunk.mesh, [trunk.recipe]
@@ -93,9 +100,15 @@ class LodMaker:
             steps.append("leaves kept")
         else:
             cards, scale = crown.grow(cards, solid)
+            if thorough == self._context.thorough and scale > _GIANT and not model.options.atlas:
+                model.notes.append(_GIANT_LEAVES)
             steps.append(f"leaves thinned and grown {scale:.2f} times")
         whole = merge([solid, cards])
         return Candidate(whole, "; ".join(steps), self.gauge.distance(whole))
+
+    def _simpler(self, cards: Mesh, wanted: int, thorough: bool) -> Mesh:
+        reducer = Reducer(self._context, cards, _FAST_SAMPLES, is_solid=False)
+        return reducer.reduce(wanted, thorough=thorough).mesh
 
     def _within(self, error: float) -> tuple[Candidate, str | None]:
         """The fewest triangles whose measured distance stays under `error`."""

@@ -8,16 +8,25 @@ import numpy as np
 from bake.geometry.arrays import Array
 from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh
-from bake.measure.error import Distance, Gauge, Likeness
+from bake.geometry.views import Views
+from bake.measure.error import Distance, Gauge
+from bake.measure.likeness import Likeness
+from bake.measure.photos import Photos
 
 from .collapse import Collapser, Costs
 from .context import BakeContext, Candidate
+from .mending.caps import Caps
+from .mending.mender import Mender
+from .mending.sights import Sights
 from .refit import Refitter
 from .with_meshopt import shape_is_enough, simplify
 
 _COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a last resort.
 _REFIT_UP_TO = 120_000
 _CHAIN_FROM = 50_000  # Larger meshes make each lod from the one before.
+_UNSEEN = 0.003  # Of the model's size. A lod that strays no further has nothing to mend.
+_CAPPING_ROUNDS = 3
+_JUDGED_AT = 128  # Pixels.
 
 
 @dataclass(frozen=True)
@@ -48,8 +57,11 @@ _MESHOPTIMIZER_RECIPES = {
 class Reducer:
     """Makes lods of one mesh: the whole model, or all of it but its leaves."""
 
-    def __init__(self, context: BakeContext, source: Mesh, samples: int) -> None:
-        self._context, self._source = context, source
+    def __init__(
+        self, context: BakeContext, source: Mesh, samples: int, *, is_solid: bool = True
+    ) -> None:
+        """What is not solid, as leaves are not, may have holes and parts that float."""
+        self._context, self._source, self._is_solid = context, source, is_solid
         self.gauge = Gauge(context.model, source, samples)
         self._coarsest = source
 
@@ -60,9 +72,31 @@ class Reducer:
         start = self._source
         if len(start.triangles) > _CHAIN_FROM and model.drawn(self._coarsest) > 1.5 * target:
             start = self._coarsest
-        result = self._best(start, target) if thorough else self._fast(start, target)
+
+        def attempt(start: Mesh) -> Candidate:
+            if thorough and len(start.triangles) <= _COLLAPSE_UP_TO:
+                return self._collapse(start, target, _BALANCED)
+            return self._fast(start, target)
+
+        result, whole, capped = attempt(start), self._source, np.zeros(1, bool)
+        for _ in range(_CAPPING_ROUNDS if len(whole.triangles) <= _COLLAPSE_UP_TO else 0):
+            if not self._needs_care(result):
+                break
+            if not (leaking := self._caps.leaking(result.mesh) & ~capped).any():
+                break
+            start = whole = self._caps.added(capped := capped | leaking)
+            result = attempt(start)
+        if thorough:
+            result = self._best(result, start, whole, target)
         self._coarsest = result.mesh
-        return result
+        return self._mended(result)
+
+    def _needs_care(self, lod: Candidate) -> bool:
+        return self._is_solid and lod.distance.largest > _UNSEEN * self._context.model.size
+
+    def _mended(self, lod: Candidate) -> Candidate:
+        mesh = self._mender.mend(lod.mesh, lod.distance.rms) if self._needs_care(lod) else lod.mesh
+        return lod if mesh is lod.mesh else self._measured(mesh, f"{lod.recipe}, mended")
 
     def _fast(self, start: Mesh, target: int) -> Candidate:
         """meshoptimizer, unless seams stall it or it loses a part."""
@@ -81,7 +115,8 @@ class Reducer:
             )
         return first
 
-    def _best(self, start: Mesh, target: int) -> Candidate:
+    def _best(self, first: Candidate, start: Mesh, whole: Mesh, target: int) -> Candidate:
+        """`start` is `whole`, or a finer lod of it."""
         tried: list[tuple[tuple[float, float], Candidate]] = []
 
         def enter(candidate: Candidate | None) -> Candidate:
@@ -90,21 +125,20 @@ class Reducer:
                 tried.append((self._score(candidate, target), candidate))
             return min(tried, key=lambda pair: pair[0])[1]
 
+        enter(first)
         if len(start.triangles) > _COLLAPSE_UP_TO:
-            enter(self._fast(start, target))
-            winner = enter(self._meshoptimizer(self._source, target, 0.03))
+            winner = enter(self._meshoptimizer(whole, target, 0.03))
         else:
-            first = enter(self._collapse(start, target, _BALANCED))
             importance = self._importance(start, first)
             enter(self._collapse(start, target, _SHAPE, importance))
             if len(self._source.triangles) <= _CHAIN_FROM:
                 enter(self._collapse(start, target, _LOOKS, importance))
-            winner = enter(self._meshoptimizer(self._source, target, 0.1))
+            winner = enter(self._meshoptimizer(whole, target, 0.1))
         if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
             return winner
-        samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
+        samples = int(np.clip(12 * count, 10_000, 3 * _REFIT_UP_TO))
         refitter = Refitter(self._context, self._source, self.gauge.tree, samples)
-        mesh = refitter.refit(winner.mesh, rounds=4 if count < 20_000 else 2)
+        mesh = refitter.refit(winner.mesh, rounds=5 if count < 2000 else 4 if count < 20_000 else 2)
         return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
 
     def _importance(self, start: Mesh, trial: Candidate) -> Array:
@@ -116,7 +150,7 @@ class Reducer:
     def _score(self, candidate: Candidate, target: int) -> tuple[float, float]:
         """Lower is better. The floors keep an error that no one could see from deciding."""
         floor, distance = 1e-5 * self._context.model.size, candidate.distance
-        looks = self._likeness.error(candidate.mesh) + 0.002
+        looks = self._likeness.of_mesh(self._context.materials, candidate.mesh).score(_JUDGED_AT)
         score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks
         return self._context.miss(candidate.mesh, target), score
 
@@ -167,4 +201,17 @@ class Reducer:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        return Likeness(self._context.model, self._context.materials, self._source)
+        views = Views.all_round(self._source.positions, 8, _JUDGED_AT)
+        return Likeness(Photos.of(self._context.materials, self._source, views))
+
+    @cached_property
+    def _sights(self) -> Sights:
+        return Sights(self._context, self._source)
+
+    @cached_property
+    def _caps(self) -> Caps:
+        return Caps(self._sights, self._source)
+
+    @cached_property
+    def _mender(self) -> Mender:
+        return Mender(self._sights)

@@ -1,12 +1,12 @@
 """Fits a lod's positions, then its normals, UVs and colours, to the source by least squares."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from bake.geometry.arrays import Array, dot, equal_rows, face_normals, length, sum_by, unit
+from bake.geometry.arrays import dot, equal_rows, face_normals, length, unit
 from bake.geometry.closest import TriangleTree
+from bake.geometry.least_squares import fit_along, fit_values
 from bake.geometry.mesh import Mesh, interpolate
 from bake.measure.error import scatter, surface_points
 
@@ -64,7 +64,10 @@ class Refitter:
             directions = np.where(distances[:, None] > 1e-6 * self._model.size, unit(gaps), normals)
             typical = np.sqrt(np.mean(distances[is_area] ** 2)) + 1e-30
             pull = np.where(is_area, 1, 0.05) + np.minimum((distances / (4 * typical)) ** 2, 30)
-            step = _fit_along(corners, weights, directions, gaps, pull, len(points)) * free
+            step = (
+                fit_along(corners, weights, directions, gaps, pull, np.full(len(points), 0.1))
+                * free
+            )
             for _ in range(4):  # Turn no triangle over.
                 turned = dot(face_normals(points + step, triangles), start_normals) < 0
                 step[triangles[turned]] = 0
@@ -97,60 +100,8 @@ class Refitter:
             # Vertices that differ only in other attributes must keep agreeing in this one.
             kin = model.flat if name == "NORMAL" else group
             first, shared = equal_rows([mesh.positions, shading[:, at], kin[mesh.origin]])
-            shading[:, at] += _fit_values(shared[corners], weights, gaps, trust, len(first))[shared]
+            shading[:, at] += fit_values(shared[corners], weights, gaps, trust, len(first))[shared]
         self._attribute_weights.keep_on_charts(shading, mesh.origin)
         locked = model.locked[mesh.anchor]
         shading[locked] = mesh.shading[locked]
         return replace(mesh, shading=shading)
-
-
-def _fit_along(
-    corners: Array, weights: Array, directions: Array, gaps: Array, pull: Array, count: int
-) -> Array:
-    """Vertex steps that close each gap along its direction, and slide as little as they can."""
-    slots = (corners[:, :, None] * 3 + np.arange(3)).reshape(-1, 9).T.copy()
-    rows = (weights[:, :, None] * directions[:, None]).reshape(-1, 9).T.copy()
-    mass = np.repeat(np.bincount(corners.ravel(), (weights * pull[:, None]).ravel(), count), 3)
-    damping = 0.02 * mass + 0.1
-
-    def spread(values: Array) -> Array:
-        return np.bincount(slots.ravel(), (rows * (values * pull)).ravel(), 3 * count)
-
-    def product(step: Array) -> Array:
-        return spread(np.einsum("kn,kn->n", rows, step.take(slots))) + damping * step
-
-    return _solve(product, spread(dot(gaps, directions)), mass / 2 + damping).reshape(-1, 3)
-
-
-def _fit_values(corners: Array, weights: Array, gaps: Array, trust: Array, count: int) -> Array:
-    trust = trust / (trust.mean() + 1e-30)
-    mass = np.bincount(corners.ravel(), (weights * trust[:, None]).ravel(), count)[:, None]
-    damping = 0.01 * mass + 2  # A vertex with few samples hardly changes.
-
-    def spread(values: Array) -> Array:
-        shares = weights[:, :, None] * (values * trust[:, None])[:, None]
-        return sum_by(corners.ravel(), shares.reshape(-1, values.shape[1]), count)
-
-    def product(change: Array) -> Array:
-        return spread(interpolate(change, corners, weights)) + damping * change
-
-    return _solve(product, spread(gaps), mass / 2 + damping, steps=5)
-
-
-def _solve(
-    product: Callable[[Array], Array], goal: Array, diagonal: Array, steps: int = 10
-) -> Array:
-    """Conjugate gradients with a diagonal preconditioner."""
-    solution, residual = np.zeros_like(goal), goal.copy()
-    direction = residual / diagonal
-    size = np.sum(residual * direction)
-    for _ in range(steps):
-        if not size > 1e-60:
-            break
-        image = product(direction)
-        stride = size / np.sum(direction * image)
-        solution += stride * direction
-        residual -= stride * image
-        size, before = np.sum(residual**2 / diagonal), size
-        direction = residual / diagonal + size / before * direction
-    return solution

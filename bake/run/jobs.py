@@ -54,7 +54,7 @@ def cached_report(job: Job, codecs: Codecs) -> Report | None:
         report
         and report.is_intact
         and report.key == content_key(job, report.resources, codecs)
-        and all(file_digest(job.folder / lod.file) == lod.sha256 for lod in report.levels)
+        and all(file_digest(job.folder / it.file) == it.sha256 for it in report.files)
         and (job.outputs.has_whole_page() or not job.options.html)
     ):
         return replace(report, cached=True)

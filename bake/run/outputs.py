@@ -69,7 +69,7 @@ class Outputs:
         """Remove our files that this report has no use for, and then the journal."""
         if not self._journal.exists():
             return
-        used = {lod.file for lod in report.levels}
+        used = {it.file for it in report.files}
         unused = [(self.folder / name, it) for name, it in self._journalled() if name not in used]
         stale = [path for path, digest in unused if file_digest(path) == digest]
         if not report.options.html and is_unedited_page(_content(self.page_path)):
@@ -102,7 +102,8 @@ class Outputs:
             return False
         # A program that saves an edit gives a whole GLB, and hardly one of the very same size.
         is_whole = old.startswith(b"glTF") and int.from_bytes(old[8:12], "little") == len(old)
-        return not is_whole or (name, len(old)) in {(it.file, it.bytes) for it in last.levels}
+        is_whole |= not name.endswith(".glb")  # An image tells no size of its own.
+        return not is_whole or (name, len(old)) in {(it.file, it.bytes) for it in last.files}
 
     def _write_all(self, journal: bytes, files: dict[str, bytes]) -> None:
         try:
@@ -121,7 +122,7 @@ class Outputs:
 
 
 def _listing(report: Report) -> Listing:
-    return {(lod.file, str(lod.sha256)) for lod in report.levels}
+    return {(it.file, str(it.sha256)) for it in report.files}
 
 
 def _content(path: Path) -> bytes:

@@ -1,49 +1,63 @@
 """The steps of one bake, from the source file to the bytes of its lods."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from bake import gltf
 from bake.codecs import Codecs
-from bake.measure.error import Distance, Gauge
+from bake.gltf.scene import draw_count
 from bake.native import meshopt
-from bake.options import BEST_UP_TO_TRIANGLES, LodTarget, Options
+from bake.options import BEST_UP_TO_TRIANGLES, Options
 from bake.page.html import page
-from bake.page.thumbnails import pictures
-from bake.reduce.billboard import billboard
+from bake.page.thumbnails import Thumbnails
 from bake.reduce.context import BakeContext
-from bake.reduce.lods import LodMaker
-from bake.report import LodReport, Report
-from bake.source.assemble import assemble
+from bake.report import LodReport, Report, SharedImage
 from bake.source.attribute_weights import AttributeWeights
 from bake.source.images import Images
 from bake.source.materials import Materials
 from bake.source.model import SourceModel
-from bake.switch_distances import switch_distances
+from bake.switch_distances import FOCAL_LENGTH, spaced, spaced_by_looks
 from engine_runtime.errors import InputError
 from engine_runtime.files import digest_of
 from engine_runtime.progress import Progress
 
 from .jobs import Job, content_key
+from .ladder import ladder, ranked
+from .lod_baker import BakedLod, LodBaker
+from .sharing import linked, shared_images
+
+_SURVEY_SHARE = 0.25  # Of the progress bar.
 
 
 @dataclass(frozen=True)
-class _BakedLod:
-    document: gltf.Document
-    recipe: str = "source"
-    distance: Distance = field(default_factory=Distance)
-    target: LodTarget | None = None
-    missed: str | None = None
+class Rung:
+    """A lod that `--auto` would make."""
+
+    ratio: float  # Of the full model's triangles.
+    good_from: float  # In metres.
 
 
 def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict[str, bytes]]:
     """The report, and the other files by name. Nothing is written."""
     progress("Reading", 0)
-    library = meshopt.load(job.options.library)
     document = gltf.read(job.source, codecs=codecs, library=job.options.library)
     key = content_key(job, document.resources, codecs)
+    with _naming(job):
+        return _Bake(document, job.options, codecs).run(job, key, progress)
+
+
+def survey(job: Job, codecs: Codecs, progress: Progress) -> list[Rung]:
+    """The first, quick half of `--auto`, for a caller that keeps the choice and bakes later."""
+    document = gltf.read(job.source, codecs=codecs, library=job.options.library)
+    with _naming(job):
+        return _Bake(document, job.options, codecs).rungs(progress)
+
+
+@contextmanager
+def _naming(job: Job) -> Iterator[None]:
     try:
-        return _bake(job, document, key, library, codecs, progress)
+        yield
     except InputError as error:
         raise error.within(job.source) from None
     except MemoryError:
@@ -51,89 +65,138 @@ def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict
         raise InputError(str(job.source), "There is not enough memory for it", cure) from None
 
 
-def _bake(
-    job: Job,
-    document: gltf.Document,
-    key: str,
-    library: meshopt.Meshoptimizer,
-    codecs: Codecs,
-    progress: Progress,
-) -> tuple[Report, dict[str, bytes]]:
-    options = job.options
-    low, high = gltf.bounds(document)
-    model = SourceModel(document, options, (low, high))
-    quality = options.quality
-    if quality == "auto":
+class _Bake:
+    def __init__(self, document: gltf.Document, options: Options, codecs: Codecs) -> None:
+        self._options, self._codecs, self._library = options, codecs, meshopt.load(options.library)
+        self._model = model = SourceModel(document, options, gltf.bounds(document))
+        self._images = Images(document, codecs, model.notes)
+        self._full = model.drawn(model.source) if model.parts else 0
         is_small = not model.parts or len(model.source.triangles) <= BEST_UP_TO_TRIANGLES
-        quality = "best" if is_small else "fast"
-    lods = [_BakedLod(document)]
-    if model.parts:
-        images = Images(document, codecs, model.notes)
-        context = BakeContext(
-            model, AttributeWeights(model), Materials(model, images), library, quality == "best"
+        self._quality = options.quality.replace("auto", "best" if is_small else "fast")
+
+    def rungs(self, progress: Progress) -> list[Rung]:
+        if not self._model.parts:
+            return []
+        baker = self._baker(thorough=False)
+        lods = ladder(baker, self._full, self._options.hysteresis, progress)
+        return [Rung(lod.triangles / self._full, baker.good_from(lod)) for lod in lods]
+
+    def run(self, job: Job, key: str, progress: Progress) -> tuple[Report, dict[str, bytes]]:
+        options, model = self._options, self._model
+        baker = self._baker(thorough=self._quality == "best") if model.parts else None
+        lods = self._lods(baker, progress) if baker else self._passed_through()
+        progress("Writing", 0.95)
+        distances, hysteresis = self._distances(baker, lods[1:])
+        images = shared_images(model.document, job.name) if options.share_images else {}
+        files = {f"{job.name}.lod{n}.glb": self._encode(it, images) for n, it in enumerate(lods)}
+        rows = zip(lods, files.items(), [0.0, *distances], strict=True)
+        low, high = model.box
+        report = Report(
+            source=job.source.name,
+            levels=tuple(_describe(baker, lod, *file, far) for lod, file, far in rows),
+            bounds=(tuple(low.tolist()), tuple(high.tolist())),
+            quality=self._quality,
+            library=self._library.description,
+            options=options,
+            notes=tuple(dict.fromkeys(model.notes)),
+            resources=model.document.resources,
+            key=key,
+            images=tuple(SharedImage(name, len(it), digest_of(it)) for name, it in images.items()),
+            hysteresis=hysteresis,
         )
-        lods += _coarser_lods(context, images, progress)
-    else:
+        if options.html:
+            thumbnails = (
+                Thumbnails([it.still or it.document for it in lods], self._codecs)
+                if baker
+                else None
+            )
+            files[job.page_path.name] = page(report, thumbnails)
+        return report, files | images
+
+    def _baker(self, *, thorough: bool) -> LodBaker:
+        model = self._model
+        materials = Materials(model, self._images)
+        context = BakeContext(model, AttributeWeights(model), materials, self._library, thorough)
+        return LodBaker(context, self._codecs)
+
+    def _passed_through(self) -> list[BakedLod]:
+        source = BakedLod(self._model.document)
         missed = "The model draws no triangles; points and lines pass through."
-        lods += [_BakedLod(document, target=target, missed=missed) for target in options.targets]
+        targets = () if self._options.auto else self._options.targets
+        return [source, *(replace(source, target=it, missed=missed) for it in targets)]
 
-    progress("Writing", 0.95)
-    errors = [lod.distance.largest for lod in lods[1:]]
-    distances = [0.0, *switch_distances(errors, options.pixel_error, options.hysteresis)]
-    files = {f"{job.name}.lod{n}.glb": _encode(v.document, options) for n, v in enumerate(lods)}
-    report = Report(
-        source=job.source.name,
-        levels=tuple(map(_describe, lods, files, files.values(), distances)),
-        bounds=(tuple(low.tolist()), tuple(high.tolist())),
-        quality=quality,
-        library=library.description,
-        options=options,
-        notes=tuple(model.notes),
-        resources=document.resources,
-        key=key,
-    )
-    if options.html:
-        files[job.page_path.name] = page(report, pictures([v.document for v in lods], codecs))
-    return report, files
+    def _lods(self, baker: LodBaker, progress: Progress) -> list[BakedLod]:
+        options, is_best = self._options, self._quality == "best"
+        targets, lods, start = options.targets, [], 0.05
+        if options.auto:
+            start = _SURVEY_SHARE if is_best else 0.9
+            quick = self._baker(thorough=False) if is_best else baker
+            lods = ladder(
+                quick,
+                self._full,
+                options.hysteresis,
+                lambda text, part: progress(text, start * part),
+            )
+            targets = tuple(lod.target for lod in lods if lod.target and is_best)
+        if targets:
+            lods = baker.bake_all(
+                targets, lambda text, part: progress(text, start + (0.9 - start) * part)
+            )
+        if options.auto and not (lods := ranked(lods)):
+            self._model.notes.append("It is too simple to gain from any level of detail.")
+        for number, lod in enumerate(lods, 1):
+            if options.halve_textures and not lod.atlas:
+                self._images.halve(lod.document, number)
+        if options.billboard:
+            progress("Billboard", 0.9)
+            lods.append(baker.billboard())
+        return [baker.source(), *lods]
+
+    def _distances(self, baker: LodBaker | None, lods: list[BakedLod]) -> tuple[list[float], float]:
+        """Surface distance says little of a rebuilt lod, which lacks all that is hidden."""
+        options = self._options
+        wishes = [
+            baker.good_from(lod)
+            if baker and (options.auto or (options.atlas and lod.atlas))
+            else lod.distance.largest * FOCAL_LENGTH / options.pixel_error
+            for lod in lods
+        ]
+        if options.auto:
+            return spaced_by_looks(wishes, options.hysteresis)
+        return spaced(wishes, options.hysteresis + 1), options.hysteresis
+
+    def _encode(self, lod: BakedLod, images: dict[str, bytes]) -> bytes:
+        document = linked(lod.document, images) if images else lod.document
+        if self._options.compress:
+            exact = range(len(document.items("meshes"))) if self._options.lock_borders else ()
+            document = gltf.compress(document, library=self._options.library, exact=exact)
+        return gltf.to_glb(document)
 
 
-def _coarser_lods(context: BakeContext, images: Images, progress: Progress) -> Iterator[_BakedLod]:
-    model, options = context.model, context.model.options
-    maker, steps = LodMaker(context), len(options.targets) + options.billboard
-    for number, target in enumerate(options.targets, 1):
-        progress(f"Level {number}", 0.05 + 0.9 * (number - 1) / steps)
-        made, missed = maker.make(target)
-        unchanged = made.mesh is model.source
-        document = (
-            model.document.copy() if unchanged else assemble(model, made.mesh, context.library)
-        )
-        if options.halve_textures:
-            images.halve(document, number)
-        yield _BakedLod(document, made.recipe, made.distance, target, missed)
-    if options.billboard:
-        progress("Billboard", 0.05 + 0.9 * (steps - 1) / steps)
-        whole = model.with_instances()
-        document, planes = billboard(context, whole)
-        yield _BakedLod(document, "billboard", Gauge(model, whole, 2000).distance(planes))
-
-
-def _encode(document: gltf.Document, options: Options) -> bytes:
-    if options.compress:
-        exact = range(len(document.items("meshes"))) if options.lock_borders else ()
-        document = gltf.compress(document, library=options.library, exact=exact)
-    return gltf.to_glb(document)
-
-
-def _describe(lod: _BakedLod, name: str, data: bytes, switch_distance: float) -> LodReport:
-    return LodReport(
+def _describe(
+    baker: LodBaker | None, lod: BakedLod, name: str, data: bytes, far: float
+) -> LodReport:
+    report = LodReport(
         file=name,
-        triangles=gltf.triangle_count(lod.document),
+        triangles=lod.triangles,
         bytes=len(data),
         sha256=digest_of(data),
         rms_error=lod.distance.rms,
         max_error=lod.distance.largest,
         recipe=lod.recipe,
-        switch_distance=switch_distance,
+        switch_distance=far,
         target=lod.target,
         missed=lod.missed,
+        draws=draw_count(lod.document),
+        overdraw=lod.overdraw and round(lod.overdraw, 2),
+        atlas="x".join(map(str, lod.atlas)) if lod.atlas else None,
+    )
+    if not (baker and lod.looks):
+        return report
+    size = FOCAL_LENGTH * baker.width / far
+    return replace(
+        report,
+        screen_size=round(size, 1),
+        image_error=round(lod.looks.error_at(size), 2),
+        good_from=float(f"{baker.good_from(lod):.4g}"),
     )

@@ -59,7 +59,7 @@ def _store(
     for name in model.columns.keys() & attributes.keys():
         fresh[name] = mesh.shading[:, model.columns[name]]
     if "NORMAL" in fresh:
-        fresh["NORMAL"] = _directions(fresh["NORMAL"] @ linear.astype(np.float32))
+        fresh["NORMAL"] = directions(fresh["NORMAL"] @ linear.astype(np.float32))
         if "TANGENT" in attributes:
             fresh["TANGENT"] = _tangents(
                 model.gather(attributes["TANGENT"], mesh.origin), fresh["NORMAL"]
@@ -120,18 +120,23 @@ def _local_positions(model: SourceModel, part: SourcePrimitive, mesh: Mesh) -> A
     return local
 
 
-def _directions(vectors: Array) -> Array:
+def directions(vectors: Array) -> Array:
     """Unit vectors, as glTF demands even of a triangle with no area."""
     vectors = unit(vectors)
     vectors[~(length(vectors) > 0.9)] = (0, 1, 0)
     return vectors
 
 
-def _tangents(tangents: Array, normals: Array) -> Array:
-    along = tangents[:, :3] - normals * dot(tangents[:, :3], normals)[:, None]
+def perpendicular(vectors: Array, normals: Array) -> Array:
+    """Unit vectors across the normals, as near to these as can be."""
+    along = vectors - normals * dot(vectors, normals)[:, None]
     lost = np.flatnonzero(length(along) < 1e-3)
     along[lost] = np.cross(normals[lost], np.eye(3)[np.abs(normals[lost]).argmin(axis=1)])
-    tangents[:, :3] = unit(along)
+    return unit(along)
+
+
+def _tangents(tangents: Array, normals: Array) -> Array:
+    tangents[:, :3] = perpendicular(tangents[:, :3], normals)
     tangents[:, 3] = np.where(tangents[:, 3] < 0, -1, 1)
     return tangents
 

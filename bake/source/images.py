@@ -91,3 +91,18 @@ def _keep_coverage(small: Array, full: Array, cutoff: float) -> None:
     passing = np.mean(full[..., 3] >= cutoff)
     if 0 < passing < 1 and (edge := np.quantile(small[..., 3], 1 - passing)) > 0:
         small[..., 3] = np.minimum(np.ceil(small[..., 3] * (cutoff / edge)), 255)
+
+
+def to_linear(shown: Array) -> Array:
+    """From sRGB, both from 0 to 1."""
+    return np.where(shown < 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4)
+
+
+def to_shown(linear: Array) -> Array:
+    linear = linear.clip(0, 1)
+    return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def as_bytes(values: Array) -> Array:
+    """From values between 0 and 1."""
+    return (255 * values.clip(0, 1) + 0.5).astype(np.uint8)

@@ -27,7 +27,7 @@ from bake.gltf import (
     limits,
     triangles_of,
 )
-from bake.gltf.scene import influences, transform
+from bake.gltf.scene import influences
 from bake.options import Options
 
 # The attributes that are simplified and refitted along with the positions. Others are copied.
@@ -42,6 +42,7 @@ class SourcePrimitive:
     index: int
     primitive: JsonObject
     instances: Array  # (n, 4, 4) from the mesh's own space to the model's. The largest first.
+    nodes: Array  # (n,) The node that draws each.
     deforms: bool
 
     @property
@@ -53,7 +54,7 @@ class SourceModel:
     """Its space is the world's, moved to the origin if it lies far away."""
 
     def __init__(self, document: Document, options: Options, box: tuple[Array, Array]) -> None:
-        self.document, self.options = document, options
+        self.document, self.options, self.box = document, options, box
         centre, size = (box[0] + box[1]) / 2, np.linalg.norm(box[1] - box[0])
         self.centre = centre * (np.linalg.norm(centre) > 4 * size)
         self.parts = _parts(document, self.centre)
@@ -98,31 +99,40 @@ class SourceModel:
         areas = mesh.areas()
         return areas if self.copies.max() == 1 else areas * self.copies[self.parts_of(mesh)]
 
-    def normals(self, mesh: Mesh, triangles: Array, weights: Array) -> Array:
-        """The shading normal at one point in each of these triangles."""
-        corners = mesh.triangles.take(triangles, axis=0)
-        normals = face_normals(mesh.positions, corners)
-        if at := self.columns.get("NORMAL"):
-            flat = self.flat[mesh.origin[corners[:, :1]]]
-            normals = np.where(flat, normals, interpolate(mesh.shading[:, at], corners, weights))
+    def normals(self, mesh: Mesh, corners: Array, weights: Array) -> Array:
+        """The shading normal at one point between each three corners."""
+        if not (at := self.columns.get("NORMAL")):
+            return unit(face_normals(mesh.positions, corners))
+        normals = interpolate(mesh.shading[:, at], corners, weights)
+        flat = np.flatnonzero(self.flat[mesh.origin[corners[:, 0]]])
+        normals[flat] = face_normals(mesh.positions, corners.take(flat, axis=0))
         return unit(normals)
 
-    def with_instances(self) -> Mesh:
-        """The source with each instance in its place, for pictures."""
-        if self.copies.max() == 1:
-            return self.source
-        limits.at_most(limits.PICTURED_TRIANGLES, self.drawn(self.source), "triangles to picture")
-        owners, pieces = self.parts_of(self.source), []
+    def with_instances(self, mesh: Mesh) -> Mesh:
+        """The source or a lod with each instance in its place, for pictures."""
+        return mesh if self.copies.max() == 1 else self.placed(mesh)[0]
+
+    def placed(self, mesh: Mesh) -> tuple[Mesh, Array]:
+        """As `with_instances`, and the node that draws each triangle."""
+        limits.at_most(limits.PICTURED_TRIANGLES, self.drawn(mesh), "triangles to picture")
+        owners, pieces, nodes = self.parts_of(mesh), [], []
         for number, part in enumerate(self.parts):
-            piece = self.source.with_triangles(self.source.triangles[owners == number])
-            for matrix in part.instances @ np.linalg.inv(part.matrix):
-                shading = piece.shading.copy()
-                if at := self.columns.get("NORMAL"):
-                    shading[:, at] = shading[:, at] @ np.linalg.inv(matrix[:3, :3])
-                triangles = piece.triangles[:, :: int(np.sign(np.linalg.det(matrix)))]
-                positions = transform(matrix, piece.positions).astype(np.float32)
-                pieces.append(Mesh(triangles, positions, shading, piece.origin, piece.anchor))
-        return merge(pieces)
+            piece = mesh.with_triangles(mesh.triangles[owners == number])
+            moves = part.instances @ np.linalg.inv(part.matrix)
+            moves[0] = np.eye(4)
+            linear, count = moves[:, :3, :3], len(moves)
+            positions = piece.positions @ linear.transpose(0, 2, 1) + moves[:, None, :3, 3]
+            shading = np.tile(piece.shading, (count, 1))
+            if at := self.columns.get("NORMAL"):
+                shading[:, at] = (piece.shading[:, at] @ np.linalg.inv(linear)).reshape(-1, 3)
+            is_mirrored = np.linalg.det(linear)[:, None, None] < 0
+            triangles = np.where(is_mirrored, piece.triangles[:, ::-1], piece.triangles)
+            triangles += len(piece.positions) * np.arange(count, dtype=np.int32)[:, None, None]
+            origin, anchor = np.tile(piece.origin, count), np.tile(piece.anchor, count)
+            positions = positions.reshape(-1, 3).astype(np.float32)
+            pieces.append(Mesh(triangles.reshape(-1, 3), positions, shading, origin, anchor))
+            nodes.append(np.repeat(part.nodes, len(piece.triangles)))
+        return merge(pieces), np.concatenate(nodes)
 
     def gather(self, accessor: int, vertices: Array) -> Array:
         """An accessor of one part, as floats, at source vertices of that part."""
@@ -229,11 +239,13 @@ def _parts(document: Document, centre: Array) -> list[SourcePrimitive]:
         # An instance scaled to nothing is hidden until a clip grows it. Judge it unscaled.
         instances[scales[:, 2] <= 1e-12 + 1e-6 * scales[:, 0], :3, :3] = np.eye(3)
         volumes = np.abs(np.linalg.det(instances[:, :3, :3])).astype(np.float32)
-        instances = instances[np.argsort(-volumes, kind="stable")]
+        order = np.argsort(-volumes, kind="stable")
+        nodes = np.repeat([use.node for use in uses], [len(use.matrices) for use in uses])
+        placed = instances[order], nodes[order]
         skinned = any(use.joints is not None for use in uses)
         for drawn in (it for it in primitives if it.at is uses[0]):
             deforms = skinned or bool(drawn.json.get("targets"))
-            parts.append(SourcePrimitive(mesh, drawn.index, drawn.json, instances, deforms))
+            parts.append(SourcePrimitive(mesh, drawn.index, drawn.json, *placed, deforms))
     return parts
 
 

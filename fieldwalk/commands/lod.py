@@ -49,6 +49,18 @@ def _targets[F: Callable[..., Any]](
 @_targets("--triangles", int, "5000,1000", "Each level's triangle count.")
 @_targets("--errors", float, "0.01,0.05", "Each level's largest surface distance, in metres.")
 @click.option(
+    "--auto", is_flag=True, help="Choose the levels and their distances by size on screen."
+)
+@click.option(
+    "--atlas", is_flag=True, help="Let far levels be rebuilt as one draw, with baked textures."
+)
+@click.option(
+    "--keep",
+    multiple=True,
+    metavar="NODE",
+    help="With --atlas, keep this node separate. * matches any text. May be repeated.",
+)
+@click.option(
     "--quality",
     type=click.Choice(["auto", "fast", "best"]),
     default="auto",
@@ -66,6 +78,7 @@ def _targets[F: Callable[..., Any]](
 )
 @click.option("--billboard", is_flag=True, help="Add a last level of textured planes.")
 @click.option("--halve-textures", is_flag=True, help="Halve the textures again at each level.")
+@click.option("--share-images", is_flag=True, help="Write the images once, beside the levels.")
 @click.option("--compress", is_flag=True, help="Quantize, and use EXT_meshopt_compression.")
 @click.option("--report", "html", is_flag=True, help="Write <stem>.lods.html, with pictures.")
 @click.option(
@@ -76,9 +89,9 @@ def _targets[F: Callable[..., Any]](
 )
 @click.option(
     "--hysteresis",
-    default=_DEFAULT.hysteresis,
-    show_default=True,
-    help="The engine's, in metres. The first switch lies beyond it.",
+    type=float,
+    help=f"The engine's, in metres. The first switch lies beyond it. {_DEFAULT.hysteresis:g} by "
+    "default; with --auto, one that suits the model.",
 )
 @click.option("--force", is_flag=True, help="Bake again what is already up to date.")
 @click.option(
@@ -104,8 +117,10 @@ def command(
     **settings: Any,
 ) -> Outcome:
     """Bake levels of detail for glTF MODELS: files, or folders of them."""
-    if sum(map(bool, (ratios, triangles, errors))) > 1:
-        raise click.UsageError("Give only one of --ratios, --triangles and --errors.")
+    if sum(map(bool, (ratios, triangles, errors, settings["auto"]))) > 1:
+        raise click.UsageError("Give only one of --ratios, --triangles, --errors and --auto.")
+    if settings["hysteresis"] is None:
+        settings["hysteresis"] = 0.0 if settings["auto"] else _DEFAULT.hysteresis
     tune_process()
     if scheduler:  # Workers have their own working folders.
         models, output = tuple(model.absolute() for model in models), output.absolute()
@@ -114,7 +129,8 @@ def command(
         *(LodTarget(triangles=count) for count in triangles),
         *(LodTarget(error=error) for error in errors),
     )
-    jobs = find_jobs(models, output, Options(targets or _DEFAULT.targets, **settings))
+    targets = targets or (() if settings["auto"] else _DEFAULT.targets)
+    jobs = find_jobs(models, output, Options(targets, **settings))
     workers = min(len(jobs), workers or os.process_cpu_count() or 1)
     folders = {job.folder for job in jobs}
     local = partial(local_pool, workers, folders=folders) if workers > 1 else None
@@ -148,14 +164,22 @@ def _table(job: Job, report: Report) -> list[str]:
     state = "up to date" if report.cached else report.quality
     lines = [
         f"{job.source} -> {job.report_path} ({state})",
-        "  level  triangles        kB   RMS mm   max mm   from m  recipe",
+        "  level  triangles draws        kB   RMS mm   max mm   from m  size px  image  recipe",
     ]
     for number, lod in enumerate(report.levels):
+        seen = f"{lod.screen_size:8,.0f} {lod.image_error:6.1f}" if lod.screen_size else " " * 15
+        digits = 3 if 0 < lod.switch_distance < 1 else 1
+        layers = f"; overdraw {lod.overdraw:.1f}" if lod.overdraw else ""
         lines.append(
-            f"  {number:5} {lod.triangles:10,} {lod.bytes / 1000:9,.0f} "
+            f"  {number:5} {lod.triangles:10,} {lod.draws or 0:5,} {lod.bytes / 1000:9,.0f} "
             f"{lod.rms_error * 1000:8,.2f} {lod.max_error * 1000:8,.2f} "
-            f"{lod.switch_distance:8,.1f}  {lod.recipe}"
+            f"{lod.switch_distance:8,.{digits}f} {seen}  {lod.recipe}{layers}"
         )
         if lod.missed:
             lines.append(f"        Target missed: {lod.missed}")
+    if report.images:
+        size = sum(image.bytes for image in report.images) / 1000
+        lines.append(f"  Shared images: {len(report.images)}, {size:,.0f} kB")
+    if report.hysteresis and report.hysteresis != report.options.hysteresis:
+        lines.append(f"  Use a hysteresis of {report.hysteresis:g} m with these distances.")
     return lines + [f"  Note: {note}" for note in report.notes]

@@ -1,0 +1,1 @@
+"""Lods that are made anew, with one material and one baked atlas."""

@@ -1,0 +1,92 @@
+"""Rebuilds a lod: a shape for each body, all painted into one atlas."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bake.geometry.arrays import Array
+from bake.geometry.mesh import Mesh, merge
+from bake.geometry.views import Views
+from bake.gltf import Document
+from bake.reduce.context import BakeContext
+from bake.reduce.foliage import find_cards
+
+from .atlas import Sheet, lay_out
+from .bodies import Body, divided
+from .carving import carved
+from .choosing import best_shape
+from .painting import Painting, painted, with_cards
+from .refining import refined
+from .subject import Subject
+from .writing import NAME, still_document, whole_document
+
+# By the pixels of a picture's side, how many are taken. Few sizes, so that lods share them.
+_VIEWS_BY_SIZE = {128: 48, 192: 48, 256: 32, 384: 24, 512: 20}
+_SHARPNESS = 1.15  # Texels to a pixel, where the lod takes over.
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    document: Document
+    still: Document  # For pictures: the same as one mesh, in the source's pose.
+    mesh: Mesh  # For measuring its distance.
+    recipe: str
+    atlas: tuple[int, int]  # Its width and height.
+    density: float  # Texels to the metre.
+
+
+class Rebuilder:
+    def __init__(self, context: BakeContext, bodies: list[Body]) -> None:
+        self._context, self._bodies, model = context, bodies, context.model
+        meshes = divided(model, bodies, context.stand_in(model.source))
+        self.whole = merge(meshes)
+        self._span = Views.all_round(self.whole.positions, 24, 1).span
+        pairs = zip(bodies, meshes, strict=True)
+        self._subjects = [Subject(context, body, mesh, self._span) for body, mesh in pairs]
+
+    def rebuild(self, plain: Mesh, wanted: int, size: float) -> Rebuilt:
+        """With `wanted` triangles, shared out as in `plain`, to be seen `size` pixels across."""
+        starts = divided(self._context.model, self._bodies, plain)
+        counts = _shares(np.array([len(it.triangles) for it in starts]), wanted)
+        subjects, shapes = [], []
+        for subject, start, count in zip(self._subjects, starts, counts.tolist(), strict=True):
+            if count and len(subject.mesh.triangles):
+                subjects.append(subject)
+                shape = best_shape(subject, start, count, self._is_leaf)
+                shapes.append(refined(subject, shape, count, size))
+        pixels = next((it for it in _VIEWS_BY_SIZE if it >= _SHARPNESS * size), max(_VIEWS_BY_SIZE))
+        sheets = lay_out(shapes, pixels / self._span)
+        paintings = [_painting(*pair, pixels) for pair in zip(subjects, sheets, strict=True)]
+        bodies = [(it.body, painting) for it, painting in zip(subjects, paintings, strict=True)]
+        still = still_document(self._context.materials, paintings, NAME)
+        return Rebuilt(
+            document=whole_document(self._context.model, bodies, still),
+            still=still,
+            mesh=merge([shape.mesh for shape in shapes]),
+            recipe="atlas on " + ", ".join(dict.fromkeys(shape.name for shape in shapes)),
+            atlas=(sheets[0].width, sheets[0].height),
+            density=min(sheets[0].density, pixels / self._span),
+        )
+
+    @cached_property
+    def _is_leaf(self) -> Array:
+        """By source vertex."""
+        model = self._context.model
+        is_leaf = np.zeros(len(model.part_of), bool)
+        if model.options.foliage and (cards := find_cards(self._context)) is not None:
+            is_leaf[model.source.triangles[cards]] = True
+        return is_leaf
+
+
+def _painting(subject: Subject, sheet: Sheet, pixels: int) -> Painting:
+    start = with_cards(subject, sheet)
+    if sheet.shape.cards:  # Their detail is their own, and their many layers are slow to draw.
+        pixels = min(pixels, 192)
+        start = carved(start, subject.photos(_VIEWS_BY_SIZE[pixels], pixels))
+    return painted(subject, start, subject.photos(_VIEWS_BY_SIZE[pixels], pixels))
+
+
+def _shares(counts: Array, wanted: int) -> Array:
+    """Whole numbers in those proportions, which add up to `wanted`."""
+    return np.diff(np.round(np.cumsum(counts) * wanted / counts.sum()).astype(int), prepend=0)

@@ -1,0 +1,62 @@
+"""Fits a shape to pictures of the source, and moves its triangles to where they do most."""
+
+from dataclasses import replace
+
+from bake.geometry.arrays import Array
+from bake.geometry.mesh import Mesh
+
+from .choosing import sketched
+from .fitting import Fit, Fitter
+from .seen_faces import facing_out, reduced
+from .shape import Shape
+from .splitting import split
+from .subject import Subject
+
+_VIEWS = 48
+_LARGE = 180  # Pixels. For a finer lod, pictures must be larger to show what is wrong.
+_STRIDE = 0.5  # In pixels of the size at which the lod is seen.
+_CROWDED = 4000  # Triangles. With more, each vertex has few pixels to go by, and steps shrink.
+_SPLIT_UP_TO = (400, 1500)  # Triangles, for each round of splitting and collapsing.
+_EXTRA = 0.25  # How many more triangles are tried, as a share.
+_STEPS = 24
+
+
+def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
+    """With `count` triangles. It is about a pixel wrong when the model is `size` pixels across."""
+    if not _free(subject, shape).any():
+        return shape
+    thorough, may_split = subject.context.thorough, not (shape.cards or subject.locked.any())
+    pixels = 192 if thorough and size > _LARGE and not shape.cards else 128
+    stride = _STRIDE * subject.span / max(size, 40) / (1 + count / _CROWDED)
+    fitter = Fitter(subject.photos(_VIEWS, pixels), stride, is_solid=not shape.cards)
+
+    def fit(shape: Shape, steps: int) -> Fit:
+        painting = sketched(subject, shape, 0.7 / fitter.views.pixel)
+        return fitter.fit(painting, _free(subject, shape), steps)
+
+    def grown(shape: Shape, count: int) -> Shape:
+        found = fit(shape, _STEPS)
+        return replace(
+            shape, mesh=split(found.mesh, found.strains, count - len(shape.mesh.triangles))
+        )
+
+    for _ in range(sum(count <= it for it in _SPLIT_UP_TO) if thorough and may_split else 0):
+        more = fit(grown(shape, round((1 + _EXTRA) * count)), _STEPS).mesh
+        shape = facing_out(subject, replace(shape, mesh=reduced(subject, more, count)))
+    if may_split and len(shape.mesh.triangles) < 0.97 * count:  # A last collapse took too many.
+        shape = grown(shape, count)
+    mesh = fit(shape, 3 * _STEPS if thorough else 2 * _STEPS).mesh
+    return facing_out(subject, replace(shape, mesh=_attached(subject, shape, mesh)))
+
+
+def _attached(subject: Subject, shape: Shape, mesh: Mesh) -> Mesh:
+    solid = replace(mesh, triangles=mesh.triangles[shape.card_of < 0])
+    steps = subject.contacts.steps(solid, mesh.positions, solid.triangles, _free(subject, shape))
+    return replace(mesh, positions=mesh.positions + steps)
+
+
+def _free(subject: Subject, shape: Shape) -> Array:
+    """The vertices that may move. A card must stay flat."""
+    is_free = ~subject.locked[shape.mesh.anchor]
+    is_free[shape.mesh.triangles[shape.card_of >= 0]] = False
+    return is_free

@@ -1,0 +1,126 @@
+"""One body of the source, with the pictures that its lods are fitted to and painted from."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bake.geometry.arrays import Array, equal_rows
+from bake.geometry.closest import TriangleTree
+from bake.geometry.mesh import Mesh
+from bake.geometry.rasteriser import Fragments
+from bake.geometry.views import Views
+from bake.measure.error import scatter
+from bake.measure.likeness import Likeness
+from bake.measure.photos import Photos
+from bake.reduce.context import BakeContext
+from bake.reduce.mending.caps import Caps
+from bake.reduce.mending.floating import Contacts
+from bake.reduce.mending.sights import Sights
+
+from .bodies import Body
+from .shape import welded
+
+_LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
+_SMALLEST = 32  # Pixels.
+
+
+class Subject:
+    def __init__(self, context: BakeContext, body: Body, mesh: Mesh, span: float) -> None:
+        """`span` is the side of a picture of the whole model, in metres."""
+        self.context, self.body, self.mesh, self.span = context, body, mesh, span
+        self._photos: dict[tuple[int, int], Photos] = {}
+
+    def photos(self, count: int, pixels: int) -> Photos:
+        """At the scale of pictures of the whole model with that many pixels a side."""
+        if (count, pixels) not in self._photos:
+            views = self._views(count, pixels)
+            self._photos[count, pixels] = Photos.of(self.context.materials, self.mesh, views)
+        return self._photos[count, pixels]
+
+    @property
+    def sketches(self) -> Photos:
+        """Few and small, to see what is hidden and to try a shape."""
+        return self.photos(24, 128)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(Photos.of(self.context.materials, self.mesh, self._views(12, 128)))
+
+    @cached_property
+    def tree(self) -> TriangleTree:
+        return TriangleTree(self.mesh.positions, self.mesh.triangles)
+
+    @cached_property
+    def welded(self) -> Mesh:
+        """Windows can be painted on, so their openings are closed."""
+        return self.weld(Caps(self._sights, self.mesh).all_added())
+
+    def weld(self, mesh: Mesh) -> Mesh:
+        return welded(mesh, self.sheets, 1e-5 * self.span)
+
+    def anchors_near(self, points: Array) -> Array:
+        _, triangles, weights = self.tree.closest(points)
+        return self.mesh.anchor[self.mesh.triangles[triangles, weights.argmax(axis=1)]]
+
+    @cached_property
+    def contacts(self) -> Contacts:
+        return Contacts(self._sights)
+
+    @cached_property
+    def is_cut_out(self) -> Array:
+        """For each triangle. Many a material is marked so, and has nothing cut out of it."""
+        materials, parts = self.context.materials, self.context.model.parts_of(self.mesh)
+        if not (sieve := materials.sieve(self.mesh)):
+            return np.zeros(len(parts), bool)
+        samples = self.samples(np.arange(len(parts)), 10_000)
+        votes = np.bincount(parts[samples.triangles], 0.98 - sieve.passes(samples), parts.max() + 1)
+        return (votes > 0)[parts]
+
+    def samples(self, triangles: Array, count: int) -> Fragments:
+        """Points spread evenly over those triangles, as if each were seen."""
+        own, weights = scatter(self.mesh.areas()[triangles] + 1e-30, count)
+        order = np.arange(count)
+        return Fragments(order, triangles[own], weights, order, order >= 0)
+
+    @cached_property
+    def locked(self) -> Array:
+        """By source vertex, as are the next two."""
+        return self.context.model.locked
+
+    @cached_property
+    def motion(self) -> Array:
+        """As `AttributeWeights.motion`, with the parts that hang from a joint."""
+        motion, skin = self.context.attribute_weights.motion, self.body.skin
+        if not skin or self.body.morphs:
+            return motion if self.body.morphs else motion[:, :0]
+        shifts = np.random.default_rng(0).normal(size=(int(skin.joints.max()) + 1, 3))
+        shifts *= _LEVER * self.context.model.size / np.sqrt(3)
+        return np.einsum("nk,nki->ni", skin.weights, shifts[skin.joints]).astype(np.float32)
+
+    @cached_property
+    def sheets(self) -> Array:
+        """Equal for vertices that may be welded where they touch."""
+        model, keys = self.context.model, [np.zeros(len(self.motion))]
+        if skin := self.body.skin:
+            keys = [equal_rows([skin.to_bind.round(4)])[1][model.part_of]]
+        return equal_rows([*keys, np.round(self.motion * (1000 / model.size))])[1]
+
+    def posed(self, points: Array, anchors: Array) -> list[Array]:
+        """Where they are in a few poses besides the one at rest."""
+        if skin := self.body.skin:
+            return [skin.posed(points, anchors, pose) for pose in self._poses]
+        return [points + self.motion[anchors]] if self.body.morphs else []
+
+    @cached_property
+    def _sights(self) -> Sights:
+        return Sights(replace(self.context, thorough=False), self.mesh)
+
+    @cached_property
+    def _poses(self) -> list[Array]:
+        return self.body.skin.poses() if self.body.skin else []
+
+    def _views(self, count: int, pixels: int) -> Views:
+        views = Views.all_round(self.mesh.positions, count, pixels, turn=count)
+        size = 16 * round(pixels * views.span / self.span / 16)
+        return Views(views.axes, views.centres, views.span, max(_SMALLEST, size))

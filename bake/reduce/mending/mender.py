@@ -1,0 +1,66 @@
+"""Moves a lod's vertices as little as will close its holes and keep its parts in place."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bake.geometry.arrays import Array, equal_rows, face_normals, length, unit
+from bake.geometry.least_squares import fit_along
+from bake.geometry.mesh import Mesh
+from bake.geometry.views import Views
+from bake.measure.holes import holes
+
+from .floating import Contacts
+from .pulls import Pulls, apart, over_holes
+from .sights import Sights
+
+_ROUNDS, _POKING_ROUNDS = 16, 3
+_FEW_HOLES = 5e-4  # A share of the outline's area.
+_FEW_PIXELS = 0.5  # For each view.
+_INERTIA = 0.02  # What moving a pixel's worth of surface costs, beside a pixel that is wrong.
+
+
+class Mender:
+    def __init__(self, sights: Sights) -> None:
+        self._sights, self._contacts = sights, Contacts(sights)
+
+    def mend(self, mesh: Mesh, error: float) -> Mesh:
+        """`error` is its typical distance from the source. Gives the same mesh if all is well."""
+        sights, views, context = self._sights, self._sights.views, self._sights.context
+        first, point_of = equal_rows(
+            [mesh.positions, context.attribute_weights.sheets[mesh.anchor]]
+        )
+        start, triangles = mesh.positions[first], point_of[mesh.triangles]
+        is_free = ~context.model.locked[mesh.anchor[first]]
+        points = start + self._contacts.steps(mesh, start, triangles, is_free)
+        inertia = _INERTIA * inertia_of(points, triangles, views) + 1e9 * ~is_free
+        is_solid = (sights.rows >= 0).reshape(views.shape)
+        has_layers = bool(np.ptp(sights.pieces_of(mesh)))
+        for number in range(_ROUNDS):
+            moved = replace(mesh, positions=points[point_of])
+            gaps = holes(is_solid, context.materials.coverage(moved, views))
+            has_holes = len(gaps) > _FEW_HOLES * len(sights.seen)
+            has_layers &= number < _POKING_ROUNDS
+            if not (has_holes or has_layers):
+                break
+            seen = context.materials.rasterise(moved, views)
+            pulls = apart(sights, moved, seen, 5 * error + views.pixel) if has_layers else []
+            has_layers = bool(pulls) and len(pulls[0].at) > _FEW_PIXELS * len(views)
+            pulls = pulls * has_layers + [over_holes(views, seen, gaps)] * has_holes
+            if pulls:
+                step = steps_for(pulls, triangles, inertia * 0.7**number)
+                points = (points + step * is_free[:, None]).astype(np.float32)
+        return mesh if np.array_equal(points, start) else replace(mesh, positions=points[point_of])
+
+
+def inertia_of(points: Array, triangles: Array, views: Views) -> Array:
+    """The area round each point, in pixels of all the views."""
+    areas = np.repeat(length(face_normals(points, triangles)) / 6, 3)
+    return len(views) * (np.bincount(triangles.ravel(), areas, len(points)) / views.pixel**2 + 1)
+
+
+def steps_for(pulls: list[Pulls], triangles: Array, inertia: Array) -> Array:
+    corners = triangles[np.concatenate([it.at.triangles for it in pulls])]
+    weights = np.concatenate([it.at.weights for it in pulls])
+    gaps = np.concatenate([it.gaps for it in pulls])
+    return fit_along(corners, weights, unit(gaps), gaps, np.ones(len(gaps)), inertia)
