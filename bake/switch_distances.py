@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
-# Pixels that one metre covers at one metre, on 1080 rows with a vertical view of 60 degrees.
-FOCAL_LENGTH = 1080 / (2 * math.tan(math.radians(30)))
+SCREEN_ROWS = 1080
+# Pixels that one metre covers at one metre, with a vertical view of 60 degrees.
+FOCAL_LENGTH = SCREEN_ROWS / (2 * math.tan(math.radians(30)))
 _LEAST_RISE = 1.25
 
 

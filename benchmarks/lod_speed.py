@@ -1,4 +1,4 @@
-"""Whole-process CPU time and memory of `fieldwalk lod` on a million triangles, beside gltfpack.
+"""Whole-process time and memory of `fieldwalk lod` on a million triangles, beside gltfpack.
 
 The peer is the native gltfpack on PATH, such as Debian's. npm's is WebAssembly, and slower.
 """
@@ -36,13 +36,13 @@ def run(*commands):
 
 
 def measure(label, runs, command):
-    return show(label, [run(command) for _ in range(runs)])
+    return show(label, [run(command) for _ in range(runs)])[0]
 
 
 def show(label, results):
     seconds, wall, peak = map(median, zip(*results, strict=True))
     print(f"{label:44} {seconds:7.2f} CPU s {wall:7.2f} s {peak:6.0f} MB", flush=True)
-    return seconds
+    return seconds, wall
 
 
 def dense_fish(folder, cuts):
@@ -62,6 +62,10 @@ def main():
     gltfpack = shutil.which("gltfpack") or sys.exit("Install a native gltfpack, and put it on PATH")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        # An installed copy starts from compiled modules, so this one does too.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "compiled")
+        run([*LOD, peers.MODELS / "fox.glb", "-o", folder / "out", "--quality", "fast"])
 
         def lod(source, quality, *more):
             return [*LOD, source, "-o", folder / "out", "--quality", quality, *more]
@@ -79,9 +83,12 @@ def main():
             (run(lod(large, "fast", "--force")), run(*packs), run(*chain)) for _ in range(runs)
         ]
         own, apart, chained = zip(*turns, strict=True)
-        ours = show("fast, 989,184 triangles", own)
+        ours, waited = show("fast, 989,184 triangles", own)
         for label, results in (("three runs", apart), ("each from the last", chained)):
-            print(f"  ours over that: {ours / show(f'gltfpack -si, {label}', results):.2f}×")
+            seconds, wall = show(f"gltfpack -si, {label}", results)
+            print(
+                f"  ours over that: {waited / wall:.2f}× in wall time, {ours / seconds:.2f}× in CPU"
+            )
         small = measure(
             "fast, 96,600 triangles", runs, lod(dense_fish(folder, 5), "fast", "--force")
         )

@@ -24,6 +24,8 @@ class Mesh:
         """Those triangles, and only the vertices that they use."""
         used = np.zeros(len(self.positions), bool)
         used[triangles] = True
+        if used.all():
+            return replace(self, triangles=triangles.astype(np.int32, copy=False))
         renumbered = (np.cumsum(used, dtype=np.int32) - 1).take(triangles)
         return self.with_vertices(np.flatnonzero(used), renumbered)
 

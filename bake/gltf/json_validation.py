@@ -41,6 +41,17 @@ _SLICE = {"buffer!": _whole(0), "byteOffset": _whole(0), "byteLength!": _whole(1
 _SPARSE_SOURCE = {"bufferView!": _whole(0), "byteOffset": _whole(0)}
 _PACKED = _SLICE | {"byteStride!": _whole(1), "count!": _whole(1), "mode!": _TEXT, "filter": _TEXT}
 _BASE = "materials.*.pbrMetallicRoughness"
+_TEXTURES = (
+    *(f"{_BASE}.{name}Texture" for name in ("baseColor", "metallicRoughness")),
+    *(f"materials.*.{name}Texture" for name in ("normal", "occlusion", "emissive")),
+)
+_TEXTURE = {"index!": _whole(0), "texCoord": _whole(0), "scale": _NUMBER, "strength": _NUMBER}
+_TRANSFORM = {
+    "offset": _numbers(2),
+    "scale": _numbers(2),
+    "rotation": _NUMBER,
+    "texCoord": _whole(0),
+}
 
 # The fields that we read, by the path of their object. A name that ends in ! is required.
 _FIELDS: dict[str, dict[str, Rule]] = {
@@ -69,15 +80,17 @@ _FIELDS: dict[str, dict[str, Rule]] = {
         "scale": _numbers(3),
     },
     "skins.*": {"joints!": (bool, "a list of nodes")},
-    "materials.*": {"alphaMode": _TEXT, "alphaCutoff": _NUMBER, "extensions": _OBJECT},
-    _BASE: {"baseColorFactor": _numbers(4)},
-    f"{_BASE}.baseColorTexture": {"index!": _whole(0), "texCoord": _whole(0)},
-    f"{_BASE}.baseColorTexture.extensions.KHR_texture_transform": {
-        "offset": _numbers(2),
-        "scale": _numbers(2),
-        "rotation": _NUMBER,
-        "texCoord": _whole(0),
+    "materials.*": {
+        "alphaMode": _TEXT,
+        "alphaCutoff": _NUMBER,
+        "emissiveFactor": _numbers(3),
+        "extensions": _OBJECT,
     },
+    "materials.*.extensions.KHR_materials_emissive_strength": {"emissiveStrength": _NUMBER},
+    "materials.*.extensions.KHR_materials_transmission": {"transmissionFactor": _NUMBER},
+    _BASE: {"baseColorFactor": _numbers(4), "roughnessFactor": _NUMBER, "metallicFactor": _NUMBER},
+    **dict.fromkeys(_TEXTURES, _TEXTURE),
+    **{f"{path}.extensions.KHR_texture_transform": _TRANSFORM for path in _TEXTURES},
 }
 _ITEMS = {
     "extensionsUsed.*": _TEXT,

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bake.both_cores import both
 from bake.geometry.arrays import Array
 from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh, interpolate
 from bake.source.model import SourceModel
+
+_LARGE = 300_000  # Triangles.
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,14 @@ class Gauge:
         self._points = surface_points(source, areas, samples, seed=1)
 
     def distance(self, mesh: Mesh) -> Distance:
-        tree = TriangleTree(mesh.positions, mesh.triangles)
-        points = surface_points(mesh, self._model.drawn_areas(mesh), self._samples, seed=1)
-        ways = tree.closest(self._points)[0], self.tree.closest(points)[0]
+        def onto_lod() -> Array:
+            return TriangleTree(mesh.positions, mesh.triangles).closest(self._points)[0]
+
+        def onto_source() -> Array:
+            points = surface_points(mesh, self._model.drawn_areas(mesh), self._samples, seed=1)
+            return self.tree.closest(points)[0]
+
+        is_large = len(self.tree.order) > _LARGE
+        ways = both(onto_lod, onto_source) if is_large else (onto_lod(), onto_source())
         mean_square = np.mean([np.square(way[: self._samples], dtype=float) for way in ways])
         return Distance(float(np.sqrt(mean_square)), float(max(way.max() for way in ways)))

@@ -11,7 +11,6 @@ from bake.reduce.context import HIGHEST_SHARE, LOWEST_SHARE
 from .atlas import lay_out
 from .cloud import Leaves
 from .painting import Painting, painted, with_cards
-from .proxy import closed_proxy
 from .seen_faces import facing_out, reduced
 from .shape import Shape
 from .subject import Subject
@@ -20,7 +19,6 @@ from .subject import Subject
 _PROXY_UP_TO, _PLANES_UP_TO, _CLOUD_ALONE_UP_TO, _TRUNK_FROM = 1000, 16, 40, 20
 _DENSE = 4000  # With more, other shapes take long and gain little.
 _CROWN = 0.65  # Its share of a tree's triangles.
-_PROXY_CELLS = 64
 _JUDGED_AT = 56  # Pixels, which is half of a sketch.
 
 
@@ -64,9 +62,7 @@ def _solids(subject: Subject, start: Mesh, count: int, is_free: bool) -> Iterato
     if len(start.triangles):
         yield Shape("simplified mesh", reduced(subject, subject.weld(start), count))
     if is_free and count <= _PROXY_UP_TO:
-        proxy = reduced(subject, closed_proxy(subject.mesh, _PROXY_CELLS), count)
-        anchors = subject.anchors_near(proxy.positions)
-        yield Shape("closed proxy", proxy).but(origin=anchors, anchor=anchors)
+        yield Shape("closed proxy", reduced(subject, subject.proxy, count))
 
 
 def _clouds(subject: Subject, is_leaf: Array, count: int) -> Iterator[Shape]:

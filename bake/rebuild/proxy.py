@@ -29,7 +29,7 @@ def closed_proxy(mesh: Mesh, cells: int) -> Mesh:
     corners, quad = np.unique(np.concatenate(quads), return_inverse=True)
     triangles = quad.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
     placed = _nearest(corners, places, cubes, strides, shape)
-    return bare((placed - 1.3) * cell + low, triangles, np.zeros(len(corners), np.int32))
+    return bare((placed - 1.3) * cell + low, triangles, np.full(len(corners), mesh.anchor[0]))
 
 
 def _outside(is_empty: Array, strides: Array) -> Array:

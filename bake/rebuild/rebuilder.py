@@ -56,6 +56,7 @@ class Rebuilder:
                 shape = best_shape(subject, start, count, self._is_leaf)
                 shapes.append(refined(subject, shape, count, size))
         pixels = next((it for it in _VIEWS_BY_SIZE if it >= _SHARPNESS * size), max(_VIEWS_BY_SIZE))
+        pixels = min(pixels, 192) if self._context.is_draft else pixels
         sheets = lay_out(shapes, pixels / self._span)
         paintings = [_painting(*pair, pixels) for pair in zip(subjects, sheets, strict=True)]
         bodies = [(it.body, painting) for it, painting in zip(subjects, paintings, strict=True)]
@@ -80,11 +81,12 @@ class Rebuilder:
 
 
 def _painting(subject: Subject, sheet: Sheet, pixels: int) -> Painting:
-    start = with_cards(subject, sheet)
-    if sheet.shape.cards:  # Their detail is their own, and their many layers are slow to draw.
-        pixels = min(pixels, 192)
-        start = carved(start, subject.photos(_VIEWS_BY_SIZE[pixels], pixels))
-    return painted(subject, start, subject.photos(_VIEWS_BY_SIZE[pixels], pixels))
+    start, has_cards = with_cards(subject, sheet), bool(sheet.shape.cards)
+    # A card's detail is its own, and many layers of leaves are slow to draw.
+    pixels = min(pixels, 192) if has_cards else pixels
+    is_draft = subject.context.is_draft
+    photos = subject.sketches if is_draft else subject.photos(_VIEWS_BY_SIZE[pixels], pixels)
+    return painted(subject, carved(start, photos) if has_cards else start, photos)
 
 
 def _shares(counts: Array, wanted: int) -> Array:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from bake.geometry.arrays import Array
-from bake.geometry.mesh import Mesh
 
 from .choosing import sketched
 from .fitting import Fit, Fitter
@@ -28,7 +27,12 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
     thorough, may_split = subject.context.thorough, not (shape.cards or subject.locked.any())
     pixels = 192 if thorough and size > _LARGE and not shape.cards else 128
     stride = _STRIDE * subject.span / max(size, 40) / (1 + count / _CROWDED)
-    fitter = Fitter(subject.photos(_VIEWS, pixels), stride, is_solid=not shape.cards)
+    is_draft = subject.context.is_draft
+    fitter = Fitter(
+        subject.sketches if is_draft else subject.photos(_VIEWS, pixels),
+        stride,
+        is_solid=not shape.cards,
+    )
 
     def fit(shape: Shape, steps: int) -> Fit:
         painting = sketched(subject, shape, 0.7 / fitter.views.pixel)
@@ -45,14 +49,11 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
         shape = facing_out(subject, replace(shape, mesh=reduced(subject, more, count)))
     if may_split and len(shape.mesh.triangles) < 0.97 * count:  # A last collapse took too many.
         shape = grown(shape, count)
-    mesh = fit(shape, 3 * _STEPS if thorough else 2 * _STEPS).mesh
-    return facing_out(subject, replace(shape, mesh=_attached(subject, shape, mesh)))
-
-
-def _attached(subject: Subject, shape: Shape, mesh: Mesh) -> Mesh:
-    solid = replace(mesh, triangles=mesh.triangles[shape.card_of < 0])
-    steps = subject.contacts.steps(solid, mesh.positions, solid.triangles, _free(subject, shape))
-    return replace(mesh, positions=mesh.positions + steps)
+    points = fit(shape, _STEPS * (1 if is_draft else 3 if thorough else 2)).mesh.positions
+    if not is_draft:
+        solid = shape.mesh.triangles[shape.card_of < 0]
+        points = subject.contacts.joined(points, solid, _free(subject, shape))
+    return facing_out(subject, shape.but(positions=points))
 
 
 def _free(subject: Subject, shape: Shape) -> Array:

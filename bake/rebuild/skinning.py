@@ -1,6 +1,7 @@
 """One skin for all the parts that its joints move, those that merely hang from a joint too."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from bake.gltf.scene import influences, inverse_binds
 from bake.source.model import SourceModel
 
 _POSES = 4
+_WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
 _SLOTS = 4  # The joints of one vertex. Further ones are dropped.
 
 
@@ -89,10 +91,14 @@ def _posed(document: Document) -> Iterator[Document]:
     for number in np.unique(np.linspace(0, len(clips) - 1, _POSES).astype(int)) if clips else ():
         nodes = [dict(node) for node in document.json["nodes"]]
         for channel in clips[number].get("channels", ()):
-            target, sampler = channel["target"], clips[number]["samplers"][channel["sampler"]]
-            if "node" in target and target.get("path") in ("translation", "rotation", "scale"):
-                values = document.floats(sampler["output"])
-                values = values[1::3] if sampler.get("interpolation") == "CUBICSPLINE" else values
-                if len(values) and values.shape[1] == (4 if target["path"] == "rotation" else 3):
-                    nodes[target["node"]][target["path"]] = values[len(values) // 2].tolist()
+            # Clips pass through unchecked. A damaged channel only leaves its node at rest here.
+            with suppress(LookupError, TypeError):
+                path, sampler = (
+                    channel["target"]["path"],
+                    clips[number]["samplers"][channel["sampler"]],
+                )
+                keys = document.floats(sampler["output"])
+                keys = keys[1::3] if sampler.get("interpolation") == "CUBICSPLINE" else keys
+                if keys.shape[1] == _WIDTHS[path] and np.abs(keys).max(initial=0) < 1e6:
+                    nodes[channel["target"]["node"]][path] = keys[len(keys) // 2].tolist()
         yield Document(document.json | {"nodes": nodes}, document.views)

@@ -19,9 +19,12 @@ from bake.reduce.mending.floating import Contacts
 from bake.reduce.mending.sights import Sights
 
 from .bodies import Body
+from .proxy import closed_proxy
 from .shape import welded
 
 _LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
+_WORTH_CUTTING = 0.02  # Of the surface. A small pane is painted over, to keep the lod opaque.
+_PROXY_CELLS = 64
 _SMALLEST = 32  # Pixels.
 
 
@@ -59,9 +62,10 @@ class Subject:
     def weld(self, mesh: Mesh) -> Mesh:
         return welded(mesh, self.sheets, 1e-5 * self.span)
 
-    def anchors_near(self, points: Array) -> Array:
-        _, triangles, weights = self.tree.closest(points)
-        return self.mesh.anchor[self.mesh.triangles[triangles, weights.argmax(axis=1)]]
+    @cached_property
+    def proxy(self) -> Mesh:
+        """Only for a body that is rigid and has no locks, since it has no anchors."""
+        return closed_proxy(self.mesh, _PROXY_CELLS)
 
     @cached_property
     def contacts(self) -> Contacts:
@@ -74,8 +78,8 @@ class Subject:
         if not (sieve := materials.sieve(self.mesh)):
             return np.zeros(len(parts), bool)
         samples = self.samples(np.arange(len(parts)), 10_000)
-        votes = np.bincount(parts[samples.triangles], 0.98 - sieve.passes(samples), parts.max() + 1)
-        return (votes > 0)[parts]
+        gaps = np.bincount(parts[samples.triangles], ~sieve.passes(samples), parts.max() + 1)
+        return (gaps > _WORTH_CUTTING * len(samples))[parts]
 
     def samples(self, triangles: Array, count: int) -> Fragments:
         """Points spread evenly over those triangles, as if each were seen."""

@@ -23,6 +23,8 @@ from engine_runtime.png import encode_png
 from .painting import Painting
 
 _SAMPLER = {"magFilter": 9729, "minFilter": 9987, "wrapS": 33071, "wrapT": 33071}  # With mipmaps.
+# Finer steps would only keep the noise of sampling, which makes a PNG much larger.
+_STEPS = {"colour": 127, "emission": 127, "normal": 64, "finish": 32}
 _EVEN = 0.01  # A channel that varies less is one number.
 _MIPMAPS = 3  # Over which a cut-out keeps its coverage.
 
@@ -50,7 +52,9 @@ def add_material(
 
     def texture(kind: str, values: Array, alpha: Array | None = None) -> JsonObject:
         pixels = np.full((len(values), 4), 255, np.uint8)
-        pixels[:, :3], pixels[:, 3] = as_bytes(values), 255 if alpha is None else 255 * alpha
+        steps = _STEPS[kind]
+        pixels[:, :3] = as_bytes(np.round(values * steps) / steps)
+        pixels[:, 3] = 255 if alpha is None else 255 * alpha
         view = document.add_view(encode_png(pixels.reshape(sheet.height, sheet.width, 4)))
         image = {"name": f"{name} {kind}", "mimeType": "image/png", "bufferView": view}
         source = document.add("images", image)

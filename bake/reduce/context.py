@@ -1,6 +1,8 @@
 """What all steps of one bake share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 from bake.geometry.mesh import Mesh
 from bake.measure.error import Distance
@@ -22,6 +24,7 @@ class BakeContext:
     materials: Materials
     library: Meshoptimizer
     thorough: bool  # The quality is "best".
+    is_draft: bool = False  # The lods are only made to be measured, so corners may be cut.
 
     def miss(self, mesh: Mesh, target: float) -> float:
         """How far outside the allowed range its count is, as a share of the target."""
@@ -40,4 +43,8 @@ class BakeContext:
 class Candidate:
     mesh: Mesh
     recipe: str
-    distance: Distance
+    measure: Callable[[Mesh], Distance] | None = None  # None for the source itself.
+
+    @cached_property
+    def distance(self) -> Distance:
+        return self.measure(self.mesh) if self.measure else Distance()

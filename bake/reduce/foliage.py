@@ -94,7 +94,7 @@ class Crown:
         low, high = 1.0, _LARGEST_GROWTH
         scale = min(max(kept, 1e-3) ** -0.25, high)
         best = np.inf, cards, 1.0
-        for _ in range(7):
+        for _ in range(2 if self._context.is_draft else 7):
             grown = self._scaled(cards, scale)
             share = self._covered(merge([grown, rest])) / max(self._coverage, 1)
             if abs(share - 1) < best[0]:

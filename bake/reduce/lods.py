@@ -7,7 +7,7 @@ import numpy as np
 
 from bake.geometry.mesh import Mesh, merge
 from bake.geometry.views import Views
-from bake.measure.error import Distance, Gauge
+from bake.measure.error import Gauge
 from bake.measure.likeness import Likeness
 from bake.measure.photos import Photos
 from bake.options import LodTarget
@@ -20,7 +20,7 @@ _FAST_SAMPLES, _BEST_SAMPLES, _ERROR_SAMPLES = 2000, 8000, 20_000
 _TRIANGLES_PER_CARD = 4  # Cards of many triangles are simplified this far before any is dropped.
 
 _GIANT = 2.5
-_GIANT_LEAVES = "The far levels have giant leaves. With an atlas they get a cloud of planes, which looks better."
+_GIANT_LEAVES = "Its far levels have giant leaves. An atlas would give them a cloud of planes."
 
 
 class LodMaker:
@@ -29,6 +29,7 @@ class LodMaker:
         model, source = context.model, context.model.source
         self._full = model.drawn(source)
         samples = min(_BEST_SAMPLES, 2000 + 2 * self._full) if context.thorough else _FAST_SAMPLES
+        samples //= 4 if context.is_draft else 1
         if any(target.error for target in model.options.targets):
             samples = _ERROR_SAMPLES
         self._samples = samples
@@ -40,12 +41,16 @@ class LodMaker:
             self._solid = source.with_triangles(source.triangles[~cards])
 
     def make(self, target: LodTarget) -> tuple[Candidate, str | None]:
-        """The lod, and why it misses the target if it does."""
+        """The lod, and why it misses the target if it does. It is not yet `mended`."""
         if target.error is not None:
             return self._within(target.error)
         wanted = target.count(self._full)
         lod = self._reduce(max(1, round(wanted)), thorough=self._context.thorough)
         return lod, self._why_missed(lod, wanted)
+
+    def mended(self, lod: Candidate) -> Candidate:
+        """This may run beside the making of the next lod. A tree's trunk is mended already."""
+        return lod if self._crown else self._solids.mended(lod)
 
     @cached_property
     def gauge(self) -> Gauge:
@@ -61,7 +66,7 @@ class LodMaker:
 
     def _reduce(self, wanted: int, *, thorough: bool) -> Candidate:
         if wanted >= self._full:
-            return Candidate(self._context.model.source, "source", Distance())
+            return Candidate(self._context.model.source, "source")
         if self._crown is None:
             return self._solids.reduce(wanted, thorough=thorough)
         crown, share = self._crown, 0.5
@@ -95,6 +100,7 @@ class LodMaker:
                 cards = self._simpler(crown.thin(crown.cards, 2 * wanted), wanted, False)
         if solid_count:
             trunk = self._solids.reduce(max(1, wanted - model.drawn(cards)), thorough=thorough)
+            trunk = self._solids.mended(trunk) if thorough == self._context.thorough else trunk
             solid, steps = trunk.mesh, [trunk.recipe]
         if cards is crown.cards:
             steps.append("leaves kept")
@@ -104,7 +110,7 @@ class LodMaker:
                 model.notes.append(_GIANT_LEAVES)
             steps.append(f"leaves thinned and grown {scale:.2f} times")
         whole = merge([solid, cards])
-        return Candidate(whole, "; ".join(steps), self.gauge.distance(whole))
+        return Candidate(whole, "; ".join(steps), self.gauge.distance)
 
     def _simpler(self, cards: Mesh, wanted: int, thorough: bool) -> Mesh:
         reducer = Reducer(self._context, cards, _FAST_SAMPLES, is_solid=False)
@@ -116,10 +122,13 @@ class LodMaker:
         def fits(lod: Candidate) -> bool:
             return lod.distance.largest <= 0.9 * error  # Samples may miss the very worst point.
 
-        lod = _fewest(lambda count: self._reduce(count, thorough=False), fits, self._full)
+        def made(count: int, thorough: bool = False) -> Candidate:
+            return self.mended(self._reduce(count, thorough=thorough))
+
+        lod = _fewest(made, fits, self._full)
         count = self._context.model.drawn(lod.mesh)
         for share in (0.85, 0.85, 0.85) if self._context.thorough else ():
-            if not fits(better := self._reduce(count := max(1, int(share * count)), thorough=True)):
+            if not fits(better := made(count := max(1, int(share * count)), thorough=True)):
                 break
             lod = better
         if lod.mesh is self._context.model.source:

@@ -9,7 +9,7 @@ from bake.geometry.arrays import Array
 from bake.geometry.closest import TriangleTree
 from bake.geometry.mesh import Mesh
 from bake.geometry.views import Views
-from bake.measure.error import Distance, Gauge
+from bake.measure.error import Gauge
 from bake.measure.likeness import Likeness
 from bake.measure.photos import Photos
 
@@ -62,15 +62,20 @@ class Reducer:
     ) -> None:
         """What is not solid, as leaves are not, may have holes and parts that float."""
         self._context, self._source, self._is_solid = context, source, is_solid
-        self.gauge = Gauge(context.model, source, samples)
-        self._coarsest = source
+        self._samples, self._coarsest = samples, source
+
+    @cached_property
+    def gauge(self) -> Gauge:
+        return Gauge(self._context.model, self._source, self._samples)
 
     def reduce(self, target: int, *, thorough: bool) -> Candidate:
+        """Not yet `mended`."""
         model = self._context.model
         if target >= model.drawn(self._source):
-            return Candidate(self._source, "source", Distance())
+            return Candidate(self._source, "source")
         start = self._source
-        if len(start.triangles) > _CHAIN_FROM and model.drawn(self._coarsest) > 1.5 * target:
+        is_chained = len(start.triangles) > _CHAIN_FROM or self._context.is_draft
+        if is_chained and model.drawn(self._coarsest) > 1.5 * target:
             start = self._coarsest
 
         def attempt(start: Mesh) -> Candidate:
@@ -89,12 +94,13 @@ class Reducer:
         if thorough:
             result = self._best(result, start, whole, target)
         self._coarsest = result.mesh
-        return self._mended(result)
+        return result
 
     def _needs_care(self, lod: Candidate) -> bool:
-        return self._is_solid and lod.distance.largest > _UNSEEN * self._context.model.size
+        is_seen = lod.distance.largest > _UNSEEN * self._context.model.size
+        return is_seen and self._is_solid and not self._context.is_draft
 
-    def _mended(self, lod: Candidate) -> Candidate:
+    def mended(self, lod: Candidate) -> Candidate:
         mesh = self._mender.mend(lod.mesh, lod.distance.rms) if self._needs_care(lod) else lod.mesh
         return lod if mesh is lod.mesh else self._measured(mesh, f"{lod.recipe}, mended")
 
@@ -194,7 +200,7 @@ class Reducer:
         return self._measured(mesh, f"edge collapse, {balance.name}")
 
     def _measured(self, mesh: Mesh, recipe: str) -> Candidate:
-        return Candidate(mesh, recipe, self.gauge.distance(mesh))
+        return Candidate(mesh, recipe, lambda it: self.gauge.distance(it))
 
     def _edge_length(self, target: int) -> float:
         return float(np.sqrt(2 * self.gauge.area / target))

@@ -1,16 +1,20 @@
 """A lod from meshoptimizer: attribute-aware and permissive, with its vertices updated."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 
-from bake.geometry.arrays import Array, equal_rows, length
+from bake.both_cores import both
+from bake.geometry.arrays import Array, equal_rows, extent, length
 from bake.geometry.mesh import Mesh
 from bake.native.meshopt import Meshoptimizer, Simplify, Vertex
 from bake.source.attribute_weights import AttributeWeights
 from bake.source.model import SourceModel
 
-_DENSE = 200_000  # Triangles.
+_DENSE, _HALVED_FROM = 200_000, 70_000  # Triangles.
+_SQUARES = 5  # Along the model's longest side.
+
+type _Simplifier = Callable[[Array, Array, float, Array], Mesh | None]
 
 
 def simplify(
@@ -30,31 +34,73 @@ def simplify(
     weights = np.append(
         _weights(model, attribute_weights, mesh, weight), [2 / model.size] * motion.shape[1]
     )
-    flags = _flags(
-        model, attribute_weights, mesh, attribute_weights.uv_columns if weight else [slice(None)]
-    )
-    wanted = target * len(mesh.triangles) / model.drawn(mesh)
-    result = mesh
-    for _ in range(5):  # Instances make the drawn count differ from the library's own.
+    first, point = equal_rows([mesh.positions])
+    seams = attribute_weights.uv_columns if weight else [slice(None)]
+    flags = _flags(model, attribute_weights, mesh, first[point], seams)
+
+    def simplified(
+        rows: Array | slice, triangles: Array, wanted: float, flags: Array
+    ) -> Mesh | None:
         triangles, positions, values, _error = library.simplify(
-            mesh.positions,
-            mesh.triangles,
+            mesh.positions[rows],
+            triangles,
             round(wanted),
-            attributes=attributes,
+            attributes=attributes[rows] if weight or motion.size else None,
             weights=weights,
             flags=flags,
             options=Simplify.PERMISSIVE,
             update=weight > 0,
         )
         if not len(triangles) or not (np.isfinite(positions).all() and np.isfinite(values).all()):
+            return None
+        shading = values[:, : model.width] if weight else mesh.shading[rows]
+        return Mesh(triangles, positions, shading, mesh.origin[rows], mesh.anchor[rows])
+
+    wanted = target * len(mesh.triangles) / model.drawn(mesh)
+    result = mesh
+    for _ in range(5):  # Instances make the drawn count differ from the library's own.
+        is_large = wanted >= _HALVED_FROM and library.can_weigh
+        found = _in_halves(mesh, point, wanted, flags, simplified) if is_large else None
+        if not (found := found or simplified(slice(None), mesh.triangles, wanted, flags)):
             break
-        moved = replace(mesh, positions=positions, shading=values[:, : model.width])
-        result = moved.with_triangles(triangles)
+        result = found.with_triangles(found.triangles)
         share = model.drawn(result) / target
-        if 0.98 <= share <= 1.01 or model.copies.max() == 1 or len(triangles) > 1.03 * wanted:
+        if 0.98 <= share <= 1.01 or model.copies.max() == 1 or len(found.triangles) > 1.03 * wanted:
             break
         wanted /= share
     return result
+
+
+def _in_halves(
+    mesh: Mesh, point: Array, wanted: float, flags: Array, simplified: _Simplifier
+) -> Mesh | None:
+    """On two cores. The halves are a chequerboard, so both have their share of flat and of fine."""
+    low, high = extent(mesh.positions[::64])
+    # The squares differ from one lod to the next, so that no line stays dense.
+    squares = (_SQUARES + np.log(len(mesh.triangles)) % 1) / max(float((high - low).max()), 1e-30)
+    x, y, z = ((mesh.positions - low.astype(np.float32)) * np.float32(squares)).astype(np.int8).T
+    is_black = ((x ^ y ^ z) & 1).view(bool).take(mesh.triangles[:, 0])
+    halves = [mesh.triangles.compress(it, axis=0) for it in (is_black, ~is_black)]
+    used, touched = np.zeros((2, 2, len(point)), bool)
+    for members, own, points in zip(halves, used, touched, strict=True):
+        own[members] = True
+        points[point[own]] = True
+    flags = flags | touched.all(axis=0)[point] * np.uint8(Vertex.LOCK)
+    if min(map(len, halves)) < 0.2 * len(mesh.triangles) or touched.all(axis=0).sum() > wanted / 10:
+        return None
+
+    def half(side: int) -> tuple[Array, Mesh | None]:
+        rows, share = np.flatnonzero(used[side]), len(halves[side]) / len(mesh.triangles)
+        triangles = (np.cumsum(used[side], dtype=np.int32) - 1).take(halves[side])
+        return rows, simplified(rows, triangles, share * wanted, flags[rows])
+
+    positions, shading, triangles = mesh.positions.copy(), mesh.shading.copy(), []
+    for rows, found in both(lambda: half(0), lambda: half(1)):
+        if found is None:
+            return None
+        positions[rows], shading[rows] = found.positions, found.shading
+        triangles.append(rows.astype(np.int32).take(found.triangles))
+    return Mesh(np.concatenate(triangles), positions, shading, mesh.origin, mesh.anchor)
 
 
 def _weights(
@@ -87,12 +133,15 @@ def shape_is_enough(
 
 
 def _flags(
-    model: SourceModel, attribute_weights: AttributeWeights, mesh: Mesh, seams: list[slice]
+    model: SourceModel,
+    attribute_weights: AttributeWeights,
+    mesh: Mesh,
+    leader: Array,
+    seams: list[slice],
 ) -> Array:
     """Seams between parts, and those in the columns `seams`, are protected. Others may give way."""
-    first, point = equal_rows([mesh.positions])
-    twins = np.flatnonzero(first[point] != np.arange(len(point)))
-    leaders = first[point[twins]]
+    twins = np.flatnonzero(leader != np.arange(len(leader)))
+    leaders = leader[twins]
     differs = model.part_of[mesh.origin[twins]] != model.part_of[mesh.origin[leaders]]
     for at in seams:
         differs |= (mesh.shading[twins, at] != mesh.shading[leaders, at]).any(axis=1)
@@ -101,6 +150,6 @@ def _flags(
             attribute_weights.sheets[mesh.anchor[twins]]
             != attribute_weights.sheets[mesh.anchor[leaders]]
         )
-    seam = np.zeros(len(first), bool)
-    seam[point[twins[differs]]] = True
-    return seam[point] * int(Vertex.PROTECT) | model.locked[mesh.anchor] * int(Vertex.LOCK)
+    seam = np.zeros(len(leader), np.uint8)
+    seam[leaders[differs]] = Vertex.PROTECT
+    return seam[leader] | model.locked[mesh.anchor] * np.uint8(Vertex.LOCK)

@@ -1,6 +1,7 @@
 """One finished lod for a target: the plain one, or a rebuilt one if that looks better."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -21,11 +22,12 @@ from bake.reduce.context import HIGHEST_SHARE, LOWEST_SHARE, BakeContext, Candid
 from bake.reduce.lods import LodMaker
 from bake.source.assemble import assemble
 from bake.source.materials import Materials
-from bake.switch_distances import FOCAL_LENGTH
+from bake.switch_distances import FOCAL_LENGTH, SCREEN_ROWS
 from engine_runtime.progress import Progress
 
 _DENSE, _TOO_MANY_TO_PLACE, _REBUILT_UP_TO = 300_000, 3_000_000, 15_000  # Triangles.
 _NEAR = 700  # Pixels. A lod that is good at a larger size, and not much cheaper, is left plain.
+_DRAFT_SIZE = 200  # A draft's atlas is too coarse to tell how a finer lod would look.
 _CHEAP = 0.12
 _GAIN = 60  # A rebuilt lod can often be drawn twice as large, up to this many more pixels.
 _FAR_SIZE = 48  # Pixels.
@@ -61,7 +63,8 @@ class LodBaker:
         return self._likeness.width
 
     def good_from(self, lod: BakedLod) -> float:
-        return FOCAL_LENGTH * self.width / max(lod.good_size, 1)
+        """A model that overflows the screen is drawn in full."""
+        return FOCAL_LENGTH * self.width / min(max(lod.good_size, 1), SCREEN_ROWS)
 
     def source(self) -> BakedLod:
         whole, views = self._placed(self._model.source), self._likeness.views
@@ -70,17 +73,29 @@ class LodBaker:
         )
 
     def bake_all(self, targets: Sequence[LodTarget], progress: Progress) -> list[BakedLod]:
-        lods = []
-        for number, target in enumerate(targets):
-            progress(f"Level {number + 1}", number / len(targets))
-            lods.append(self.bake(target))
-        return lods
+        def reduced() -> Iterator[tuple[LodTarget, Candidate, str | None]]:
+            for number, target in enumerate(targets):
+                progress(f"Level {number + 1}", number / len(targets))
+                yield target, *self._maker.make(target)
+
+        if len(self._model.source.triangles) <= _DENSE or self._model.options.atlas:
+            return [self._finished(*lod) for lod in reduced()]
+        # A second thread mends, measures and assembles each lod while the next is reduced.
+        self._context.materials.decode_images()
+        with ThreadPoolExecutor(1) as helper:
+            helper.submit(lambda: (self._likeness, self._maker.gauge))
+            lods = [helper.submit(self._finished, *lod) for lod in reduced()]
+            return [lod.result() for lod in lods]
 
     def bake(self, target: LodTarget) -> BakedLod:
-        made, missed = self._maker.make(target)
+        return self._finished(target, *self._maker.make(target))
+
+    def _finished(self, target: LodTarget, made: Candidate, missed: str | None) -> BakedLod:
+        made = made if target.error else self._maker.mended(made)
         plain = replace(self._plain(made), target=target, missed=missed)
         full, count = self._model.drawn(self._model.source), self._model.drawn(made.mesh)
         is_far = plain.good_size <= _NEAR or count <= _CHEAP * full
+        is_far &= not self._context.is_draft or plain.good_size < _DRAFT_SIZE
         if not (is_far and count < min(full, _REBUILT_UP_TO) and self._rebuilder):
             return plain
         wanted = count if target.error else max(1, round(target.count(full)))
@@ -149,7 +164,11 @@ class LodBaker:
 
     @cached_property
     def _gauge(self) -> Gauge:
-        return Gauge(self._model, self._placed(self._context.stand_in(self._model.source)), 2000)
+        return Gauge(
+            self._model,
+            self._placed(self._context.stand_in(self._model.source)),
+            500 if self._context.is_draft else 2000,
+        )
 
 
 def _is_better(rebuilt: BakedLod, plain: BakedLod) -> bool:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from bake.both_cores import both
 from bake.page.marks import is_unedited_page, is_whole_page
 from bake.report import FORMAT, Report
 from engine_runtime.errors import InputError
@@ -109,8 +110,14 @@ class Outputs:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with Staging() as staging:
-                for name, content in ({self._journal.name: journal} | files).items():
-                    staging.add(self.folder / name, content)
+
+                def stage(*some: tuple[str, bytes]) -> None:
+                    for name, content in some:
+                        staging.add(self.folder / name, content)
+
+                # The full lod is as large as the rest, and each must wait for the disk.
+                full, *rest = files.items()
+                both(lambda: stage((self._journal.name, journal), *rest), lambda: stage(full))
                 staging.commit(self._journal)
                 # No report should describe lods that have gone.
                 patiently(lambda: followed(self.report_path).unlink(missing_ok=True))

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from bake import gltf
+from bake.both_cores import both
 from bake.codecs import Codecs
 from bake.gltf.scene import draw_count
 from bake.native import meshopt
-from bake.options import BEST_UP_TO_TRIANGLES, Options
+from bake.options import BEST_UP_TO_TRIANGLES, LodTarget, Options
 from bake.page.html import page
 from bake.page.thumbnails import Thumbnails
 from bake.reduce.context import BakeContext
@@ -23,7 +24,7 @@ from engine_runtime.files import digest_of
 from engine_runtime.progress import Progress
 
 from .jobs import Job, content_key
-from .ladder import ladder, ranked
+from .ladder import ladder, pruned
 from .lod_baker import BakedLod, LodBaker
 from .sharing import linked, shared_images
 
@@ -34,7 +35,8 @@ _SURVEY_SHARE = 0.25  # Of the progress bar.
 class Rung:
     """A lod that `--auto` would make."""
 
-    ratio: float  # Of the full model's triangles.
+    triangles: int
+    ratio: float  # Of the full model's.
     good_from: float  # In metres.
 
 
@@ -42,9 +44,12 @@ def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict
     """The report, and the other files by name. Nothing is written."""
     progress("Reading", 0)
     document = gltf.read(job.source, codecs=codecs, library=job.options.library)
-    key = content_key(job, document.resources, codecs)
     with _naming(job):
-        return _Bake(document, job.options, codecs).run(job, key, progress)
+        bake, key = both(
+            lambda: _Bake(document, job.options, codecs),
+            lambda: content_key(job, document.resources, codecs),
+        )
+        return bake.run(job, key, progress)
 
 
 def survey(job: Job, codecs: Codecs, progress: Progress) -> list[Rung]:
@@ -77,13 +82,13 @@ class _Bake:
     def rungs(self, progress: Progress) -> list[Rung]:
         if not self._model.parts:
             return []
-        baker = self._baker(thorough=False)
+        baker = self._baker(is_draft=True)
         lods = ladder(baker, self._full, self._options.hysteresis, progress)
-        return [Rung(lod.triangles / self._full, baker.good_from(lod)) for lod in lods]
+        return [Rung(count, count / self._full, baker.good_from(lod)) for count, lod in lods]
 
     def run(self, job: Job, key: str, progress: Progress) -> tuple[Report, dict[str, bytes]]:
         options, model = self._options, self._model
-        baker = self._baker(thorough=self._quality == "best") if model.parts else None
+        baker = self._baker() if model.parts else None
         lods = self._lods(baker, progress) if baker else self._passed_through()
         progress("Writing", 0.95)
         distances, hysteresis = self._distances(baker, lods[1:])
@@ -113,11 +118,10 @@ class _Bake:
             files[job.page_path.name] = page(report, thumbnails)
         return report, files | images
 
-    def _baker(self, *, thorough: bool) -> LodBaker:
-        model = self._model
-        materials = Materials(model, self._images)
-        context = BakeContext(model, AttributeWeights(model), materials, self._library, thorough)
-        return LodBaker(context, self._codecs)
+    def _baker(self, *, is_draft: bool = False) -> LodBaker:
+        model, thorough = self._model, self._quality == "best" and not is_draft
+        shared = model, AttributeWeights(model), Materials(model, self._images), self._library
+        return LodBaker(BakeContext(*shared, thorough, is_draft), self._codecs)
 
     def _passed_through(self) -> list[BakedLod]:
         source = BakedLod(self._model.document)
@@ -126,23 +130,15 @@ class _Bake:
         return [source, *(replace(source, target=it, missed=missed) for it in targets)]
 
     def _lods(self, baker: LodBaker, progress: Progress) -> list[BakedLod]:
-        options, is_best = self._options, self._quality == "best"
-        targets, lods, start = options.targets, [], 0.05
+        options, targets, start = self._options, self._options.targets, 0.05
         if options.auto:
-            start = _SURVEY_SHARE if is_best else 0.9
-            quick = self._baker(thorough=False) if is_best else baker
-            lods = ladder(
-                quick,
-                self._full,
-                options.hysteresis,
-                lambda text, part: progress(text, start * part),
-            )
-            targets = tuple(lod.target for lod in lods if lod.target and is_best)
-        if targets:
-            lods = baker.bake_all(
-                targets, lambda text, part: progress(text, start + (0.9 - start) * part)
-            )
-        if options.auto and not (lods := ranked(lods)):
+            start = _SURVEY_SHARE
+            rungs = self.rungs(lambda label, part: progress(label, start * part))
+            targets = tuple(LodTarget(triangles=rung.triangles) for rung in rungs)
+        lods = baker.bake_all(
+            targets, lambda label, part: progress(label, start + (0.9 - start) * part)
+        )
+        if options.auto and not (lods := pruned(self._model.document, lods)):
             self._model.notes.append("It is too simple to gain from any level of detail.")
         for number, lod in enumerate(lods, 1):
             if options.halve_textures and not lod.atlas:
@@ -188,7 +184,7 @@ def _describe(
         target=lod.target,
         missed=lod.missed,
         draws=draw_count(lod.document),
-        overdraw=lod.overdraw and round(lod.overdraw, 2),
+        overdraw=round(lod.overdraw or 0, 1) or None,
         atlas="x".join(map(str, lod.atlas)) if lod.atlas else None,
     )
     if not (baker and lod.looks):

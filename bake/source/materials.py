@@ -11,6 +11,7 @@ from bake.geometry.mesh import Mesh, interpolate
 from bake.geometry.rasteriser import Fragments, Sieve, coverage, rasterise
 from bake.geometry.views import Views
 from bake.gltf import Document, JsonObject
+from bake.gltf.references import texture_infos
 from bake.options import Options
 
 from .images import Images, to_linear
@@ -25,6 +26,7 @@ EMISSIVE_STRENGTH = "KHR_materials_emissive_strength"
 _CLAMP, _MIRROR, _NEAREST = 33071, 33648, 9728
 _AT_ONCE = 32_768  # Points, so that they stay in the processor's cache.
 _SEEN_THROUGH = 0.7  # How much of what is behind it a transmissive material shows.
+_BRIGHTEST = 1e6
 _LINEAR = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
@@ -53,6 +55,12 @@ class Materials:
     def of(cls, document: Document, box: tuple[Array, Array], codecs: Codecs) -> Self:
         """Of a finished lod, in the space of a source with those bounds."""
         return cls(SourceModel(document, Options(), box), Images(document, codecs, []))
+
+    def decode_images(self) -> None:
+        """Now, since a codec may work only in the thread that it came from."""
+        for info in (info for material in self.used for info in texture_infos(material)):
+            if (source := self._images.source_of(info)) is not None:
+                self._images.pixels(source)
 
     def rasterise(self, mesh: Mesh, views: Views) -> Fragments:
         return rasterise(views, mesh.positions, mesh.triangles, *self._rules(mesh))
@@ -108,7 +116,7 @@ class Materials:
         alpha = np.ones(len(points.corners), np.float32)
         if material.get("alphaMode", "OPAQUE") != "OPAQUE":
             base = material.get("pbrMetallicRoughness", {})
-            alpha *= base.get("baseColorFactor", (1, 1, 1, 1))[3]
+            alpha *= _within(base.get("baseColorFactor", (1, 1, 1, 1))[3], 1)
             if at := self.model.columns.get("COLOR_0"):
                 alpha *= points.of(slice(at.start + 3, at.stop))[:, 0]
             if (texels := self._texels(base.get("baseColorTexture"), points)) is not None:
@@ -129,14 +137,19 @@ class Materials:
             return result
         result[:, COLOUR] = colour
         finish = np.array([base.get("roughnessFactor", 1), base.get("metallicFactor", 1)])
+        finish = finish.astype(float).clip(0, 1)
         if (texels := self._texels(base.get("metallicRoughnessTexture"), points)) is not None:
             finish = texels[:, 1:3] * (finish / 255).astype(np.float32)
         result[:, OCCLUSION], result[:, ROUGHNESS : METAL + 1] = 1, finish
         info = material.get("occlusionTexture", {})
         if (texels := self._texels(info, points)) is not None:
-            result[:, OCCLUSION] += (texels[:, 0] / np.float32(255) - 1) * info.get("strength", 1)
-        glow = np.array(material.get("emissiveFactor", (0, 0, 0)), np.float32)
-        glow *= material.get("extensions", {}).get(EMISSIVE_STRENGTH, {}).get("emissiveStrength", 1)
+            strength = _within(info.get("strength", 1), 1)
+            result[:, OCCLUSION] += (texels[:, 0] / np.float32(255) - 1) * strength
+        strength = (
+            material.get("extensions", {}).get(EMISSIVE_STRENGTH, {}).get("emissiveStrength", 1)
+        )
+        glow = np.array(material.get("emissiveFactor", (0, 0, 0)), np.float32).clip(0, 1)
+        glow *= _within(strength, _BRIGHTEST)
         if glow.any():
             glow = glow * self._colours(material.get("emissiveTexture"), points)
         result[:, EMISSION] = glow
@@ -155,7 +168,7 @@ class Materials:
         right = unit(right - normals * dot(right, normals)[:, None])
         up = cross(normals, right) * (-turn * np.sign(dot(cross(a, b), normals))[:, None])
         bend = texels[:, :3] * np.float32(2 / 255) - 1
-        bend[:, :2] *= info.get("scale", 1)
+        bend[:, :2] *= min(max(info.get("scale", 1), -100), 100)
         return unit(right * bend[:, :1] + up * bend[:, 1:2] + normals * bend[:, 2:])
 
     def _colours(self, info: JsonObject | None, points: _Points) -> Array:
@@ -203,7 +216,11 @@ class Materials:
 
 def _transmission(material: JsonObject) -> float:
     glass = material.get("extensions", {}).get("KHR_materials_transmission", {})
-    return glass.get("transmissionFactor", 0)
+    return _within(glass.get("transmissionFactor", 0), 1)
+
+
+def _within(value: float, most: float) -> float:
+    return min(max(value, 0), most)
 
 
 def _wrap(coordinates: Array, size: int, mode: object) -> Array:

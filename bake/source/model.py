@@ -183,7 +183,7 @@ class SourceModel:
             flat = _flat_vertices(local, triangles, normals)
             normals[flat] = 0  # They are made anew from the faces, so they need split nothing.
 
-        keys = [local, shading]
+        keys = [shading]
         for name, accessor in attributes.items():
             if name == "TANGENT":
                 keys.append(document.raw(accessor)[used, 3])
@@ -191,7 +191,7 @@ class SourceModel:
                 keys.append(document.raw(accessor)[used])
         morphs = [target.get("POSITION") for target in part.primitive.get("targets", ())]
         keys += [document.raw(accessor)[used] for accessor in morphs if accessor is not None]
-        first, group = equal_rows(keys)
+        leaders = _leaders(local, keys)
 
         positions, linear = local, part.matrix[:3, :3]
         if not np.array_equal(part.matrix, np.eye(4)):
@@ -204,8 +204,18 @@ class SourceModel:
             triangles = triangles[:, ::-1]
         rows = np.arange(used.start, used.stop, dtype=np.int32)
         mesh = Mesh(triangles, positions, shading, rows, rows)
-        mesh = mesh.with_triangles(first.take(group).take(triangles))
+        mesh = mesh.with_triangles(leaders.take(triangles))
         return mesh, flat[mesh.origin - used.start]
+
+
+def _leaders(positions: Array, attributes: list[Array]) -> Array:
+    """For each vertex the first that equals it. Only those that share a position are compared."""
+    point = equal_rows([positions])[1]
+    leaders, twins = np.arange(len(point), dtype=np.int32), np.bincount(point)[point] > 1
+    if len(rows := np.flatnonzero(twins)):
+        first, group = equal_rows([point[rows], *(values[rows] for values in attributes)])
+        leaders[rows] = rows[first[group]]
+    return leaders
 
 
 def _flat_vertices(positions: Array, triangles: Array, normals: Array) -> Array:

@@ -32,7 +32,7 @@ class Mender:
         )
         start, triangles = mesh.positions[first], point_of[mesh.triangles]
         is_free = ~context.model.locked[mesh.anchor[first]]
-        points = start + self._contacts.steps(mesh, start, triangles, is_free)
+        points = self._contacts.joined(start, triangles, is_free)
         inertia = _INERTIA * inertia_of(points, triangles, views) + 1e9 * ~is_free
         is_solid = (sights.rows >= 0).reshape(views.shape)
         has_layers = bool(np.ptp(sights.pieces_of(mesh)))
