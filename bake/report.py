@@ -14,6 +14,7 @@ from .options import LodTarget, Options
 FORMAT, VERSION = "fieldwalk-lods", 1
 
 _KINDS: dict[Any, Any] = {float: Real, int: Integral, float | None: Real | None}
+_KINDS[list[list[float]] | None] = list | None
 
 type Point = tuple[float, float, float]
 
@@ -34,6 +35,7 @@ class LodReport:
     draws: int | None = None
     screen_size: float | None = None  # Pixels across the model, at the switch distance.
     image_error: float | None = None  # RMS sRGB steps from the source, at that size.
+    errors_by_size: list[list[float]] | None = None  # Pairs of the last two, largest first.
     good_from: float | None = None  # Where its looks alone would let it take over, in metres.
     overdraw: float | None = None  # Cut-out layers for each covered pixel, if it has any.
     atlas: str | None = None  # A rebuilt lod's, such as "256x128".
@@ -42,6 +44,15 @@ class LodReport:
         for item in fields(self):
             if not isinstance(getattr(self, item.name), _KINDS.get(item.type, item.type)):
                 raise TypeError(f"a level's {item.name} is {getattr(self, item.name)!r}")
+
+
+@dataclass(frozen=True)
+class Rung:
+    """A lod that `--auto` would make."""
+
+    triangles: int
+    ratio: float  # Of the full model's.
+    good_from: float  # In metres.
 
 
 @dataclass(frozen=True)

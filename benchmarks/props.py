@@ -44,7 +44,7 @@ def level_with_models(count):
     models = [add("uv_sphere", f"Model {n}", radius=1 + n / 100) for n in range(count)]
     for model in models:
         paint(model, model.name)
-    bpy.ops.fieldwalk.generate_lods(scope="SCENE")
+    bpy.ops.fieldwalk.generate_lods(scope="SCENE", auto=False)
     return scene, models
 
 

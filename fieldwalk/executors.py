@@ -16,7 +16,7 @@ from engine_runtime.files import discard_unfinished
 
 from .interrupts import uninterrupted
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _MOST_ON_WINDOWS = 61  # What one of its processes can wait for.
 
 
@@ -27,6 +27,7 @@ def tune_process() -> None:
         # glibc hands each large array back to the kernel, which must then clear the next one.
         for threshold in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):
             mallopt(threshold, 2**28)
+        mallopt(_M_ARENA_MAX, 1)  # So that a second thread uses that memory again too.
 
 
 @contextmanager

@@ -10,6 +10,8 @@ from .arrays import Array
 
 _BRANCHES = 4
 _POINTS_AT_ONCE = 4096
+_BOXES_AT_ONCE = 16_384  # So that they stay in the processor's cache.
+_EMPTY = np.repeat([1e18, -1e18, 1e18], 3).astype(np.float32)[:, None]
 _PAIRS_AT_ONCE = 500_000
 _SPLIT_UP_TO = 150_000  # Larger meshes get a tree that is looser but quicker to build.
 
@@ -19,30 +21,34 @@ class TriangleTree:
         """`order` reuses the grouping of an earlier tree over the same triangles."""
         self._positions = np.ascontiguousarray(positions.T, np.float32)
         self._triangles = np.ascontiguousarray(triangles.T, np.int32)
-        if order is None:
-            centres = self._positions.take(self._triangles[0], axis=1)
-            if len(triangles) > _SPLIT_UP_TO:
-                order = _morton_order(centres)
-            else:
-                centres += self._positions.take(self._triangles[1:], axis=1).sum(axis=1)
-                order = median_order(centres, leaf=_BRANCHES)
+        if order is None and len(triangles) > _SPLIT_UP_TO:
+            order = _morton_order(self._positions, self._triangles[0])
+        elif order is None:
+            order = median_order(
+                self._positions.take(self._triangles, axis=1).sum(axis=1), _BRANCHES
+            )
         self.order: Array = order
-        a, b, c = (self._positions.take(corner[order], axis=1) for corner in self._triangles)
         # Each box is its low corner, its high corner, and one point of the surface inside it.
         boxes = np.empty((9, len(order)), np.float32)
-        np.minimum(np.minimum(a, b, out=boxes[:3]), c, out=boxes[:3])
-        np.maximum(np.maximum(a, b, out=boxes[3:6]), c, out=boxes[3:6])
-        boxes[6:] = (a + b + c) / 3
+        for start in range(0, len(order), _BOXES_AT_ONCE):
+            rows = slice(start, start + _BOXES_AT_ONCE)
+            corners = triangles.take(order[rows], axis=0).T.astype(np.intp, order="C")
+            for axis, values in enumerate(self._positions):
+                a, b, c = values.take(corners)
+                np.minimum(np.minimum(a, b), c, out=boxes[axis, rows])
+                np.maximum(np.maximum(a, b), c, out=boxes[axis + 3, rows])
+                boxes[axis + 6, rows] = (a + b + c) / 3
         self._tiers: list[Array] = []
         while not self._tiers or boxes.shape[1] > 1:
-            children = np.empty((9, _BRANCHES, -(-boxes.shape[1] // _BRANCHES)), np.float32)
-            children[:, :, -1] = np.repeat([1e18, -1e18, 1e18], 3)[:, None]  # Empty boxes.
-            for branch in range(_BRANCHES):
-                taken = boxes[:, branch::_BRANCHES]
-                children[:, branch, : taken.shape[1]] = taken
+            if spare := -boxes.shape[1] % _BRANCHES:
+                boxes = np.hstack([boxes, np.repeat(_EMPTY, spare, axis=1)])
+            children = boxes.reshape(9, -1, _BRANCHES)
             self._tiers.insert(0, children)
-            inner = np.where(children[6:, 2] < 1e18, children[6:, 2], children[6:, 0])
-            boxes = np.concatenate([children[:3].min(axis=1), children[3:6].max(axis=1), inner])
+            a, b, c, d = children.transpose(2, 0, 1)
+            boxes = np.empty(a.shape, np.float32)
+            np.minimum(np.minimum(a[:3], b[:3]), np.minimum(c[:3], d[:3]), out=boxes[:3])
+            np.maximum(np.maximum(a[3:6], b[3:6]), np.maximum(c[3:6], d[3:6]), out=boxes[3:6])
+            boxes[6:] = np.where(c[6:] < 1e18, c[6:], a[6:])
 
     def closest(self, points: Array, guess: Array | None = None) -> tuple[Array, Array, Array]:
         """For each point: the distance, the triangle, and barycentric weights in it.
@@ -68,7 +74,7 @@ class TriangleTree:
                 halves = np.array_split(np.arange(count), 2)
                 return np.concatenate([self._search(points[:, h], best[h]) for h in halves])
             point = points.take(asker, axis=1)[:, None]
-            children = tier[: 9 if guess is None else 6].take(box, axis=2)
+            children = tier[: 9 if guess is None else 6].take(box, axis=1).transpose(0, 2, 1).copy()
             if guess is None:
                 children[6:] -= point
                 np.minimum.at(reach, asker, _square(children[6:]).min(axis=0))
@@ -134,13 +140,15 @@ def _cross(a: Array, b: Array) -> Array:
     return np.stack([a[i] * b[j] - a[j] * b[i] for i, j in ((1, 2), (2, 0), (0, 1))])
 
 
-def _morton_order(centres: Array) -> Array:
-    low = centres.min(axis=1, keepdims=True)
-    cells = ((centres - low) * (1023 / max(np.ptp(centres, axis=1).max(), 1e-30))).astype(np.int32)
+def _morton_order(positions: Array, vertices: Array) -> Array:
+    """Of one vertex of each triangle."""
+    low = positions.min(axis=1, keepdims=True)
+    scale = 1023 / max(np.ptp(positions, axis=1).max(), 1e-30)
+    cells = ((positions - low) * scale).astype(np.int16)
     spread = sum(((np.arange(1024) >> bit) & 1) << (3 * bit + 32) for bit in range(10))
-    key = np.arange(centres.shape[1])
-    for axis in range(3):
-        key |= np.take(spread << axis, cells[axis])
+    x, y, z = (np.take(spread << axis, cells[axis]) for axis in range(3))
+    key = (x | y | z).take(vertices)
+    key |= np.arange(len(key))
     key.sort()
     return key & 0xFFFFFFFF
 

@@ -18,7 +18,7 @@ from .frames import Frames
 from .painting import Painting
 from .textures import add_material
 
-NAME = "Atlas"
+NAME = "Far level atlas"
 
 
 def still_document(materials: Materials, paintings: Sequence[Painting], name: str) -> Document:

@@ -1,6 +1,7 @@
 """A lod from meshoptimizer: attribute-aware and permissive, with its vertices updated."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from bake.source.model import SourceModel
 _DENSE, _HALVED_FROM = 200_000, 70_000  # Triangles.
 _SQUARES = 5  # Along the model's longest side.
 
-type _Simplifier = Callable[[Array, Array, float, Array], Mesh | None]
+type _Simplifier = Callable[[Array, float, Array, Array], Array]
 
 
 def simplify(
@@ -38,34 +39,47 @@ def simplify(
     seams = attribute_weights.uv_columns if weight else [slice(None)]
     flags = _flags(model, attribute_weights, mesh, first[point], seams)
 
-    def simplified(
-        rows: Array | slice, triangles: Array, wanted: float, flags: Array
-    ) -> Mesh | None:
+    def simplified(triangles: Array, wanted: float, flags: Array, rows: Array | None) -> Array:
+        """The triangles that are left of those, over `rows` of the vertices. Updates `moved`."""
+
+        def own(values: Array) -> Array:
+            return values if rows is None else values.take(rows, axis=0)
+
         triangles, positions, values, _error = library.simplify(
-            mesh.positions[rows],
+            own(mesh.positions),
             triangles,
             round(wanted),
-            attributes=attributes[rows] if weight or motion.size else None,
+            attributes=own(attributes) if weight or motion.size else None,
             weights=weights,
-            flags=flags,
+            flags=own(flags),
             options=Simplify.PERMISSIVE,
             update=weight > 0,
         )
-        if not len(triangles) or not (np.isfinite(positions).all() and np.isfinite(values).all()):
-            return None
-        shading = values[:, : model.width] if weight else mesh.shading[rows]
-        return Mesh(triangles, positions, shading, mesh.origin[rows], mesh.anchor[rows])
+        if weight:
+            if not (np.isfinite(positions).all() and np.isfinite(values).all()):
+                return triangles[:0]
+            free = np.flatnonzero(own(flags) & int(Vertex.LOCK) == 0)
+            at = free if rows is None else rows[free]
+            moved.positions[at], moved.shading[at] = positions[free], values[free, : model.width]
+        return triangles if rows is None else rows.astype(np.int32).take(triangles)
 
     wanted = target * len(mesh.triangles) / model.drawn(mesh)
     result = mesh
     for _ in range(5):  # Instances make the drawn count differ from the library's own.
+        moved = (
+            replace(mesh, positions=mesh.positions.copy(), shading=mesh.shading.copy())
+            if weight
+            else mesh
+        )
         is_large = wanted >= _HALVED_FROM and library.can_weigh
-        found = _in_halves(mesh, point, wanted, flags, simplified) if is_large else None
-        if not (found := found or simplified(slice(None), mesh.triangles, wanted, flags)):
+        left = _in_halves(mesh, point, wanted, flags, simplified) if is_large else None
+        if not len(
+            left := simplified(mesh.triangles, wanted, flags, None) if left is None else left
+        ):
             break
-        result = found.with_triangles(found.triangles)
+        result = moved.with_triangles(left)
         share = model.drawn(result) / target
-        if 0.98 <= share <= 1.01 or model.copies.max() == 1 or len(found.triangles) > 1.03 * wanted:
+        if 0.98 <= share <= 1.01 or model.copies.max() == 1 or len(left) > 1.03 * wanted:
             break
         wanted /= share
     return result
@@ -73,7 +87,7 @@ def simplify(
 
 def _in_halves(
     mesh: Mesh, point: Array, wanted: float, flags: Array, simplified: _Simplifier
-) -> Mesh | None:
+) -> Array | None:
     """On two cores. The halves are a chequerboard, so both have their share of flat and of fine."""
     low, high = extent(mesh.positions[::64])
     # The squares differ from one lod to the next, so that no line stays dense.
@@ -89,18 +103,14 @@ def _in_halves(
     if min(map(len, halves)) < 0.2 * len(mesh.triangles) or touched.all(axis=0).sum() > wanted / 10:
         return None
 
-    def half(side: int) -> tuple[Array, Mesh | None]:
+    def half(side: int) -> Array:
         rows, share = np.flatnonzero(used[side]), len(halves[side]) / len(mesh.triangles)
         triangles = (np.cumsum(used[side], dtype=np.int32) - 1).take(halves[side])
-        return rows, simplified(rows, triangles, share * wanted, flags[rows])
+        return simplified(triangles, share * wanted, flags, rows)
 
-    positions, shading, triangles = mesh.positions.copy(), mesh.shading.copy(), []
-    for rows, found in both(lambda: half(0), lambda: half(1)):
-        if found is None:
-            return None
-        positions[rows], shading[rows] = found.positions, found.shading
-        triangles.append(rows.astype(np.int32).take(found.triangles))
-    return Mesh(np.concatenate(triangles), positions, shading, mesh.origin, mesh.anchor)
+    # Only locked vertices are in both halves, so the two never write to the same one.
+    left = both(lambda: half(0), lambda: half(1))
+    return np.concatenate(left) if all(map(len, left)) else None
 
 
 def _weights(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bake import gltf
 from bake.both_cores import both
@@ -13,7 +13,7 @@ from bake.options import BEST_UP_TO_TRIANGLES, LodTarget, Options
 from bake.page.html import page
 from bake.page.thumbnails import Thumbnails
 from bake.reduce.context import BakeContext
-from bake.report import LodReport, Report, SharedImage
+from bake.report import LodReport, Report, Rung, SharedImage
 from bake.source.attribute_weights import AttributeWeights
 from bake.source.images import Images
 from bake.source.materials import Materials
@@ -29,15 +29,6 @@ from .lod_baker import BakedLod, LodBaker
 from .sharing import linked, shared_images
 
 _SURVEY_SHARE = 0.25  # Of the progress bar.
-
-
-@dataclass(frozen=True)
-class Rung:
-    """A lod that `--auto` would make."""
-
-    triangles: int
-    ratio: float  # Of the full model's.
-    good_from: float  # In metres.
 
 
 def bake_job(job: Job, codecs: Codecs, progress: Progress) -> tuple[Report, dict[str, bytes]]:
@@ -190,9 +181,11 @@ def _describe(
     if not (baker and lod.looks):
         return report
     size = FOCAL_LENGTH * baker.width / far
+    curve = zip(lod.looks.sizes.tolist(), lod.looks.errors.tolist(), strict=True)
     return replace(
         report,
         screen_size=round(size, 1),
         image_error=round(lod.looks.error_at(size), 2),
+        errors_by_size=[[round(size, 1), round(error, 2)] for size, error in curve],
         good_from=float(f"{baker.good_from(lod):.4g}"),
     )

@@ -162,7 +162,7 @@ class Materials:
         first, *others = points.corners.T
         uvs, positions = points.mesh.shading[:, self._uv_columns(info)], points.mesh.positions
         a, b = (positions.take(it, axis=0) - positions.take(first, axis=0) for it in others)
-        s, t = (uvs.take(it, axis=0) - uvs.take(first, axis=0) for it in others)
+        s, t = (uvs[it] - uvs[first] for it in others)
         turn = np.sign(s[:, :1] * t[:, 1:] - s[:, 1:] * t[:, :1])
         right = (a * t[:, 1:] - b * s[:, 1:]) * turn
         right = unit(right - normals * dot(right, normals)[:, None])

@@ -1,9 +1,10 @@
-"""The task that bakes. It is apart from the others so that its child loads no exporter."""
+"""The tasks that bake. They are apart from the others so that their child loads no exporter."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from bake import Codecs, Job
+from bake.report import Rung
 from bake.run.one_model import bake_one
 from engine_runtime.errors import InputError
 from engine_runtime.progress import Progress
@@ -17,13 +18,22 @@ def bake_each(
     **codecs: Any,
 ) -> None:
     """Calls `baked` after each job, with its error if it failed. A bad model stops no other."""
-
-    def report(label: str, fraction: float) -> None:
-        progress(label, (done + fraction) / len(jobs))
-
-    for done, job in enumerate(jobs):  # noqa: B007
+    for done, job in enumerate(jobs):
         try:
-            bake_one(job, Codecs(**codecs), report)
+            bake_one(job, Codecs(**codecs), _share(progress, done, len(jobs)))
             baked(None)
         except InputError as error:
             baked(error)
+
+
+def survey_each(
+    jobs: Sequence[Job], *, progress: Progress, found: Callable[[list[Rung]], None], **codecs: Any
+) -> None:
+    from bake.run.pipeline import survey  # Loads NumPy.
+
+    for done, job in enumerate(jobs):
+        found(survey(job, Codecs(**codecs), _share(progress, done, len(jobs))))
+
+
+def _share(progress: Progress, done: int, count: int) -> Progress:
+    return lambda label, fraction: progress(label, (done + fraction) / count)

@@ -55,7 +55,8 @@ class LodProperties(bpy.types.PropertyGroup):
         name="Ratio",
         description="Share of the full model's triangles to keep",
         default=0.5,
-        min=0.001,
+        min=1e-5,
+        soft_min=0.001,
         max=1,
         precision=3,
         subtype="FACTOR",
@@ -125,6 +126,20 @@ class ModelProperties(bpy.types.PropertyGroup):
         name="Thin Foliage",
         description="Remove leaf cards and grow the rest, so that a crown keeps its coverage",
         default=True,
+    )
+    atlas: BoolProperty(
+        name="Bake Atlases",
+        description="Rebuild far levels as one draw with baked textures, where that looks better",
+    )
+    pixel_error: FloatProperty(
+        name="Pixel Error",
+        description="How wrong a level may look where it takes over, in a 1080p picture. "
+        "Generate Levels and Fit Distances go by it",
+        default=4,
+        min=0.25,
+        max=64,
+        precision=1,
+        subtype="PIXEL",
     )
 
     density: FloatProperty(

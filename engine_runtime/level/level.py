@@ -36,6 +36,7 @@ class Level(Record):
     lighting: Lighting = Lighting()
 
     models: dict[str, Model] = field(default_factory=dict)
+    scaled_distances: bool | None = None  # Variants' distances grow with an instance's scale.
     collision: dict[str, tuple[Box, ...]] = field(default_factory=dict)  # By model.
     mesh_collision: MeshCollision | None = None  # Without it, play follows the engine's own rules.
     placements: Placements = field(default_factory=Placements.empty)

@@ -17,7 +17,7 @@ from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
 
 from .triangle_counts import CountedMesh, Node
-from .variants import UNSEEN, Lods, VariantRule
+from .variants import UNSEEN, Lods, VariantRule, distance_scales
 
 CULLED = -1
 BATCH_SIZE = 1024
@@ -42,6 +42,7 @@ class Batch:
     rows: NDArray[np.intp]  # Of the instances.
     positions: Floats  # (3, n)
     radii: Floats
+    scales: Floats  # Of its rule's distances.
     rules: Lods
     first_looks: Lods
     lods: Lods
@@ -72,11 +73,13 @@ class Detail:
         is_carried = np.array([key in members for key in instances.ids], dtype=bool)
         kinds = ~scattered & ~is_carried, scattered & ~is_carried
         parts = [it for kind in kinds for it in _split(instances.positions, np.flatnonzero(kind))]
+        scales = distance_scales(level, instances)
         self.batches = [
             Batch(
                 rows,
                 np.ascontiguousarray(instances.positions[rows].T),
                 radii[rows],
+                scales[rows],
                 rules[rows],
                 first_looks[rows],
                 np.full(len(rows), UNSEEN, dtype=np.int32),
@@ -148,7 +151,9 @@ class Detail:
         if len(switching):
             for rule in set(batch.rules[switching].tolist()):
                 rows = switching[batch.rules[switching] == rule]
-                batch.lods[rows] = self._rules[rule].lods(batch.lods[rows], distances[rows])
+                batch.lods[rows] = self._rules[rule].lods(
+                    batch.lods[rows], distances[rows] / batch.scales[rows]
+                )
             margins = self._margins(batch, distances)
         self._seen_from[0, index], self._holds[0, index] = eye, max(0, margins.min() - 1e-9)
         if cull:
@@ -169,8 +174,8 @@ class Detail:
 
     def _margins(self, batch: Batch, distances: Floats) -> Floats:
         """How far each instance is from leaving its lod."""
-        looks = batch.first_looks + batch.lods
-        return np.minimum(self._outer[looks] - distances, distances - self._inner[looks])
+        looks, own = batch.first_looks + batch.lods, distances / batch.scales
+        return np.minimum(self._outer[looks] - own, own - self._inner[looks]) * batch.scales
 
 
 def _radius(model: Model) -> float:

@@ -1,13 +1,16 @@
 """Which level of detail each instance of a model shows."""
 
 import math
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine_runtime.errors import InputError
-from engine_runtime.level.models import Variants
+from engine_runtime.level import Level
+from engine_runtime.level.models import Model, Variants
+from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 
 from .bands import band_indices
@@ -35,6 +38,29 @@ def switch_distances(variants: Variants) -> list[float]:
     if not all(near < far for near, far in pairwise([0.0, *ends, last])):
         raise refusal("The distances do not rise from above 0", "Put them in order, near to far")
     return ends
+
+
+def distance_scales(level: Level, instances: Placements) -> Floats:
+    """What each instance's distances and hysteresis are multiplied by."""
+    if not level.scaled_distances:
+        return np.ones(len(instances))
+    return np.maximum(np.linalg.norm(instances.bases, axis=1).max(axis=1, initial=0), 1e-6)
+
+
+def scaled(model: Model, scale: float) -> Model:
+    """With the distances of an instance of that scale, for an engine that has one set a model."""
+    if not model.variants or scale == 1:
+        return model
+
+    def grown(metres: float) -> float:
+        return float(f"{metres * scale:.6g}")
+
+    lods = (
+        replace(it, max_distance=it.max_distance and grown(it.max_distance))
+        for it in model.variants.levels
+    )
+    variants = Variants(levels=tuple(lods), hysteresis=grown(model.variants.hysteresis))
+    return replace(model, variants=variants)
 
 
 class VariantRule:

@@ -8,7 +8,7 @@ from bake.gltf import triangle_count
 from engine_runtime.checks.whole_level import placed_example
 from engine_runtime.errors import Problem
 from engine_runtime.level.budgets import Budgets
-from engine_runtime.lod.variants import switch_distances
+from engine_runtime.lod.variants import distance_scales, switch_distances
 from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.records import Floats
 from exporters.assets import gather_assets
@@ -68,12 +68,13 @@ def _heaviest_view(given: ExportInput) -> tuple[int, Floats]:
     """In all directions at once, with each instance at the level that its distance picks."""
     eyes, instances = _viewpoints(given), given.world.instances
     totals = np.zeros(len(eyes), np.int64)
+    scales = distance_scales(given.level, instances)
     for key, rows in instances.rows_by_model().items():
         model, positions = given.level.models[key], instances.positions[rows]
         counts = np.array([triangle_count(given.model(url)) for url in model.urls])
         limits = switch_distances(model.variants) if model.variants else []
         for index, eye in enumerate(eyes):
-            distances = np.linalg.norm(positions - eye, axis=1)
+            distances = np.linalg.norm(positions - eye, axis=1) / scales[rows]
             totals[index] += counts[np.searchsorted(limits, distances)].sum()
     return int(totals.max()), eyes[totals.argmax()]
 

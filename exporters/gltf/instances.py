@@ -10,7 +10,7 @@ from bake.gltf.transforms import Transforms
 from engine_runtime.geometry.placement import model_matrix, world_matrices
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
-from engine_runtime.lod.variants import switch_distances
+from engine_runtime.lod.variants import scaled, switch_distances
 from engine_runtime.records import Floats, Point3
 from exporters.export_input import ExportInput
 from exporters.models import blaming
@@ -91,8 +91,9 @@ class InstanceWriter:
             if meshes[0] is not None:
                 drawn["mesh"] = meshes[0]
             if len(meshes) > 1:
-                size = radius * float(np.abs(transforms.scales[row]).max())
-                self._add_lods(drawn, transform, meshes[1:], level.models[key], size)
+                scale = float(np.abs(transforms.scales[row]).max())
+                model = scaled(level.models[key], scale if level.scaled_distances else 1)
+                self._add_lods(drawn, transform, meshes[1:], model, radius * scale)
             tops.append(add("nodes", node))
         return tops
 

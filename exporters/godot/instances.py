@@ -1,7 +1,7 @@
 """Props as instances of one scene per model, and scatter as MultiMesh chunks."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from engine_runtime.instances.scatter import scatter_paths
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
+from engine_runtime.lod.variants import distance_scales, scaled
 from engine_runtime.records import Floats
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
@@ -23,6 +24,7 @@ from .text_scene import ROOT, Literal, TextScene, metadata, numbers, transform, 
 CHUNK_SIZE = 32
 MOST_NODES = 256  # An object that makes more instances than this is batched like a scatter.
 _TRANSFORM_3D = 1
+_STEPS_TO_DOUBLE = 3
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,24 @@ class _Meshes:
     paths: list[str]  # Near to far.
     reach: Floats  # How far the model extends from its origin along each axis.
 
+    def at(self, scale: float) -> "_Meshes":
+        return replace(self, model=scaled(self.model, scale))
+
 
 def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     level, instances = given.level, given.world.instances
-    is_batched = _batched(given)
+    is_batched, scales = _batched(given), distance_scales(level, instances)
     for name, rows in sorted(instances.rows_by_model().items()):
         meshes = _add_meshes(given, bundle, level.models[name])
-        if singles := [row for row in rows if not is_batched[row]]:
-            path = bundle.add_asset(ASSET_FOLDER, f"{name}.tscn", _model_scene(name, meshes))
-            for row in singles:
+        singles: dict[float, list[int]] = {}
+        for row in (row for row in rows if not is_batched[row]):
+            singles.setdefault(_rounded(scales[row]) if meshes.model.variants else 1, []).append(
+                row
+            )
+        for scale, alike in sorted(singles.items()):
+            file = f"{name}.tscn" if scale == 1 else f"{name}-x{scale:.3g}.tscn"
+            path = bundle.add_asset(ASSET_FOLDER, file, _model_scene(name, meshes.at(scale)))
+            for row in alike:
                 identifier = instances.ids[row]
                 properties = {
                     "transform": transform(instances.positions[row], instances.bases[row])
@@ -55,7 +66,13 @@ def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
             node = scene.add(
                 scene.group("Scatter"), f"{name} {x} {z}", "Node3D", metadata(model=name)
             )
-            _add_chunk(scene, node, meshes, instances, members, script(scene, bundle, "batch.gd"))
+            own = meshes.at(float(scales[members].max()))
+            _add_chunk(scene, node, own, instances, members, script(scene, bundle, "batch.gd"))
+
+
+def _rounded(scale: float) -> float:
+    """Godot's ranges belong to a model's scene, so there is one scene for each step of scale."""
+    return float(2 ** (round(_STEPS_TO_DOUBLE * np.log2(scale)) / _STEPS_TO_DOUBLE))
 
 
 def _batched(given: ExportInput) -> list[bool]:

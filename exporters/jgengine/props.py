@@ -11,6 +11,7 @@ from engine_runtime.level.document import Marker, Xyz
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
+from engine_runtime.lod.variants import scaled
 from engine_runtime.rng import fnv
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
@@ -53,6 +54,9 @@ def _catalog_id(model: str, shape: ModelVariant) -> str:
 
 
 def _variant(given: ExportInput, bundle: Bundle, model: Model, shape: ModelVariant) -> Model:
+    if given.level.scaled_distances:
+        columns = np.reshape(shape, (3, 3)) if isinstance(shape, tuple) else shape * np.eye(3)
+        model = scaled(model, float(np.linalg.norm(columns, axis=0).max()))
     if not isinstance(shape, tuple):
         return replace(model, scale=model.scale * shape, y=model.y * shape)
     matrix = np.eye(4)

@@ -123,6 +123,8 @@ class RestoredModels:
 def _store_recipe(obj: bpy.types.Object, settings: ModelProperties, recipe: Recipe) -> None:
     settings.quality, settings.protect = recipe.quality.upper(), recipe.protect or ""
     settings.lock_borders, settings.foliage = recipe.lock_borders, recipe.foliage
+    if recipe.atlas:
+        settings.atlas, settings.pixel_error = True, recipe.pixel_error or settings.pixel_error
     if recipe.protect and (layer := obj.data.attributes.get(PROTECT_ATTRIBUTE)):
         protected = np.flatnonzero(column(layer.data, "value") > 0.5).tolist()
         obj.data.attributes.remove(layer)

@@ -6,7 +6,7 @@ from contextlib import closing
 
 from blender_addon.background.baking import bake_each
 from blender_addon.background.process import ChildProcess
-from blender_addon.models.images.codecs import CODECS
+from blender_addon.models.images.codecs import LENT_CODECS
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.files import discard_unfinished
@@ -148,9 +148,10 @@ class Baking:
         if self.is_done:
             return
         child, jobs = ChildProcess(), [bake.job for bake in self._bakes]
-        codecs = {name: codec for name, codec in vars(CODECS).items() if codec}
         try:
-            for step in child.run("", bake_each, jobs, told={"baked": self._take}, asked=codecs):
+            for step in child.run(
+                "", bake_each, jobs, told={"baked": self._take}, asked=LENT_CODECS
+            ):
                 if self.is_done:
                     return
                 label = f"Baking {self._bakes[self._taken].full.label}"

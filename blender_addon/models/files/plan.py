@@ -39,6 +39,8 @@ class Recipe(Record):
     protect: str | None = None
     lock_borders: bool = False
     foliage: bool = True
+    atlas: bool | None = None
+    pixel_error: float | None = None  # With `atlas`, whose size it decides. None for 4.
 
 
 @dataclass(frozen=True)
@@ -88,23 +90,11 @@ def plan_of(traversal: Traversal, shape: Shape) -> ModelPlan:
     if not (lods := planned_lods(traversal, shape)):
         return plain_plan(traversal, shape)
     _check(lods, shape.named_by.name)
-    targets = tuple(LodTarget(ratio=lod.recipe.ratio) for lod in lods if lod.recipe.ratio)
-    recipe = Recipe(
-        levels=tuple(lod.recipe for lod in lods),
-        quality=settings.quality.lower(),
-        protect=settings.protect or None,
-        lock_borders=settings.lock_borders,
-        foliage=settings.foliage,
+    recipe = replace(
+        recipe_of(settings, atlas=settings.atlas), levels=tuple(it.recipe for it in lods)
     )
     full = shape_file(traversal, shape, settings.protect)
-    options = Options(
-        targets=targets,
-        quality=recipe.quality,
-        lock_borders=recipe.lock_borders,
-        protect=PROTECT_ATTRIBUTE if full.protect else "",
-        foliage=recipe.foliage,
-        billboard=lods[-1].recipe.kind == "billboard",
-    )
+    options = bake_options(recipe, full)
     home = bpy.data.filepath or f"{os.getpid()}:{traversal.scene.session_uid}"
     bake = Bake(full, options, f"{home}:{shape.block.id_type}:{shape.block.name_full}")
     numbers = iter(range(1, len(lods) + 1))
@@ -114,7 +104,33 @@ def plan_of(traversal: Traversal, shape: Shape) -> ModelPlan:
         tuple(lod.distance for lod in lods),
         hysteresis_of(traversal.scene, settings),
         tuple(shape_file(traversal, it.handmade) if it.handmade else next(numbers) for it in lods),
-        bake if targets or options.billboard else None,
+        bake if options.targets or options.billboard else None,
+    )
+
+
+def recipe_of(settings: ModelProperties, *, atlas: bool) -> Recipe:
+    """Without its lods."""
+    pixel_error = tidy(settings.pixel_error)
+    return Recipe(
+        quality=settings.quality.lower(),
+        protect=settings.protect or None,
+        lock_borders=settings.lock_borders,
+        foliage=settings.foliage,
+        atlas=atlas or None,
+        pixel_error=pixel_error if atlas and pixel_error != Options.pixel_error else None,
+    )
+
+
+def bake_options(recipe: Recipe, full: ShapeFile) -> Options:
+    return Options(
+        targets=tuple(LodTarget(ratio=lod.ratio) for lod in recipe.levels if lod.ratio),
+        quality=recipe.quality,
+        lock_borders=recipe.lock_borders,
+        protect=PROTECT_ATTRIBUTE if full.protect else "",
+        foliage=recipe.foliage,
+        billboard=any(lod.kind == "billboard" for lod in recipe.levels),
+        pixel_error=recipe.pixel_error or Options.pixel_error,
+        atlas=bool(recipe.atlas),
     )
 
 

@@ -7,14 +7,14 @@ from bake.switch_distances import switch_distances
 
 _RATIOS = (0.5, 0.2, 0.06)
 _FEWEST_TRIANGLES = 12
-_TOO_SIMPLE = 48
+TOO_SIMPLE = 48
 _HEAVY = 20_000
 _EDGE_PIXELS = 14.0  # A lod takes over where its average edge looks this long.
 
 
 def suggested_ratios(triangles: int) -> list[float]:
     """Empty for a model too simple to gain anything."""
-    if triangles < _TOO_SIMPLE:
+    if triangles < TOO_SIMPLE:
         return []
     ratios = (*_RATIOS, 0.015) if triangles > _HEAVY else _RATIOS
     return [ratio for ratio in ratios if ratio * triangles >= _FEWEST_TRIANGLES]

@@ -55,3 +55,4 @@ def as_png(data: bytes) -> bytes | None:
 
 
 CODECS = Codecs(_decode, _encode)
+LENT_CODECS = {name: codec for name, codec in vars(CODECS).items() if codec}  # To a child process.

@@ -6,15 +6,17 @@ from typing import Any
 import bpy
 
 from blender_addon.core.jobs import draw_job_button
+from blender_addon.core.space import Space
 from blender_addon.core.ui.base import SidebarPanel
 from blender_addon.models.panels import ModelSubpanel
 
 from . import status
+from .generating import FIELDWALK_OT_generate_lods
+from .level_settings import level_lods_of
 from .operators import (
     FIELDWALK_OT_add_lod_level,
     FIELDWALK_OT_bake_lods,
     FIELDWALK_OT_fit_lod_distances,
-    FIELDWALK_OT_generate_lods,
     FIELDWALK_OT_remove_lod_level,
 )
 from .preview import FIELDWALK_OT_hide_lods, FIELDWALK_OT_show_lod, shown_collection
@@ -27,19 +29,21 @@ class FIELDWALK_UL_levels(bpy.types.UIList):
         context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _settings: Any,
-        _lod: Any,
+        lod: Any,
         _icon: int,
         _active: Any,
         _active_name: str,
         index: int,
     ) -> None:
-        found = _lod_status(status.of_active(context), index)
+        model = status.of_active(context)
+        found = _lod_status(model, index)
         split = layout.split(factor=0.62)
         counted = "Not baked" if found.triangles is None else f"{found.triangles:,} tris"
         icon = "FILE_REFRESH" if found.is_stale else "ERROR" if found.missed else "CHECKMARK"
         split.active = not found.is_stale
         split.label(text=f"{index + 1}:  {counted}", icon=icon)
-        split.label(text="" if found.error is None else _length(found.error))
+        seen = found.seen_from(Space.of(context.scene).metres(lod.distance) / model.scale)
+        split.label(text=f"{seen[0]:,.0f} px" if seen else "")
 
 
 def _lod_status(found: status.Status, index: int) -> LodStatus:
@@ -66,14 +70,14 @@ class FIELDWALK_PT_levels(ModelSubpanel):
         if found.triangles:
             split = layout.split(factor=0.56)
             split.label(text=f"Full: {found.triangles:,} tris")
-            split.label(text="Error" if settings.levels else "")
+            split.label(text="On Screen" if settings.levels else "")
         if settings.levels:
             self._draw_lods(layout, settings, found)
         else:
             if found.is_adopted:
                 layout.label(text=f"Hand-made levels, by name: {len(found.lods)}", icon="INFO")
             row = layout.row(align=True)
-            row.operator(FIELDWALK_OT_generate_lods.bl_idname, icon="MOD_DECIM")
+            draw_job_button(row, FIELDWALK_OT_generate_lods, icon="MOD_DECIM")
             row.operator(FIELDWALK_OT_add_lod_level.bl_idname, text="", icon="ADD")
         if found.fault:
             warning = layout.column()
@@ -101,8 +105,33 @@ class FIELDWALK_PT_levels(ModelSubpanel):
         if lod.kind != "BILLBOARD":
             column.prop(lod, "object" if lod.kind == "OBJECT" else "ratio")
         column.prop(lod, "distance")
-        if missed := _lod_status(found, settings.active_level).missed:
-            _paragraph(layout, missed, "INFO")
+        active = _lod_status(found, settings.active_level)
+        _draw_figures(
+            layout, active, Space.of(bpy.context.scene).metres(lod.distance) / found.scale
+        )
+        if active.missed:
+            _paragraph(layout, active.missed, "INFO")
+
+
+def _draw_figures(layout: bpy.types.UILayout, lod: LodStatus, distance: float) -> None:
+    if not lod.baked:
+        return
+    seen, baked = lod.seen_from(distance), lod.baked
+    figures = {
+        "Image Error": seen and f"{seen[1]:.0f} of 255",
+        "Surface Error": not baked.atlas and _length(baked.max_error),
+        "Draws": baked.draws,
+        "File Size": f"{baked.bytes / 1000:,.0f} kB",
+        "Atlas": baked.atlas and baked.atlas.replace("x", " × "),
+        "Overdraw": baked.overdraw and f"{baked.overdraw:.1f} layers",
+    }
+    column = layout.column(align=True)
+    column.active = not lod.is_stale
+    for name, value in figures.items():
+        if value:
+            split = column.split(factor=0.5)
+            split.label(text=name)
+            split.label(text=str(value))
 
 
 def _draw_show_buttons(layout: bpy.types.UILayout, count: int) -> None:
@@ -121,7 +150,8 @@ class FIELDWALK_PT_level_options(ModelSubpanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.model_layout(context)
-        layout.active, column = bool(settings.levels), layout.column()
+        column = layout.column()
+        column.prop(settings, "pixel_error")
         column.prop(settings, "hysteresis")
         column.prop(settings, "quality")
         column.prop_search(
@@ -129,6 +159,7 @@ class FIELDWALK_PT_level_options(ModelSubpanel):
         )
         column.prop(settings, "lock_borders")
         column.prop(settings, "foliage")
+        column.prop(settings, "atlas")
 
 
 class FIELDWALK_PT_bake(SidebarPanel):
@@ -141,6 +172,7 @@ class FIELDWALK_PT_bake(SidebarPanel):
         generate = FIELDWALK_OT_generate_lods.bl_idname
         column.operator(generate, text="Generate for Selected", icon="MOD_DECIM")
         column.operator(generate, text="Generate for Scene", icon="SCENE_DATA").scope = "SCENE"
+        self.layout.prop(level_lods_of(context.scene), "follow_scale")
         draw_job_button(self.layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
         if shown_collection(context.scene):
             self.layout.operator(FIELDWALK_OT_hide_lods.bl_idname, icon="X")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import bpy
+import numpy as np
 
-from bake import Options, Report
+from bake import LodReport, Options, Report
 from blender_addon.core.scene import world_matrix
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.visibility import evaluated_depsgraph
@@ -18,15 +19,33 @@ from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.scene.traversal import Traversal
 from engine_runtime.errors import InputError
 
+from .level_settings import level_lods_of
+
 _DELAY_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
 class LodStatus:
     triangles: int | None = None
-    error: float | None = None  # The greatest distance to the full model's surface, in metres.
+    baked: LodReport | None = None  # None for a hand-made lod.
     is_stale: bool = False
-    missed: str | None = None
+
+    @property
+    def error(self) -> float | None:
+        """The greatest distance to the full model's surface, in metres."""
+        return self.baked.max_error if self.baked else None
+
+    @property
+    def missed(self) -> str | None:
+        return self.baked.missed if self.baked else None
+
+    def seen_from(self, distance: float) -> tuple[float, float] | None:
+        """Its pixels across, and its image error, at a scale of 1."""
+        if not (self.baked and self.baked.screen_size and self.baked.errors_by_size and distance):
+            return None
+        size = self.baked.screen_size * self.baked.switch_distance / distance
+        sizes, errors = np.transpose(self.baked.errors_by_size[::-1])
+        return size, float(np.interp(np.log(size), np.log(sizes + 1e-9), errors))
 
 
 @dataclass(frozen=True)
@@ -35,7 +54,7 @@ class Status:
     lods: tuple[LodStatus, ...] = ()
     is_adopted: bool = False  # Its lods are meshes named _LOD1 and so on, not settings.
     fault: str = ""
-    scale: float = 1.0  # Of the object.
+    scale: float = 1.0  # Of the object, in a level whose distances do not follow it.
 
 
 @dataclass
@@ -75,7 +94,8 @@ def measure(scene: bpy.types.Scene, block: bpy.types.ID, obj: bpy.types.Object |
     if not obj or (model_block(obj) != block and block.id_type != "COLLECTION"):
         obj = next((user for user in bpy.data.objects if model_block(user) == block), None)
     is_placement = obj is not None and model_block(obj) == block
-    status = Status(scale=world_matrix(obj).median_scale if is_placement else 1.0)
+    is_scaled = is_placement and not level_lods_of(scene).follow_scale
+    status = Status(scale=world_matrix(obj).median_scale if is_scaled else 1.0)
     with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
         try:
             if not (shape := _shape(traversal, block, obj)):
@@ -125,7 +145,7 @@ def _baked_lods(bake: Bake) -> list[LodStatus]:
         if number < len(report.levels):
             lod = report.levels[number]
             is_stale = not is_same_model or lod.target != target
-            statuses.append(LodStatus(lod.triangles, lod.max_error, is_stale, lod.missed))
+            statuses.append(LodStatus(lod.triangles, lod, is_stale))
         else:
             statuses.append(LodStatus(is_stale=True))
     return statuses

@@ -159,7 +159,7 @@ def test_a_copy_of_the_scene_turns_no_preview_into_props(level_scene, tmp_path, 
 
 def test_what_is_made_of_a_shown_level_lasts(level_scene, tmp_path):
     select(add("uv_sphere", "Rock", (5, 0, 0)))
-    bpy.ops.fieldwalk.generate_lods()
+    bpy.ops.fieldwalk.generate_lods(auto=False)
     bpy.ops.fieldwalk.show_lod(level=1)
     (shown,) = bpy.data.collections["Shown Levels"].objects
     duplicate(shown, "Beside")
@@ -177,7 +177,7 @@ def test_what_is_made_of_a_shown_level_lasts(level_scene, tmp_path):
 def test_hiding_lods_removes_none_of_the_designers_materials(level_scene):
     select(rock := add("uv_sphere", "Rock"))
     paint(rock, "Granite")
-    bpy.ops.fieldwalk.generate_lods()
+    bpy.ops.fieldwalk.generate_lods(auto=False)
     bpy.ops.fieldwalk.show_lod(level=0)
     rock.data.materials.clear()
     bpy.ops.fieldwalk.hide_lods()

@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("empty_scene")
 def test_opening_stores_the_boxes_that_version_1_implied():
     scene = open_blend(VERSION_1)
     assert scene.fieldwalk_collision.kind == "BOXES"
+    assert not scene.fieldwalk_lods.follow_scale
     assert is_version_1(scene)
 
 

@@ -1,11 +1,13 @@
 import bpy
 import pytest
+from mathutils import Matrix
 
 from bake.gltf import triangle_count
 from blender_addon.blend_files import open_blend, start_empty_file
 from blender_addon.core.conversion import read_scene
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.lod import status
+from engine_runtime.lod.detail import Detail
 from tests.support.scenes.props import (
     add,
     block_counts,
@@ -25,7 +27,7 @@ def own_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def rock(level_scene):
     rock = add("ico_sphere", "Rock", subdivisions=4)
-    bpy.ops.fieldwalk.generate_lods(quality="FAST")
+    bpy.ops.fieldwalk.generate_lods(quality="FAST", auto=False)
     return rock
 
 
@@ -38,6 +40,7 @@ def measured(obj):
 
 
 def test_one_click_suits_each_model_and_leaves_set_lods_alone(level_scene, rock):
+    level_scene.fieldwalk_lods.follow_scale = False
     rock.data.fieldwalk_model.levels[-1].distance = 500
     add("cube", "Crate")
     for name, size in (("Pebble", 1), ("Boulder", 8)):
@@ -45,7 +48,7 @@ def test_one_click_suits_each_model_and_leaves_set_lods_alone(level_scene, rock)
     linked_copy(bpy.data.objects["Pebble"], "Copy", (5, 0, 0)).data = bpy.data.meshes[
         "Pebble"
     ].copy()
-    bpy.ops.fieldwalk.generate_lods(scope="SCENE")
+    bpy.ops.fieldwalk.generate_lods(scope="SCENE", auto=False)
     loaded = read_scene(level_scene)
     assert loaded.problems == ()
     assert list(loaded.level.models) == ["boulder", "crate", "pebble", "rock"]
@@ -175,7 +178,7 @@ def test_bad_arguments_change_nothing(level_scene, rock, given):
 def test_a_collection_has_one_set_of_lods(level_scene):
     well = gather("Well", add("torus", "Rim"), add("monkey", "Spout", (0, 0, 2)))
     select(instance(well, "Village Well"))
-    bpy.ops.fieldwalk.generate_lods()
+    bpy.ops.fieldwalk.generate_lods(auto=False)
     assert distances(level_scene, "rim")
     assert list(read_scene(level_scene).level.models) == ["rim", "spout"]
     bpy.ops.fieldwalk.generate_lods(model="Well", ratios="0.25", quality="FAST")
@@ -224,7 +227,62 @@ def test_distances_can_be_fitted_to_the_measured_error(level_scene, rock):
     with pytest.raises(RuntimeError, match="Bake it first"):
         bpy.ops.fieldwalk.fit_lod_distances()
     bpy.ops.fieldwalk.bake_lods()
-    rock.scale = (10, 10, 10)
+    rock.scale, level_scene.fieldwalk_lods.follow_scale = (10, 10, 10), False
     bpy.ops.fieldwalk.fit_lod_distances()
     pixels = 935 * 10 * measured(rock).lods[-1].error / distances(level_scene, "rock")[-2]
     assert pixels == pytest.approx(4, rel=0.02)
+
+
+def test_generate_measures_looks_and_far_lods_get_an_atlas(level_scene):
+    head = add("monkey", "Head")
+    head.data.materials.append(bpy.data.materials.new("Skin"))
+    pebble = add("monkey", "Pebble")
+    pebble.data.transform(Matrix.Scale(0.01, 4))
+    bpy.ops.fieldwalk.generate_lods(scope="SCENE", quality="FAST")
+    settings = head.data.fieldwalk_model
+    assert settings.atlas
+    assert 2 <= len(settings.levels) <= 4
+    assert settings.hysteresis < settings.levels[0].distance / 4
+    last, small = (it.data.fieldwalk_model.levels[-1].distance for it in (head, pebble))
+    assert last / small == pytest.approx(100, rel=0.3)
+
+    select(head)
+    counts = block_counts()
+    bpy.ops.fieldwalk.show_lod(level=len(settings.levels))
+    (shown,) = bpy.data.collections["Shown Levels"].objects
+    assert "NORMAL_MAP" in [node.type for node in shown.data.materials[0].node_tree.nodes]
+    bpy.ops.fieldwalk.hide_lods()
+    assert block_counts() == counts
+    far = measured(head).lods[-1]
+    assert (far.baked.draws, far.is_stale) == (1, False)
+    (size, error), (half, less) = far.seen_from(last), far.seen_from(2 * last)
+    assert (size, half) == pytest.approx((935 * 2.7 / last, size / 2), rel=0.15)
+    assert 0 < less < error
+    bpy.ops.fieldwalk.fit_lod_distances()
+    assert settings.levels[-1].distance == pytest.approx(far.baked.good_from, rel=0.05)
+
+
+def test_a_larger_pixel_error_brings_the_lods_nearer_and_atlases_can_be_refused(level_scene):
+    settings = add("monkey", "Head").data.fieldwalk_model
+    settings.atlas, found = False, []
+    for settings.pixel_error in (2, 8):
+        bpy.ops.fieldwalk.generate_lods()
+        found.append(settings.levels[0].distance)
+    assert found[0] > 1.5 * found[1]
+    assert not settings.atlas
+
+
+def test_distances_follow_scale_unless_the_level_says_no(level_scene, rock):
+    linked_copy(rock, "Giant", (0, 0, 0)).scale = (4, 4, 4)
+    eye = (0, 1.5 * rock.data.fieldwalk_model.levels[1].distance, 0)
+
+    def shown():
+        level = read_scene(level_scene).level
+        detail = Detail(level, level.placements, 1e4)
+        detail.update(eye)
+        (batch,) = detail.batches
+        return dict(zip([level.placements.ids[row] for row in batch.rows], batch.lods, strict=True))
+
+    assert shown()["giant"] < shown()["rock"]
+    level_scene.fieldwalk_lods.follow_scale = False
+    assert shown()["giant"] == shown()["rock"]
