@@ -6,11 +6,12 @@ import signal
 import sys
 import threading
 from collections.abc import Collection, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from bake.both_cores import lend_threads
 from engine_runtime.errors import InputError
 from engine_runtime.files import discard_unfinished
 
@@ -23,6 +24,7 @@ _MOST_ON_WINDOWS = 61  # What one of its processes can wait for.
 def tune_process() -> None:
     """Suit this process to baking. Call it before NumPy is imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads only burn time here.
+    lend_threads(ThreadPoolExecutor)
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         # glibc hands each large array back to the kernel, which must then clear the next one.
         for threshold in (_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD):

@@ -16,6 +16,7 @@ from .shape import Shape
 # Each chart has a cell of whole blocks, so that the first two mipmaps never mix two charts.
 BLOCK, PADDING = 4, 2
 _SMALLEST, _LARGEST = 32, 2048
+_LAYERS = 5
 _LEAST_DENSITY, _MOST_DENSITY = 0.8, 1.3  # Of what is asked for, to fill a power of two.
 
 
@@ -72,12 +73,15 @@ class Sheet:
 def lay_out(shapes: Sequence[Shape], density: float) -> list[Sheet]:
     """At about `density` texels to the metre."""
     charts = [Charts.of(shape, grown_charts(shape)) for shape in shapes]
-    sheets = _packed(shapes, charts, density)
-    overlaps = [_overlapping(sheet) for sheet in sheets]
-    if not any(it.any() for it in overlaps):
-        return sheets
-    pairs = zip(sheets, overlaps, strict=True)
-    charts = [Charts.of(it.shape, split_off(it.charts.chart_of, apart)) for it, apart in pairs]
+    for layer in range(_LAYERS):  # Each round peels the lowest off.
+        sheets = _packed(shapes, charts, density)
+        overlaps = [_overlapping(sheet) for sheet in sheets]
+        if not any(it.any() for it in overlaps):
+            return sheets
+        charts = [
+            Charts.of(it.shape, split_off(it.shape, it.charts.chart_of, apart, singly=layer > 2))
+            for it, apart in zip(sheets, overlaps, strict=True)
+        ]
     return _packed(shapes, charts, density)
 
 

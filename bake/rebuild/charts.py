@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bake.geometry.arrays import Array, dot, equal_rows, face_normals, length, sum_by, unit
+from bake.geometry.arrays import Array, dot, equal_rows, face_normals, join, length, sum_by, unit
 from bake.geometry.edges import NEXT
 from bake.geometry.views import axes_towards
 
@@ -70,12 +70,16 @@ def grown_charts(shape: Shape) -> Array:
     chart_of = equal_rows([np.array(charts)])[1]
     # A chart is projected along its mean normal, from which a few may have turned away.
     means = unit(sum_by(chart_of, normals * mesh.areas()[:, None], chart_of.max() + 1))
-    return split_off(chart_of, (dot(means[chart_of], normals) < 0.3) & (cards < 0))
+    is_turned = (dot(means[chart_of], normals) < 0.3) & (cards < 0)
+    return split_off(shape, chart_of, is_turned, singly=True)
 
 
-def split_off(chart_of: Array, apart: Array) -> Array:
-    """With these triangles in charts of their own."""
-    return equal_rows([np.where(apart, len(chart_of) + np.arange(len(chart_of)), chart_of)])[1]
+def split_off(shape: Shape, chart_of: Array, apart: Array, *, singly: bool) -> Array:
+    """With these triangles in charts of their own: one each, or one for each patch of them."""
+    a, b = _neighbours(shape.mesh.triangles)
+    together = apart[a] & apart[b] & (chart_of[a] == chart_of[b]) & (not singly)
+    patches = join(len(chart_of), a[together], b[together])
+    return equal_rows([np.where(apart, len(chart_of) + patches, chart_of)])[1]
 
 
 def _neighbours(triangles: Array) -> tuple[Array, Array]:

@@ -54,7 +54,7 @@ def _solids(subject: Subject, start: Mesh, count: int, is_free: bool) -> Iterato
         yield Shape("simplified mesh", reduced(subject, subject.weld(start), count))
         return
     yield Shape("visible faces", reduced(subject, subject.welded, count))
-    if is_free and count <= _PLANES_UP_TO:
+    if is_free and subject.two_sided and count <= _PLANES_UP_TO:
         everything = np.arange(len(subject.mesh.triangles))
         yield Shape.of_cards("cloud", Leaves(subject, everything).cloud(count))
     if not subject.context.thorough:

@@ -7,10 +7,12 @@ import numpy as np
 
 from bake.geometry.arrays import Array
 from bake.geometry.mesh import Mesh, merge
+from bake.geometry.rasteriser import coverage
 from bake.geometry.views import Views
 from bake.gltf import Document
 from bake.reduce.context import BakeContext
 from bake.reduce.foliage import find_cards
+from bake.source.materials import Materials
 
 from .atlas import Sheet, lay_out
 from .bodies import Body, divided
@@ -23,6 +25,7 @@ from .writing import NAME, still_document, whole_document
 
 # By the pixels of a picture's side, how many are taken. Few sizes, so that lods share them.
 _VIEWS_BY_SIZE = {128: 48, 192: 48, 256: 32, 384: 24, 512: 20}
+_OPEN = 0.03
 _SHARPNESS = 1.15  # Texels to a pixel, where the lod takes over.
 
 
@@ -40,10 +43,14 @@ class Rebuilder:
     def __init__(self, context: BakeContext, bodies: list[Body]) -> None:
         self._context, self._bodies, model = context, bodies, context.model
         meshes = divided(model, bodies, context.stand_in(model.source))
-        self.whole = merge(meshes)
-        self._span = Views.all_round(self.whole.positions, 24, 1).span
+        whole = merge(meshes)
+        views = Views.all_round(whole.positions, 24, 48)
+        self._span = span = views.span
+        two_sided = self._is_leaf.any() or not _is_open(context.materials, whole, views)
         pairs = zip(bodies, meshes, strict=True)
-        self._subjects = [Subject(context, body, mesh, self._span) for body, mesh in pairs]
+        self._subjects = [
+            Subject(context, *pair, span, two_sided=bool(two_sided)) for pair in pairs
+        ]
 
     def rebuild(self, plain: Mesh, wanted: int, size: float) -> Rebuilt:
         """With `wanted` triangles, shared out as in `plain`, to be seen `size` pixels across."""
@@ -78,6 +85,17 @@ class Rebuilder:
         if model.options.foliage and (cards := find_cards(self._context)) is not None:
             is_leaf[model.source.triangles[cards]] = True
         return is_leaf
+
+
+def _is_open(materials: Materials, whole: Mesh, views: Views) -> bool:
+    """Whether drawing its backs would show what it does not, as for a patch of ground.
+
+    Otherwise a lod is drawn from both sides, which hides cracks and lets a thin part be one sheet.
+    """
+    if materials.two_sided.any():
+        return False
+    both = coverage(views, whole.positions, whole.triangles, True, materials.sieve(whole))
+    return bool(both.sum() > (1 + _OPEN) * materials.coverage(whole, views).sum())
 
 
 def _painting(subject: Subject, sheet: Sheet, pixels: int) -> Painting:

@@ -41,7 +41,7 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
     def grown(shape: Shape, count: int) -> Shape:
         found = fit(shape, _STEPS)
         return replace(
-            shape, mesh=split(found.mesh, found.strains, count - len(shape.mesh.triangles))
+            shape, mesh=split(subject, found.mesh, found.strains, count - len(shape.mesh.triangles))
         )
 
     for _ in range(sum(count <= it for it in _SPLIT_UP_TO) if thorough and may_split else 0):
@@ -53,7 +53,8 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
     if not is_draft:
         solid = shape.mesh.triangles[shape.card_of < 0]
         points = subject.contacts.joined(points, solid, _free(subject, shape))
-    return facing_out(subject, shape.but(positions=points))
+    anchors = subject.anchors_for(points, shape.mesh.anchor[:, None])
+    return facing_out(subject, shape.but(positions=points, origin=anchors, anchor=anchors))
 
 
 def _free(subject: Subject, shape: Shape) -> Array:

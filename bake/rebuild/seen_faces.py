@@ -1,5 +1,7 @@
 """Reduces a surface by shape alone, spending its triangles on what can be seen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bake.geometry.arrays import Array
@@ -14,24 +16,22 @@ from .subject import Subject
 
 _HIDDEN = 0.01  # How much what is never seen counts.
 _NEGLIGIBLE = 0.08  # Of a typical triangle's pixels.
+_COVERED = 0.2
 _CULLED_AT = (2, 1.4, 1.1)  # Times the target.
 
 
 def reduced(subject: Subject, mesh: Mesh, target: int) -> Mesh:
-    """Of a welded mesh. It is drawn from both sides, so a thin part may become one sheet."""
+    """Of a welded mesh."""
     mesh = _roughly(subject, mesh, max(3000, 3 * target))
     count = len(mesh.triangles)
     if count <= target:
         return mesh
-    views = subject.sketches.views
-    # A triangle of about a pixel may be missed by chance, so each starts as half seen.
-    expected = mesh.areas() * (len(views) / 4 / views.pixel**2)
-    shares = (_pixels(subject, mesh) + 0.5) / (expected + 1)
+    shares = _shares(subject, mesh, _pixels(subject, mesh))
     costs = Costs(
         values=subject.motion[mesh.anchor] * 0.1,
         importance=_HIDDEN + np.sqrt(shares.clip(0, 1.5)),
         copies=np.ones(count, int),
-        two_sided=np.ones(count, bool),
+        two_sided=np.full(count, subject.two_sided),
         charts=np.zeros(len(mesh.positions), int),
         sheets=subject.sheets[mesh.anchor],
         locked=subject.locked[mesh.anchor],
@@ -46,13 +46,16 @@ def reduced(subject: Subject, mesh: Mesh, target: int) -> Mesh:
         mesh = collapser.reduce_to(round(times * target))
         pixels = _pixels(subject, mesh)
         pixels[subject.locked[mesh.anchor][mesh.triangles].any(axis=1)] = np.inf
-        hidden = np.flatnonzero(pixels < _NEGLIGIBLE * np.median(pixels))
+        is_covered = _shares(subject, mesh, pixels) < _COVERED  # Or a sliver would leave a crack.
+        hidden = np.flatnonzero(is_covered & (pixels < _NEGLIGIBLE * np.median(pixels)))
         collapser.drop(hidden[np.argsort(pixels[hidden])][: max(0, len(pixels) - target)])
     return collapser.reduce_to(target)
 
 
 def facing_out(subject: Subject, shape: Shape) -> Shape:
     """With each triangle turned so that its front is the side that is seen more."""
+    if not subject.two_sided:
+        return replace(shape, two_sided=False)
     triangles = shape.mesh.triangles
     seen = rasterise(subject.sketches.views, shape.mesh.positions, triangles)
     votes = np.bincount(seen.triangles, seen.is_front - 0.3, len(triangles))
@@ -81,10 +84,16 @@ def _roughly(subject: Subject, mesh: Mesh, target: int) -> Mesh:
     return bare(positions, triangles, mesh.anchor).with_triangles(triangles)
 
 
+def _shares(subject: Subject, mesh: Mesh, pixels: Array) -> Array:
+    """Of those that each triangle would have in the open. A tiny one may be missed by chance."""
+    views = subject.sketches.views
+    return (pixels + 0.5) / (mesh.areas() * (len(views) / 4 / views.pixel**2) + 1)
+
+
 def _pixels(subject: Subject, mesh: Mesh) -> Array:
     """How much of each triangle is seen, at rest or in the pose that shows it best."""
     photos, count = subject.sketches, len(mesh.triangles)
-    seen = rasterise(photos.views, mesh.positions, mesh.triangles)
+    seen = rasterise(photos.views, mesh.positions, mesh.triangles, subject.two_sided)
     # The source may have leaves in front.
     ahead = photos.seen.depth_at(photos.views)[seen.pixels] - seen.depths
     pixels = np.bincount(seen.triangles, ahead < 0.08 * photos.views.span, count)

@@ -7,9 +7,10 @@ from bake.geometry.edges import LAST, NEXT, Edges
 from bake.geometry.mesh import Mesh
 
 from .shape import bare
+from .subject import Subject
 
 
-def split(mesh: Mesh, strains: Array, extra: int) -> Mesh:
+def split(subject: Subject, mesh: Mesh, strains: Array, extra: int) -> Mesh:
     """With up to `extra` more triangles, by halving the edges that are pulled hardest."""
     edges = Edges(mesh.triangles, len(mesh.positions))
     count, uses = len(edges.keys), np.bincount(edges.at_corner)
@@ -27,9 +28,10 @@ def split(mesh: Mesh, strains: Array, extra: int) -> Mesh:
     middle = (len(mesh.positions) + np.cumsum(is_split) - 1)[by_triangle[face, corner]]
     start, end, tip = (mesh.triangles[face, np.take(it, corner)] for it in ([0, 1, 2], NEXT, LAST))
     halves = [np.stack(it, axis=1) for it in ((start, middle, tip), (middle, end, tip))]
-    a, b = edges.a[is_split], edges.b[is_split]
+    ends = np.stack([edges.a[is_split], edges.b[is_split]], axis=1)
+    middles = mesh.positions[ends].mean(axis=1)
     return bare(
-        np.concatenate([mesh.positions, (mesh.positions[a] + mesh.positions[b]) / 2]),
+        np.concatenate([mesh.positions, middles]),
         np.concatenate([mesh.triangles[~is_taken], *halves]),
-        np.append(mesh.anchor, mesh.anchor[a]),
+        np.append(mesh.anchor, subject.anchors_for(middles, mesh.anchor[ends])),
     )

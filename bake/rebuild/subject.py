@@ -25,13 +25,17 @@ from .shape import welded
 _LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
 _WORTH_CUTTING = 0.02  # Of the surface. A small pane is painted over, to keep the lod opaque.
 _PROXY_CELLS = 64
+_MOST_ANCHORS = 20_000
 _SMALLEST = 32  # Pixels.
 
 
 class Subject:
-    def __init__(self, context: BakeContext, body: Body, mesh: Mesh, span: float) -> None:
+    def __init__(
+        self, context: BakeContext, body: Body, mesh: Mesh, span: float, *, two_sided: bool = True
+    ) -> None:
         """`span` is the side of a picture of the whole model, in metres."""
         self.context, self.body, self.mesh, self.span = context, body, mesh, span
+        self.two_sided = two_sided  # Whether its lods are.
         self._photos: dict[tuple[int, int], Photos] = {}
 
     def photos(self, count: int, pixels: int) -> Photos:
@@ -105,10 +109,32 @@ class Subject:
     @cached_property
     def sheets(self) -> Array:
         """Equal for vertices that may be welded where they touch."""
-        model, keys = self.context.model, [np.zeros(len(self.motion))]
-        if skin := self.body.skin:
-            keys = [equal_rows([skin.to_bind.round(4)])[1][model.part_of]]
-        return equal_rows([*keys, np.round(self.motion * (1000 / model.size))])[1]
+        coarse = np.round(self.motion * (1000 / self.context.model.size))
+        return equal_rows([self._frames, coarse])[1]
+
+    @cached_property
+    def _frames(self) -> Array:
+        """Equal for vertices that reach the skin's bind space by the same matrix."""
+        parts, skin = self.context.model.part_of, self.body.skin
+        return equal_rows([skin.to_bind.round(4)])[1][parts] if skin else 0 * parts
+
+    def anchors_for(self, points: Array, like: Array) -> Array:
+        """For points that have moved or are new: the nearest vertices that move as `like` do.
+
+        `like` is (points, any) source vertices, whose mean motion is wanted.
+        """
+        if not self.body.deforms or self.locked.any():
+            return like[:, 0]
+        frames = self._frames * np.float32(10 * self.span)
+        known = self.mesh.anchor[:: 1 + len(self.mesh.anchor) // _MOST_ANCHORS]
+        positions = self.context.model.source.positions[known]
+        theirs = np.column_stack([positions, self.motion[known], frames[known]])
+        ours = np.column_stack([points, self.motion[like].mean(axis=1), frames[like[:, 0]]])
+        batches = np.array_split(ours.astype(float), 1 + len(ours) // 256)
+        squares = np.square(theirs, dtype=float).sum(axis=1)
+        return known[
+            np.concatenate([(squares - 2 * it @ theirs.T).argmin(axis=1) for it in batches])
+        ]
 
     def posed(self, points: Array, anchors: Array) -> list[Array]:
         """Where they are in a few poses besides the one at rest."""

@@ -14,6 +14,7 @@ from bake.source.model import SourceModel
 from .with_meshopt import simplify
 
 LOWEST_SHARE, HIGHEST_SHARE = 0.95, 1.03  # Of a target's count, to call it met.
+_FEW = 1000  # Triangles.
 _PICTURED_UP_TO = 120_000  # Triangles. More show nothing more in a small picture.
 
 
@@ -30,6 +31,10 @@ class BakeContext:
         """How far outside the allowed range its count is, as a share of the target."""
         share = self.model.drawn(mesh) / target
         return max(0, LOWEST_SHARE - share, share - HIGHEST_SHARE)
+
+    def pixels(self, usual: int) -> int:
+        """The side of a picture. The faults of a model of few triangles show in a smaller one."""
+        return usual if self.model.drawn(self.model.source) > _FEW else 16 * (usual // 24)
 
     def stand_in(self, mesh: Mesh) -> Mesh:
         """The mesh, or one that looks the same and is quicker to draw many times."""

@@ -142,7 +142,7 @@ class Reducer:
             winner = enter(self._meshoptimizer(whole, target, 0.1))
         if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
             return winner
-        samples = int(np.clip(12 * count, 10_000, 3 * _REFIT_UP_TO))
+        samples = int(np.clip(12 * count, max(3000, 1.25 * self._samples), 3 * _REFIT_UP_TO))
         refitter = Refitter(self._context, self._source, self.gauge.tree, samples)
         mesh = refitter.refit(winner.mesh, rounds=5 if count < 2000 else 4 if count < 20_000 else 2)
         return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
@@ -207,7 +207,7 @@ class Reducer:
 
     @cached_property
     def _likeness(self) -> Likeness:
-        views = Views.all_round(self._source.positions, 8, _JUDGED_AT)
+        views = Views.all_round(self._source.positions, 8, self._context.pixels(_JUDGED_AT))
         return Likeness(Photos.of(self._context.materials, self._source, views))
 
     @cached_property

@@ -1,11 +1,11 @@
 """One finished lod for a target: the plain one, or a rebuilt one if that looks better."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from bake import gltf
+from bake.both_cores import helper
 from bake.codecs import Codecs
 from bake.geometry.mesh import Mesh
 from bake.geometry.views import Views
@@ -82,10 +82,10 @@ class LodBaker:
             return [self._finished(*lod) for lod in reduced()]
         # A second thread mends, measures and assembles each lod while the next is reduced.
         self._context.materials.decode_images()
-        with ThreadPoolExecutor(1) as helper:
-            helper.submit(lambda: (self._likeness, self._maker.gauge))
-            lods = [helper.submit(self._finished, *lod) for lod in reduced()]
-            return [lod.result() for lod in lods]
+        with helper() as later:
+            later(lambda: (self._likeness, self._maker.gauge))
+            waits = [later(partial(self._finished, *lod)) for lod in reduced()]
+            return [wait() for wait in waits]
 
     def bake(self, target: LodTarget) -> BakedLod:
         return self._finished(target, *self._maker.make(target))
@@ -149,7 +149,7 @@ class LodBaker:
         count, pixels = (12, 192) if self._context.thorough else (8, 160)
         if len(whole.triangles) > _DENSE and not self._model.options.auto:
             count, pixels = 3, 128
-        views = Views.all_round(whole.positions, count, pixels, turn=0.3)
+        views = Views.all_round(whole.positions, count, self._context.pixels(pixels), turn=0.3)
         return Likeness(Photos.of(self._context.materials, whole, views))
 
     @cached_property

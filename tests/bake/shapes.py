@@ -131,3 +131,15 @@ def picture(pixels, kind="PNG", **options):
 def end_process(_data):
     """A codec that fails as native code would."""
     os._exit(1)
+
+
+DEGENERATE = {
+    "one triangle": (np.eye(3), [(0, 1, 2)]),
+    "one point": (np.zeros((4, 3)), [(0, 1, 2), (1, 2, 3)] * 4),
+    "one line": (np.outer(np.arange(9.0), (1, 0, 0)), [(n, n + 1, n + 2) for n in range(7)]),
+    "repeats": (np.eye(3), [(0, 1, 2), (0, 2, 1), (0, 0, 1)] * 6),
+    "tangle": (
+        np.random.default_rng(0).random((20, 3)),
+        np.random.default_rng(0).integers(0, 20, (80, 3)),
+    ),
+}

@@ -91,7 +91,7 @@ def test_the_report_is_one_page_in_which_names_are_text(models, tmp_path):
     parser.handle_data = texts.append
     parser.feed((tmp_path / "a&lt'b 模.lods.html").read_text("utf-8"))
     sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
-    assert len(set(sources)) == 4
+    assert len(set(sources)) == 6
     assert all(source.startswith("data:image/png") for source in sources)
     assert not {"script", "link", "a"} & {tag for tag, _ in tags}
     assert {"a&lt'b 模.glb", "112 (50.0%)"} <= set(texts)

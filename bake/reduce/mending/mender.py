@@ -14,9 +14,8 @@ from .floating import Contacts
 from .pulls import Pulls, apart, over_holes
 from .sights import Sights
 
-_ROUNDS, _POKING_ROUNDS = 16, 3
-_FEW_HOLES = 5e-4  # A share of the outline's area.
-_FEW_PIXELS = 0.5  # For each view.
+_ROUNDS, _POKING_ROUNDS = 16, 6
+_FEW = 5e-4  # Wrong pixels, as a share of the outline's area.
 _INERTIA = 0.02  # What moving a pixel's worth of surface costs, beside a pixel that is wrong.
 
 
@@ -33,33 +32,33 @@ class Mender:
         start, triangles = mesh.positions[first], point_of[mesh.triangles]
         is_free = ~context.model.locked[mesh.anchor[first]]
         points = self._contacts.joined(start, triangles, is_free)
-        inertia = _INERTIA * inertia_of(points, triangles, views) + 1e9 * ~is_free
+        inertia = _INERTIA * _inertia(points, triangles, views) + 1e9 * ~is_free
         is_solid = (sights.rows >= 0).reshape(views.shape)
-        has_layers = bool(np.ptp(sights.pieces_of(mesh)))
+        has_layers, few = bool(np.ptp(sights.pieces_of(mesh))), _FEW * len(sights.seen)
         for number in range(_ROUNDS):
             moved = replace(mesh, positions=points[point_of])
             gaps = holes(is_solid, context.materials.coverage(moved, views))
-            has_holes = len(gaps) > _FEW_HOLES * len(sights.seen)
+            has_holes = len(gaps) > few
             has_layers &= number < _POKING_ROUNDS
             if not (has_holes or has_layers):
                 break
             seen = context.materials.rasterise(moved, views)
             pulls = apart(sights, moved, seen, 5 * error + views.pixel) if has_layers else []
-            has_layers = bool(pulls) and len(pulls[0].at) > _FEW_PIXELS * len(views)
+            has_layers = bool(pulls) and len(pulls[0].at) > few
             pulls = pulls * has_layers + [over_holes(views, seen, gaps)] * has_holes
             if pulls:
-                step = steps_for(pulls, triangles, inertia * 0.7**number)
+                step = _steps(pulls, triangles, inertia * 0.7**number)
                 points = (points + step * is_free[:, None]).astype(np.float32)
         return mesh if np.array_equal(points, start) else replace(mesh, positions=points[point_of])
 
 
-def inertia_of(points: Array, triangles: Array, views: Views) -> Array:
+def _inertia(points: Array, triangles: Array, views: Views) -> Array:
     """The area round each point, in pixels of all the views."""
     areas = np.repeat(length(face_normals(points, triangles)) / 6, 3)
     return len(views) * (np.bincount(triangles.ravel(), areas, len(points)) / views.pixel**2 + 1)
 
 
-def steps_for(pulls: list[Pulls], triangles: Array, inertia: Array) -> Array:
+def _steps(pulls: list[Pulls], triangles: Array, inertia: Array) -> Array:
     corners = triangles[np.concatenate([it.at.triangles for it in pulls])]
     weights = np.concatenate([it.at.weights for it in pulls])
     gaps = np.concatenate([it.gaps for it in pulls])

@@ -14,9 +14,8 @@ from bake.reduce.context import BakeContext
 class Sights:
     def __init__(self, context: BakeContext, source: Mesh) -> None:
         self.context, self.source = context, context.stand_in(source)
-        self.views = Views.all_round(
-            source.positions, *(64, 160) if context.thorough else (40, 128)
-        )
+        count, pixels = (64, 160) if context.thorough else (40, 128)
+        self.views = Views.all_round(source.positions, count, context.pixels(pixels))
 
     @cached_property
     def seen(self) -> Fragments:

@@ -182,22 +182,12 @@ def test_a_flat_sheet_keeps_the_vertices_that_its_morph_needs(baked, quality):
     assert rms(*(world_corners(lod, morph=1) for lod in lods)) < 0.005
 
 
-DEGENERATE = {
-    "one triangle": (np.eye(3), [(0, 1, 2)]),
-    "one point": (np.zeros((4, 3)), [(0, 1, 2), (1, 2, 3)] * 4),
-    "one line": (np.outer(np.arange(9.0), (1, 0, 0)), [(n, n + 1, n + 2) for n in range(7)]),
-    "repeats": (np.eye(3), [(0, 1, 2), (0, 2, 1), (0, 0, 1)] * 6),
-    "tangle": (
-        np.random.default_rng(0).random((20, 3)),
-        np.random.default_rng(0).integers(0, 20, (80, 3)),
-    ),
-}
-
-
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", DEGENERATE)
+@pytest.mark.parametrize("name", shapes.DEGENERATE)
 def test_degenerate_meshes_bake_to_something(baked, quality, name):
-    shape = dict(zip(("POSITION", "triangles"), map(np.array, DEGENERATE[name]), strict=True))
+    shape = dict(
+        zip(("POSITION", "triangles"), map(np.array, shapes.DEGENERATE[name]), strict=True)
+    )
     report, _ = baked(shape, 0.5, 0.1, quality=quality, billboard=True)
     assert all(lod.triangles > 0 and np.isfinite(lod.max_error) for lod in report.levels)
 
