@@ -28,10 +28,10 @@ def lands(score, ratio):
     return 0.95 <= score["share"] / ratio <= 1.03
 
 
-def decoded(name, folder):
-    """Every tool gets the same plain GLB, without clips."""
+def decoded(name, folder, clips=0):
+    """Every tool gets the same plain GLB, with at most that many clips."""
     document = gltf.read(peers.MODELS / name, codecs=installed_codecs())
-    document.json.pop("animations", None)
+    document.json["animations"] = document.items("animations")[:clips]
     path = folder / f"{Path(name).stem}.glb"
     path.write_bytes(gltf.to_glb(document))
     return path
