@@ -1,8 +1,19 @@
 """Gaps that a lod opens where its source is solid."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bake.geometry.arrays import Array, join
+from bake.geometry.mesh import Mesh
+from bake.geometry.views import Views
+from bake.source.materials import Materials
+
+
+def solid_pixels(materials: Materials, source: Mesh, views: Views) -> Array:
+    """Those that it covers all over. An opening's rim that has moved by a hair is no hole."""
+    fine = materials.coverage(source, replace(views, size=2 * views.size))
+    return fine[:, ::2, ::2] & fine[:, ::2, 1::2] & fine[:, 1::2, ::2] & fine[:, 1::2, 1::2]
 
 
 def holes(is_solid: Array, is_covered: Array) -> Array:

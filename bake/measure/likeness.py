@@ -17,7 +17,7 @@ from .photos import Photos
 _SKY = np.array([0.4, 0.5, 0.65], np.float32)
 _OUTLINE = 0.15  # What coverage counts for by itself, for a model of the sky's own colour.
 _HALVINGS = 4
-_HOLE_PENALTY = 30  # A hundredth of the outline's area in holes adds 30 % to a score.
+_MANY_HOLES = 0.01  # Of the outline's area. Any more are the gaps between leaves or blades.
 _PEAK = 6  # How many times its mean a lod's largest error tends to be.
 _LARGEST_SIZE = 8192.0
 
@@ -46,7 +46,7 @@ class Resemblance:
 
     def score(self, size: float) -> float:
         """Lower is better. The floor keeps a difference that no one could see from deciding."""
-        return (self.error_at(size) + 0.5) * (1 + _HOLE_PENALTY * self.holes)
+        return (self.error_at(size) + 0.5) * (1 + 0.3 * min(self.holes / _MANY_HOLES, 1))
 
 
 class Likeness:

@@ -24,7 +24,7 @@ _VIEWS_A_STEP = 4
 _SKY = np.array([0.62, 0.7, 0.8], np.float32)
 _OUTLINE = 0.25  # What coverage counts for, beside colour.
 _LEAST_HOLE_WEIGHT, _MOST_HOLE_WEIGHT = 4.0, 200.0  # How many times more it counts in a hole.
-_FEW_HOLES = 1e-3  # A share of the outline's area. The weight grows until there are no more.
+_FEW_HOLES = 3.5e-4  # A share of the outline's area. The weight grows until there are no more.
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,11 @@ class Fit:
 
 
 class Fitter:
-    def __init__(self, photos: Photos, stride: float, *, is_solid: bool) -> None:
-        """`stride` is how far a vertex may move in the first step, in metres."""
+    def __init__(self, photos: Photos, stride: float, is_solid: Array | None) -> None:
+        """`stride` is how far a vertex may move in the first step, in metres.
+
+        `is_solid` is the pixels that must have no hole, or None for leaves.
+        """
         self.views, self._stride, self._hole_weight = photos.views, stride, _LEAST_HOLE_WEIGHT
         self._is_solid = is_solid
         wanted = np.zeros((len(photos.views), 4, photos.views.size**2), np.float32)
@@ -59,7 +62,8 @@ class Fitter:
             views, goal = self.views[chosen], self._wanted[:, chosen].reshape(4, -1)
             seen = painting.rasterise(views, positions)
             texels = 2 * sheet.texels(seen) + seen.is_front
-            forces = self._forces(views, seen, paint.colours.take(texels, axis=1), goal)
+            is_solid = None if self._is_solid is None else self._is_solid[chosen]
+            forces = self._forces(views, seen, paint.colours.take(texels, axis=1), goal, is_solid)
             per_corner = _gathered(seen, seen.weights, forces, count)
             slope = sum_by(mesh.triangles.ravel(), per_corner, len(positions))
             if step >= steps - groups:
@@ -74,15 +78,17 @@ class Fitter:
             paint.learn(texels, goal.take(seen.pixels, axis=1))
         return Fit(replace(mesh, positions=positions), strains)
 
-    def _forces(self, views: Views, seen: Fragments, colours: Array, goal: Array) -> Array:
+    def _forces(
+        self, views: Views, seen: Fragments, colours: Array, goal: Array, is_solid: Array | None
+    ) -> Array:
         """For each fragment, the way in which moving it raises the error most. Axis first."""
         picture = np.zeros(goal.shape, np.float32)
         for channel, values in zip(picture, (*colours, _OUTLINE), strict=True):
             channel[seen.pixels] = values
         errors = picture - goal
-        gaps = holes(*((it[3] > 0).reshape(views.shape) for it in (goal, picture)))
-        errors[3, gaps] *= self._hole_weight
-        if self._is_solid:
+        if is_solid is not None:
+            gaps = holes(is_solid, (picture[3] > 0).reshape(views.shape))
+            errors[3, gaps] *= self._hole_weight
             growth = min(len(gaps) / (_FEW_HOLES * len(seen) + 1), 3) - 1
             weight = self._hole_weight * np.exp(0.05 * growth)
             self._hole_weight = float(np.clip(weight, _LEAST_HOLE_WEIGHT, _MOST_HOLE_WEIGHT))

@@ -55,10 +55,13 @@ class Rebuilder:
     def rebuild(self, plain: Mesh, wanted: int, size: float) -> Rebuilt:
         """With `wanted` triangles, shared out as in `plain`, to be seen `size` pixels across."""
         starts = divided(self._context.model, self._bodies, plain)
-        counts = _shares(np.array([len(it.triangles) for it in starts]), wanted)
+        # A part that must stay separate stays, though the plain lod has lost it.
+        counts = np.maximum(
+            _shares(np.array([max(len(it.triangles), 2) for it in starts]), wanted), 1
+        )
         subjects, shapes = [], []
         for subject, start, count in zip(self._subjects, starts, counts.tolist(), strict=True):
-            if count and len(subject.mesh.triangles):
+            if len(subject.mesh.triangles):
                 subjects.append(subject)
                 shape = best_shape(subject, start, count, self._is_leaf)
                 shapes.append(refined(subject, shape, count, size))

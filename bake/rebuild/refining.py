@@ -12,6 +12,7 @@ from .splitting import split
 from .subject import Subject
 
 _VIEWS = 48
+_COARSE = 100  # Triangles. Such a shape has large gaps that show from few sides.
 _LARGE = 180  # Pixels. For a finer lod, pictures must be larger to show what is wrong.
 _STRIDE = 0.5  # In pixels of the size at which the lod is seen.
 _CROWDED = 4000  # Triangles. With more, each vertex has few pixels to go by, and steps shrink.
@@ -28,10 +29,10 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
     pixels = 192 if thorough and size > _LARGE and not shape.cards else 128
     stride = _STRIDE * subject.span / max(size, 40) / (1 + count / _CROWDED)
     is_draft = subject.context.is_draft
+    views = _VIEWS * (2 if thorough and count <= _COARSE and not shape.cards else 1)
+    photos = subject.sketches if is_draft else subject.photos(views, pixels)
     fitter = Fitter(
-        subject.sketches if is_draft else subject.photos(_VIEWS, pixels),
-        stride,
-        is_solid=not shape.cards,
+        photos, stride, None if shape.cards or is_draft else subject.is_solid(photos.views)
     )
 
     def fit(shape: Shape, steps: int) -> Fit:

@@ -11,6 +11,7 @@ from bake.geometry.mesh import Mesh
 from bake.geometry.rasteriser import Fragments
 from bake.geometry.views import Views
 from bake.measure.error import scatter
+from bake.measure.holes import solid_pixels
 from bake.measure.likeness import Likeness
 from bake.measure.photos import Photos
 from bake.reduce.context import BakeContext
@@ -37,6 +38,7 @@ class Subject:
         self.context, self.body, self.mesh, self.span = context, body, mesh, span
         self.two_sided = two_sided  # Whether its lods are.
         self._photos: dict[tuple[int, int], Photos] = {}
+        self._solid: dict[tuple[int, int, int], Array] = {}
 
     def photos(self, count: int, pixels: int) -> Photos:
         """At the scale of pictures of the whole model with that many pixels a side."""
@@ -44,6 +46,12 @@ class Subject:
             views = self._views(count, pixels)
             self._photos[count, pixels] = Photos.of(self.context.materials, self.mesh, views)
         return self._photos[count, pixels]
+
+    def is_solid(self, views: Views) -> Array:
+        """For the views of some `photos`."""
+        if views.shape not in self._solid:
+            self._solid[views.shape] = solid_pixels(self.context.materials, self.mesh, views)
+        return self._solid[views.shape]
 
     @property
     def sketches(self) -> Photos:

@@ -18,8 +18,7 @@ from .recipes import Reducer
 
 _FAST_SAMPLES, _BEST_SAMPLES, _ERROR_SAMPLES = 2000, 8000, 20_000
 _TRIANGLES_PER_CARD = 4  # Cards of many triangles are simplified this far before any is dropped.
-
-_GIANT = 2.5
+_GIANT = 2.5  # Times a card's own size.
 _GIANT_LEAVES = "Its far levels have giant leaves. An atlas would give them a cloud of planes."
 
 

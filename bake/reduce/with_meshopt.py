@@ -73,9 +73,8 @@ def simplify(
         )
         is_large = wanted >= _HALVED_FROM and library.can_weigh
         left = _in_halves(mesh, point, wanted, flags, simplified) if is_large else None
-        if not len(
-            left := simplified(mesh.triangles, wanted, flags, None) if left is None else left
-        ):
+        left = simplified(mesh.triangles, wanted, flags, None) if left is None else left
+        if not len(left):
             break
         result = moved.with_triangles(left)
         share = model.drawn(result) / target

@@ -45,9 +45,8 @@ def ladder(
 def pruned(source: Document, lods: list[BakedLod]) -> list[BakedLod]:
     """Without those that a coarser one has overtaken, nor fine ones that would double the bytes."""
     kept: list[BakedLod] = []
-    room = (
-        math.inf if source.items("animations") else len(to_glb(source))
-    )  # Each repeats the clips.
+    # Each lod repeats the clips, so their size sets no limit.
+    room = math.inf if source.items("animations") else len(to_glb(source))
     for lod in reversed(lods):
         if not kept or lod.good_size > kept[0].good_size:
             room -= _bytes_without_images(lod.document)

@@ -115,3 +115,13 @@ def test_a_dask_cluster_finishes_though_a_worker_is_lost(models, tmp_path):
         assert any("remove-worker" in str(event) for event in cluster.scheduler.get_events("all"))
     assert process.returncode == 0
     assert len(document["models"]) == len(list(out.glob("*.lod1.glb"))) == 3
+
+
+def test_auto_and_atlas_from_the_command_line(models, tmp_path):
+    arguments = [models / "ball0.glb", "-o", tmp_path, *FAST]
+    result = run_fieldwalk("lod", *arguments, "--auto", "--atlas", "--keep", "Door")
+    assert "atlas on" in result.stdout
+    assert "Use a hysteresis of" in result.stdout
+    assert "no node has that name" in result.stdout
+    assert "only one of" in run_fieldwalk("lod", *arguments, "--auto", "--ratios", "0.5").stderr
+    assert "Add --atlas" in run_fieldwalk("lod", *arguments, "--keep", "Door").stderr

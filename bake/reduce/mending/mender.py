@@ -15,7 +15,7 @@ from .pulls import Pulls, apart, over_holes
 from .sights import Sights
 
 _ROUNDS, _POKING_ROUNDS = 16, 6
-_FEW = 5e-4  # Wrong pixels, as a share of the outline's area.
+_FEW = 2.5e-4  # Wrong pixels, as a share of the outline's area.
 _INERTIA = 0.02  # What moving a pixel's worth of surface costs, beside a pixel that is wrong.
 
 
@@ -33,18 +33,20 @@ class Mender:
         is_free = ~context.model.locked[mesh.anchor[first]]
         points = self._contacts.joined(start, triangles, is_free)
         inertia = _INERTIA * _inertia(points, triangles, views) + 1e9 * ~is_free
-        is_solid = (sights.rows >= 0).reshape(views.shape)
-        has_layers, few = bool(np.ptp(sights.pieces_of(mesh))), _FEW * len(sights.seen)
+        has_layers = bool(np.ptp(sights.pieces_of(mesh)))
         for number in range(_ROUNDS):
             moved = replace(mesh, positions=points[point_of])
-            gaps = holes(is_solid, context.materials.coverage(moved, views))
-            has_holes = len(gaps) > few
+            is_covered = context.materials.coverage(moved, views)
+            gaps = holes((sights.rows >= 0).reshape(views.shape), is_covered)
+            if sights.share(gaps) > _FEW:  # Only now is the closer look worth its time.
+                gaps = gaps[sights.is_solid.ravel()[gaps]]
+            has_holes = sights.share(gaps) > _FEW
             has_layers &= number < _POKING_ROUNDS
             if not (has_holes or has_layers):
                 break
             seen = context.materials.rasterise(moved, views)
             pulls = apart(sights, moved, seen, 5 * error + views.pixel) if has_layers else []
-            has_layers = bool(pulls) and len(pulls[0].at) > few
+            has_layers = bool(pulls) and sights.share(pulls[0].at.pixels) > _FEW
             pulls = pulls * has_layers + [over_holes(views, seen, gaps)] * has_holes
             if pulls:
                 step = _steps(pulls, triangles, inertia * 0.7**number)

@@ -8,6 +8,7 @@ from bake.geometry.arrays import Array
 from bake.geometry.mesh import Mesh
 from bake.geometry.rasteriser import Fragments
 from bake.geometry.views import Views
+from bake.measure.holes import solid_pixels
 from bake.reduce.context import BakeContext
 
 
@@ -15,7 +16,8 @@ class Sights:
     def __init__(self, context: BakeContext, source: Mesh) -> None:
         self.context, self.source = context, context.stand_in(source)
         count, pixels = (64, 160) if context.thorough else (40, 128)
-        self.views = Views.all_round(source.positions, count, context.pixels(pixels))
+        size = context.pixels(pixels)  # Smaller pictures leave time for more sides.
+        self.views = Views.all_round(source.positions, count * pixels // size, size)
 
     @cached_property
     def seen(self) -> Fragments:
@@ -25,6 +27,18 @@ class Sights:
     def rows(self) -> Array:
         """For each pixel its fragment, or -1."""
         return self.seen.rows(self.views)
+
+    @cached_property
+    def is_solid(self) -> Array:
+        return solid_pixels(self.context.materials, self.source, self.views)
+
+    def share(self, pixels: Array) -> float:
+        """Of the outline's area. Each view counts alike, also one from a narrow end."""
+        count, area = len(self.views), self.views.size**2
+        some, every = (
+            np.bincount(it // area, minlength=count) for it in (pixels, self.seen.pixels)
+        )
+        return float(np.mean(some / (every + 0.1 * every.mean() + 1)))
 
     @cached_property
     def pieces(self) -> Array:

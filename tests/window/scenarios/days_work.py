@@ -43,7 +43,7 @@ def furnish(scene, job):
     ours.add_sound(filepath=str(job / "wind.wav"))
     ours.add_zone(name="Hill", sound="wind", location=(0, 0, 0), radius=30)
     ours.add_zone(name="Water", sound="wind", shape="CURVE", curve="River")
-    ours.generate_lods(scope="SCENE", quality="FAST")
+    ours.generate_lods(scope="SCENE", quality="FAST", auto=False)
 
 
 def job_done(window, operator, **arguments):

@@ -116,7 +116,11 @@ def lods_bake_in_the_background(window, tree):
     jobs, status = window.addon("core.jobs").JobOperator, window.addon("models.lod.status")
     name = tree.name
     with window.viewport():
-        ops.generate_lods("EXEC_DEFAULT", True, scope="SCENE", quality="FAST")
+        assert ops.generate_lods("INVOKE_DEFAULT", True, quality="FAST") == {"RUNNING_MODAL"}
+    yield from window.until(lambda: not jobs.running)
+    assert tree.data.fieldwalk_model.atlas
+    with window.viewport():
+        ops.generate_lods("EXEC_DEFAULT", True, scope="SCENE", quality="FAST", auto=False)
         assert ops.bake_lods("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
     yield from window.tap("ESC")
     yield from window.until(lambda: not jobs.running)
@@ -145,7 +149,10 @@ def lods_bake_in_the_background(window, tree):
         ops.show_lod("INVOKE_DEFAULT", side_by_side=True)
     yield from window.until(lambda: not jobs.running)
     assert len(bpy.data.collections["Shown Levels"].objects) == len(lods())
+    tree.data.fieldwalk_model.active_level = len(lods()) - 1
     yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_bake")
     yield from window.screenshot("props-levels")
-    tree.data.fieldwalk_model.levels[1].ratio = 0.3
-    yield from window.until(lambda: [lod.is_stale for lod in lods()] == [False, True, False])
+    assert lods()[-1].baked.atlas
+    tree.data.fieldwalk_model.levels[0].ratio = 0.7
+    stale = [True] + [False] * (len(lods()) - 1)
+    yield from window.until(lambda: [lod.is_stale for lod in lods()] == stale)
