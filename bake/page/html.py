@@ -109,7 +109,9 @@ def _flips(report: Report, thumbnails: Thumbnails) -> str:
 
 def _images_line(report: Report) -> str:
     size = sum(image.bytes for image in report.images) / 1000
-    return f"<p>The levels share {size:,.0f} kB of images, in files beside them.</p>" * bool(size)
+    return f"<p>The source's images, {size:,.0f} kB, are in files beside the levels.</p>" * bool(
+        size
+    )
 
 
 def _optional(value: float | None, pattern: str) -> str:

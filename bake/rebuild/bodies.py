@@ -15,6 +15,7 @@ from bake.source.model import SourceModel
 
 from .skinning import Skin
 
+_LISTED = 12
 STILL = -1  # In place of the node that carries a part, for one that nothing moves.
 
 
@@ -85,7 +86,11 @@ def _named(model: SourceModel) -> set[int]:
     for wanted in model.options.keep:
         own = {n for n, name in enumerate(names) if name == wanted or fnmatchcase(name, wanted)}
         if not own:
-            model.notes.append(f"Nothing was kept separate for {wanted!r}: no node has that name.")
+            some = ", ".join(list(dict.fromkeys(filter(None, names)))[:_LISTED]) or "none"
+            model.notes.append(
+                f"Nothing was kept separate for {wanted!r}: no node has that name. "
+                f"Give --keep once for each. The first names are: {some}."
+            )
         found |= own
     return found
 

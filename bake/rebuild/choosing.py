@@ -54,7 +54,9 @@ def _solids(subject: Subject, start: Mesh, count: int, is_free: bool) -> Iterato
         yield Shape("simplified mesh", reduced(subject, subject.weld(start), count))
         return
     yield Shape("visible faces", reduced(subject, subject.welded, count))
-    if is_free and subject.two_sided and count <= _PLANES_UP_TO:
+    is_whole = len(subject.body.members) >= len(subject.context.model.parts)
+    may_be_planes = is_whole and subject.two_sided and subject.context.model.options.foliage
+    if is_free and may_be_planes and count <= _PLANES_UP_TO:
         everything = np.arange(len(subject.mesh.triangles))
         yield Shape.of_cards("cloud", Leaves(subject, everything).cloud(count))
     if not subject.context.thorough:

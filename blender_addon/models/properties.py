@@ -72,7 +72,7 @@ class LodProperties(bpy.types.PropertyGroup):
         description="Draw this level from this distance outward",
         default=30,
         min=0,
-        precision=1,
+        precision=3,
         subtype="DISTANCE",
     )
 

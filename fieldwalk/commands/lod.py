@@ -119,6 +119,9 @@ def command(
     """Bake levels of detail for glTF MODELS: files, or folders of them."""
     if sum(map(bool, (ratios, triangles, errors, settings["auto"]))) > 1:
         raise click.UsageError("Give only one of --ratios, --triangles, --errors and --auto.")
+    for model in models:
+        if (model.suffix == ".html" or model.name.isdigit()) and not model.exists():
+            raise click.UsageError(f"{model} is no model, and --report and --atlas take no value.")
     if settings["hysteresis"] is None:
         settings["hysteresis"] = 0.0 if settings["auto"] else _DEFAULT.hysteresis
     tune_process()

@@ -124,4 +124,5 @@ def test_auto_and_atlas_from_the_command_line(models, tmp_path):
     assert "Use a hysteresis of" in result.stdout
     assert "no node has that name" in result.stdout
     assert "only one of" in run_fieldwalk("lod", *arguments, "--auto", "--ratios", "0.5").stderr
+    assert "take no value" in run_fieldwalk("lod", *arguments, "--atlas", "512").stderr
     assert "Add --atlas" in run_fieldwalk("lod", *arguments, "--keep", "Door").stderr

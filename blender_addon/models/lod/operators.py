@@ -92,9 +92,8 @@ class FIELDWALK_OT_bake_lods(JobOperator):
             status.forget()
         faults = [*baking.problems, *(it for it in loaded.problems if it.cure.endswith(PANEL))]
         faults = [problem for problem in faults if problem.severity == "error"]
-        done = (
-            f"Models baked: {baking.baked}. Up to date already: {len(baking.ready) - baking.baked}"
-        )
+        ready = baking.ready & {bake.key for bake in bakes.values()}
+        done = f"Models baked: {baking.baked}. Up to date already: {len(ready) - baking.baked}"
         if faults:
             raise InputError("", "\n".join(map(str, faults)), done)
         return "INFO", done if bakes else "No model has levels to bake. Use Generate Levels first"

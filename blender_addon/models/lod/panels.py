@@ -38,12 +38,14 @@ class FIELDWALK_UL_levels(bpy.types.UIList):
         model = status.of_active(context)
         found = _lod_status(model, index)
         split = layout.split(factor=0.62)
-        counted = "Not baked" if found.triangles is None else f"{found.triangles:,} tris"
+        counted = "" if found.triangles is None else f"{found.triangles:,} tris"
+        if found.triangles is None and lod.kind == "SIMPLIFIED" and model.triangles:
+            counted = f"{round(lod.ratio * model.triangles):,} tris"
         icon = "FILE_REFRESH" if found.is_stale else "ERROR" if found.missed else "CHECKMARK"
         split.active = not found.is_stale
         split.label(text=f"{index + 1}:  {counted}", icon=icon)
         seen = found.seen_from(Space.of(context.scene).metres(lod.distance) / model.scale)
-        split.label(text=f"{seen[0]:,.0f} px" if seen else "")
+        split.label(text=f"{seen[0]:,.0f} px" if seen else "Not baked" * (found.triangles is None))
 
 
 def _lod_status(found: status.Status, index: int) -> LodStatus:

@@ -13,7 +13,7 @@ from blender_addon.core.jobs import JobOperator
 from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED, by_session_uid, world_matrix
 from blender_addon.core.space import Space
-from blender_addon.core.ui.base import LevelOperator
+from blender_addon.core.ui.base import LevelOperator, viewports
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.files.baking import Baking
 from blender_addon.models.meshes.meshes import ModelMeshes, remove_materials
@@ -105,7 +105,11 @@ class FIELDWALK_OT_show_lod(JobOperator):
             _show(collection, loaded, meshes, copies, self.level, Matrix())
             _stand_in_for(collection, [obj for obj in originals if obj.is_editable])
         meshes.remove_unused()
-        return "INFO", "Showing every level" if self.side_by_side else f"Showing level {self.level}"
+        shown = "Showing every level" if self.side_by_side else f"Showing level {self.level}"
+        views = viewports(bpy.context.screen) if bpy.context.screen else ()
+        if collection[_MATERIALS] and any(view.shading.type == "SOLID" for view in views):
+            shown += ". Switch to Material Preview to see baked textures and cut-outs"
+        return "INFO", shown
 
 
 class FIELDWALK_OT_hide_lods(LevelOperator):
