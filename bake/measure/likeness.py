@@ -46,7 +46,7 @@ class Resemblance:
 
     def score(self, size: float) -> float:
         """Lower is better. The floor keeps a difference that no one could see from deciding."""
-        return (self.error_at(size) + 0.5) * (1 + 0.3 * min(self.holes / _MANY_HOLES, 1))
+        return (self.error_at(size) + 1.5) * (1 + 0.3 * min(self.holes / _MANY_HOLES, 1))
 
 
 class Likeness:

@@ -24,7 +24,7 @@ from .subject import Subject
 from .writing import NAME, still_document, whole_document
 
 # By the pixels of a picture's side, how many are taken. Few sizes, so that lods share them.
-_VIEWS_BY_SIZE = {128: 48, 192: 48, 256: 32, 384: 24, 512: 20}
+_VIEWS_BY_SIZE = {128: 48, 192: 48, 256: 32, 384: 24}
 _OPEN = 0.03
 _SHARPNESS = 1.15  # Texels to a pixel, where the lod takes over.
 

@@ -50,7 +50,9 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
         shape = facing_out(subject, replace(shape, mesh=reduced(subject, more, count)))
     if may_split and len(shape.mesh.triangles) < 0.97 * count:  # A last collapse took too many.
         shape = grown(shape, count)
-    points = fit(shape, _STEPS * (1 if is_draft else 3 if thorough else 2)).mesh.positions
+    points = fit(
+        shape, _STEPS * (1 if is_draft else 3 if thorough and count < _CROWDED else 2)
+    ).mesh.positions
     if not is_draft:
         solid = shape.mesh.triangles[shape.card_of < 0]
         points = subject.contacts.joined(points, solid, _free(subject, shape))

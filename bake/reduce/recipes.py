@@ -25,6 +25,7 @@ _COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a 
 _REFIT_UP_TO = 120_000
 _CHAIN_FROM = 50_000  # Larger meshes make each lod from the one before.
 _UNSEEN = 0.003  # Of the model's size. A lod that strays no further has nothing to mend.
+_TIPS = 60_000
 _CAPPING_ROUNDS = 3
 _JUDGED_AT = 128  # Pixels.
 
@@ -66,7 +67,9 @@ class Reducer:
 
     @cached_property
     def gauge(self) -> Gauge:
-        return Gauge(self._context.model, self._source, self._samples)
+        # The choice of recipe must see the one vertex of a large model that a lod has left behind.
+        is_close = self._context.thorough and len(self._source.triangles) > _CHAIN_FROM
+        return Gauge(self._context.model, self._source, self._samples, _TIPS * is_close)
 
     def reduce(self, target: int, *, thorough: bool) -> Candidate:
         """Not yet `mended`."""
@@ -101,7 +104,7 @@ class Reducer:
         return is_seen and self._is_solid and not self._context.is_draft
 
     def mended(self, lod: Candidate) -> Candidate:
-        mesh = self._mender.mend(lod.mesh, lod.distance.rms) if self._needs_care(lod) else lod.mesh
+        mesh = self._mender.mend(lod.mesh, lod.distance) if self._needs_care(lod) else lod.mesh
         return lod if mesh is lod.mesh else self._measured(mesh, f"{lod.recipe}, mended")
 
     def _fast(self, start: Mesh, target: int) -> Candidate:
@@ -142,9 +145,9 @@ class Reducer:
             winner = enter(self._meshoptimizer(whole, target, 0.1))
         if (count := len(winner.mesh.triangles)) > _REFIT_UP_TO:
             return winner
-        samples = int(np.clip(12 * count, max(3000, 1.25 * self._samples), 3 * _REFIT_UP_TO))
+        samples = int(np.clip(12 * count, 3000, 3 * _REFIT_UP_TO))
         refitter = Refitter(self._context, self._source, self.gauge.tree, samples)
-        mesh = refitter.refit(winner.mesh, rounds=5 if count < 2000 else 4 if count < 20_000 else 2)
+        mesh = refitter.refit(winner.mesh, rounds=4 if count < 20_000 else 2)
         return enter(self._measured(mesh, f"{winner.recipe}, refitted"))
 
     def _importance(self, start: Mesh, trial: Candidate) -> Array:
@@ -157,7 +160,7 @@ class Reducer:
         """Lower is better. The floors keep an error that no one could see from deciding."""
         floor, distance = 1e-5 * self._context.model.size, candidate.distance
         looks = self._likeness.of_mesh(self._context.materials, candidate.mesh).score(_JUDGED_AT)
-        score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks
+        score = (distance.rms + floor) * (distance.largest + floor) ** 0.3 * looks**0.5
         return self._context.miss(candidate.mesh, target), score
 
     def _meshoptimizer(self, start: Mesh, target: int, weight: float) -> Candidate | None:

@@ -8,6 +8,7 @@ from bake.geometry.arrays import Array, equal_rows, face_normals, length, unit
 from bake.geometry.least_squares import fit_along
 from bake.geometry.mesh import Mesh
 from bake.geometry.views import Views
+from bake.measure.error import Distance
 from bake.measure.holes import holes
 
 from .floating import Contacts
@@ -16,6 +17,7 @@ from .sights import Sights
 
 _ROUNDS, _POKING_ROUNDS = 16, 6
 _FEW = 2.5e-4  # Wrong pixels, as a share of the outline's area.
+_FURTHEST = 0.6  # That a vertex is moved, as a share of the lod's largest error.
 _INERTIA = 0.02  # What moving a pixel's worth of surface costs, beside a pixel that is wrong.
 
 
@@ -23,15 +25,15 @@ class Mender:
     def __init__(self, sights: Sights) -> None:
         self._sights, self._contacts = sights, Contacts(sights)
 
-    def mend(self, mesh: Mesh, error: float) -> Mesh:
-        """`error` is its typical distance from the source. Gives the same mesh if all is well."""
+    def mend(self, mesh: Mesh, error: Distance) -> Mesh:
+        """`error` is its distance from the source. Gives the same mesh if all is well."""
         sights, views, context = self._sights, self._sights.views, self._sights.context
         first, point_of = equal_rows(
             [mesh.positions, context.attribute_weights.sheets[mesh.anchor]]
         )
         start, triangles = mesh.positions[first], point_of[mesh.triangles]
         is_free = ~context.model.locked[mesh.anchor[first]]
-        points = self._contacts.joined(start, triangles, is_free)
+        points = joined = self._contacts.joined(start, triangles, is_free)
         inertia = _INERTIA * _inertia(points, triangles, views) + 1e9 * ~is_free
         has_layers = bool(np.ptp(sights.pieces_of(mesh)))
         for number in range(_ROUNDS):
@@ -45,12 +47,14 @@ class Mender:
             if not (has_holes or has_layers):
                 break
             seen = context.materials.rasterise(moved, views)
-            pulls = apart(sights, moved, seen, 5 * error + views.pixel) if has_layers else []
+            pulls = apart(sights, moved, seen, 5 * error.rms + views.pixel) if has_layers else []
             has_layers = bool(pulls) and sights.share(pulls[0].at.pixels) > _FEW
             pulls = pulls * has_layers + [over_holes(views, seen, gaps)] * has_holes
             if pulls:
                 step = _steps(pulls, triangles, inertia * 0.7**number)
-                points = (points + step * is_free[:, None]).astype(np.float32)
+                away = points - joined + step * is_free[:, None]
+                away *= np.minimum(1, _FURTHEST * error.largest / (length(away) + 1e-30))[:, None]
+                points = (joined + away).astype(np.float32)
         return mesh if np.array_equal(points, start) else replace(mesh, positions=points[point_of])
 
 
