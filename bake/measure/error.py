@@ -31,25 +31,22 @@ def scatter(areas: Array, count: int, seed: int = 0) -> tuple[Array, Array]:
     return np.minimum(chosen, len(areas) - 1), weights
 
 
-def surface_points(mesh: Mesh, areas: Array, count: int, seed: int, tips: int = 0) -> Array:
-    """`count` points by area, for the mean; then vertices, where the largest distances lie.
-
-    There are up to `tips` of those, or else half of `count`.
-    """
+def surface_points(mesh: Mesh, areas: Array, count: int, seed: int) -> Array:
+    """`count` points by area, for the mean; then vertices, where the largest distances lie."""
     chosen, weights = scatter(areas, count, seed)
-    corners = mesh.positions[:: 1 + 2 * len(mesh.positions) // (2 * tips or count)]
+    corners = mesh.positions[:: 1 + 2 * len(mesh.positions) // count]
     return np.concatenate([interpolate(mesh.positions, mesh.triangles[chosen], weights), corners])
 
 
 class Gauge:
     """Measures any number of lods against one source."""
 
-    def __init__(self, model: SourceModel, source: Mesh, samples: int, tips: int = 0) -> None:
+    def __init__(self, model: SourceModel, source: Mesh, samples: int) -> None:
         self._model, self._samples = model, samples
         self.tree = TriangleTree(source.positions, source.triangles)
         areas = model.drawn_areas(source)
         self.area = float(areas.sum())
-        self._points = surface_points(source, areas, samples, seed=1, tips=tips)
+        self._points = surface_points(source, areas, samples, seed=1)
 
     def distance(self, mesh: Mesh) -> Distance:
         def onto_lod() -> Array:

@@ -25,7 +25,7 @@ _COLLAPSE_UP_TO = 150_000  # Triangles. Beyond this, our own collapse is only a 
 _REFIT_UP_TO = 120_000
 _CHAIN_FROM = 50_000  # Larger meshes make each lod from the one before.
 _UNSEEN = 0.003  # Of the model's size. A lod that strays no further has nothing to mend.
-_TIPS = 60_000
+_FOLDS_SHOW = 1000  # Triangles. With fewer, one that has turned over in its plane is a hole.
 _CAPPING_ROUNDS = 3
 _JUDGED_AT = 128  # Pixels.
 
@@ -67,9 +67,7 @@ class Reducer:
 
     @cached_property
     def gauge(self) -> Gauge:
-        # The choice of recipe must see the one vertex of a large model that a lod has left behind.
-        is_close = self._context.thorough and len(self._source.triangles) > _CHAIN_FROM
-        return Gauge(self._context.model, self._source, self._samples, _TIPS * is_close)
+        return Gauge(self._context.model, self._source, self._samples)
 
     def reduce(self, target: int, *, thorough: bool) -> Candidate:
         """Not yet `mended`."""
@@ -101,10 +99,12 @@ class Reducer:
 
     def _needs_care(self, lod: Candidate) -> bool:
         is_seen = lod.distance.largest > _UNSEEN * self._context.model.size
+        is_seen |= len(lod.mesh.triangles) < _FOLDS_SHOW
         return is_seen and self._is_solid and not self._context.is_draft
 
     def mended(self, lod: Candidate) -> Candidate:
-        mesh = self._mender.mend(lod.mesh, lod.distance) if self._needs_care(lod) else lod.mesh
+        is_due = lod.mesh is not self._source and self._needs_care(lod)
+        mesh = self._mender.mend(lod.mesh, lod.distance) if is_due else lod.mesh
         return lod if mesh is lod.mesh else self._measured(mesh, f"{lod.recipe}, mended")
 
     def _fast(self, start: Mesh, target: int) -> Candidate:

@@ -38,7 +38,9 @@ class Sights:
         some, every = (
             np.bincount(it // area, minlength=count) for it in (pixels, self.seen.pixels)
         )
-        return float(np.mean(some / (every + 0.1 * every.mean() + 1)))
+        return float(
+            np.sum(some / (every + 0.1 * every.mean() + 1)) / max(int(np.count_nonzero(every)), 1)
+        )
 
     @cached_property
     def pieces(self) -> Array:
