@@ -15,4 +15,5 @@ def overdraw(materials: Materials, mesh: Mesh, views: Views) -> float | None:
         return None
     facing = face_normals(mesh.positions, mesh.triangles[rows]) @ views.axes[:, 2].T / 2
     areas = np.where(materials.two_sided[parts[rows], None], np.abs(facing), facing.clip(0))
-    return float(areas.sum() / views.pixel**2 / max(materials.coverage(mesh, views).sum(), 1))
+    covered = materials.coverage(mesh, views).sum()
+    return float(areas.sum() / views.pixel**2 / covered) if covered else None

@@ -92,11 +92,11 @@ def painted(subject: Subject, start: Painting, photos: Photos) -> Painting:
     normals = unit(face_normals(mesh.positions, mesh.triangles)).take(seen.triangles, axis=0)
     weights = np.abs(dot(normals, views.axes_at(seen.pixels, 2))) ** 2
     # What lies far behind is seen past the source's edge, and would leave a ghost.
-    apart = (photos.seen.depths[rows] - seen.depths) / (_NEAR * subject.span)
-    is_near = (rows >= 0) & (np.abs(apart) < 1)
-    share = np.bincount(texels, weights * (is_near - 0.5), count)
-    weights *= (rows >= 0) / (1 + apart**2)
-    found = photos.surface.take(rows, axis=0)
+    apart = (photos.seen.depth_at(views)[seen.pixels] - seen.depths) / (_NEAR * subject.span)
+    share = np.bincount(texels, weights * ((np.abs(apart) < 1) - 0.5), count)
+    weights /= 1 + apart**2  # None where the source is not.
+    surfaces = photos.surface if len(photos.seen) else np.zeros((1, WIDTH), np.float32)
+    found = surfaces.take(rows, axis=0)
     found[:, NORMAL] *= sides(seen)
     totals = np.empty((WIDTH + 1, count), np.float32)
     totals[-1] = np.bincount(texels, weights, count)

@@ -14,6 +14,7 @@ def closed_proxy(mesh: Mesh, cells: int) -> Mesh:
     """The outer faces of the cubes that it touches, pulled on to its surface."""
     low, high = extent(mesh.positions)
     cell = max((high - low).max() / cells, np.sqrt(8 * mesh.areas().sum() / _MOST_POINTS), 1e-20)
+    cell = max(cell, 1e-5 * np.abs([low, high]).max())  # No finer than its coordinates are.
     points = dense_points(mesh.positions, mesh.triangles, 0.5 * cell)[0]
     places = (points - low) / cell + 1.3
     shape = tuple(((high - low) / cell + 3.5).astype(int))

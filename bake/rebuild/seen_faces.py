@@ -96,7 +96,7 @@ def _pixels(subject: Subject, mesh: Mesh) -> Array:
     seen = rasterise(photos.views, mesh.positions, mesh.triangles, subject.two_sided)
     # The source may have leaves in front.
     ahead = photos.seen.depth_at(photos.views)[seen.pixels] - seen.depths
-    pixels = np.bincount(seen.triangles, ahead < 0.08 * photos.views.span, count)
+    pixels = np.bincount(seen.triangles, ahead < 0.08 * photos.views.span, count) * 1.0
     for number, points in enumerate(subject.posed(mesh.positions, mesh.anchor)):
         views = Views.all_round(points, len(photos.views) // 2, photos.views.size, turn=number)
         posed = np.bincount(rasterise(views, points, mesh.triangles).triangles, minlength=count)

@@ -16,7 +16,9 @@ def split(subject: Subject, mesh: Mesh, strains: Array, extra: int) -> Mesh:
     count, uses = len(edges.keys), np.bincount(edges.at_corner)
     areas = np.bincount(edges.at_corner, np.repeat(mesh.areas(), 3))
     gains = (
-        length(sum_by(edges.at_corner, strains, count)) ** 2 / (areas + 0.3 * areas.mean()) / uses
+        length(sum_by(edges.at_corner, strains, count)) ** 2
+        / (areas + 0.3 * areas.mean() + 1e-30)
+        / uses
     )
     by_triangle = edges.at_corner.reshape(-1, 3)
     is_taken, is_split = np.zeros(len(by_triangle), bool), np.zeros(count, bool)

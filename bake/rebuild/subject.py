@@ -72,7 +72,7 @@ class Subject:
         return self.weld(Caps(self._sights, self.mesh).all_added())
 
     def weld(self, mesh: Mesh) -> Mesh:
-        return welded(mesh, self.sheets, 1e-5 * self.span)
+        return welded(mesh, self.sheets, 1e-5 * self.sketches.views.span)
 
     @cached_property
     def proxy(self) -> Mesh:

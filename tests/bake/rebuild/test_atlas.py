@@ -217,3 +217,25 @@ def test_degenerate_meshes_bake_to_something(baked, name):
     )
     report, _ = baked(shape, 0.1, atlas=True)
     assert all(lod.triangles > 0 for lod in report.levels)
+
+
+GHOST = {"alphaMode": "BLEND", "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]}}
+LINE = dict(
+    zip(("POSITION", "triangles"), map(np.array, shapes.DEGENERATE["one line"]), strict=True)
+)
+UNSEEN = {
+    "clear": (shapes.sphere(8, 4), GHOST),
+    "flat": (LINE, {}),
+    "tiny": (shapes.box((1, 0, 0), 1e-6), {}),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", UNSEEN)
+def test_a_kept_part_that_no_picture_shows_does_no_harm(baked, tmp_path, name):
+    model, (shape, material) = shapes.document(shapes.sphere(16, 8)), UNSEEN[name]
+    added = model.absorb(shapes.document(shape, materials=[material], nodes=[{"name": "Part"}]))
+    model.json["scenes"][0]["nodes"].append(added["nodes"])
+    report, _ = baked(model, 0.12, atlas=True, keep=("Part",))
+    assert report.levels[1].missed is None
+    assert not validator_errors(tmp_path / report.levels[1].file)
