@@ -20,6 +20,12 @@ def no_progress(_label: str, _fraction: float) -> None:
     pass
 
 
+def part_of(progress: Progress, start: float, end: float, name: str = "") -> Progress:
+    """For one piece of the work, which takes the bar from `start` to `end`."""
+    prefix = f"{name}: " if name else ""
+    return lambda label, fraction: progress(prefix + label, start + (end - start) * fraction)
+
+
 def finish[T](steps: Steps[T], progress: Progress = no_progress) -> T:
     try:
         while True:

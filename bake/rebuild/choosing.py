@@ -34,7 +34,7 @@ def best_shape(subject: Subject, start: Mesh, count: int, is_leaf: Array) -> Sha
 
     mesh = subject.mesh
     is_leaf = is_leaf[mesh.origin[mesh.triangles[:, 0]]]
-    is_free = not (subject.body.deforms or subject.locked[mesh.anchor].any())
+    is_free = not (subject.body.deforms or subject.context.model.locked[mesh.anchor].any())
     if is_free and is_leaf.any():
         found = _clouds(subject, is_leaf, count)
     else:
@@ -54,8 +54,7 @@ def _solids(subject: Subject, start: Mesh, count: int, is_free: bool) -> Iterato
         yield Shape("simplified mesh", reduced(subject, subject.weld(start), count))
         return
     yield Shape("visible faces", reduced(subject, subject.welded, count))
-    is_whole = len(subject.body.members) >= len(subject.context.model.parts)
-    may_be_planes = is_whole and subject.two_sided and subject.context.model.options.foliage
+    may_be_planes = subject.is_alone and subject.two_sided and subject.context.model.options.foliage
     if is_free and may_be_planes and count <= _PLANES_UP_TO:
         everything = np.arange(len(subject.mesh.triangles))
         yield Shape.of_cards("cloud", Leaves(subject, everything).cloud(count))

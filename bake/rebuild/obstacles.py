@@ -5,7 +5,8 @@ from bake.source.model import SourceModel
 
 from .bodies import Body
 
-_MOST_BODIES, _MOST_PLACED = 64, 3_000_000
+_MOST_BODIES = 64
+MOST_PLACED = 3_000_000  # Triangles that are pictured with every instance in its place.
 
 
 def obstacle(model: SourceModel, bodies: list[Body]) -> str | None:
@@ -17,8 +18,8 @@ def obstacle(model: SourceModel, bodies: list[Body]) -> str | None:
         return "a clip changes one of the model's materials or meshes"
     if len(bodies) > _MOST_BODIES:
         return f"{len(bodies)} parts must stay separate, and the limit is {_MOST_BODIES}"
-    if model.copies.max() > 1 and (drawn := model.drawn(model.source)) > _MOST_PLACED:
-        return f"its instances draw {drawn:,} triangles, and the limit is {_MOST_PLACED:,}"
+    if model.copies.max() > 1 and (drawn := model.drawn(model.source)) > MOST_PLACED:
+        return f"its instances draw {drawn:,} triangles, and the limit is {MOST_PLACED:,}"
     if not model.source.areas().any():
         return "its triangles have no area"
     return None

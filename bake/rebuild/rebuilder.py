@@ -1,7 +1,6 @@
 """Rebuilds a lod: a shape for each body, all painted into one atlas."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from bake.geometry.rasteriser import coverage
 from bake.geometry.views import Views
 from bake.gltf import Document
 from bake.reduce.context import BakeContext
-from bake.reduce.foliage import find_cards
 from bake.source.materials import Materials
 
 from .atlas import Sheet, lay_out
@@ -40,8 +38,12 @@ class Rebuilt:
 
 
 class Rebuilder:
-    def __init__(self, context: BakeContext, bodies: list[Body]) -> None:
+    def __init__(self, context: BakeContext, bodies: list[Body], leaves: Array | None) -> None:
+        """`leaves` marks the source's triangles that are leaf cards."""
         self._context, self._bodies, model = context, bodies, context.model
+        self._is_leaf = np.zeros(len(model.part_of), bool)  # By source vertex.
+        if leaves is not None:
+            self._is_leaf[model.source.triangles[leaves]] = True
         meshes = divided(model, bodies, context.stand_in(model.source))
         whole = merge(meshes)
         views = Views.all_round(whole.positions, 24, 48)
@@ -49,7 +51,8 @@ class Rebuilder:
         two_sided = self._is_leaf.any() or not _is_open(context.materials, whole, views)
         pairs = zip(bodies, meshes, strict=True)
         self._subjects = [
-            Subject(context, *pair, span, two_sided=bool(two_sided)) for pair in pairs
+            Subject(context, *pair, span, two_sided=bool(two_sided), is_alone=len(bodies) == 1)
+            for pair in pairs
         ]
 
     def rebuild(self, plain: Mesh, wanted: int, size: float) -> Rebuilt:
@@ -79,15 +82,6 @@ class Rebuilder:
             atlas=(sheets[0].width, sheets[0].height),
             density=min(sheets[0].density, pixels / self._span),
         )
-
-    @cached_property
-    def _is_leaf(self) -> Array:
-        """By source vertex."""
-        model = self._context.model
-        is_leaf = np.zeros(len(model.part_of), bool)
-        if model.options.foliage and (cards := find_cards(self._context)) is not None:
-            is_leaf[model.source.triangles[cards]] = True
-        return is_leaf
 
 
 def _is_open(materials: Materials, whole: Mesh, views: Views) -> bool:

@@ -25,7 +25,10 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
     """With `count` triangles. It is about a pixel wrong when the model is `size` pixels across."""
     if not _free(subject, shape).any():
         return shape
-    thorough, may_split = subject.context.thorough, not (shape.cards or subject.locked.any())
+    thorough, may_split = (
+        subject.context.thorough,
+        not (shape.cards or subject.context.model.locked.any()),
+    )
     pixels = 192 if thorough and size > _LARGE and not shape.cards else 128
     stride = _STRIDE * subject.span / max(size, 40) / (1 + count / _CROWDED)
     is_draft = subject.context.is_draft
@@ -62,6 +65,6 @@ def refined(subject: Subject, shape: Shape, count: int, size: float) -> Shape:
 
 def _free(subject: Subject, shape: Shape) -> Array:
     """The vertices that may move. A card must stay flat."""
-    is_free = ~subject.locked[shape.mesh.anchor]
+    is_free = ~subject.context.model.locked[shape.mesh.anchor]
     is_free[shape.mesh.triangles[shape.card_of >= 0]] = False
     return is_free

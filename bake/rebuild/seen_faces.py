@@ -34,7 +34,7 @@ def reduced(subject: Subject, mesh: Mesh, target: int) -> Mesh:
         two_sided=np.full(count, subject.two_sided),
         charts=np.zeros(len(mesh.positions), int),
         sheets=subject.sheets[mesh.anchor],
-        locked=subject.locked[mesh.anchor],
+        locked=subject.context.model.locked[mesh.anchor],
         seams=0,
         outlines=0.4,
         evenness=0.15,
@@ -45,7 +45,7 @@ def reduced(subject: Subject, mesh: Mesh, target: int) -> Mesh:
             continue
         mesh = collapser.reduce_to(round(times * target))
         pixels = _pixels(subject, mesh)
-        pixels[subject.locked[mesh.anchor][mesh.triangles].any(axis=1)] = np.inf
+        pixels[subject.context.model.locked[mesh.anchor][mesh.triangles].any(axis=1)] = np.inf
         is_covered = _shares(subject, mesh, pixels) < _COVERED  # Or a sliver would leave a crack.
         hidden = np.flatnonzero(is_covered & (pixels < _NEGLIGIBLE * np.median(pixels)))
         collapser.drop(hidden[np.argsort(pixels[hidden])][: max(0, len(pixels) - target)])
@@ -65,7 +65,7 @@ def facing_out(subject: Subject, shape: Shape) -> Shape:
 
 def _roughly(subject: Subject, mesh: Mesh, target: int) -> Mesh:
     """meshoptimizer takes the first, long part of the way."""
-    context, locked = subject.context, subject.locked[mesh.anchor]
+    context, locked = subject.context, subject.context.model.locked[mesh.anchor]
     if len(mesh.triangles) <= 1.2 * target or (locked.any() and not context.library.can_weigh):
         return mesh
     motion = subject.motion[mesh.anchor]

@@ -18,12 +18,12 @@ from bake.reduce.context import BakeContext
 from bake.reduce.mending.caps import Caps
 from bake.reduce.mending.floating import Contacts
 from bake.reduce.mending.sights import Sights
+from bake.source.attribute_weights import joint_shifts
 
 from .bodies import Body
 from .proxy import closed_proxy
 from .shape import welded
 
-_LEVER = 0.1  # How far a joint's turn may move its vertices, as a share of the model's size.
 _WORTH_CUTTING = 0.02  # Of the surface. A small pane is painted over, to keep the lod opaque.
 _PROXY_CELLS = 64
 _MOST_ANCHORS = 20_000
@@ -32,11 +32,19 @@ _SMALLEST = 32  # Pixels.
 
 class Subject:
     def __init__(
-        self, context: BakeContext, body: Body, mesh: Mesh, span: float, *, two_sided: bool = True
+        self,
+        context: BakeContext,
+        body: Body,
+        mesh: Mesh,
+        span: float,
+        *,
+        two_sided: bool = True,
+        is_alone: bool = True,
     ) -> None:
         """`span` is the side of a picture of the whole model, in metres."""
         self.context, self.body, self.mesh, self.span = context, body, mesh, span
         self.two_sided = two_sided  # Whether its lods are.
+        self.is_alone = is_alone  # The model has no other body.
         self._photos: dict[tuple[int, int], Photos] = {}
         self._solid: dict[tuple[int, int, int], Array] = {}
 
@@ -100,18 +108,13 @@ class Subject:
         return Fragments(order, triangles[own], weights, order, order >= 0)
 
     @cached_property
-    def locked(self) -> Array:
-        """By source vertex, as are the next two."""
-        return self.context.model.locked
-
-    @cached_property
     def motion(self) -> Array:
-        """As `AttributeWeights.motion`, with the parts that hang from a joint."""
+        """By source vertex: `AttributeWeights.motion`, with the parts that hang from a joint."""
         motion, skin = self.context.attribute_weights.motion, self.body.skin
         if not skin or self.body.morphs:
             return motion if self.body.morphs else motion[:, :0]
-        shifts = np.random.default_rng(0).normal(size=(int(skin.joints.max()) + 1, 3))
-        shifts *= _LEVER * self.context.model.size / np.sqrt(3)
+        count = int(skin.joints.max()) + 1
+        shifts = joint_shifts(np.random.default_rng(0), count, self.context.model.size)
         return np.einsum("nk,nki->ni", skin.weights, shifts[skin.joints]).astype(np.float32)
 
     @cached_property
@@ -131,7 +134,7 @@ class Subject:
 
         `like` is (points, any) source vertices, whose mean motion is wanted.
         """
-        if not self.body.deforms or self.locked.any():
+        if not self.body.deforms or self.context.model.locked.any():
             return like[:, 0]
         frames = self._frames * np.float32(10 * self.span)
         known = self.mesh.anchor[:: 1 + len(self.mesh.anchor) // _MOST_ANCHORS]

@@ -40,6 +40,13 @@ class BakeContext:
         """The mesh, or one that looks the same and is quicker to draw many times."""
         if len(mesh.triangles) <= 1.5 * _PICTURED_UP_TO:
             return mesh
+        return self._source_stand_in if mesh is self.model.source else self._simplified(mesh)
+
+    @cached_property
+    def _source_stand_in(self) -> Mesh:
+        return self._simplified(self.model.source)
+
+    def _simplified(self, mesh: Mesh) -> Mesh:
         target = _PICTURED_UP_TO * self.model.drawn(mesh) // len(mesh.triangles)
         return simplify(self.model, self.attribute_weights, self.library, mesh, target, 0.1)
 

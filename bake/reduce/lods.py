@@ -35,6 +35,7 @@ class LodMaker:
         cards = find_cards(context)
         self._crown, self._solid = None, source
         self._has_loose_cards = cards is not None and not model.options.foliage
+        self.leaves = cards if model.options.foliage else None  # A mark for each triangle.
         if cards is not None and model.options.foliage:
             self._crown = Crown(context, source.with_triangles(source.triangles[cards]))
             self._solid = source.with_triangles(source.triangles[~cards])

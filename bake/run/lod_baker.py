@@ -16,7 +16,7 @@ from bake.measure.photos import Photos
 from bake.options import LodTarget
 from bake.rebuild.billboard import billboard
 from bake.rebuild.bodies import find_bodies
-from bake.rebuild.obstacles import obstacle
+from bake.rebuild.obstacles import MOST_PLACED, obstacle
 from bake.rebuild.rebuilder import Rebuilder, Rebuilt
 from bake.reduce.context import HIGHEST_SHARE, LOWEST_SHARE, BakeContext, Candidate
 from bake.reduce.lods import LodMaker
@@ -25,7 +25,7 @@ from bake.source.materials import Materials
 from bake.switch_distances import FOCAL_LENGTH, SCREEN_ROWS
 from engine_runtime.progress import Progress
 
-_DENSE, _TOO_MANY_TO_PLACE, _REBUILT_UP_TO = 300_000, 3_000_000, 15_000  # Triangles.
+_DENSE, _REBUILT_UP_TO = 300_000, 15_000  # Triangles.
 _NEAR = 700  # Pixels. A lod that is good at a larger size, and not much cheaper, is left plain.
 _DRAFT_SIZE = 200  # A draft's atlas is too coarse to tell how a finer lod would look.
 _CHEAP = 0.12
@@ -140,7 +140,7 @@ class LodBaker:
 
     def _placed(self, mesh: Mesh) -> Mesh:
         """A vast crowd of instances is judged by the largest of each mesh."""
-        is_vast = self._model.drawn(self._model.source) > _TOO_MANY_TO_PLACE
+        is_vast = self._model.drawn(self._model.source) > MOST_PLACED
         return mesh if is_vast else self._model.with_instances(mesh)
 
     @cached_property
@@ -160,7 +160,7 @@ class LodBaker:
         if reason := obstacle(self._model, bodies):
             self._model.notes.append(f"No level has an atlas: {reason}.")
             return None
-        return Rebuilder(self._context, bodies)
+        return Rebuilder(self._context, bodies, self._maker.leaves)
 
     @cached_property
     def _gauge(self) -> Gauge:

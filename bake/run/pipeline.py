@@ -21,7 +21,7 @@ from bake.source.model import SourceModel
 from bake.switch_distances import FOCAL_LENGTH, spaced, spaced_by_looks
 from engine_runtime.errors import InputError
 from engine_runtime.files import digest_of
-from engine_runtime.progress import Progress
+from engine_runtime.progress import Progress, part_of
 
 from .jobs import Job, content_key
 from .ladder import ladder, pruned
@@ -124,11 +124,9 @@ class _Bake:
         options, targets, start = self._options, self._options.targets, 0.05
         if options.auto:
             start = _SURVEY_SHARE
-            rungs = self.rungs(lambda label, part: progress(label, start * part))
+            rungs = self.rungs(part_of(progress, 0, start))
             targets = tuple(LodTarget(triangles=rung.triangles) for rung in rungs)
-        lods = baker.bake_all(
-            targets, lambda label, part: progress(label, start + (0.9 - start) * part)
-        )
+        lods = baker.bake_all(targets, part_of(progress, start, 0.9))
         if options.auto and not (lods := pruned(self._model.document, lods)):
             self._model.notes.append("It is too simple to gain from any level of detail.")
         for number, lod in enumerate(lods, 1):

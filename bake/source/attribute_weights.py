@@ -82,7 +82,7 @@ class AttributeWeights:
             return np.zeros((len(model.part_of), 0), np.float32)
         motion = np.zeros((len(model.part_of), _MOTION_COLUMNS), np.float32)
         random = np.random.default_rng(0)
-        shifts = random.normal(size=(2**16, _MOTION_COLUMNS)) * (_LEVER * model.size / np.sqrt(3))
+        shifts = joint_shifts(random, 2**16, model.size)
         turns = np.linalg.qr(random.normal(size=(64, 3, 3)))[0]
         for number, part in enumerate(model.parts):
             vertices = model.vertices_of(number)
@@ -95,3 +95,8 @@ class AttributeWeights:
                     moves = model.gather(target["POSITION"], vertices) @ part.matrix[:3, :3].T
                     motion[vertices] += moves @ turns[index % len(turns)]
         return motion
+
+
+def joint_shifts(random: np.random.Generator, count: int, size: float) -> Array:
+    """A made-up pose: how far each joint moves its vertices, in a model of that size."""
+    return random.normal(size=(count, _MOTION_COLUMNS)) * (_LEVER * size / np.sqrt(3))

@@ -7,7 +7,7 @@ from bake import Codecs, Job
 from bake.report import Rung
 from bake.run.one_model import bake_one
 from engine_runtime.errors import InputError
-from engine_runtime.progress import Progress
+from engine_runtime.progress import Progress, part_of
 
 
 def bake_each(
@@ -20,7 +20,9 @@ def bake_each(
     """Calls `baked` after each job, with its error if it failed. A bad model stops no other."""
     for done, job in enumerate(jobs):
         try:
-            bake_one(job, Codecs(**codecs), _share(progress, done, len(jobs)))
+            bake_one(
+                job, Codecs(**codecs), part_of(progress, done / len(jobs), (done + 1) / len(jobs))
+            )
             baked(None)
         except InputError as error:
             baked(error)
@@ -32,8 +34,8 @@ def survey_each(
     from bake.run.pipeline import survey  # Loads NumPy.
 
     for done, job in enumerate(jobs):
-        found(survey(job, Codecs(**codecs), _share(progress, done, len(jobs))))
-
-
-def _share(progress: Progress, done: int, count: int) -> Progress:
-    return lambda label, fraction: progress(label, (done + fraction) / count)
+        found(
+            survey(
+                job, Codecs(**codecs), part_of(progress, done / len(jobs), (done + 1) / len(jobs))
+            )
+        )

@@ -14,7 +14,7 @@ from bake.run.one_model import bake_anew
 from bake.run.outputs import Outputs
 from engine_runtime.errors import InputError
 from engine_runtime.files import discard_unfinished
-from engine_runtime.progress import Progress, no_progress
+from engine_runtime.progress import Progress, no_progress, part_of
 
 type Result = Report | InputError
 
@@ -84,7 +84,8 @@ def bake_all(
 
     if start_executor is None:
         for job in waiting:
-            finish(job, run_job(job, codecs, _share(progress, job, len(results), len(jobs))))
+            ends = len(results) / len(jobs), (len(results) + 1) / len(jobs)
+            finish(job, run_job(job, codecs, part_of(progress, *ends, job.source.name)))
         return [results[job] for job in jobs]
 
     # A worker that dies takes its whole pool along. Those jobs then run alone, to find the cause.
@@ -107,7 +108,3 @@ def bake_all(
 def _size(job: Job) -> int:
     """The largest start first, so that no core is left with one at the end."""
     return job.source.stat().st_size if job.source.is_file() else 0
-
-
-def _share(progress: Progress, job: Job, done: int, count: int) -> Progress:
-    return lambda label, part: progress(f"{job.source.name}: {label}", (done + part) / count)

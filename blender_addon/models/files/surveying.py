@@ -23,6 +23,7 @@ from .plan import ModelPlan, Recipe, bake_options, recipe_of, shape_file
 from .scene_assets import SceneAssets
 
 _EXPORT_SHARE = 0.2  # Of the progress bar.
+_MOST_KEPT = 2000
 
 _found: dict[tuple[str, Options], list[Rung]] = {}  # So that adjusting the operator is quick.
 
@@ -48,6 +49,8 @@ class Survey:
 
 def surveyed(surveys: Sequence[Survey]) -> Steps[dict[Survey, list[Rung]]]:
     """Raises InputError, naming the model, if one fails. What was found before it is kept."""
+    if len(_found) > _MOST_KEPT:
+        _found.clear()
     if waiting := list({it.key: it for it in surveys if it.key not in _found}.values()):
         yield from _export([it.file for it in waiting])
         yield from _survey(waiting)
