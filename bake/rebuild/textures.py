@@ -61,7 +61,11 @@ def add_material(
         return {"index": document.add("textures", {"sampler": sampler, "source": source})}
 
     colours = surface[:, EMISSION if is_unlit else COLOUR]
-    base: JsonObject = {"baseColorTexture": texture("colour", to_shown(colours), is_solid)}
+    if is_cut.any() or np.ptp(to_shown(colours[is_used]), axis=0).max() > _EVEN:
+        base: JsonObject = {"baseColorTexture": texture("colour", to_shown(colours), is_solid)}
+    else:
+        even = colours[is_used].mean(axis=0).clip(0, 1).tolist()
+        base = {"baseColorFactor": [*(round(it, 4) for it in even), 1]}
     material: JsonObject = {"name": name, "pbrMetallicRoughness": base}
     if sheet.shape.two_sided:
         material["doubleSided"] = True

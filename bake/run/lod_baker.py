@@ -9,6 +9,7 @@ from bake.both_cores import helper
 from bake.codecs import Codecs
 from bake.geometry.mesh import Mesh
 from bake.geometry.views import Views
+from bake.gltf.scene import draw_count
 from bake.measure.error import Distance, Gauge
 from bake.measure.likeness import Likeness, Resemblance
 from bake.measure.overdraw import overdraw
@@ -27,6 +28,7 @@ from engine_runtime.progress import Progress
 
 _DENSE, _REBUILT_UP_TO = 300_000, 15_000  # Triangles.
 _NEAR = 700  # Pixels. A lod that is good at a larger size, and not much cheaper, is left plain.
+_NEAR_IF_BARE = 128
 _DRAFT_SIZE = 200  # A draft's atlas is too coarse to tell how a finer lod would look.
 _CHEAP = 0.12
 _GAIN = 60  # A rebuilt lod can often be drawn twice as large, up to this many more pixels.
@@ -94,7 +96,8 @@ class LodBaker:
         made = made if target.error else self._maker.mended(made)
         plain = replace(self._plain(made), target=target, missed=missed)
         full, count = self._model.drawn(self._model.source), self._model.drawn(made.mesh)
-        is_far = plain.good_size <= _NEAR or count <= _CHEAP * full
+        near = _NEAR_IF_BARE if self._is_bare else _NEAR
+        is_far = plain.good_size <= near or count <= _CHEAP * full
         is_far &= not self._context.is_draft or plain.good_size < _DRAFT_SIZE
         if not (is_far and count < min(full, _REBUILT_UP_TO) and self._rebuilder):
             return plain
@@ -142,6 +145,12 @@ class LodBaker:
         """A vast crowd of instances is judged by the largest of each mesh."""
         is_vast = self._model.drawn(self._model.source) > MOST_PLACED
         return mesh if is_vast else self._model.with_instances(mesh)
+
+    @cached_property
+    def _is_bare(self) -> bool:
+        """One draw with no texture: an atlas would save no draw, and keep only the normals."""
+        document = self._model.document
+        return draw_count(document) == 1 and not document.items("images")
 
     @cached_property
     def _likeness(self) -> Likeness:

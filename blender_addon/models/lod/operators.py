@@ -58,12 +58,16 @@ class FIELDWALK_OT_fit_lod_distances(ModelOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         block, scene = self.block(context), context.scene
+        settings, space = self.settings(context), Space.of(scene)
         found = status.measure(scene, block, context.object)
         baked = [row.baked for row in found.lods if row.baked and not row.is_stale]
         if not baked or len(baked) != len(found.lods):
-            cause = "Not all its levels have a measured error"
-            raise InputError(block.name, cause, "Bake it first. Hand-made levels are not measured")
-        settings, space = self.settings(context), Space.of(scene)
+            cure = "Bake it first"
+            if any(lod.kind == "OBJECT" for lod in settings.levels):
+                cure = (
+                    "Bake it first. A hand-made level is never measured, so set its From yourself"
+                )
+            raise InputError(block.name, "Not all its levels have a measured error", cure)
         hysteresis = hysteresis_of(scene, settings)
         if settings.atlas:  # Surface distance says little of a lod that lacks all that is hidden.
             wishes = [(lod.good_from or 0) * found.scale for lod in baked]
@@ -74,6 +78,7 @@ class FIELDWALK_OT_fit_lod_distances(ModelOperator):
             fitted = [float(math.ceil(distance)) for distance in distances]
         for lod, distance in zip(settings.levels, fitted, strict=True):
             lod.distance = space.units(distance)
+        self.report({"INFO"}, f"Its levels start at {', '.join(f'{it:g}' for it in fitted)} m")
 
 
 class FIELDWALK_OT_bake_lods(JobOperator):
@@ -85,7 +90,8 @@ class FIELDWALK_OT_bake_lods(JobOperator):
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
         yield JobStep("Reading the scene", 0)
         loaded = read_scene(context.scene)
-        bakes, baking = SceneAssets(loaded.assets).bakes, Baking(loaded)
+        bakes = SceneAssets(loaded.assets).bakes
+        baking = Baking(loaded, only=bakes)
         try:
             yield from baking.steps()
         finally:

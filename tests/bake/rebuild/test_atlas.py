@@ -74,6 +74,16 @@ def test_a_near_lod_stays_plain_and_a_smaller_one_on_screen_has_a_smaller_atlas(
     assert fine > coarse
 
 
+def test_a_model_of_one_colour_gets_an_atlas_only_far_off_and_no_colour_image(baked):
+    paint = {"pbrMetallicRoughness": {"baseColorFactor": [0.6, 0.2, 0.1, 1]}}
+    ball = shapes.document(shapes.sphere(24, 12), materials=[paint])
+    report, lods = baked(ball, 0.5, 0.08, atlas=True)
+    assert [bool(it.atlas) for it in report.levels] == [False, False, True]
+    base = lods[2].json["materials"][0]["pbrMetallicRoughness"]
+    assert "baseColorTexture" not in base
+    assert base["baseColorFactor"] == pytest.approx([0.6, 0.2, 0.1, 1], abs=0.005)
+
+
 def two_balls():
     model = shapes.document(shapes.sphere(24, 12), nodes=[{"name": "Body"}, {"name": "Lid.1"}])
     model.json["nodes"][1] |= {

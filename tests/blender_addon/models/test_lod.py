@@ -223,6 +223,13 @@ def test_showing_lods_changes_no_level_and_is_not_saved(level_scene, rock, tmp_p
     assert (block_counts(), rock.display_type) == (counts, "TEXTURED")
 
 
+def test_bake_makes_no_file_of_a_model_without_levels(level_scene, rock):
+    add("cube", "Crate")
+    bpy.ops.fieldwalk.bake_lods()
+    files = read_scene(level_scene).assets.shapes.values()
+    assert {it.label: it.is_whole() for it in files} == {"Rock": True, "Crate": False}
+
+
 def test_distances_can_be_fitted_to_the_measured_error(level_scene, rock):
     with pytest.raises(RuntimeError, match="Bake it first"):
         bpy.ops.fieldwalk.fit_lod_distances()
