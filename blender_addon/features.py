@@ -17,6 +17,8 @@ from .gameplay import characters, game_loop, movers, routes, traffic
 from .ground import layers, regions, roads, terrain
 from .models import lod
 from .objects import instances, markers, props, scatter
+from .objects.props import tiled
+from .objects.scatter import growing
 
 _PACKAGES = (
     level,
@@ -26,6 +28,8 @@ _PACKAGES = (
     *(models, props, markers, scatter, instances, lod),
     # What covers the ground, whose materials are baked with those of the models.
     layers,
+    # What grows on that, and keeps off the rest.
+    growing,
     # What is heard.
     audio,
     # What moves.
@@ -33,7 +37,7 @@ _PACKAGES = (
     # What shines, also in the models that those have added.
     lighting,
     # What is solid, of all the models that those have added.
-    collision,
+    *(collision, tiled),
     # What carries any of that.
     movers,
     # What is done with the whole level.

@@ -27,6 +27,11 @@ class InputError(ValueError):
         return InputError(place, self.cause, self.cure, self.code)
 
 
+def out_of_memory(place: str = "") -> InputError:
+    cure = "Close other programs, or use a smaller terrain, fewer instances or smaller textures"
+    return InputError(place, "There is not enough memory", cure)
+
+
 @dataclass(frozen=True)
 class Problem:
     """A fault that does not stop the rest of a level from being read or played."""
@@ -36,6 +41,7 @@ class Problem:
     cause: str
     cure: str
     subject: str = ""  # The id of the thing to select, if there is one.
+    others: tuple[str, ...] = ()  # Further places that have the same fault.
 
     @classmethod
     def of(

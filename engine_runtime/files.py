@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
@@ -55,14 +55,15 @@ class Staging(AbstractContextManager["Staging"]):
     """
 
     def __init__(self) -> None:
-        self._parts: dict[Path, tuple[Path, bytes]] = {}
+        self._parts: dict[Path, tuple[Path, bytes | Iterable[bytes]]] = {}
 
     def __exit__(self, *_: object) -> None:
         for part, _content in self._parts.values():
             with suppress(OSError):
                 part.unlink()
 
-    def add(self, path: Path, content: bytes) -> None:
+    def add(self, path: Path, content: bytes | Iterable[bytes]) -> None:
+        """Pieces may be gone through more than once."""
         part = followed(path).with_name(f".fieldwalk-{os.getpid()}-{os.urandom(6).hex()}.part")
         self._parts[path] = part, content
         with _naming(path):
@@ -146,9 +147,10 @@ def file_digest(path: Path) -> str:
     return ""
 
 
-def _write_new(path: Path, content: bytes) -> None:
+def _write_new(path: Path, content: bytes | Iterable[bytes]) -> None:
     with path.open("xb") as file:
-        file.write(content)
+        for piece in [content] if isinstance(content, bytes) else content:
+            file.write(piece)
         file.flush()
         os.fsync(file.fileno())
 

@@ -8,6 +8,7 @@ from .errors import InputError
 from .instances.scatter.masks import document_clearings
 from .level.assets import FolderAssets
 from .level.environment import Environment
+from .level.height_file import with_offsets
 from .level.level import Level, LoadedLevel
 from .level.scene_document import is_scene_document, read_document
 from .records import Json, decode, encode
@@ -24,9 +25,12 @@ def load_level(source: Path) -> LoadedLevel:
     path = source / FILE_NAME if source.is_dir() else source
     data = read_json(path)
     try:
-        level = level_from_json(data, path.stem)
+        level, assets = level_from_json(data, path.stem), FolderAssets(path.parent)
+        if sculpt := level.environment.sculpt:
+            ground = dataclasses.replace(level.environment, sculpt=with_offsets(sculpt, assets))
+            level = dataclasses.replace(level, environment=ground)
         check_ground(level)
-        return LoadedLevel(level, FolderAssets(path.parent))
+        return LoadedLevel(level, assets)
     except InputError as error:
         raise error.within(path) from None
 

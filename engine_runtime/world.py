@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .collision.boxes import BoxSolids
-from .collision.groups import SolidGroup, solid_groups, surface_group
+from .collision.groups import (
+    SolidGroup,
+    least_solid_scales,
+    solid_groups,
+    solid_mesh,
+    surface_group,
+)
 from .collision.meshes import MeshSolids
 from .collision.solids import HEIGHT, Solids
 from .collision.standing import Standing
@@ -15,6 +21,7 @@ from .ground.ground import Ground
 from .instances.instances import all_instances
 from .instances.scatter import scatter_document
 from .instances.scatter.fill import Scattered
+from .instances.tiled import TiledInstances
 from .layers.pictures import read_picture
 from .layers.weights import Layering
 from .level import Assets, Level
@@ -27,6 +34,7 @@ from .surfaces.surfaces import Surfaces
 
 _FALL = 15.0  # A player this far below all that is solid has left the level.
 _BOTTOM = 20.0
+MOST_SOLID, MOST_NAMED = 3_000_000, 300_000  # Of the instances in tiles: by meshes, and by boxes.
 
 
 class Start(NamedTuple):
@@ -74,12 +82,32 @@ class World:
 
     @cached_property
     def instances(self) -> Placements:
-        """Placements, catalog markers and drawn scatter."""
+        """Placements, catalog markers and the engine's scatter. The rest are `tiled`."""
         return all_instances(self.level, self.ground, self.scattered)
+
+    @cached_property
+    def tiled(self) -> TiledInstances:
+        return TiledInstances(self.level, self.assets, self.problems.append)
 
     @cached_property
     def solid_groups(self) -> list[SolidGroup]:
         """Of a level that collides by meshes, also where boxes have been fitted to them."""
+        return self.untiled_groups + self._tiled_groups
+
+    @cached_property
+    def _tiled_groups(self) -> list[SolidGroup]:
+        if not self.level.mesh_collision:
+            return []
+        groups = []
+        for it in self.tiled.gathered(least_solid_scales(self.level), MOST_SOLID):
+            if mesh := solid_mesh(
+                self.level, it.model, it.ids[0], self.assets, self.problems.append
+            ):
+                groups.append(SolidGroup(it.model, mesh, it.ids, it.positions, it.bases))
+        return groups
+
+    @cached_property
+    def untiled_groups(self) -> list[SolidGroup]:
         if not self.level.mesh_collision:
             return []
         groups = list(solid_groups(self.level, self.instances, self.assets, self.problems.append))
@@ -99,7 +127,8 @@ class World:
     def _modelled(self) -> Solids:
         """Without any boxes that a target has fitted."""
         if (meshes := self.level.mesh_collision) is None:
-            return BoxSolids(self.ground, self.level.collision, self.instances)
+            tiled = self.tiled.placements(self.level.collision, MOST_NAMED)
+            return BoxSolids(self.ground, self.level.collision, self.instances + tiled)
         ground = self.ground
         if not self.has_ground:
             bottom = Terrain(base_height=self._lowest - _BOTTOM)

@@ -1,11 +1,11 @@
-"""The files of one export, in memory."""
+"""The files of one export, until they are written."""
 
 import re
 import unicodedata
 from pathlib import PurePosixPath
 
 from engine_runtime.errors import InputError
-from engine_runtime.files import digest_of
+from engine_runtime.spool import Content, Spool
 
 _HASH_DIGITS = 12
 _HASH_SUFFIX = re.compile(rf"-[0-9a-f]{{{_HASH_DIGITS}}}$")
@@ -14,31 +14,32 @@ _HASH_SUFFIX = re.compile(rf"-[0-9a-f]{{{_HASH_DIGITS}}}$")
 class Bundle:
     """Paths are relative to the level folder, with forward slashes. It serves as `Assets` too."""
 
-    def __init__(self) -> None:
-        self.assets: dict[str, bytes] = {}  # Named by their content, so never replaced.
-        self.entries: dict[str, bytes] = {}  # With fixed names, replaced in this order.
-        self.starters: dict[str, bytes] = {}
+    def __init__(self, spool: Spool | None = None) -> None:
+        self._spool = spool or Spool()
+        self.assets: dict[str, Content] = {}  # Named by their content, so never replaced.
+        self.entries: dict[str, Content] = {}  # With fixed names, replaced in this order.
+        self.starters: dict[str, Content] = {}
         self.digests: dict[str, str] = {}
         self._by_content: dict[tuple[str, str, str], str] = {}
 
-    def add_asset(self, folder: str, name: str, content: bytes) -> str:
+    def add_asset(self, folder: str, name: str, data: bytes | Content) -> str:
         """Gives `<folder>/<stem>-<hash><suffix>`. Any `name` is safe; equal bytes share a file."""
-        digest = digest_of(content)
+        digest = (content := self._spool.put(data)).digest
         stem, suffix = _safe_name(name)
         path = f"{folder}/{stem}-{digest[:_HASH_DIGITS]}{suffix}"
         path = self._by_content.setdefault((folder, digest, suffix), path)
         self.assets[path], self.digests[path] = content, digest
         return path
 
-    def add_entry(self, path: str, content: bytes | str) -> None:
+    def add_entry(self, path: str, content: bytes | str | Content) -> None:
         """A file with a fixed name. It may refer to assets, but to no other entry's content."""
-        self.entries[path] = _encoded(content)
-        self.digests[path] = digest_of(self.entries[path])
+        self.entries[path] = self._spool.put(_encoded(content))
+        self.digests[path] = self.entries[path].digest
 
     def add_starter(self, path: str, content: bytes | str) -> None:
         """A file that the user or their engine will edit. It is written only where missing."""
-        self.starters[path] = _encoded(content)
-        self.digests[path] = digest_of(self.starters[path])
+        self.starters[path] = self._spool.put(_encoded(content))
+        self.digests[path] = self.starters[path].digest
 
     def exists(self, url: str) -> bool:
         return url in self.assets
@@ -46,10 +47,10 @@ class Bundle:
     def read(self, url: str) -> bytes:
         if url not in self.assets:
             raise InputError(url, "The export holds no such file", "Export again")
-        return self.assets[url]
+        return bytes(self.assets[url])
 
 
-def _encoded(content: bytes | str) -> bytes:
+def _encoded(content: bytes | str | Content) -> bytes | Content:
     """Half of a surrogate pair, which JSON can spell and UTF-8 cannot, is spelt that way again."""
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 

@@ -10,6 +10,7 @@ from engine_runtime.surfaces.parts import Kind
 from .bundle import Bundle
 from .export_input import ExportInput
 from .ground_textures import GroundTextures
+from .texture_limit import limited_png
 
 GROUND_FOLDER = "ground"
 
@@ -23,13 +24,23 @@ def add_weights(given: ExportInput, bundle: Bundle) -> tuple[Overlay, ...]:
     if not (ground := GroundTextures.of(given)):
         return ()
     surfaces, grid = given.world.surfaces, ground.maps.mesh.grid
-    inputs = ground.inputs, [surfaces.stamp(key) for key in surfaces.of_kind(Kind.TERRAIN)]
+    inputs = (
+        ground.inputs,
+        given.texture_limit,
+        [surfaces.stamp(key) for key in surfaces.of_kind(Kind.TERRAIN)],
+    )
 
     def draw() -> list[bytes]:
-        return [encode_png(it, quickly=True) for it in ground.maps.weight_pictures()]
+        return [
+            limited_png(encode_png(it, quickly=True), given.texture_limit)
+            for it in ground.maps.weight_pictures()
+        ]
 
     urls = (
         bundle.add_asset(GROUND_FOLDER, f"weights-{number}.png", content)
         for number, content in enumerate(given.tools.build_cache.get("weights", inputs, draw))
     )
-    return tuple(Overlay(url=url, width=grid.width, depth=grid.depth) for url in urls)
+    return tuple(
+        Overlay(url=url, width=grid.width, depth=grid.depth, center=grid.bounds.center)
+        for url in urls
+    )

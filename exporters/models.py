@@ -1,12 +1,15 @@
 """A model on its way into a level folder, where each image is a file that all models share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from bake.gltf import Document, compress, read_bytes, to_glb
+from bake.gltf.references import references
 from bake.gltf.stored import as_stored
 from engine_runtime.errors import InputError
+from engine_runtime.spool import Content, Spool
 
 from .bundle import Bundle
 from .options import Tools
@@ -29,34 +32,77 @@ class PackedModel:
     document: Document  # What reading the folder's copy gives.
 
 
+def with_spooled_images(model: Document, spool: Spool) -> Document:
+    """Its other views are copied, or they would keep the whole of their file in memory."""
+    images = {image.get("bufferView") for image in model.items("images")}
+    if not images:
+        return model
+    used = {container[key] for container, key in references(model.json, "bufferViews")}
+    views: list[Any] = [
+        spool.put(view) if number in images else bytes(view if number in used else b"")
+        for number, view in enumerate(model.views)
+    ]
+    return replace(model, views=views)
+
+
+def image_content(model: Document, index: int) -> Content:
+    return Content.of(model.views[model.json["images"][index]["bufferView"]])
+
+
+def add_images(model: Document, bundle: Bundle) -> list[str]:
+    """Gives their paths, in `textures/`."""
+    return [_add_image(model, index, bundle) for index in range(len(model.items("images")))]
+
+
 def pack_model(
-    model: Document, original: bytes, bundle: Bundle, tools: Tools, *, compressed: bool
+    model: Document,
+    name: Hashable,
+    bundle: Bundle,
+    tools: Tools,
+    *,
+    compressed: Callable[[], bytes] | None = None,
 ) -> PackedModel:
-    """Move the model's images into `textures/`."""
-    links = tuple(_add_image(model, index, bundle) for index in range(len(model.items("images"))))
+    """Move the model's images into `textures/`. To have it `compressed`, give its file's bytes."""
+    links = tuple(f"../{path}" for path in add_images(model, bundle))
 
     def pack() -> PackedModel:
         if not compressed:
-            return PackedModel(to_glb(_linked(model, links)), model)
-        if stored := as_stored(original):
-            return PackedModel(to_glb(_linked(stored, links)), model)
+            return PackedModel(to_glb(linked(model, links)), model)
+        if stored := as_stored(compressed()):
+            for image, own in zip(stored.items("images"), model.items("images"), strict=True):
+                image["mimeType"] = own["mimeType"]
+            return PackedModel(to_glb(linked(stored, links)), model)
         packed = compress(model, library=tools.library)
         decoded = read_bytes(to_glb(packed), library=tools.library)
-        return PackedModel(to_glb(_linked(packed, links)), decoded)
+        decoded = with_spooled_images(decoded, tools.build_cache.spool)
+        return PackedModel(to_glb(linked(packed, links)), decoded)
 
-    return tools.build_cache.get(
-        ("packed", original), (model, links, compressed, tools.library), pack
-    )
+    inputs = _Itself(model), links, bool(compressed), tools.library
+    return tools.build_cache.get(("packed", name), inputs, pack)
+
+
+@dataclass(frozen=True)
+class _Itself:
+    """A document that is compared without its images, for which its links stand."""
+
+    document: Document
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Itself) and self._compared == other._compared
+
+    @property
+    def _compared(self) -> object:
+        return self.document.json, [it for it in self.document.views if not isinstance(it, Content)]
 
 
 def _add_image(model: Document, index: int, bundle: Bundle) -> str:
     image = model.json["images"][index]
     suffix = _IMAGE_SUFFIXES.get(image["mimeType"], image["mimeType"].rpartition("/")[2])
     stem = str(image.get("name") or "image").removesuffix(f".{suffix}")
-    return "../" + bundle.add_asset("textures", f"{stem}.{suffix}", model.image(index))
+    return bundle.add_asset("textures", f"{stem}.{suffix}", image_content(model, index))
 
 
-def _linked(model: Document, links: tuple[str, ...]) -> Document:
+def linked(model: Document, links: Sequence[str]) -> Document:
     model = model.copy()
     for index, link in enumerate(links):
         model.link_image(index, link)

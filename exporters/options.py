@@ -8,6 +8,7 @@ from engine_runtime.errors import InputError
 from .build_cache import BuildCache
 
 TERRAIN_ERROR = 0.05  # Metres. Less than a road lies above the ground, so the tiles never hide one.
+SMALLEST_TEXTURE = 16
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,14 @@ class GltfOptions:
     instancing: bool = False  # EXT_mesh_gpu_instancing, in level.glb.
     lods: bool = False  # MSFT_lod, in level.glb.
     terrain_error: float | None = None  # In metres. Draws level.glb's terrain as simplified tiles.
+    max_texture_size: int | None = None  # In pixels. Every target takes this one.
 
     def __post_init__(self) -> None:
+        if self.max_texture_size is not None and self.max_texture_size < SMALLEST_TEXTURE:
+            cause = f"Textures cannot be kept within {self.max_texture_size} pixels"
+            raise InputError(
+                "texture size", cause, f"Give {SMALLEST_TEXTURE} or more, such as 1024"
+            )
         if self.terrain_error is not None and not 0 < self.terrain_error <= 1000:
             cause = f"The terrain's tiles cannot be within {self.terrain_error:g} m"
             raise InputError("terrain error", cause, "Give a distance above 0, such as 0.05")

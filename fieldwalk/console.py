@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from engine_runtime.errors import InputError
+from engine_runtime.errors import InputError, out_of_memory
 
 
 class Exit(IntEnum):
@@ -40,7 +40,7 @@ def reports_outcome(run: Callable[..., Outcome]) -> Callable[..., None]:
         try:
             with _stdout_to_stderr():
                 outcome = run(**arguments)
-        except (InputError, OSError) as error:
+        except (InputError, OSError, MemoryError) as error:
             message = _explain(error)
             click.echo(f"Error: {message}", err=True)
             outcome = Outcome({"error": message}, "", Exit.BAD_INPUT)
@@ -71,7 +71,9 @@ def progress_bar() -> Iterator[Callable[[str, float], None]]:
         yield lambda label, done: bar.update(task, description=escape(label), completed=done)
 
 
-def _explain(error: InputError | OSError) -> str:
+def _explain(error: InputError | OSError | MemoryError) -> str:
+    if isinstance(error, MemoryError):
+        return str(out_of_memory())
     if isinstance(error, InputError):
         return str(error)
     cure = "Check that the path exists, may be written to and has room."

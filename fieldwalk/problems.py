@@ -8,7 +8,7 @@ from engine_runtime.records import Json
 
 
 def problem_documents(problems: Iterable[Problem]) -> list[Json]:
-    return [asdict(problem) for problem in problems]
+    return [{key: it for key, it in asdict(problem).items() if it != ()} for problem in problems]
 
 
 def problem_lines(problems: Iterable[Problem]) -> list[str]:

@@ -13,6 +13,11 @@ def pytest_configure():
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no core idles at the end."""
+    items.sort(key=lambda item: item.path.parent.name != "product")
+
+
 @pytest.fixture(autouse=True, scope="session")
 def private_cache(tmp_path_factory):
     """Keep bakes out of the developer's own cache."""

@@ -43,6 +43,11 @@ def split_glb(data: bytes) -> tuple[bytes, memoryview | None]:
 
 def joined_glb(content: JsonObject, chunks: Sequence[bytes | memoryview]) -> bytes:
     """`chunks` make up the binary chunk, and are padded already."""
+    return b"".join(framed(content, chunks))
+
+
+def framed(content: JsonObject, chunks: Sequence[bytes | memoryview]) -> list[bytes | memoryview]:
+    """As `joined_glb`, in pieces. Of the chunks only the lengths are read."""
     try:
         text = json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
     except ValueError:
@@ -53,7 +58,7 @@ def joined_glb(content: JsonObject, chunks: Sequence[bytes | memoryview]) -> byt
     size = 20 + len(text) + sum(map(len, chunks))
     limits.at_most(limits.FILE_BYTES, size, "bytes as a GLB")
     header = struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON")
-    return b"".join([header, text, *chunks])
+    return [header, text, *chunks]
 
 
 def json_of(data: bytes) -> JsonObject:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from bake.geometry.arrays import Array
+from bake.geometry.arrays import Array, dot
 
 from .references import JsonObject
 
@@ -46,6 +46,16 @@ class Transforms:
             {key: row[n] for n, (key, neutral) in enumerate(_NEUTRAL.items()) if row[n] != neutral}
             for row in zip(*columns, strict=True)
         ]
+
+
+def straighten(matrices: Array) -> int:
+    """Take any shear out, keeping each y axis. Gives how many this has visibly changed."""
+    before = matrices[:, :3, :3].copy()
+    x, y, z = (matrices[:, :3, axis] for axis in range(3))
+    for own, other in ((x, y), (z, y), (z, x)):
+        own -= other * (dot(own, other) / (dot(other, other) + 1e-300))[:, None]
+    changes = np.abs(matrices[:, :3, :3] - before).reshape(-1, 9).max(axis=1)
+    return int(np.count_nonzero(changes > 0.01 * np.sqrt(dot(y, y))))
 
 
 def quaternions(turns: Array) -> Array:

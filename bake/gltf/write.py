@@ -2,22 +2,32 @@
 
 from typing import Any
 
-from .container import joined_glb
+from .container import framed
 from .document import Document
 from .references import INSTANCING, MESHOPT, REFERENCES, JsonObject, references
 
+OUTSIDE = "\0uri"
 _LISTS = (*REFERENCES, "scenes", "extensionsUsed", "extensionsRequired")
 _OF_LOOKS = ("KHR_materials_", "KHR_texture_", "EXT_texture_", INSTANCING)
 
 
 def to_glb(document: Document) -> bytes:
     """Accessors and buffer views that nothing uses are left out. The document is not changed."""
+    return b"".join(glb_pieces(document))
+
+
+def glb_pieces(document: Document) -> list[bytes | memoryview]:
+    """As `to_glb`. A view with the key OUTSIDE lies in that file, at its "byteOffset"."""
     document = document.copy()
     prune(document)
     content = document.json
     chunks: list[bytes | memoryview] = []
     stored = unpacked = 0
+    outside: dict[str, list[JsonObject]] = {}
     for view, data in zip(document.items("bufferViews"), document.views, strict=True):
+        if OUTSIDE in view:
+            outside.setdefault(view.pop(OUTSIDE), []).append(view)
+            continue
         place = {"buffer": 0, "byteOffset": stored, "byteLength": len(data)}
         if packed := view.get("extensions", {}).get(MESHOPT):
             packed.update(place)
@@ -32,9 +42,14 @@ def to_glb(document: Document) -> bytes:
     if unpacked:
         fallback = {"byteLength": unpacked, "extensions": {MESHOPT: {"fallback": True}}}
         content["buffers"].append(fallback)
+    for uri, views in outside.items():
+        size = max(view["byteOffset"] + view["byteLength"] for view in views)
+        number = document.add("buffers", {"uri": uri, "byteLength": size})
+        for view in views:
+            view["buffer"] = number
 
     content = {key: value for key, value in content.items() if value or key not in _LISTS}
-    return joined_glb(content, chunks)
+    return framed(content, chunks)
 
 
 def prune(document: Document) -> None:

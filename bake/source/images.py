@@ -1,5 +1,7 @@
 """A model's images as pixels: decoded once, and halved for coarser lods."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bake.codecs import Codecs
@@ -38,8 +40,8 @@ class Images:
         webp = texture.get("extensions", {}).get("EXT_texture_webp", {})
         return texture.get("source", webp.get("source"))
 
-    def halve(self, lod: Document, times: int) -> None:
-        """Replace the images of `lod`, a copy of the source, with smaller ones."""
+    def halve(self, lod: Document, times: int | Sequence[int]) -> None:
+        """Replace the images of `lod`, a copy of the source, with ones halved so many times."""
         colours: set[int | None] = set()
         cutoffs: dict[int | None, float] = {}
         for material in self._document.items("materials"):
@@ -50,10 +52,11 @@ class Images:
             if material.get("alphaMode") == "MASK" and "baseColorTexture" in base:
                 cutoffs[self.source_of(base["baseColorTexture"])] = material.get("alphaCutoff", 0.5)
         for index, image in enumerate(lod.items("images")):
-            if (full := self.pixels(index)) is None:
+            own = times if isinstance(times, int) else times[index]
+            if not own or (full := self.pixels(index)) is None:
                 continue
             small = full
-            for _ in range(times):
+            for _ in range(own):
                 if min(small.shape[:2]) >= 2 * _SMALLEST_SIDE:
                     small = half_size(small, is_colour=index in colours)
             if small is full:

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
-from engine_runtime.errors import InputError
+from engine_runtime.errors import InputError, out_of_memory
 
 from .messages import BELL, TO_CHILD, TO_PARENT, Messages
 
@@ -40,6 +40,8 @@ def serve(scratch: Path, parent: int) -> None:
             outcome = task(*arguments, **lent)
         except (InputError, OSError) as error:
             outcome = error
+        except MemoryError:
+            outcome = out_of_memory()
         tell("end", outcome)
 
     if sys.platform != "win32":  # There the parent has the system see to it.

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Container
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
+from bake import Codecs
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.progress import Progress, no_progress
@@ -25,7 +26,9 @@ def check(
     progress: Progress = no_progress,
 ) -> tuple[Problem, ...]:
     progress("Checking", 0)
-    return check_level(loaded, TARGETS[target], tools=_tools(library), unmade=unmade)
+    return check_level(
+        loaded, TARGETS[target], tools=Tools(Codecs(), library, build_cache), unmade=unmade
+    )
 
 
 def export(
@@ -37,13 +40,14 @@ def export(
     *,
     progress: Progress = no_progress,
     before_writing: Callable[[], None] = lambda: None,
+    **codecs: Any,
 ) -> ExportReport:
     return export_level(
         loaded,
         folder,
         TARGETS[target],
         options=options,
-        tools=_tools(library),
+        tools=Tools(Codecs(**codecs), library, build_cache),
         progress=progress,
         before_writing=before_writing,
     )
@@ -52,7 +56,3 @@ def export(
 def raise_error(error: InputError) -> NoReturn:
     """Stands in a detached level for a file that could not be read."""
     raise error
-
-
-def _tools(library: str) -> Tools:
-    return Tools(library=library, build_cache=build_cache)

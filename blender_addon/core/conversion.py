@@ -17,8 +17,8 @@ from .restoring import Restoring
 from .scene import DATA_VERSION, require_readable
 
 
-def read_scene(scene: bpy.types.Scene) -> LoadedLevel:
-    with whole_reading(scene) as reading:
+def read_scene(scene: bpy.types.Scene, *, to_play: bool = False) -> LoadedLevel:
+    with whole_reading(scene, to_play=to_play) as reading:
         return reading.finish()
 
 
@@ -28,12 +28,13 @@ def world_of(scene: bpy.types.Scene) -> World:
 
 
 @contextmanager
-def whole_reading(scene: bpy.types.Scene) -> Iterator[Reading]:
+def whole_reading(scene: bpy.types.Scene, *, to_play: bool = False) -> Iterator[Reading]:
     """For those who need what reading found, such as each model's meshes, beside the Level."""
     require_readable(scene)
     upgrade(scene)  # Without a window, enabling the add-on gets no later chance to.
     check_group(scene.unit_settings, scene.name)
     reading = Reading(scene)
+    reading.is_to_play = to_play
     with reading.cleanup:
         with ExitStack() as entered:
             for enter in filter(None, (feature.while_reading for feature in features)):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import bpy
 
-from engine_runtime.errors import InputError
+from engine_runtime.errors import InputError, out_of_memory
 from engine_runtime.progress import PAUSE_SECONDS, JobStep, Steps, finish
 
 from .ui.base import LevelOperator, redraw_viewports
@@ -62,6 +62,8 @@ class JobOperator(LevelOperator):
                 self.report({end.value[0]}, end.value[1])
             except (InputError, OSError) as error:
                 self.report({"ERROR"}, str(error))
+            except MemoryError:
+                self.report({"ERROR"}, str(out_of_memory()))
             except BaseException:
                 self.cancel(context)
                 raise

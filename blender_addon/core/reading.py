@@ -32,8 +32,10 @@ class Reading(Shared):
         self.assets = LazyAssets()
         self.problems: list[Problem] = []
         self.names: dict[str, str] = {}
+        self.is_to_play = False  # Then a slow check may be left to Check Level.
         # For the ledger: how many meshes each object, or collection that is one model, has placed.
         self.placed_meshes: dict[bpy.types.ID, int] = {}
+        self.tiled: set[bpy.types.Object] = set()  # Those with too many instances to list.
         self.parts_of: dict[bpy.types.Object, bpy.types.Collection] = {}
         self.cleanup = ExitStack()  # Closed once the scene has been read.
         self._ground = Ground.of(self.level)

@@ -8,6 +8,7 @@ import bpy
 from blender_addon.background import exporting
 from blender_addon.background.process import ChildProcess
 from blender_addon.models.files.cache import meshoptimizer_path
+from blender_addon.models.images.codecs import LENT_CODECS
 from engine_runtime.errors import Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.progress import Steps
@@ -36,8 +37,8 @@ def export(
     refuse_errors(loaded)  # Such a level is still tied to its scene.
     given = loaded, target.name, meshoptimizer_path(), folder, options
     if not child:
-        return exporting.export(*given)
-    asked = {"before_writing": child.let_finish}
+        return exporting.export(*given, **LENT_CODECS)
+    asked = {"before_writing": child.let_finish, **LENT_CODECS}
     return (yield from child.run("Checking", exporting.export, *given, asked=asked))
 
 

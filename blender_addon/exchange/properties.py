@@ -25,6 +25,11 @@ class ExportProperties(bpy.types.PropertyGroup):
         name="Target", description="The engine to check and export for", items=TARGET_ITEMS
     )
     on_save: BoolProperty(name="Export on Save", description="Export whenever the file is saved")
+    max_texture_size: EnumProperty(
+        name="Textures Up To",
+        description="Halve each texture of the level until it is no wider",
+        items=[("0", "Any Size", ""), *((f"{2**n}", f"{2**n} px", "") for n in range(7, 14))],
+    )
     compress: BoolProperty(
         name="Compress",
         description="Make every GLB smaller. The reader must know EXT_meshopt_compression",
@@ -61,11 +66,12 @@ def chosen_target(scene: bpy.types.Scene) -> ExportTarget:
 
 
 def chosen_options(scene: bpy.types.Scene, target: ExportTarget) -> GltfOptions:
-    if not target.takes_gltf_options:
-        return GltfOptions()
     settings = scene.fieldwalk_export
+    largest = int(settings.max_texture_size) or None
+    if not target.takes_gltf_options:
+        return GltfOptions(max_texture_size=largest)
     error = round(settings.terrain_error, 6) if settings.terrain_tiles else None
-    return GltfOptions(settings.compress, settings.instancing, settings.lods, error)
+    return GltfOptions(settings.compress, settings.instancing, settings.lods, error, largest)
 
 
 def level_folder(directory: str) -> Path:

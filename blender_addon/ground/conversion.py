@@ -11,10 +11,12 @@ import numpy as np
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
+from blender_addon.core.watching import PerFile
 from blender_addon.models.level_collision import collides_by_meshes
-from engine_runtime.authoring.checks import check_courses
-from engine_runtime.authoring.compiler import Compiler
+from engine_runtime.authoring.checks import RoadWarning, check_courses
+from engine_runtime.authoring.compiler import Compiler, Landscape
 from engine_runtime.authoring.decompile import imported_plan, terrain_settings
+from engine_runtime.authoring.engine_ground import as_the_engine_takes_it
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import GroundPlan, TerrainSettings
 from engine_runtime.authoring.roads.bridges import Bridge
@@ -23,10 +25,12 @@ from engine_runtime.checks.limits import check_ground
 from engine_runtime.collision.mesh_file import SUFFIX, TriangleMesh
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.files import digest_of
+from engine_runtime.ground.grid import Grid
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 from engine_runtime.level.collision import CollisionMesh
-from engine_runtime.level.environment import Environment
+from engine_runtime.level.environment import LARGE_GRID, Environment
+from engine_runtime.level.height_file import HEIGHTS, at_url, height_bytes, with_offsets
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
@@ -36,11 +40,13 @@ from exporters.gltf.surfaces import surfaces_glb
 from .current import after_reloading, tracker_of
 from .joining import store_joins
 from .objects import build_area, build_course
-from .relief import build_ground_mesh, sculpt_nodes
+from .relief import build_ground_mesh, build_heightmap, sculpt_nodes
 
 _FEATURE = "ground"
 _BUILT = re.compile(r"(bridge|tunnel)-\d+")  # What follows the road's id in theirs.
 _HILL_HEIGHT, _HILLS_PER_METRE = 20.0, 0.011
+
+_checked = PerFile[int, tuple[Landscape, list[RoadWarning]]]()  # By scene.
 
 
 def start(scene: bpy.types.Scene) -> None:
@@ -62,14 +68,19 @@ def read(reading: Reading) -> None:
     landscape = tracker.update(reading.scene, reading.id_of)
     reading.update(environment=landscape.environment, rivers=landscape.rivers)
     reading.problems += tracker.problems()
-    reading.store_for_import(_FEATURE, landscape.plan)
+    plan = landscape.plan
+    if plan.relief and plan.relief.grid.size > LARGE_GRID:
+        reading.assets.add(url := f"ground/relief{HEIGHTS}", partial(height_bytes, plan.relief))
+        reading.update(relief=at_url(plan.relief, url))
+        plan = replace(plan, relief=None)
+    reading.store_for_import(_FEATURE, plan)
     try:
         check_ground(reading.level)
     except InputError as error:
         reading.problems.append(Problem.of(error, place="Terrain"))
     reading.problems += [
         Problem("warning", reading.names[found.id], found.cause, found.cure, found.id)
-        for found in check_courses(landscape)
+        for found in _warnings(reading, landscape)
     ]
     for structure in landscape.built:
         _add_structure(reading, structure)
@@ -82,9 +93,20 @@ def read(reading: Reading) -> None:
             reading.problems.append(Problem("warning", name, cause, cure, identifier))
 
 
+def _warnings(reading: Reading, landscape: Landscape) -> list[RoadWarning]:
+    scene, terrain = reading.scene, landscape.environment.terrain
+    if reading.is_to_play and terrain and Grid.of(terrain).is_large:
+        return []
+    if _checked.get(scene.session_uid, (None,))[0] is not landscape:
+        _checked[scene.session_uid] = landscape, list(check_courses(landscape))
+    return _checked[scene.session_uid][1]
+
+
 def restore(restoring: Restoring) -> None:
     scene, level = restoring.scene, restoring.level
     plan = restoring.authored(_FEATURE, GroundPlan)
+    if plan and level.relief:
+        plan = replace(plan, relief=with_offsets(level.relief, restoring.assets))
     if plan and not _compiles_to(plan, level):
         cause = "The ground was edited after it was exported, so its curves come back as polylines"
         restoring.problems.append(Problem("warning", level.name, cause, "Check the roads"))
@@ -93,9 +115,15 @@ def restore(restoring: Restoring) -> None:
         restoring.level = _without_bridges(level, {course.id for course in plan.courses})
     plan = plan or imported_plan(level)
 
-    settings = replace(terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size)
+    settings = replace(
+        terrain_settings(plan.terrain), sculpt_cell_size=plan.sculpt_cell_size or 1.0
+    )
     settings = replace(settings, soft_shore=bool(plan.soft_shore))
     scene.fieldwalk_terrain.from_record(settings, restoring.space)
+    sculpts = [it for it in (plan.relief, plan.sculpt) if it]
+    if plan.terrain and any(it.grid.size > LARGE_GRID for it in sculpts):
+        build_heightmap(scene, plan.terrain, sculpts)
+        plan = replace(plan, relief=None, sculpt=None)
     scene.fieldwalk_terrain.imported_sculpt = json.dumps(encode(plan.sculpt)) if plan.sculpt else ""
     scene.fieldwalk_terrain.unknown_keys = json.dumps(plan.unknown)
     if relief := plan.relief:
@@ -122,8 +150,9 @@ def _compiles_to(plan: GroundPlan, level: Level) -> bool:
         check_plan(plan)
     except InputError as error:
         raise error.within(f"$.authoring.{_FEATURE}") from None
-    compiled = Compiler().compile(plan).environment
-    return replace(compiled, clearings=()) == replace(level.environment, clearings=())
+    compiled = replace(Compiler().compile(plan).environment, clearings=())
+    found = replace(level.environment, clearings=())
+    return compiled == found or as_the_engine_takes_it(compiled) == found
 
 
 def _without_bridges(level: Level, roads: set[str]) -> Level:

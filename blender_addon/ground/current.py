@@ -15,6 +15,7 @@ from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.core.watching import Edit, PerScene, Timer, shown_levels
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.ground.ground import Ground
+from engine_runtime.level.layers import GroundLayer
 
 from .joining import keep_joins
 from .objects import GROUND
@@ -49,6 +50,11 @@ def current_ground(scene: bpy.types.Scene) -> Ground:
 def current_landscape(scene: bpy.types.Scene) -> Landscape:
     evaluated_depsgraph(scene)  # Has Blender report what a script has just changed.
     return tracker_of(scene).update(scene)
+
+
+def current_layers(scene: bpy.types.Scene) -> tuple[GroundLayer, ...]:
+    """As the preview last read them."""
+    return _followed.of(scene).dresser.shading.layers
 
 
 def tracker_of(scene: bpy.types.Scene) -> Tracker:
@@ -181,15 +187,22 @@ def _refresh_shown() -> float | None:
         refresh(scene, is_dragging=is_dragging)
         for obj in tracker_of(scene).objects(GROUND):
             show_while_edited(obj)
-    shown = map(_followed.of, scenes)
-    return (
-        0.02
-        if any(it.is_untold or it.is_undressed or it.dresser.is_baking for it in shown)
-        else None
-    )
+    shown = list(map(_followed.of, scenes))
+    if any(it.is_untold or it.is_undressed or it.dresser.is_baking for it in shown):
+        return 0.02
+    if any(it.preview.eye for it in shown):
+        _view_timer.start()
+    return None
 
 
-timer = Timer(_refresh_shown)
+def _watch_view() -> float | None:
+    large = [scene for scene in shown_levels() if preview_of(scene).eye]
+    if any(preview_of(scene).has_view_moved(scene) for scene in large):
+        timer.start()
+    return 0.3 if large else None
+
+
+timer, _view_timer = Timer(_refresh_shown), Timer(_watch_view, 0.3)
 
 
 def _is_new(tracker: Tracker, obj: bpy.types.Object) -> bool:

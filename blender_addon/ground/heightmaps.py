@@ -1,6 +1,9 @@
 """A heightmap's values. An Image names the file, also one that Blender cannot decode."""
 
 import struct
+import time
+import zlib
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
@@ -18,6 +21,7 @@ from engine_runtime.errors import InputError
 MAX_PIXELS = 8193 * 8193
 MAX_WIDE_PIXELS = 4097 * 4097  # Of 64-bit samples.
 MAX_BYTES = 2**30
+_WORTH_REMEMBERING = 100_000  # Bytes.
 CHOOSE = "Choose a 16-bit PNG, an EXR, a TIFF or a RAW file"
 
 _ORDERS = {"AUTO": "", "LITTLE": "<", "BIG": ">"}
@@ -64,6 +68,8 @@ def read_heightmap(image: bpy.types.Image, layout: RawLayout, *, whole_metres: b
         cause = "The heightmap is read as a colour, which bends its heights"
         warnings.append((cause, "Set its Color Space to Non-Color"))
 
+    if image.source == "FILE" and not image.is_dirty:
+        image.buffers_free()  # Four floats a sample.
     is_signed, values = sample[:1] == "i", values.astype(np.float32, copy=False)
     voids = find_voids(values, mark, in_metres=whole_metres or not is_signed)
     if voids.all():
@@ -77,6 +83,20 @@ def read_heightmap(image: bpy.types.Image, layout: RawLayout, *, whole_metres: b
             shares = values / np.float32(np.iinfo(sample).max)
         return Heightmap(shares, False, warnings, is_signed)
     return Heightmap(values, is_signed or bool(sample and np.abs(values).max() > 2), warnings)
+
+
+def file_version(image: bpy.types.Image) -> object:
+    """Changes with its samples. None if only Blender's pixels hold them."""
+    if image.source != "FILE" or image.is_dirty:
+        return None
+    known = image.session_uid, image.name, image.filepath_raw, image.colorspace_settings.name
+    if image.packed_file:
+        return known, zlib.crc32(image.packed_file.data)
+    with suppress(OSError):
+        status = image_path(image).stat()
+        is_settled = time.time() - status.st_ctime > 0.05 and status.st_size > _WORTH_REMEMBERING
+        return is_settled and (known, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return None
 
 
 def _content(image: bpy.types.Image) -> bytes:
@@ -150,4 +170,4 @@ def _pixels(image: bpy.types.Image) -> NDArray[np.float32]:
         raise InputError("", cause, CHOOSE)
     values = np.empty(width * height * image.channels, dtype=np.float32)
     image.pixels.foreach_get(values)
-    return values.reshape(height, width, -1)[::-1, :, 0]
+    return values.reshape(height, width, -1)[::-1, :, 0].copy()

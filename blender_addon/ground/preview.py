@@ -1,5 +1,6 @@
 """The meshes that show the ground. They cannot be selected, and are never saved."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache, partial
@@ -13,13 +14,17 @@ from blender_addon.core.display.surfaces import is_plain, surface_material, wear
 from blender_addon.core.display.undoing import add_member, point_at
 from blender_addon.core.scene import GENERATED, by_session_uid
 from blender_addon.core.space import Space
+from blender_addon.core.ui.base import eye_in
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.authoring.roads.structures import Structure
 from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.grid import Grid
 from engine_runtime.level import LazyAssets, Level
 from engine_runtime.level.document import DocumentPath, SceneDocument
+from engine_runtime.records import Point3
 from engine_runtime.surfaces.parts import Kind, Part, PartKey
 from engine_runtime.surfaces.surfaces import Surfaces
+from engine_runtime.surfaces.tile_levels import switch_distances
 from engine_runtime.world import World
 
 from .paths import Paths
@@ -33,7 +38,7 @@ class Previewed(NamedTuple):
     """A level's surfaces, and the meshes that already show some of them."""
 
     surfaces: Surfaces
-    meshes: dict[PartKey, bpy.types.Mesh]
+    meshes: dict[str, bpy.types.Mesh]  # By stamp.
     metres_per_unit: float = 1.0  # Of those meshes.
 
 
@@ -48,6 +53,9 @@ class Preview:
         self._space: Space | None = None
         self._is_whole, self._was_dragging = True, False
         self._shown: dict[str, Part] = {}
+        self.terrain_parts: list[Part] = []  # As they are shown.
+        self.eye: Point3 | None = None  # What the levels of a large terrain were chosen for.
+        self._eye_step = 0.0
         self._worn: dict[str, int] = {}  # A material's session_uid for each `Surface.look`.
 
     def forget_objects(self) -> None:
@@ -60,11 +68,27 @@ class Preview:
         is_current = landscape is self._landscape and not self.paths.is_stale(scene)
         return is_whole and is_current and self._space == Space.of(scene)
 
+    def has_view_moved(self, scene: bpy.types.Scene) -> bool:
+        """So far that the tiles of a large terrain need other levels."""
+        return bool(self.eye and math.dist(self.eye, eye_in(scene)) > self._eye_step)
+
+    def _at_their_levels(
+        self, scene: bpy.types.Scene, parts: Mapping[PartKey, Part]
+    ) -> Mapping[PartKey, Part]:
+        terrain, self.eye = self.world.level.environment.terrain, None
+        if not (terrain and (grid := Grid.of(terrain)).is_large):
+            return parts
+        x, y, z = self.eye = eye_in(scene)
+        above = abs(y - self.world.ground.height(x, z))
+        self._eye_step = (switch_distances(grid)[0] + above) / 4
+        return {key: part.seen_from(grid, self.eye, above) for key, part in parts.items()}
+
     def show(
         self, scene: bpy.types.Scene, landscape: Landscape, *, is_dragging: bool = False
     ) -> bool:
         """Whether the ground has changed. In a drag, the far parts of a road may be left behind."""
-        if self.is_showing(scene, landscape) and (is_dragging or self._is_whole):
+        is_showing = self.is_showing(scene, landscape) and not self.has_view_moved(scene)
+        if is_showing and (is_dragging or self._is_whole):
             return False
         has_changed, space = landscape is not self._landscape or not self._is_whole, Space.of(scene)
         collection = preview_collection(scene) or _new_collection(scene)
@@ -82,6 +106,8 @@ class Preview:
 
         surfaces = self.world.surfaces
         made, self._is_whole = surfaces.parts_in_a_drag() if is_dragging else (surfaces.parts, True)
+        made = self._at_their_levels(scene, made)
+        self.terrain_parts = [part for key, part in made.items() if key.kind is Kind.TERRAIN]
         parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in made.items()}
         parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
         objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
@@ -113,8 +139,12 @@ class Preview:
         collection = preview_collection(scene)
         objects = [obj for obj in collection.objects if PREVIEW_KEY in obj] if collection else []
         by_stamp = {obj.data.get(_STAMP): obj.data for obj in objects}
-        found = {key: by_stamp.get(_stamp_in(space, surfaces.stamp(key))) for key in surfaces}
-        meshes = {key: mesh for key, mesh in found.items() if mesh}
+        suffix = _stamp_in(space, "")
+        meshes = {
+            it.removesuffix(suffix): mesh
+            for it, mesh in by_stamp.items()
+            if it and it.endswith(suffix)
+        }
         return Previewed(surfaces, meshes, space.metres_per_unit)
 
     def _write_part(self, mesh: bpy.types.Mesh, part: Part, space: Space) -> None:

@@ -8,26 +8,33 @@ import bpy
 import numpy as np
 
 from blender_addon.core.columns import column
+from blender_addon.core.display.images import packed_image
 from blender_addon.core.display.surfaces import write_geometry
 from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
+from blender_addon.core.watching import PerFile
 from engine_runtime.authoring.relief import heightmap_values, mesh_cover
 from engine_runtime.authoring.sculpting import cropped, sculpt_grid
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.surface import Surface
+from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.grid import Grid, cell_triangles
 from engine_runtime.ground.ground import Ground
+from engine_runtime.ground.heights import sculpt_offsets
 from engine_runtime.level.environment import Environment, Sculpt, Terrain
 from engine_runtime.records import Floats
 
-from .heightmaps import layout_of, read_heightmap
+from .heightmaps import file_version, layout_of, read_heightmap
 from .objects import GROUND
 
 
 class Shaped(NamedTuple):
     relief: Sculpt | None = None
     problems: tuple[Problem, ...] = ()
+
+
+_last = PerFile[int, tuple[object, Shaped]]()  # By scene, since a large heightmap takes seconds.
 
 
 def under_heightmap(terrain: Terrain, settings: Any, space: Space) -> Terrain:
@@ -45,6 +52,32 @@ def read_relief(
     settings, space = scene.fieldwalk_terrain, Space.of(scene)
     if settings.shape != "HEIGHTMAP" and not meshes:
         return Shaped()
+    inputs = None if meshes else _heightmap_inputs(settings)
+    if not inputs:
+        _last.pop(scene.session_uid, None)
+        return _relief(scene, terrain, cell_size, meshes)
+    key = inputs, terrain, cell_size, space
+    if _last.get(scene.session_uid, (None,))[0] != key:
+        _last.pop(scene.session_uid, None)
+        _last[scene.session_uid] = key, _relief(scene, terrain, cell_size, meshes)
+    return _last[scene.session_uid][1]
+
+
+def _heightmap_inputs(settings: Any) -> object:
+    """All that decides its heights. None where that cannot be known without reading them."""
+    if not ((image := settings.heightmap) and (version := file_version(image))):
+        return None
+    names = (it for it in type(settings).__annotations__ if it.startswith("heightmap_"))
+    return version, [
+        str(getattr(settings, it)[:] if it == "heightmap_span" else getattr(settings, it))
+        for it in names
+    ]
+
+
+def _relief(
+    scene: bpy.types.Scene, terrain: Terrain, cell_size: float, meshes: Sequence[bpy.types.Object]
+) -> Shaped:
+    settings, space = scene.fieldwalk_terrain, Space.of(scene)
     grid = sculpt_grid(terrain, cell_size)
     axes = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
     heights = natural = Ground(Environment(terrain=terrain)).heights(*axes)
@@ -67,7 +100,9 @@ def read_relief(
             heights = np.fmax(heights, cover.heights)
         else:
             heights = np.where(np.isnan(cover.heights), heights, cover.heights)
-    return Shaped(cropped(grid, (heights - natural).round(3) + 0.0), tuple(problems))
+    offsets = heights - natural
+    np.add(offsets.round(3, out=offsets), 0.0, out=offsets)
+    return Shaped(cropped(grid, offsets), tuple(problems))
 
 
 def build_ground_mesh(
@@ -80,6 +115,22 @@ def build_ground_mesh(
     obj = new_object(scene, name, GROUND, collection="Terrain", data=mesh)
     show_as_ground(obj, True)
     return obj
+
+
+def build_heightmap(scene: bpy.types.Scene, terrain: Terrain, sculpts: Sequence[Sculpt]) -> None:
+    """For an import of more nodes than a mesh can well hold."""
+    grid, settings = Grid.of(terrain), scene.fieldwalk_terrain
+    axes = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
+    heights = Ground(Environment(terrain=terrain)).heights(*axes)
+    for sculpt in sculpts:
+        heights += in_batches(lambda x, z, it=sculpt: sculpt_offsets(it, x, z).ravel(), *axes)  # type: ignore[misc]
+    image = packed_image("Heightmap", heights.astype("<f4").tobytes(), is_data=True)
+    image.filepath_raw = "//heightmap.r32"
+    settings.heightmap, settings.shape = image, "HEIGHTMAP"
+    settings.heightmap_width, settings.heightmap_samples = grid.columns + 1, "FLOAT32"
+    settings.heightmap_byte_order = "LITTLE"
+    settings.heightmap_low, settings.heightmap_high = 0, Space.of(scene).units(1)
+    settings.heightmap_span = [terrain.base_height + way * terrain.height for way in (-1.2, 1.2)]
 
 
 def show_as_ground(obj: bpy.types.Object, is_ground: bool) -> None:

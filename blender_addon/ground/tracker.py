@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from blender_addon.core.finite import check_group, check_object
-from blender_addon.core.scene import caught_up, is_level
+from blender_addon.core.scene import caught_up, is_level, is_version_1
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import Visibility, view_layer_of
 from engine_runtime.authoring.areas import compile_terrain
@@ -15,6 +15,7 @@ from engine_runtime.authoring.compiler import Compiler, Landscape
 from engine_runtime.authoring.plan import Area, Course, GroundPlan, TerrainSettings
 from engine_runtime.checks.limits import MAX_SIDE, check_terrain
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.ground.grid import VERTEX_CEILING, Grid
 from engine_runtime.level.environment import Sculpt, Terrain
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
@@ -179,9 +180,12 @@ class Tracker:
         sculpt, text = self._plan.sculpt, group.imported_sculpt
         if text != self._imported_sculpt:
             sculpt = decode(Sculpt, parse_json(text)) if text else None
+        # Release 1 sculpted on at most a million nodes, under a grid of up to 2049 by 2049.
+        most = 2049**2 if is_version_1(scene) and settings.density == "SEGMENTS" else VERTEX_CEILING
+        is_fine = terrain and Grid.of(terrain).vertices > most
         self._plan = GroundPlan(
             terrain=terrain,
-            sculpt_cell_size=settings.sculpt_cell_size,
+            sculpt_cell_size=0.0 if is_fine else settings.sculpt_cell_size,
             soft_shore=settings.soft_shore or None,
             sculpt=sculpt,
             unknown=parse_json(group.unknown_keys or "{}"),
@@ -197,7 +201,7 @@ class Tracker:
             names = {mesh.name: obj.name for mesh, obj in meshes.items()}
             named = (replace(it, place=names.get(it.place, it.place)) for it in shaped.problems)
             shaped = shaped._replace(problems=tuple(named))
-        if shaped.relief == self._shaped.relief:
+        if shaped.relief is self._shaped.relief or shaped.relief == self._shaped.relief:
             shaped = shaped._replace(relief=self._shaped.relief)
         self._shaped, self._must_shape = shaped, False
 

@@ -6,6 +6,7 @@ catches a way of losing them that nobody has thought of.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from operator import attrgetter
 
 import bpy
@@ -46,6 +47,7 @@ _UNKNOWN = (
     "Blender renders meshes for it that are not in the level",
     "Use Object > Apply > Visual Geometry to Objects, or Make Instances Real",
 )
+_MOST_LISTED = 20_000  # Where there may be millions. Objects that this misses are listed apart.
 NEVER_DRAWN = ("LIGHT", "LIGHT_PROBE", "CAMERA", "SPEAKER", "ARMATURE", "LATTICE", "EMPTY")
 
 
@@ -96,7 +98,7 @@ def _rendered(reading: Reading) -> Iterator[tuple[bpy.types.Object, int, list[_C
         return
     # In an instanced collection these are not rendered, and the list does not say where it is.
     doubtful = {obj for it in bpy.data.collections if it.hide_render for obj in it.all_objects}
-    for owner, rows in _instances(traversal.evaluation, others).items():
+    for owner, rows in _instances(traversal.evaluation, others, reading.tiled).items():
         meshes, reasons, is_countable = 0, list[_CauseAndCure](), True
         for _, source, data, count in rows:
             if source != owner and traversal.skips(source):
@@ -131,16 +133,16 @@ def _why_missing(reading: Reading, obj: bpy.types.Object) -> _CauseAndCure | Non
 
 
 def _instances(
-    evaluation: Evaluation, owners: set[bpy.types.Object]
+    evaluation: Evaluation, owners: set[bpy.types.Object], tiled: set[bpy.types.Object]
 ) -> dict[bpy.types.Object, list[_RenderedInstance]]:
     """By the object that draws them: whose they are, their data, and how many."""
     found: dict[bpy.types.Object, list[_RenderedInstance]] = defaultdict(list)
     shown = {obj for obj in owners if not evaluation.needs_copy(obj)}
-    for row in _listed(evaluation.depsgraph) if shown else ():
+    for row in _listed(evaluation.depsgraph, _MOST_LISTED if tiled else None) if shown else ():
         if row[0] in shown:
             found[row[0]].append(row)
     # Blender also lists nothing of what is hidden with the eye.
-    hidden = owners - found.keys()
+    hidden = owners - found.keys() - tiled
     evaluation.add_copies(hidden)
     copies = {evaluation.copies[obj].original: obj for obj in hidden}
     for depsgraph in evaluation.depsgraphs if hidden else ():
@@ -150,9 +152,9 @@ def _instances(
     return found
 
 
-def _listed(depsgraph: bpy.types.Depsgraph) -> Iterator[_RenderedInstance]:
+def _listed(depsgraph: bpy.types.Depsgraph, most: int | None = None) -> Iterator[_RenderedInstance]:
     keys = map(attrgetter("parent", "object.original", "object.data"), depsgraph.object_instances)
-    for (parent, source, data), count in Counter(keys).items():
+    for (parent, source, data), count in Counter(islice(keys, most)).items():
         yield parent.original if parent else source, source, data, count
 
 

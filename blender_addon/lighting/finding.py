@@ -20,6 +20,8 @@ from engine_runtime.level.level import source_id
 from engine_runtime.records import Floats
 from engine_runtime.world import World
 
+_GLOW = "Give the model a glowing material in their place"
+
 
 class Found(NamedTuple):
     id: str
@@ -113,7 +115,9 @@ def _in_models(reading: Reading, lights: _LightTraversal) -> Iterator[Found]:
                 found.append(inside.at(at))
                 if not rows and (owner is None or user.fieldwalk.role != "scatter"):
                     cause = "Its model's lamps are left out, since the game moves or removes it"
-                    reading.warn(user, cause, "Give the model a glowing material in their place")
+                    reading.warn(user, cause, _GLOW)
+                if any(it.id == owner and it.tiles for it in reading.level.instance_sets):
+                    reading.warn(user, "Its models' lamps are too many, and are left out", _GLOW)
         yield from _named(reading, user, Drawn.joined(found))
 
 

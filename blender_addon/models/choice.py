@@ -6,10 +6,13 @@ from bpy.props import EnumProperty, PointerProperty, StringProperty
 from blender_addon.core.reading import Reading
 from blender_addon.core.restoring import Restoring
 from engine_runtime.errors import InputError
+from engine_runtime.records import Floats
 
 from .conversion.reading import catalog_of
 from .conversion.restoring import restored_models
 from .properties import GEOMETRY_TYPES, MODEL
+from .scene.poses import pose_of
+from .scene.shapes import IDENTITY
 from .tagging import reporting_changes
 
 
@@ -62,6 +65,13 @@ class ModelChoiceProperties(bpy.types.PropertyGroup):
         row = layout.row(align=True)
         row.prop(self, self.kind.lower(), text=text)
         row.prop(self, "kind", text="", icon_only=True)
+
+
+def family_of(reading: Reading, source: bpy.types.ID) -> list[tuple[bpy.types.ID, Floats]]:
+    """What to instance for a model, each with its matrix in the model's space."""
+    if source.id_type == "COLLECTION":
+        return [(source, IDENTITY)]
+    return [(obj, pose_of(source) @ at) for obj, at in catalog_of(reading).traversal.family(source)]
 
 
 def selected_models(context: bpy.types.Context) -> list[bpy.types.Object]:

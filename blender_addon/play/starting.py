@@ -37,7 +37,7 @@ def start_session(
 ) -> Session:
     """At the spawn, or below the view if there is none, unless a save or a script says."""
     target, options = chosen_target(scene), PlayOptions.read()
-    loaded = target.compile(read_scene(scene))
+    loaded = target.compile(read_scene(scene, to_play=True))
     steps = load_script(script) if script else None
     game = prepare_game(loaded, steps, save, scene.fieldwalk_play.seed or None)
     lacks_spawn = loaded.level.mesh_collision and not loaded.level.spawn and not (save or script)

@@ -4,6 +4,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from engine_runtime.geometry.splines import as_tuples
+from engine_runtime.ground.grid import VERTEX_CEILING, Grid
 from engine_runtime.level.environment import (
     BiomeBand,
     Bounds,
@@ -55,8 +56,14 @@ def compile_area(area: Area) -> list[AreaRecord]:
 
 def _terrain(settings: TerrainSettings) -> Terrain:
     by_size, counts = settings.density == "CELL_SIZE", (settings.segments_x, settings.segments_y)
+    center = settings.center_x, 0.0 - settings.center_y
+    bounds = Bounds(w=settings.width, d=settings.depth, center=center if any(center) else None)
+    if by_size and min(settings.cell_size, bounds.w, bounds.d) > 0:
+        grid = Grid.with_cells_of(bounds, settings.cell_size)
+        if grid.vertices > VERTEX_CEILING:  # The engine's rules refuse so many for a cell size.
+            by_size, counts = False, (grid.columns, grid.rows)
     return Terrain(
-        bounds=Bounds(w=settings.width, d=settings.depth),
+        bounds=bounds,
         cell_size=settings.cell_size if by_size else None,
         segments=None if by_size else counts[0] if counts[0] == counts[1] else counts,
         height=settings.height,

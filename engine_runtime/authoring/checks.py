@@ -1,5 +1,6 @@
 """Warnings about roads that compile, but not to what their designer wants."""
 
+import math
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
@@ -10,10 +11,10 @@ import numpy as np
 from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
 from engine_runtime.geometry.polyline_set import PolylineSet
 from engine_runtime.ground.batches import in_batches
-from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.grid import Grid, smallest_cell
 from engine_runtime.ground.heights import sculpt_offsets
 from engine_runtime.ground.profiles import HeightField
-from engine_runtime.level.environment import PathProfile
+from engine_runtime.level.environment import MAX_GRID_NODES, Bounds, PathProfile
 from engine_runtime.records import Floats
 
 from .compiler import Landscape
@@ -54,9 +55,16 @@ def residual(
     landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None = None
 ) -> float:
     """How far the engine's ground is from the wanted ground in a core, between the nodes too."""
+    return _worst_residual(landscape, profile, junctions)[0]
+
+
+def _worst_residual(
+    landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None
+) -> tuple[float, float, float]:
+    """With its x and z."""
     plan, terrain = landscape.plan, landscape.wanted
     if terrain is None or landscape.environment.sculpt is plan.sculpt:
-        return 0.0
+        return 0.0, 0.0, 0.0
     cell = min(sculpt_grid(terrain, plan.sculpt_cell_size).cell)
     # A channel's rim is a crease, which nobody travels along.
     width = min(getattr(profile, "widths", ()), default=profile.width)
@@ -64,14 +72,16 @@ def residual(
     line = points_at(profile.line.points, np.arange(0, profile.line.along[-1], 0.43 * cell))
     across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
-    inside = (np.abs(x) <= terrain.bounds.w / 2) & (np.abs(z) <= terrain.bounds.d / 2)
+    inside = terrain.bounds.holds(x, z)
     if junctions:  # Each of their roads has its own idea of the ground there.
         inside[junctions.hits(x, z).point] = False
     x, z = x[inside], z[inside]
     wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
     wanted += sculpt_offsets(plan.sculpt, x, z) if plan.sculpt else 0
     got = in_batches(landscape.ground.stages.sculpted, x, z)
-    return float(np.abs(got - wanted).max(initial=0))
+    if not len(gaps := np.abs(got - wanted)):
+        return 0.0, 0.0, 0.0
+    return float(gaps[row := gaps.argmax()]), float(x[row]), float(z[row])
 
 
 def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
@@ -79,10 +89,15 @@ def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarnin
         return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
     profiles = landscape.works[course.id].profiles
     junctions = _junctions(landscape, course)
-    worst = max((residual(landscape, profile, junctions) for profile in profiles), default=0)
+    found = (_worst_residual(landscape, profile, junctions) for profile in profiles)
+    worst, x, z = max(found, default=(0, 0, 0))
     if worst > MAX_RESIDUAL:
         cause = f"Between the sculpt's nodes the ground is up to {worst * 100:.0f} cm off this road"
-        cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
+        cause += f", at X {x:z.0f} m, Y {-z:z.0f} m"
+        cure = "Round its corners, or match its height at crossings"
+        plan = landscape.plan
+        if plan.terrain and plan.sculpt_cell_size > smallest_cell(plan.terrain.bounds):
+            cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
         yield RoadWarning(course.id, cause, cure)
 
 
@@ -111,8 +126,22 @@ def _check_grid(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
         cause = (
             f"The grid's {cell:.3g} m cells are too coarse for a width of {settings.core_width:g} m"
         )
-        cure = f"Widen it, or use cells of {settings.core_width / 2:.3g} m or less"
+        size = _largest_cell(terrain.bounds, settings.core_width / 2)
+        cure = f"Widen it, or use cells of {size:g} m or less"
+        if size < smallest_cell(terrain.bounds, MAX_GRID_NODES):
+            width = math.ceil(200 * cell - 1e-4) / 100
+            cure = f"Widen it to {width:g} m, or make the terrain smaller"
         yield RoadWarning(course.id, cause, cure)
+
+
+def _largest_cell(bounds: Bounds, most: float) -> float:
+    """A grid has whole cells, so its own may be larger than those asked for."""
+    centimetres = math.floor(100 * most + 1e-4)
+    while centimetres > 1:
+        if max(Grid.with_cells_of(bounds, centimetres / 100).cell) <= most + 5e-7:
+            break
+        centimetres -= 1
+    return centimetres / 100
 
 
 def _check_grade(course: Course, lines: Iterable[Floats]) -> Iterator[RoadWarning]:

@@ -220,6 +220,8 @@ def terrain_settings(terrain: Terrain | None) -> TerrainSettings:
     return TerrainSettings(
         width=grid.width,
         depth=grid.depth,
+        center_x=grid.center[0],
+        center_y=0.0 - grid.center[1],
         density="SEGMENTS" if terrain.cell_size is None else "CELL_SIZE",
         cell_size=terrain.cell_size or max(grid.cell),
         segments_x=grid.columns,

@@ -217,6 +217,8 @@ class TerrainSettings(Style):
     use_terrain: bool = True
     width: float = 256.0
     depth: float = 256.0
+    center_x: float = 0.0
+    center_y: float = 0.0  # Along Blender's Y.
     density: Literal["CELL_SIZE", "SEGMENTS"] = "CELL_SIZE"
     cell_size: float = 1.0
     segments_x: int = 96
@@ -236,7 +238,7 @@ class TerrainSettings(Style):
 
 class GroundPlan(Record):
     terrain: Terrain | None = None  # Without pads, profiles and regions.
-    sculpt_cell_size: float = 1.0
+    sculpt_cell_size: float = 1.0  # Zero for the terrain's own grid, however fine that is.
     soft_shore: bool | None = None
     relief: Sculpt | None = None  # The designer's own ground, less the noise. Roads carve it.
     sculpt: Sculpt | None = None  # From elsewhere: added last, as the engine adds it.

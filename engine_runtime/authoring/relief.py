@@ -23,7 +23,9 @@ def heightmap_values(grid: Grid, pixels: Floats) -> Floats:
     """An image, top row first, stretched over a grid from corner to corner."""
     u = np.linspace(0, pixels.shape[1] - 1, grid.columns + 1)
     v = np.linspace(0, len(pixels) - 1, grid.rows + 1)
-    return bilinear(pixels, u[None, :], v[:, None])
+    return np.vstack(
+        [bilinear(pixels, u[None, :], it[:, None]) for it in np.array_split(v, 1 + len(v) // 64)]
+    )
 
 
 def mesh_cover(grid: Grid, triangles: Floats, ground: Floats) -> Cover:
@@ -31,7 +33,7 @@ def mesh_cover(grid: Grid, triangles: Floats, ground: Floats) -> Cover:
     scale = np.array([grid.columns / grid.width, grid.rows / grid.depth])
     last = np.array([grid.columns, grid.rows])
     triangles = triangles[np.isfinite(triangles).all(axis=(1, 2))]
-    flat = triangles[..., ::2] * scale + last / 2
+    flat = (triangles[..., ::2] - grid.center) * scale + last / 2
     low = np.ceil(flat.min(axis=1) - 1e-3).clip(0, last + 1).astype(np.intp)
     size = np.maximum(np.floor(flat.max(axis=1) + 1e-3).clip(-1, last).astype(np.intp) - low + 1, 0)
     batch = np.cumsum(size.prod(axis=1)) // _CANDIDATES_AT_ONCE

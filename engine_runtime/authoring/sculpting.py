@@ -25,6 +25,8 @@ _BLOCK = 32  # A sculpt's bounds move in steps of this many cells, so they seldo
 
 
 def sculpt_grid(terrain: Terrain, cell_size: float) -> Grid:
+    if not cell_size:
+        return Grid.of(terrain)
     return Grid.with_cells_of(terrain.bounds, max(cell_size, smallest_cell(terrain.bounds)))
 
 
@@ -90,11 +92,25 @@ class Sculptor:
             self._offsets = np.zeros((grid.rows + 1, grid.columns + 1))
             is_whole = plan.relief or plan.sculpt
             stale = [EVERYWHERE] if is_whole else ground_changes(*terrains).heights
+            if plan.relief and not (plan.sculpt or plan.sculpt_cell_size):
+                stale = self._start_from(plan.relief, grid, terrains)
         if stale or basis != self._basis:
             self._basis = None  # In case the work is interrupted.
             self._fill(plan, grid, stale, wanted_stages(wanted, plan.relief), Stages(terrains[1]))
         self._basis, self._terrains = basis, terrains
         return self._sculpt
+
+    def _start_from(
+        self, relief: Sculpt, grid: Grid, terrains: tuple[Environment, ...]
+    ) -> list[Rect]:
+        """Away from pads and roads the sculpt is the relief. Gives where they are."""
+        axes = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
+        self._offsets = in_batches(
+            lambda x, z: sculpt_offsets(relief, x, z).ravel().round(3) + 0, *axes
+        )
+        terrain = terrains[0].terrain
+        plain = Environment(terrain=terrain and replace(terrain, flatten=(), path_profiles=()))
+        return [rect for it in terrains for rect in ground_changes(plain, it).heights]
 
     def _fill(
         self, plan: GroundPlan, grid: Grid, stale: list[Rect], wanted: Stages, engine: Stages
@@ -108,7 +124,8 @@ class Sculptor:
                 missing.round(3) + 0
             )
         sculpt = cropped(grid, self._offsets)
-        self._sculpt = sculpt and replace(sculpt, surfaces=_unpainted(sculpt.cols * sculpt.rows))
+        cells = sculpt.cols * sculpt.rows if sculpt and not grid.is_large else 0
+        self._sculpt = sculpt and replace(sculpt, surfaces=_unpainted(cells))
 
 
 def _bare(terrain: Terrain) -> Environment:

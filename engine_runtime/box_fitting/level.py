@@ -35,7 +35,7 @@ _LOSSES = {
     "rough": (
         "There are too many turns and scales of it to fit boxes to each, so some copies get "
         "larger boxes, which may close openings",
-        "Share a few turns and scales between the copies",
+        "Share a few turns and scales between the copies, or narrow a scatter's Scale and Rotation",
     ),
     "crawlway": (
         "Its boxes fill a space that only a crouching player could enter",

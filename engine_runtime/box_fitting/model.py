@@ -16,7 +16,7 @@ from engine_runtime.collision.mesh_file import TriangleMesh
 from engine_runtime.collision.patch import face_normals
 from engine_runtime.collision.solids import HEIGHT
 from engine_runtime.geometry.placement import upright_bases
-from engine_runtime.instances.scatter import scatter_paths
+from engine_runtime.instances.instances import scatter_ids
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Box
 from engine_runtime.level.player import Player
@@ -119,7 +119,7 @@ class _Fitter:
         sides = group.bases * (mesh.bounds[1] - mesh.bounds[0])
         self.widths = np.linalg.norm(sides[:, ::2], axis=1).max(axis=1)
         heights = np.abs(sides[:, 1]).sum(axis=1)
-        paths = {path.id for path in scatter_paths(level.document)}
+        paths = scatter_ids(level)
         self.is_scattered = np.array([source_id(name) in paths for name in group.ids])
         self.model = ModelBoxes(group, self.is_scattered, np.empty(0, np.int64))
         is_low = (heights < HEIGHT) | self.is_scattered

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from engine_runtime.errors import InputError
-from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.grid import Grid, smallest_cell
 from engine_runtime.ground.palette import reach_of
 from engine_runtime.ground.profiles import section
 from engine_runtime.level.environment import MAX_GRID_NODES, Line, Road, Terrain
@@ -87,7 +87,11 @@ def check_terrain(terrain: Terrain) -> Grid:
     grid = Grid.of(terrain)
     if grid.vertices > MAX_GRID_NODES:
         cause = f"The grid has over {MAX_GRID_NODES:,} vertices"
-        raise InputError("segments", cause, "Use at most 2048 by 2048 segments")
+        raise InputError(
+            "segments",
+            cause,
+            f"Use cells of {smallest_cell(terrain.bounds, MAX_GRID_NODES):g} m or more",
+        )
     return grid
 
 
@@ -116,4 +120,4 @@ def _magnitudes(value: Any) -> Iterator[float]:
         for item in value:
             yield from _magnitudes(item)
     elif isinstance(value, float | tuple | np.ndarray):
-        yield float(np.abs(value).max(initial=0))
+        yield float(max(np.max(value, initial=0), -np.min(value, initial=0)))

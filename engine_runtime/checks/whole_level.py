@@ -8,6 +8,7 @@ import numpy as np
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.tracks import chain_of
 from engine_runtime.instances.instances import catalog_id
+from engine_runtime.level.instance_sets import MAX_TILES, MOST_INLINE
 from engine_runtime.level.level import Level, source_id
 from engine_runtime.level.placements import Placements
 from engine_runtime.lod.variants import switch_distances
@@ -19,6 +20,11 @@ LARGEST_NUMBER = 1e9
 MAX_PLACEMENTS = 500_000
 MAX_MODELS = 20_000
 
+_FEWER = {
+    "placements": "Make fewer, or let one object or a scatter make them: "
+    f"over {MOST_INLINE:,} from one do not count",
+    "models": "Share meshes between objects, or split the level",
+}
 _OTHER_ID = "Give one of them another id"
 _SMALLER = f"Keep it between -{LARGEST_NUMBER:,.0f} and {LARGEST_NUMBER:,.0f}"
 
@@ -46,7 +52,10 @@ def error_at(level: Level, keys: Keys, cause: str, cure: str) -> Problem:
 def placed_example(level: Level, model: str) -> str:
     """The id of an object that shows the model, to select for a problem with it."""
     placed = level.placements
-    return source_id(placed.ids[placed.models.index(model)]) if model in placed.models else model
+    if model in placed.models:
+        return source_id(placed.ids[placed.models.index(model)])
+    owners = (it.id for it in level.instance_sets if any(s.model == model for s in it.species))
+    return next(owners, model)
 
 
 def _subject(level: Level, keys: Keys) -> str:
@@ -69,7 +78,10 @@ def _beyond_limits(level: Level, records: list[tuple[Keys, Record]]) -> Iterator
     for key, limit in (("placements", MAX_PLACEMENTS), ("models", MAX_MODELS)):
         if (count := len(getattr(level, key))) > limit:
             cause = f"There are {count:,} {key}; the limit is {limit:,}"
-            yield error_at(level, (key,), cause, "Split the level, or use scatter")
+            yield error_at(level, (key,), cause, _FEWER[key])
+    if (count := sum(len(it.tiles) for it in level.instance_sets)) > MAX_TILES:
+        cause = f"The instances fill {count:,} tiles; the limit is {MAX_TILES:,}"
+        yield error_at(level, ("instanceSets",), cause, "Make fewer, or split the level")
     for keys, placed in _tables(level):
         for row in np.flatnonzero(~placed.are_within(LARGEST_NUMBER))[:100].tolist():
             yield error_at(level, (*keys, row), "Its transform is too large", _SMALLER)
@@ -92,7 +104,7 @@ def _is_too_large(value: Any) -> bool:
     if isinstance(value, float | int):
         return not abs(value) <= LARGEST_NUMBER
     if isinstance(value, np.ndarray):
-        return not np.abs(value).max(initial=0) <= LARGEST_NUMBER
+        return not -LARGEST_NUMBER <= value.min(initial=0) <= value.max(initial=0) <= LARGEST_NUMBER
     holds_numbers = isinstance(value, tuple) and value and isinstance(value[0], float | tuple)
     return bool(holds_numbers) and any(map(_is_too_large, value))
 
@@ -127,6 +139,9 @@ def _dangling(level: Level) -> Iterator[Problem]:
     for model in dict.fromkeys(level.placements.models):
         if model not in level.models:
             yield missing(("placements", level.placements.models.index(model)), "model", model)
+    for number, owner in enumerate(level.instance_sets):
+        for model in (it.model for it in owner.species if it.model not in level.models):
+            yield missing(("instanceSets", number, "species"), "model", model)
     if meshes := level.mesh_collision:
         drawn, unseen = set(level.placements.ids), meshes.placements
         for row, (identifier, model) in enumerate(zip(unseen.ids, unseen.models, strict=True)):

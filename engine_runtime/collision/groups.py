@@ -49,23 +49,37 @@ def solid_groups(
     placed = instances + level.mesh_collision.placements
     if not (is_sound := placed.are_within(_LARGEST)).all():  # The check names the others.
         placed = placed.where(is_sound.tolist())
+    least_scales = least_solid_scales(level)
     for model, rows in placed.rows_by_model().items():
-        meshes = [boxes_mesh(boxes)] if (boxes := level.collision.get(model)) else []
-        if stored := level.mesh_collision.meshes.get(model):
-            try:
-                meshes.append(read_mesh(stored.url, assets.read(stored.url)))
-            except InputError as error:
-                first, cause = placed.ids[rows[0]], f"{error.place}: {error.cause}"
-                report(Problem("error", level.name_of(first), cause, error.cure, first))
-            if stored.passable_below is not None:
-                scales = np.linalg.norm(placed.bases[rows], axis=1).max(axis=1)
-                is_small = (scales < stored.passable_below).tolist()
-                pairs = zip(rows, is_small, strict=True)
-                rows = [row for row, small in pairs if not (small and "/" in placed.ids[row])]
-        if meshes and rows:
-            mesh = joined_meshes(meshes) if len(meshes) > 1 else meshes[0]
+        mesh = solid_mesh(level, model, placed.ids[rows[0]], assets, report)
+        if least := least_scales.get(model):
+            scales = np.linalg.norm(placed.bases[rows], axis=1).max(axis=1)
+            pairs = zip(rows, (scales < least).tolist(), strict=True)
+            rows = [row for row, small in pairs if not (small and "/" in placed.ids[row])]
+        if mesh and rows:
             ids = [placed.ids[row] for row in rows]
             yield SolidGroup(model, mesh, ids, placed.positions[rows], placed.bases[rows])
+
+
+def least_solid_scales(level: Level) -> dict[str, float]:
+    """For each solid model. Smaller scattered and instanced copies are walked through."""
+    meshes = level.mesh_collision.meshes if level.mesh_collision else {}
+    boxed = {model: 0.0 for model, boxes in level.collision.items() if boxes}
+    return boxed | {model: it.passable_below or 0.0 for model, it in meshes.items()}
+
+
+def solid_mesh(
+    level: Level, model: str, user: str, assets: Assets, report: Callable[[Problem], None]
+) -> TriangleMesh | None:
+    """`user` is the instance to name if the file cannot be read."""
+    meshes = [boxes_mesh(boxes)] if (boxes := level.collision.get(model)) else []
+    if stored := level.mesh_collision and level.mesh_collision.meshes.get(model):
+        try:
+            meshes.append(read_mesh(stored.url, assets.read(stored.url)))
+        except InputError as error:
+            cause = f"{error.place}: {error.cause}"
+            report(Problem("error", level.name_of(user), cause, error.cure, user))
+    return joined_meshes(meshes) if len(meshes) > 1 else next(iter(meshes), None)
 
 
 def surface_group(surface: Surface) -> SolidGroup:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,6 @@ class MeshSolids:
         self.ground, self.groups, self.slope_limit = ground, groups, slope_limit
         # A ramp that was modelled at just the limit can be walked.
         self.steepest = math.radians(slope_limit + 0.1)
-        self._ids = [identifier for group in groups for identifier in group.ids]
         self._starts = np.cumsum([0, *(len(group.ids) for group in groups)])
         ends = [group.world_bounds for group in groups] or [(np.empty((0, 3)),) * 2]
         low, high = (np.concatenate(corners) for corners in zip(*ends, strict=True))
@@ -85,14 +85,18 @@ class MeshSolids:
         self._positions = np.concatenate([np.empty((0, 3)), *(it.positions for it in groups)])
         self._bases = np.concatenate([np.empty((0, 3, 3)), *(it.bases for it in groups)])
         self._carried: Carried | None = None
-        self._is_still = np.ones(len(self._ids), bool)
+        self._is_still = np.ones(self._starts[-1], bool)
 
     def loosen(self, carriers: Mapping[str, int]) -> Carried:
         boxes = np.reshape([group.mesh.bounds for group in self.groups], (-1, 2, 3))
         boxes = boxes.repeat(np.diff(self._starts), axis=0)
-        carried = Carried(self._ids, carriers, (self._positions, self._bases), boxes)
+        # What movers carry is never in tiles, whose ids would take long to list.
+        names = (
+            it.ids if isinstance(it.ids, list) else repeat("", len(it.ids)) for it in self.groups
+        )
+        carried = Carried(list(chain(*names)), carriers, (self._positions, self._bases), boxes)
         self._carried, self._cells = carried if carried.ids else None, {}
-        self._is_still = np.ones(len(self._ids), bool)
+        self._is_still = np.ones(self._starts[-1], bool)
         self._is_still[carried.rows] = False
         return carried
 
@@ -170,7 +174,7 @@ class MeshSolids:
                 break
             gap, owner = radius - push.distance, int(found.owners[rows[push.row]])
             at_x, at_z = x - push.x * gap, z - push.z * gap
-            walls.append(Obstacle(owner, self._ids[owner], at_x, low, at_z, at_x, high, at_z))
+            walls.append(Obstacle(owner, self._id_of(owner), at_x, low, at_z, at_x, high, at_z))
             # What lies wholly behind this wall is cleared by leaving it.
             ahead = (patch.corners[left, :, ::2] - (at_x, at_z)) @ (push.x, push.z)
             left = left[(ahead.max(axis=1) > 1e-3) & (left != push.row)]
@@ -197,7 +201,13 @@ class MeshSolids:
         is_from_behind = bool(found.normals[row] @ heading > 0)
         a, b, c = (found.normals[row] * (-1 if is_from_behind else 1) + 0.0).tolist()
         x, y, z = (origin[axis] + heading[axis] * distance for axis in range(3))
-        return RayHit(self._ids[found.owners[row]], distance, (x, y, z), (a, b, c), is_from_behind)
+        return RayHit(
+            self._id_of(found.owners[row]), distance, (x, y, z), (a, b, c), is_from_behind
+        )
+
+    def _id_of(self, row: int) -> str:
+        group = int(self._starts.searchsorted(row, "right")) - 1
+        return self.groups[group].ids[row - self._starts[group]]
 
     def _near(
         self, x: float, z: float, reach: float, low: float, high: float
@@ -261,7 +271,7 @@ class MeshSolids:
         by_group: dict[int, list[int]] = {}
         indices = (self._starts.searchsorted(instances, "right") - 1).tolist()
         for number, (row, index) in enumerate(zip(instances.tolist(), indices, strict=True)):
-            if self._ids[row] not in ignore:
+            if not ignore or self._id_of(row) not in ignore:
                 by_group.setdefault(index, []).append(number)
         parts, counts, owners = [], [], []
         for index, own in by_group.items():

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from engine_runtime.errors import InputError
 from engine_runtime.javascript import round_half_up
-from engine_runtime.level.environment import Bounds, Terrain
-from engine_runtime.records import Floats
+from engine_runtime.level.environment import LARGE_GRID, Bounds, Terrain
+from engine_runtime.records import Floats, Point2
 
 VERTEX_CEILING = 1_000_000  # The engine's, for a density given as a cell size.
+TILE_CELLS = 128
 _DEFAULT_SEGMENTS = 96
 
 
@@ -23,6 +24,7 @@ class Grid:
     depth: float
     columns: int  # Cells along x.
     rows: int
+    center: Point2 = (0.0, 0.0)
 
     @classmethod
     def of(cls, terrain: Terrain) -> Self:
@@ -30,7 +32,8 @@ class Grid:
         if size is None:
             given = _DEFAULT_SEGMENTS if segments is None else segments
             counts = given if isinstance(given, tuple) else (given, given)
-            return cls(bounds.w, bounds.d, *(max(1, math.floor(count)) for count in counts))
+            columns, rows = (max(1, math.floor(count)) for count in counts)
+            return cls(bounds.w, bounds.d, columns, rows, bounds.middle)
         if segments is not None:
             raise InputError("cellSize", "Segments are given as well", "Remove one of them", "both")
         if not math.isfinite(size) or size <= 0:
@@ -49,11 +52,16 @@ class Grid:
     @classmethod
     def with_cells_of(cls, bounds: Bounds, size: float) -> Self:
         counts = (round_half_up(min(extent / size, 2.0**53)) for extent in (bounds.w, bounds.d))
-        return cls(bounds.w, bounds.d, *(max(1, int(count)) for count in counts))
+        columns, rows = (max(1, int(count)) for count in counts)
+        return cls(bounds.w, bounds.d, columns, rows, bounds.middle)
 
     @property
     def vertices(self) -> int:
         return (self.columns + 1) * (self.rows + 1)
+
+    @property
+    def is_large(self) -> bool:
+        return self.vertices > LARGE_GRID
 
     @property
     def triangles(self) -> int:
@@ -63,20 +71,34 @@ class Grid:
     def cell(self) -> tuple[float, float]:
         return self.width / self.columns, self.depth / self.rows
 
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The least x and z, then the greatest."""
+        return self.bounds.box
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(w=self.width, d=self.depth, center=self.center if any(self.center) else None)
+
+    def nodes_at(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
+        """The column and the row, with their fractions. Beyond the edge, the edge's."""
+        u, v = (x - self.center[0]) / self.width + 0.5, (z - self.center[1]) / self.depth + 0.5
+        return np.clip(u, 0, 1) * self.columns, np.clip(v, 0, 1) * self.rows
+
     def axes(self, columns: range, rows: range) -> tuple[Floats, Floats]:
         """The x of these vertex columns as a row, and the z of these rows as a column."""
         x = (np.arange(columns.start, columns.stop) / self.columns - 0.5) * self.width
         z = (np.arange(rows.start, rows.stop) / self.rows - 0.5) * self.depth
-        return x[None, :], z[:, None]
+        return x[None, :] + self.center[0], z[:, None] + self.center[1]
 
 
 @lru_cache(maxsize=8)
-def smallest_cell(bounds: Bounds) -> float:
-    """The smallest cell size that stays under the engine's ceiling, in whole millimetres."""
-    low, high = math.sqrt(bounds.w * bounds.d / VERTEX_CEILING) / 2, max(bounds.w, bounds.d, 1)
+def smallest_cell(bounds: Bounds, most: int = VERTEX_CEILING) -> float:
+    """The smallest cell size that gives no more vertices than that, in whole millimetres."""
+    low, high = math.sqrt(bounds.w * bounds.d / most) / 2, max(bounds.w, bounds.d, 1)
     for _ in range(64):
         middle = (low + high) / 2
-        if Grid.with_cells_of(bounds, middle).vertices <= VERTEX_CEILING:
+        if Grid.with_cells_of(bounds, middle).vertices <= most:
             high = middle
         else:
             low = middle

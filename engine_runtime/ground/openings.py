@@ -34,6 +34,20 @@ class Openings:
     def holds(self, x: float, y: float, z: float) -> bool:
         return bool(self._planes) and next(self._around(x, y, z), None) is not None
 
+    def reach(self, box: Sequence[float]) -> bool:
+        """Whether any may touch that [left, back, right, front]."""
+        low, high = np.array([(box[0], -np.inf, box[1]), (box[2], np.inf, box[3])])
+        return bool(self._planes and self._touching(low, high))
+
+    def hold(self, points: Floats) -> np.typing.NDArray[np.bool_]:
+        """As `holds`, for (n, 3) points."""
+        is_held = np.zeros(len(points), bool)
+        if self._planes and len(points):
+            for index in self._touching(points.min(axis=0), points.max(axis=0)):
+                planes = self._planes[index]
+                is_held |= (np.inner(points, planes[:, :3]) <= -planes[:, 3]).all(axis=1)
+        return is_held
+
     def tunnel_floor(self, x: float, y: float, z: float) -> float | None:
         """Of the tunnel that a point is in."""
         for index in self._around(x, y, z) if self._bored else ():

@@ -33,6 +33,12 @@ def all_instances(level: Level, ground: Ground, scattered: Scattered) -> Placeme
     return instances.where([model in level.models for model in instances.models])
 
 
+def scatter_ids(level: Level) -> set[str]:
+    """Of the scatters by either rule."""
+    own = (it.id for it in level.instance_sets if it.is_scatter)
+    return {*own, *(path.id for path in scatter_paths(level.document))}
+
+
 def missing_models(level: Level) -> list[Problem]:
     """One warning for each model that something asks for and the level does not have."""
     wanted = dict(zip(level.placements.models, level.placements.ids, strict=True))
@@ -61,7 +67,7 @@ def undrawn_scatter(level: Level) -> list[Problem]:
         f"jgengine draws the first {MAX_DRAWN:,} of {len(placed):,} scattered instances, "
         "and so do play and the other targets"
     )
-    cure = "Lower the density of this or an earlier scatter"
+    cure = "Set its Rule to Fieldwalk, or lower the density of this or an earlier scatter"
     sources = dict.fromkeys(map(source_id, placed.ids[MAX_DRAWN:]))
     return [Problem("warning", level.name_of(source), cause, cure, source) for source in sources]
 

@@ -51,7 +51,7 @@ class GroundMaps:
 
     def bands(self, columns: int, rows: int) -> Iterator[Patch]:
         """The pixels of a picture of the whole terrain, some rows at a time."""
-        x, z = pixel_middles(self.mesh.grid.width, self.mesh.grid.depth, columns, rows)
+        x, z = pixel_middles(self.mesh.grid.bounds, columns, rows)
         for top in range(0, rows, _ROWS_AT_ONCE):
             yield self.patch(x, z[top : top + _ROWS_AT_ONCE])
 

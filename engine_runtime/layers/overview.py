@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine_runtime.surfaces.parts import TILE_CELLS, Kind
+from engine_runtime.ground.grid import TILE_CELLS
+from engine_runtime.surfaces.parts import Kind
 from engine_runtime.surfaces.surfaces import Surfaces
 
 from .maps import GroundMaps, srgb_picture
@@ -25,7 +26,7 @@ class Overview:
         basis = layering.layers, [layering.picture(it.url).tobytes() for it in masks]
         drawn, self._basis = self._stamps if basis == self._basis else set(), basis
         maps, grid, tiles = GroundMaps(layering, mesh), mesh.grid, surfaces.of_kind(Kind.TERRAIN)
-        x, z = pixel_middles(grid.width, grid.depth, SIDE, SIDE)
+        x, z = pixel_middles(grid.bounds, SIDE, SIDE)
         middles = (np.arange(SIDE) + 0.5) / SIDE
         for key in (key for key in tiles if surfaces.stamp(key) not in drawn):
             columns, rows = (

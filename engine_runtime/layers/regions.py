@@ -4,6 +4,8 @@ from itertools import product
 
 import numpy as np
 
+from engine_runtime.level.environment import Bounds
+
 from .maps import in_threes
 from .pictures import Pixels, as_bytes
 from .weights import Layering, mask_size, pixel_middles
@@ -27,14 +29,14 @@ class RegionPictures:
     def update(self, layering: Layering) -> bool:
         """Whether they have changed."""
         terrain = layering.ground.environment.terrain
-        width, depth = (terrain.bounds.w, terrain.bounds.d) if terrain else (1, 1)
+        bounds = terrain.bounds if terrain else Bounds(w=1, d=1)
         self.named = sorted(set(layering.named.tolist()) - {0})
-        columns, rows = mask_size(width, depth) if len(layering.named) else (0, 0)
-        layout = width, depth, columns, [(n, layering.layers[n - 1].id) for n in self.named]
+        columns, rows = mask_size(bounds.w, bounds.d) if len(layering.named) else (0, 0)
+        layout = bounds, columns, [(n, layering.layers[n - 1].id) for n in self.named]
         if has_changed := layout != self._layout:
             count = bool(columns) + len(self.named)
             self._channels, self._blocks = np.zeros((count, rows, columns), np.uint8), {}
-        self._layout, (all_x, all_z) = layout, pixel_middles(width, depth, columns, rows)
+        self._layout, (all_x, all_z) = layout, pixel_middles(bounds, columns, rows)
         for top, left in product(range(0, rows, _BLOCK), range(0, columns, _BLOCK)):
             x, z = all_x[:, left : left + _BLOCK], all_z[top : top + _BLOCK]
             regions = layering.ground.palette.regions_in(x.min(), z.min(), x.max(), z.max())

@@ -8,7 +8,7 @@ import numpy as np
 from engine_runtime.geometry.sampling import Values, sampled
 from engine_runtime.ground.batches import flat
 from engine_runtime.ground.ground import Ground
-from engine_runtime.level.environment import Material, Region
+from engine_runtime.level.environment import Bounds, Material, Region
 from engine_runtime.level.layers import Between, GroundLayer, Overlay
 
 from .pictures import NOISE_SPAN, Pixels, noise_picture
@@ -62,12 +62,12 @@ class Layering:
             mask = mask * self._over(layer.image, x, z)[..., 0]
         if paint := layer.paint:
             values = self._over(paint, x, z)
-            is_within = (np.abs(x) <= paint.width / 2) & (np.abs(z) <= paint.depth / 2)
-            mask = mask + (values[..., 0] - mask) * values[..., 3] * is_within
+            mask = mask + (values[..., 0] - mask) * values[..., 3] * paint.bounds.holds(x, z)
         return mask
 
     def _over(self, overlay: Overlay, x: Values, z: Values) -> Values:
-        u, v = x / overlay.width + 0.5, z / overlay.depth + 0.5
+        middle = overlay.bounds.middle
+        u, v = (x - middle[0]) / overlay.width + 0.5, (z - middle[1]) / overlay.depth + 0.5
         return sampled(self.picture(overlay.url), u, v, repeats=False) / 255
 
 
@@ -86,10 +86,10 @@ def mask_size(width: float, depth: float, pixel: float = _FINEST) -> tuple[int, 
     return columns, rows
 
 
-def pixel_middles(width: float, depth: float, columns: int, rows: int) -> tuple[Values, Values]:
+def pixel_middles(bounds: Bounds, columns: int, rows: int) -> tuple[Values, Values]:
     """The x of such a picture's columns as a row, and the z of its rows as a column."""
     u, v = ((np.arange(count) + 0.5) / count - 0.5 for count in (columns, rows))
-    return u[None] * width, v[:, None] * depth
+    return u[None] * bounds.w + bounds.middle[0], v[:, None] * bounds.d + bounds.middle[1]
 
 
 def _between(span: Between | None, values: Values) -> Values:

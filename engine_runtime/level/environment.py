@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,10 @@ from .paving import Bore, Deck, Paving, check_widths
 
 type Material = Literal["grass", "sand", "snow", "rock", "ash", "highland", "slate"]
 
-MAX_GRID_NODES = 2049 * 2049
+MAX_GRID_NODES = 4097 * 4097
+LARGE_GRID = (
+    1_100_000  # One with more nodes is built as it is needed, and drawn by levels of detail.
+)
 
 
 class Line(NamedTuple):
@@ -40,6 +43,20 @@ class Colors(Record):
 class Bounds(Record):
     w: float = 512.0
     d: float = 512.0
+    center: Point2 | None = None  # Of a terrain. The engine's lies on the origin.
+
+    @property
+    def middle(self) -> Point2:
+        return self.center or (0.0, 0.0)
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The least x and z, then the greatest."""
+        x, z = self.middle
+        return x - self.w / 2, z - self.d / 2, x + self.w / 2, z + self.d / 2
+
+    def holds(self, x: Any, z: Any) -> Any:
+        return (abs(x - self.middle[0]) <= self.w / 2) & (abs(z - self.middle[1]) <= self.d / 2)
 
 
 class FlattenPad(Record):
@@ -179,6 +196,7 @@ class Sculpt(Record):
     rows: int
     offsets: Floats
     surfaces: tuple[str | None, ...] = ()
+    url: str | None = None  # In level.json, a file that holds the offsets. Loading reads it.
 
     def __post_init__(self) -> None:
         nodes = (self.cols + 1) * (self.rows + 1)

@@ -1,9 +1,9 @@
 """The ground's layers: tiling textures, and the masks that say where each shows."""
 
 from engine_runtime.errors import InputError
-from engine_runtime.records import Colour, Record
+from engine_runtime.records import Colour, Point2, Record
 
-from .environment import Material
+from .environment import Bounds, Material
 
 MAX_LAYERS = 12
 
@@ -37,11 +37,16 @@ class Patches(Record):
 
 
 class Overlay(Record):
-    """A PNG that is centred on the origin, with its first row at -z."""
+    """A PNG that lies about its `center`, or else the origin, with its first row at -z."""
 
     url: str
     width: float
     depth: float
+    center: Point2 | None = None
+
+    @property
+    def bounds(self) -> Bounds:
+        return Bounds(w=self.width, d=self.depth, center=self.center)
 
     def __post_init__(self) -> None:
         if not min(self.width, self.depth) > 0:

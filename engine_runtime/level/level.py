@@ -10,12 +10,13 @@ from .audio import Audio
 from .budgets import Budgets
 from .collision import MeshCollision, Viewpoint
 from .document import Marker, SceneDocument
-from .environment import Environment, River
+from .environment import Environment, River, Sculpt
 from .gameplay.characters import Characters
 from .gameplay.game_loop import GameLoop
 from .gameplay.movers import Mover
 from .gameplay.routes import Route
 from .gameplay.traffic import Traffic
+from .instance_sets import InstanceSet
 from .layers import GroundLayers, Look
 from .lighting import Lighting
 from .models import Box, Model
@@ -40,6 +41,7 @@ class Level(Record):
     collision: dict[str, tuple[Box, ...]] = field(default_factory=dict)  # By model.
     mesh_collision: MeshCollision | None = None  # Without it, play follows the engine's own rules.
     placements: Placements = field(default_factory=Placements.empty)
+    instance_sets: tuple[InstanceSet, ...] = ()
     document: SceneDocument = SceneDocument()
 
     audio: Audio = Audio()
@@ -53,6 +55,7 @@ class Level(Record):
     characters: Characters | None = None
     game_loop: GameLoop | None = None
 
+    relief: Sculpt | None = None  # For import: the designer's own ground, where that is large.
     budgets: Budgets | None = None
     names: dict[str, str] = field(default_factory=dict)  # What the designer calls each id.
     authoring: dict[str, Json] = field(default_factory=dict)  # By feature; for import.

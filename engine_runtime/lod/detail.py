@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.geometry.placement import model_matrix
-from engine_runtime.instances.scatter import scatter_paths
+from engine_runtime.instances.instances import scatter_ids
+from engine_runtime.instances.tiled import TiledInstances, TileOfSet, scales_of
 from engine_runtime.level import Level
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats, Point3
 
+from .near_tiles import NearTiles
+from .thinning import placement_reaches, thinned
 from .triangle_counts import CountedMesh, Node
 from .variants import UNSEEN, Lods, VariantRule, distance_scales
 
@@ -24,6 +27,9 @@ BATCH_SIZE = 1024
 _SCATTER_STEP = 0.5
 # Culling may lag by this many metres. Batches differ, so as to fall due on different frames.
 _CULL_LAG = (3.0, 6.0)
+# In a tile, or among this many, some instance is always switching. There lods lag by half of that.
+_CROWD, _LOD_LAG = 30_000, 0.5
+_FAR = 150.0  # Beyond this, their lags grow with the distance.
 
 
 @dataclass(frozen=True)
@@ -39,58 +45,59 @@ class Look:
 class Batch:
     """Instances that stand near one another."""
 
-    rows: NDArray[np.intp]  # Of the instances.
+    rows: NDArray[np.intp]  # Of the instances, or of its tile.
     positions: Floats  # (3, n)
+    bases: Floats
     radii: Floats
+    reaches: Floats  # How far each is drawn, whatever the quality.
     scales: Floats  # Of its rule's distances.
     rules: Lods
     first_looks: Lods
     lods: Lods
     looks: Lods  # What each instance shows, as an index of `Detail.looks`, or CULLED.
+    tile: TileOfSet | None = None
 
 
 class Detail:
     """A batch is looked at again only once the camera has gone far enough to change it."""
 
-    def __init__(self, level: Level, instances: Placements, draw_distance: float) -> None:
-        """What movers carry is a batch of its own, the last."""
-        self._level, self._draw_distance = level, draw_distance
+    def __init__(
+        self,
+        level: Level,
+        instances: Placements,
+        draw_distance: float,
+        tiled: TiledInstances | None = None,
+    ) -> None:
+        """What movers carry is a batch of its own, the last. The first are lent to near tiles."""
+        self._level, self._draw_distance, self._tiled = level, draw_distance, tiled
         self.problems: list[Problem] = []
         self.looks: list[Look] = []
         self._rules: list[VariantRule] = []
-        first_looks, rules = np.zeros((2, len(instances)), dtype=np.int32)
-        radii = np.linalg.norm(instances.bases, axis=1).max(axis=1, initial=0)
-        for name, rows in instances.rows_by_model().items():
-            first_looks[rows], rules[rows] = len(self.looks), len(self._rules)
-            radii[rows] *= _radius(level.models[name])
-            self._add_model(name)
+        self._numbers: dict[str, int] = {}  # Of each model's rule.
+        tiled_models = (it.model for own in (tiled.sets if tiled else ()) for it in own.species)
+        for name in dict.fromkeys((*instances.models, *tiled_models)):
+            if name in level.models:
+                self._add_model(name)
         self._inner = np.concatenate([[], *(rule.inner for rule in self._rules)])
         self._outer = np.concatenate([[], *(rule.outer for rule in self._rules)])
+        self._first_looks = np.flatnonzero([not it.lod for it in self.looks]).astype(np.int32)
+        self._radii = np.array([_radius(level.models[name]) for name in self._numbers])
 
-        scatters = {path.id for path in scatter_paths(level.document)}
-        scattered = np.array([source_id(key) in scatters for key in instances.ids], dtype=bool)
-        members = {member for mover in level.movers for member in mover.members}
-        is_carried = np.array([key in members for key in instances.ids], dtype=bool)
-        kinds = ~scattered & ~is_carried, scattered & ~is_carried
-        parts = [it for kind in kinds for it in _split(instances.positions, np.flatnonzero(kind))]
-        scales = distance_scales(level, instances)
-        self.batches = [
-            Batch(
-                rows,
-                np.ascontiguousarray(instances.positions[rows].T),
-                radii[rows],
-                scales[rows],
-                rules[rows],
-                first_looks[rows],
-                np.full(len(rows), UNSEEN, dtype=np.int32),
-                np.full(len(rows), CULLED, dtype=np.int32),
-            )
-            for rows in parts + [np.flatnonzero(is_carried)] * bool(is_carried.any())
-        ]
+        self._near = NearTiles(tiled.tiles if tiled else [], level, _radius)
+        nothing = np.empty(0, np.intp)
+        empty = self._batch(nothing, nothing, np.empty((0, 3)), np.empty((0, 3, 3)), np.empty(0))
+        self.batches, is_scatter = [empty] * self._near.slots, [False] * self._near.slots
+        rules = np.array([self._numbers[name] for name in instances.models], np.intp)
+        reaches = placement_reaches(level, instances)
+        for rows, scattered in _parts(level, instances):
+            placing = instances.positions[rows], instances.bases[rows]
+            self.batches.append(self._batch(rows, rules[rows], *placing, reaches[rows]))
+            is_scatter.append(scattered)
         count = len(self.batches)
         self.counts = np.zeros((count, len(self.looks)), dtype=np.int32)  # Drawn, by look.
-        self._is_scatter = np.array([scattered[batch.rows[0]] for batch in self.batches], bool)
+        self._is_scatter = np.array(is_scatter, bool)
         self._lag = np.interp(np.arange(count) * 0.618 % 1, (0, 1), _CULL_LAG)
+        self._is_crowd = len(instances) > _CROWD
         self._scatter_eye: Point3 = (math.inf,) * 3
         # For lods, then for culling: where each batch was last seen from, and how far it holds.
         self._seen_from, self._holds = np.zeros((2, count, 3)), np.full((2, count), -1.0)
@@ -104,9 +111,32 @@ class Detail:
         if distance != self._draw_distance:
             self._draw_distance, self._holds[1] = distance, -1.0
 
+    @property
+    def likely_batches(self) -> list[int]:
+        """Those that should suffice at the present draw distance."""
+        slots = self._near.slots
+        needed = min(self._near.most_at_once(self._draw_distance), slots)
+        return [*range(needed), *range(slots, len(self.batches))]
+
     def carry(self, positions: Floats) -> None:
         """Move the last batch."""
         self.batches[-1].positions, self._holds[:, -1] = positions.T, -1.0
+
+    def take_in(self, eye: Point3, most: float = math.inf) -> list[int]:
+        """Read at most so many tiles that have come near, and give the batches that hold them."""
+        filled = []
+        for slot, tile in self._near.arrivals(eye, self._draw_distance, most):
+            assert self._tiled
+            content, species = self._tiled.read(tile), tile.owner.species
+            rules = np.array([self._numbers.get(it.model, -1) for it in species])[content.species]
+            distances = np.array([it.draw_distance or math.inf for it in species])
+            reaches = thinned(distances[content.species], content.ranks)
+            rows = np.flatnonzero(rules >= 0)
+            placing = (it.take(rows, axis=0) for it in (content.positions, content.bases, reaches))
+            self.batches[slot] = self._batch(rows, rules[rows], *placing)
+            self.batches[slot].tile, self.counts[slot], self._holds[:, slot] = tile, 0, -1.0
+            filled.append(slot)
+        return filled
 
     def update(self, eye: Point3) -> list[int]:
         """Give the batches whose `looks` have changed."""
@@ -132,8 +162,30 @@ class Detail:
             corners = 3 * triangles(look.url)
             yield Node(name, CountedMesh(look.url, corners, instances[index], draws=draws[index]))
 
+    def _batch(
+        self,
+        rows: NDArray[np.intp],
+        rules: NDArray[np.intp],
+        positions: Floats,
+        bases: Floats,
+        reaches: Floats,
+    ) -> Batch:
+        sizes = scales_of(bases)
+        return Batch(
+            rows,
+            np.ascontiguousarray(positions.T),
+            bases,
+            sizes * self._radii[rules],
+            reaches,
+            distance_scales(self._level, bases),
+            rules.astype(np.int32),
+            self._first_looks[rules],
+            np.full(len(rows), UNSEEN, dtype=np.int32),
+            np.full(len(rows), CULLED, dtype=np.int32),
+        )
+
     def _add_model(self, name: str) -> None:
-        model = self._level.models[name]
+        model, self._numbers[name] = self._level.models[name], len(self._rules)
         try:
             rule, urls = VariantRule(model.variants), model.urls
         except InputError as error:
@@ -144,22 +196,29 @@ class Detail:
 
     def _update_batch(self, index: int, eye: Floats, *, cull: bool) -> bool:
         batch = self.batches[index]
+        if not len(batch.rows):
+            self._holds[:, index] = math.inf
+            return False
         offsets = batch.positions - eye[:, None]
         distances = np.sqrt(np.einsum("ij,ij->j", offsets, offsets))
         margins = self._margins(batch, distances)
         switching = np.flatnonzero((margins <= 0) | (batch.lods == UNSEEN))
         if len(switching):
-            for rule in set(batch.rules[switching].tolist()):
+            for rule in np.flatnonzero(np.bincount(batch.rules[switching])).tolist():
                 rows = switching[batch.rules[switching] == rule]
                 batch.lods[rows] = self._rules[rule].lods(
                     batch.lods[rows], distances[rows] / batch.scales[rows]
                 )
             margins = self._margins(batch, distances)
-        self._seen_from[0, index], self._holds[0, index] = eye, max(0, margins.min() - 1e-9)
+        lag, lod_lag = self._lag[index], 0.0
+        if batch.tile or self._is_crowd:
+            lag *= max(1, distances.min() / _FAR)
+            lod_lag = lag * _LOD_LAG
+        self._seen_from[0, index], self._holds[0, index] = eye, max(lod_lag, margins.min() - 1e-9)
         if cull:
-            room = self._draw_distance + batch.radii - distances
+            room = np.minimum(self._draw_distance + batch.radii, batch.reaches) - distances
             self._seen_from[1, index] = eye
-            self._holds[1, index] = max(np.abs(room).min(), self._lag[index])
+            self._holds[1, index] = max(np.abs(room).min(), lag)
             shown = room >= 0
         elif len(switching):
             shown = batch.looks != CULLED
@@ -185,6 +244,22 @@ def _radius(model: Model) -> float:
     matrix = model_matrix(model)
     corners = np.array(model.dims.corners) @ matrix[:3, :3] + matrix[:3, 3]
     return float(np.linalg.norm(np.abs(corners).max(axis=0)))
+
+
+def _parts(level: Level, instances: Placements) -> Iterator[tuple[NDArray[np.intp], bool]]:
+    """The rows of each batch, and whether they are a scatter's."""
+    scatters = scatter_ids(level)
+    members = {member for mover in level.movers for member in mover.members}
+    is_scattered, is_carried = np.zeros((2, len(instances)), bool)
+    if scatters:
+        is_scattered[:] = [source_id(key) in scatters for key in instances.ids]
+    if members:
+        is_carried[:] = [key in members for key in instances.ids]
+    for kind in (False, True):
+        rows = np.flatnonzero((is_scattered == kind) & ~is_carried)
+        yield from ((part, kind) for part in _split(instances.positions, rows))
+    if is_carried.any():
+        yield np.flatnonzero(is_carried), False
 
 
 def _split(positions: Floats, rows: NDArray[np.intp]) -> Iterator[NDArray[np.intp]]:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from engine_runtime.errors import InputError
+from engine_runtime.instances.tiled import scales_of
 from engine_runtime.level import Level
 from engine_runtime.level.models import Model, Variants
-from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 
 from .bands import band_indices
@@ -40,11 +40,11 @@ def switch_distances(variants: Variants) -> list[float]:
     return ends
 
 
-def distance_scales(level: Level, instances: Placements) -> Floats:
+def distance_scales(level: Level, bases: Floats) -> Floats:
     """What each instance's distances and hysteresis are multiplied by."""
     if not level.scaled_distances:
-        return np.ones(len(instances))
-    return np.maximum(np.linalg.norm(instances.bases, axis=1).max(axis=1, initial=0), 1e-6)
+        return np.ones(len(bases))
+    return np.maximum(scales_of(bases), 1e-6)
 
 
 def scaled(model: Model, scale: float) -> Model:

@@ -8,7 +8,7 @@ from engine_runtime.collision.mesh_file import read_mesh
 from engine_runtime.collision.meshes import MeshSolids
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.records import Point3
-from engine_runtime.world import World
+from engine_runtime.world import MOST_NAMED, World
 
 _REACH = 0.35  # Above and below the feet, since what is solid may be simpler than what is drawn.
 _FLUSH = 0.02
@@ -18,7 +18,10 @@ class Floors:
     """They are drawn faces, so a rug that is not solid counts, as do stairs under a ramp."""
 
     def __init__(self, world: World, report: Callable[[Problem], None]) -> None:
-        instances, floors, groups = world.instances, world.level.audio.floors, list[SolidGroup]()
+        floors, groups = world.level.audio.floors, list[SolidGroup]()
+        instances = world.instances + world.tiled.placements(
+            {it.model for it in floors}, MOST_NAMED
+        )
         self._owners: dict[str, tuple[str, str]] = {}  # An instance's id and a surface.
         rows_by_model = instances.rows_by_model() if floors else {}
         for floor in (it for it in floors if it.model in rows_by_model):

@@ -110,6 +110,7 @@ def _children(value: Json) -> Json:
     return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
+_NUMBERS = frozenset((int, float))
 _one_line = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
@@ -127,6 +128,12 @@ def _pieces(value: Json, newline: str) -> Iterator[str]:
         yield _one_line(value)
         return
     is_object = isinstance(value, dict)
+    if not is_object and all(
+        type(it) is list and _NUMBERS.issuperset(map(type, it)) for it in value
+    ):
+        inner = newline + "  "  # Roads have many points, and one call for all is far quicker.
+        yield f"[{inner}{_one_line(value)[1:-1].replace('], [', f'],{inner}[')}{newline}]"
+        return
     yield "{" if is_object else "["
     for index, item in enumerate(value):
         yield f"{',' if index else ''}{newline}  {f'{_one_line(item)}: ' if is_object else ''}"

@@ -25,6 +25,7 @@ from engine_runtime.records import Floats
 from .strips import Strip
 
 _PIECE = 24.0  # A line is covered by a rectangle for about each of these lengths.
+_APART = 128  # Vertices. Windows further from each other are not worth trying to merge.
 _VERTICES_PER_CALL = 1500  # What one more window costs, in vertices.
 _LISTS = ("flatten", "path_profiles", "material_regions")
 
@@ -268,12 +269,15 @@ def windows(grid: Grid, rects: Sequence[Rect]) -> list[tuple[range, range]]:
         return max(0, math.floor(first) - 1), min(count, math.ceil(last) + 1) + 1
 
     merged: list[tuple[int, int, int, int]] = []
-    for rect in rects:
-        left, right = nodes(rect.left, rect.right, grid.width, grid.columns)
-        top, bottom = nodes(rect.top, rect.bottom, grid.depth, grid.rows)
+    x, z = grid.center
+    for rect in dict.fromkeys(rects):
+        left, right = nodes(rect.left - x, rect.right - x, grid.width, grid.columns)
+        top, bottom = nodes(rect.top - z, rect.bottom - z, grid.depth, grid.rows)
         if left >= right or top >= bottom:
             continue
         for index, (a, b, c, d) in enumerate(merged):
+            if a > right + _APART or c < left - _APART or b > bottom + _APART or d < top - _APART:
+                continue
             both = min(a, left), min(b, top), max(c, right), max(d, bottom)
             apart = (c - a) * (d - b) + (right - left) * (bottom - top) + _VERTICES_PER_CALL
             if (both[2] - both[0]) * (both[3] - both[1]) <= apart:

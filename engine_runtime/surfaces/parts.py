@@ -12,10 +12,12 @@ from uuid import uuid4
 import numpy as np
 
 from engine_runtime.geometry.surface import Surface
-from engine_runtime.ground.grid import Grid
+from engine_runtime.ground.grid import TILE_CELLS, Grid
 from engine_runtime.ground.ground import Ground
+from engine_runtime.ground.openings import Openings
 from engine_runtime.level import Level
 from engine_runtime.level.environment import Environment, PathProfile, River
+from engine_runtime.records import Point3
 
 from .changes import (
     EVERYWHERE,
@@ -31,11 +33,11 @@ from .road_mesh import FineGrid, PatchKey, RoadMesher, RoadPatch
 from .shores import SEA, Shores, reach_of
 from .strips import Strip, strips_of
 from .terrain_mesh import TerrainMesh
+from .tile_levels import STRIDES, coarser, distance_to, level_at
 from .water_mesh import river_surface, water_plane
 
 type Tiles = dict[tuple[int, ...], tuple[range, range]]  # The nodes of each, by column and row.
 
-TILE_CELLS = 128
 _LARGE = 500.0  # From this size of change on, it is quicker to follow the roads than the change.
 
 
@@ -71,6 +73,12 @@ class Part:
     surface: Callable[[], Surface]  # A terrain tile's is right only until the next update.
     layout: str = ""  # Parts with the same layout have the same triangles and UVs.
     stamp: str = field(default_factory=lambda: uuid4().hex)  # New whenever the content may be.
+    box: Rect | None = None  # Of a tile or a patch.
+    levels: tuple["Part", ...] = ()  # The coarser ones of a large terrain's tile.
+
+    def seen_from(self, grid: Grid, eye: Point3, above: float = 0) -> "Part":
+        level = level_at(grid, distance_to(self.box, eye, above)) if self.levels and self.box else 0
+        return (self, *self.levels)[level]
 
 
 class PartBuilder:
@@ -88,6 +96,13 @@ class PartBuilder:
         self._shores: tuple[float | None, Sequence[River]] = None, ()
         # What a drag has put off: where the ground is out of date, and where the roads are.
         self._owed: tuple[dict[Rect, None], dict[Rect, None]] = {}, {}
+        # What is built only when `finish` is asked for its place.
+        self._mesher: RoadMesher | None = None
+        self._unbuilt: set[PatchKey] = set()
+        self._unmarked: set[int] = set()
+        self._unshored: Tiles = {}
+        self._level: Level | None = None
+        self._is_finished = True
 
     @property
     def is_whole(self) -> bool:
@@ -113,8 +128,16 @@ class PartBuilder:
         tiles = self._update_terrain(ground, heights + colours)
         self._update_roads(strips, ground, moved or heights, bands)
         self._update_shores(level, {} if near else tiles)
-        self._update_wholes(level)
-        self._environment = level.environment
+        self._environment, self._level, self._is_finished = level.environment, level, False
+
+    def finish(self, within: Rect = EVERYWHERE) -> None:
+        """After `update`. Roads and water that lie elsewhere may be missing or out of date."""
+        if self._is_finished or not (self._level and self._mesher):
+            return
+        self._build_roads(self._mesher, within)
+        self._build_shores(within)
+        self._update_wholes(self._level)
+        self._is_finished = within == EVERYWHERE
 
     def _update_terrain(self, ground: Ground, stale: list[Rect]) -> Tiles:
         terrain = ground.environment.terrain
@@ -122,17 +145,15 @@ class PartBuilder:
         if grid != (self.mesh and self.mesh.grid):
             self._drop(Kind.TERRAIN, Kind.WATER, Kind.RIVER)
             self.mesh, self._sources = TerrainMesh(grid) if grid else None, {}
+            self._unshored = {}
         if not (mesh := self.mesh):
             return {}
-        rebuilt = windows(mesh.grid, stale)
+        rebuilt, mesh.ground = windows(mesh.grid, stale), ground
         for window in rebuilt:
             mesh.rebuild(ground, *window)
-        for tile, (columns, rows) in (tiles := _tiles(mesh.grid, rebuilt)).items():
+        for tile, window in (tiles := _tiles(mesh.grid, rebuilt)).items():
             key = PartKey(Kind.TERRAIN, tile)
-            whole = partial(mesh.surface, key.name, columns, rows)
-            self.parts[key] = Part(whole, f"{columns} by {rows} of {mesh.whole}")
-            if ground.openings and (cut := ground.openings.cut(uncut := whole())) is not uncut:
-                self._set(key, cut)
+            self.parts[key] = _terrain_part(mesh, key.name, window, ground.openings)
         return tiles
 
     def _update_roads(
@@ -149,18 +170,31 @@ class PartBuilder:
             keys, lines = mesher.keys() | self._patches.keys(), set(range(len(strips)))
         else:
             keys, lines = lattice.keys(np.reshape(stale, (-1, 4))), mesher.strips_in(stale)
+        self._unbuilt = (self._unbuilt if lattice == self._lattice else set()) | keys
+        for index in range(max(len(strips), len(self._strips))):
+            if index in lines or strips[index : index + 1] != self._strips[index : index + 1]:
+                self._unmarked.add(index)
+        self._strips, self._lattice, self._mesher = strips, lattice, mesher
+
+    def _build_roads(self, mesher: RoadMesher, within: Rect) -> None:
+        keys, lines = set(self._unbuilt), set(self._unmarked)
+        if within != EVERYWHERE:
+            keys &= mesher.lattice.keys(np.array([within]))
+            lines &= mesher.strips_in(map(mesher.lattice.box, keys))
         for key in keys:
             for surface in old.surfaces if (old := self._patches.pop(key, None)) else ():
                 del self.parts[PartKey(Kind.ROADS, key, surface.look)]
             if patch := mesher.patch(key):
                 self._patches[key] = patch
                 for surface in patch.surfaces:
-                    self._set(PartKey(Kind.ROADS, key, surface.look), surface)
-        for index in range(max(len(strips), len(self._strips))):
-            if index in lines or strips[index : index + 1] != self._strips[index : index + 1]:
-                markings = mesher.markings(index, self._patches) if index < len(strips) else None
-                self._set(PartKey(Kind.MARKINGS, (index,)), markings)
-        self._strips, self._lattice = strips, lattice
+                    box = Rect(*mesher.lattice.box(key))
+                    self._set(PartKey(Kind.ROADS, key, surface.look), surface, box)
+            self._unbuilt.remove(key)
+        for index in lines:
+            markings = mesher.markings(index, self._patches) if index < len(self._strips) else None
+            self._set(PartKey(Kind.MARKINGS, (index,)), markings)
+        if within == EVERYWHERE:
+            self._unmarked.clear()
 
     def _update_wholes(self, level: Level) -> None:
         """Those that are each made of one record, whatever the ground."""
@@ -192,24 +226,52 @@ class PartBuilder:
             for pair in zip_longest(old_rivers, rivers):
                 changed = filter(None, pair) if pair[0] != pair[1] else ()
                 stale += [reach_of(it, math.hypot(*mesh.grid.cell)) for it in changed if it.form]
-            tiles = tiles | _tiles(mesh.grid, windows(mesh.grid, stale))
-            for key in [it for it in self.parts if it.kind in _WATERS and it.tile[-2:] in tiles]:
-                del self.parts[key]
-            shores = Shores(rivers, sea, mesh)
-            for tile, window in tiles.items():
-                for owner, surface in shores.tile(*window).items():
-                    of_river = PartKey(Kind.RIVER, (owner, *tile))
-                    self._set(PartKey(Kind.WATER, tile) if owner == SEA else of_river, surface)
+            self._unshored |= tiles | _tiles(mesh.grid, windows(mesh.grid, stale))
         self._shores = sea, rivers
 
-    def _set(self, key: PartKey, surface: Surface | None) -> None:
+    def _build_shores(self, within: Rect) -> None:
+        if not (self._unshored and (mesh := self.mesh)):
+            return
+        near = _tiles(mesh.grid, windows(mesh.grid, [within]))
+        tiles = {tile: window for tile, window in self._unshored.items() if tile in near}
+        for key in [it for it in self.parts if it.kind in _WATERS and it.tile[-2:] in tiles]:
+            del self.parts[key]
+        shores = Shores(self._shores[1], self._shores[0], mesh)
+        for tile, window in tiles.items():
+            for owner, surface in shores.tile(*window).items():
+                of_river = PartKey(Kind.RIVER, (owner, *tile))
+                key = PartKey(Kind.WATER, tile) if owner == SEA else of_river
+                self._set(key, surface, _box_of(mesh.grid, window))
+            del self._unshored[tile]
+
+    def _set(self, key: PartKey, surface: Surface | None, box: Rect | None = None) -> None:
         if surface is None or not len(surface.triangles):
             self.parts.pop(key, None)
         else:
-            self.parts[key] = Part(lambda: surface)
+            self.parts[key] = Part(lambda: surface, box=box)
 
     def _drop(self, *kinds: Kind) -> None:
         self.parts = {key: part for key, part in self.parts.items() if key.kind not in kinds}
+
+
+def _terrain_part(
+    mesh: TerrainMesh, name: str, window: tuple[range, range], openings: Openings
+) -> Part:
+    box = _box_of(mesh.grid, window)
+    layout = "" if openings.reach(box) else f"{window[0]} by {window[1]} of {mesh.whole}"
+
+    def surface(level: int) -> Surface:
+        whole = mesh.surface(name, *window)
+        return openings.cut(coarser(whole, mesh.is_paved(*window), level) if level else whole)
+
+    count = len(STRIDES) if mesh.grid.is_large else 1
+    levels = tuple(Part(partial(surface, level), box=box) for level in range(1, count))
+    return Part(partial(surface, 0), layout, box=box, levels=levels)
+
+
+def _box_of(grid: Grid, window: tuple[range, range]) -> Rect:
+    x, z = grid.axes(*window)
+    return Rect(x[0, 0], z[0, 0], x[0, -1], z[-1, 0])
 
 
 def _profiles(environment: Environment) -> Sequence[PathProfile]:

@@ -6,7 +6,7 @@ show through. The work is done in square patches that stand alone.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,7 +52,7 @@ class FineGrid:
     @property
     def fine(self) -> Grid:
         grid, (across, down) = self.coarse, self.parts
-        return Grid(grid.width, grid.depth, grid.columns * across, grid.rows * down)
+        return replace(grid, columns=grid.columns * across, rows=grid.rows * down)
 
     @property
     def margin(self) -> float:
@@ -61,7 +61,12 @@ class FineGrid:
 
     def nodes(self, x: Floats, z: Floats) -> tuple[Floats, Floats]:
         fine = self.fine
+        x, z = x - fine.center[0], z - fine.center[1]
         return (x / fine.width + 0.5) * fine.columns, (z / fine.depth + 0.5) * fine.rows
+
+    def box(self, key: PatchKey) -> tuple[float, float, float, float]:
+        x, z = self.fine.axes(*(range(it * PATCH_CELLS, (it + 1) * PATCH_CELLS + 1) for it in key))
+        return x[0, 0], z[0, 0], x[0, -1], z[-1, 0]
 
     def window(self, key: PatchKey) -> tuple[range, range]:
         columns, rows = (

@@ -6,6 +6,7 @@ from engine_runtime.geometry.surface import Surface, joined
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Level
 
+from .changes import Rect
 from .parts import Kind, Part, PartBuilder, PartKey
 from .road_bands import ROAD_LOOK
 from .terrain_mesh import TerrainMesh
@@ -51,7 +52,12 @@ class Surfaces(Mapping[PartKey, Surface]):
 
     @property
     def terrain_mesh(self) -> TerrainMesh | None:
-        return self._built.mesh
+        return self._updated(is_dragging=False).mesh
+
+    def near(self, box: Rect) -> dict[PartKey, Part]:
+        """Those that may lie in the box. What lies elsewhere need not be built."""
+        (builder := self._updated(is_dragging=False)).finish(box)
+        return {key: it for key, it in builder.parts.items() if not it.box or it.box.touches(box)}
 
     def joined(self, *kinds: Kind, is_cut: bool = True) -> list[Surface]:
         """Without tiles, under their labels: one surface for each kind, look and river.
@@ -74,12 +80,13 @@ class Surfaces(Mapping[PartKey, Surface]):
 
     def parts_in_a_drag(self) -> tuple[Mapping[PartKey, Part], bool]:
         """Right near the points that have moved, and whether they are so everywhere."""
-        builder = self._updated(is_dragging=True)
+        (builder := self._updated(is_dragging=True)).finish()
         return builder.parts, builder.is_whole
 
     @property
     def _built(self) -> PartBuilder:
-        return self._updated(is_dragging=False)
+        (builder := self._updated(is_dragging=False)).finish()
+        return builder
 
     def _updated(self, *, is_dragging: bool) -> PartBuilder:
         builder = self._builder

@@ -7,7 +7,7 @@ from engine_runtime.geometry.blending import length, mix, sat
 from engine_runtime.geometry.sampling import sampled
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.batches import in_batches
-from engine_runtime.ground.grid import Grid, cell_triangles, on_triangles
+from engine_runtime.ground.grid import TILE_CELLS, Grid, cell_triangles, on_triangles
 from engine_runtime.ground.ground import Ground
 from engine_runtime.ground.noise import mottle
 from engine_runtime.level.environment import Terrain
@@ -28,8 +28,37 @@ class TerrainMesh:
         self._heights = np.zeros((grid.rows + 3, grid.columns + 3))
         self._bare = np.zeros_like(self._heights)  # Without the roads' lift.
         self._colours = np.zeros((grid.rows + 1, grid.columns + 1, 3), dtype=np.float32)
+        # The tiles of a large one are built when they are first read, from the latest `ground`.
+        self._is_stale = np.zeros(
+            (-(-grid.rows // TILE_CELLS), -(-grid.columns // TILE_CELLS)), bool
+        )
+        self.ground: Ground | None = None
 
     def rebuild(self, ground: Ground, columns: range, rows: range) -> None:
+        self.ground = ground
+        if self.grid.is_large:
+            across, down = (
+                slice(max(0, it[0] - 2) // TILE_CELLS, (it[-1] + 1) // TILE_CELLS + 1)
+                for it in (columns, rows)
+            )
+            self._is_stale[down, across] = True
+        else:
+            self._build(ground, columns, rows)
+
+    def _catch_up(self, columns: range, rows: range) -> None:
+        if self.ground and self.grid.is_large:
+            left, right, top, bottom = (
+                min(max(node, 0), cells - 1) // TILE_CELLS
+                for span, cells in ((columns, self.grid.columns), (rows, self.grid.rows))
+                for node in (span[0], max(span[0], span[-1] - 1))
+            )
+            for row, column in np.argwhere(
+                self._is_stale[top : bottom + 1, left : right + 1]
+            ).tolist():
+                self._is_stale[top + row, left + column] = False
+                self._build(self.ground, *tile_window(self.grid, (left + column, top + row)))
+
+    def _build(self, ground: Ground, columns: range, rows: range) -> None:
         padded = (range(span.start - 1, span.stop + 1) for span in (columns, rows))
         x, z = self.grid.axes(*padded)
         bare = self.padded_bare(columns, rows)[:] = ground.heights_under_roads(x, z)
@@ -41,18 +70,19 @@ class TerrainMesh:
             self.colours(columns, band)[:] = _vertex_colours(ground, x, z, heights, steepness)
 
     def heights(self, columns: range, rows: range) -> Floats:
+        self._catch_up(columns, rows)
         return self._padded(columns, rows)[1:-1, 1:-1]
 
     def heights_at(self, x: Floats, z: Floats) -> Floats:
         """On the triangles. Beyond the edge, the edge's."""
-        grid = self.grid
-        u, v = sat(x / grid.width + 0.5) * grid.columns, sat(z / grid.depth + 0.5) * grid.rows
-        return on_triangles(self.heights(*self.whole), u, v)
+        u, v = self.grid.nodes_at(x, z)
+        if u.size:
+            self._catch_up(*(range(int(it.min()), int(it.max()) + 2) for it in (u, v)))
+        return on_triangles(self._heights[1:-1, 1:-1], u, v)
 
     def between_nodes(self, x: Floats, z: Floats) -> Floats:
         """The height, normal and colour on a last axis, for a row of x and a column of z."""
-        grid = self.grid
-        u, v = sat(x / grid.width + 0.5) * grid.columns, sat(z / grid.depth + 0.5) * grid.rows
+        u, v = self.grid.nodes_at(x, z)
         columns, rows = (range(int(it.min()), int(np.ceil(it.max())) + 1) for it in (u, v))
         normals = normals_from_gradient(*self._gradient(columns, rows))
         nodes = np.dstack([self.heights(columns, rows), normals, self.colours(columns, rows)])
@@ -60,6 +90,7 @@ class TerrainMesh:
         return sampled(nodes.astype(np.float32), u, v, repeats=False)
 
     def colours(self, columns: range, rows: range) -> np.typing.NDArray[np.float32]:
+        self._catch_up(columns, rows)
         return self._colours[rows.start : rows.stop, columns.start : columns.stop]
 
     def surface(self, name: str, columns: range, rows: range) -> Surface:
@@ -75,15 +106,29 @@ class TerrainMesh:
             look=LAYERS,
         )
 
+    def is_paved(self, columns: range, rows: range) -> np.typing.NDArray[np.bool_]:
+        return self.heights(columns, rows) != self.padded_bare(columns, rows)[1:-1, 1:-1]
+
     def padded_bare(self, columns: range, rows: range) -> Floats:
         """The heights without the roads' lift, and those of one more vertex all round."""
+        self._catch_up(columns, rows)
         return self._bare[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
 
     def _padded(self, columns: range, rows: range) -> Floats:
         return self._heights[rows.start : rows.stop + 2, columns.start : columns.stop + 2]
 
     def _gradient(self, columns: range, rows: range) -> tuple[Floats, Floats]:
+        self._catch_up(columns, rows)
         return central_gradient(self._padded(columns, rows), self.grid.cell)
+
+
+def tile_window(grid: Grid, tile: tuple[int, ...]) -> tuple[range, range]:
+    """Neighbours share the vertices on their border."""
+    columns, rows = (
+        range(number * TILE_CELLS, min((number + 1) * TILE_CELLS, cells) + 1)
+        for number, cells in zip(tile, (grid.columns, grid.rows), strict=True)
+    )
+    return columns, rows
 
 
 def central_gradient(padded: Floats, cell: tuple[float, float]) -> tuple[Floats, Floats]:

@@ -18,8 +18,8 @@ def water_plane(environment: Environment) -> Surface | None:
     terrain = environment.terrain
     if terrain is None or terrain.water_level is None:
         return None
-    x, z = terrain.bounds.w / 2, terrain.bounds.d / 2
-    corners = [(across, terrain.water_level, down) for down in (-z, z) for across in (-x, x)]
+    x, z = terrain.bounds.box[::2], terrain.bounds.box[1::2]
+    corners = [(across, terrain.water_level, down) for down in z for across in x]
     return water_surface("Water", np.array(corners), cell_triangles(1, 1))
 
 

@@ -18,6 +18,7 @@ from exporters.target import ExportTarget
 
 from .budgets import budget_problems
 from .files import file_problems
+from .grouping import grouped
 from .spawn import floorless_problems, spawn_problems
 
 _OF_PARTS = (
@@ -52,7 +53,7 @@ def input_problems(
             found.append(problem)
     except InputError as error:  # A rule has refused the level, so there is no more to learn.
         found.append(Problem.of(error))
-    return tuple(sorted(dict.fromkeys(found), key=lambda problem: problem.severity != "error"))
+    return tuple(sorted(grouped(found), key=lambda problem: problem.severity != "error"))
 
 
 def _problems(

@@ -8,14 +8,14 @@ from bake.gltf import triangle_count
 from engine_runtime.checks.whole_level import placed_example
 from engine_runtime.errors import Problem
 from engine_runtime.level.budgets import Budgets
+from engine_runtime.lod.thinning import placement_reaches, thinned
 from engine_runtime.lod.variants import distance_scales, switch_distances
 from engine_runtime.play.walking.box_walker import EYE_HEIGHT
 from engine_runtime.records import Floats
 from exporters.assets import gather_assets
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
-
-from .image_size import image_size
+from exporters.image_size import image_size
 
 VIEWPOINTS_ACROSS = 12
 
@@ -26,9 +26,9 @@ def budget_problems(given: ExportInput, budgets: Budgets) -> Iterator[Problem]:
         place = given.level.name_of(subject) if subject else given.level.name
         return Problem("warning", place, f"{cause}; the budget is {budget:,.10g}", cure, subject)
 
-    if budgets.instances and (count := len(given.world.instances)) > budgets.instances:
+    if budgets.instances and (count := _instance_count(given)) > budgets.instances:
         yield exceeded(f"There are {count:,} instances", budgets.instances, "Thin them out")
-    if budgets.view_triangles and len(given.world.instances):
+    if budgets.view_triangles and (len(given.world.instances) or given.world.tiled.tiles):
         count, (x, _, z) = _heaviest_view(given)
         if count > budgets.view_triangles:
             cause = f"The instances draw {count:,} triangles round x = {x:.0f}, z = {z:.0f}"
@@ -47,6 +47,13 @@ def budget_problems(given: ExportInput, budgets: Budgets) -> Iterator[Problem]:
             if side > budgets.texture_size:
                 cause = f"Its {name} is {side:,} pixels across"
                 yield exceeded(cause, budgets.texture_size, "Scale the image down", key)
+
+
+def _instance_count(given: ExportInput) -> int:
+    tiled = given.world.tiled
+    return len(given.world.instances) + sum(
+        it.record.count or len(tiled.read(it)) for it in tiled.tiles
+    )
 
 
 def _megabytes(given: ExportInput) -> float:
@@ -68,20 +75,44 @@ def _heaviest_view(given: ExportInput) -> tuple[int, Floats]:
     """In all directions at once, with each instance at the level that its distance picks."""
     eyes, instances = _viewpoints(given), given.world.instances
     totals = np.zeros(len(eyes), np.int64)
-    scales = distance_scales(given.level, instances)
-    for key, rows in instances.rows_by_model().items():
-        model, positions = given.level.models[key], instances.positions[rows]
+
+    def add(key: str, positions: Floats, scales: Floats, reaches: Floats) -> None:
+        model = given.level.models[key]
         counts = np.array([triangle_count(given.model(url)) for url in model.urls])
         limits = switch_distances(model.variants) if model.variants else []
-        for index, eye in enumerate(eyes):
-            distances = np.linalg.norm(positions - eye, axis=1) / scales[rows]
-            totals[index] += counts[np.searchsorted(limits, distances)].sum()
+        gaps = np.linalg.norm(
+            eyes - eyes.clip(positions.min(axis=0), positions.max(axis=0)), axis=1
+        )
+        for index in np.flatnonzero(gaps <= reaches.max()):
+            distances = np.linalg.norm(positions - eyes[index], axis=1)
+            totals[index] += counts[np.searchsorted(limits, distances / scales)] @ (
+                distances <= reaches
+            )
+
+    scales, reaches = (
+        distance_scales(given.level, instances.bases),
+        placement_reaches(given.level, instances),
+    )
+    for key, rows in instances.rows_by_model().items():
+        add(key, instances.positions[rows], scales[rows], reaches[rows])
+    for tile in given.world.tiled.tiles:
+        content = given.world.tiled.read(tile)
+        for number in np.flatnonzero(content.counts):
+            species, own = tile.owner.species[number], content.species == number
+            reaches = thinned(np.array(species.draw_distance or np.inf), content.ranks[own])
+            add(
+                species.model,
+                content.positions[own],
+                distance_scales(given.level, content.bases[own]),
+                reaches,
+            )
     return int(totals.max()), eyes[totals.argmax()]
 
 
 def _viewpoints(given: ExportInput) -> Floats:
     """The spawn, and the middle of the instances in each cell of a grid laid over them."""
-    points = given.world.instances.positions[:, ::2]
+    boxes = np.reshape([it.record.box for it in given.world.tiled.tiles], (-1, 2, 2))
+    points = np.concatenate([given.world.instances.positions[:, ::2], boxes.mean(axis=1)])
     shares = (points - points.min(axis=0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
     column, row = np.minimum(shares * VIEWPOINTS_ACROSS, VIEWPOINTS_ACROSS - 1).astype(int).T
     cells = np.unique_inverse(row * VIEWPOINTS_ACROSS + column)[1]

@@ -6,7 +6,10 @@ from engine_runtime.audio.formats import SUFFIXES, read_header
 from engine_runtime.checks.whole_level import error_at
 from engine_runtime.collision import mesh_file
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.instances.tile_file import read_tile
 from engine_runtime.layers.pictures import read_picture
+from engine_runtime.level import FolderAssets
+from engine_runtime.level.instance_sets import InstanceSet
 from engine_runtime.level.urls import urls_in
 from exporters.assets import folder_for
 from exporters.export_input import ExportInput
@@ -19,6 +22,10 @@ def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Proble
         try:
             if folder_for(url, keys) == "models":
                 given.model(url)
+            elif keys[0] == "instanceSets":
+                _check_tile(given, given.level.instance_sets[int(keys[1])], int(keys[3]))
+            elif keys[0] == "relief" and not isinstance(given.assets, FolderAssets):
+                continue  # It is slow to make, and is made from numbers that were checked.
             elif keys[0] == "groundLayers":
                 read_picture(given.assets, url)
             else:
@@ -29,6 +36,16 @@ def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Proble
         except OSError as error:
             cause = f"{error.filename or url}: It cannot be read ({error.strerror})"
             yield error_at(given.level, keys, cause, "Check its permissions")
+
+
+def _check_tile(given: ExportInput, owner: InstanceSet, number: int) -> None:
+    """One that has no count yet is a scatter's, and is right by construction."""
+    tile = owner.tiles[number]
+    if tile.count is not None or isinstance(given.assets, FolderAssets):
+        x, _, z = read_tile(tile, len(owner.species), given.assets.read(tile.url)).positions.T
+        left, back, right, front = tile.box
+        if len(x) and max(left - x.min(), back - z.min(), x.max() - right, z.max() - front) > 1:
+            raise InputError(tile.url, "Some of its instances lie outside its box", "Widen the box")
 
 
 def _check_content(url: str, content: bytes) -> None:

@@ -16,7 +16,7 @@ def spawn_problems(world: World) -> Iterator[Problem]:
         return
     name, (x, y, z) = level.name_of(spawn.id), world.unburied(spawn.position.point)
     terrain = level.environment.terrain
-    if terrain and (abs(x) > terrain.bounds.w / 2 or abs(z) > terrain.bounds.d / 2):
+    if terrain and not terrain.bounds.holds(x, z):
         cure = "Move it, or make the terrain larger"
         yield Problem("warning", name, "The spawn is beyond the terrain's edge", cure, spawn.id)
     cure = "Move it clear, or change that collision"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from engine_runtime.errors import InputError
-from engine_runtime.files import Listing, digest_of, in_the_way
+from engine_runtime.files import Listing, digest_of, file_digest, first_bytes, in_the_way
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.text import format_json, parse_json
 from engine_runtime.storage import FILE_NAME, level_from_json, level_text
@@ -23,10 +23,10 @@ def refuse_others_work(folder: Path, bundle: Bundle, paths: Sequence[str], ours:
     """`paths` are about to be written, and `ours` is what the folder's manifest lists."""
     listed = {path for path, _ in ours}
     for path in paths:
-        if not os.path.lexists(folder / path):
+        if not os.path.lexists(folder / path) or (path, file_digest(folder / path)) in ours:
             continue
         old, cause = _content(folder / path), "Fieldwalk did not write it"
-        new = bundle.assets.get(path) or bundle.entries.get(path, b"")
+        new = bytes(bundle.assets.get(path) or bundle.entries.get(path) or b"")
         if not (folder / path).is_file():
             may_replace = False
         elif path in listed or path in bundle.assets:
@@ -80,7 +80,8 @@ def _looks_exported(folder: Path, path: str, new: bytes) -> bool:
 
 
 def _is_generated(glb: Path) -> bool:
-    return bool(re.search(rf'"generator": ?"{GENERATOR}"'.encode(), _content(glb)))
+    start = first_bytes(glb, 2**27) if glb.is_file() else b""
+    return bool(re.search(rf'"generator": ?"{GENERATOR}"'.encode(), start))
 
 
 def _with_our_newlines(content: bytes) -> bytes:

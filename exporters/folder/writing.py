@@ -6,6 +6,7 @@ else is written, so that the export after a killed one knows what to clear away.
 
 import re
 import sys
+import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,14 +15,15 @@ from engine_runtime.errors import InputError
 from engine_runtime.files import (
     Listing,
     Staging,
-    digest_of,
     discard_unfinished,
+    file_digest,
     followed,
     in_the_way,
     patiently,
     unwritable,
 )
 from engine_runtime.level import FolderAssets
+from engine_runtime.spool import Content
 from exporters.bundle import Bundle
 
 from .locking import sole_writer
@@ -31,6 +33,10 @@ MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
 # One of its lines, or what a crash has left of the first.
 _LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
+_WORTH_REMEMBERING, _SETTLED_NS = 100_000, 20_000_000
+
+# The digests of large files, so that the next export need not read them to find them unchanged.
+_known: dict[Path, tuple[tuple[int, ...], str]] = {}
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def _write(folder: Path, bundle: Bundle) -> FolderChanges:
     with ExitStack() as undo, Staging() as staging:
         _extend_manifest(folder, earlier | wanted, undo)
         staged = {path: files[path] for path in changed}
-        staged |= {} if wanted >= earlier else {MANIFEST: _manifest_text(wanted)}
+        staged |= {} if wanted >= earlier else {MANIFEST: Content(_manifest_text(wanted))}
         for path, content in staged.items():
             _make_folder((folder / path).parent, undo)
             staging.add(folder / path, content)
@@ -80,6 +86,8 @@ def _write(folder: Path, bundle: Bundle) -> FolderChanges:
             _put_back(folder / MANIFEST, _manifest_text(wanted | stuck))
         elif MANIFEST in staged:
             staging.commit(folder / MANIFEST)
+    for path in changed:
+        _remember(folder / path, files[path].digest)
     return FolderChanges(tuple(changed), tuple(sorted(files.keys() - changed)), removed)
 
 
@@ -95,7 +103,7 @@ def _prune(folder: Path, unused: Listing) -> tuple[tuple[str, ...], Listing]:
     for path, digest in sorted(unused):
         file = folder / path
         try:
-            if file.is_file() and not file.is_symlink() and digest_of(file.read_bytes()) == digest:
+            if file.is_file() and not file.is_symlink() and file_digest(file) == digest:
                 file.unlink()
                 removed.append(path)
         except OSError:
@@ -156,7 +164,7 @@ def _make_folder(folder: Path, undo: ExitStack) -> None:
 
 
 def _replace(file: Path, content: bytes) -> None:
-    if not _holds(file, content):
+    if not _holds(file, Content(content)):
         with Staging() as staging:
             staging.add(file, content)
             staging.commit(file)
@@ -167,5 +175,24 @@ def _discard(path: Path) -> None:
         path.rmdir() if path.is_dir() else path.unlink()
 
 
-def _holds(file: Path, content: bytes) -> bool:
-    return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
+def _holds(file: Path, content: Content) -> bool:
+    if not (file.is_file() and file.stat().st_size == len(content)):
+        return False
+    if _known.get(file) != (_version(file), content.digest):
+        if file_digest(file) != content.digest:
+            return False
+        _remember(file, content.digest)
+    return True
+
+
+def _remember(file: Path, digest: str) -> None:
+    """Only once it is old enough that a change would give it another time."""
+    with suppress(OSError):
+        size, changed, *_ = version = _version(file)
+        if size >= _WORTH_REMEMBERING and time.time_ns() - changed > _SETTLED_NS:
+            _known[file] = version, digest
+
+
+def _version(file: Path) -> tuple[int, ...]:
+    status = file.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

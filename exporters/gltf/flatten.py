@@ -22,8 +22,8 @@ def flattened(model: Document, name: str) -> Document:
     flat = Document({"asset": model.json["asset"], **kept}, model.views).copy()
     for kind in _KEPT_LISTS:
         _keep_known_extensions(flat.items(kind), flat, model.items("extensionsRequired"))
-    for index, image in enumerate(flat.items("images")):  # Alike whether it was embedded or not.
-        kind, view = image.pop("mimeType"), flat.add_view(flat.image(index))
+    for image in flat.items("images"):  # Alike whether it was embedded or not.
+        kind, view = image.pop("mimeType"), flat.add_view(flat.views[image["bufferView"]])
         del image["bufferView"]
         image.update(mimeType=kind, bufferView=view)
     parts = drawn_primitives(model, with_lines=True)

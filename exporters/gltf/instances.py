@@ -1,16 +1,22 @@
 """Every placed model as nodes of level.glb."""
 
 import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from bake.gltf import Document, JsonObject, bounds
 from bake.gltf.references import INSTANCING
-from bake.gltf.transforms import Transforms
+from bake.gltf.transforms import Transforms, straighten
+from engine_runtime.errors import Problem
 from engine_runtime.geometry.placement import model_matrix, world_matrices
+from engine_runtime.instances.tile_file import read_tile
+from engine_runtime.level.instance_sets import InstanceSet
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.lod.variants import scaled, switch_distances
+from engine_runtime.progress import Progress
 from engine_runtime.records import Floats, Point3
 from exporters.export_input import ExportInput
 from exporters.models import blaming
@@ -55,6 +61,35 @@ class InstanceWriter:
             ids, matrices = [ids[row] for row in single], matrices[single]
         return tops + self._add_singles(key, meshes, radius, ids, matrices)
 
+    def add_tiles(self, owner: InstanceSet, progress: Progress) -> Iterator[int]:
+        """A node for each species of each tile, so that a renderer can cull them."""
+        level, sheared = self._given.level, 0
+        models = [level.models[it.model] for it in owner.species]
+        meshes = [self._mesh(level.models[it.model].urls[0], it.model) for it in owner.species]
+        pivots = [model_matrix(model, self._bounds(model)) for model in models]
+        for done, tile in enumerate(owner.tiles):
+            progress("Composing instances", done / len(owner.tiles))
+            content = read_tile(tile, len(models), self._given.assets.read(tile.url))
+            for number in (it for it in np.flatnonzero(content.counts) if meshes[it] is not None):
+                own, species = (
+                    content.transforms[content.species == number].astype(float),
+                    owner.species[number],
+                )
+                matrices = world_matrices(own[..., 3], own[..., :3], pivots[number])
+                sheared += straighten(matrices)
+                extras = {"model": species.model, "drawDistance": species.draw_distance}
+                is_mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
+                for mirrored in np.unique(is_mirrored).tolist():
+                    node = self._batch(matrices[is_mirrored == mirrored], mirrored=mirrored)
+                    node |= {"name": species.model, "mesh": meshes[number], "extras": extras}
+                    yield self._document.add("nodes", node)
+        if sheared:
+            cause = f"In level.glb {sheared:,} of its instances lose their shear"
+            cure = "Apply the object's scale, or read their exact transforms from instances/"
+            self._given.warnings.append(
+                Problem("warning", level.name_of(owner.id), cause, cure, owner.id)
+            )
+
     def _mesh(self, url: str, name: str) -> int | None:
         if url not in self._meshes:
             with blaming(self._given.level.name_of(name)):
@@ -93,28 +128,10 @@ class InstanceWriter:
             if len(meshes) > 1:
                 scale = float(np.abs(transforms.scales[row]).max())
                 model = scaled(level.models[key], scale if level.scaled_distances else 1)
-                self._add_lods(drawn, transform, meshes[1:], model, radius * scale)
+                distances = switch_distances(model.variants) if model.variants else []
+                add_lods(self._document, drawn, transform, meshes[1:], distances, radius * scale)
             tops.append(add("nodes", node))
         return tops
-
-    def _add_lods(
-        self,
-        node: JsonObject,
-        transform: JsonObject,
-        meshes: list[int | None],
-        model: Model,
-        radius: float,
-    ) -> None:
-        """A lower level stands in for the node, so it repeats the node's transform."""
-        self._document.use_extension(_LOD)
-        lower = [transform | ({} if mesh is None else {"mesh": mesh}) for mesh in meshes]
-        node["extensions"] = {_LOD: {"ids": [self._document.add("nodes", item) for item in lower]}}
-        distances = switch_distances(model.variants) if model.variants else []
-        shares = [min(1, _UNIT_COVERAGE * (radius / max(far, 1e-6)) ** 2) for far in distances]
-        node.setdefault("extras", {}).update(
-            MSFT_screencoverage=[*(float(f"{share:.4g}") for share in shares), 0],
-            maxDistances=distances,
-        )
 
     def _add_batches(
         self, key: str, mesh: int, ids: list[str], matrices: Floats
@@ -130,17 +147,16 @@ class InstanceWriter:
             if len(rows) < 2:
                 can_batch[rows] = False
                 continue
-            node = self._batch(_MIRROR @ matrices[rows] if mirrored else matrices[rows])
-            node |= {"scale": [-1, 1, 1]} if mirrored else {}
+            node = self._batch(matrices[rows], mirrored=mirrored)
             extras = {"model": key, "ids": [ids[row] for row in rows]}
             tops.append(self._document.add("nodes", {"name": key, "mesh": mesh, **node}))
             self._document.json["nodes"][-1]["extras"] = extras
         return tops, np.flatnonzero(~can_batch).tolist()
 
-    def _batch(self, matrices: Floats) -> JsonObject:
+    def _batch(self, matrices: Floats, *, mirrored: bool) -> JsonObject:
         # Required, since a reader that ignored it would draw one instance at the origin.
         self._document.use_extension(INSTANCING, required=True)
-        parts = Transforms.of(matrices)
+        parts = Transforms.of(_MIRROR @ matrices if mirrored else matrices)
         columns = {
             "TRANSLATION": parts.translations,
             "ROTATION": parts.rotations,
@@ -150,4 +166,27 @@ class InstanceWriter:
             name: self._document.add_accessor(values.astype(np.float32))
             for name, values in columns.items()
         }
-        return {"extensions": {INSTANCING: {"attributes": attributes}}}
+        if not self._options.compress:
+            views: list[Any] = self._document.views
+            views[-3:] = map(self._given.tools.build_cache.spool.put, views[-3:])
+        node = {"extensions": {INSTANCING: {"attributes": attributes}}}
+        return node | {"scale": [-1, 1, 1]} if mirrored else node
+
+
+def add_lods(
+    document: Document,
+    node: JsonObject,
+    transform: JsonObject,
+    meshes: list[int | None],
+    distances: list[float],
+    radius: float,
+) -> None:
+    """A lower level stands in for the node, so it repeats the node's transform."""
+    document.use_extension(_LOD)
+    lower = [transform | ({} if mesh is None else {"mesh": mesh}) for mesh in meshes]
+    node["extensions"] = {_LOD: {"ids": [document.add("nodes", item) for item in lower]}}
+    shares = [min(1, _UNIT_COVERAGE * (radius / max(far, 1e-6)) ** 2) for far in distances]
+    node.setdefault("extras", {}).update(
+        MSFT_screencoverage=[*(float(f"{share:.4g}") for share in shares), 0],
+        maxDistances=distances,
+    )

@@ -43,7 +43,7 @@ def landscape_document(
         wholes = surfaces.joined(*kinds, is_cut=False)
         document = surfaces_document(part for whole in wholes for part in dressed(whole))
         check_geometry(document)  # For vertices that are not finite.
-        return document
+        return given.stowed(document)
 
-    inputs = parts, layers and layers.inputs, looks
+    inputs = parts, layers and layers.inputs, looks, given.texture_limit
     return given.tools.build_cache.get((kinds, variant), inputs, build)

@@ -17,7 +17,7 @@ def add_reshaped(given: ExportInput, bundle: Bundle, url: str, matrix: Floats, f
     """Gives the copy's path. A mirror's triangles are turned, so that they still face outward."""
     shaped, key = reshaped(given, url, matrix), url.encode() + matrix.tobytes()
     with blaming(url):
-        packed = pack_model(shaped, key, bundle, given.tools, compressed=False)
+        packed = pack_model(shaped, key, bundle, given.tools)
     return bundle.add_asset(folder, PurePosixPath(url).name, packed.content)
 
 

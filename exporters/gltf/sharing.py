@@ -4,7 +4,7 @@ import json
 
 from bake.gltf import Document, JsonObject
 from bake.gltf.references import references
-from engine_runtime.files import digest_of
+from exporters.models import image_content
 
 
 def share_equal_materials(document: Document) -> None:
@@ -13,7 +13,7 @@ def share_equal_materials(document: Document) -> None:
         renumbered: list[int] = []
         kept: list[JsonObject] = []
         for index, item in enumerate(document.items(kind)):
-            key = digest_of(document.image(index)) if kind == "images" else json.dumps(item)
+            key = image_content(document, index).digest if kind == "images" else json.dumps(item)
             if key not in numbers:
                 numbers[key] = len(kept)
                 kept.append(item)

@@ -9,6 +9,7 @@ from .instances import add_instances
 from .landscape import add_landscape, add_lighting
 from .obstacles import add_obstacles
 from .scripted import add_ambience, add_player, add_speakers
+from .streamed import add_instance_sets
 from .text_scene import TextScene, value_text
 
 SCENE_FILE = "level.tscn"
@@ -20,6 +21,7 @@ def add_files(given: ExportInput, bundle: Bundle) -> None:
     add_lighting(scene, given.world.lighting)
     add_landscape(scene, given, bundle)
     add_instances(scene, given, bundle)
+    add_instance_sets(scene, given, bundle)
     add_obstacles(scene, given.world)
     add_markers(scene, level)
     add_volumes(scene, level)

@@ -8,10 +8,11 @@ import numpy as np
 
 from bake.gltf import bounds
 from engine_runtime.geometry.placement import model_matrix
-from engine_runtime.instances.scatter import scatter_paths
+from engine_runtime.instances.instances import scatter_ids
 from engine_runtime.level.level import source_id
 from engine_runtime.level.models import Model
 from engine_runtime.level.placements import Placements
+from engine_runtime.lod.thinning import draw_distances
 from engine_runtime.lod.variants import distance_scales, scaled
 from engine_runtime.records import Floats
 from exporters.bundle import Bundle
@@ -32,6 +33,7 @@ class _Meshes:
     model: Model
     paths: list[str]  # Near to far.
     reach: Floats  # How far the model extends from its origin along each axis.
+    far: float = 0  # Where it is no longer drawn, if anywhere.
 
     def at(self, scale: float) -> "_Meshes":
         return replace(self, model=scaled(self.model, scale))
@@ -39,9 +41,10 @@ class _Meshes:
 
 def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
     level, instances = given.level, given.world.instances
-    is_batched, scales = _batched(given), distance_scales(level, instances)
+    is_batched, scales = _batched(given), distance_scales(level, instances.bases)
+    distances = draw_distances(level)
     for name, rows in sorted(instances.rows_by_model().items()):
-        meshes = _add_meshes(given, bundle, level.models[name])
+        meshes = add_meshes(given, bundle, level.models[name])
         singles: dict[float, list[int]] = {}
         for row in (row for row in rows if not is_batched[row]):
             singles.setdefault(_rounded(scales[row]) if meshes.model.variants else 1, []).append(
@@ -58,15 +61,16 @@ def add_instances(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
                 properties |= metadata(id=identifier, model=name)
                 model = scene.file("PackedScene", path)
                 scene.add(scene.group("Props"), level.name_of(identifier), model, properties)
-        chunks: dict[tuple[int, ...], list[int]] = {}
+        chunks: dict[tuple[float, ...], list[int]] = {}
         for row in (row for row in rows if is_batched[row]):
             chunk = tuple((instances.positions[row, ::2] // CHUNK_SIZE).astype(int).tolist())
-            chunks.setdefault(chunk, []).append(row)
-        for (x, z), members in sorted(chunks.items()):
+            far = distances.get((source_id(instances.ids[row]), name), 0)
+            chunks.setdefault((*chunk, far), []).append(row)
+        for (x, z, far), members in sorted(chunks.items()):
             node = scene.add(
                 scene.group("Scatter"), f"{name} {x} {z}", "Node3D", metadata(model=name)
             )
-            own = meshes.at(float(scales[members].max()))
+            own = replace(meshes.at(float(scales[members].max())), far=far)
             _add_chunk(scene, node, own, instances, members, script(scene, bundle, "batch.gd"))
 
 
@@ -79,13 +83,13 @@ def _batched(given: ExportInput) -> list[bool]:
     instances = given.world.instances
     sources = [source_id(identifier) for identifier in instances.ids]
     many = {source for source, count in Counter(sources).items() if count > MOST_NODES}
-    many |= {path.id for path in scatter_paths(given.level.document)}
+    many |= scatter_ids(given.level)
     # A MultiMesh would draw a mirrored instance inside out.
     is_plain = (np.linalg.det(instances.bases) > 0).tolist()
     return [plain and source in many for source, plain in zip(sources, is_plain, strict=True)]
 
 
-def _add_meshes(given: ExportInput, bundle: Bundle, model: Model) -> _Meshes:
+def add_meshes(given: ExportInput, bundle: Bundle, model: Model) -> _Meshes:
     matrix = model_matrix(model)
     paths = [add_reshaped(given, bundle, url, matrix, ASSET_FOLDER) for url in model.urls]
     ends = [bounds(reshaped(given, url, matrix)) for url in model.urls]
@@ -123,8 +127,13 @@ def _add_chunk(
         buffer=numbers("PackedFloat32Array", matrices),
     )
     for index, path in enumerate(meshes.paths):
-        properties = {"custom_aabb": numbers("AABB", np.round([low, high - low], 3))}
+        properties: dict[str, Any] = {
+            "custom_aabb": numbers("AABB", np.round([low, high - low], 3))
+        }
         properties |= _ranges(meshes.model, index, f"../Level{index + 1}")
+        if meshes.far:
+            end = properties.get("visibility_range_end", meshes.far)
+            properties["visibility_range_end"] = min(end, meshes.far)
         properties |= {"script": loader, "places": batch, "model": scene.file("PackedScene", path)}
         scene.add(node, f"Level{index}", "MultiMeshInstance3D", properties)
 

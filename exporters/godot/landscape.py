@@ -3,14 +3,17 @@
 import math
 from dataclasses import replace
 
-from bake.gltf import to_glb
+from bake.gltf import Document, to_glb
 from engine_runtime.level.lighting import Lighting
+from engine_runtime.spool import Content
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 from exporters.gltf.landscape import ROADS, TERRAIN, WATER, landscape_document
 from exporters.gltf.lights import light_basis
+from exporters.ground_tiles import is_large
 
 from .scripted import ASSET_FOLDER
+from .streamed import add_large_terrain
 from .text_scene import ROOT, TextScene, colour, transform
 
 _SKY_BACKGROUND, _FULL_DETAIL = 2, 128.0
@@ -41,18 +44,26 @@ def add_lighting(scene: TextScene, lighting: Lighting) -> None:
 
 
 def add_landscape(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
-    def add(name: str, content: bytes) -> str:
+    def add(name: str, document: Document) -> str:
+        cache = given.tools.build_cache
+
+        def pack() -> tuple[Content, Document]:
+            return cache.spool.put(to_glb(document)), document
+
+        content = cache.get(("Godot", name), id(document), pack)[0]
         path = bundle.add_asset(ASSET_FOLDER, f"{name}.glb", content)
         return scene.add(ROOT, name, scene.file("PackedScene", path))
 
     surfaces = given.world.surfaces
-    if surfaces.of_kind(*TERRAIN):
+    if is_large(given):
+        add_large_terrain(scene, given, bundle)
+    elif surfaces.of_kind(*TERRAIN):
         # The suffix has Godot's importer make a collider from the very triangles that it draws.
         solid = landscape_document(
             given, TERRAIN, "godot", lambda it: [replace(it, name="Ground-col")], textured=True
         )
         # Godot's own simplified lods would show the ground through the roads.
-        scene.change(add("Terrain", to_glb(solid)), "Ground", {"lod_bias": _FULL_DETAIL})
+        scene.change(add("Terrain", solid), "Ground", {"lod_bias": _FULL_DETAIL})
     for name, kinds in (("Roads", ROADS), ("Water", WATER)):
         if surfaces.of_kind(*kinds):
-            add(name, to_glb(landscape_document(given, kinds)))
+            add(name, landscape_document(given, kinds))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine_runtime.collision.boxes import BoxSolids
 from engine_runtime.collision.groups import SolidGroup
+from engine_runtime.collision.mesh_file import TriangleMesh
 from engine_runtime.records import Floats
 from engine_runtime.world import World
 
@@ -17,10 +18,11 @@ type _PlacedShape = tuple[str, Literal, Floats, Floats]
 
 
 def add_obstacles(scene: TextScene, world: World) -> None:
-    if isinstance(world.solids, BoxSolids):
+    meshes = world.level.mesh_collision
+    if (not meshes or meshes.fitted) and isinstance(world.solids, BoxSolids):
         shapes = _boxes(scene, world.solids)
     else:
-        shapes = (shape for group in world.solid_groups for shape in _meshes(scene, group))
+        shapes = (shape for group in world.untiled_groups for shape in _meshes(scene, group))
     bodies: dict[str, str] = {}
     for identifier, shape, position, basis in shapes:
         chunk = "{} {}".format(*(position[::2] // CHUNK_SIZE).astype(int))
@@ -50,10 +52,11 @@ def _meshes(scene: TextScene, group: SolidGroup) -> Iterator[_PlacedShape]:
         is_even = np.array_equal(stretch, np.eye(3))
         stretch, scale = (stretch, sizes[row]) if is_even else (left[row].round(6) + 0.0, 1.0)
         if (key := stretch.tobytes()) not in shapes:
-            clockwise = 1 if np.linalg.det(stretch) < 0 else -1
-            faces = (group.mesh.corners()[:, ::clockwise] @ stretch.T).round(5)
-            data = numbers("PackedVector3Array", faces)
-            shapes[key] = scene.resource(
-                "ConcavePolygonShape3D", data=data, backface_collision=True
-            )
+            shapes[key] = concave_shape(scene, group.mesh, stretch)
         yield group.ids[row], shapes[key], group.positions[row], turns[row] * scale
+
+
+def concave_shape(scene: TextScene, mesh: TriangleMesh, stretch: Floats) -> Literal:
+    clockwise = 1 if np.linalg.det(stretch) < 0 else -1
+    data = numbers("PackedVector3Array", (mesh.corners()[:, ::clockwise] @ stretch.T).round(5))
+    return scene.resource("ConcavePolygonShape3D", data=data, backface_collision=True)

@@ -6,12 +6,13 @@ from exporters.zones import with_fitted_zones
 from .checks import problems
 from .files import add_files
 from .solids import with_boxes
+from .within_limits import with_engine_ground, with_markers
 
 JGENGINE = ExportTarget(
     name="jgengine",
     label="jgengine",
     description="A scene document, model and sound configs, and a TypeScript module for them",
-    compile=lambda loaded: with_boxes(with_fitted_zones(loaded)),
+    compile=lambda loaded: with_boxes(with_fitted_zones(with_markers(with_engine_ground(loaded)))),
     problems=problems,
     add_files=add_files,
 )

@@ -7,13 +7,14 @@ import numpy as np
 
 from engine_runtime.ground.palette import style_colours
 from engine_runtime.layers.weights import pixel_middles
-from engine_runtime.level.environment import MAX_GRID_NODES, Sculpt, SculptBounds, Terrain
+from engine_runtime.level.environment import Bounds, Sculpt, SculptBounds, Terrain
 from engine_runtime.level.layers import GroundLayer
 from engine_runtime.records import Json
 from exporters.export_input import ExportInput
 from exporters.ground_textures import GroundTextures
 
 _MOST_CELLS = 256  # Along a side, of a sculpt that is there only for its weights.
+_MOST_NODES = 2049 * 2049
 _STEPS = 100  # Of a weight.
 _SURFACES = {"ash": "dirt", "highland": "grass", "slate": "rock"}  # The engine's nearest.
 
@@ -25,7 +26,7 @@ def with_layers(sculpt: Sculpt | None, given: ExportInput) -> Sculpt | None:
         return sculpt
     sculpt = _over_all(sculpt, terrain) if sculpt else _flat(terrain)
     (width, depth), box = sculpt.spans, sculpt.bounds
-    x, z = pixel_middles(width, depth, max(1, sculpt.cols), max(1, sculpt.rows))
+    x, z = pixel_middles(Bounds(w=width, d=depth), max(1, sculpt.cols), max(1, sculpt.rows))
     x, z = x + box.min_x + width / 2, z + box.min_z + depth / 2
     bands = np.array_split(z, 1 + len(z) // 128)
     weights = np.hstack([ground.maps.patch(x, rows).weights for rows in bands])
@@ -82,7 +83,7 @@ def _over_all(sculpt: Sculpt, terrain: Terrain) -> Sculpt:
     )
     left, right, top, bottom = (max(0, math.ceil(gap - 1e-6)) for gap in gaps)
     cols, rows = sculpt.cols + left + right, sculpt.rows + top + bottom
-    if (cols + 1) * (rows + 1) > MAX_GRID_NODES or (cols, rows) == (sculpt.cols, sculpt.rows):
+    if (cols + 1) * (rows + 1) > _MOST_NODES or (cols, rows) == (sculpt.cols, sculpt.rows):
         return sculpt
     x, z = box.min_x - left * across, box.min_z - top * down
     return replace(

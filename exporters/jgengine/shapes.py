@@ -32,7 +32,7 @@ class FittedPlacements:
 
 
 def fit_placements(placements: Placements) -> FittedPlacements:
-    yaws = _nearest_yaws(placements.bases)
+    yaws = nearest_yaws(placements.bases)
     left = upright_bases(-yaws) @ placements.bases
     sizes = np.sqrt((left**2).sum(axis=(1, 2)) / 3)
     is_even = np.abs(left - sizes[:, None, None] * np.eye(3)).max(axis=(1, 2)) <= _SAME * sizes
@@ -57,7 +57,7 @@ def fit_placements(placements: Placements) -> FittedPlacements:
     return fit
 
 
-def _nearest_yaws(bases: Floats) -> Floats:
+def nearest_yaws(bases: Floats) -> Floats:
     """The turn that leaves a basis closest to no turn at all, or to a mirror in X."""
     sign = np.where(np.linalg.det(bases) < 0, -1, 1)
     sine, cosine = bases[:, 0, 2] - sign * bases[:, 2, 0], sign * bases[:, 0, 0] + bases[:, 2, 2]

@@ -34,6 +34,12 @@ from fieldwalk.tasks.exchange import export_source
     metavar="METRES",
     help=f"How far the tiles may leave the ground: {TERRAIN_ERROR} by default. Turns them on.",
 )
+@click.option(
+    "--max-texture-size",
+    type=int,
+    metavar="PIXELS",
+    help="Halve each texture until it is no wider.",
+)
 @reports_outcome
 def command(
     *,
@@ -42,6 +48,7 @@ def command(
     target: str,
     terrain_tiles: bool,
     terrain_error: float | None,
+    max_texture_size: int | None,
     **extensions: bool,
 ) -> Outcome:
     """Write SOURCE as a level folder.
@@ -50,7 +57,9 @@ def command(
     """
     if terrain_tiles and terrain_error is None:
         terrain_error = TERRAIN_ERROR
-    options = GltfOptions(terrain_error=terrain_error, **extensions)
+    options = GltfOptions(
+        terrain_error=terrain_error, max_texture_size=max_texture_size, **extensions
+    )
     try:
         with progress_bar() as progress:
             report = export_source(source, output, target, options=options, progress=progress)

@@ -21,4 +21,4 @@ def open_source(source: Path, target: str | None = None) -> LoadedLevel:
     from blender_addon.exchange.properties import chosen_target
 
     scene = open_blend(source)
-    return (chosen or chosen_target(scene)).compile(read_scene(scene))
+    return (chosen or chosen_target(scene)).compile(read_scene(scene, to_play=True))

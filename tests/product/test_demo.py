@@ -24,6 +24,7 @@ from engine_runtime.level.scene_document import read_document
 from engine_runtime.records import decode
 from engine_runtime.storage import level_schema, load_level
 from exporters.export_input import ExportInput
+from exporters.jgengine import JGENGINE
 from fieldwalk.tasks.sources import open_source
 from tests.support.godot import godot_project, load_in_godot
 from tests.support.levels.small_levels import contents
@@ -112,9 +113,8 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
         models=decode(dict[str, Model], game["objectModels"] | game["sceneScatterModels"]),
         audio=decode(Audio, game["audio"]),
     )
-    ours, theirs = (
-        ExportInput(it, None) for it in (open_source(folder / "demo.blend").level, given)
-    )
+    played = JGENGINE.compile(open_source(folder / "demo.blend"))
+    ours, theirs = (ExportInput(it, None) for it in (played.level, given))
     points = np.random.default_rng(0).uniform((-120, 0, -120), (120, 9, 120), (500, 3))
     for measure in (
         lambda it: it.world.ground.heights(points[:, 0], points[:, 2]),

@@ -11,16 +11,19 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.scene import GENERATED, select_only
 from blender_addon.ground import current as ground
 from blender_addon.objects.instances import preview as instances
+from blender_addon.objects.scatter import preview as scatter
 from tests.support.levels.small_levels import silence
 from tests.support.undo_steps import UndoSteps
 
 EDITS, MOST_OBJECTS = 1000, 24
 
 
-def refresh(scene):
-    """What the two timers do in a window."""
+def refresh(scene, *, is_calm=True):
+    """What the timers do in a window. The scatter's waits for a pause."""
     ground.refresh(scene)
     instances.refresh(scene)
+    if is_calm:
+        scatter.refresh(scene)
 
 
 class Designer:
@@ -59,7 +62,9 @@ class Designer:
                 lambda: ours.add_zone(shape=pick(["SPHERE", "BOX"]), location=self.place()),
                 lambda: ours.add_marker(location=self.place()),
                 lambda: ours.add_pickup(location=self.place()),
-                lambda: ours.add_scatter(points=self.points(3), model="Kit", density=0.05),
+                lambda: ours.add_scatter(
+                    points=self.points(3), model="Kit", density=0.05, rule=pick(["OWN", "ENGINE"])
+                ),
                 lambda: bpy.ops.mesh.primitive_cube_add(location=self.place()),
             ]
         )()
@@ -119,8 +124,8 @@ class Designer:
         bpy.context.view_layer.update()
         if name in ("add", "move", "duplicate", "rename", "delete"):
             self.steps.record()
-        if self.random.random() < 0.5:  # In a window, several edits may pass before the timer.
-            refresh(bpy.context.scene)
+        if (roll := self.random.random()) < 0.5:  # Several edits may pass before a timer.
+            refresh(bpy.context.scene, is_calm=roll < 0.1)
 
 
 def previewed(scene):

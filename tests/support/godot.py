@@ -42,3 +42,8 @@ def ask_godot(project, script, questions):
 def load_in_godot(project, *, walk_ticks=0):
     """The number of nodes, where the player comes to stand, and where holding W then leads."""
     return ask_godot(project, Path(__file__).with_name("load_level.gd"), {"ticks": walk_ticks})
+
+
+def ask_streamed(project, views):
+    """For each eye, and the [x, z] points to drop rays on: what is drawn, and the heights."""
+    return ask_godot(project, Path(__file__).with_name("streamed.gd"), views)

@@ -75,10 +75,9 @@ def _batch(scene: bpy.types.Scene, _edits: int) -> Any:
     if not zones:
         return None
     bounds = (ground.environment.terrain or Terrain()).bounds
-    limit = np.array([bounds.w, bounds.d]) / 2
     low, high = (corner[::2] for corner in ZoneField.joined([z.field for z in zones]).bounds())
-    low = np.maximum(np.floor(low / _SNAP) * _SNAP, -limit)
-    high = np.minimum(np.ceil(high / _SNAP) * _SNAP, limit)
+    low = np.maximum(np.floor(low / _SNAP) * _SNAP, bounds.box[:2])
+    high = np.minimum(np.ceil(high / _SNAP) * _SNAP, bounds.box[2:])
     if (high <= low).any():
         return None
     floor = _grid(ground, *low.tolist(), *high.tolist())

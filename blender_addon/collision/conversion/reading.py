@@ -23,7 +23,10 @@ from blender_addon.models.scene.shapes import Shape
 from blender_addon.models.solids.recipe import SolidRecipe
 from blender_addon.models.solids.triangles import NO_TRIANGLES, Built, build
 from engine_runtime.collision.mesh_file import FURTHEST, SUFFIX, TriangleMesh, read_mesh
+from engine_runtime.instances.instances import scatter_ids
 from engine_runtime.level.collision import CollisionMesh, MeshCollision
+from engine_runtime.level.level import source_id
+from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
 
 from .copies import Copies, CopyGroup, Passable, find_passable
@@ -51,7 +54,14 @@ def _read_meshes(reading: Reading) -> None:
     findings.clear()
     colliders, unseen = read_unseen(reading)
     solids = dict(sorted((catalog_of(reading).solids | colliders).items()))
-    copies = Copies(reading.level.placements)
+    placed, scattered = reading.level.placements, Placements.empty()
+    if scatters := scatter_ids(reading.level):  # Their species are judged as such.
+        is_scattered = [source_id(it) in scatters for it in placed.ids]
+        placed, scattered = (
+            placed.where([not it for it in is_scattered]),
+            placed.where(is_scattered),
+        )
+    copies = Copies(placed)
     files = _files(reading, solids, copies)
     sound = {
         model: built.mesh
@@ -85,7 +95,7 @@ def _read_meshes(reading: Reading) -> None:
     if modes:
         reading.store_for_import(MODES, dict(sorted(modes.items())))
     reading.update(
-        placements=replace(copies.placed, models=tuple(models)),
+        placements=replace(copies.placed, models=tuple(models)) + replace(scattered, extras=()),
         mesh_collision=MeshCollision(
             meshes=dict(sorted((meshes | reading.shared(TunnelMeshes)).items())),
             placements=unseen.where([model in meshes for model in unseen.models]),

@@ -27,6 +27,11 @@ class Points:
         self._shown = b""
         _write_points(self.mesh, np.full(len(matrices), -1), matrices)
 
+    def fill(self, matrices: Floats) -> None:
+        """With other places, none of which draws anything yet."""
+        self.mesh.clear_geometry()
+        _write_points(self.mesh, np.full(len(matrices), -1), matrices)
+
     def pick(self, picks: NDArray[np.int32]) -> None:
         set_column(self.mesh.attributes[_PICK].data, "value", picks)
         self.mesh.update_tag()

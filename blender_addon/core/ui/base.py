@@ -10,9 +10,12 @@ from blender_addon.core.scene import (
     require_level,
     require_readable,
     role_of,
+    world_matrix,
 )
+from blender_addon.core.space import Space
 from blender_addon.core.watching import count_edit
-from engine_runtime.errors import InputError
+from engine_runtime.errors import InputError, out_of_memory
+from engine_runtime.records import Point3
 
 
 class SidebarPanel(bpy.types.Panel):
@@ -68,11 +71,25 @@ class LevelOperator(bpy.types.Operator):
         except (InputError, OSError) as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
+        except MemoryError:
+            self.report({"ERROR"}, str(out_of_memory()))
+            return {"CANCELLED"}
         return {"FINISHED"}
 
 
 def viewports(screen: bpy.types.Screen) -> list[bpy.types.SpaceView3D]:
     return [area.spaces.active for area in screen.areas if area.type == "VIEW_3D"]
+
+
+def eye_in(scene: bpy.types.Scene) -> Point3:
+    """In engine space: of the first viewport that shows the scene, or else of its camera."""
+    windows, space = (
+        () if bpy.app.background else bpy.context.window_manager.windows,
+        Space.of(scene),
+    )
+    for view in (it for own in windows if own.scene == scene for it in viewports(own.screen)):
+        return space.point(view.region_3d.view_matrix.inverted_safe().translation)
+    return space.point(world_matrix(scene.camera).translation if scene.camera else (0, 0, 0))
 
 
 def redraw_viewports() -> None:

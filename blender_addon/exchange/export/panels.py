@@ -23,7 +23,7 @@ class FIELDWALK_PT_export(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), export_of(context.scene)
-        for name in ("target", "directory", "on_save"):
+        for name in ("target", "directory", "max_texture_size", "on_save"):
             layout.prop(settings, name)
         draw_job_button(layout, FIELDWALK_OT_export_level, icon="EXPORT")
         if settings.directory.startswith("//") and not bpy.data.filepath:

@@ -39,7 +39,8 @@ def show_problems(scene_uid: int, problems: Sequence[Problem], origin: str) -> N
     findings = bpy.context.window_manager.fieldwalk_problems
     for problem in sorted(problems, key=lambda problem: problem.severity)[:MAX_SHOWN]:
         row = findings.rows.add()
-        for name, text in (vars(problem) | {"name": f"{problem.place}: {problem.cause}"}).items():
+        texts = {name: getattr(problem, name) for name in FindingProperties.__annotations__}
+        for name, text in (texts | {"name": f"{problem.place}: {problem.cause}"}).items():
             setattr(row, name, text.encode(errors="replace").decode())
     findings.summary, findings.scene_uid = f"{tally(problems)} {origin}", scene_uid
     redraw_viewports()

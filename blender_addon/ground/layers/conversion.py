@@ -140,4 +140,5 @@ def _restore_pictures(restoring: Restoring, settings: LayerProperties, layer: Gr
             )
     if layer.paint:
         settings.paint_extent = layer.paint.width, layer.paint.depth
+        settings.paint_center = layer.paint.bounds.middle
     settings.material = imported_material(settings.name, layer.look, restoring.assets)

@@ -16,12 +16,14 @@ from blender_addon.core.watching import Edit, Timer
 from blender_addon.ground.current import current_ground, layers_changed
 from blender_addon.ground.properties.layers import LayerProperties, active_layer, layers_of
 from blender_addon.ground.shading.pixels import values_of
+from blender_addon.ground.shading.reading import paint_bounds
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.sampling import sampled
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.grid import Grid, cell_triangles
 from engine_runtime.layers.pictures import as_bytes
 from engine_runtime.layers.weights import mask_size, pixel_middles
+from engine_runtime.level.environment import Bounds
 from engine_runtime.png import encode_png
 
 from .operators import LayerOperator
@@ -46,8 +48,8 @@ class FIELDWALK_OT_paint_ground_layer(LayerOperator):
         _remove_canvases()
         if not (layer.paint or _has_mask(layer) or layer == layers_of(scene).layers[0]):
             layer.everywhere = False  # Or there would be nowhere left to paint it.
-        cover_with_paint(layer, terrain.bounds.w, terrain.bounds.d)
-        select_only(context, _canvas(scene, Grid.of(terrain), layer.paint_extent))
+        cover_with_paint(layer, terrain.bounds)
+        select_only(context, _canvas(scene, Grid.of(terrain), paint_bounds(layer)))
         paint = scene.tool_settings.image_paint
         paint.mode, paint.canvas, paint.use_normal_falloff = "IMAGE", layer.paint, False
         bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
@@ -66,26 +68,25 @@ def is_painting(context: bpy.types.Context) -> bool:
     return bool(context.mode == "PAINT_TEXTURE" and _CANVAS in context.object)
 
 
-def cover_with_paint(layer: LayerProperties, width: float, depth: float) -> None:
-    """Gives it an image that is at least so large, in which what is painted stays in its place."""
-    old, extent = (
-        layer.paint if layer.paint and layer.paint.size[0] else None,
-        layer.paint_extent[:],
-    )
-    if old and extent[0] >= width - 0.01 and extent[1] >= depth - 0.01:
+def cover_with_paint(layer: LayerProperties, bounds: Bounds) -> None:
+    """Gives it an image that covers at least that, in which what is painted stays in its place."""
+    old, before = layer.paint if layer.paint and layer.paint.size[0] else None, paint_bounds(layer)
+    boxes = np.array([bounds.box, before.box if old else bounds.box])
+    low, high = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    if old and np.allclose([*low, *high], before.box, rtol=0, atol=0.01):
         return
-    if old:
-        width, depth = max(width, extent[0]), max(depth, extent[1])
+    (width, depth), middle = (high - low).tolist(), tuple(((low + high) / 2).tolist())
     columns, rows = mask_size(width, depth, 0.25 if max(width, depth) <= _FINE_WITHIN else 0.5)
     pixels = np.zeros((rows, columns, 4), np.uint8)
     if old:
-        x, z = pixel_middles(width / extent[0], depth / extent[1], columns, rows)
+        x, z = pixel_middles(Bounds(w=width, d=depth, center=middle), columns, rows)
+        x, z = (x - before.middle[0]) / before.w, (z - before.middle[1]) / before.d
         values = sampled(values_of(old, max(old.size)), x + 0.5, z + 0.5, repeats=False)
         pixels = as_bytes(values * ((np.abs(x) < 0.5) & (np.abs(z) < 0.5))[..., None])
     layer.paint = packed_image(
         f"{layer.name} Paint", encode_png(pixels, quickly=True), is_data=True
     )
-    layer.paint_extent = width, depth
+    layer.paint_extent, layer.paint_center = (width, depth), middle
 
 
 def before_saving(*_: Any) -> None:
@@ -106,13 +107,16 @@ def _has_mask(layer: LayerProperties) -> bool:
     return bool(layer.image or any(switches))
 
 
-def _canvas(scene: bpy.types.Scene, grid: Grid, extent: Sequence[float]) -> bpy.types.Object:
+def _canvas(scene: bpy.types.Scene, grid: Grid, painted: Bounds) -> bpy.types.Object:
     grid = replace(
         grid, columns=min(grid.columns, _CANVAS_CELLS), rows=min(grid.rows, _CANVAS_CELLS)
     )
     x, z = np.broadcast_arrays(*grid.axes(range(grid.columns + 1), range(grid.rows + 1)))
     points = np.dstack([x, current_ground(scene).heights(x, z), z]).reshape(-1, 3)
-    uvs, mesh = points[:, ::2] / extent[:] + 0.5, bpy.data.meshes.new("Ground Canvas")
+    uvs, mesh = (
+        (points[:, ::2] - painted.middle) / (painted.w, painted.d) + 0.5,
+        bpy.data.meshes.new("Ground Canvas"),
+    )
     write_geometry(
         mesh, Surface("", points, cell_triangles(grid.columns, grid.rows), uvs=uvs), Space.of(scene)
     )

@@ -76,6 +76,7 @@ class LayerProperties(bpy.types.PropertyGroup):
     paint_extent: props.FloatVectorProperty(
         size=2, default=(256, 256), options={"HIDDEN"}
     )  # Metres.
+    paint_center: props.FloatVectorProperty(size=2, options={"HIDDEN"})  # The engine's x and z.
 
 
 class LayersProperties(bpy.types.PropertyGroup):
@@ -92,9 +93,10 @@ def active_layer(scene: bpy.types.Scene) -> LayerProperties | None:
     return group.layers[group.active] if 0 <= group.active < len(group.layers) else None
 
 
-def layer_choice() -> Any:
+def layer_choice(
+    about: str = "A ground layer to show there, in place of the engine's material",
+) -> Any:
     """A property that holds a layer's id."""
-    about = "A ground layer to show there, in place of the engine's material"
     return text("Layer", about, search=_layer_ids, set_transform=_as_id)
 
 

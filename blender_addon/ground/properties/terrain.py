@@ -72,12 +72,14 @@ class TerrainProperties(StyleProperties, bpy.types.PropertyGroup):
     mirrors = TerrainSettings
 
     use_terrain: switch("Terrain", "Without it the ground is level and unseen")
-    width: any_length("Size X", "The terrain is centred on the origin", min=0.01)
-    depth: any_length("Y", "The terrain is centred on the origin", min=0.01)
+    width: any_length("Size X", "From west to east", min=0.01)
+    depth: any_length("Y", "From south to north", min=0.01)
+    center_x: any_length("Center X", "Where the terrain's middle lies")
+    center_y: any_length("Y", "Where the terrain's middle lies")
     density: choice("Density", "How the grid is given", _DENSITIES)
     cell_size: any_length("Cell Size", "The distance between vertices", min=0.001)
-    segments_x: count("Segments X", "Cells along X", min=1, soft_max=998)
-    segments_y: count("Y", "Cells along Y", min=1, soft_max=998)
+    segments_x: count("Segments X", "Cells along X", min=1, soft_max=4096)
+    segments_y: count("Y", "Cells along Y", min=1, soft_max=4096)
 
     shape: props.EnumProperty(
         name="Shape",

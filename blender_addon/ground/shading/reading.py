@@ -10,7 +10,7 @@ from blender_addon.core.finite import check_group
 from blender_addon.core.ids import slug
 from blender_addon.core.space import Space, tidy
 from engine_runtime.errors import InputError, Problem
-from engine_runtime.level.environment import Environment, Terrain
+from engine_runtime.level.environment import Bounds, Environment, Terrain
 from engine_runtime.level.layers import Between, GroundLayer, Look, Overlay, Patches
 
 from .tiles import Tile, tile_of
@@ -80,8 +80,8 @@ def _layer(
         size=size,
         surface=settings.surface,
         everywhere=settings.everywhere and (is_grass or not settings.gives_way),
-        image=_overlay(settings, "image", (terrain.bounds.w, terrain.bounds.d), shading),
-        paint=_overlay(settings, "paint", settings.paint_extent, shading),
+        image=_overlay(settings, "image", terrain.bounds, shading),
+        paint=_overlay(settings, "paint", paint_bounds(settings), shading),
     )
     if settings.use_slope:
         low, high, fade = map(tidy, (settings.min_slope, settings.max_slope, settings.slope_fade))
@@ -113,7 +113,12 @@ def _is_shut(span: Between | None) -> bool:
     return bool(span and span.low is not None and span.high is not None and span.low > span.high)
 
 
-def _overlay(settings: Any, name: str, extent: Any, shading: Shading) -> Overlay | None:
+def paint_bounds(settings: Any) -> Bounds:
+    (width, depth), (x, z) = settings.paint_extent, map(tidy, settings.paint_center)
+    return Bounds(w=width, d=depth, center=(x, z) if x or z else None)
+
+
+def _overlay(settings: Any, name: str, bounds: Bounds, shading: Shading) -> Overlay | None:
     if not (image := getattr(settings, name)):
         return None
     if not image.size[0]:
@@ -123,5 +128,5 @@ def _overlay(settings: Any, name: str, extent: Any, shading: Shading) -> Overlay
     shading.masks[url := f"ground/{slug(settings.id or settings.name)}-{name}.png"] = (
         image.session_uid
     )
-    width, depth = (tidy(max(side, 1)) for side in extent)
-    return Overlay(url=url, width=width, depth=depth)
+    width, depth = (tidy(max(side, 1)) for side in (bounds.w, bounds.d))
+    return Overlay(url=url, width=width, depth=depth, center=bounds.center)

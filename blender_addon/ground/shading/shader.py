@@ -12,6 +12,7 @@ from engine_runtime.colour import hex_to_linear
 from engine_runtime.layers import maps
 from engine_runtime.layers.pictures import NOISE_SPAN, noise_picture
 from engine_runtime.layers.weights import LEAST_FADE, Layering, patch_range, patch_shift
+from engine_runtime.level.environment import Bounds
 from engine_runtime.level.layers import Between, GroundLayer, Look, Overlay
 from engine_runtime.png import encode_png
 
@@ -88,8 +89,8 @@ class _Ground:
     def _shares(self, regions: Regions) -> list[Wire]:
         """Of each layer among itself and those under it."""
         graph, terrain = self._graph, self._layering.ground.environment.terrain
-        size = (terrain.bounds.w, terrain.bounds.d) if terrain else (1, 1)
-        drawn = [part for it in regions.images for part in self._over(it, *size).parts()]
+        bounds = terrain.bounds if terrain else Bounds(w=1, d=1)
+        drawn = [part for it in regions.images for part in self._over(it, bounds).parts()]
         unmasked = 1 - drawn[0] if drawn else graph.math("ADD", 1, 0)
         left, shares = graph.math("ADD", 1, 0), []
         for number, layer in reversed(list(enumerate(self._layering.layers, 1))):
@@ -144,12 +145,11 @@ class _Ground:
 
     def _overlay(self, overlay: Overlay, extension: str) -> Wire:
         image = self._image_of(overlay.url, True)
-        return self._over(image, overlay.width, overlay.depth, extension)
+        return self._over(image, overlay.bounds, extension)
 
-    def _over(
-        self, image: bpy.types.Image, width: float, depth: float, extension: str = "EXTEND"
-    ) -> Wire:
-        at = self._graph.math("MULTIPLY_ADD", self._place, (1 / width, 1 / depth, 0), 0.5)
+    def _over(self, image: bpy.types.Image, bounds: Bounds, extension: str = "EXTEND") -> Wire:
+        corner = 0.5 - bounds.middle[0] / bounds.w, 0.5 + bounds.middle[1] / bounds.d, 0.5
+        at = self._graph.math("MULTIPLY_ADD", self._place, (1 / bounds.w, 1 / bounds.d, 0), corner)
         return self._graph.image(image, at, extension)
 
 

@@ -12,7 +12,6 @@ from blender_addon.core.watching import PerFile
 from blender_addon.ground.current import preview_of, tracker_of
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.records import Floats
-from engine_runtime.surfaces.parts import Kind
 
 _LIFT = 0.25  # Over the drawn roads too.
 _SLOPE_ANGLES = (0, 15, 30, 45)
@@ -32,11 +31,10 @@ def draw_slopes(context: bpy.types.Context) -> None:
     shown: dict[tuple[object, ...], Any] = {}
     if settings.overlay != "NONE" and landscape:
         look = settings.overlay, settings.walk_angle, landscape.ground.water_level
-        surfaces = preview_of(scene).world.surfaces
-        for tile in surfaces.of_kind(Kind.TERRAIN):
-            key = (surfaces.stamp(tile), space, *look)
+        for tile in preview_of(scene).terrain_parts:
+            key = (tile.stamp, space, *look)
             if key not in _batches:
-                surface = surfaces[tile]
+                surface = tile.surface()
                 locations = space.locations(np.add(surface.positions, (0, _LIFT, 0)))
                 colours = overlay_colours(surface, *look)
                 _batches[key] = coloured_batch(locations, colours, surface.triangles)

@@ -27,6 +27,9 @@ class FIELDWALK_PT_terrain(SidebarPanel):
         column = layout.column(align=True)
         column.prop(settings, "width")
         column.prop(settings, "depth")
+        column = layout.column(align=True)
+        column.prop(settings, "center_x")
+        column.prop(settings, "center_y")
         layout.prop(settings, "density")
         column = layout.column(align=True)
         for name in (
@@ -53,8 +56,8 @@ def _draw_density(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
         draw_note(layout, f"{problem.cause}. {problem.cure}", "ERROR")
     if not problems and tracker.landscape and (terrain := tracker.landscape.plan.terrain):
         text = f"{Grid.of(terrain).vertices:,} vertices"
-        if terrain.cell_size is not None:
-            text += f", of the {VERTEX_CEILING:,} that the engine allows for a cell size"
+        if Grid.of(terrain).vertices > VERTEX_CEILING:
+            text += f". jgengine gets {VERTEX_CEILING:,} of them"
         draw_note(layout, text)
 
 

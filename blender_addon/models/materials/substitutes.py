@@ -14,6 +14,7 @@ import numpy as np
 
 from bake.gltf import read_bytes, to_glb
 from blender_addon.core.columns import set_column
+from blender_addon.core.scene import by_session_uid
 from blender_addon.core.watching import PerFile
 from blender_addon.models.images.codecs import as_png
 from blender_addon.models.images.sources import WHOLE, ImageSource, pictures
@@ -23,6 +24,7 @@ from blender_addon.models.scene.digests import material_facts
 type _Choices = dict[bpy.types.Node, bpy.types.Image | None]
 
 _loaded = PerFile[int, str]()  # The digest of each image's file, as of Blender's pixels of it.
+_decoded = PerFile[int, None]()  # The images whose pixels only the exporter has asked for.
 
 
 class StandIns(ExitStack):
@@ -34,6 +36,7 @@ class StandIns(ExitStack):
         self._frame = frame
         self._names = dict(names)
         self._made: list[bpy.types.ID] = []
+        self._used: set[int] = set()
         self._awkward: dict[bpy.types.Material, dict[bpy.types.Node, dict[int, ImageSource]]] = {}
         self._images: dict[tuple[bpy.types.Image, ImageSource], bpy.types.Image | None] = {}
         self._materials: dict[tuple[bpy.types.Material, tuple[int, ...]], bpy.types.Material] = {}
@@ -44,6 +47,11 @@ class StandIns(ExitStack):
             for number, material in enumerate([slot.material for slot in obj.material_slots]):
                 if material and material not in self._made and self._awkward_nodes(material):
                     self._dress_slot(obj, number, material)
+        # Blender would keep the pixels of every model before. Those that this one shares stay.
+        for uid in _decoded.keys() - self._used if self._used else ():
+            del _decoded[uid]
+            if (image := by_session_uid(uid, bpy.data.images)) and not image.is_dirty:
+                image.buffers_free()
 
     def named(self, content: bytes) -> bytes:
         """The exported GLB, with each stand-in named after the designer's material."""
@@ -66,6 +74,10 @@ class StandIns(ExitStack):
                 elif found and _loaded.get(image.session_uid) != found[WHOLE].examined().digest:
                     image.buffers_free()  # The key is that of the file as it is now.
                     _loaded[image.session_uid] = found[WHOLE].examined().digest
+                if found and image.source == "FILE":
+                    self._used.add(image.session_uid)
+                    if not image.has_data:
+                        _decoded[image.session_uid] = None
         return self._awkward[material]
 
     def _dress_slot(self, obj: bpy.types.Object, slot: int, material: bpy.types.Material) -> None:

@@ -43,6 +43,8 @@ class Evaluation(ExitStack):
         self.depsgraphs: list[bpy.types.Depsgraph] = []  # Of the scratch scenes.
         self.copies: dict[bpy.types.Object, bpy.types.Object] = {}  # Evaluated copies.
         self._originals: dict[bpy.types.Object, bpy.types.Object] = {}
+        self._geometries: dict[bpy.types.Object, bpy.types.GeometrySet] = {}
+        self.callback(self._geometries.clear)
         self._made: list[bpy.types.ID] = []
         self.callback(lambda: self._made and bpy.data.batch_remove(self._made))
 
@@ -51,7 +53,9 @@ class Evaluation(ExitStack):
         if not self.needs_copy(obj):
             with suppress(TypeError, ValueError, RuntimeError):
                 evaluated = obj.evaluated_get(self.depsgraph)
-                return evaluated, evaluated.evaluated_geometry()
+                if obj not in self._geometries:  # Millions of instances take a second.
+                    self._geometries[obj] = evaluated.evaluated_geometry()
+                return evaluated, self._geometries[obj]
         evaluated = self._evaluated_copy(obj)
         return evaluated, evaluated.evaluated_geometry()
 

@@ -162,7 +162,7 @@ class Drawn:
     @property
     def mesh_count(self) -> int:
         sizes = [len(shape.parts) + len(shape.collision_parts) for shape in self.shapes]
-        return sum(map(sizes.__getitem__, self.picks.tolist()))
+        return int(np.take(sizes, self.picks).sum())
 
     def rows(self, chosen: NDArray[np.intp]) -> "Drawn":
         used, picks = np.unique(self.picks[chosen], return_inverse=True)
@@ -173,7 +173,9 @@ class Drawn:
 
     def at(self, matrices: Floats) -> "Drawn":
         """One copy for each of (n, 4, 4) matrices."""
-        placed = (matrices[:, None] @ self.matrices).reshape(-1, 4, 4)
+        placed = matrices
+        if self.matrices is not _IN_PLACE:
+            placed = (matrices[:, None] @ self.matrices).reshape(-1, 4, 4)
         return Drawn(self.shapes, np.tile(self.picks, len(matrices)), placed)
 
 

@@ -37,7 +37,7 @@ from .object_kinds import is_only_volume, is_particle, rigs_of, shows_itself, wa
 from .poses import offset_of
 from .shapes import IDENTITY, Drawn, PlacedPiece, Shape, ShapeSource
 
-MAX_INSTANCES = 1_000_000  # Of one object.
+MAX_INSTANCES = 5_000_000  # Of one object.
 FURTHEST = 1e7  # In units. Beyond it, 32-bit floats cannot tell one from the next.
 MAX_PARTS = 10_000  # Of one model.
 _MAY_HAVE_NODES = (*GEOMETRY_TYPES, "POINTCLOUD", "CURVES", "VOLUME", "GREASEPENCIL", "EMPTY")
@@ -260,19 +260,22 @@ class Traversal(ExitStack):
         """In the order of the instances, however many references they pick from."""
         if not (cloud := geometry.instances_pointcloud()) or not cloud.points:
             return Drawn()
-        stored = column(cloud.attributes["instance_transform"].data, "value", 16)
-        matrices = stored.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
         picks = column(cloud.attributes[".reference_index"].data, "value").ravel()
         references = geometry.instance_references()
         self._alive.append(references)
-        order = np.argsort(picks, kind="stable")
-        used, starts = np.unique(picks[order], return_index=True)
-        found, rows = [], []
-        for pick, chosen in zip(used, np.split(order, starts[1:]), strict=True):
-            inside = self._referenced(references[pick], obj)
-            found.append(self._copies(inside, matrices[chosen], obj))
-            rows.append(np.repeat(chosen, len(inside)))
-        return Drawn.joined(found).rows(np.argsort(np.concatenate(rows), kind="stable"))
+        used = np.flatnonzero(counts := np.bincount(picks))
+        insides = [self._referenced(references[pick], obj) for pick in used]
+        if not any(map(len, insides)):
+            return Drawn.joined(insides)
+        stored = column(cloud.attributes["instance_transform"].data, "value", 16)
+        matrices = stored.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64)
+        if len(insides) == 1:
+            return self._copies(insides[0], matrices, obj)
+        chosen = np.split(np.argsort(picks, kind="stable"), counts[used].cumsum()[:-1])
+        pairs = list(zip(insides, chosen, strict=True))
+        found = Drawn.joined([self._copies(inside, matrices[own], obj) for inside, own in pairs])
+        rows = np.concatenate([np.repeat(own, len(inside)) for inside, own in pairs])
+        return found.rows(np.argsort(rows, kind="stable"))
 
     def _referenced(self, reference: Any, obj: bpy.types.Object) -> Drawn:
         if isinstance(reference, bpy.types.Object):

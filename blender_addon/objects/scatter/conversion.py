@@ -1,4 +1,4 @@
-"""Scatter curves as the scene document's scatter paths, and back."""
+"""Scatters by the engine's rule as the scene document's scatter paths, and back."""
 
 import math
 from dataclasses import replace
@@ -22,20 +22,20 @@ from blender_addon.objects.markers.items import (
 )
 from blender_addon.objects.markers.properties import item_of
 from engine_runtime.authoring.plan import Course
+from engine_runtime.authoring.scatter.masks import outline_of
 from engine_runtime.errors import InputError
-from engine_runtime.geometry.splines import Spline, poly_spline, polyline
+from engine_runtime.geometry.splines import Spline, poly_spline
 from engine_runtime.instances.scatter import SCATTER, ScatterSettings
 from engine_runtime.instances.scatter.corridors import corridor_discs, touches
 from engine_runtime.instances.scatter.fill import candidate_count
 from engine_runtime.instances.scatter.settings import KEYS
 from engine_runtime.level.document import DocumentPath
 from engine_runtime.level.environment import Clearing
-from engine_runtime.records import Floats, Json, Record, encode
+from engine_runtime.records import Json, Record, encode
 
-from .properties import ROLE, ScatterProperties
+from .properties import ROLE, ScatterProperties, has_own_rule
 
 COLLECTION = "Scatter"
-_TOLERANCE = 0.1  # Metres. An outline needs far fewer points than a road.
 _DEFAULTS = vars(ScatterSettings(max_yaw=tidy(math.tau)))  # As they are read from the properties.
 
 
@@ -48,18 +48,22 @@ class Authored(Record):
 
 
 def read(reading: Reading) -> None:
-    objects = [obj for obj in reading.objects(ROLE) if not obj.hide_render]
+    objects = [obj for obj in reading.objects(ROLE) if not (obj.hide_render or has_own_rule(obj))]
     read_items(reading, objects, "paths", read_scatter)
 
 
 def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
     settings, custom = obj.fieldwalk_scatter, custom_properties(reading, obj)
+    if obj.type != "CURVE":
+        raise InputError(
+            obj.name, "jgengine's rule fills only a curve", "Set its Rule to Fieldwalk"
+        )
     authored = Authored(
         splines=curve_splines(obj, reading.space),
         **settings.read_fields(Authored, reading.space),
         own_discs=custom.pop("avoid", None),
     )
-    outlines = [line for line in map(_outline, authored.splines) if len(line) >= 3]
+    outlines = [line for line in map(outline_of, authored.splines) if len(line) >= 3]
     if not outlines:
         cure = "Add points to its curve in Edit Mode"
         raise InputError(obj.name, "A scatter area needs at least three points", cure)
@@ -126,12 +130,6 @@ def _plain_settings(group: ScatterProperties, space: Space) -> dict[str, Json]:
         for name, key in KEYS.items()
         if values[name] not in (None, _DEFAULTS[name])
     }
-
-
-def _outline(spline: Spline) -> Floats:
-    """An open spline is closed by a straight line, as the engine closes every polygon."""
-    line = polyline(spline, _TOLERANCE)
-    return line[:-1] if len(line) > 1 and np.array_equal(line[0], line[-1]) else line
 
 
 def _discs(reading: Reading, authored: Authored, *, with_clearings: bool) -> list[Clearing]:

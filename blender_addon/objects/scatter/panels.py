@@ -1,5 +1,6 @@
 """A scatter's panels."""
 
+import textwrap
 from typing import Any
 
 import bpy
@@ -9,12 +10,19 @@ from blender_addon.core.ui.widgets import draw_optional
 from engine_runtime.instances.scatter import MAX_DRAWN
 
 from .counts import scatter_counts
+from .growing import why_bare
 from .operators import (
     FIELDWALK_OT_add_scatter,
     FIELDWALK_OT_add_species,
     FIELDWALK_OT_remove_species,
 )
-from .properties import ROLE
+from .preview import planting_of
+from .properties import ROLE, has_own_rule
+from .tools import (
+    FIELDWALK_OT_paint_scatter,
+    FIELDWALK_OT_pick_scatter_instance,
+    FIELDWALK_OT_reset_scatter,
+)
 
 
 class FIELDWALK_UL_species(bpy.types.UIList):
@@ -48,17 +56,75 @@ class FIELDWALK_PT_scatter(SidebarPanel):
         buttons = row.column(align=True)
         buttons.operator(FIELDWALK_OT_add_species.bl_idname, text="", icon="ADD")
         buttons.operator(FIELDWALK_OT_remove_species.bl_idname, text="", icon="REMOVE")
+        is_own = settings.rule == "OWN"
         if settings.active_species < len(settings.species):
             settings.species[settings.active_species].model.draw(layout)
+            if is_own:
+                layout.prop(settings.species[settings.active_species], "draw_distance")
+        _draw_column(layout, settings, "rule", *["area"] * is_own)
+        if is_own and (name := {"MESH": "surface", "LAYER": "layer"}.get(settings.area)):
+            layout.prop(settings, name)
         _draw_column(layout, settings, "density", "min_spacing", "jitter", "seed")
+        (_draw_own_count if is_own else _draw_engine_count)(layout, context)
 
-        shown, key = scatter_counts.of(context.scene), context.object.fieldwalk.id
-        layout.label(text=f"{shown.placed[key]:,} instances")
-        if lost := shown.placed[key] - shown.drawn[key]:
-            column = layout.column(align=True)
-            column.alert = True
-            column.label(text=f"{lost:,} are not drawn: a level", icon="ERROR")
-            column.label(text=f"draws only its first {MAX_DRAWN:,}", icon="BLANK1")
+
+def _draw_own_count(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    planting, key = planting_of(context.scene), context.object.fieldwalk.id
+    if fault := planting.faults.get(key):
+        _draw_alert(layout, fault)
+    elif overview := planting.overviews.get(key):
+        count, is_exact = overview.count
+        rounded = count if is_exact else int(float(f"{count:.2g}"))
+        layout.label(text=f"{'' if is_exact else 'About '}{rounded:,} instances")
+        if is_exact and not count:
+            _draw_alert(layout, why_bare(overview.grower)[0])
+        elif overview.is_thinned:
+            layout.label(text="Go closer to see them all", icon="INFO")
+            if planting.is_held_back(overview):
+                layout.label(text="Baked levels would show more", icon="BLANK1")
+
+
+def _draw_engine_count(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    shown, key = scatter_counts.of(context.scene), context.object.fieldwalk.id
+    layout.label(text=f"{shown.placed[key]:,} instances")
+    if lost := shown.placed[key] - shown.drawn[key]:
+        _draw_alert(layout, f"{lost:,} are not drawn: this rule draws {MAX_DRAWN:,} in a level")
+
+
+def _draw_alert(layout: bpy.types.UILayout, text: str) -> None:
+    column = layout.column(align=True)
+    column.alert = True
+    for number, line in enumerate(textwrap.wrap(text, 30)):
+        column.label(text=line, icon="BLANK1" if number else "ERROR")
+
+
+class FIELDWALK_PT_scatter_brush(SidebarPanel):
+    bl_label = "Brush"
+    bl_parent_id = "FIELDWALK_PT_scatter"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return has_own_rule(context.object)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
+        paint, pick = (
+            FIELDWALK_OT_paint_scatter.bl_idname,
+            FIELDWALK_OT_pick_scatter_instance.bl_idname,
+        )
+        row = layout.row(align=True)
+        row.operator(paint, text="Paint", icon="BRUSH_DATA")
+        row.operator(paint, text="Erase", icon="X").erase = True
+        _draw_column(layout, settings, "brush_radius", "brush_density", "brush_strength")
+        layout.prop(settings, "painted_only")
+        row = layout.row(align=True)
+        row.operator(pick, text="Remove One")
+        row.operator(pick, text="Make Prop").action = "PROP"
+        reset = FIELDWALK_OT_reset_scatter.bl_idname
+        if settings.dabs:
+            layout.operator(reset, text="Clear Paint").what = "PAINT"
+        if count := len(settings.removed):
+            layout.operator(reset, text=f"Restore {count:,} Removed").what = "REMOVED"
 
 
 class FIELDWALK_PT_scatter_variation(SidebarPanel):
@@ -70,7 +136,11 @@ class FIELDWALK_PT_scatter_variation(SidebarPanel):
         layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
         _draw_column(layout, settings, "min_scale", "max_scale")
         _draw_column(layout, settings, "min_yaw", "max_yaw")
-        _draw_column(layout, settings, "vertical_offset", "align_to_normal")
+        if settings.rule == "OWN":
+            _draw_column(layout, settings, "clumping", "clump_size")
+            _draw_column(layout, settings, "align", "vertical_offset", "sink")
+        else:
+            _draw_column(layout, settings, "vertical_offset", "align_to_normal")
 
 
 class FIELDWALK_PT_scatter_limits(SidebarPanel):
@@ -80,11 +150,19 @@ class FIELDWALK_PT_scatter_limits(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
-        _draw_column(layout, settings, "edge_falloff", "max_slope")
+        is_own = settings.rule == "OWN"
+        for name in ("layer", "region") if is_own else ():
+            row = layout.row(align=True)
+            row.prop(settings, name)
+            row.prop(settings, f"invert_{name}", text="", icon="ARROW_LEFTRIGHT")
+        if settings.area == "CURVE" or not is_own:
+            layout.prop(settings, "edge_falloff")
+        _draw_column(layout, settings, *["min_slope"] * is_own, "max_slope")
         for name in ("min_height", "max_height"):
             draw_optional(layout, settings, name)
         column = layout.column(heading="Keep Off", align=True)
-        for name in ("auto_avoid", "avoid_roads", "avoid_rivers", "margin"):
+        own = ("avoid_props", "avoid_scatters") * is_own
+        for name in (*own, "auto_avoid", "avoid_roads", "avoid_rivers", "margin"):
             column.prop(settings, name)
 
 
@@ -98,3 +176,5 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
     layout.operator(
         FIELDWALK_OT_add_scatter.bl_idname, text="Scatter", icon="OUTLINER_OB_POINTCLOUD"
     )
+    for area, text in (("TERRAIN", "Scatter on Terrain"), ("MESH", "Scatter on Active Mesh")):
+        layout.operator(FIELDWALK_OT_add_scatter.bl_idname, text=text, icon="BLANK1").area = area

@@ -60,7 +60,7 @@ class GameScene:
                 undo.callback(self._haze.close)
                 self.set_quality(quality)
                 self.props = Props(context, self._haze, quality.draw_distance)
-                self.views: list[View] = [SceneryView(context, ground), self.props]
+                self.views: list[View] = [SceneryView(context, ground, self._haze), self.props]
                 if movers := game.system(Movers):
                     self.views.append(MoversView(context, movers, self.props, lights))
                 for make in VIEWS:
@@ -85,7 +85,8 @@ class GameScene:
             frame = Frame(camera, self.quality.draw_distance, alpha, paused, ready)
             for view in self.views:
                 view.update(frame)
-        for problem in self.context.meshes.problems + self._haze.problems:
+        world = self.context.game.state.world  # A tile may have turned out to be damaged.
+        for problem in (*self.context.meshes.problems, *self._haze.problems, *world.problems):
             self.context.game.state.report(problem)
         if ready:
             self._cover_with_haze()

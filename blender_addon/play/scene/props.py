@@ -1,5 +1,6 @@
 """Every instance of the level, at its level of detail."""
 
+import math
 from collections.abc import Iterable
 
 import bpy
@@ -12,7 +13,7 @@ from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
 from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
-from engine_runtime.lod.detail import Detail, Look
+from engine_runtime.lod.detail import Batch, Detail, Look
 from engine_runtime.lod.triangle_counts import Node
 from engine_runtime.records import Floats, Point3
 
@@ -26,7 +27,7 @@ class Props(View):
     def __init__(self, context: ViewContext, haze: Haze, draw_distance: float) -> None:
         super().__init__(context)
         state, self._haze = context.game.state, haze
-        self.detail = Detail(state.level, state.instances, draw_distance)
+        self.detail = Detail(state.level, state.instances, draw_distance, state.world.tiled)
         for problem in self.detail.problems:
             state.report(problem)
         self.tinted = False
@@ -37,14 +38,21 @@ class Props(View):
         self._nothing = bpy.data.meshes.new("Nothing")
         self._instancer = Instancer("Prop", context.add)
         self._show_looks()
-        matrices = context.space.matrices(state.instances.positions, state.instances.bases)
-        self._points = [self._instancer.add_points(matrices[b.rows]) for b in self.detail.batches]
+        self._points: dict[int, Points] = {}  # By batch.
+        self._add_points(self.detail.likely_batches)
+        self._tiles_at_once = math.inf  # Before the first frame, and for stills.
         self._specks: Points | None = None
 
     def update(self, frame: Frame) -> None:
         if frame.ready:
             self._show_looks()
-        self.detail.draw_distance = frame.draw_distance
+        if frame.draw_distance != self.detail.draw_distance:
+            self.detail.draw_distance = frame.draw_distance
+            self._add_points(self.detail.likely_batches)
+        for index in self.detail.take_in(frame.camera.position, self._tiles_at_once):
+            self._add_points([index])
+            self._points[index].fill(self._matrices(self.detail.batches[index]))
+        self._tiles_at_once = 1 if self.context.live else math.inf
         self.follow(frame.camera.position)
 
     def follow(self, eye: Point3) -> None:
@@ -56,7 +64,7 @@ class Props(View):
         self.detail.carry(positions)
         self.follow(eye)
         matrices = self.context.space.matrices(positions, bases)
-        self._points[-1].move(self.detail.batches[-1].looks, matrices)
+        self._points[len(self.detail.batches) - 1].move(self.detail.batches[-1].looks, matrices)
 
     def show_every_look(self, shown: bool) -> None:
         """As specks, so that the shaders of what is still out of range are compiled."""
@@ -77,17 +85,27 @@ class Props(View):
     def pick(self, hit: ViewHit) -> str | None:
         if hit.object not in self._instancer.choices:
             return None
-        index, instances = (
-            self._instancer.choices.index(hit.object),
-            self.context.game.state.instances,
+        index, found = self._instancer.choices.index(hit.object), []
+        shift, ids = (
+            self.context.space.points(hit.object.location),
+            self.context.game.state.instances.ids,
         )
-        rows = np.concatenate([batch.rows[batch.looks == index] for batch in self.detail.batches])
-        if not len(rows):
-            return None
-        shift = self.context.space.points(hit.object.location)
-        places = np.hstack([it.positions[:, it.looks == index] for it in self.detail.batches])
-        origins = places.T + instances.bases[rows] @ shift
-        return instances.ids[rows[np.linalg.norm(origins - hit.origin, axis=1).argmin()]]
+        for batch in self.detail.batches:
+            if len(own := np.flatnonzero(batch.looks == index)):
+                origins = batch.positions.T[own] + batch.bases[own] @ shift
+                gaps = np.linalg.norm(origins - hit.origin, axis=1)
+                row = batch.rows[own[gaps.argmin()]]
+                found.append((gaps.min(), batch.tile.id_of(row) if batch.tile else ids[row]))
+        return min(found)[1] if found else None
+
+    def _add_points(self, batches: list[int]) -> None:
+        """A new object stalls Blender, so they are made early. Each slows every update too."""
+        for index in (it for it in batches if it not in self._points):
+            matrices = self._matrices(self.detail.batches[index])
+            self._points[index] = self._instancer.add_points(matrices)
+
+    def _matrices(self, batch: Batch) -> Floats:
+        return self.context.space.matrices(batch.positions.T, batch.bases)
 
     def _show_looks(self) -> None:
         """A level that is still being baked shows the one before it meanwhile."""

@@ -10,6 +10,7 @@ from engine_runtime.lod.detail import Detail
 from engine_runtime.lod.triangle_counts import Attribution, CountedMesh, Node, attribute_triangles
 from engine_runtime.play.state import State
 from engine_runtime.records import Point3
+from engine_runtime.surfaces.changes import Rect
 from engine_runtime.surfaces.parts import Kind
 
 _APART = 20.0  # Metres between two places that are worth naming separately.
@@ -29,17 +30,30 @@ class HeaviestPlaces:
 
     def __init__(self, state: State, draw_distance: float, triangles: Callable[[str], int]) -> None:
         self._state, self._triangles = state, triangles
-        self._detail = detail = Detail(state.level, state.instances, draw_distance)
+        self._detail = detail = Detail(
+            state.level, state.instances, draw_distance, state.world.tiled
+        )
+        surfaces = state.world.surfaces
+        mesh = surfaces.terrain_mesh
+        is_large = mesh and mesh.grid.is_large  # Then about as much of it is drawn everywhere.
+        kinds = (kind for kind in Kind if not (is_large and kind is Kind.TERRAIN))
         self._always = [
             Node(surface.name, CountedMesh(index, surface.triangles.size))
-            for index, surface in enumerate(state.world.surfaces.joined(*Kind))
+            for index, surface in enumerate(surfaces.joined(*kinds))
         ]
+        if mesh and is_large:
+            eye = state.camera.position
+            near = surfaces.near(Rect.around([eye[::2]], draw_distance)).values()
+            tiles = (it.seen_from(mesh.grid, eye).surface() for it in near if it.levels)
+            corners = sum(it.triangles.size for it in tiles)
+            self._always.append(Node(Kind.TERRAIN.value, CountedMesh(-1, corners)))
         self._each = np.array([triangles(look.url) for look in detail.looks], dtype=np.int64)
         self._total = 0
         self._heaviest: dict[tuple[int, int], tuple[int, HeavyPlace]] = {}  # By cell.
 
     def __call__(self, ticks: int) -> None:
         position = self._state.camera.position
+        self._detail.take_in(position)
         if self._detail.update(position):
             self._total = int(self._detail.counts.sum(axis=0) @ self._each)
         cell = int(position[0] // _CELL), int(position[2] // _CELL)

@@ -10,7 +10,8 @@ from blender_addon.core.conversion import read_scene
 from blender_addon.core.space import Space
 from blender_addon.ground import current
 from blender_addon.ground.preview import preview_collection
-from blender_addon.objects.instances import preview as scatter
+from blender_addon.objects.instances import preview as engine_scatter
+from blender_addon.objects.scatter import preview as own_scatter
 from blender_addon.play.scene.game_scene import GameScene
 from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.stills import is_still
@@ -184,10 +185,11 @@ def test_hiding_lods_removes_none_of_the_designers_materials(level_scene):
     assert "Granite" in bpy.data.materials
 
 
-def test_what_is_made_of_a_scatters_preview_lasts(level_scene):
+@pytest.mark.parametrize(("rule", "scatter"), [("OWN", own_scatter), ("ENGINE", engine_scatter)])
+def test_what_is_made_of_a_scatters_preview_lasts(level_scene, rule, scatter):
     add("cone", "Fir").hide_render = True
     square = points((-9, -9), (9, -9), (9, 9), (-9, 9))
-    bpy.ops.fieldwalk.add_scatter(name="Wood", points=square, model="Fir", density=0.1)
+    bpy.ops.fieldwalk.add_scatter(name="Wood", points=square, model="Fir", density=0.1, rule=rule)
     wood = bpy.context.object
     scatter.refresh(level_scene)
     shown = bpy.data.objects["wood instances"]

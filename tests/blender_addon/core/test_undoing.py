@@ -7,6 +7,7 @@ from blender_addon.core.scene import GENERATED
 from blender_addon.ground import current as ground
 from blender_addon.ground.preview import preview_collection
 from blender_addon.objects.instances import preview as instances
+from blender_addon.objects.scatter import preview as scatter
 from tests.support.undo_steps import UndoSteps
 
 SQUARE = [{"name": "", "co": (x, y, 0)} for x, y in ((0, 0), (20, 0), (20, 20), (0, 20))]
@@ -28,6 +29,7 @@ def refresh():
     bpy.context.view_layer.update()
     ground.refresh(bpy.context.scene)
     instances.refresh(bpy.context.scene)
+    scatter.refresh(bpy.context.scene)
 
 
 def undo(steps):
@@ -111,9 +113,10 @@ def test_a_recorded_preview_stays_as_it_is_and_as_hidden_as_it_was(steps):
     assert not [key for key in layer().collection.keys() if "not_read" in key]  # noqa: SIM118
 
 
-def test_a_scatter_draws_its_former_model_when_the_new_one_is_undone(steps):
+@pytest.mark.parametrize("rule", ["OWN", "ENGINE"])
+def test_a_scatter_draws_its_former_model_when_the_new_one_is_undone(steps, rule):
     cone("Fir")
-    ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05)
+    ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05, rule=rule)
     refresh()
     steps.record()
     before = instanced()
@@ -125,12 +128,13 @@ def test_a_scatter_draws_its_former_model_when_the_new_one_is_undone(steps):
     assert instanced() == before and set(before) == {"Fir"}
 
 
-def test_a_scatters_preview_goes_with_the_scatter(steps):
+@pytest.mark.parametrize("rule", ["OWN", "ENGINE"])
+def test_a_scatters_preview_goes_with_the_scatter(steps, rule):
     cone("Fir")
     refresh()
     steps.record()
     before = previews()
-    ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05)
+    ops.add_scatter(name="Wood", points=SQUARE, model="Fir", density=0.05, rule=rule)
     steps.record()
     refresh()
     undo(steps)

@@ -167,8 +167,8 @@ def test_a_road_with_one_point_is_named_and_the_rest_is_read(level_scene):
 
 def test_too_fine_a_grid_names_the_smallest_that_fits(level_scene):
     terrain = level_scene.fieldwalk_terrain
-    terrain.width = terrain.depth = 1000
-    assert any("1.001 m or more" in text for text in warnings_of(level_scene))
+    terrain.width = terrain.depth = 5000
+    assert any("1.221 m or more" in text for text in warnings_of(level_scene))
     refresh(level_scene)
 
 

@@ -225,6 +225,34 @@ def test_level_glb_shows_the_ground_as_its_shader_does(ridged, tmp_path):
     assert looks.rms(source, looks.picture_of(scene, (0, 0, 0), 110, tmp_path / "glb.png")) < 8
 
 
+def test_away_from_the_origin_an_image_moves_along_and_paint_stays(level_scene, tmp_path):
+    terrain = level_scene.fieldwalk_terrain
+    terrain.width, terrain.depth, terrain.height = 100, 100, 0
+    level_scene.fieldwalk_layers.layers.clear()
+    add_layer("Turf", (0.1, 0.4, 0.05))
+    Image.fromarray(np.uint8([[0, 255], [0, 0]])).resize((64, 64), 0).save(tmp_path / "mask.png")
+    add_layer("Ash", (0.8, 0.8, 0.8)).image = bpy.data.images.load(str(tmp_path / "mask.png"))
+    mud = add_layer("Mud", (0.3, 0.15, 0.08))
+    for _ in range(2):
+        ops.paint_ground_layer()
+        if not terrain.center_x:
+            paint_square(mud, 30, 40)
+        bpy.ops.object.mode_set(mode="OBJECT")
+        terrain.center_x, terrain.center_y = 60, 30
+    wanted = ["Turf", "Turf", "Ash", "Mud", "Turf", "Turf"]
+    assert prevailing(level_scene, [35, 50, 70], [60, 0]) == wanted
+
+    export_level(loaded := read_scene(level_scene), tmp_path / "level")
+    refresh(level_scene)
+    looks.light_alike(level_scene, size=96, samples=8)
+    source = looks.picture_of(level_scene, (60, 30, 0), 90, tmp_path / "source.png")
+    assert imported(loaded).level == loaded.level
+    scene = start_empty_file()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "level" / "level.glb"))
+    looks.light_alike(scene, size=96, samples=8)
+    assert looks.rms(source, looks.picture_of(scene, (60, 30, 0), 90, tmp_path / "glb.png")) < 8
+
+
 def test_after_an_edit_only_the_tiles_that_it_touched_are_baked(level_scene, tmp_path, monkeypatch):
     terrain, tools, baked = level_scene.fieldwalk_terrain, Tools(), []
     terrain.width, terrain.depth, terrain.cell_size = 150, 16, 0.25

@@ -1,3 +1,5 @@
+"""Scatter by the engine's rule."""
+
 import math
 
 import bpy
@@ -31,7 +33,7 @@ SQUARE = points((-30, -30), (30, -30), (30, 30), (-30, 30))
 def wood(level_scene):
     add("cone", "Fir", (200, 0, 0)).hide_render = True
     bpy.ops.fieldwalk.add_scatter(
-        name="Wood", points=SQUARE, smooth=False, model="Fir", density=0.1
+        name="Wood", points=SQUARE, smooth=False, model="Fir", density=0.1, rule="ENGINE"
     )
     return bpy.context.object
 
@@ -93,7 +95,7 @@ def test_scatter_keeps_off_roads_rivers_and_the_spawn(level_scene, wood):
 def test_every_setting_reaches_the_engine_in_metres(level_scene):
     level_scene.unit_settings.scale_length = 0.01
     add("cone", "Fir")
-    bpy.ops.fieldwalk.add_scatter()
+    bpy.ops.fieldwalk.add_scatter(rule="ENGINE")
     settings = bpy.context.object.fieldwalk_scatter
     assert set(read_scene(level_scene).level.document.paths[0].meta) == {"palette"}
     plain = {"density": 0.2, "jitter": 0.5, "seed": "é", "min_scale": 2, "max_scale": 3}
@@ -129,7 +131,7 @@ def test_scatter_survives_saving_and_importing(level_scene, wood, tmp_path):
     bpy.ops.curve.primitive_bezier_circle_add(radius=15, location=(80, 0, 0))
     ring = bpy.context.object
     select(bpy.data.objects["Fir"], ring)
-    bpy.ops.fieldwalk.add_scatter()
+    bpy.ops.fieldwalk.add_scatter(rule="ENGINE")
     ring["biome"], ring["avoid"] = "bog", [{"x": 80, "z": 0, "radius": 5}]
     extra = ring.data.splines.new("POLY")
     extra.points.add(2)

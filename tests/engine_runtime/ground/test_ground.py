@@ -55,7 +55,7 @@ def load(folder, environment):
 @pytest.mark.parametrize(
     ("environment", "said"),
     [
-        ({"terrain": {"segments": 1e9}}, "segments.*2048"),
+        ({"terrain": {"segments": 1e9}}, "segments.*16,785,409"),
         ({"terrain": {"octaves": 1e9}}, "octaves.*24"),
         ({"terrain": {"bounds": {"w": 0}}}, "bounds"),
         ({"terrain": {"cellSize": 1e-300}}, "cellSize.*0.513"),

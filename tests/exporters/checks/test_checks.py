@@ -7,8 +7,8 @@ import pytest
 from engine_runtime.errors import InputError
 from engine_runtime.storage import load_level
 from exporters.checks import check_level
-from exporters.checks.image_size import image_size
 from exporters.export import ExportRefused, export_level
+from exporters.image_size import image_size
 from exporters.options import GltfOptions
 from exporters.registry import TARGETS
 from tests.support.levels.small_levels import (

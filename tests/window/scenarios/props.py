@@ -52,7 +52,7 @@ def scatter_follows_its_curve(window):
         ops.add_repeat(model="Lamp", curve="Lane", spacing=14)
         ops.add_repeat(model="Fence", mode="SPANS", points=points((-30, -40), (0, -34), (30, -38)))
         outline = points((-35, -28), (30, -25), (40, 30), (-30, 32))
-        ops.add_scatter(name="Wood", model="Pine", points=outline)
+        ops.add_scatter(name="Wood", model="Pine", points=outline, rule="ENGINE")
         ops.add_species(model="Boulder", weight=0.3)
     wood = bpy.context.object
     yield from window.until(lambda: instance_count() > 50)
@@ -61,7 +61,7 @@ def scatter_follows_its_curve(window):
     yield from window.until(lambda: instance_count() > before)
     look_at(window, wood, (40, -105, 75), (32, -5, 0))
     yield from window.show_sidebar("FIELDWALK_PT_scatter")
-    yield from window.screenshot("props-scatter")
+    yield from window.screenshot("props-engine-scatter")
 
     # Nothing may keep waking itself up.
     timer = window.addon("objects.instances.preview").timer

@@ -9,6 +9,7 @@ from blender_addon.core.curves import add_spline, smooth_spline
 from blender_addon.core.scene import select_only
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
+from blender_addon.core.ui.pointing import is_navigation, region_under
 from blender_addon.ground.current import remember_joins
 from blender_addon.ground.placing import ground_under_pointer
 from blender_addon.ground.properties.roads import PRESET_ITEMS
@@ -17,7 +18,6 @@ from engine_runtime.records import Point3
 from .adding import as_shore, new_road, paint_with_layer
 
 _HINT = "Click: add a point    Backspace: remove it    Enter or right click: finish    Esc: cancel"
-_NAVIGATION = ("MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD", "TIMER")
 _CLOSEST = 0.5
 
 
@@ -54,7 +54,7 @@ class FIELDWALK_OT_draw_road(LevelOperator):
         if key in ("ESC", "RET", "NUMPAD_ENTER", "SPACE", "RIGHTMOUSE") or not context.area:
             self.cancel(context)
             return {"CANCELLED"}
-        if event.type.startswith(_NAVIGATION) or event.alt:
+        if is_navigation(event):
             return {"PASS_THROUGH"}
         if key == "BACK_SPACE":
             del self._points[-1:]
@@ -71,12 +71,10 @@ class FIELDWALK_OT_draw_road(LevelOperator):
 
     def _pointed(self, context: bpy.types.Context, event: bpy.types.Event) -> list[Point3]:
         """The ground under the pointer, unless that is where the last point is."""
-        for region in context.area.regions:
-            x, y = event.mouse_x - region.x, event.mouse_y - region.y
-            if region.type == "WINDOW" and 0 <= x < region.width and 0 <= y < region.height:
-                point = ground_under_pointer(context.scene, region, (x, y))
-                if point and all(math.dist(point, last) > _CLOSEST for last in self._points[-1:]):
-                    return [point]
+        under = region_under(context.area, event)
+        point = under and ground_under_pointer(context.scene, *under)
+        if point and all(math.dist(point, last) > _CLOSEST for last in self._points[-1:]):
+            return [point]
         return []
 
     def _show(self, context: bpy.types.Context, points: list[Point3]) -> None:

@@ -7,10 +7,13 @@ import bpy
 from bpy import props
 
 from blender_addon.core.space import Space
+from blender_addon.ground.current import current_landscape
 from blender_addon.ground.heightmaps import CHOOSE, Heightmap, layout_of, read_heightmap
 from blender_addon.ground.properties.terrain import DEFAULT_WHITE, RAW_SETTINGS, raw_setting
 from blender_addon.models.images.sources import image_path
 from engine_runtime.errors import InputError
+from engine_runtime.ground.grid import Grid
+from engine_runtime.level.environment import MAX_GRID_NODES
 
 from .shaping import SettingsOperator
 
@@ -65,7 +68,11 @@ class FIELDWALK_OT_open_heightmap(SettingsOperator):
         for cause, cure in heightmap.warnings:
             self.report({"WARNING"}, f"{cause}. {cure}")
         rows, columns = heightmap.values.shape
-        self.report({"INFO"}, f"Read {columns} by {rows}{' in metres' * heightmap.in_metres}")
+        told = f"Read {columns} by {rows}{' in metres' * heightmap.in_metres}"
+        terrain = current_landscape(context.scene).plan.terrain
+        if terrain and Grid.of(terrain).vertices < rows * columns <= MAX_GRID_NODES:
+            told += f". To keep every sample, set Density to Segments: {columns - 1} by {rows - 1}"
+        self.report({"INFO"}, told)
 
 
 def _is_only_its_file(image: bpy.types.Image) -> bool:

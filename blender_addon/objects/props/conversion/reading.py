@@ -15,7 +15,7 @@ from blender_addon.models.conversion.reading import Placed, catalog_of
 from blender_addon.models.properties import settings_of
 from blender_addon.models.scene.object_kinds import was_left_out
 from blender_addon.models.scene.poses import offset_of
-from blender_addon.models.scene.shapes import Drawn, tidy_array
+from blender_addon.models.scene.shapes import IDENTITY, Drawn, tidy_array
 from blender_addon.models.scene.traversal import FURTHEST
 from blender_addon.objects.props.grounding import (
     BASIS_DECIMALS,
@@ -24,6 +24,7 @@ from blender_addon.objects.props.grounding import (
     store_grounded,
 )
 from blender_addon.objects.props.imported_values import with_imported
+from blender_addon.objects.props.tiled import is_tiled, set_aside
 from engine_runtime.errors import InputError
 from engine_runtime.level.placements import Placement, Placements
 from engine_runtime.records import Floats, decode
@@ -44,8 +45,9 @@ def read(reading: Reading) -> None:
     for obj, drawn, matrix in found:
         catalog.looks.note(obj, drawn, matrix)
     for obj, drawn, matrix in found:
-        placed = matrix @ drawn.matrices
-        if not np.abs(placed).max() < FURTHEST:
+        is_in_place = len(drawn) > 1 and np.array_equal(matrix, IDENTITY)  # It may have millions.
+        placed = drawn.matrices if is_in_place else matrix @ drawn.matrices
+        if not -FURTHEST < placed.min() <= placed.max() < FURTHEST:
             cure = "Clear its location, rotation and scale, and place it again"
             reading.error(obj, "Its transform is not finite, or is too large", cure)
             continue
@@ -63,6 +65,18 @@ def read(reading: Reading) -> None:
             del reading.names[identifier]
             identifier = source
         own_ids = [identifier] * drawn.starts_with_own
+        if is_tiled(reading, obj, drawn):
+            first = len(own_ids)
+            sample = first + set_aside(
+                reading, identifier, used, drawn.picks[first:], placed[first:]
+            )
+            kept = [*range(first), *sample.tolist()]
+            ids += own_ids + [f"{identifier}/{n}" for n in range(len(sample))]
+            models += (used[pick] for pick in drawn.picks[kept])
+            matrices.append(placed[kept])
+            catalog.placed.append(Placed(obj, own_ids, catalog.traversal))
+            reading.tiled.add(obj)
+            continue
         own_ids += [f"{identifier}/{n}" for n in range(len(drawn) - drawn.starts_with_own)]
         picks = drawn.picks.tolist()
         own_ids = own_ids if all(used) else _with_colliders_last(drawn, own_ids)

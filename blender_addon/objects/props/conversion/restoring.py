@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 from mathutils import Matrix
+from numpy.typing import ArrayLike
 
 from blender_addon.core.display.instancer import write_instances
 from blender_addon.core.ids import slug
@@ -12,6 +13,9 @@ from blender_addon.models.conversion.restoring import restored_models
 from blender_addon.objects.props.grounding import restore_grounded
 from blender_addon.objects.props.imported_values import remember
 from engine_runtime.errors import Problem
+from engine_runtime.instances.tile_file import TileInstances
+from engine_runtime.instances.tiled import TiledInstances
+from engine_runtime.level.instance_sets import InstanceSet
 from engine_runtime.level.level import source_id
 from engine_runtime.level.placements import Placements
 from engine_runtime.records import Floats
@@ -19,10 +23,13 @@ from engine_runtime.records import Floats
 from .reading import GROUNDED, placements_of
 
 COLLECTION = "Props"
+SCATTER_RULES = "scatterRules"  # In `authoring`, by id. Their instances are placed again.
 
 
 def restore(restoring: Restoring) -> None:
-    placements = restoring.level.placements
+    placements, grown = restoring.level.placements, restoring.level.authoring.get(SCATTER_RULES, {})
+    if grown:
+        placements = placements.where([source_id(it) not in grown for it in placements.ids])
     matrices = restoring.space.matrices(placements.positions, placements.bases)
     sources = {model: restored_models(restoring).object(model) for model in set(placements.models)}
     families: dict[str, list[int]] = {}
@@ -42,17 +49,35 @@ def restore(restoring: Restoring) -> None:
         ids = [placements.ids[row] for row in instances]
         if ids and ids == [f"{source}/{n}" for n in range(len(ids))] and apart.isdisjoint(ids):
             objects = [sources[placements.models[row]] for row in instances]
-            _add_instances(restoring, source, objects, matrices[instances], instances != rows)
+            numbers = {item: number for number, item in enumerate(dict.fromkeys(objects))}
+            picks = [numbers[item] for item in objects]
+            _add_instances(
+                restoring, source, list(numbers), picks, matrices[instances], instances != rows
+            )
             rows = rows[: -len(instances)]
         singles += rows
     _add_singles(restoring, placements, singles, matrices)
+    tiled = TiledInstances(restoring.level, restoring.assets, restoring.problems.append)
+    for owner in (it for it in tiled.sets if it.id not in grown):
+        _add_tiled(restoring, owner, [content for _, content in tiled.of_set(owner)])
     restore_grounded(restoring, GROUNDED)
+
+
+def _add_tiled(restoring: Restoring, owner: InstanceSet, tiles: list[TileInstances]) -> None:
+    objects = [restored_models(restoring).object(it.model) for it in owner.species]
+    if all(objects):  # The level's check names a model that is missing.
+        picks = np.concatenate([it.species for it in tiles])
+        matrices = np.concatenate(
+            [restoring.space.matrices(it.positions, it.bases) for it in tiles]
+        )
+        _add_instances(restoring, owner.id, objects, picks, matrices, owner.id in restoring.objects)
 
 
 def _add_instances(
     restoring: Restoring,
     source: str,
     objects: list[bpy.types.Object],
+    picks: ArrayLike,
     matrices: Floats,
     shared: bool,
 ) -> None:
@@ -60,8 +85,7 @@ def _add_instances(
     identifier = f"{source}-instances" if shared else source
     points = bpy.data.meshes.new(identifier)
     obj = restoring.new_object(identifier, "", collection=COLLECTION, data=points)
-    numbers = {item: number for number, item in enumerate(dict.fromkeys(objects))}
-    write_instances(obj, list(numbers), [numbers[item] for item in objects], matrices)
+    write_instances(obj, objects, picks, matrices)
     remember(obj, {"id": source}, {"id": identifier})
 
 

@@ -1,12 +1,13 @@
 """An image's size from its header, since Blender's Python has no Pillow."""
 
+import re
 import struct
 
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
 def image_size(data: bytes) -> tuple[int, ...]:
-    """Width and height of a PNG, JPEG, WebP or KTX2 image. Zeros for anything else."""
+    """Width and height of a PNG, JPEG, WebP, HDR or KTX2 image. Zeros for anything else."""
     try:
         if data.startswith(b"\x89PNG"):
             return struct.unpack_from(">II", data, 16)
@@ -14,6 +15,10 @@ def image_size(data: bytes) -> tuple[int, ...]:
             return struct.unpack_from("<II", data, 20)
         if data.startswith(b"\xff\xd8"):
             return _jpeg_size(data)
+        if data.startswith(b"#?") and (
+            found := re.search(rb"\n-Y (\d{1,9}) \+X (\d{1,9})", data[:4096])
+        ):
+            return int(found[2]), int(found[1])
         if data[8:12] == b"WEBP":
             return _webp_size(data)
     except struct.error:

@@ -1,0 +1,1 @@
+"""Fieldwalk's own scatter: a rule that places instances tile by tile."""
