@@ -16,6 +16,7 @@ from blender_addon.core.conversion import restore_scene
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.current import refresh
+from blender_addon.objects.scatter import preview
 from blender_addon.play.preferences import PlayOptions
 from blender_addon.play.scene.quality import RenderQuality
 from blender_addon.play.session import Session
@@ -90,12 +91,14 @@ def report_frames(label, work, frames):
     work()
     cpu, wall = timed(work, frames) * 1000
     middle, tail = np.percentile(cpu, (50, 99))
-    figures = f"median {middle:8.2f}, 99th {tail:8.2f} CPU ms; median {np.median(wall):8.2f} wall"
+    figures = f"median {middle:.2f}, mean {cpu.mean():.2f}, 99th {tail:.2f} CPU ms; "
+    figures += "median {:.2f}, 99th {:.2f} wall".format(*np.percentile(wall, (50, 99)))
     print(f"{label:38} {figures}", flush=True)
 
 
-def playing(loaded, folder):
-    start_empty_file()
+def playing(loaded, folder, *, keeps_file=False, circles=False):
+    if not keeps_file:
+        start_empty_file()
     session = Session(loaded, LivePlay(Game.start(loaded)), PlayOptions(), RenderQuality(), folder)
     bpy.context.window.scene = session.game_scene.scene
     depsgraph, player, path = bpy.context.evaluated_depsgraph_get(), session.game.state.player, []
@@ -103,12 +106,16 @@ def playing(loaded, folder):
         session.key(key, down=True)
 
     def frame():
-        session.mouse(3 if len(path) % 600 < 300 else -3, 0)
+        session.mouse(2 if circles else 3 if len(path) % 600 < 300 else -3, 0)
         session.advance(1 / 60)
         depsgraph.update()
         path.append(player.position)
 
-    report_frames(f"{len(loaded.level.placements):,} instances, Fieldwalk", frame, 1800)
+    report_frames(
+        "A frame" if keeps_file else f"{len(loaded.level.placements):,} instances, Fieldwalk",
+        frame,
+        1800,
+    )
     walked = np.linalg.norm(np.diff(path, axis=0), axis=1).sum()
     drawn = sum(instance.is_instance for instance in depsgraph.object_instances)
     print(f"{'':38} over {walked:.0f} m, with {drawn:,} drawn", flush=True)
@@ -150,11 +157,11 @@ def first_tick(label, scene):
         evaluated_depsgraph(session.game_scene.scene)
 
     refresh(scene)  # As the viewport has by the time P is pressed.
+    preview.refresh(scene)
     evaluated_depsgraph(scene)
     (cpu,), (wall,) = timed(start)
-    state = sessions[0].game.state
-    assert state.tick == 1
-    figures = f"{cpu:.2f} CPU s, {wall:.2f} wall, {len(state.instances):,} instances"
+    assert sessions[0].game.state.tick == 1
+    figures = f"{cpu:.2f} CPU s, {wall:.2f} wall"
     print(f"{'P to first tick, ' + label:38} {figures}", flush=True)
     sessions[0].close()
 

@@ -87,7 +87,12 @@ def scatter(density):
     bpy.ops.fieldwalk.add_road(points=points((-200, -50), (0, 30), (200, 0)))
     outline = points((-180, -180), (180, -180), (180, 180), (-180, 180))
     bpy.ops.fieldwalk.add_scatter(
-        model=models[0].name, points=outline, smooth=False, density=density, min_spacing=1.5
+        model=models[0].name,
+        points=outline,
+        smooth=False,
+        density=density,
+        min_spacing=1.5,
+        rule="ENGINE",
     )
     corner = bpy.context.object.data.splines[0].points[0]
 

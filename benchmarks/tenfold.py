@@ -18,7 +18,7 @@ from blender_addon.demo.walk import walk_script
 from blender_addon.exchange.importing.saving import save_file
 from engine_runtime.records.text import format_json
 
-# In valleys from the first, where the walk is. The terrain is centred on the origin.
+# In valleys from the first, where the walk is.
 TILES = [(x, y) for x in (0, -1, 1, -2, 2) for y in (0.5, -0.5)]
 
 
