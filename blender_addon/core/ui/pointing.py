@@ -76,10 +76,10 @@ def is_navigation(event: bpy.types.Event) -> bool:
 
 
 def region_under(
-    area: bpy.types.Area, event: bpy.types.Event
+    area: bpy.types.Area, event: bpy.types.Event, *, through_panels: bool = False
 ) -> tuple[bpy.types.Region, tuple[int, int]] | None:
-    """The view that the pointer is in, and where. None over a sidebar or a header."""
-    for region in sorted(area.regions, key=lambda it: it.type == "WINDOW"):
+    """The view that the pointer is in, and where. None where a sidebar or a header takes it."""
+    for region in sorted(area.regions, key=lambda it: (it.type == "WINDOW") != through_panels):
         x, y = event.mouse_x - region.x, event.mouse_y - region.y
         if 0 <= x < region.width and 0 <= y < region.height:
             return (region, (x, y)) if region.type == "WINDOW" else None

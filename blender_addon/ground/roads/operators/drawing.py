@@ -71,7 +71,7 @@ class FIELDWALK_OT_draw_road(LevelOperator):
 
     def _pointed(self, context: bpy.types.Context, event: bpy.types.Event) -> list[Point3]:
         """The ground under the pointer, unless that is where the last point is."""
-        under = region_under(context.area, event)
+        under = region_under(context.area, event, through_panels=True)
         point = under and ground_under_pointer(context.scene, *under)
         if point and all(math.dist(point, last) > _CLOSEST for last in self._points[-1:]):
             return [point]
