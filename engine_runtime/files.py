@@ -18,6 +18,7 @@ type Listing = set[tuple[str, str]]  # The files that we wrote, each with a dige
 _BUSY_SECONDS = 2.0
 _ABANDONED_SECONDS = 600
 _REWRITES = 40
+_SETTLED_NS = 50_000_000
 
 
 def replace_file(path: Path, content: bytes) -> None:
@@ -132,6 +133,14 @@ def unwritable(place: Path, what: str, error: OSError) -> InputError:
 def in_the_way(path: Path, task: str, reason: str) -> InputError:
     cause = f"This file is in the {task}'s way, and {reason}"
     return InputError(str(path), cause, "Move it, or choose another folder")
+
+
+def settled_version(path: Path) -> tuple[int, ...] | None:
+    """Equal while the file is unchanged. None if it is so new that a change might not show."""
+    status = path.stat()
+    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _SETTLED_NS:
+        return None
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def digest_of(content: bytes) -> str:

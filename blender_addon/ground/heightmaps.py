@@ -1,7 +1,6 @@
 """A heightmap's values. An Image names the file, also one that Blender cannot decode."""
 
 import struct
-import time
 import zlib
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -17,6 +16,7 @@ from engine_runtime.authoring.heightmaps.raw import SAMPLES, RawLayout, read_raw
 from engine_runtime.authoring.heightmaps.tiff import Tiff, read_tiff
 from engine_runtime.authoring.heightmaps.voids import fill_voids, find_voids
 from engine_runtime.errors import InputError
+from engine_runtime.files import settled_version
 
 MAX_PIXELS = 8193 * 8193
 MAX_WIDE_PIXELS = 4097 * 4097  # Of 64-bit samples.
@@ -93,9 +93,8 @@ def file_version(image: bpy.types.Image) -> object:
     if image.packed_file:
         return known, zlib.crc32(image.packed_file.data)
     with suppress(OSError):
-        status = image_path(image).stat()
-        is_settled = time.time() - status.st_ctime > 0.05 and status.st_size > _WORTH_REMEMBERING
-        return is_settled and (known, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        version = settled_version(path := image_path(image))
+        return version and path.stat().st_size > _WORTH_REMEMBERING and (known, version)
     return None
 
 

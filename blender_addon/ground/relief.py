@@ -122,8 +122,10 @@ def build_heightmap(scene: bpy.types.Scene, terrain: Terrain, sculpts: Sequence[
     grid, settings = Grid.of(terrain), scene.fieldwalk_terrain
     axes = grid.axes(range(grid.columns + 1), range(grid.rows + 1))
     heights = Ground(Environment(terrain=terrain)).heights(*axes)
-    for sculpt in sculpts:
-        heights += in_batches(lambda x, z, it=sculpt: sculpt_offsets(it, x, z).ravel(), *axes)  # type: ignore[misc]
+    if sculpts:
+        heights += in_batches(
+            lambda x, z: np.sum([sculpt_offsets(it, x, z).ravel() for it in sculpts], axis=0), *axes
+        )
     image = packed_image("Heightmap", heights.astype("<f4").tobytes(), is_data=True)
     image.filepath_raw = "//heightmap.r32"
     settings.heightmap, settings.shape = image, "HEIGHTMAP"

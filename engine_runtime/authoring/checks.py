@@ -51,17 +51,10 @@ def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Roa
                 yield from _check_residual(landscape, course)
 
 
-def residual(
-    landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None = None
-) -> float:
-    """How far the engine's ground is from the wanted ground in a core, between the nodes too."""
-    return _worst_residual(landscape, profile, junctions)[0]
-
-
 def _worst_residual(
     landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None
 ) -> tuple[float, float, float]:
-    """With its x and z."""
+    """How far the engine's ground is from the wanted ground in a core, and at which x and z."""
     plan, terrain = landscape.plan, landscape.wanted
     if terrain is None or landscape.environment.sculpt is plan.sculpt:
         return 0.0, 0.0, 0.0

@@ -177,7 +177,7 @@ class Detail:
             bases,
             sizes * self._radii[rules],
             reaches,
-            distance_scales(self._level, bases),
+            distance_scales(self._level, bases, sizes),
             rules.astype(np.int32),
             self._first_looks[rules],
             np.full(len(rows), UNSEEN, dtype=np.int32),

@@ -40,11 +40,11 @@ def switch_distances(variants: Variants) -> list[float]:
     return ends
 
 
-def distance_scales(level: Level, bases: Floats) -> Floats:
-    """What each instance's distances and hysteresis are multiplied by."""
+def distance_scales(level: Level, bases: Floats, scales: Floats | None = None) -> Floats:
+    """What multiplies each instance's distances and hysteresis. Give `scales` if they are known."""
     if not level.scaled_distances:
         return np.ones(len(bases))
-    return np.maximum(scales_of(bases), 1e-6)
+    return np.maximum(scales_of(bases) if scales is None else scales, 1e-6)
 
 
 def scaled(model: Model, scale: float) -> Model:

@@ -6,7 +6,6 @@ else is written, so that the export after a killed one knows what to clear away.
 
 import re
 import sys
-import time
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ from engine_runtime.files import (
     followed,
     in_the_way,
     patiently,
+    settled_version,
     unwritable,
 )
 from engine_runtime.level import FolderAssets
@@ -33,7 +33,7 @@ MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
 # One of its lines, or what a crash has left of the first.
 _LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
-_WORTH_REMEMBERING, _SETTLED_NS = 100_000, 20_000_000
+_WORTH_REMEMBERING = 100_000
 
 # The digests of large files, so that the next export need not read them to find them unchanged.
 _known: dict[Path, tuple[tuple[int, ...], str]] = {}
@@ -178,7 +178,7 @@ def _discard(path: Path) -> None:
 def _holds(file: Path, content: Content) -> bool:
     if not (file.is_file() and file.stat().st_size == len(content)):
         return False
-    if _known.get(file) != (_version(file), content.digest):
+    if _known.get(file) != (settled_version(file), content.digest):
         if file_digest(file) != content.digest:
             return False
         _remember(file, content.digest)
@@ -186,13 +186,6 @@ def _holds(file: Path, content: Content) -> bool:
 
 
 def _remember(file: Path, digest: str) -> None:
-    """Only once it is old enough that a change would give it another time."""
     with suppress(OSError):
-        size, changed, *_ = version = _version(file)
-        if size >= _WORTH_REMEMBERING and time.time_ns() - changed > _SETTLED_NS:
+        if file.stat().st_size >= _WORTH_REMEMBERING and (version := settled_version(file)):
             _known[file] = version, digest
-
-
-def _version(file: Path) -> tuple[int, ...]:
-    status = file.stat()
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino

@@ -59,6 +59,18 @@ class Window:
             filepath=str(archive), repo="user_default", enable_on_install=True
         )
 
+    def points(self, *corners):
+        """For an operator that takes a line on the ground."""
+        return [{"name": "", "co": (x, y, 0)} for x, y in corners]
+
+    def place(self, mesh, x, y):
+        obj = bpy.data.objects.new(mesh.name, mesh)
+        obj.location = (x, y, 0)
+        bpy.context.scene.collection.objects.link(obj)
+        self.addon("core.scene").select_only(bpy.context, obj)
+        bpy.ops.fieldwalk.drop_to_ground(contact="ORIGIN", stay=True)
+        return obj
+
     def look(self, eye, target):
         view, aim = self.space.region_3d, Vector(target) - Vector(eye)
         view.view_perspective = "PERSP"

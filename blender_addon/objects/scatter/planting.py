@@ -62,16 +62,18 @@ class Planting:
     faults: dict[str, str] = field(default_factory=dict)
     has_stale_site: bool = True
     has_stale_rules: bool = True
+    is_shown: bool = False  # Since the latest reading.
     reading_seconds: float = 0  # What the site last took.
     _surroundings: _Surroundings | None = None
-    _baked: dict[str, list[str]] = field(default_factory=dict)
+    _baked: dict[str, list[str]] = field(default_factory=dict)  # At the latest `steps`.
+    _shown_levels: dict[str, list[str]] = field(default_factory=dict)
 
     def read(self, scene: bpy.types.Scene, *, may_read_site: bool = True) -> None:
         """Whatever is stale. A site that is not read again now is used as it was."""
         is_due = self.has_stale_site and may_read_site
         if not (is_due or self.has_stale_rules):
             return
-        reading, known = Reading(scene), self._surroundings
+        reading, known, self.is_shown = Reading(scene), self._surroundings, False
         scatters = list(filter(has_own_rule, reading.objects(ROLE)))
         if not scatters:
             self.overviews, self.owners, self.faults, self._surroundings = {}, {}, {}, None
@@ -94,6 +96,7 @@ class Planting:
         self.has_stale_rules = False
 
     def steps(self, eye: Point3, generosity: float = 1) -> Iterator[None]:
+        self._baked = self._baked_now()
         for identifier, overview in self.overviews.items():
             budget = round(generosity * self._budget(overview))
             try:
@@ -102,7 +105,7 @@ class Planting:
                 self.faults[identifier] = error.cause
 
     def show(self, scene: bpy.types.Scene, eye: Point3) -> None:
-        wanted, self._baked = {}, self._baked_now()
+        wanted, self._shown_levels, self.is_shown = {}, self._baked, True
         for identifier, overview in self.overviews.items():
             obj = by_session_uid(self.owners[identifier], bpy.data.objects)
             members = list(self._members(overview, overview.seen(), eye, Space.of(scene)))
@@ -113,7 +116,7 @@ class Planting:
 
     @property
     def has_new_levels(self) -> bool:
-        return self._baked != self._baked_now()
+        return self._shown_levels != self._baked_now()
 
     def _baked_now(self) -> dict[str, list[str]]:
         known = self._surroundings
@@ -128,7 +131,7 @@ class Planting:
     def _budget(self, overview: Overview) -> float:
         """A heavy model with no baked levels is shown fewer times."""
         assert self._surroundings
-        baked, meshes = self._baked_now(), self._surroundings.site.meshes
+        baked, meshes = self._baked, self._surroundings.site.meshes
         models = [it.model for it in overview.grower.rule.species]
         heaviest = max((len(meshes[it]) for it in models if not baked.get(it)), default=1)
         return min(max(_MOST_TRIANGLES / heaviest, _FEWEST_SHOWN), _MOST_SHOWN)

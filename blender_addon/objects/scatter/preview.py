@@ -25,7 +25,8 @@ _SHOWN_SLICES = {4**power for power in range(8)}  # Ever rarer, since a redraw m
 _PATIENCE = 3  # A site that is slow to read waits for a pause of this many times as long.
 _TILES_TO_SAVE = 150
 _IN_A_RENDER = 30  # Times as many as in a viewport.
-_DRAGS = ("TRANSFORM_OT", "PAINT_OT", "SCULPT_OT", "FIELDWALK_OT_draw_road", "FIELDWALK_OT_play")
+_DRAGS = ("TRANSFORM_OT", "PAINT_OT", "SCULPT_OT", "FIELDWALK_OT_draw_road")
+_PLAY = "FIELDWALK_OT_play"
 
 
 @dataclass
@@ -50,10 +51,9 @@ def up_to_date(scene: bpy.types.Scene) -> Planting:
     evaluated_depsgraph(scene)
     planting = planting_of(scene)
     planting.has_stale_site |= bpy.app.background  # Without a window no edit is noted.
-    if (planting.has_stale_site or planting.has_stale_rules) and not bpy.app.background:
-        _followed.of(scene).is_unfinished = True  # The timer would find nothing stale.
-        timer.start()
     planting.read(scene)
+    if not (planting.is_shown or bpy.app.background):
+        timer.start()
     return planting
 
 
@@ -111,7 +111,7 @@ def before_rendering(scene: bpy.types.Scene, *_: Any) -> None:
 def _work() -> float | None:
     windows = bpy.context.window_manager.windows
     running = [operator.bl_idname for window in windows for operator in window.modal_operators]
-    if bpy.app.is_job_running("RENDER") or any(it.startswith(_DRAGS[-1]) for it in running):
+    if bpy.app.is_job_running("RENDER") or any(it.startswith(_PLAY) for it in running):
         return 0.5
     scenes, is_dragging = shown_levels(), any(it.startswith(_DRAGS) for it in running)
     for scene in scenes:
@@ -134,7 +134,8 @@ def _advance(scene: bpy.types.Scene, followed: _Followed, *, is_dragging: bool) 
         else math.inf
     )
     has_moved = math.dist(eye, followed.eye) > step
-    if not (is_stale or has_moved or followed.is_unfinished or planting.has_new_levels):
+    is_behind = followed.is_unfinished or not planting.is_shown or planting.has_new_levels
+    if not (is_stale or has_moved or is_behind):
         return
     planting.read(scene, may_read_site=is_calm)
     followed.eye, followed.roster, deadline = eye, _roster(scene), time.monotonic() + _SLICE

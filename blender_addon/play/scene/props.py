@@ -50,8 +50,10 @@ class Props(View):
             self.detail.draw_distance = frame.draw_distance
             self._add_points(self.detail.likely_batches)
         for index in self.detail.take_in(frame.camera.position, self._tiles_at_once):
-            self._add_points([index])
-            self._points[index].fill(self._matrices(self.detail.batches[index]))
+            if index in self._points:
+                self._points[index].fill(self._matrices(self.detail.batches[index]))
+            else:
+                self._add_points([index])
         self._tiles_at_once = 1 if self.context.live else math.inf
         self.follow(frame.camera.position)
 

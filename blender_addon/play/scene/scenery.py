@@ -131,7 +131,7 @@ def _whole(surfaces: Surfaces) -> dict[PartKey, Part]:
         for key in pieces:
             del parts[key]
         for road in surfaces.joined(Kind.ROADS):
-            parts[PartKey(Kind.ROADS, (), road.look)] = Part(lambda road=road: road)  # type: ignore[misc]
+            parts[PartKey(Kind.ROADS, (), road.look)] = Part(road.but)
     return parts
 
 

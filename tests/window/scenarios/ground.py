@@ -7,10 +7,6 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 ops = bpy.ops.fieldwalk
 
 
-def points(*places):
-    return [{"name": "", "co": (x, y, 0)} for x, y in places]
-
-
 def scenario(window):
     current, previews = window.addon("ground.current"), window.addon("ground.preview")
 
@@ -42,8 +38,12 @@ def scenario(window):
         ops.new_level()
         terrain = bpy.context.scene.fieldwalk_terrain
         terrain.width = terrain.depth = 160
-        ops.add_road(preset="RIVER", points=points((-25, -78), (-14, -30), (-28, 25), (-12, 78)))
-        ops.add_road(name="Lane", width=5, points=points((30, -75), (22, -30), (28, 30), (55, 70)))
+        ops.add_road(
+            preset="RIVER", points=window.points((-25, -78), (-14, -30), (-28, 25), (-12, 78))
+        )
+        ops.add_road(
+            name="Lane", width=5, points=window.points((30, -75), (22, -30), (28, 30), (55, 70))
+        )
         ops.add_region(shape="RECT", location=(55, -42, 0), rotation=0.5, material="rock")
         ops.add_region(location=(-55, 35, 0), material="snow")
         bpy.ops.ed.undo_push(message="Start")

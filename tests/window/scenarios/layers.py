@@ -7,10 +7,6 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 ops = bpy.ops.fieldwalk
 
 
-def points(*places):
-    return [{"name": "", "co": (x, y, 0)} for x, y in places]
-
-
 def scenario(window):
     current = window.addon("ground.current")
 
@@ -36,10 +32,10 @@ def scenario(window):
         ops.new_level()
         terrain = bpy.context.scene.fieldwalk_terrain
         terrain.width = terrain.depth = 96
-        ops.add_road(preset="RIVER", points=points((-30, 45), (-26, 0), (-32, -45)))
-        ops.add_road(name="Lane", width=4, points=points((25, 45), (12, 25)))
+        ops.add_road(preset="RIVER", points=window.points((-30, 45), (-26, 0), (-32, -45)))
+        ops.add_road(name="Lane", width=4, points=window.points((25, 45), (12, 25)))
         ops.set_road_material(material="cobbles")
-        ops.add_road(name="Street", points=points((-47, 20), (12, 24), (47, 16)))
+        ops.add_road(name="Street", points=window.points((-47, 20), (12, 24), (47, 16)))
         ops.set_road_material(material="asphalt")
         ops.add_ground_layer(material="sand", everywhere=False)
         bpy.ops.ed.undo_push(message="Start")

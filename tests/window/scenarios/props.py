@@ -5,19 +5,6 @@ from mathutils import Vector
 ops = bpy.ops.fieldwalk
 
 
-def points(*corners):
-    return [{"name": "", "co": (x, y, 0)} for x, y in corners]
-
-
-def place(window, mesh, x, y):
-    obj = bpy.data.objects.new(mesh.name, mesh)
-    obj.location = (x, y, 0)
-    bpy.context.scene.collection.objects.link(obj)
-    select(window, obj)
-    ops.drop_to_ground(contact="ORIGIN", stay=True)
-    return obj
-
-
 def select(window, obj):
     window.addon("core.scene").select_only(bpy.context, obj)
 
@@ -36,11 +23,11 @@ def scenario(window):
     with window.viewport():
         ops.new_level()
         window.space.shading.color_type = "VERTEX"
-        ops.add_road(name="Lane", points=points((-60, -14), (0, -6), (60, 12)), width=5)
+        ops.add_road(name="Lane", points=window.points((-60, -14), (0, -6), (60, 12)), width=5)
         for mesh in (plants.pine(), plants.boulder(), buildings.fence(), buildings.lamp()):
-            source = place(window, mesh, 0, 300)
+            source = window.place(mesh, 0, 300)
             source.hide_render = True
-        tree = place(window, plants.broadleaf("Oak", 1, "#2f5a26", "#79a63c", "#5a4430"), 0, -70)
+        tree = window.place(plants.broadleaf("Oak", 1, "#2f5a26", "#79a63c", "#5a4430"), 0, -70)
     yield from scatter_follows_its_curve(window)
     yield from markers_are_drawn(window)
     yield from a_box_is_dragged(window, tree)
@@ -50,8 +37,10 @@ def scenario(window):
 def scatter_follows_its_curve(window):
     with window.viewport():
         ops.add_repeat(model="Lamp", curve="Lane", spacing=14)
-        ops.add_repeat(model="Fence", mode="SPANS", points=points((-30, -40), (0, -34), (30, -38)))
-        outline = points((-35, -28), (30, -25), (40, 30), (-30, 32))
+        ops.add_repeat(
+            model="Fence", mode="SPANS", points=window.points((-30, -40), (0, -34), (30, -38))
+        )
+        outline = window.points((-35, -28), (30, -25), (40, 30), (-30, 32))
         ops.add_scatter(name="Wood", model="Pine", points=outline, rule="ENGINE")
         ops.add_species(model="Boulder", weight=0.3)
     wood = bpy.context.object

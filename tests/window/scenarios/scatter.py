@@ -6,19 +6,6 @@ from mathutils import Vector
 ops = bpy.ops.fieldwalk
 
 
-def points(*corners):
-    return [{"name": "", "co": (x, y, 0)} for x, y in corners]
-
-
-def place(window, mesh, x, y):
-    obj = bpy.data.objects.new(mesh.name, mesh)
-    obj.location = (x, y, 0)
-    bpy.context.scene.collection.objects.link(obj)
-    window.addon("core.scene").select_only(bpy.context, obj)
-    ops.drop_to_ground(contact="ORIGIN", stay=True)
-    return obj
-
-
 def shown(name):
     """Where the viewport has that scatter's instances."""
     obj = bpy.data.objects.get(f"{name} instances")
@@ -56,15 +43,15 @@ def scenario(window):
     with window.viewport():
         ops.new_level()
         window.space.shading.color_type = "VERTEX"
-        ops.add_road(name="Lane", points=points((-60, -14), (0, -6), (60, 12)), width=5)
+        ops.add_road(name="Lane", points=window.points((-60, -14), (0, -6), (60, 12)), width=5)
         oak = plants.broadleaf("Oak", 1, "#2f5a26", "#79a63c", "#5a4430")
         blade = bpy.data.meshes.new("Grass")  # Without a GPU, each triangle costs time.
         blade.from_pydata([(-0.1, 0, 0), (0.1, 0, 0), (0, 0.1, 0.5)], [], [(0, 1, 2)])
         for mesh in (plants.pine(), oak, blade):
-            place(window, mesh, 0, 300).hide_render = True
-        house = place(window, buildings.cottage("Cottage", 8, 3, "#e0d4b8", "#9c4a32"), 14, -20)
+            window.place(mesh, 0, 300).hide_render = True
+        house = window.place(buildings.cottage("Cottage", 8, 3, "#e0d4b8", "#9c4a32"), 14, -20)
         ops.add_scatter(name="Meadow", model="Grass", area="TERRAIN", density=4)
-        outline = points((-35, -22), (35, -22), (45, 35), (-30, 35))
+        outline = window.points((-35, -22), (35, -22), (45, 35), (-30, 35))
         ops.add_scatter(name="Wood", model="Pine", points=outline)
         ops.add_species(model="Oak", weight=0.5)
     window.look(house.location + Vector((6, -42, 24)), house.location + Vector((2, 10, 0)))
