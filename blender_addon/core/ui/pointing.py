@@ -16,6 +16,7 @@ class PointerTool:
 
     hint = ""
     is_held = False  # The left button.
+    _turns = 0  # How many tools have been started. Each takes the place of the one before.
 
     def point(
         self,
@@ -33,12 +34,15 @@ class PointerTool:
     def invoke(self: Any, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
-        self._has_changed = False
+        PointerTool._turns += 1
+        self._has_changed, self._turn = False, PointerTool._turns
         context.workspace.status_text_set(self.hint)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self: Any, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self._turn != PointerTool._turns:
+            return {"CANCELLED", "PASS_THROUGH"}
         is_ended = event.type in _ENDS and event.value == "PRESS"
         if event.type == "LEFTMOUSE" and event.value == "RELEASE":
             self.is_held = False

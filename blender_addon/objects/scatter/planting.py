@@ -42,6 +42,11 @@ class _Surroundings:
     assets: SceneAssets
     models: dict[int, str | None]  # By the session_uid of a species' source.
     families: dict[str, list[tuple[int, Floats]]]  # By model: session_uids, and matrices.
+    has_layers: bool  # They are slow to read, and so are read only for a scatter that names one.
+
+    def serves(self, sources: list[bpy.types.ID | None], *, uses_layers: bool) -> bool:
+        has_models = all(it.session_uid in self.models for it in sources if it)
+        return has_models and (self.has_layers or not uses_layers)
 
 
 class _KnownCatalog(Catalog):
@@ -80,9 +85,11 @@ class Planting:
             self.has_stale_site = self.has_stale_rules = False
             return
         sources = [s.model.source for obj in scatters for s in scatter_of(obj).species]
-        if is_due or not known or any(it and it.session_uid not in known.models for it in sources):
+        uses_layers = any(scatter_of(obj).layer for obj in scatters)
+        if is_due or not (known and known.serves(sources, uses_layers=uses_layers)):
             start = time.perf_counter()
-            known = self._surroundings = _read_surroundings(scene, list(filter(None, sources)))
+            wanted = list(filter(None, sources))
+            known = self._surroundings = _read_surroundings(scene, wanted, uses_layers=uses_layers)
             self.has_stale_site, self.reading_seconds = False, time.perf_counter() - start
         reading.share(Catalog, _KnownCatalog(reading, known.models))
         with reading.cleanup:
@@ -161,13 +168,15 @@ class Planting:
                 yield from ((block, placed @ at) for block, at in family)
 
 
-def _read_surroundings(scene: bpy.types.Scene, sources: list[bpy.types.ID]) -> _Surroundings:
+def _read_surroundings(
+    scene: bpy.types.Scene, sources: list[bpy.types.ID], *, uses_layers: bool
+) -> _Surroundings:
     ground, reading = current_ground(scene), Reading(scene)
     reading.update(environment=ground.environment, rivers=ground.rivers)
     with reading.cleanup, keep_up_to_date(reading):
         for read in (props.read, markers.read, conversion.read, level_settings.read):
             read(reading)
-        if any(scatter_of(obj).layer for obj in reading.objects(ROLE)):
+        if uses_layers:
             layers.read(reading)
         catalog = catalog_of(reading)
         models = {it.session_uid: catalog.model_of(it, posed=True) for it in sources}
@@ -176,4 +185,6 @@ def _read_surroundings(scene: bpy.types.Scene, sources: list[bpy.types.ID]) -> _
             for source in sources
             if (model := models[source.session_uid])
         }
-        return _Surroundings(site_of(reading), reading.level, catalog.assets, models, families)
+        return _Surroundings(
+            site_of(reading), reading.level, catalog.assets, models, families, uses_layers
+        )

@@ -31,6 +31,7 @@ type Tile = tuple[int, int]
 
 MAX_PLACES = 100_000_000  # That one scatter tries.
 
+_MOST_SUNK = 0.25  # Of a plant's height.
 _CELLS_ACROSS = 80  # At most, in a tile.
 _WIDEST, _NARROWEST = 256.0, 1.0
 _DRAWN_TO, _LEAST_DRAWN = 120, 30.0  # Times a species' size, and in metres.
@@ -51,6 +52,7 @@ class Grower:
         self.sizes = [PlantSize.of(site.meshes.get(it.model)) for it in rule.species]
         self.max_scale = max(abs(rule.min_scale), abs(rule.max_scale))
         self._roots = np.array([it.root for it in self.sizes])
+        self._deepest = np.array([_MOST_SUNK * it.height for it in self.sizes])
         cell = max(1 / math.sqrt(max(rule.density, 1e-12)), rule.min_spacing)
         self._lattice = Lattice(cell, min(max(rule.jitter, 0), 1), fnv(f"{identifier}:{rule.seed}"))
         self.side = min(
@@ -253,12 +255,16 @@ class Grower:
         bases = upright_bases(
             rule.min_yaw + (rule.max_yaw - rule.min_yaw) * places.roll("yaw"), scales
         )
-        ups = rule.align * places.normals + (0, 1 - rule.align, 0)
-        if rule.align:
-            ups /= np.linalg.norm(ups, axis=1, keepdims=True)
-            bases = _leaning(ups) @ bases
+        aligns, sizes = np.full(len(scales), rule.align), np.abs(scales)
         if rule.sink:
-            positions[:, 1] -= self._floor.gaps(places, ups, self._roots[species] * np.abs(scales))
+            roots, deepest = self._roots[species] * sizes, self._deepest[species] * sizes
+            gaps = self._floor.gaps(places, _ups(places, aligns), roots)
+            if (is_buried := gaps > deepest).any():  # A flat stone leans with the ground instead.
+                aligns[is_buried] = 1 - (1 - rule.align) * deepest[is_buried] / gaps[is_buried]
+                gaps = self._floor.gaps(places, _ups(places, aligns), roots)
+            positions[:, 1] -= gaps
+        if aligns.any():
+            bases = _leaning(_ups(places, aligns)) @ bases
         positions[:, 1] += rule.vertical_offset
         return positions, bases
 
@@ -274,6 +280,11 @@ def in_order(growers: Mapping[str, Grower], site: Site) -> list[Grower]:
         grower.larger = tuple(stands)
         stands.append(grower.as_stand())
     return ordered
+
+
+def _ups(places: Places, aligns: Floats) -> Floats:
+    ups = aligns[:, None] * (places.normals - (0, 1, 0)) + (0, 1, 0)
+    return ups / np.linalg.norm(ups, axis=1, keepdims=True) if aligns.any() else ups
 
 
 def _leaning(ups: Floats) -> Floats:

@@ -9,6 +9,7 @@ from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene, world_of
 from blender_addon.core.space import Space
 from blender_addon.objects.scatter import preview
+from blender_addon.objects.scatter.planting import Planting
 from engine_runtime.geometry.polyline import nearest
 from tests.support.scenes.props import add, drawn_matrices, imported, points, select
 from tests.support.scenes.worlds import everything, grown, post, scatter, tuft
@@ -172,6 +173,26 @@ def test_no_root_floats_and_they_lean_as_asked(scene, align):
     assert np.median(np.abs(leans - align * slopes)) < 2
     own.sink = False
     assert hanging(grown(scene)).max() > (0.04 if align else 0.3)
+
+
+def test_a_flat_stone_leans_with_the_ground_and_is_not_buried(scene):
+    post("Stone", radius=1, height=0.1)
+    scatter("Stone", density=0.05, min_scale=1, max_scale=1)
+    world = world_of(scene)
+    placed, mesh = everything(world), world.surfaces.terrain_mesh
+    assert (world.ground.slopes(*placed.positions[:, ::2].T) > 0.05).mean() > 0.4  # It would sink.
+    rim = np.array([(1, 0.1, 0), (-1, 0.1, 0), (0, 0.1, 1), (0, 0.1, -1)]).T
+    x, y, z = (placed.bases @ rim + placed.positions[..., None]).transpose(1, 0, 2)
+    assert ((y - mesh.heights_at(x, z)).min(axis=1) > 0).mean() > 0.9
+
+
+def test_the_viewport_follows_the_first_scatter_to_name_a_layer(scene):
+    own = grass()
+    bpy.ops.fieldwalk.add_ground_layer(material="dirt")
+    (planting := Planting()).read(scene)
+    own.layer, planting.has_stale_rules = scene.fieldwalk_layers.layers[-1].name, True
+    planting.read(scene)
+    assert (planting.faults, list(planting.overviews)) == ({}, ["scatter"])
 
 
 def test_an_edit_in_one_corner_moves_and_renames_nothing_elsewhere(scene):

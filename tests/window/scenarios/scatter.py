@@ -96,7 +96,8 @@ def the_brush_erases(window):
     window.addon("core.scene").select_only(bpy.context, bpy.data.objects["Meadow"])
     with window.viewport():
         bpy.ops.ed.undo_push(message="Before")
-        assert ops.paint_scatter("INVOKE_DEFAULT", erase=True) == {"RUNNING_MODAL"}
+        for erase in (False, True):
+            assert ops.paint_scatter("INVOKE_DEFAULT", erase=erase) == {"RUNNING_MODAL"}
     yield from point_at(window, on_ground(window, 4, -34))
     window.event("LEFTMOUSE", "PRESS")
     for x in (10, 20):
@@ -106,6 +107,7 @@ def the_brush_erases(window):
     yield from window.screenshot("scatter-erased")
     yield from window.tap("ESC")
     yield from window.tap("Z", ctrl=True)
+    assert not window.window.modal_operators  # One Esc has ended both brushes.
     yield from window.until(lambda: count_near("meadow", 12, -34, 3))
     assert not bpy.data.objects["Meadow"].fieldwalk_scatter.dabs
 
