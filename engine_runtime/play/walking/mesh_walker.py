@@ -41,7 +41,7 @@ class MeshWalkController:
         if has_slope_rules and abs(walker.y - self._ground_under(walker)) <= movement.step_height:
             x, z = obey_slopes(self.solids.ground, walker, movement, x, z, dt)
         capsule, at = self._move(walker, movement, x - walker.x, z - walker.z)
-        if at.support is None:
+        if at.support is None or walker.vy > 0:  # A floor that rises does not end a jump.
             at = _fly(capsule, at, walker, settings.physics.gravity, dt)
         _stand(walker, at)
         if is_pushing:

@@ -95,6 +95,14 @@ def test_the_edge_of_a_steep_beam_is_no_ladder(x):
     assert hold(start_at(level, (x, 0, 0)), 200, *WALK, "jump")[:, 1].max() < 1.5
 
 
+@pytest.mark.parametrize("degrees", [0.01, 10, 30])
+def test_a_jump_leaves_a_floor_that_rises(degrees):
+    game = start_at(course(floor(), profile([(1, 0), (21, 20 * math.tan(math.radians(degrees)))])))
+    hold(game, 60, *WALK)
+    assert not hold(game, 1, *WALK, "jump")[0, 3]
+    assert not hold(game, 15, *WALK)[:, 3].any()
+
+
 def test_the_slope_limit_is_a_setting():
     assert hold(start_at(course(floor(), ramp(60), slope_limit=65)), 120, *WALK)[-1, 1] == 3
     assert hold(start_at(course(floor(), ramp(30), slope_limit=25)), 120, *WALK)[-1, 1] == 0
