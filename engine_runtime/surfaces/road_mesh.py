@@ -68,6 +68,10 @@ class FineGrid:
         x, z = self.fine.axes(*(range(it * PATCH_CELLS, (it + 1) * PATCH_CELLS + 1) for it in key))
         return x[0, 0], z[0, 0], x[0, -1], z[-1, 0]
 
+    def holds(self, key: PatchKey) -> bool:
+        inside = (0 <= index * PATCH_CELLS < self._end(axis) for axis, index in enumerate(key))
+        return not self.is_bounded or all(inside)
+
     def window(self, key: PatchKey) -> tuple[range, range]:
         columns, rows = (
             range(index * PATCH_CELLS, 1 + min((index + 1) * PATCH_CELLS, self._end(axis)))
@@ -127,6 +131,8 @@ class RoadMesher:
         return {i for box in rectangles for i in lines.line[lines.overlapping(*box)].tolist()}
 
     def patch(self, key: PatchKey) -> RoadPatch | None:
+        if not self.lattice.holds(key):  # It is left from a larger terrain.
+            return None
         columns, rows = self.lattice.window(key)
         padded = [range(span.start - 1, span.stop + 1) for span in (columns, rows)]
         x, z = self.lattice.fine.axes(*padded)

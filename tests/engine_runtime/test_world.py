@@ -39,6 +39,15 @@ def test_a_world_stays_right_after_another_has_been_made_from_it():
         assert_same_surfaces(world.surfaces, world_of(LEVEL).surfaces)
 
 
+def test_roads_follow_a_terrain_that_shrinks_or_appears_under_them():
+    roads = (Road(path=((-70, 0), (70, 5))),)
+    small = Level(environment=Environment(terrain=Terrain(bounds=Bounds(w=40, d=40)), roads=roads))
+    for terrain in (replace(TERRAIN, bounds=Bounds(w=400, d=400), cell_size=8), None):
+        world = world_of(Level(environment=Environment(terrain=terrain, roads=roads)))
+        assert world.surfaces
+        assert_same_surfaces(world.updated(small).surfaces, world_of(small).surfaces)
+
+
 @pytest.mark.parametrize("x", [0, 9000])
 @pytest.mark.parametrize("is_path", [False, True])
 def test_with_no_terrain_the_player_walks_on_a_road_and_falls_off_its_side(is_path, x):
