@@ -5,6 +5,8 @@ import pytest
 import fieldwalk
 from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
+from blender_addon.play.scene.game_scene import GameScene
+from blender_addon.play.scene.quality import RenderQuality
 from engine_runtime.play.game import Game
 from engine_runtime.storage import load_level
 from tests.support.outside import public_levels, validator_errors
@@ -13,8 +15,9 @@ from tests.support.random_walks import judged_walk, random_ticks, rendered_tree
 pytestmark = pytest.mark.parametrize("blend", public_levels())
 
 
-def test_a_random_walk_passes_through_nothing(blend):
-    game = Game.start(read_scene(open_blend(blend)))
+def test_play_starts_and_a_random_walk_passes_through_nothing(blend):
+    game = Game.start(loaded := read_scene(open_blend(blend)))
+    GameScene(loaded, game, RenderQuality(), live=True).close()
     verdict = judged_walk(game, rendered_tree(), 1200)
     assert verdict.metres > 10
     assert (verdict.crossings, verdict.deepest < 0.02) == (0, True)

@@ -102,7 +102,8 @@ def _copy_settings(source: Any, target: Any, metres: float, *, lengths_only: boo
         name, is_length = setting.identifier, setting.unit == "LENGTH"
         if not setting.is_readonly and (is_length or not lengths_only):
             value = getattr(source, name)
-            setattr(target, name, value * metres if is_length else value)
+            if setting.type != "ENUM" or value != "":  # An old file may hold one that is gone.
+                setattr(target, name, value * metres if is_length else value)
 
 
 def _copy_colour_management(source: bpy.types.Scene, scene: bpy.types.Scene) -> None:
