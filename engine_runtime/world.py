@@ -140,9 +140,13 @@ class World:
         """By the engine's rules it always has, level and unseen where there is no terrain."""
         return self.level.mesh_collision is None or self.level.environment.terrain is not None
 
+    @property
+    def fall_limit(self) -> float:
+        return self._lowest - _FALL
+
     def is_outside(self, x: float, y: float, z: float) -> bool:
         """Whether something there has fallen out of the level."""
-        if self.level.mesh_collision is None or y > self._lowest - _FALL:
+        if self.level.mesh_collision is None or y > self.fall_limit:
             return False
         return not self.has_ground or y < self.ground.height(x, z) - HEIGHT
 

@@ -1,5 +1,6 @@
 """Gives each of a level's assets its place and its content-hashed name in the level folder."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -39,7 +40,12 @@ def folder_for(url: str, keys: Keys) -> str:
 
 
 def gather_assets(
-    source: ExportInput, bundle: Bundle, progress: Progress = no_progress, *, compress: bool = False
+    source: ExportInput,
+    bundle: Bundle,
+    progress: Progress = no_progress,
+    *,
+    compress: bool = False,
+    playable: Callable[[ExportInput, str], tuple[str, bytes]] | None = None,
 ) -> ExportInput:
     """Fill the bundle, and give the level as it stands in the folder."""
     urls, renamed, documents = urls_in(with_weights(source.level)), {}, {}
@@ -47,6 +53,9 @@ def gather_assets(
         progress("Packing models and sounds", done / len(urls))
         folder, read = folder_for(url, keys), partial(source.assets.read, url)
         if folder == tile_file.FOLDER:
+            continue
+        if folder == "sounds" and playable:
+            renamed[url] = bundle.add_asset(folder, *playable(source, url))
             continue
         if folder != "models":
             renamed[url] = bundle.add_asset(folder, url, limited_png(read(), source.texture_limit))
@@ -71,7 +80,10 @@ def _with_tiles(
     for done, tile in enumerate(owner.tiles):
         progress("Packing instances", done / len(owner.tiles))
         content = source.assets.read(tile.url)
-        if count := len(tile_file.read_tile(tile, len(owner.species), content)):
+        instances = tile_file.read_tile(tile, len(owner.species), content)
+        if count := len(instances):
+            if instances.has_mirrors:
+                source.mirrored_sets.add(owner.id)
             url = bundle.add_asset(tile_file.FOLDER, tile.url, content)
             tiles.append(replace(tile, url=url, count=count))
     return replace(owner, tiles=tuple(tiles))

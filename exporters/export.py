@@ -76,8 +76,10 @@ def export_level(
     problems = input_problems(source, loaded.problems, target)
     refuse_errors(replace(loaded, problems=problems))
 
-    bundle = Bundle(source.tools.build_cache.spool)
-    final = gather_assets(source, bundle, progress, compress=options.compress)
+    bundle = Bundle(source.tools.build_cache.spool, folder)
+    final = gather_assets(
+        source, bundle, progress, compress=options.compress, playable=target.playable
+    )
     progress("Building the ground", 0)
     bundle.add_entry(TERRAIN_FILE, terrain_glb(final, options))
     bundle.add_entry(LEVEL_FILE, level_glb(final, options, bundle, progress))
@@ -92,6 +94,7 @@ def export_level(
     changes = write_folder(folder, bundle)
     source.tools.build_cache.forget_unused()
     late = [*source.warnings, *_oversized(bundle, options.max_texture_size)]
+    late += target.folder_problems(folder)
     if target.takes_gltf_options and not options.instancing:
         late += left_out(final.level)
     return ExportReport(folder, changes, (*problems, *grouped(late)))

@@ -2,12 +2,15 @@
 
 from functools import cached_property
 
-from bake.gltf import Document
+from bake.gltf import Document, bounds
 from bake.gltf.assets import read_model
 from engine_runtime.errors import Problem
 from engine_runtime.files import digest_of
+from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level import Assets, FolderAssets, LazyAssets, Level
+from engine_runtime.level.models import Model
+from engine_runtime.records import Floats, Point3
 from engine_runtime.world import World
 
 from .models import with_spooled_images
@@ -26,12 +29,14 @@ class ExportInput:
         self.level, self.assets, self.tools = level, assets, tools or Tools()
         self.texture_limit = texture_limit  # In pixels.
         self.warnings: list[Problem] = []  # Of what only the writing finds out.
+        self.mirrored_sets: set[str] = set()  # By id, once their tiles are gathered.
         self._models: dict[str, Document] = {}
 
     def moved(self, level: Level, assets: Assets, models: dict[str, Document]) -> "ExportInput":
         """The same level under other urls."""
         given = ExportInput(level, assets, self.tools, self.texture_limit)
         given._models, given.world, given.warnings = models, self.world, self.warnings
+        given.mirrored_sets = self.mirrored_sets
         return given
 
     def model(self, url: str) -> Document:
@@ -50,6 +55,19 @@ class ExportInput:
                 name = "read", url, self.texture_limit
                 self._models[url] = tools.build_cache.get(name, digest_of(assets.read(url)), read)
         return self._models[url]
+
+    def corners(self, model: Model) -> tuple[Point3, Point3]:
+        """The least and the greatest of its nearest level. Its url must be the final one."""
+
+        def measure() -> tuple[Point3, Point3]:
+            low, high = bounds(self.model(model.urls[0]))
+            return tuple(low.tolist()), tuple(high.tolist())
+
+        return self.tools.build_cache.get(("bounds", model.urls[0]), None, measure)
+
+    def pivot(self, model: Model) -> Floats:
+        """From its GLB's space to a placement's."""
+        return model_matrix(model, None if model.target_height is None else self.corners(model))
 
     def stowed(self, document: Document) -> Document:
         """With its images within the limit, and out of memory."""

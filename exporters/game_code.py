@@ -1,6 +1,6 @@
 """The parts of a level that an engine gets only as data, for the game's own code to run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 from engine_runtime.errors import Problem
 from engine_runtime.level import Level
@@ -8,32 +8,23 @@ from engine_runtime.level import Level
 _MOST_NAMED = 8
 
 
-def game_code_problems(
-    level: Level, engine: str, *, has_speakers: bool = False
-) -> Iterator[Problem]:
-    audio, loop = level.audio, level.game_loop
-    things = [*loop.pickups, *loop.targets] if loop else []
-    parts = {
-        "lighting.lamps": [lamp.id for lamp in level.lighting.lamps],
-        "movers": [mover.id for mover in level.movers],
+def gameplay_parts(level: Level) -> dict[str, Sequence[str]]:
+    """What no engine runs by itself."""
+    loop = level.game_loop
+    things = [thing.id for thing in (*loop.pickups, *loop.targets)] if loop else []
+    return {
         "traffic": [car.id for car in level.traffic.cars] if level.traffic else [],
         "characters": [one.id for one in level.characters.cast] if level.characters else [],
-        "gameLoop": [thing.id for thing in things],
-        "audio.speakers": [] if has_speakers else [speaker.id for speaker in audio.speakers],
-        "audio.triggers": [trigger.volume for trigger in audio.triggers],
+        "gameLoop": things or ["Game loop"] * bool(loop),
     }
+
+
+def game_code_problems(
+    level: Level, parts: Mapping[str, Sequence[str]], cause: str
+) -> Iterator[Problem]:
+    """`parts` has ids or plain names, by their path in level.json."""
     for part, ids in parts.items():
         if names := list(dict.fromkeys(map(level.name_of, ids))):
             more = f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else ""
-            yield _only_data(", ".join(names[:_MOST_NAMED]) + more, engine, part, ids[0])
-    if loop and not parts["gameLoop"]:
-        yield _only_data("Game loop", engine, "gameLoop")
-    if level.lighting.panorama:
-        yield _only_data("World", engine, "lighting.panorama")
-    if audio.footsteps:
-        yield _only_data("Footsteps", engine, "audio.footsteps")
-
-
-def _only_data(place: str, engine: str, part: str, subject: str = "") -> Problem:
-    cause = f"{engine} gets this as data alone"
-    return Problem("warning", place, cause, f"Run it in the game from level.json's {part}", subject)
+            cure = f"Run it in the game from level.json's {part}"
+            yield Problem("warning", ", ".join(names[:_MOST_NAMED]) + more, cause, cure, ids[0])

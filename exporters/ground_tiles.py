@@ -1,4 +1,4 @@
-"""A large terrain, tile by tile and at each level of detail, with its layers as vertex colours."""
+"""A terrain, tile by tile and at each level of detail, with its layers as vertex colours."""
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
@@ -21,14 +21,18 @@ def is_large(given: ExportInput) -> bool:
 
 
 def made_of_tiles[T](
-    given: ExportInput, name: Hashable, make: Callable[[list[Surface], Cells], T]
+    given: ExportInput,
+    name: Hashable,
+    make: Callable[[list[Surface], Cells], T],
+    *,
+    is_bare: bool = False,
 ) -> Iterator[T]:
     """Each is kept under the name, and made again only when its tile has changed."""
-    world, layers = given.world, GroundTextures.of(given)
+    world, layers = given.world, None if is_bare else GroundTextures.of(given)
     mesh, cache = world.surfaces.terrain_mesh, given.tools.build_cache
     assert mesh
     # One token for the layers, since comparing them for every tile would take long.
-    painted = cache.get("painted", layers and layers.inputs, object)
+    painted = cache.get(("painted", is_bare), layers and layers.inputs, object)
 
     def build(key: PartKey) -> T:
         window = tile_window(mesh.grid, key.tile)

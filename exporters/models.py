@@ -51,7 +51,10 @@ def image_content(model: Document, index: int) -> Content:
 
 def add_images(model: Document, bundle: Bundle) -> list[str]:
     """Gives their paths, in `textures/`."""
-    return [_add_image(model, index, bundle) for index in range(len(model.items("images")))]
+    return [
+        bundle.add_asset("textures", image_name(model, index), image_content(model, index))
+        for index in range(len(model.items("images")))
+    ]
 
 
 def pack_model(
@@ -95,11 +98,11 @@ class _Itself:
         return self.document.json, [it for it in self.document.views if not isinstance(it, Content)]
 
 
-def _add_image(model: Document, index: int, bundle: Bundle) -> str:
+def image_name(model: Document, index: int) -> str:
     image = model.json["images"][index]
     suffix = _IMAGE_SUFFIXES.get(image["mimeType"], image["mimeType"].rpartition("/")[2])
     stem = str(image.get("name") or "image").removesuffix(f".{suffix}")
-    return bundle.add_asset("textures", f"{stem}.{suffix}", image_content(model, index))
+    return f"{stem}.{suffix}"
 
 
 def linked(model: Document, links: Sequence[str]) -> Document:

@@ -1,8 +1,10 @@
 """What may be asked of an export."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from bake import Codecs
+from engine_runtime.audio.clips import SoundDecoder
 from engine_runtime.errors import InputError
 
 from .build_cache import BuildCache
@@ -20,6 +22,7 @@ class GltfOptions:
     lods: bool = False  # MSFT_lod, in level.glb.
     terrain_error: float | None = None  # In metres. Draws level.glb's terrain as simplified tiles.
     max_texture_size: int | None = None  # In pixels. Every target takes this one.
+    collision: bool = False  # A second scene in level.glb, of all that is solid.
 
     def __post_init__(self) -> None:
         if self.max_texture_size is not None and self.max_texture_size < SMALLEST_TEXTURE:
@@ -40,3 +43,5 @@ class Tools:
     library: str = ""  # The meshoptimizer that the user chose.
     # Keep it for the next export of the same level.
     build_cache: BuildCache = field(default_factory=BuildCache)
+    decode_sound: SoundDecoder | None = None  # Plain WAV needs none.
+    as_radiance: Callable[[bytes], bytes | None] | None = None  # An OpenEXR file, converted.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from engine_runtime.errors import Problem
 from engine_runtime.level import LoadedLevel
@@ -46,5 +47,9 @@ class ExportTarget:
     # Adds the target's own assets and entry files. `given.level` has its final urls, and
     # `given.assets` and `given.model` read them.
     add_files: Callable[[ExportInput, Bundle], None] = lambda _given, _bundle: None
+    # A sound file as the engine can play it: its name and its content.
+    playable: Callable[[ExportInput, str], tuple[str, bytes]] | None = None
+    # What is amiss in the folder once it has been written.
+    folder_problems: Callable[[Path], Iterable[Problem]] = lambda _folder: ()
     # Whether the engine reads the extensions that `GltfOptions` turn on.
     takes_gltf_options: bool = False

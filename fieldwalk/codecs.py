@@ -1,4 +1,4 @@
-"""Pillow and Draco for the baker. Each is imported when first used, to keep start-up short."""
+"""Pillow, Draco and Blender's decoders. Each is imported when first used, to start sooner."""
 
 import importlib.util
 import io
@@ -49,3 +49,15 @@ def decode_draco(data: bytes) -> tuple[Any, dict[int, Any]]:
         raise damaged("", f"Its Draco data is damaged ({error})") from None
     attributes = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
     return getattr(mesh, "faces", ()), attributes
+
+
+def decode_sound(data: bytes, header: Any) -> Any:
+    from blender_addon.audio import decoding
+
+    return decoding.decode_sound(data, header)
+
+
+def as_radiance(data: bytes) -> bytes | None:
+    from blender_addon.models.images import codecs
+
+    return codecs.as_radiance(data)

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,7 @@ TREE = CACHE / "blender-root"
 _COMPLETE = TREE / "complete"
 _PACKAGES = (
     *("blender", "godot", "libegl-mesa0", "libegl1", "libgl1", "libgl1-mesa-dri", "libglx-mesa0"),
+    *("libvulkan1", "mesa-vulkan-drivers"),  # For Godot's Forward+.
     *("python3-cattr", "python3-numpy", "python3-requests"),
 )
 
@@ -63,11 +65,16 @@ def set_up() -> None:
     for program in ("Xvfb", "xdotool"):
         if not shutil.which(program):
             _install(program.lower())
-    if os.environ.get("FIELDWALK_BLENDER") or _COMPLETE.exists():
-        return
-    print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
-    make_tree(TREE, "sid", *_PACKAGES)
-    _COMPLETE.touch()
+    needs_tree = not (os.environ.get("FIELDWALK_BLENDER") or _COMPLETE.exists())
+    if needs_tree and not shutil.which("debootstrap"):
+        _install("debootstrap")  # First, since only one program at a time can install here.
+    with ThreadPoolExecutor() as meanwhile:
+        if not shutil.which("chromium"):  # If this fails, its one test is skipped and says so.
+            meanwhile.submit(_install, "chromium")
+        if needs_tree:
+            print(f"run: setting up Blender and Godot in {TREE} (2 GB)", file=sys.stderr)
+            make_tree(TREE, "sid", *_PACKAGES)
+            _COMPLETE.touch()
 
 
 def make_tree(tree: Path, suite: str, *packages: str) -> None:

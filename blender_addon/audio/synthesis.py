@@ -1,13 +1,12 @@
 """The ready sounds. Noise is shaped in the frequency domain, so that loops are seamless."""
 
-import io
 import math
-import wave
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from engine_runtime.audio.clips import DecodedSound, wav_bytes
 from engine_runtime.records import Floats
 
 RATE = 24_000
@@ -22,12 +21,9 @@ class ReadySound(NamedTuple):
 
 
 def ready_wav(name: str) -> bytes:
-    sound, content = READY_SOUNDS[name], io.BytesIO()
+    sound = READY_SOUNDS[name]
     samples = sound.synthesise(np.random.default_rng(list(READY_SOUNDS).index(name)))
-    with wave.open(content, "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes((samples * sound.peak / np.abs(samples).max() * 32767).astype("<i2"))
-    return content.getvalue()
+    return wav_bytes(DecodedSound((samples * sound.peak / np.abs(samples).max())[:, None], RATE))
 
 
 def _times(seconds: float) -> Floats:

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from bake import Codecs
+from engine_runtime.audio.clips import DecodedSound
+from engine_runtime.audio.formats import Header
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.progress import Progress, no_progress
@@ -40,14 +42,23 @@ def export(
     *,
     progress: Progress = no_progress,
     before_writing: Callable[[], None] = lambda: None,
+    decode_sound: Callable[..., DecodedSound | InputError] | None = None,
+    as_radiance: Callable[[bytes], bytes | None] | None = None,
     **codecs: Any,
 ) -> ExportReport:
+    def decode(data: bytes, header: Header) -> DecodedSound:
+        assert decode_sound
+        answer = decode_sound(data, header)
+        return raise_error(answer) if isinstance(answer, InputError) else answer
+
     return export_level(
         loaded,
         folder,
         TARGETS[target],
         options=options,
-        tools=Tools(Codecs(**codecs), library, build_cache),
+        tools=Tools(
+            Codecs(**codecs), library, build_cache, decode if decode_sound else None, as_radiance
+        ),
         progress=progress,
         before_writing=before_writing,
     )

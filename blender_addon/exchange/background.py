@@ -2,14 +2,18 @@
 
 from collections.abc import Container
 from pathlib import Path
+from typing import Any
 
 import bpy
 
+from blender_addon.audio.decoding import decode_sound
 from blender_addon.background import exporting
 from blender_addon.background.process import ChildProcess
 from blender_addon.models.files.cache import meshoptimizer_path
-from blender_addon.models.images.codecs import LENT_CODECS
-from engine_runtime.errors import Problem
+from blender_addon.models.images.codecs import LENT_CODECS, as_radiance
+from engine_runtime.audio.clips import DecodedSound
+from engine_runtime.audio.formats import Header
+from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.progress import Steps
 from exporters.export import ExportReport, refuse_errors
@@ -36,10 +40,19 @@ def export(
     """Cancelled, it leaves the folder untouched, or else finishes the writing that has begun."""
     refuse_errors(loaded)  # Such a level is still tied to its scene.
     given = loaded, target.name, meshoptimizer_path(), folder, options
+    lent: dict[str, Any] = {"decode_sound": _decoded, "as_radiance": as_radiance, **LENT_CODECS}
     if not child:
-        return exporting.export(*given, **LENT_CODECS)
-    asked = {"before_writing": child.let_finish, **LENT_CODECS}
+        return exporting.export(*given, **lent)
+    asked = {"before_writing": child.let_finish, **lent}
     return (yield from child.run("Checking", exporting.export, *given, asked=asked))
+
+
+def _decoded(data: bytes, header: Header) -> DecodedSound | InputError:
+    """The error is an answer, so that the export can name the sound."""
+    try:
+        return decode_sound(data, header)
+    except InputError as error:
+        return error
 
 
 def forget() -> None:

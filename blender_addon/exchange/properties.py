@@ -42,6 +42,10 @@ class ExportProperties(bpy.types.PropertyGroup):
         name="Levels of Detail",
         description="Put the lower levels into level.glb too, for readers that know MSFT_lod",
     )
+    collision: BoolProperty(
+        name="Collision Shapes",
+        description="Put all that is solid into level.glb too, as a second scene",
+    )
     terrain_tiles: BoolProperty(
         name="Terrain Tiles", description="Draw the terrain of level.glb as simplified tiles"
     )
@@ -71,7 +75,9 @@ def chosen_options(scene: bpy.types.Scene, target: ExportTarget) -> GltfOptions:
     if not target.takes_gltf_options:
         return GltfOptions(max_texture_size=largest)
     error = round(settings.terrain_error, 6) if settings.terrain_tiles else None
-    return GltfOptions(settings.compress, settings.instancing, settings.lods, error, largest)
+    return GltfOptions(
+        settings.compress, settings.instancing, settings.lods, error, largest, settings.collision
+    )
 
 
 def level_folder(directory: str) -> Path:

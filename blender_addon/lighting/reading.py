@@ -62,9 +62,7 @@ def _own_lighting(reading: Reading) -> Lighting:
         if not any(piece.obj.visible_shadow for shape in shapes for piece, _ in shape.parts)
     )
     borrowed = tuple(Borrowed(it.id, it.obj.session_uid, it.matrix) for it in found)
-    catalog.assets.lights = SceneLights(
-        scene.session_uid, has_world, borrowed, frozenset(shadowless)
-    )
+    catalog.assets.lights = SceneLights(scene.session_uid, has_world, borrowed)
     carrier_of = catalog.traversal.evaluation.motions.carrier_of
     still = [lamp for lamp, it in zip(lamps, lights, strict=True) if not carrier_of(it.obj)]
     sun = max((it for it in still if it.type == "sun"), key=lambda it: it.strength, default=None)
@@ -83,6 +81,7 @@ def _own_lighting(reading: Reading) -> Lighting:
         sun=as_sun(sun) if sun else None,
         sky=sky,
         lamps=tuple(sorted(lamps, key=lambda lamp: lamp.id)),
+        shadowless=tuple(sorted(shadowless)),
         panorama=panorama,
         color_management=colours,
     )

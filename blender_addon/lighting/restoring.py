@@ -8,6 +8,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.scene import new_object
 from blender_addon.core.space import Space
 from blender_addon.core.visibility import Visibility, view_layer_of
+from blender_addon.models.conversion.restoring import restored_models
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import Assets
 from engine_runtime.level.lighting import AFTERNOON, ColourManagement, Haze, Lighting, Sky, Sun
@@ -44,6 +45,15 @@ def restore(restoring: Restoring) -> None:
     for lamp in lighting.lamps:
         light = light_of(lamp, restoring.level.name_of(lamp.id), space)
         place(restoring.new_object(lamp.id, "", collection="Lamps", data=light), lamp, space)
+    _restore_shadowless(restoring, lighting.shadowless)
+
+
+def _restore_shadowless(restoring: Restoring, models: tuple[str, ...]) -> None:
+    placed = restoring.level.placements
+    pairs = zip(placed.ids, placed.models, strict=True)
+    objects = [restoring.objects.get(key) for key, model in pairs if model in models]
+    for obj in filter(None, [*objects, *map(restored_models(restoring).object, models)]):
+        obj.visible_shadow = False
 
 
 def add_sun(scene: bpy.types.Scene, sun: Sun) -> None:

@@ -1,5 +1,7 @@
 """Decoded sound, and how it is made to loop without a click."""
 
+import io
+import wave
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -92,3 +94,12 @@ def _ends_meet(samples: Samples, reach: int) -> bool:
     seam = slice(reach - 2, reach)
     beside = np.delete(bends, seam, axis=0).max(axis=0)
     return bool((bends[seam] <= 1.25 * beside + _SILENCE).all())
+
+
+def wav_bytes(clip: DecodedSound) -> bytes:
+    """As plain 16-bit PCM, which every program reads."""
+    content = io.BytesIO()
+    with wave.open(content, "wb") as file:
+        file.setparams((clip.samples.shape[1], 2, clip.rate, 0, "NONE", ""))
+        file.writeframes((clip.samples.clip(-1, 1) * 32767).astype("<i2").tobytes())
+    return content.getvalue()

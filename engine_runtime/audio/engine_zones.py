@@ -32,7 +32,7 @@ def fitted_zones(zones: Sequence[Zone]) -> tuple[Zone, ...]:
         lower = ZoneField.of(fitted)
         for key, own in groupby(alike, lambda zone: source_id(zone.id)):
             authored = list(own)
-            pieces = [piece for zone in authored for piece in _plain_pieces(zone)]
+            pieces = [piece for zone in authored for piece in plain_pieces(zone)]
             if interior := authored[0].indoor_mix:
                 pieces = _outweighing(pieces, interior.outside, lower)
             if len(pieces) > len(authored):
@@ -41,7 +41,7 @@ def fitted_zones(zones: Sequence[Zone]) -> tuple[Zone, ...]:
     return tuple(fitted)
 
 
-def _plain_pieces(zone: Zone) -> list[Zone]:
+def plain_pieces(zone: Zone) -> list[Zone]:
     plain = replace(zone, indoor_mix=None, reverb_send=None)
     if not isinstance(zone.shape, MeshShape):
         return [plain]

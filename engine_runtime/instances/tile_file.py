@@ -49,6 +49,11 @@ class TileInstances:
         return self.transforms[..., :3].astype(np.float64)
 
     @property
+    def has_mirrors(self) -> bool:
+        first, second, third = np.moveaxis(self.transforms[..., :3], 1, 0)
+        return bool((np.einsum("ij,ij->i", first, np.cross(second, third)) < 0).any())
+
+    @property
     def ranks(self) -> Floats:
         """Each one's place within its species, from 0 to 1."""
         firsts = np.repeat(np.cumsum(self.counts) - self.counts, self.counts)

@@ -17,6 +17,7 @@ class CollisionMesh(Record):
     url: str
     # Scattered and instanced copies that are scaled less than this are walked through.
     passable_below: float | None = None
+    convex: bool | None = None  # Each connected part is a convex hull, and is solid throughout.
 
 
 class FittedBoxes(Record):

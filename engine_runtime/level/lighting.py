@@ -65,6 +65,7 @@ class Lighting(Record):
     sun: Sun | None = None
     sky: Sky = Sky()
     lamps: tuple[Lamp, ...] = ()
+    shadowless: tuple[str, ...] = ()  # Models that cast no shadow, as a lamp's shade may not.
     panorama: Panorama | None = None
     haze: Haze | None = None  # Without it, there is the default haze.
     # Only a level that is lit by a sun and a sky alone, as those of version 1 were, has none.

@@ -10,8 +10,8 @@ from engine_runtime.records import Floats
 
 from .ribbons import ribbon
 
-_WATER_COLOUR = (*hex_to_linear("#2b6680"), 0.78)
-_WATER_ROUGHNESS = 0.08
+WATER_COLOUR = (*hex_to_linear("#2b6680"), 0.78)
+WATER_ROUGHNESS = 0.08
 
 
 def water_plane(environment: Environment) -> Surface | None:
@@ -39,6 +39,6 @@ def water_surface(name: str, positions: Floats, triangles: np.typing.NDArray[np.
         positions,
         triangles,
         normals=normals,
-        base_color=_WATER_COLOUR,
-        roughness=_WATER_ROUGHNESS,
+        base_color=WATER_COLOUR,
+        roughness=WATER_ROUGHNESS,
     )

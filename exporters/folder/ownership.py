@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,16 +11,42 @@ from engine_runtime.files import Listing, digest_of, file_digest, first_bytes, i
 from engine_runtime.level.urls import urls_in, with_urls
 from engine_runtime.records.text import format_json, parse_json
 from engine_runtime.storage import FILE_NAME, level_from_json, level_text
-from exporters.bundle import Bundle
+from exporters.bundle import MARK, Bundle
 from exporters.gltf.level import LEVEL_FILE, TERRAIN_FILE
 from exporters.gltf.surfaces import GENERATOR
 
 _GLBS = (LEVEL_FILE, TERRAIN_FILE)
+_TEXTS = (".json", ".ts", ".tscn", ".tres", ".gd", ".gdshader", ".gdshaderinc")
 _HASHED_NAME = re.compile(rb"-[0-9a-f]{12}\.")
+_BARE_SHAPE = re.compile(
+    rb'\[gd_resource type="ConcavePolygonShape3D".*\s+\[resource]\s+'
+    rb"data = PackedVector3Array\([^)]*+\)\s+backface_collision = true\s*"
+)
+_MOST_NAMED = 5
 
 
 def refuse_others_work(folder: Path, bundle: Bundle, paths: Sequence[str], ours: Listing) -> None:
     """`paths` are about to be written, and `ours` is what the folder's manifest lists."""
+    if found := dict(_others_work(folder, bundle, paths, ours)):
+        first, *others = sorted(found, key=lambda it: not it.endswith(".tscn"))
+        reason = found[first]
+        if others:
+            more = f" and {len(others) - _MOST_NAMED:,} more" * (len(others) > _MOST_NAMED)
+            reason += f". Also in the way: {', '.join(others[:_MOST_NAMED])}{more}"
+        error = in_the_way(folder / first, "export", reason)
+        advice = ". Keep your changes in a scene that instances it" * first.endswith(".tscn")
+        raise InputError(error.place, error.cause, error.cure + advice)
+
+
+def is_only_saved_again(file: Path) -> bool:
+    """Godot's editor saves a shape that it has reloaded. Its triangles cannot be edited there."""
+    return file.suffix == ".tres" and bool(_BARE_SHAPE.fullmatch(_content(file)))
+
+
+def _others_work(
+    folder: Path, bundle: Bundle, paths: Sequence[str], ours: Listing
+) -> Iterator[tuple[str, str]]:
+    """Each with how that is known."""
     listed = {path for path, _ in ours}
     for path in paths:
         if not os.path.lexists(folder / path) or (path, file_digest(folder / path)) in ours:
@@ -33,14 +59,15 @@ def refuse_others_work(folder: Path, bundle: Bundle, paths: Sequence[str], ours:
             cause = "it was changed after Fieldwalk wrote it"
             may_replace = (
                 any((path, digest_of(form)) in ours for form in (old, _with_our_newlines(old)))
-                or _is_damaged(old, new, is_text=path in bundle.entries and path not in _GLBS)
+                or _is_damaged(old, new, is_text=path.endswith(_TEXTS))
                 or (path in bundle.assets and old[:2] != new[:2])  # Not even of its kind.
+                or is_only_saved_again(folder / path)
                 or (path == FILE_NAME and _is_same_level(old, new))
             )
         else:
-            may_replace = not old or (not ours and _looks_exported(folder, path, new))
+            may_replace = not old or (not ours and _looks_exported(folder, path))
         if not may_replace:
-            raise in_the_way(folder / path, "export", cause)
+            yield path, cause
 
 
 def _is_damaged(old: bytes, new: bytes, *, is_text: bool) -> bool:
@@ -63,7 +90,7 @@ def _is_same_level(old: bytes, new: bytes) -> bool:
     return False
 
 
-def _looks_exported(folder: Path, path: str, new: bytes) -> bool:
+def _looks_exported(folder: Path, path: str) -> bool:
     """For a level folder that was copied without its hidden manifest."""
     if path in _GLBS:
         return _is_generated(folder / path)
@@ -74,9 +101,10 @@ def _looks_exported(folder: Path, path: str, new: bytes) -> bool:
         with suppress(InputError):
             return format_json(parse_json(old)).encode(errors="backslashreplace") == old
         return False
-    if _HASHED_NAME.search(new):
-        return bool(_HASHED_NAME.search(old))
-    return old.partition(b"\n")[0] == new.partition(b"\n")[0]  # A script, of another release.
+    if not path.endswith(_TEXTS):
+        return "/" in path  # A mesh, a texture or a sound, which has no looks to go by.
+    # Release 1's scenes bear no mark.
+    return MARK.encode() in old[:200] or bool(path.endswith(".tscn") and _HASHED_NAME.search(old))
 
 
 def _is_generated(glb: Path) -> bool:

@@ -6,6 +6,7 @@ else is written, so that the export after a killed one knows what to clear away.
 
 import re
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,13 +28,15 @@ from engine_runtime.spool import Content
 from exporters.bundle import Bundle
 
 from .locking import sole_writer
-from .ownership import refuse_others_work
+from .ownership import is_only_saved_again, refuse_others_work
 
 MANIFEST = ".fieldwalk-files"
 _MANIFEST_BYTES = 32 * 2**20
 # One of its lines, or what a crash has left of the first.
 _LIKE_MANIFEST = re.compile(r"^[0-9a-f]{64}  |\A[0-9a-f]*[\s\0]*\Z", re.M)
 _WORTH_REMEMBERING = 100_000
+_SIDECARS = (".import", ".uid")
+_HASHED = re.compile(r"-[0-9a-f]{12}\.\w+$")
 
 # The digests of large files, so that the next export need not read them to find them unchanged.
 _known: dict[Path, tuple[tuple[int, ...], str]] = {}
@@ -62,9 +65,9 @@ def write_folder(folder: Path, bundle: Bundle) -> FolderChanges:
 def _write(folder: Path, bundle: Bundle) -> FolderChanges:
     earlier, wanted = _read_manifest(folder), set(bundle.digests.items())
     missing = {path: data for path, data in bundle.starters.items() if not (folder / path).exists()}
-    files = bundle.assets | missing | bundle.entries
+    files = bundle.assets | missing | bundle.amended | bundle.entries
     changed = [path for path, content in files.items() if not _holds(folder / path, content)]
-    refuse_others_work(folder, bundle, changed, earlier)
+    refuse_others_work(folder, bundle, [it for it in changed if it not in bundle.amended], earlier)
 
     listed = {MANIFEST, *(path for path, _ in earlier)}
     for parent in {followed(folder / path).parent for path in listed}:
@@ -103,15 +106,29 @@ def _prune(folder: Path, unused: Listing) -> tuple[tuple[str, ...], Listing]:
     for path, digest in sorted(unused):
         file = folder / path
         try:
-            if file.is_file() and not file.is_symlink() and file_digest(file) == digest:
+            is_there = file.is_file() and not file.is_symlink()
+            if is_there and (file_digest(file) == digest or is_only_saved_again(file)):
                 file.unlink()
                 removed.append(path)
         except OSError:
             stuck.add((path, digest))
-        for parent in file.relative_to(folder).parents[:-1]:
+    paths = {path for path, _ in unused}
+    for place in sorted({(folder / path).parent for path in paths}, reverse=True):
+        removed += _prune_sidecars(folder, place, paths)
+        for emptied in (place, *place.parents)[: len(place.relative_to(folder).parts)]:
             with suppress(OSError):  # Only an empty folder goes.
-                (folder / parent).rmdir()
-    return tuple(removed), stuck
+                emptied.rmdir()
+    return tuple(sorted(removed)), stuck
+
+
+def _prune_sidecars(folder: Path, place: Path, ours: set[str]) -> Iterator[str]:
+    """What Godot keeps beside a file of ours that has gone, now or in an earlier export."""
+    for sidecar in [found for suffix in _SIDECARS for found in place.glob(f"*{suffix}")]:
+        source = sidecar.with_suffix("")
+        is_ours = source.relative_to(folder).as_posix() in ours or _HASHED.search(source.name)
+        if is_ours and not source.exists():
+            _discard(sidecar)
+            yield sidecar.relative_to(folder).as_posix()
 
 
 def _read_manifest(folder: Path) -> Listing:

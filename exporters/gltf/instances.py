@@ -6,18 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from bake.gltf import Document, JsonObject, bounds
+from bake.gltf import Document, JsonObject
 from bake.gltf.references import INSTANCING
 from bake.gltf.transforms import Transforms, straighten
 from engine_runtime.errors import Problem
-from engine_runtime.geometry.placement import model_matrix, world_matrices
+from engine_runtime.geometry.placement import world_matrices
 from engine_runtime.instances.tile_file import read_tile
 from engine_runtime.level.instance_sets import InstanceSet
 from engine_runtime.level.level import source_id
-from engine_runtime.level.models import Model
 from engine_runtime.lod.variants import scaled, switch_distances
 from engine_runtime.progress import Progress
-from engine_runtime.records import Floats, Point3
+from engine_runtime.records import Floats
 from exporters.export_input import ExportInput
 from exporters.models import blaming
 from exporters.options import GltfOptions
@@ -26,6 +25,7 @@ from .flatten import flattened
 from .movers import MoverNodes
 
 _LOD = "MSFT_lod"
+CHUNK_SIZE = 64  # Of a batch, so that a renderer can cull it.
 _MIRROR = np.diag([-1.0, 1.0, 1.0, 1.0])
 # The share of a 16:9 picture, 60° high, that a sphere of radius 1 covers from a distance of 1.
 _UNIT_COVERAGE = math.pi / 4 / math.tan(math.radians(30)) ** 2 / (16 / 9)
@@ -44,29 +44,28 @@ class InstanceWriter:
         """Gives the top nodes."""
         model, instances = self._given.level.models[key], self._given.world.instances
         meshes = [self._mesh(url, key) for url in model.urls[: None if self._options.lods else 1]]
-        low, high = self._bounds(model)
-        pivot = model_matrix(model, (low, high))
+        (low, high), pivot = self._given.corners(model), self._given.pivot(model)
         matrices = world_matrices(instances.positions[rows], instances.bases[rows], pivot)
         ids = [instances.ids[row] for row in rows]
         tops: list[int] = []
         radius, movers = math.dist(low, high) / 2, self._movers
         for row in (carried := [row for row, it in enumerate(ids) if movers.carries(it)]):
             local = movers.local(ids[row], matrices[row])[None]
-            movers.hold(ids[row], *self._add_singles(key, meshes, radius, [ids[row]], local))
+            movers.hold(ids[row], *self.add_singles(key, meshes, radius, [ids[row]], local))
         if carried:
             ids = [it for it in ids if not movers.carries(it)]
             matrices = np.delete(matrices, carried, axis=0)
         if self._options.instancing and len(meshes) == 1 and meshes[0] is not None:
             tops, single = self._add_batches(key, meshes[0], ids, matrices)
             ids, matrices = [ids[row] for row in single], matrices[single]
-        return tops + self._add_singles(key, meshes, radius, ids, matrices)
+        return tops + self.add_singles(key, meshes, radius, ids, matrices)
 
     def add_tiles(self, owner: InstanceSet, progress: Progress) -> Iterator[int]:
         """A node for each species of each tile, so that a renderer can cull them."""
         level, sheared = self._given.level, 0
         models = [level.models[it.model] for it in owner.species]
         meshes = [self._mesh(level.models[it.model].urls[0], it.model) for it in owner.species]
-        pivots = [model_matrix(model, self._bounds(model)) for model in models]
+        pivots = list(map(self._given.pivot, models))
         for done, tile in enumerate(owner.tiles):
             progress("Composing instances", done / len(owner.tiles))
             content = read_tile(tile, len(models), self._given.assets.read(tile.url))
@@ -78,17 +77,22 @@ class InstanceWriter:
                 matrices = world_matrices(own[..., 3], own[..., :3], pivots[number])
                 sheared += straighten(matrices)
                 extras = {"model": species.model, "drawDistance": species.draw_distance}
-                is_mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
-                for mirrored in np.unique(is_mirrored).tolist():
-                    node = self._batch(matrices[is_mirrored == mirrored], mirrored=mirrored)
-                    node |= {"name": species.model, "mesh": meshes[number], "extras": extras}
-                    yield self._document.add("nodes", node)
+                yield from self.add_dense(species.model, meshes[number], matrices, extras)
         if sheared:
             cause = f"In level.glb {sheared:,} of its instances lose their shear"
             cure = "Apply the object's scale, or read their exact transforms from instances/"
             self._given.warnings.append(
                 Problem("warning", level.name_of(owner.id), cause, cure, owner.id)
             )
+
+    def add_dense(
+        self, name: str, mesh: int | None, matrices: Floats, extras: JsonObject
+    ) -> Iterator[int]:
+        """Without their ids. None of the matrices may have a shear."""
+        is_mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
+        for mirrored in np.unique(is_mirrored).tolist():
+            node = self._batch(matrices[is_mirrored == mirrored], mirrored=mirrored)
+            yield self._document.add("nodes", node | {"name": name, "mesh": mesh, "extras": extras})
 
     def _mesh(self, url: str, name: str) -> int | None:
         if url not in self._meshes:
@@ -102,14 +106,7 @@ class InstanceWriter:
                 self.credits.add(credit)
         return self._meshes[url]
 
-    def _bounds(self, model: Model) -> tuple[Point3, Point3]:
-        def measure() -> tuple[Point3, Point3]:
-            low, high = bounds(self._given.model(model.urls[0]))
-            return tuple(low.tolist()), tuple(high.tolist())
-
-        return self._given.tools.build_cache.get(("bounds", model.urls[0]), None, measure)
-
-    def _add_singles(
+    def add_singles(
         self, key: str, meshes: list[int | None], radius: float, ids: list[str], matrices: Floats
     ) -> list[int]:
         transforms, level, add = Transforms.of(matrices), self._given.level, self._document.add
@@ -140,14 +137,16 @@ class InstanceWriter:
         can_batch = np.ones(len(ids), bool)
         can_batch[list(Transforms.of(matrices).inner)] = False
         is_mirrored = np.linalg.det(matrices) < 0
-        tops = []
         # Renderers choose the front face once for each node, so mirrors get a mirrored node.
-        for mirrored in (False, True):
-            rows = np.flatnonzero(can_batch & (is_mirrored == mirrored))
+        keys = np.column_stack([matrices[:, :3:2, 3] // CHUNK_SIZE, is_mirrored]).tolist()
+        tops, batches = [], dict[tuple[float, ...], list[int]]()
+        for row in np.flatnonzero(can_batch).tolist():
+            batches.setdefault(tuple(keys[row]), []).append(row)
+        for (*_, mirrored), rows in sorted(batches.items()):
             if len(rows) < 2:
                 can_batch[rows] = False
                 continue
-            node = self._batch(matrices[rows], mirrored=mirrored)
+            node = self._batch(matrices[rows], mirrored=bool(mirrored))
             extras = {"model": key, "ids": [ids[row] for row in rows]}
             tops.append(self._document.add("nodes", {"name": key, "mesh": mesh, **node}))
             self._document.json["nodes"][-1]["extras"] = extras

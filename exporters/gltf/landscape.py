@@ -23,11 +23,15 @@ def landscape_document(
     change: Callable[[Surface], Iterable[Surface]] = lambda surface: [surface],
     *,
     textured: bool = False,
+    is_bare: bool = False,
 ) -> Document:
-    """It may be empty, and must not be changed. Each `change` needs a `variant` of its own."""
+    """It may be empty, and must not be changed. Each `change` needs a `variant` of its own.
+
+    Terrain that `is_bare` has the colours that lie under its layers.
+    """
     world, surfaces = given.world, given.world.surfaces
     parts = [(surfaces.stamp(key), surfaces.label(key)) for key in surfaces.of_kind(*kinds)]
-    layers = GroundTextures.of(given) if kinds == TERRAIN else None
+    layers = GroundTextures.of(given) if kinds == TERRAIN and not is_bare else None
     looks = world.level.road_looks if kinds == ROADS else None
 
     def dressed(whole: Surface) -> Iterable[Surface]:

@@ -17,7 +17,7 @@ from exporters.ground_tiles import Cells, made_of_tiles
 from exporters.ground_weights import GROUND_FOLDER
 
 from .instances import add_lods
-from .surfaces import GENERATOR
+from .surfaces import GENERATOR, SPECULAR
 from .tiles import simplified_tiles
 
 
@@ -86,7 +86,9 @@ def _joined(tiles: list[Document]) -> Document:
     """Tiles of one size share their triangles."""
     document = Document({"asset": {"version": "2.0", "generator": GENERATOR}, "scene": 0})
     shading = {"metallicFactor": 0.0, "roughnessFactor": 1.0}
-    material = document.add("materials", {"name": "Terrain", "pbrMetallicRoughness": shading})
+    matt = {"pbrMetallicRoughness": shading, "extensions": {SPECULAR: {"specularFactor": 0.0}}}
+    material = document.add("materials", {"name": "Terrain", **matt})
+    document.use_extension(SPECULAR)
     shared: dict[str, int] = {}
 
     def accessor(tile: Document, number: int) -> int:

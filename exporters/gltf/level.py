@@ -13,14 +13,24 @@ from engine_runtime.spool import Content
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 from exporters.ground_tiles import is_large
+from exporters.light import lamp_matrix
 from exporters.models import add_images, blaming, image_content, linked
 from exporters.options import GltfOptions
 
-from .annotations import marker_nodes, volume_nodes, zone_nodes
+from .annotations import (
+    camera_node,
+    gameplay_nodes,
+    marker_nodes,
+    path_nodes,
+    settings_of,
+    volume_nodes,
+    zone_nodes,
+)
+from .collision import add_collision
 from .instances import InstanceWriter
 from .landscape import ROADS, TERRAIN, WATER, landscape_document
 from .large_terrain import large_terrain, moved_outside
-from .lights import lamp_matrix, lamp_node, scene_extras, sun_node
+from .lights import lamp_node, scene_extras, sun_node
 from .movers import MoverNodes
 from .sharing import share_equal_materials
 from .surfaces import GENERATOR
@@ -62,6 +72,8 @@ def level_glb(
             scene.document = _compressed(scene.document, given, exact=generated)
         if is_large(given):
             _add_large_ground(scene, given, options, bundle)
+        if options.collision:
+            add_collision(scene.document, given, options)
         document, count = scene.document, len(scene.document.items("images"))
         if sum(len(image_content(document, index)) for index in range(count)) > MOST_EMBEDDED:
             document = linked(document, add_images(document, bundle))
@@ -115,7 +127,7 @@ class _Scene:
         self._given, level = given, given.level
         self._scene: JsonObject = {
             "name": level.name,
-            "extras": scene_extras(level.lighting),
+            "extras": scene_extras(level.lighting) | settings_of(level),
         }
         asset = {"version": "2.0", "generator": GENERATOR}
         self.document = Document({"asset": asset, "scene": 0, "scenes": [self._scene]})
@@ -145,8 +157,12 @@ class _Scene:
     def add_annotations(self) -> None:
         level, add = self._given.level, self.document.add
         groups = {"Markers": marker_nodes, "Volumes": volume_nodes, "Zones": zone_nodes}
+        groups["Paths"] = path_nodes
         for name, nodes in groups.items():
             self._add_group(name, [add("nodes", node) for node in nodes(level)])
+        for name, things in gameplay_nodes(level).items():
+            self._add_group(name, [add("nodes", node) for node in things])
+        self._add_top(camera_node(self.document, self._given.world))
         if sun := self._given.world.lighting.sun:
             self._add_top(sun_node(self.document, level.lighting, sun))
         self._add_lamps()

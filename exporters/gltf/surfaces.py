@@ -12,6 +12,7 @@ from bake.gltf import Document, to_glb
 from engine_runtime.geometry.surface import Surface
 
 GENERATOR = "Fieldwalk"
+SPECULAR = "KHR_materials_specular"  # As in play, since a sheen of sky washes out matt ground.
 
 
 def surfaces_glb(surfaces: Iterable[Surface]) -> bytes:
@@ -102,10 +103,14 @@ class _Composer:
             shading = gltf.PbrMetallicRoughness(
                 baseColorFactor=colour, metallicFactor=0.0, roughnessFactor=surface.roughness
             )
+            shines = surface.textures and surface.textures.roughness
             mode = gltf.BLEND if colour[3] < 1 else gltf.OPAQUE
             material = gltf.Material(
                 name=surface.name, pbrMetallicRoughness=shading, alphaMode=mode, alphaCutoff=None
             )
+            if (sheen := min(1.0, 2 * (1 - surface.roughness))) < 1 and not shines:
+                material.extensions = {SPECULAR: {"specularFactor": round(sheen, 4)}}
+                self._file.extensionsUsed = [SPECULAR]
             if maps := surface.textures:
                 add = partial(
                     self._texture, wrap=gltf.REPEAT if maps.repeats else gltf.CLAMP_TO_EDGE

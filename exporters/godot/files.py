@@ -1,43 +1,38 @@
-"""level.tscn, and the project file that lets the folder open by itself."""
+"""level.tscn, and all that it loads."""
 
-from engine_runtime.level import Level
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
 
 from .annotations import add_markers, add_routes, add_volumes
+from .gameplay import GameplayNodes
 from .instances import add_instances
-from .landscape import add_landscape, add_lighting
-from .obstacles import add_obstacles
-from .scripted import add_ambience, add_player, add_speakers
+from .landscape import add_landscape
+from .lighting import add_lighting
+from .meshes import MeshFiles
+from .models import Models
+from .movers import MoverNodes
+from .player import add_player
+from .project import SCENE_FILE, Project
+from .sound import SoundNodes
 from .streamed import add_instance_sets
-from .text_scene import TextScene, value_text
-
-SCENE_FILE = "level.tscn"
+from .text_scene import TextScene
 
 
 def add_files(given: ExportInput, bundle: Bundle) -> None:
-    level = given.level
-    scene = TextScene(level.name)
-    add_lighting(scene, given.world.lighting)
-    add_landscape(scene, given, bundle)
-    add_instances(scene, given, bundle)
-    add_instance_sets(scene, given, bundle)
-    add_obstacles(scene, given.world)
+    level, project = given.level, Project(given, bundle)
+    scene, meshes = TextScene(level.name), MeshFiles(project)
+    models, sounds = Models(project, meshes), SoundNodes(scene, project)
+    movers = MoverNodes(scene, project)
+    add_lighting(scene, project, movers)
+    water = add_landscape(scene, project, meshes)
+    add_instances(scene, project, models, movers)
+    add_instance_sets(scene, project, models)
     add_markers(scene, level)
-    add_volumes(scene, level)
+    volumes = add_volumes(scene, level)
     add_routes(scene, level)
-    add_ambience(scene, level.audio, bundle)
-    add_speakers(scene, level, bundle)
-    add_player(scene, given, bundle)
-    bundle.add_entry(SCENE_FILE, scene.text())
-    bundle.add_starter("project.godot", _project(level))
-    # The scene does not use these two, and importing them would take most of the time.
-    for unused in ("level.glb", "terrain.glb"):
-        bundle.add_starter(f"{unused}.import", '[remap]\n\nimporter="skip"\n')
-
-
-def _project(level: Level) -> str:
-    return (
-        "config_version=5\n\n[application]\n\n"
-        f'config/name={value_text(level.name)}\nrun/main_scene="res://{SCENE_FILE}"\n'
-    )
+    movers.animate(models, volumes, sounds.one_shots)
+    sounds.add_triggers(volumes)
+    GameplayNodes(scene, project, models).add()
+    add_player(scene, project, water, sounds.one_shots)
+    project.add_scene(SCENE_FILE, scene)
+    project.add_settings()

@@ -1,62 +1,77 @@
-"""What blocks the player: the same boxes or triangles as in play, in one body for each chunk."""
+"""What blocks the player in play and is not a prop's own body, in one body for each chunk."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
 from engine_runtime.collision.boxes import BoxSolids
-from engine_runtime.collision.groups import SolidGroup
-from engine_runtime.collision.mesh_file import TriangleMesh
-from engine_runtime.records import Floats
+from engine_runtime.level.placements import Placements
 from engine_runtime.world import World
 
-from .instances import CHUNK_SIZE
-from .text_scene import Literal, TextScene, numbers, transform
+from .movers import MoverNodes
+from .shapes import EVEN_WITHIN, PlacedShape, Shapes, box_shape, concave_shape, split_basis
+from .text_scene import TextScene, matrix_transform
 
-# An instance's id, its shape, and that shape's position and basis.
-type _PlacedShape = tuple[str, Literal, Floats, Floats]
+CHUNK_SIZE = 32
 
 
-def add_obstacles(scene: TextScene, world: World) -> None:
-    meshes = world.level.mesh_collision
-    if (not meshes or meshes.fitted) and isinstance(world.solids, BoxSolids):
-        shapes = _boxes(scene, world.solids)
+def solid_as_modelled(world: World, placed: Placements) -> set[str]:
+    """The ids of those that play meets just as the body in their model's scene."""
+    level, squares = world.level, placed.bases.transpose(0, 2, 1) @ placed.bases
+    sizes = squares[:, :1, :1]
+    is_fit = (np.abs(squares - sizes * np.eye(3)) <= 2 * EVEN_WITHIN * sizes).all(axis=(1, 2))
+    is_fit &= np.linalg.det(placed.bases) > 0
+    if level.mesh_collision:
+        solid = {key for group in world.untiled_groups for key in group.ids}
+        return solid.intersection(placed.where(is_fit.tolist()).ids)
+    # The engine's rules put an unturned box round each one that is turned.
+    is_fit &= (placed.bases**2 > 1e-8 * sizes).sum(axis=(1, 2)) == 3
+    plain = {
+        name for name, boxes in level.collision.items() if not any(it.rotation_y for it in boxes)
+    }
+    fit = placed.where(is_fit.tolist())
+    return {key for key, model in zip(fit.ids, fit.models, strict=True) if model in plain}
+
+
+def add_obstacles(
+    scene: TextScene, world: World, shapes: Shapes, movers: MoverNodes, left_out: Container[str]
+) -> None:
+    if world.level.mesh_collision:
+        found = _meshes(scene, world, shapes, left_out)
     else:
-        shapes = (shape for group in world.untiled_groups for shape in _meshes(scene, group))
+        found = _boxes(scene, world, left_out)
     bodies: dict[str, str] = {}
-    for identifier, shape, position, basis in shapes:
-        chunk = "{} {}".format(*(position[::2] // CHUNK_SIZE).astype(int))
-        if chunk not in bodies:
-            bodies[chunk] = scene.add(scene.group("Obstacles"), chunk, "StaticBody3D")
-        properties = {"transform": transform(position, basis), "shape": shape}
-        scene.add(bodies[chunk], identifier, "CollisionShape3D", properties)
+    for key, (shape, matrix) in found:
+        if key in movers.carriers:
+            body, matrix = movers.body(key), movers.local(key, matrix)
+        else:
+            chunk = "{} {}".format(*(matrix[:3:2, 3] // CHUNK_SIZE).astype(int))
+            if chunk not in bodies:
+                bodies[chunk] = scene.add(scene.group("Obstacles"), chunk, "StaticBody3D")
+            body = bodies[chunk]
+        properties = {"transform": matrix_transform(matrix), "shape": shape}
+        scene.add(body, key, "CollisionShape3D", properties)
 
 
-def _boxes(scene: TextScene, solids: BoxSolids) -> Iterator[_PlacedShape]:
-    for box in solids:
-        ends = np.reshape(box[2:], (2, 3))
-        shape = scene.resource("BoxShape3D", size=numbers("Vector3", (ends[1] - ends[0]).round(3)))
-        yield box.id, shape, ends.mean(axis=0), np.eye(3)
+def _boxes(
+    scene: TextScene, world: World, left_out: Container[str]
+) -> Iterator[tuple[str, PlacedShape]]:
+    assert isinstance(world.solids, BoxSolids)
+    for box in (it for it in world.solids if it.id not in left_out):
+        low, high = np.reshape(box[2:], (2, 3))
+        yield box.id, box_shape(scene, (low + high) / 2, high - low, np.eye(3))
 
 
-def _meshes(scene: TextScene, group: SolidGroup) -> Iterator[_PlacedShape]:
-    """Godot's physics takes a turn and an even scale, so any other shape is put in the faces."""
-    turns, left = np.linalg.qr(group.bases)
-    signs = np.where(left.diagonal(axis1=1, axis2=2) < 0, -1, 1)
-    signs[:, 0] *= np.sign(np.linalg.det(turns * signs[:, None])).astype(int)
-    turns, left = turns * signs[:, None], left * signs[..., None]
-    sizes = np.abs(left).max(axis=(1, 2))
-    shapes: dict[bytes, Literal] = {}
-    for row in np.flatnonzero(sizes).tolist():
-        stretch = (left[row] / sizes[row]).round(5) + 0.0
-        is_even = np.array_equal(stretch, np.eye(3))
-        stretch, scale = (stretch, sizes[row]) if is_even else (left[row].round(6) + 0.0, 1.0)
-        if (key := stretch.tobytes()) not in shapes:
-            shapes[key] = concave_shape(scene, group.mesh, stretch)
-        yield group.ids[row], shapes[key], group.positions[row], turns[row] * scale
-
-
-def concave_shape(scene: TextScene, mesh: TriangleMesh, stretch: Floats) -> Literal:
-    clockwise = 1 if np.linalg.det(stretch) < 0 else -1
-    data = numbers("PackedVector3Array", (mesh.corners()[:, ::clockwise] @ stretch.T).round(5))
-    return scene.resource("ConcavePolygonShape3D", data=data, backface_collision=True)
+def _meshes(
+    scene: TextScene, world: World, shapes: Shapes, left_out: Container[str]
+) -> Iterator[tuple[str, PlacedShape]]:
+    for group in world.untiled_groups:
+        for key, position, basis in zip(group.ids, group.positions, group.bases, strict=True):
+            if key in left_out or not basis.any():
+                continue
+            matrix, (turn, stretch) = np.eye(4), split_basis(basis)
+            matrix[:3, :3], matrix[:3, 3] = turn, position
+            if not shapes.has(group.model):  # Roads, where there is no terrain to carry them.
+                yield key, PlacedShape(concave_shape(scene, group.mesh), matrix)
+            for shape, inner in shapes.of(scene, group.model, stretch):
+                yield key, PlacedShape(shape, matrix @ inner)

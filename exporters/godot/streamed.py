@@ -5,82 +5,73 @@ from functools import partial
 
 import numpy as np
 
-from engine_runtime.collision.groups import least_solid_scales, solid_mesh
+from engine_runtime.collision.groups import least_solid_scales
 from engine_runtime.colour import linear_to_srgb
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.grid import Grid
-from engine_runtime.instances.tile_file import read_tile
 from engine_runtime.layers.pictures import as_bytes
-from engine_runtime.level.instance_sets import InstanceSet, SetSpecies
+from engine_runtime.level import Level
+from engine_runtime.level.instance_sets import SetSpecies
 from engine_runtime.lod.variants import switch_distances
 from engine_runtime.records import Json
 from engine_runtime.spool import Content, Spool
 from engine_runtime.surfaces import tile_levels
-from exporters.bundle import Bundle
-from exporters.export_input import ExportInput
 from exporters.ground_tiles import Cells, made_of_tiles
 
-from .instances import add_meshes
-from .obstacles import concave_shape
-from .scripted import ASSET_FOLDER, script
-from .text_scene import ROOT, TextScene, metadata
+from .models import Models
+from .project import FOLDER, Project
+from .text_scene import ROOT, Literal, TextScene, matrix_transform, metadata
 
 SUFFIX = ".tile"
 
 
-def add_instance_sets(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
-    level = given.level
+def add_instance_sets(scene: TextScene, project: Project, models: Models) -> None:
+    level = project.given.level
     for owner in (it for it in level.instance_sets if it.tiles):
-        script(scene, bundle, "near_camera.gd")
         properties = {
-            "script": script(scene, bundle, "instance_set.gd"),
-            "species": [_species(scene, given, bundle, it) for it in owner.species],
+            "script": project.script(scene, "instance_set.gd"),
+            "species": [_species(scene, level, models, it) for it in owner.species],
             "tiles": [[tile.url, *tile.box] for tile in owner.tiles],
+            "has_mirrors": owner.id in project.given.mirrored_sets or None,
         }
-        if _has_mirrors(given, owner):
-            properties["has_mirrors"] = True
-        properties |= metadata(id=owner.id, count=sum(it.count or 0 for it in owner.tiles))
+        count = sum(it.count or 0 for it in owner.tiles)
+        properties |= metadata(id=owner.id, count=count, properties=owner.meta or None)
         scene.add(scene.group("Scatter"), level.name_of(owner.id), "Node3D", properties)
 
 
-def _has_mirrors(given: ExportInput, owner: InstanceSet) -> bool:
-    tiles = (read_tile(it, len(owner.species), given.assets.read(it.url)) for it in owner.tiles)
-    return any((np.linalg.det(it.transforms[..., :3]) < 0).any() for it in tiles)
-
-
-def _species(scene: TextScene, given: ExportInput, bundle: Bundle, species: SetSpecies) -> Json:
-    level, world = given.level, given.world
+def _species(scene: TextScene, level: Level, models: Models, species: SetSpecies) -> Json:
     model = level.models[species.model]
     scale = (species.max_scale or 1) if level.scaled_distances else 1
     found = {
         "model": species.model,
-        "levels": [scene.file("PackedScene", it) for it in add_meshes(given, bundle, model).paths],
+        "levels": [scene.file("PackedScene", it) for it in models.meshes[species.model].paths],
         "switches": [scale * it for it in switch_distances(model.variants)]
         if model.variants
         else [],
         "distance": species.draw_distance or 0.0,
+        **models.shadows(species.model),
     }
     least = least_solid_scales(level).get(species.model, np.inf)
     if level.mesh_collision and least <= (species.max_scale or least) < np.inf:
-        mesh = solid_mesh(level, species.model, species.model, given.assets, world.problems.append)
-        found |= (
-            {"shape": concave_shape(scene, mesh, np.eye(3)), "solid_from": least} if mesh else {}
-        )
+        shapes = models.shapes.of(scene, species.model)
+        found |= {"shapes": [[it, matrix_transform(at)] for it, at in shapes], "solid_from": least}
     return found
 
 
-def add_large_terrain(scene: TextScene, given: ExportInput, bundle: Bundle) -> None:
+def add_large_terrain(scene: TextScene, project: Project, material: Literal | None) -> None:
+    given, bundle = project.given, project.bundle
     tiles, terrain = [], given.level.environment.terrain
     assert terrain
     make = partial(_tile_files, given.tools.build_cache.spool)
-    for box, cells, heights, shapes in filter(None, made_of_tiles(given, "Godot tile", make)):
-        paths = [bundle.add_asset(ASSET_FOLDER, f"shape{SUFFIX}", it) for it in shapes]
-        path = bundle.add_asset(ASSET_FOLDER, f"ground{SUFFIX}", heights)
+    made = made_of_tiles(given, "Godot tile", make, is_bare=True)
+    for box, cells, heights, shapes in filter(None, made):
+        paths = [bundle.add_asset(FOLDER, f"shape{SUFFIX}", it) for it in shapes]
+        path = bundle.add_asset(FOLDER, f"ground{SUFFIX}", heights)
         tiles.append([path, *box, paths, list(cells or ())])
-    script(scene, bundle, "near_camera.gd")
     properties = {
-        "script": script(scene, bundle, "terrain.gd"),
+        "script": project.script(scene, "terrain.gd"),
         "switches": tile_levels.switch_distances(Grid.of(terrain)),
+        "material": material,
         "tiles": tiles,
     }
     scene.add(ROOT, "Terrain", "Node3D", properties)

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from engine_runtime.colour import hex_to_srgb
 from engine_runtime.files import digest_of
+from exporters.bundle import MARK
 
 ROOT = "."
 
@@ -20,11 +21,11 @@ type Properties = Mapping[str, Any]
 
 _NUMBER = r"(?:-?[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?|inf_neg|inf|nan)"
 _CONSTRUCTOR = re.compile(
-    r"(?:Vector3|Color|AABB|Transform3D|Packed(?:Float32|Vector3)Array)"
+    r"(?:Vector[34]|Color|AABB|Transform3D|Packed(?:Float32|Vector[23])Array)"
     rf"\((?:{_NUMBER}(?:, {_NUMBER})*+)?\)"
     r'|(?:ExtResource|SubResource|NodePath)\("(?:[^"\\\n]|\\.)*+"\)'
 )
-_KEY = re.compile(r"(?:metadata/)?\w+", re.ASCII)
+_KEY = re.compile(r"\w+(?:/\w+)*", re.ASCII)
 _LARGEST_INTEGER = 2**63 - 1
 
 
@@ -49,11 +50,20 @@ def transform(position: ArrayLike, basis: ArrayLike = ((1, 0, 0), (0, 1, 0), (0,
     return numbers("Transform3D", [*np.ravel(basis).round(8), *np.ravel(position).round(6)])
 
 
+def matrix_transform(matrix: NDArray[Any]) -> Literal:
+    return transform(matrix[:3, 3], matrix[:3, :3])
+
+
+def node_path(origin: str, target: str) -> Literal:
+    """From one node of a scene to another."""
+    return Literal(f"NodePath({value_text(posixpath.relpath(f'/{target}', f'/{origin}'))})")
+
+
 def colour(srgb: str) -> Literal:
     return numbers("Color", [*hex_to_srgb(srgb), 1])
 
 
-def metadata(**values: Any) -> Properties:
+def metadata(**values: Any) -> dict[str, Any]:
     return {f"metadata/{key}": value for key, value in values.items()}
 
 
@@ -92,15 +102,22 @@ def _escape(match: re.Match[str]) -> str:
     return f"\\u{ord(character):04x}" if 0 < ord(character) < 0xD800 else "\ufffd"
 
 
+def resource_text(properties: Properties) -> str:
+    """A .tres file after its first line."""
+    return f"; {MARK}\n\n[resource]\n{_lines(properties)}"
+
+
 class TextScene:
     def __init__(self, name: str, folder: str = "") -> None:
         """`folder` is where the scene will lie. Paths are written relative to it."""
-        self._folder = folder
+        self._name, self._folder = _node_name(name), folder
+        self.root: dict[str, Any] = {}  # Its properties.
         self._files: dict[tuple[str, str], str] = {}
         self._resources: dict[tuple[str, str], str] = {}
         self._taken: dict[tuple[str, str], int] = {}
         self._groups: dict[str, str] = {}
-        self._nodes = [f'[node name={value_text(_node_name(name))} type="Node3D"]\n']
+        self._nodes: dict[str, tuple[str, dict[str, Any]]] = {}  # By path: a header, properties.
+        self._opened: dict[str, None] = {}  # Instances whose children are changed.
 
     def file(self, kind: str, path: str) -> Literal:
         relative = posixpath.relpath(f"/{path}", f"/{self._folder}")
@@ -120,7 +137,12 @@ class TextScene:
         return self._groups[name]
 
     def add(
-        self, parent: str, name: str, kind: str | Literal, properties: Properties | None = None
+        self,
+        parent: str,
+        name: str,
+        kind: str | Literal,
+        properties: Properties | None = None,
+        groups: Iterable[str] = (),
     ) -> str:
         """A node of a class, or an instance of a scene file. Gives its path."""
         name = stem = _node_name(name)
@@ -128,28 +150,41 @@ class TextScene:
             self._taken[parent, stem] += 1
             name = f"{stem} {self._taken[parent, stem]}"
         self._taken[parent, name] = 1
-        source = f'type="{kind}"' if isinstance(kind, str) else f"instance={kind.text}"
-        self._write(parent, name, source, properties or {})
-        return name if parent == ROOT else f"{parent}/{name}"
+        source = f' type="{kind}"' if isinstance(kind, str) else f" instance={kind.text}"
+        listed = [group for group in dict.fromkeys(groups) if group]
+        source = (f" groups={value_text(listed)}" if listed else "") + source
+        return self._write(parent, name, source, properties or {})
+
+    def set(self, node: str, properties: Properties) -> None:
+        """More properties for a node that was added."""
+        self._nodes[node][1].update(properties)
 
     def change(self, instance: str, child: str, properties: Properties) -> None:
-        """Set properties on the first child of an instanced scene."""
-        self._write(instance, child, 'index="0"', properties)
+        """Set properties on a child of an instanced scene."""
+        self._opened[instance] = None
+        self._write(instance, child, "", properties)
 
     def text(self) -> str:
+        """After the first line, which holds the file's uid."""
         files = "".join(
             f'[ext_resource type="{kind}" path={value_text(path)} id="{name}"]\n'
             for (kind, path), name in self._files.items()
         )
-        resources: Iterable[str] = (
+        resources = (
             f'[sub_resource type="{kind}" id="{name}"]\n{lines}'
             for (kind, lines), name in self._resources.items()
         )
-        return "\n".join(["[gd_scene format=3]\n", files, *resources, *self._nodes])
+        root = f'[node name={value_text(self._name)} type="Node3D"]\n{_lines(self.root)}'
+        nodes = (header + _lines(properties) for header, properties in self._nodes.values())
+        # Without these, Godot would drop the changes when it saves the scene.
+        opened = (f"[editable path={value_text(path)}]\n" for path in self._opened)
+        return "\n".join([f"; {MARK}\n", files, *resources, root, *nodes, *opened])
 
-    def _write(self, parent: str, name: str, source: str, properties: Properties) -> None:
-        header = f"[node name={value_text(name)} parent={value_text(parent)} {source}]\n"
-        self._nodes.append(header + _lines(properties))
+    def _write(self, parent: str, name: str, source: str, properties: Properties) -> str:
+        path = name if parent == ROOT else f"{parent}/{name}"
+        header = f"[node name={value_text(name)} parent={value_text(parent)}{source}]\n"
+        self._nodes[path] = header, dict(properties)
+        return path
 
 
 def _content_id(content: str) -> str:
@@ -162,7 +197,8 @@ def _node_name(name: str) -> str:
 
 
 def _lines(properties: Properties) -> str:
-    present = [(key, value) for key, value in properties.items() if value is not None]
-    if odd := [key for key, _ in present if not _KEY.fullmatch(key)]:
+    if odd := [key for key in properties if not _KEY.fullmatch(key)]:
         raise ValueError(f"Godot has no such property: {odd[0]!r}")
-    return "".join(f"{key} = {value_text(value)}\n" for key, value in present)
+    return "".join(
+        f"{key} = {value_text(it)}\n" for key, it in properties.items() if it is not None
+    )

@@ -11,7 +11,7 @@ from .within_limits import with_engine_ground, with_markers
 JGENGINE = ExportTarget(
     name="jgengine",
     label="jgengine",
-    description="A scene document, model and sound configs, and a TypeScript module for them",
+    description="A scene document, and a TypeScript module that makes a game of it",
     compile=lambda loaded: with_boxes(with_fitted_zones(with_markers(with_engine_ground(loaded)))),
     problems=problems,
     add_files=add_files,

@@ -1,39 +1,86 @@
 """What jgengine cannot represent, and where its own limits bite."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
+from engine_runtime.box_fitting import shared_warning
+from engine_runtime.collision.groups import least_solid_scales
 from engine_runtime.errors import Problem
-from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.instances.scatter import ScatterSettings, scatter_paths
 from engine_runtime.level import Level
+from engine_runtime.level.audio import Audio
 from engine_runtime.level.level import source_id
-from engine_runtime.level.models import Box, Model
 from exporters.export_input import ExportInput
-from exporters.game_code import game_code_problems
+from exporters.game_code import game_code_problems, gameplay_parts
+from exporters.light import view_problems
 from exporters.zones import zone_problems
 
+from .light import MOST_LAMPS, MOST_WITH_SHADOWS, TONE_MAPS, placed_lamps
 from .shapes import MAX_COPIES, MAX_SCALES, SCALE_STEP, fit_placements
 from .solids import box_problems
+
+_SHARP_SUN = math.radians(5)
 
 
 def problems(given: ExportInput) -> Iterator[Problem]:
     level = given.level
     yield from _shapes(level)
-    yield from box_problems(given.world) if level.mesh_collision else _collision(level)
+    yield from box_problems(given.world) if level.mesh_collision else ()
     yield from _scatter(given)
     yield from _ground(level)
-    if has_water(level):
-        cause, cure = "jgengine draws no water", "Add the GLB that level.ts's waterUrl() gives"
-        yield _warning(level, level.rivers[0].id if level.rivers else "Terrain", cause, cure)
+    yield from _light(given)
+    cause = "In jgengine it is a still prop: it does not flow, and nobody swims in it"
+    yield from shared_warning(
+        level, (it.id for it in level.rivers), cause, "Accept that, or keep it shallow"
+    )
     yield from zone_problems(level, "jgengine")
-    yield from game_code_problems(level, "jgengine")
+    yield from game_code_problems(level, _only_data(level), "jgengine gets this as data alone")
 
 
-def has_water(level: Level) -> bool:
-    terrain = level.environment.terrain
-    return bool(level.rivers or (terrain and terrain.water_level is not None))
+def _only_data(level: Level) -> dict[str, Sequence[str]]:
+    audio, plain = level.audio, Audio()
+    has_own_mix = audio.muted or (audio.occlusion, audio.voices) != (plain.occlusion, plain.voices)
+    return gameplay_parts(level) | {
+        "movers": [mover.id for mover in level.movers],
+        "routes": [route.id for route in level.routes],
+        "audio.speakers": [speaker.id for speaker in audio.speakers],
+        "audio.triggers": [trigger.volume for trigger in audio.triggers],
+        "audio.footsteps and audio.floors": ["Footsteps"] * bool(audio.footsteps),
+        "audio.muted, audio.occlusion and audio.voices": ["Mix"] * bool(has_own_mix),
+    }
+
+
+def _light(given: ExportInput) -> Iterator[Problem]:
+    level, lighting = given.level, given.world.lighting
+    yield from view_problems(lighting, "jgengine", TONE_MAPS)
+    lamps = placed_lamps(lighting, given.world.start.position) if lighting.lamps else []
+    casting = [it for it in lamps[:MOST_LAMPS] if it.shadows]
+    for lost, cause, cure in (
+        (
+            lamps[:MOST_LAMPS],
+            "jgengine 0.14 draws no lamps but suns, and in later versions they have no radius",
+            "Use a later version, and accept its hard shadows",
+        ),
+        (
+            lamps[MOST_LAMPS:],
+            f"jgengine gets only the {MOST_LAMPS} lamps that are brightest at the start",
+            "Use fewer, or light it in the game from level.json's lighting.lamps",
+        ),
+        (
+            casting[MOST_WITH_SHADOWS:],
+            f"In jgengine only {MOST_WITH_SHADOWS} lamps cast shadows, and not this one",
+            "Turn its shadow off, to see in Blender what ships",
+        ),
+    ):
+        yield from shared_warning(level, (it.id for it in lost), cause, cure)
+    if lighting.sun and (lighting.sun.angle or 0) > _SHARP_SUN:
+        cause = "In jgengine the sun has no width, so its shadows are hard"
+        yield Problem("warning", "Sun", cause, "Lower its Angle, to see in Blender what ships")
+    if lighting.panorama:
+        cause = "jgengine draws a sky of two colours in its place. After 0.14 it still gives light"
+        yield Problem(
+            "warning", "World", cause, "Draw it in the game from level.json's lighting.panorama"
+        )
 
 
 def scatter_items(level: Level) -> list[tuple[str, str]]:
@@ -53,12 +100,15 @@ def _ground(level: Level) -> Iterator[Problem]:
     environment = level.environment
     pavings = [road.paving for road in environment.roads if road.paving]
     lost = {
-        "their materials": level.road_looks,
+        "their materials in version 0.14": level.road_looks,
         "smooth changes of width, which it gets in steps": any(it.widths for it in pavings),
+        "shaped junctions": any(it.corners for it in pavings),
     }
     if named := [name for name, is_lost in lost.items() if is_lost]:
         cause = f"jgengine draws roads its own way, without {' or '.join(named)}"
         yield Problem("warning", "Roads", cause, "Dress them in the game, or use level.glb's roads")
+    decks = {"environment.decks": ["Bridges and tunnels"] * bool(environment.decks)}
+    yield from game_code_problems(level, decks, "In jgengine the road on these has no material")
     for place, cuts in (("Holes", environment.holes), ("Tunnels", environment.bores)):
         if cuts:
             cause = (
@@ -82,30 +132,6 @@ def _shapes(level: Level) -> Iterator[Problem]:
         yield _warning(level, ids[row], cause, "Use fewer scales, or a Fieldwalk scatter")
 
 
-def _collision(level: Level) -> Iterator[Problem]:
-    for name, rows in level.placements.rows_by_model().items():
-        boxes, model = level.collision.get(name, ()), level.models.get(name)
-        if model is None or _is_own_box(model, boxes):
-            continue
-        source = level.placements.ids[rows[0]]
-        if "bridge" in source.partition("/")[2]:
-            cause = "In jgengine a bridge is a prop: it has no road lift, and one box for its deck"
-        elif boxes:
-            cause = f'jgengine measures the collision of "{name}" from its mesh, not from its boxes'
-        else:
-            cause = f'"{name}" has no collision here, but jgengine measures one from its mesh'
-        yield _warning(level, source, cause, "Set it in the game from level.json's collision")
-
-
-def _is_own_box(model: Model, boxes: tuple[Box, ...]) -> bool:
-    if len(boxes) != 1 or model.dims is None or boxes[0].rotation_y:
-        return False
-    matrix = model_matrix(model)
-    low, high = np.array(model.dims.corners) @ matrix[:3, :3].T + matrix[:3, 3]
-    own = (boxes[0].center, boxes[0].half_extents)
-    return np.allclose(own, ((low + high) / 2, (high - low) / 2), atol=0.01)
-
-
 def _scatter(given: ExportInput) -> Iterator[Problem]:
     level = given.level
     users = scatter_items(level)
@@ -113,3 +139,7 @@ def _scatter(given: ExportInput) -> Iterator[Problem]:
     for source in dict.fromkeys(varied):
         cause = "jgengine 0.37.0 appears not to draw scattered models that have levels of detail"
         yield _warning(level, source, cause, "Check it in your game, or remove the levels")
+    solid = least_solid_scales(level)
+    cause = "jgengine 0.14 lets the player through it. Later versions make each a square post"
+    cure = "Set its Rule to Fieldwalk, which is solid in every version"
+    yield from shared_warning(level, (user for item, user in users if item in solid), cause, cure)

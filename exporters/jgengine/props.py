@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from bake.gltf import bounds
-from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.ground.ground import Ground
 from engine_runtime.level.document import Marker, Xyz
 from engine_runtime.level.environment import Bounds
 from engine_runtime.level.models import Centre, Dims, Model
 from engine_runtime.level.urls import with_urls
 from engine_runtime.lod.variants import scaled
+from engine_runtime.records import Floats
 from engine_runtime.rng import fnv
 from exporters.bundle import Bundle
 from exporters.export_input import ExportInput
@@ -46,6 +46,16 @@ def compile_props(
     return markers, dict(sorted(variants.items()))
 
 
+def dims_of(corners: tuple[Floats, Floats]) -> Dims:
+    low, high = (end.round(6).tolist() for end in corners)
+    return Dims(
+        footprint=Bounds(w=high[0] - low[0], d=high[2] - low[2]),
+        center=Centre(x=(low[0] + high[0]) / 2, z=(low[2] + high[2]) / 2),
+        min_y=low[1],
+        max_y=high[1],
+    )
+
+
 def _catalog_id(model: str, shape: ModelVariant) -> str:
     """Named by the shape itself, so that another prop's change never renames it."""
     if isinstance(shape, tuple):
@@ -61,14 +71,8 @@ def _variant(given: ExportInput, bundle: Bundle, model: Model, shape: ModelVaria
         return replace(model, scale=model.scale * shape, y=model.y * shape)
     matrix = np.eye(4)
     matrix[:3, :3] = np.reshape(shape, (3, 3))
-    matrix = matrix @ model_matrix(model)
+    matrix = matrix @ given.pivot(model)
     urls = {url: add_reshaped(given, bundle, url, matrix, "models") for url in model.urls}
-    low, high = (end.round(6).tolist() for end in bounds(reshaped(given, model.urls[0], matrix)))
-    dims = Dims(
-        footprint=Bounds(w=high[0] - low[0], d=high[2] - low[2]),
-        center=Centre(x=(low[0] + high[0]) / 2, z=(low[2] + high[2]) / 2),
-        min_y=low[1],
-        max_y=high[1],
-    )
+    dims = dims_of(bounds(reshaped(given, model.urls[0], matrix)))
     copy = with_urls(model, urls | {model.url: urls[model.urls[0]]})
     return replace(copy, scale=1.0, y=0.0, target_height=None, anchor="origin", dims=dims)

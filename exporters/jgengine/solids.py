@@ -41,10 +41,6 @@ def box_problems(world: World) -> Iterator[Problem]:
     level, solids = world.level, world.solids
     if not isinstance(solids, BoxSolids):
         return
-    if world.solid_groups:
-        cause = "Left to itself, jgengine walks round one box for each prop, and through scatter"
-        cure = "Have the game give it the boxes of level.json's meshCollision.fitted"
-        yield Problem("warning", level.name, cause, cure)
     if not world.has_ground:
         depth = solids.ground.height(0.0, 0.0)
         cause = f"In jgengine a player who falls out lands at {depth:g} m, and does not come back"

@@ -154,5 +154,5 @@ def _losses(level: Level, owner: InstanceSet, kinds: list[_Kind]) -> Iterator[Pr
     if owner.is_scatter and kept:
         is_leaning = any(np.abs(it.transforms[:, 1, :3:2]).max(initial=0) > 0.01 for it in kinds)
         cause = f"jgengine gets it as {'upright ' * is_leaning}props of up to {_SCALES} sizes"
-        cause += ", with no draw distance"
+        cause += ", with no draw distance" + " or custom properties" * bool(owner.meta)
         yield Problem("warning", name, cause, "Accept that, or set its Rule to jgengine", owner.id)

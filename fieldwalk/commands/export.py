@@ -27,6 +27,9 @@ from fieldwalk.tasks.exchange import export_source
 @click.option("--compress", is_flag=True, help="Quantize, and use EXT_meshopt_compression.")
 @click.option("--instancing", is_flag=True, help="Use EXT_mesh_gpu_instancing in level.glb.")
 @click.option("--lods", is_flag=True, help="Put every level of detail in level.glb, as MSFT_lod.")
+@click.option(
+    "--collision", is_flag=True, help="Put all that is solid in level.glb, as a second scene."
+)
 @click.option("--terrain-tiles", is_flag=True, help="Simplify level.glb's terrain, in tiles.")
 @click.option(
     "--terrain-error",

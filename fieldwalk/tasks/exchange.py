@@ -9,7 +9,7 @@ from exporters.checks import check_level
 from exporters.export import ExportReport, export_level
 from exporters.options import GltfOptions, Tools
 from exporters.registry import target_named
-from fieldwalk.codecs import installed_codecs
+from fieldwalk.codecs import as_radiance, decode_sound, installed_codecs
 
 
 def export_source(
@@ -30,7 +30,7 @@ def export_source(
         loaded = finish(baked_level(open_blend(source)), progress)
     else:
         loaded = load_level(source)
-    tools = Tools(installed_codecs())
+    tools = Tools(installed_codecs(), decode_sound=decode_sound, as_radiance=as_radiance)
     return export_level(loaded, folder, chosen, options=options, tools=tools, progress=progress)
 
 

@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from engine_runtime.audio.channels import Mix
-from engine_runtime.audio.clips import DecodedSound
 from engine_runtime.audio.files import SoundFiles
-from engine_runtime.audio.formats import Header
 from engine_runtime.audio.render import RATE, WavWriter
 from engine_runtime.errors import InputError, Problem
 from engine_runtime.files import first_bytes, refuse_other_kind, replace_file
 from engine_runtime.play.game import Game
 from engine_runtime.play.sound.system import AudioSystem
+from fieldwalk.codecs import decode_sound
 
 LONGEST_MINUTES = 60
 
@@ -36,7 +35,7 @@ def soundtrack(game: Game, path: Path, seconds: float) -> Iterator[None]:
     refuse_other_kind(path, _KIND, lambda it: _is_marked(it) or _lasts(it, seconds))
     state, system, file = game.state, game.system(AudioSystem), io.BytesIO()
     files = system.mixer.files if system else SoundFiles({}, state.assets, state.report)
-    with closing(WavWriter(file, files, _decode_in_blender)) as recorder:
+    with closing(WavWriter(file, files, decode_sound)) as recorder:
         if system:
             system.outputs.append(recorder.follow)
         yield
@@ -102,9 +101,3 @@ def _sounds_like(path: Path, recording: bytes) -> bool:
     theirs = np.fromfile(path, "<i2", offset=_HEADER.size)
     ours = np.frombuffer(recording, "<i2", offset=_HEADER.size)[: -len(_MARK) // 2]
     return len(ours) == len(theirs) and bool((abs(ours.astype(np.int32) - theirs) <= 1).all())
-
-
-def _decode_in_blender(data: bytes, header: Header) -> DecodedSound:
-    from blender_addon.audio.decoding import decode_sound
-
-    return decode_sound(data, header)

@@ -107,7 +107,7 @@ def test_play_an_export_and_an_import_are_lit_as_the_scene_is(empty_scene, tmp_p
     assert not changes(before, file_state())
     played = in_play(loaded, tmp_path / "play.png")
     (note,) = exported(empty_scene, tmp_path)
-    assert note.startswith("Window: glTF has no area lamps")
+    assert note.startswith("Window: No target has area lamps")
     source = from_above(open_blend(tmp_path / "a.blend"), tmp_path / "source.png", metres)
     assert source.std() > 25 and difference(source, played) < 2
     folder = load_level(tmp_path / "out")
@@ -151,6 +151,16 @@ def test_an_exported_world_looks_like_its_source(empty_scene, tmp_path, name):
         panorama and (tmp_path / "out" / panorama["url"]).read_bytes() == HDRI.read_bytes()
     )
     assert bool(is_the_file) == (name == "turned HDRI")
+
+
+def test_godot_gets_an_hdri_that_it_cannot_unpack_in_another_format(empty_scene, tmp_path):
+    paint(add("cube", "Crate"), "Wood")
+    hdri_world(empty_scene)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    fieldwalk.export_level(tmp_path / "a.blend", tmp_path / "out", target="godot")
+    files = tmp_path / "out/godot/sky.hdr", HDRI
+    ours, source = (np.reshape(bpy.data.images.load(str(it)).pixels, (-1, 4)) for it in files)
+    assert np.median(ours, axis=0) == pytest.approx(np.median(source, axis=0), rel=0.02)
 
 
 def test_a_world_is_baked_once_and_play_does_not_wait_for_it(empty_scene):

@@ -76,7 +76,7 @@ def test_textures_are_halved_until_they_are_within_the_limit(tmp_path, target):
     )
     assert any("left over 128 pixels" in it.cause for it in export().warnings)  # It has no decoder.
     export(tools=Tools(installed_codecs()))
-    sizes = sorted(image_size(it.read_bytes()) for it in tmp_path.glob("textures/*"))
+    sizes = sorted(image_size(it.read_bytes()) for it in tmp_path.glob("textures/*g"))
     assert sizes == [(50, 75), (64, 64), (128, 32)]
     assert len(load_level(tmp_path).level.models) == 3
 

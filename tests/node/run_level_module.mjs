@@ -27,16 +27,24 @@ try {
   copyFileSync(join(here, "jgengine", "engine.d.ts"), join(work, "engine.d.ts"));
   const compilerOptions = { strict: true, module: "node16", target: "es2022", lib: ["es2022"], types: [], resolveJsonModule: true, esModuleInterop: true, outDir: "out", rootDir: "." };
   write("tsconfig.json", JSON.stringify({ compilerOptions, include: ["*.ts"] }));
-  write("game.ts", `import type { GameConfig } from "game-config"; import { loadLevel } from "./level"; export const game: GameConfig = loadLevel();`);
+  write("game.ts", `import type { GameConfig } from "game-config"; import { walkableLevel } from "./level"; export const game: GameConfig = walkableLevel();`);
   let complaints = compile();
 
   write("out/node_modules/@jgengine/core/editor/index.js", "exports.normalizeEditorLayers = (json) => json;");
-  write("out/node_modules/@jgengine/core/world/features.js", `for (const kind of ["terrain", "road", "environment"]) exports[kind] = (config) => ({ ...config, kind });`);
+  write("out/node_modules/@jgengine/core/world/features.js", `for (const kind of ["terrain", "road", "environment", "sky", "ocean"]) exports[kind] = (config) => ({ ...config, kind });`);
   const level = createRequire(join(work, "out", "game.js"))("./level.js");
-  const game = level.loadLevel({ baseUrl });
+  const game = level.walkableLevel({ baseUrl });
+  const spawned = [];
+  game.loop.onNewPlayer({ player: { userId: "ada" }, scene: { entity: { spawn: (...given) => spawned.push(given) } } });
+  const ids = new Set(game.editorLayers.markers.map((marker) => marker.catalogId).filter(Boolean));
+  const catalog = Object.fromEntries([...ids].map((id) => [id, game.content.objectById(id) ?? null]));
+  const dry = level.loadLevel({ baseUrl, water: false });
+  const features = createRequire(join(work, "out", "game.js"))("@jgengine/core/world/features");
+  features.road = ({ path }) => ({ kind: "road", path }); // As in 0.14, it drops what it does not know.
+  const older = level.loadLevel({ baseUrl }).world.terrain ?? null;
   write("game.ts", `import type { GameConfig } from "game-config"; export const game: GameConfig = ${JSON.stringify(game)};`);
   complaints += compile();
-  console.log(JSON.stringify({ game, water: level.waterUrl({ baseUrl }) ?? null, complaints }));
+  console.log(JSON.stringify({ game, spawned, catalog, dry, older, water: level.waterUrl({ baseUrl }) ?? null, complaints }));
 } finally {
   rmSync(work, { recursive: true });
 }

@@ -1,6 +1,7 @@
 """Test tones, and how loud each of them is in a recording."""
 
 import io
+import struct
 import wave
 
 import numpy as np
@@ -23,6 +24,18 @@ def wav_bytes(samples, rate=RATE):
         writer.setparams((frames.shape[1], 2, rate, 0, "NONE", ""))
         writer.writeframes(np.rint(frames * 32767).astype("<i2").tobytes())
     return file.getvalue()
+
+
+def wav(body, *, encoding=1, bits=16, extensible=False, size=None):
+    """Mono at 48 kHz, with an odd chunk before its layout."""
+    block = bits // 8
+    layout = struct.pack(
+        "<HHIIHH", 0xFFFE if extensible else encoding, 1, 48000, 48000 * block, block, bits
+    )
+    layout += struct.pack("<HHIH14x", 22, bits, 0, encoding) if extensible else b""
+    chunks = b"LIST\x03\0\0\0abc\0fmt " + struct.pack("<I", len(layout)) + layout
+    chunks += b"data" + struct.pack("<I", size or len(body)) + body
+    return b"RIFF" + struct.pack("<I", len(chunks) + 4) + b"WAVE" + chunks
 
 
 def tone_file(path, *hertz, seconds=1.0, rate=RATE):

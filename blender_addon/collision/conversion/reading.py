@@ -44,6 +44,12 @@ class SolidSummary(NamedTuple):
 findings = PerFile[int, SolidSummary]()  # Of the latest reading, by a model's session_uid.
 
 
+class _File(NamedTuple):
+    url: str
+    built: Built
+    convex: bool | None
+
+
 def read(reading: Reading) -> None:
     if collides_by_meshes(reading.scene):
         _read_meshes(reading)
@@ -65,12 +71,12 @@ def _read_meshes(reading: Reading) -> None:
     files = _files(reading, solids, copies)
     sound = {
         model: built.mesh
-        for model, (_, built) in files.items()
+        for model, (_, built, _) in files.items()
         if len(built.mesh) and _is_in_reach(reading, solids[model][0], built.mesh)
     }
     passable = find_passable(reading, copies, sound)
     meshes, modes, models = {}, {}, list(copies.placed.models)
-    for model, (url, built) in files.items():
+    for model, (url, built, convex) in files.items():
         shape, recipe = solids[model]
         limit, others = _limits(copies, model, passable[model]) if model in passable else (0.0, [])
         limits = {model: limit}
@@ -83,7 +89,7 @@ def _read_meshes(reading: Reading) -> None:
                 models[row] = twin
         for key, scale in limits.items():
             if model in sound and scale < math.inf:
-                meshes[key] = CollisionMesh(url=url, passable_below=scale or None)
+                meshes[key] = CollisionMesh(url=url, passable_below=scale or None, convex=convex)
                 reading.assets.add(url, built.mesh.to_bytes)
             if recipe.mode == "AUTO" and key not in meshes:
                 modes[key] = "auto" if len(built.mesh) else ALL_LEAVES
@@ -127,15 +133,14 @@ def _agrees(copies: Copies, patch: CopyGroup, limit: float) -> bool:
     return np.array_equal(scales < limit, scales < patch.limit)
 
 
-def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, tuple[str, Built]]:
-    """Each model's url and triangles: as they were imported, or else as they are built."""
+def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, _File]:
+    """By model: as it was imported, or else as it is built."""
     files = {}
     for model, (shape, recipe) in solids.items():
         if imported := imported_collision(settings_of(reading.scene, shape.block), recipe.digest):
-            files[model] = (
-                imported[0],
-                Built(read_mesh(*imported) if imported[1] else NO_TRIANGLES, ""),
-            )
+            url, content, convex = imported
+            built = Built(read_mesh(url, content) if content else NO_TRIANGLES, "")
+            files[model] = _File(url, built, convex)
     wanted = {
         model: (recipe, _usual_scale(copies.placed.bases[copies.rows(model)]))
         for model, (_, recipe) in solids.items()
@@ -143,7 +148,8 @@ def _files(reading: Reading, solids: SolidShapes, copies: Copies) -> dict[str, t
     }
     made = build(list(wanted.values()), catalog_of(reading).traversal, reading.space)
     for model, built in zip(wanted, made, strict=True):
-        files[model] = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}", built
+        url = f"collision/{slug(model)}-{built.digest[:12]}{SUFFIX}"
+        files[model] = _File(url, built, solids[model][1].is_convex or None)
     return dict(sorted(files.items()))
 
 

@@ -12,7 +12,7 @@ from blender_addon.core.scene import new_object, world_matrix
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.models.conversion.restoring import COLLECTION as MODELS
 from blender_addon.models.conversion.restoring import restored_models
-from blender_addon.models.files.imported_files import store_imported_collision
+from blender_addon.models.files.imported_files import CollisionFile, store_imported_collision
 from blender_addon.models.level_collision import (
     ALL_LEAVES,
     MODES,
@@ -41,14 +41,16 @@ def restore(restoring: Restoring) -> None:
     modes = restoring.authored(MODES, dict[str, str]) or {}
     users = _restore_modes(restoring, stored, files, modes)
     users |= _restore_unseen(restoring, stored, files)
-    imported = {model: ("", b"") for model, mode in modes.items() if mode == ALL_LEAVES}
-    imported |= {model: (stored.meshes[model].url, content) for model, content in files.items()}
+    imported = {model: CollisionFile() for model, mode in modes.items() if mode == ALL_LEAVES}
+    for model, content in files.items():
+        mesh = stored.meshes[model]
+        imported[model] = CollisionFile(mesh.url, content, mesh.convex)
     with scene_traversal(scene, evaluated_depsgraph(scene)) as traversal:
         recipes = Recipes(traversal)
         for model, obj in users.items():
             for shape in traversal.drawn(obj).shapes if model in imported else ():
                 store_imported_collision(
-                    model_settings_of(obj.data), recipes.of(shape).digest, *imported[model]
+                    model_settings_of(obj.data), recipes.of(shape).digest, imported[model]
                 )
 
 

@@ -41,7 +41,7 @@ class FIELDWALK_PT_export_gltf(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         col, settings = self.settings_layout().column(), export_of(context.scene)
-        for name in ("compress", "instancing", "lods", "terrain_tiles"):
+        for name in ("compress", "instancing", "lods", "collision", "terrain_tiles"):
             col.prop(settings, name)
         sub = col.column()
         sub.active = settings.terrain_tiles

@@ -6,6 +6,7 @@ might use another meshoptimizer.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 
@@ -31,6 +32,13 @@ class ImportedModel(Record):
 class ImportedCollision(Record):
     digest: str  # Of what the imported objects collide by.
     url: str  # Empty if nothing was solid.
+    convex: bool | None = None
+
+
+class CollisionFile(NamedTuple):
+    url: str = ""
+    content: bytes = b""
+    convex: bool | None = None
 
 
 def store_imported(
@@ -66,23 +74,25 @@ def imported_config(settings: ModelProperties, plan: ModelPlan, assets: LazyAsse
     return replace(config, variants=variants)
 
 
-def store_imported_collision(settings: ModelProperties, digest: str, url: str, file: bytes) -> None:
+def store_imported_collision(settings: ModelProperties, digest: str, kept: CollisionFile) -> None:
     """glTF splits and reorders vertices, so the imported mesh would give another file."""
-    settings.kept_collision = format_json(encode(ImportedCollision(digest=digest, url=url)))
-    if file:
-        _store(settings, file, url)
+    imported = ImportedCollision(digest=digest, url=kept.url, convex=kept.convex)
+    settings.kept_collision = format_json(encode(imported))
+    if kept.content:
+        _store(settings, kept.content, kept.url)
 
 
-def imported_collision(settings: ModelProperties, digest: str) -> tuple[str, bytes] | None:
-    """The imported url and file, if what it was made of has not changed."""
+def imported_collision(settings: ModelProperties, digest: str) -> CollisionFile | None:
+    """If what it was made of has not changed."""
     stored = settings.kept_collision
     imported = decode(ImportedCollision, parse_json(stored)) if stored else None
     if not imported or imported.digest != digest:
         return None
     if not imported.url:
-        return "", b""
-    entry = settings.kept_files.get(imported.url)
-    return (imported.url, entry.text["content"]) if entry and entry.text else None
+        return CollisionFile()
+    if (entry := settings.kept_files.get(imported.url)) and entry.text:
+        return CollisionFile(imported.url, entry.text["content"], imported.convex)
+    return None
 
 
 def text_holding(content: bytes) -> bpy.types.Text:

@@ -28,7 +28,6 @@ class SceneLights(NamedTuple):
     scene: int  # Its session_uid.
     has_world: bool  # False where Fieldwalk's sky stands in.
     objects: tuple[Borrowed, ...]
-    shadowless: frozenset[str]  # The models that cast no shadow.
 
 
 class SceneAssets(LazyAssets):

@@ -56,3 +56,15 @@ def as_png(data: bytes) -> bytes | None:
 
 CODECS = Codecs(_decode, _encode)
 LENT_CODECS = {name: codec for name, codec in vars(CODECS).items() if codec}  # To a child process.
+
+
+def as_radiance(data: bytes) -> bytes | None:
+    """An OpenEXR picture as a Radiance HDR file. None if it cannot be read."""
+    try:
+        image, file = imbuf.load_from_buffer(data), io.BytesIO()
+    except ValueError:
+        return None
+    image.file_type = "HDR"
+    imbuf.write_to_buffer(image, file)
+    image.free()
+    return file.getvalue()

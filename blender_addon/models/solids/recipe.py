@@ -31,6 +31,10 @@ class SolidRecipe:
     mode: str
     solids: tuple[Solid, ...] = ()
 
+    @property
+    def is_convex(self) -> bool:
+        return all(solid.form not in ("AUTO", "MESH") for solid in self.solids)
+
     @cached_property
     def digest(self) -> str:
         return digest(*[(form, [_content(it) for it in parts]) for form, parts, _ in self.solids])

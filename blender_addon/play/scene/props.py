@@ -10,7 +10,6 @@ from mathutils import Matrix
 from blender_addon.core.display.instancer import Instancer, Points
 from blender_addon.core.display.materials import plain_material
 from blender_addon.game_view.view import Frame, View, ViewContext, ViewHit
-from blender_addon.models.files.scene_assets import SceneAssets
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.geometry.placement import model_matrix
 from engine_runtime.lod.detail import Batch, Detail, Look
@@ -31,8 +30,7 @@ class Props(View):
         for problem in self.detail.problems:
             state.report(problem)
         self.tinted = False
-        lights = SceneAssets(context.loaded.assets).lights
-        self._shadowless = lights.shadowless if lights else frozenset()
+        self._shadowless = state.level.lighting.shadowless
         self._triangles: dict[str, int] = {}
         self._materials: dict[str, bpy.types.Material] = {}
         self._nothing = bpy.data.meshes.new("Nothing")

@@ -30,6 +30,12 @@ class Clock(Record):
         return self if is_there and not self.direction else replace(self, direction=direction)
 
 
+def group_rule(leader: Mover, group: list[Mover]) -> Mover:
+    """A leader that would loop waits if one of its followers is to start it."""
+    starter = next((it for it in (leader, *group) if it.start != "loop"), leader)
+    return replace(starter, keys=leader.keys)
+
+
 def advanced(clock: Clock, mover: Mover, dt: float, *, is_held: bool) -> Clock:
     """`is_held` says that the player is in its volume."""
     if clock.direction:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -22,7 +21,7 @@ from engine_runtime.play.state import State
 from engine_runtime.play.system import Command, HudLine, Phase, Prompt, Readout, System, Value
 from engine_runtime.records import Floats, Json, Point3, decode, encode
 
-from .clock import Clock, advanced
+from .clock import Clock, advanced, group_rule
 from .pushing import push_player
 
 REACH = 1.8  # From the player's chest to the nearest point of a mover's box.
@@ -44,7 +43,7 @@ class Movers(System):
         self._groups: dict[int, list[Mover]] = {}  # By its leader's number, as are the next three.
         for mover, leader in zip(movers, self._leaders, strict=True):
             self._groups.setdefault(leader, []).append(mover)
-        self._rules = {n: _rule(movers[n], group) for n, group in self._groups.items()}
+        self._rules = {n: group_rule(movers[n], group) for n, group in self._groups.items()}
         self._clocks = dict.fromkeys(self._groups, Clock())
         self._shifted: dict[int, set[int]] = {leader: set() for leader in self._groups}
         for chain in self._tracks.chains:
@@ -267,12 +266,6 @@ class Movers(System):
         under = solid_underfoot(self.state)
         is_carried = under and under.id in self.carriers
         return self.movers[self.carriers[under.id]].id if under and is_carried else None
-
-
-def _rule(leader: Mover, group: list[Mover]) -> Mover:
-    """A leader that would loop waits if one of its followers is to start it."""
-    starter = next((it for it in (leader, *group) if it.start != "loop"), leader)
-    return replace(starter, keys=leader.keys)
 
 
 def start_movers(state: State) -> Movers | None:

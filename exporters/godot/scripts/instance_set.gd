@@ -3,7 +3,7 @@
 extends "near_camera.gd"
 ## Draws the tiles of instances that are near the camera, and makes the nearest solid.
 
-## Each has "levels", "switches" and "distance". A solid one has "shape" and "solid_from".
+## Each has "levels", "switches" and "distance". A solid one has "shapes" and "solid_from".
 @export var species: Array = []
 ## Whether any instance is mirrored.
 @export var has_mirrors := false
@@ -24,7 +24,7 @@ var _chunks := {}  # By tile: dictionaries of "kind", "node", "rows", "box" and 
 func _ready() -> void:
 	for kind: Dictionary in species:
 		_reach = maxf(_reach, kind.distance if kind.distance else far)
-		_reach = maxf(_reach, solid_within if kind.has("shape") else 0.0)
+		_reach = maxf(_reach, solid_within if kind.has("shapes") else 0.0)
 		_meshes.append(kind.levels.map(_mesh_in))
 
 
@@ -96,6 +96,7 @@ func _chunk(kind: int, rows: PackedFloat32Array, box: Rect2, is_mirrored: bool) 
 		for at in range(0, rows.size(), 12):
 			for n in 4:
 				drawn[at + n] = -rows[at + n]
+	node.cast_shadow = species[kind].get("cast_shadow", node.cast_shadow)
 	node.multimesh = MultiMesh.new()
 	node.multimesh.transform_format = MultiMesh.TRANSFORM_3D
 	node.multimesh.mesh = _meshes[kind][0]
@@ -117,7 +118,7 @@ func _show(chunk: Dictionary) -> void:
 	var mesh: Mesh = _meshes[chunk.kind][kind.switches.bsearch(distance)]
 	if batch.mesh != mesh:
 		batch.mesh = mesh
-	if kind.has("shape") and gap < solid_within and not chunk.body and not Engine.is_editor_hint():
+	if kind.has("shapes") and gap < solid_within and not chunk.body and not Engine.is_editor_hint():
 		chunk.body = _body(kind, chunk.rows)
 		chunk.body.transform = chunk.node.transform.affine_inverse()
 		chunk.node.add_child(chunk.body)
@@ -129,9 +130,10 @@ func _body(kind: Dictionary, rows: PackedFloat32Array) -> StaticBody3D:
 		var place := _place(rows, at)
 		var size := place.basis.get_scale().abs()
 		if size[size.max_axis_index()] >= kind.solid_from and size[size.min_axis_index()] > 0:
-			var holder := body.create_shape_owner(body)
-			body.shape_owner_set_transform(holder, place)
-			body.shape_owner_add_shape(holder, kind.shape)
+			for part: Array in kind.shapes:
+				var holder := body.create_shape_owner(body)
+				body.shape_owner_set_transform(holder, place * part[1])
+				body.shape_owner_add_shape(holder, part[0])
 	return body
 
 

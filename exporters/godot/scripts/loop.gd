@@ -4,13 +4,16 @@ extends Node
 
 
 func _enter_tree() -> void:
-	var source: AudioStream = get("stream")
+	set("stream", looped(get("stream")))
+
+
+static func looped(source: AudioStream) -> AudioStream:
 	if source == null:
-		return
-	var looped := source.duplicate()
-	if looped is AudioStreamWAV:
-		looped.loop_mode = AudioStreamWAV.LOOP_FORWARD
-		looped.loop_end = roundi(looped.get_length() * looped.mix_rate)
+		return null
+	var copy := source.duplicate()
+	if copy is AudioStreamWAV:
+		copy.loop_mode = AudioStreamWAV.LOOP_FORWARD
+		copy.loop_end = roundi(copy.get_length() * copy.mix_rate)
 	else:
-		looped.loop = true
-	set("stream", looped)
+		copy.loop = true
+	return copy

@@ -5,6 +5,8 @@ extends "near_camera.gd"
 ##
 ## After its box a tile lists the file of each level's shape, and its cells unless a hole has cut it.
 
+const GROUND_LAYER := 1 << 31
+
 ## Where each coarser level takes over.
 @export var switches: Array = []
 @export var material: Material
@@ -21,7 +23,6 @@ func _ready() -> void:
 	painted.metallic_specular = 0.0
 	for number in tiles.size():
 		var node := MeshInstance3D.new()
-		node.position = Vector3(tiles[number][1], 0, tiles[number][2])
 		node.material_override = material if material else painted
 		_nodes.append(node)
 		_levels.append(-1)
@@ -54,12 +55,13 @@ func _mesh(number: int, level: int) -> ArrayMesh:
 	var heights := file.get_buffer(4 * count).to_float32_array()
 	var looks := file.get_buffer(6 * count)
 	var places: PackedFloat32Array = shape[0]
+	var corner := Vector3(tiles[number][1], 0, tiles[number][2])
 	var points := PackedVector3Array()
 	var normals := PackedVector3Array()
 	var colours := PackedColorArray()
 	for n in count:
 		var at := 6 * n
-		points.append(Vector3(places[2 * n], heights[n], places[2 * n + 1]))
+		points.append(corner + Vector3(places[2 * n], heights[n], places[2 * n + 1]))
 		normals.append((Vector3(looks[at], looks[at + 1], looks[at + 2]) / 127.5 - Vector3.ONE).normalized())
 		colours.append(Color8(looks[at + 3], looks[at + 4], looks[at + 5]))
 	var arrays := []
@@ -95,10 +97,11 @@ func _body(number: int) -> StaticBody3D:
 		field.map_data = file.get_buffer(4 * file.get_32()).to_float32_array()
 		var size := Vector3(tile[3] - tile[1], 0, tile[4] - tile[2])
 		holder.shape = field
-		holder.position = size / 2
+		holder.position = Vector3(tile[1], 0, tile[2]) + size / 2
 		holder.scale = Vector3(size.x / cells[0], 1, size.z / cells[1])
 	elif file:
 		holder.shape = _mesh(number, 0).create_trimesh_shape()
 	var body := StaticBody3D.new()
+	body.collision_layer = 1 | GROUND_LAYER
 	body.add_child(holder)
 	return body

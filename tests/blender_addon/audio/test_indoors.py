@@ -294,7 +294,7 @@ def test_jgengine_gets_the_nearest_zones_and_the_check_says_what_it_loses(house,
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     for target in ("jgengine", "godot"):
         fieldwalk.export_level(tmp_path / "a.blend", tmp_path / target, target=target)
-    assert (tmp_path / "godot/level.tscn").read_text("utf-8").count('"AudioStreamPlayer"') == 7
+    assert (tmp_path / "godot/level.tscn").read_text("utf-8").count('"AudioStreamPlayer"') == 2
 
 
 @pytest.mark.parametrize("name", READY_SOUNDS)

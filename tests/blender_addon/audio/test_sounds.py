@@ -4,7 +4,6 @@ import shutil
 from dataclasses import replace
 
 import bpy
-import aud
 import numpy as np
 import pytest
 
@@ -24,30 +23,11 @@ from engine_runtime.play.game import Game
 from engine_runtime.records import decode
 from engine_runtime.records.text import parse_json
 from engine_runtime.storage import level_from_json, level_text, load_level
+from tests.support.encoded_sound import CODECS, encoded
 from tests.support.outside import run_fieldwalk
 from tests.support.sound import gain_of, record, tone, tone_file, wav_bytes
 
 ops = bpy.ops.fieldwalk
-
-# Whole blocks of every codec, since Blender fills up a last block with whatever it has.
-FRAMES = 46080
-CODECS = {
-    "ogg": (aud.CONTAINER_OGG, aud.CODEC_VORBIS),
-    "opus.ogg": (aud.CONTAINER_OGG, aud.CODEC_OPUS),
-    "flac": (aud.CONTAINER_FLAC, aud.CODEC_FLAC),
-    "mp3": (aud.CONTAINER_MP3, aud.CODEC_MP3),
-}
-
-
-def encoded(folder, kind, rate=48000, channels=1):
-    path = folder / f"tone.{kind}"
-    samples = np.float32(
-        np.repeat(tone(440, seconds=FRAMES / rate, rate=rate)[:, None], channels, axis=1)
-    )
-    aud.Sound.buffer(samples, rate).write(
-        str(path), rate, channels, aud.FORMAT_S16, *CODECS[kind], 96000
-    )
-    return path
 
 
 def imported(loaded):

@@ -1,5 +1,4 @@
 import random
-import struct
 
 import numpy as np
 import pytest
@@ -7,20 +6,9 @@ import pytest
 from engine_runtime.audio.clips import DecodedSound, decode_clip, seamless
 from engine_runtime.audio.formats import read_header
 from engine_runtime.errors import InputError
-from tests.support.sound import no_decoder, tone, wav_bytes
+from tests.support.sound import no_decoder, tone, wav, wav_bytes
 
 TONE = tone(440, seconds=0.05)
-
-
-def wav(body, *, encoding=1, bits=16, extensible=False, size=None):
-    block = bits // 8
-    layout = struct.pack(
-        "<HHIIHH", 0xFFFE if extensible else encoding, 1, 48000, 48000 * block, block, bits
-    )
-    layout += struct.pack("<HHIH14x", 22, bits, 0, encoding) if extensible else b""
-    chunks = b"LIST\x03\0\0\0abc\0fmt " + struct.pack("<I", len(layout)) + layout
-    chunks += b"data" + struct.pack("<I", size or len(body)) + body
-    return b"RIFF" + struct.pack("<I", len(chunks) + 4) + b"WAVE" + chunks
 
 
 def whole(bits):

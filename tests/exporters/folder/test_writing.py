@@ -24,6 +24,7 @@ from exporters.export import export_level
 from exporters.folder.writing import MANIFEST
 from exporters.gltf.landscape import ROADS, landscape_document
 from exporters.options import GltfOptions, Tools
+from exporters.registry import TARGETS
 from exporters.target import ExportTarget
 from tests.support.levels.small_levels import (
     contents,
@@ -175,8 +176,9 @@ import shutil, sys
 from pathlib import Path
 from engine_runtime.storage import load_level
 from exporters.export import export_level
+from exporters.registry import TARGETS
 
-source, folder, moments = map(Path, sys.argv[1:])
+source, folder, moments = map(Path, sys.argv[2:])
 level, taken, copying = load_level(source), 0, False
 
 def watch(event, arguments):
@@ -188,26 +190,32 @@ def watch(event, arguments):
         copying = False
 
 sys.addaudithook(watch)
-export_level(level, folder)
+export_level(level, folder, TARGETS[sys.argv[1]])
 """
 
 
-def test_killed_at_any_moment_every_entry_is_whole_and_the_next_export_is_clean(tmp_path):
+@pytest.mark.parametrize("target", [TARGETS["gltf"], TARGETS["godot"]], ids=lambda it: it.name)
+def test_killed_at_any_moment_every_entry_is_whole_and_the_next_export_is_clean(tmp_path, target):
     old, new, folder = tmp_path / "old", tmp_path / "new", tmp_path / "folder"
-    export_level(loaded(), old)
-    export_level(edited(), new)
+    export_level(loaded(), old, target)
+    export_level(edited(), new, target)
     shutil.copytree(old, folder)
-    command = [sys.executable, "-c", _WATCHED, new, folder, tmp_path / "moments"]
+    command = [sys.executable, "-c", _WATCHED, target.name, new, folder, tmp_path / "moments"]
     subprocess.run(command, check=True, cwd=ROOT)
     states = {frozenset(contents(path).items()): path for path in tmp_path.glob("moments/*")}
     assert len(states) >= 10
-    level, tools = loaded(), Tools()
-    for moment in states.values():
-        for entry in ("level.json", "level.glb", "terrain.glb"):
-            assert contents(moment)[entry] in (contents(old)[entry], contents(new)[entry])
+    level, tools, wholes = loaded(), Tools(), (contents(old), contents(new))
+    for state, moment in states.items():
+        for path, content in state:
+            if path in wholes[0] and path != MANIFEST:
+                assert content in (wholes[0][path], wholes[1].get(path))
+            for used in re.findall(
+                rb'ext_resource .* path="(.*?)"', content * path.endswith(".tscn")
+            ):
+                assert ((moment / path).parent / used.decode()).exists()
         assert check_level(load_level(moment)) == ()
-        export_level(level, moment, tools=tools)
-        assert contents(moment) == contents(old)
+        export_level(level, moment, target, tools=tools)
+        assert contents(moment) == wholes[0]
 
 
 def test_what_a_killed_export_of_the_first_release_left_is_cleared_away(tmp_path):

@@ -72,7 +72,8 @@ def test_three_js_draws_every_instance_whatever_the_options(exports):
 def test_a_plain_export_requires_no_extension(exports):
     for file in (exports / "plain").rglob("*.glb"):
         assert "extensionsRequired" not in json_of(file)
-    assert json_of(exports / "plain" / "level.glb")["extensionsUsed"] == ["KHR_lights_punctual"]
+    used = json_of(exports / "plain" / "level.glb")["extensionsUsed"]
+    assert sorted(used) == ["KHR_lights_punctual", "KHR_materials_specular"]
 
 
 def test_level_glb_holds_the_whole_level_and_stands_alone(exports):

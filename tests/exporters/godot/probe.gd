@@ -1,9 +1,8 @@
-extends SceneTree
+extends "answering.gd"
 ## Opens level.tscn, answers the questions of ask.json and writes answer.json.
 
 
 func _initialize() -> void:
-	var ask: Dictionary = JSON.parse_string(FileAccess.get_file_as_string("res://ask.json"))
 	var level: Node3D = load(ask.scene).instantiate()
 	root.add_child(level)
 	await _ticks(30)
@@ -32,16 +31,7 @@ func _initialize() -> void:
 	Input.parse_input_event(key)
 	await _ticks(240)
 	answer.walked_to = [player.position.x, player.position.y, player.position.z]
-	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answer))
-	level.free()
-	OS.delay_msec(500)  # The audio thread lets go of its streams in real time.
-	await _ticks(30)
-	quit()
-
-
-func _ticks(count: int) -> void:
-	for tick in count:
-		await physics_frame
+	_finish(answer)
 
 
 func _rows(place: Transform3D) -> Array:

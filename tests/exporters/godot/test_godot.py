@@ -8,12 +8,11 @@ from engine_runtime.audio.ambience import ZoneField
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import LoadedLevel
 from engine_runtime.surfaces.parts import Kind
-from exporters.checks import check_level
 from exporters.export import export_level
 from exporters.export_input import ExportInput
 from exporters.godot import GODOT
 from tests.support.godot import ask_godot, godot_project
-from tests.support.levels.small_levels import files, loaded, valley
+from tests.support.levels.small_levels import loaded, valley
 
 AWKWARD = 'a "b" \\ c\n[node name="x"] é 模型 %'
 LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3))
@@ -109,10 +108,3 @@ def test_the_player_walks_on_the_ground_until_a_wall(answer, given):
     x, y, z = answer["walked_to"]
     assert (x, z) == pytest.approx((0, 7.7), abs=0.15)
     assert y == pytest.approx(given.world.ground.height(x, z), abs=0.15)
-
-
-def test_a_sound_that_godot_cannot_play_is_named():
-    data = valley()
-    data["audio"]["sounds"]["wind"]["url"] = "wind.flac"
-    found = check_level(loaded(data, files() | {"wind.flac": b"fLaC"}), GODOT)
-    assert any("wind: Godot plays only" in str(problem) for problem in found)

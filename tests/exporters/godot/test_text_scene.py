@@ -39,5 +39,6 @@ def test_only_godot_s_constructors_pass_as_literals(text):
 
 
 def test_a_property_s_name_cannot_start_another_line():
+    (scene := TextScene("Level")).add(ROOT, "Node", "Node3D", {"a = 1\nb": 2})
     with pytest.raises(ValueError, match="no such property"):
-        TextScene("Level").add(ROOT, "Node", "Node3D", {"a = 1\nb": 2})
+        scene.text()

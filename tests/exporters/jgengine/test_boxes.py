@@ -300,14 +300,13 @@ def test_a_rock_takes_few_boxes_but_a_leaning_wall_keeps_its_doorway():
     assert walk(gate, (0, 0, 1), 70)[-1, 2] > 4.5
 
 
-def test_the_check_names_low_ceilings_and_what_the_game_must_do():
+def test_the_check_names_low_ceilings_and_falls():
     names = {"course-0": "Duct", "course-1": "Porch", "course-2": "Hall", "course-3": "Shed"}
     places = [(0, 1.4, 0), (9, 2.4, 0), (18, 3.2, 0), (27, 2, 0)]
     roofs = course(box((-2, 0, -2), (2, 0.2, 2)), positions=places, names=names, environment=GROUND)
     found = [str(problem) for problem in check_level(roofs, JGENGINE, unmade=["course.glb"])]
     assert sum(text.startswith("Duct: The engine's walker is as tall") for text in found) == 1
     assert sum(text.startswith("Porch, Shed: In jgengine a ceiling") for text in found) == 1
-    assert sum("meshCollision.fitted" in text for text in found) == 1
     assert not [text for text in found if "Hall" in text or "falls out" in text]
     assert "falls out" in str(check_level(course(floor()), JGENGINE, unmade=["course.glb"]))
     assert "jgengine" not in str(check_level(roofs, GLTF, unmade=["course.glb"]))

@@ -46,7 +46,29 @@ declare module "@jgengine/core/world/features" {
     markings?: boolean;
     markingColor?: string;
     elevation?: number;
-    sidewalk?: { width?: number; color?: string } | false;
+    sidewalk?: { width?: number; color?: string; slabs?: number | false } | false;
+    surface?: string | false;
+    materials?: Partial<Record<"road" | "sidewalk" | "curb", { maps: { color: string; normal?: string }; repeat?: number }>>;
+    cornerRadius?: number;
+    wear?: number;
+  }
+  export interface Sky {
+    kind?: "sky";
+    horizonColor?: string;
+    zenithColor?: string;
+    sun?: { azimuth?: number; elevation?: number };
+    radius?: number;
+    hazeStrength?: number;
+    sunGlowStrength?: number;
+    cloudiness?: number;
+    fog?: { color?: string; near?: number; far?: number };
+  }
+  export interface Ocean {
+    kind?: "ocean";
+    bounds?: { w: number; d: number };
+    level?: number;
+    waveHeight?: number;
+    color?: string;
   }
   export interface Sculpt {
     bounds: { minX: number; minZ: number; maxX: number; maxZ: number };
@@ -55,15 +77,29 @@ declare module "@jgengine/core/world/features" {
     rows: number;
     offsets: number[];
     surfaces: (string | null)[];
+    layers?: {
+      id: string;
+      surface: string;
+      roughness?: number;
+      tiling?: number;
+      triplanar?: boolean;
+      tint?: string;
+      materialMaps?: { color: string; normal: string };
+    }[];
+    weights?: number[];
   }
   export interface Environment {
     terrain?: Terrain & { kind: "terrain" };
-    roads?: Required<Road>[];
+    roads?: (Road & { kind: "road" })[];
+    sky?: Sky & { kind: "sky" };
+    water?: (Ocean & { kind: "ocean" })[];
     sculpt?: Sculpt;
     clearings?: { x: number; z: number; radius: number; feather?: number }[];
   }
   export function terrain(config: Terrain): Terrain & { kind: "terrain" };
-  export function road(config: Road): Required<Road>;
+  export function road(config: Road): Road & { kind: "road" };
+  export function sky(config?: Sky): Sky & { kind: "sky" };
+  export function ocean(config?: Ocean): Ocean & { kind: "ocean" };
   export function environment(config: Environment): Environment & { kind: "environment" };
 }
 
@@ -105,6 +141,7 @@ declare module "game-config" {
     anchor?: "center" | "origin";
     dims?: { footprint: { w: number; d: number }; center: { x: number; z: number }; minY: number; maxY?: number };
     variants?: { levels: { url: string; maxDistance?: number }[]; hysteresis?: number };
+    shadows?: "both" | "none";
     lod?: Partial<Record<"fullRateDistance" | "halfRateDistance" | "crowdDistance" | "crowdHysteresis" | "crowdCapacity", number>> | false;
   }
   interface Sound {
@@ -126,12 +163,65 @@ declare module "game-config" {
     crossfade?: number;
     gain?: number;
   }
-  export interface GameConfig {
-    world: Environment & { kind: "environment" };
+  interface Light {
+    position: Triple;
+    color?: string;
+    intensity?: number;
+    castShadow?: boolean;
+  }
+  interface Scene {
     editorLayers: SceneDocument;
     objectModels: Record<string, Model>;
     entityModels: Record<string, Model>;
+    objectStyles?: Record<string, { hidden?: boolean }>;
+  }
+  interface Rendering {
+    look?: "cinematic" | "flat";
+    lighting?: {
+      hemisphere?: { skyColor?: string; groundColor?: string; intensity?: number };
+      directional?: (Light & { shadowMapSize?: number; cascades?: number })[];
+      point?: (Light & { distance?: number })[];
+      spot?: (Light & { distance?: number; target?: Triple; angle?: number; penumbra?: number })[];
+      maxDynamicLights?: number;
+    };
+    postProcessing?: { toneMapping?: "aces" | "agx" | "linear"; exposure?: number; bloom?: false; ao?: false; grade?: false };
+    environmentSource?: { kind: "hdri"; url: string; rotation?: number; intensity?: number };
+  }
+  interface Controls {
+    movement?: Partial<Record<"stepHeight" | "backpedalMult" | "turnSpeed" | "maxClimbGrade", number>> & {
+      collideObjects?: boolean;
+      swim?: { speedMultiplier?: number } | boolean;
+      slopeSlide?: { maxClimbSlope?: number } | boolean;
+      feel?: Record<string, number>;
+    };
+  }
+  interface Hitbox {
+    name: string;
+    purpose: "physical" | "damage";
+    blocks?: boolean;
+    shape: { kind: "aabb"; halfExtents: Triple; offset?: Triple } | { kind: "sphere"; radius: number; offset?: Triple };
+  }
+  interface Context {
+    player: { userId: string; isNew: boolean };
+    scene: {
+      entity: {
+        spawn(name: string, options?: { id?: string; role?: "player" | "npc"; position?: Triple; rotationY?: number; movement?: { walkSpeed?: number } }): string;
+      };
+    };
+  }
+  export interface GameConfig extends Scene, Rendering, Controls {
+    name: string;
+    world: Environment & { kind: "environment" };
+    scene: Scene;
+    rendering: Rendering & { surfaceDetail?: false };
+    controls: Controls;
+    content?: { objectById?(catalogId: string): { colliders?: { hitboxes?: Hitbox[] } } | null | undefined };
+    loop?: { onNewPlayer?(ctx: Context): void };
+    input?: Record<string, readonly string[]>;
+    camera?: { perspective?: "first" | "third"; firstPerson?: { viewmodel?: boolean }; initialYaw?: number; frustum?: { fov?: number; far?: number } };
+    physics?: { gravity?: number; jumpVelocity?: number };
     sceneScatterModels: Record<string, Model>;
+    sceneScatterSolids?: Record<string, { radius: number; height: number }>;
     audio: { sounds: Record<string, Sound>; buses?: Record<string, { id: string; gain?: number }>; zones: Zone[] };
   }
 }

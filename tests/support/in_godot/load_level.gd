@@ -1,9 +1,8 @@
-extends SceneTree
+extends "answering.gd"
 ## Opens level.tscn, lets the player come to rest, and then walks them forwards.
 
 
 func _initialize() -> void:
-	var ask: Dictionary = JSON.parse_string(FileAccess.get_file_as_string("res://ask.json"))
 	var level: Node3D = load("res://level.tscn").instantiate()
 	root.add_child(level)
 	await _ticks(60)
@@ -15,16 +14,7 @@ func _initialize() -> void:
 	Input.parse_input_event(key)
 	await _ticks(int(ask.ticks))
 	answer.walked_to = _place(player)
-	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answer))
-	level.free()
-	OS.delay_msec(500)  # The audio thread lets go of its streams in real time.
-	await _ticks(30)
-	quit()
-
-
-func _ticks(count: int) -> void:
-	for tick in count:
-		await physics_frame
+	_finish(answer)
 
 
 func _place(node: Node3D) -> Array:

@@ -1,4 +1,4 @@
-extends SceneTree
+extends "answering.gd"
 ## Looks at level.tscn from each eye of ask.json, and writes what is drawn and solid to answer.json.
 
 
@@ -10,7 +10,7 @@ func _initialize() -> void:
 	await process_frame
 	camera.make_current()
 	var answers := []
-	for question: Array in JSON.parse_string(FileAccess.get_file_as_string("res://ask.json")):
+	for question: Array in ask:
 		camera.position = Vector3(question[0][0], question[0][1], question[0][2])
 		for tick in 10:
 			await physics_frame
@@ -30,6 +30,4 @@ func _initialize() -> void:
 			var hit := level.get_world_3d().direct_space_state.intersect_ray(ray)
 			answer.heights.append(hit.position.y if hit else null)
 		answers.append(answer)
-	FileAccess.open("res://answer.json", FileAccess.WRITE).store_string(JSON.stringify(answers))
-	level.free()
-	quit()
+	_finish(answers)
