@@ -104,7 +104,7 @@ def test_export_import_export_gives_the_same_level(folder, tmp_path):
 def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder, tmp_path):
     fieldwalk.export_level(folder / "demo.blend", tmp_path, target="jgengine")
     module = run_node("run_level_module.mjs", tmp_path, "")
-    game = module["game"]
+    game = module["dry"]  # Without the prop that the rivers become.
     assert module["complaints"] == ""
     assert all(it["colliders"]["hitboxes"] for it in module["catalog"].values())
     given = Level(
