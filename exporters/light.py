@@ -66,6 +66,10 @@ def haze_distance(lighting: Lighting) -> float | None:
     return min(haze.distance or math.inf, DRAW_DISTANCE) if haze.enabled else None
 
 
+def exposure_factor(view: ColourManagement) -> float:
+    return float(round(2 ** min(max(view.exposure, -32), 32), 6))
+
+
 def view_problems(lighting: Lighting, engine: str, known: Container[str]) -> Iterator[Problem]:
     """`known` are the view transforms that the engine has."""
     view, plain = lighting.color_management or ColourManagement(), ColourManagement()

@@ -10,7 +10,15 @@ import numpy as np
 from engine_runtime.colour import hex_to_linear, linear_to_srgb
 from engine_runtime.errors import Problem
 from engine_runtime.level.lighting import ColourManagement, Lamp, Lighting, Panorama, Sun
-from exporters.light import Beam, beam_of, haze_distance, lamp_matrix, light_basis, sky_overhead
+from exporters.light import (
+    Beam,
+    beam_of,
+    exposure_factor,
+    haze_distance,
+    lamp_matrix,
+    light_basis,
+    sky_overhead,
+)
 
 from .movers import MoverNodes
 from .project import FOLDER, Project
@@ -75,10 +83,9 @@ def _add_panorama(project: Project, panorama: Panorama) -> str | None:
 def _view(lighting: Lighting) -> dict[str, Any]:
     view = lighting.color_management or ColourManagement()
     mode = TONE_MAPS.get(view.view_transform, 0)
-    exposure = round(2 ** min(max(view.exposure, -32), 32), 6)
     return {
         "tonemap_mode": mode,
-        "tonemap_exposure": exposure,
+        "tonemap_exposure": exposure_factor(view),
         "tonemap_white": 6.0 if mode else None,
     }
 

@@ -8,7 +8,14 @@ import numpy as np
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.level.lighting import ColourManagement, Lamp, Lighting, Sky, Sun
 from engine_runtime.records import Json, Point3
-from exporters.light import DRAW_DISTANCE, beam_of, haze_distance, light_basis, sky_overhead
+from exporters.light import (
+    DRAW_DISTANCE,
+    beam_of,
+    exposure_factor,
+    haze_distance,
+    light_basis,
+    sky_overhead,
+)
 
 TONE_MAPS = {"Standard": "linear", "AgX": "agx", "ACES 1.3": "aces", "ACES 2.0": "aces"}
 MOST_LAMPS, MOST_WITH_SHADOWS = 32, 4  # Each costs every pixel, and each shadow a texture unit.
@@ -34,7 +41,7 @@ def sky_config(lighting: Lighting) -> Json:
 def rendering_config(lighting: Lighting, start: Point3) -> Json:
     """The look "flat" has none of the engine's own light, but cannot light by a picture either."""
     view, sky = lighting.color_management or ColourManagement(), lighting.sky
-    exposure = round(2 ** min(max(view.exposure, -32), 32), 6)
+    exposure = exposure_factor(view)
     after = {"toneMapping": TONE_MAPS.get(view.view_transform, "linear"), "exposure": exposure}
     lights = _lights(lighting, start)
     config = {

@@ -142,16 +142,11 @@ class FIELDWALK_OT_pick_scatter_instance(PointerTool, _OwnScatterOperator):
     ) -> bool:
         overview, space = _overview(context), Space.of(context.scene)
         seen, (origin, heading) = overview.seen(), _ray(region, pointer)
-        _, crowns, heights = np.array(overview.grower.sizes)[seen.species].T * scales_of(
-            seen.transforms[..., :3]
-        )
-        gaps = np.full(len(crowns), np.inf)
-        for share in np.linspace(0.1, 0.9, 5):  # Up each one's stem.
-            points = (
-                seen.transforms[..., 3]
-                + seen.transforms[..., 1]
-                * (share * heights / scales_of(seen.transforms[..., :3]))[:, None]
-            )
+        scales, gaps = scales_of(seen.transforms[..., :3]), np.full(len(seen.species), np.inf)
+        _, crowns, heights = np.array(overview.grower.sizes)[seen.species].T * scales
+        stems = seen.transforms[..., 1] * (heights / scales)[:, None]
+        for share in np.linspace(0.1, 0.9, 5):
+            points = seen.transforms[..., 3] + share * stems
             offsets = points - space.points(origin)
             along = np.inner(offsets, directions(heading))
             aside = np.linalg.norm(offsets - along[:, None] * directions(heading), axis=1)
