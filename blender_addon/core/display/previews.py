@@ -39,12 +39,19 @@ def show_instances(
             preview.pop(_DIGEST, None)
     _trusted[scene.session_uid, kind] = True
     for owner in previews.keys() - wanted.keys():
+        for collection in previews[owner].users_collection:
+            add_member(collection, previews[owner])  # Undo must know of one that the file brought.
         remove_instancer(previews[owner])
     for owner, (obj, members) in wanted.items():
         preview = previews.get(owner) or _new_preview(scene, owner, kind)
         _write(preview, members)
         if preview.hide_viewport != (is_hidden := not obj.visible_get()):
             preview.hide_viewport = is_hidden
+
+
+def owner_of(preview: bpy.types.Object) -> str | None:
+    """The id of the object whose instances it draws. None if it is no preview."""
+    return preview.get(_OWNER)
 
 
 def distrust_previews() -> None:

@@ -3,6 +3,10 @@
 Undo keeps in memory each data-block that two steps agree on, and frees those that the step lacks.
 A kept block that was linked to a freed one would crash Blender. So links made outside an undoable
 operator are made here. Each is cut before an undo, and made again if both its ends have lasted.
+
+A link is remembered also once a step holds it. Steps are compared by their bytes, which hold
+addresses, and a new preview often gets the address of the one that it replaces. Two steps then
+agree on a block that they link to different things.
 """
 
 from collections.abc import Callable
@@ -30,7 +34,7 @@ type _IfLost = Callable[[Any], None] | None
 _links = PerFile[_Link, _IfLost]()
 # An object cannot be without data, so its first is kept to stand in. Both by session_uid.
 _first_data = PerFile[int, int]()
-_switches = PerFile[_Link, set[Switch]]()  # Of the members that are cut.
+_cut = PerFile[_Link, set[Switch]]()  # During an undo, with the switches of members.
 
 
 def add_member(collection: bpy.types.Collection, block: bpy.types.ID) -> None:
@@ -57,16 +61,14 @@ def is_needed(block: bpy.types.ID) -> bool:
 
 def before_undo(*_: Any) -> None:
     blocks, found = _blocks(), []
-    for link in list(_links):
+    for link in _links:
         owner, target = _owner(blocks, link), blocks.get(link.target)
         stand_in = blocks.get(_first_data.get(link.holder, 0)) if link.key == "data" else None
         is_there = target and owner is not None and _is_linked(owner, link.key, target)
         # Whatever took it away, or entered another mode, has recorded a step.
         if is_there and (stand_in or link.key != "data") and _is_at_rest(owner, target):
             found.append((owner, link.key, target, stand_in))
-            _switches[link] = switches_of(target) if link.key is None else set()
-        else:
-            del _links[link]
+            _cut[link] = switches_of(target) if link.key is None else set()
     for owner, key, target, stand_in in found:
         owner.id_data[_MARK] = True
         if key is None:
@@ -78,20 +80,22 @@ def before_undo(*_: Any) -> None:
 
 def after_undo(*_: Any) -> None:
     blocks = _blocks()
-    holders = {link.holder for link in _links} & blocks.keys()
+    holders = {link.holder for link in _cut} & blocks.keys()
     lasted = {uid for uid in holders if blocks[uid].pop(_MARK, False)}
-    for link, if_lost in list(_links.items()):
-        owner = _owner(blocks, link) if link.holder in lasted else None
-        if owner is None or not (target := blocks.get(link.target)):
-            del _links[link]
-            if owner is not None and if_lost:
+    switches = set[Switch]()
+    for link, own_switches in _cut.items():
+        if link.holder not in lasted or (owner := _owner(blocks, link)) is None:
+            continue
+        if not (target := blocks.get(link.target)):
+            if if_lost := _links[link]:
                 if_lost(owner.id_data)
         elif link.key is None:
             owner.link(target)
+            switches |= own_switches
         else:
             _set(owner, link.key, target)
-    turn_on({switch for link in _links for switch in _switches.get(link, ())})
-    _switches.clear()
+    turn_on(switches)
+    _cut.clear()
     for uid in _first_data.keys() - lasted:
         del _first_data[uid]
 

@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+from blender_addon.core.display.undoing import add_member
 from blender_addon.core.scene import GENERATED
 from blender_addon.ground import current as ground
 from blender_addon.ground.preview import preview_collection
@@ -172,3 +173,26 @@ def test_the_designers_copy_of_a_preview_outlasts_an_undo(steps):
     mine = bpy.data.objects["Mine"]
     assert (len(mine.data.vertices), mine.data.is_runtime_data) == (count, False)
     assert not mine.fieldwalk.role
+
+
+def test_a_part_that_took_the_place_of_another_is_cut_loose_at_every_undo(steps):
+    """Blender keeps the collection if the two had one address, and would crash over the link."""
+
+    def note(*_):
+        linked.extend(obj.name for obj in bpy.data.collections["Parts"].objects)
+
+    linked = []
+    bpy.context.scene.collection.children.link(bpy.data.collections.new("Parts"))
+    for _ in range(5):
+        bpy.data.batch_remove(list(bpy.data.collections["Parts"].objects))
+        add_member(bpy.data.collections["Parts"], bpy.data.objects.new("Part", None))
+        steps.record()
+    add_member(bpy.data.collections["Parts"], bpy.data.objects.new("Other", None))
+    steps.record()
+    bpy.app.handlers.undo_pre.append(note)
+    try:
+        for _ in range(4):
+            steps.undo()
+    finally:
+        bpy.app.handlers.undo_pre.remove(note)
+    assert linked == []
