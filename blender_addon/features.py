@@ -4,6 +4,7 @@ from . import (
     audio,
     collision,
     gameplay,
+    interface,
     ledger,
     level,
     lighting,
@@ -21,6 +22,8 @@ from .objects.props import tiled
 from .objects.scatter import growing
 
 _PACKAGES = (
+    # Its panels hold those of the others, and Blender must know a parent first.
+    interface,
     level,
     # The ground, which all the rest stands on.
     *(terrain, roads, regions),
@@ -41,7 +44,7 @@ _PACKAGES = (
     # What carries any of that.
     movers,
     # What is done with the whole level.
-    *(ledger, play, starting, problems, export, importing, preferences),
+    *(ledger, play, starting, export, problems, importing, preferences),
 )
 
 FEATURES = [package.FEATURE for package in _PACKAGES]

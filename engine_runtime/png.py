@@ -40,6 +40,12 @@ def encode_png(pixels: Array, *, quickly: bool = False) -> bytes:
     )
 
 
+def png_size(data: bytes) -> tuple[int, int]:
+    """From its header. Zeros if it has none."""
+    is_png = data.startswith(_SIGNATURE) and len(data) >= 24
+    return struct.unpack_from(">II", data, 16) if is_png else (0, 0)
+
+
 def decode_png(data: bytes) -> Array | None:
     """(height, width, 4) uint8, or None if it is not a whole PNG."""
     if not data.startswith(_SIGNATURE):

@@ -3,6 +3,8 @@
 import re
 import struct
 
+from engine_runtime.png import png_size
+
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
@@ -10,7 +12,7 @@ def image_size(data: bytes) -> tuple[int, ...]:
     """Width and height of a PNG, JPEG, WebP, HDR or KTX2 image. Zeros for anything else."""
     try:
         if data.startswith(b"\x89PNG"):
-            return struct.unpack_from(">II", data, 16)
+            return png_size(data)
         if data.startswith(b"\xabKTX 20"):
             return struct.unpack_from("<II", data, 20)
         if data.startswith(b"\xff\xd8"):

@@ -56,7 +56,7 @@ FEATURE = Feature(
     ),
     handlers=(("save_pre", store_sound_ids),),
     overlays=(draw_mix_map, draw_outlines),
-    add_menu=zones.draw_add_menu,
+    add_menu=panels.draw_add_menu,
     on_ground_change=lambda _scene: count_edit(),
     start_level=conversion.start,
     read=conversion.read,

@@ -43,7 +43,7 @@ def read(reading: Reading, ground: Ground | None = None) -> None:
     _warn_of_instances(reading)
     if len(speakers) > settings.max_voices:
         cause = f"There are {len(speakers)} speakers and only {settings.max_voices} voices"
-        reading.warn(reading.scene, cause, "Raise Most Voices in Audio > Voices")
+        reading.warn(reading.scene, cause, "Raise Most Voices under Sound > Voices")
     audio = Audio(
         sounds=reading.level.audio.sounds,
         buses={bus.name: bus.to_record(reading.space) for bus in settings.buses},
@@ -82,7 +82,7 @@ def _read_footsteps(reading: Reading) -> dict[str, tuple[str, ...]]:
     for row in reading.scene.fieldwalk_audio.footsteps:
         if row.surface == "MATERIAL" and not row.material:
             cause = "One of its footsteps is for a material, and names none"
-            reading.warn(reading.scene, cause, "Choose one, in Audio > Footsteps")
+            reading.warn(reading.scene, cause, "Choose one, under Sound > Footsteps")
         elif key := sound_id(reading, row.sound):
             surface = ANY_MATERIAL if row.surface == "ANY" else row.surface.lower()
             surface = surface_of(row.material) if row.surface == "MATERIAL" else surface

@@ -182,7 +182,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 def _read(path: Path) -> bytes:
     if not path.is_file():
-        cure = "Put it back, or choose it again in Sounds"
+        cure = "Put it back, or choose it again under Sound > Library"
         raise InputError("", "The sound's file is missing", cure)
     try:
         with path.open("rb") as file:

@@ -1,11 +1,11 @@
-"""The Audio panel, and the panels of a zone, a speaker and a volume's sounds."""
+"""The Sound panel, and the panels of a zone, a speaker and a volume's sounds."""
 
 from typing import Any
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.errors import InputError
 
@@ -18,6 +18,7 @@ from .overlay.outlines import drawn_zones
 from .properties.zones import NO_REVERB, SHAPES, shape_of
 
 _MOST_METERS = 6
+_FIRST_SOUNDS = {"CURVE": "river", "MESH": "room"}  # What is added can be heard at once.
 
 
 def _remove_button(layout: bpy.types.UILayout, rows: str, index: int) -> None:
@@ -36,12 +37,11 @@ def _file_fault(sound: bpy.types.Sound) -> str:
 def _draw_chosen_sound(layout: bpy.types.UILayout, owner: Any) -> None:
     draw_sound(layout, owner, "sound")
     if owner.sound and (fault := _file_fault(owner.sound)):
-        layout.label(text=fault, icon="ERROR")
+        draw_note(layout, fault, "ERROR")
 
 
-class FIELDWALK_PT_zone(SidebarPanel):
+class FIELDWALK_PT_zone(SelectionPanel):
     bl_label = "Ambience Zone"
-    bl_order = 5
     roles = (zones.ROLE,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -74,9 +74,8 @@ class FIELDWALK_PT_zone(SidebarPanel):
             layout.label(text=f"Thinner than its fade: {drawn.peak:.0%} at most", icon="INFO")
 
 
-class FIELDWALK_PT_speaker(SidebarPanel):
+class FIELDWALK_PT_speaker(SelectionPanel):
     bl_label = "Speaker"
-    bl_order = 5
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -101,9 +100,9 @@ class FIELDWALK_PT_speaker(SidebarPanel):
             col.prop(speaker.sound.fieldwalk_sound, "max_distance")
 
 
-class FIELDWALK_PT_volume_sounds(SidebarPanel):
+class FIELDWALK_PT_volume_sounds(SelectionPanel):
     bl_label = "Volume Sounds"
-    bl_order = 6
+    bl_order = SelectionPanel.bl_order + 1
     roles = ("volume",)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -123,19 +122,50 @@ def _mute_icon(muted: bool) -> str:
     return "MUTE_IPO_OFF" if muted else "MUTE_IPO_ON"
 
 
-class FIELDWALK_PT_audio(SidebarPanel):
-    bl_label = "Audio"
+class FIELDWALK_MT_add_zone(bpy.types.Menu):
+    """Add a space inside which a sound loops"""
+
+    bl_label = "Ambience Zone"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        for shape, label, _, icon, _ in SHAPES:
+            row = self.layout.row()
+            row.enabled = shape != "MESH" or getattr(context.object, "type", "") == "MESH"
+            added = row.operator("fieldwalk.add_zone", text=label, icon=icon)
+            added.shape, added.sound = shape, _FIRST_SOUNDS.get(shape, "meadow")
+        self.layout.separator()
+        fit = self.layout.operator(
+            "fieldwalk.fit_zone", text="Round Selection", icon="SHADING_BBOX"
+        )
+        fit.sound = "meadow"
+
+
+def draw_add_menu(layout: bpy.types.UILayout) -> None:
+    layout.separator()
+    layout.menu(FIELDWALK_MT_add_zone.__name__, icon="SPHERE")
+    _draw_room(layout, "Room at Cursor")
+    _draw_speaker(layout)
+
+
+def _draw_room(layout: bpy.types.UILayout, text: str) -> None:
+    layout.operator("fieldwalk.fit_zone_to_room", text=text, icon="HOME").sound = "room"
+
+
+def _draw_speaker(layout: bpy.types.UILayout) -> None:
+    layout.operator("fieldwalk.add_speaker", text="Speaker", icon="SPEAKER").sound = "chimes"
+
+
+class FIELDWALK_PT_sound(SidebarPanel):
+    bl_label = "Sound"
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 40
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, audition = self.layout, context.scene.fieldwalk_audio, running_audition()
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for shape, label, _, icon, _ in SHAPES:
-            grid.operator("fieldwalk.add_zone", text=label, icon=icon).shape = shape
-        grid.operator("fieldwalk.fit_zone", text="Fit Zone", icon="SHADING_BBOX")
-        grid.operator("fieldwalk.fit_zone_to_room", text="Room", icon="HOME")
-        layout.operator("fieldwalk.add_speaker", text="Speaker", icon="SPEAKER")
+        row = layout.row(align=True)
+        row.menu(FIELDWALK_MT_add_zone.__name__, text="Zone", icon="SPHERE")
+        _draw_room(row, "Room")
+        _draw_speaker(row)
         row = layout.row(align=True)
         row.prop(settings, "show_zones", toggle=True)
         row.prop(settings, "show_map", toggle=True)
@@ -143,9 +173,9 @@ class FIELDWALK_PT_audio(SidebarPanel):
         if not audition or not audition.mixer:
             return
         if audition.playback and not audition.playback.device:
-            layout.label(text=NO_DEVICE, icon="ERROR")
+            draw_note(layout, NO_DEVICE, "ERROR")
         for problem in audition.problems:
-            layout.label(text=str(problem), icon="ERROR")
+            draw_note(layout, str(problem), "ERROR")
         mix = sorted(authored_mix(audition.mixer.weights).items(), key=lambda item: -item[1])
         col = layout.column(align=True)
         for identifier, level in mix[:_MOST_METERS]:
@@ -156,7 +186,7 @@ class FIELDWALK_PT_audio(SidebarPanel):
 
 
 class _AudioPart(SidebarPanel):
-    bl_parent_id = FIELDWALK_PT_audio.__name__
+    bl_parent_id = FIELDWALK_PT_sound.__name__
     bl_options = {"DEFAULT_CLOSED"}
 
 
@@ -179,7 +209,7 @@ class FIELDWALK_UL_sounds(bpy.types.UIList):
 
 
 class FIELDWALK_PT_sounds(_AudioPart):
-    bl_label = "Sounds"
+    bl_label = "Library"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, scene = self.settings_layout(), context.scene
@@ -212,7 +242,7 @@ def _draw_file(layout: bpy.types.UILayout, sound: bpy.types.Sound) -> None:
     sub.enabled = not sound.packed_file
     sub.prop(sound, "filepath", text="")
     if fault := _file_fault(sound):
-        layout.label(text=fault, icon="ERROR")
+        draw_note(layout, fault, "ERROR")
     else:
         header = sound_header(sound)
         channels = {1: "mono", 2: "stereo"}.get(header.channels, f"{header.channels} channels")
@@ -278,8 +308,9 @@ class FIELDWALK_PT_occlusion(_AudioPart):
 
     def draw(self, context: bpy.types.Context) -> None:
         col, settings = self.settings_layout().column(), context.scene.fieldwalk_audio
-        col.active = settings.use_occlusion
-        for name in ("gain", "lowpass", "distance", "tests", "interval"):
+        # An interior muffles by the low-pass too.
+        others = ("gain", "distance", "tests", "interval") if settings.use_occlusion else ()
+        for name in ("lowpass", *others):
             col.prop(settings, f"occlusion_{name}")
 
 

@@ -42,7 +42,7 @@ def _read_speaker(reading: Reading, obj: bpy.types.Object) -> Speaker | None:
         reading.warn(obj, "The speaker has no sound", "Choose one in the Speaker panel")
         return None
     if data.pitch != 1 or data.cone_angle_inner < 360:
-        cause = "The engine's loops have no pitch and no cone, so both are left out"
+        cause = "A level's speakers have no pitch and no cone, so both are left out"
         reading.warn(obj, cause, "Set Pitch to 1 and the cone's angles to 360°")
     position = reading.space.point(world_matrix(obj).translation)
     if not all(abs(value) <= FARTHEST for value in position):

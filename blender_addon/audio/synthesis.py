@@ -111,6 +111,15 @@ def _cave(random: np.random.Generator) -> Floats:
     return loop
 
 
+def _fire(random: np.random.Generator) -> Floats:
+    flicker = 1 + 0.4 * _noise(random, 3, 1, _LOOP_SECONDS)
+    loop = 0.1 * _noise(random, 130, 1, _LOOP_SECONDS) * flicker
+    for second in random.uniform(0, _LOOP_SECONDS, 160):
+        snap = _noise(random, random.uniform(1200, 5000), 0.8, 0.03) * np.exp(-_times(0.03) * 260)
+        _mix_in(loop, 0.6 * random.random() ** 3 * snap, second)
+    return loop
+
+
 def _knock(random: np.random.Generator, hertz: float, decay: float, click: float) -> Floats:
     time = _times(0.2)
     body = _noise(random, hertz, 0.35, 0.2) * np.exp(-time * decay)
@@ -141,4 +150,5 @@ READY_SOUNDS = {
     "step-wood": ReadySound("Step on Wood", lambda it: _knock(it, 190, 30, 0.25), 0.3, loops=False),
     "step-stone": ReadySound("Step on Stone", lambda it: _knock(it, 420, 70, 1), 0.25, loops=False),
     "door": ReadySound("Door", _creak, 0.35, loops=False),
+    "fire": ReadySound("Fire", _fire, 0.5),
 }

@@ -65,14 +65,14 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
     x, y, z = (round(space.metres(half), 4) for half in half_size(obj))
     if shape == "MESH":
         if not (source := shaping_mesh(obj, scene)):
-            raise InputError("", "The zone has no mesh", "Choose one in the Zone panel")
+            raise InputError("", "The zone has no mesh", "Choose one in its panel")
         mesh = MeshShape(corners=zone_corners(source, scene).ravel())
         return replace(form, center=(0.0, 0.0, 0.0), mesh=mesh)
     if shape == "CURVE":
         curve = followed_curve(obj, scene)
         splines = curve_splines(curve, space) if curve else ()
         if not any(len(polyline(spline, TOLERANCE)) > 1 for spline in splines):
-            cure = "Add a point to the curve" if curve else "Choose one in the Zone panel"
+            cure = "Add a point to the curve" if curve else "Choose one in its panel"
             raise InputError("", "The zone has no curve of two points or more", cure)
         x = y = z = space.metres(settings.width / 2)
         form = replace(form, radius=x, splines=splines, on_ground=settings.on_ground)
@@ -84,7 +84,7 @@ def zone_form(obj: bpy.types.Object, scene: bpy.types.Scene) -> Form:
         is_room = settings.priority or settings.reverb != NO_REVERB
         form = replace(form, half_size=(x, y, z), turn=(a, b, c), is_exact=bool(is_room) or None)
     if not min(x, y, z) >= _SMALLEST or not math.isfinite(x + y + z + sum(form.center)):
-        raise InputError("", "The zone has no size", "Give it one in the Zone panel")
+        raise InputError("", "The zone has no size", "Give it one in its panel")
     return form
 
 
@@ -184,9 +184,9 @@ def _warn_of_losses(reading: Reading, obj: bpy.types.Object, form: Form, zones: 
         cause = "The zone's mesh has large holes or flipped faces, so its inside is unsure"
         reading.warn(obj, cause, "Close it and recalculate its normals, or use Fit to Room")
     if not (obj.fieldwalk_zone.sound or _acoustics(obj.fieldwalk_zone)):
-        reading.error(obj, "The zone has no sound", "Choose one in the Zone panel")
+        reading.error(obj, "The zone has no sound", "Choose one in its panel")
     if shape_of(obj) == "SPHERE" and min(half_size(obj)) < 0.99 * max(half_size(obj)):
-        cause = "The engine's spheres cannot be squashed, so this one has its largest radius"
+        cause = "A sphere zone cannot be squashed, so this one has its largest radius"
         reading.warn(obj, cause, "Scale it evenly, or make it a box")
     elif isinstance(first, SphereShape) and form.radius and first.radius > 1.25 * form.radius:
         cause = f"The zone was widened to {2 * first.radius:.0f} m to fit in {MOST_PIECES} spheres"

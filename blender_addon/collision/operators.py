@@ -23,7 +23,7 @@ class FIELDWALK_OT_set_collision(ModelOperator):
 
     bl_idname = "fieldwalk.set_collision"
     bl_label = "Set Collision"
-    needs_level = False
+    makes_level = False
 
     mode: EnumProperty(name="Collision", items=COLLISION_MODES)
 
@@ -39,7 +39,7 @@ class FIELDWALK_OT_add_collision_box(ModelOperator):
 
     bl_idname = "fieldwalk.add_collision_box"
     bl_label = "Add Collision Box"
-    needs_level = False
+    makes_level = False
 
     center: FloatVectorProperty(name="Center", subtype="TRANSLATION", options={"SKIP_SAVE"})
     size: FloatVectorProperty(name="Size", min=0, subtype="XYZ_LENGTH", options={"SKIP_SAVE"})
@@ -70,7 +70,7 @@ class FIELDWALK_OT_remove_collision_box(ModelOperator):
 
     bl_idname = "fieldwalk.remove_collision_box"
     bl_label = "Remove Collision Box"
-    needs_level = False
+    makes_level = False
 
     index: IntProperty(default=-1, options={"HIDDEN", "SKIP_SAVE"})
 
@@ -85,7 +85,7 @@ class FIELDWALK_OT_use_mesh_collision(LevelOperator):
 
     bl_idname = "fieldwalk.use_mesh_collision"
     bl_label = "Collide with Meshes"
-    needs_level = False
+    makes_level = False
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -103,7 +103,7 @@ class FIELDWALK_OT_find_collision(ModelOperator):
     bl_idname = "fieldwalk.find_collision"
     bl_label = "Find What Is Solid"
     bl_options = {"INTERNAL"}
-    needs_level = False
+    makes_level = False
 
     def run(self, context: bpy.types.Context) -> None:
         read_scene(context.scene)

@@ -21,7 +21,6 @@ from .operators import (
 
 class FIELDWALK_PT_collision(ModelSubpanel):
     bl_label = "Collision"
-    needs_level = False
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.model_layout(context)

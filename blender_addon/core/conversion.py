@@ -9,10 +9,10 @@ from engine_runtime.errors import InputError, Problem
 from engine_runtime.level import LoadedLevel
 from engine_runtime.world import World
 
-from .feature import Feature
+from .feature import Feature, features
 from .finite import check_group, check_settings
 from .reading import Reading
-from .registration import features, upgrade
+from .registration import upgrade
 from .restoring import Restoring
 from .scene import DATA_VERSION, require_readable
 

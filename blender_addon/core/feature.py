@@ -4,13 +4,22 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from .reading import Reading
 from .restoring import Restoring
 from .watching import Edit
+
+
+class Shortcut(NamedTuple):
+    keymap: str
+    space: str
+    operator: str
+    key: str
+    value: str = "PRESS"
+    shift: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,10 +31,10 @@ class Feature:
     handlers: Sequence[tuple[str, Callable[..., None]]] = ()
     # (a menu of Blender's, its added draw function).
     menus: Sequence[tuple[str, Callable[..., None]]] = ()
-    # (keymap, its space type, operator id, key).
-    shortcuts: Sequence[tuple[str, str, str, str]] = ()
-    # Drawn in each 3D viewport that shows a level and its overlays.
+    shortcuts: Sequence[Shortcut] = ()
+    # Drawn in each 3D viewport that shows a level and its overlays: in the world, and in pixels.
     overlays: Sequence[Callable[[bpy.types.Context], None]] = ()
+    labels: Sequence[Callable[[bpy.types.Context], None]] = ()
     # Draws the feature's entries of Add > Fieldwalk.
     add_menu: Callable[[bpy.types.UILayout], None] | None = None
 
@@ -39,6 +48,8 @@ class Feature:
     # (a data version, what a level of any lower one needs). A level's version also says how it
     # plays and so is not raised: a step runs many times, and must change nothing the second time.
     upgrades: Sequence[tuple[int, Callable[[bpy.types.Scene], None]]] = ()
+    # Makes a plain scene a level that plays as the scene did, before something is added to it.
+    adopt_scene: Callable[[bpy.types.Scene], None] | None = None
     # Adds what New Level starts with.
     start_level: Callable[[bpy.types.Scene], None] | None = None
     # Entered before any feature reads a whole scene, and left when all have.
@@ -51,6 +62,9 @@ class Feature:
     restore: Callable[[Restoring], None] | None = None
     # Ends sounds and processes, before another file is opened or the add-on is disabled.
     stop: Callable[[], None] | None = None
+
+
+features: list[Feature] = []  # Those that are registered.
 
 
 def classes_in(*modules: ModuleType) -> list[type]:

@@ -42,6 +42,7 @@ class JobOperator(LevelOperator):
         self.report({kind}, message)
 
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
+        self.adopt(context.scene)
         self._job = _RunningJob(type(self), self.steps(bpy.context), JobStep("Starting", 0))
         JobOperator.running = self._job
         manager = context.window_manager
@@ -95,11 +96,11 @@ def stop_job() -> None:
         job.steps.close()
 
 
-def draw_job_button(layout: bpy.types.UILayout, operator: type[JobOperator], **look: str) -> None:
-    """The operator's button, or its progress while it runs."""
+def draw_job_button(layout: bpy.types.UILayout, operator: type[JobOperator], **look: str) -> Any:
+    """The operator's button, whose arguments it gives. While it runs, its progress and None."""
     row, job = layout.row(), JobOperator.running
     row.scale_y = 1.3
     if job and job.operator is operator:
         row.progress(factor=job.step.fraction, text=job.step.label)
-    else:
-        row.operator(operator.bl_idname, **look)
+        return None
+    return row.operator(operator.bl_idname, **look)

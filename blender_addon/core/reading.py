@@ -122,16 +122,24 @@ class Reading(Shared):
         """One warning for all that share a cause."""
         if ordered := sorted(objects, key=lambda obj: obj.name_full):
             others = listed([f'"{obj.name}"' for obj in ordered[1:]])
-            self.warn(ordered[0], f"{cause}. The same goes for {others}" if others else cause, cure)
+            cause = f"{cause}. The same goes for {others}" if others else cause
+            self._report("warning", ordered[0], cause, cure, [obj.name for obj in ordered[1:]])
 
     def finish(self) -> LoadedLevel:
         self.update(names=dict(sorted(self.names.items())))
         distinct = {(it.severity, it.place, it.cause): it for it in self.problems}
         return LoadedLevel(self.level, self.assets, tuple(distinct.values()))
 
-    def _report(self, severity: Severity, obj: bpy.types.ID, cause: str, cure: str) -> None:
+    def _report(
+        self,
+        severity: Severity,
+        obj: bpy.types.ID,
+        cause: str,
+        cure: str,
+        others: Sequence[str] = (),
+    ) -> None:
         subject = self._ids.get(obj.original.session_uid, "")
-        self.problems.append(Problem(severity, obj.name, cause, cure, subject))
+        self.problems.append(Problem(severity, obj.name, cause, cure, subject, tuple(others)))
 
 
 def listed(names: Sequence[str]) -> str:

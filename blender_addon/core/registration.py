@@ -9,11 +9,10 @@ import bpy
 
 from . import ids, watching
 from .display import undoing
-from .feature import Feature
+from .feature import Feature, features
 from .jobs import stop_job
 from .scene import is_level
 
-features: list[Feature] = []
 _undo = ExitStack()
 
 
@@ -33,8 +32,9 @@ def register(wanted: Sequence[Feature]) -> None:
         else:  # Blender hides the file from an add-on while it enables it.
             _reload_timer.start()
         viewport = bpy.types.SpaceView3D
-        handle = viewport.draw_handler_add(_draw_overlays, (), "WINDOW", "POST_VIEW")
-        _undo.callback(viewport.draw_handler_remove, handle, "WINDOW")
+        for hook, when in (("overlays", "POST_VIEW"), ("labels", "POST_PIXEL")):
+            handle = viewport.draw_handler_add(_draw_overlays, (hook,), "WINDOW", when)
+            _undo.callback(viewport.draw_handler_remove, handle, "WINDOW")
     except BaseException:
         _undo.close()
         raise
@@ -73,9 +73,9 @@ def _register_feature(feature: Feature) -> None:
         getattr(bpy.types, menu).append(draw)
         _undo.callback(getattr(bpy.types, menu).remove, draw)
     if keys := bpy.context.window_manager.keyconfigs.addon:
-        for name, space, operator, key in feature.shortcuts:
-            items = keys.keymaps.new(name=name, space_type=space).keymap_items
-            _undo.callback(items.remove, items.new(operator, key, "PRESS"))
+        for it in feature.shortcuts:
+            items = keys.keymaps.new(name=it.keymap, space_type=it.space).keymap_items
+            _undo.callback(items.remove, items.new(it.operator, it.key, it.value, shift=it.shift))
 
 
 def _add_handler(event: str, handler: Callable[..., None]) -> None:
@@ -113,11 +113,11 @@ def _stop_features(*_: Any) -> None:
     watching.forget()
 
 
-def _draw_overlays() -> None:
+def _draw_overlays(hook: str) -> None:
     context = bpy.context
     if context.space_data.overlay.show_overlays and is_level(context.scene):
         for feature in features:
-            for draw in feature.overlays:
+            for draw in getattr(feature, hook):
                 draw(context)
 
 

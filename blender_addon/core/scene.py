@@ -50,14 +50,6 @@ def is_version_1(scene: bpy.types.Scene) -> bool:
     return scene.fieldwalk.data_version == 1
 
 
-def require_level(scene: bpy.types.Scene) -> None:
-    """For what adds Fieldwalk's own things to a scene."""
-    if not is_level(scene):
-        cure = "Choose Add Spawn or New Level in the sidebar's Fieldwalk tab"
-        raise InputError(scene.name, "The scene is not a level", cure)
-    require_readable(scene)
-
-
 def require_readable(scene: bpy.types.Scene) -> None:
     """Any scene can be played, checked and exported, unless a newer Fieldwalk saved it."""
     version = scene.fieldwalk.data_version

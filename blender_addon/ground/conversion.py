@@ -13,6 +13,7 @@ from blender_addon.core.restoring import Restoring
 from blender_addon.core.space import Space
 from blender_addon.core.watching import PerFile
 from blender_addon.models.level_collision import collides_by_meshes
+from engine_runtime import cures
 from engine_runtime.authoring.checks import RoadWarning, check_courses
 from engine_runtime.authoring.compiler import Compiler, Landscape
 from engine_runtime.authoring.decompile import imported_plan, terrain_settings
@@ -88,7 +89,7 @@ def read(reading: Reading) -> None:
         cutting = [it.id for it in landscape.plan.areas if it.settings.is_hole]
         for identifier in (*cutting, *(source_id(it.id) for it in landscape.tunnels)):
             cause = "The player cannot go under the ground in a level that collides by boxes"
-            cure = "Set Collide With to Meshes"
+            cure = cures.COLLIDE_WITH_MESHES
             name = reading.names[identifier]
             reading.problems.append(Problem("warning", name, cause, cure, identifier))
 
@@ -108,7 +109,7 @@ def restore(restoring: Restoring) -> None:
     if plan and level.relief:
         plan = replace(plan, relief=with_offsets(level.relief, restoring.assets))
     if plan and not _compiles_to(plan, level):
-        cause = "The ground was edited after it was exported, so its curves come back as polylines"
+        cause = "The ground was edited after its export, so its curves come back as straight pieces"
         restoring.problems.append(Problem("warning", level.name, cause, "Check the roads"))
         plan = None
     if plan:

@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 
-from blender_addon.core.registration import features
+from blender_addon.core.feature import features
 from blender_addon.core.scene import is_readable_level
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import redraw_viewports, setting_changed

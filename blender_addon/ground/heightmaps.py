@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 
 from blender_addon.models.images.damage import image_damage
 from blender_addon.models.images.sources import image_path
+from engine_runtime import cures
 from engine_runtime.authoring.heightmaps.raw import SAMPLES, RawLayout, read_raw
 from engine_runtime.authoring.heightmaps.tiff import Tiff, read_tiff
 from engine_runtime.authoring.heightmaps.voids import fill_voids, find_voids
 from engine_runtime.errors import InputError
 from engine_runtime.files import settled_version
+from engine_runtime.png import png_size
 
 MAX_PIXELS = 8193 * 8193
 MAX_WIDE_PIXELS = 4097 * 4097  # Of 64-bit samples.
@@ -108,7 +110,7 @@ def _content(image: bpy.types.Image) -> bytes:
         if image.is_dirty:
             return b""
         cause = f"The heightmap's file cannot be read: it is missing from {path}"
-        raise InputError("", cause, "Use File > External Data > Find Missing Files")
+        raise InputError("", cause, cures.FIND_FILES)
     if path.stat().st_size > (MAX_PIXELS * 4 if is_raw(image) else MAX_BYTES):
         _check_size(MAX_PIXELS, 2)
     try:
@@ -127,8 +129,8 @@ def _refuse_damage(content: bytes) -> None:
 def _stated_size(content: bytes) -> tuple[int, int]:
     """From the header of a PNG or an EXR, before anything is decoded."""
     window = b"dataWindow\0box2i\0\x10\0\0\0"
-    if content[12:16] == b"IHDR" and len(content) >= 24:
-        return struct.unpack_from(">II", content, 16)
+    if any(size := png_size(content)):
+        return size
     if 0 < (at := content.find(window, 0, 2**16)) < len(content) - len(window) - 16:
         left, top, right, bottom = struct.unpack_from("<4i", content, at + len(window))
         return right - left + 1, bottom - top + 1

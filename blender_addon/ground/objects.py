@@ -91,8 +91,6 @@ def show_shape(obj: bpy.types.Object) -> None:
 
 
 def _as_guide(obj: bpy.types.Object) -> bpy.types.Object:
-    """The ground that it shapes would often bury it."""
-    obj.show_in_front = obj.type == "CURVE"
     obj.hide_render = True
     return obj
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import bpy
 
+from blender_addon.core.feature import features
 from blender_addon.core.reading import Reading
-from blender_addon.core.registration import features
 from blender_addon.core.scene import objects_with_role
 from blender_addon.core.space import Space
 from engine_runtime.level.document import DocumentPath

@@ -1,15 +1,26 @@
 """Pieces of the ground's panels."""
 
-import textwrap
-
 import bpy
 
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.ui.base import BUILD, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional
 
 from .current import tracker_of
 from .properties.style import COLOURS, StyleProperties
+from .properties.terrain import has_terrain
 
 _ROWS = 7
+
+
+class GroundPanel(SidebarPanel):
+    """A part of Build that needs terrain."""
+
+    bl_parent_id = BUILD
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and has_terrain(context.scene)
 
 
 def draw_order(layout: bpy.types.UILayout, context: bpy.types.Context, role: str) -> None:
@@ -37,16 +48,6 @@ def draw_order(layout: bpy.types.UILayout, context: bpy.types.Context, role: str
     for direction in ("UP", "DOWN"):
         move = buttons.operator("fieldwalk.move_in_order", text="", icon=f"TRIA_{direction}")
         move.direction = direction
-
-
-def draw_note(layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:
-    """Wrapped to the sidebar's width."""
-    context = bpy.context
-    letters = int(context.region.width / context.preferences.system.ui_scale - 75) // 6
-    column = layout.column(align=True)
-    column.scale_y, column.alert = 0.8, icon == "ERROR"
-    for index, line in enumerate(textwrap.wrap(text, max(letters, 16))):
-        column.label(text=line, icon="BLANK1" if index else icon, translate=False)
 
 
 def draw_object_problems(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:

@@ -6,6 +6,7 @@ from blender_addon.core.reading import Reading
 from blender_addon.core.scene import GENERATED
 from blender_addon.core.visibility import Visibility, rendered_layers
 from blender_addon.models.conversion.reading import catalog_of
+from engine_runtime import cures
 
 from .objects import NEVER_DRAWN
 
@@ -36,7 +37,7 @@ def warn_of_rendered_cutters(reading: Reading) -> None:
     cutters = _cutters().intersection(placed)
     hidden = (it for it in cutters if not it.visible_get() or it.display_type in ("WIRE", "BOUNDS"))
     cause = "It is a Boolean's cutter, but Blender renders it, so it is drawn and solid"
-    reading.warn_all(hidden, cause, "Disable it in renders, with the Outliner's camera switch")
+    reading.warn_all(hidden, cause, cures.HIDE_CUTTER)
 
 
 def _would_count(obj: bpy.types.Object) -> bool:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from blender_addon.core.registration import features
+from blender_addon.core.feature import features
 from blender_addon.core.scene import DATA_VERSION, is_level
 from blender_addon.core.space import Space
 

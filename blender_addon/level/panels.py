@@ -1,11 +1,8 @@
 """The Add menu."""
 
-import math
-from itertools import batched
-
 import bpy
 
-from blender_addon.core.registration import features
+from blender_addon.core.feature import features
 from blender_addon.core.scene import is_level
 
 from .operators import FIELDWALK_OT_new_level
@@ -15,19 +12,12 @@ class FIELDWALK_MT_add(bpy.types.Menu):
     bl_label = "Fieldwalk"
 
     def draw(self, context: bpy.types.Context) -> None:
+        self.layout.operator_context = "INVOKE_REGION_WIN"
         if not is_level(context.scene):
             self.layout.operator(FIELDWALK_OT_new_level.bl_idname, icon="WORLD")
-            self.layout.operator("fieldwalk.add_terrain", text="Terrain", icon="RNDCURVE")
-            self.layout.operator("fieldwalk.add_spawn", text="Spawn", icon="USER")
-            return
-        # One column would be taller than a laptop's screen.
-        groups, row = [item.add_menu for item in features if item.add_menu], self.layout.row()
-        for part in batched(groups, math.ceil(len(groups) / 2), strict=False):
-            column = row.column()
-            for index, draw in enumerate(part):
-                if index:
-                    column.separator()
-                draw(column)
+            self.layout.separator()
+        for draw in filter(None, (item.add_menu for item in features)):
+            draw(self.layout)
 
 
 def draw_add_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:

@@ -20,6 +20,7 @@ from engine_runtime.level.level import source_id
 from engine_runtime.records import Floats
 from engine_runtime.world import World
 
+_IN_A_MODEL = ":light-"  # In the id of such a lamp.
 _GLOW = "Give the model a glowing material in their place"
 
 
@@ -86,6 +87,8 @@ def found_lights(reading: Reading) -> Iterator[Found]:
             continue
         if obj in wanted:
             found = [Found(reading.id_of(obj), obj, np.array(world_matrix(obj)))]
+            if obj.name == found[0].id and _IN_A_MODEL in obj.name:
+                del reading.names[obj.name]  # It was imported, and never had a name.
         elif lights.is_scenery(obj) and not lights.skips(obj, is_placed=True):
             try:
                 if not len(drawn := lights.drawn(obj)):
@@ -123,4 +126,6 @@ def _in_models(reading: Reading, lights: _LightTraversal) -> Iterator[Found]:
 
 def _named(reading: Reading, owner: bpy.types.Object, drawn: Drawn) -> Iterator[Found]:
     for number, (pick, matrix) in enumerate(zip(drawn.picks.tolist(), drawn.matrices, strict=True)):
-        yield Found(f"{reading.id_of(owner)}:light-{number}", drawn.shapes[pick].named_by, matrix)
+        yield Found(
+            f"{reading.id_of(owner)}{_IN_A_MODEL}{number}", drawn.shapes[pick].named_by, matrix
+        )

@@ -2,7 +2,8 @@
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import BUILD, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional
 
 from .properties import PANEL, lighting_of
 from .skies import is_unchosen
@@ -11,9 +12,9 @@ from .worlds import sky_gradient
 
 class FIELDWALK_PT_sky(SidebarPanel):
     bl_label = PANEL
+    bl_parent_id = BUILD
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 35
-    needs_level = False
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), lighting_of(context.scene)
@@ -22,16 +23,10 @@ class FIELDWALK_PT_sky(SidebarPanel):
             layout.prop(gradient.elements[-1], "color", text="Zenith")
             layout.prop(gradient.elements[0], "color", text="Horizon")
         elif is_unchosen(context.scene.world) and not any(it.users for it in bpy.data.lights):
-            layout.label(text="Fieldwalk's sun and sky, until you", icon="WORLD")
-            layout.label(text="add a lamp or change the World", icon="BLANK1")
+            draw_note(layout, "Fieldwalk's sun and sky, until you add a lamp or a World", "WORLD")
         else:
             layout.label(text="The sky is the scene's World", icon="WORLD")
         layout.prop(settings, "enabled")
-        column = layout.column()
-        column.active = settings.enabled
-        column.prop(settings, "distance")
-        row = column.row(heading="Colour")
-        row.prop(settings, "use_color", text="")
-        swatch = row.row()
-        swatch.active = settings.use_color
-        swatch.prop(settings, "color", text="")
+        if settings.enabled:
+            layout.prop(settings, "distance")
+            draw_optional(layout, settings, "color", heading="Colour")

@@ -16,10 +16,12 @@ from blender_addon.models.files.scene_assets import Borrowed, SceneLights
 from blender_addon.models.images.sources import pictures
 from blender_addon.models.scene.digests import MaterialFacts, world_facts
 from blender_addon.models.scene.traversal import FURTHEST
+from engine_runtime import cures
 from engine_runtime.colour import hex_to_linear, linear_to_hex
 from engine_runtime.errors import InputError
 from engine_runtime.level.lighting import (
     AFTERNOON,
+    MAX_LAMPS,
     ColourManagement,
     Haze,
     Lighting,
@@ -33,7 +35,6 @@ from .properties import PANEL, has_own_lights, lighting_of
 from .skies import BLACK, is_unchosen, output_of, plain_picture, plain_sky, release_1_sky
 from .worlds import sky_gradient
 
-MAX_LIGHTS = 4096
 _PANORAMA = "textures/sky"
 
 
@@ -100,10 +101,10 @@ def _usable_lights(reading: Reading) -> list[Found]:
             reading.error(light.obj, "Its transform is not finite", "Clear it, and place it again")
             faulty.add(light.obj)
     found = [it for it in found if it.obj not in faulty]
-    if found[MAX_LIGHTS:]:
-        cause = f"The level has {len(found):,} lamps, and only the first {MAX_LIGHTS:,} are kept"
-        reading.warn(found[MAX_LIGHTS].obj, cause, "Give its model a glowing material in its place")
-    return found[:MAX_LIGHTS]
+    if found[MAX_LAMPS:]:
+        cause = f"The level has {len(found):,} lamps, and only the first {MAX_LAMPS:,} are kept"
+        reading.warn(found[MAX_LAMPS].obj, cause, "Give its model a glowing material in its place")
+    return found[:MAX_LAMPS]
 
 
 def _warn_of_linking(reading: Reading, lamps: set[bpy.types.Object]) -> None:
@@ -199,7 +200,7 @@ def _sun_and_sky(reading: Reading) -> Lighting:
         sun = as_sun(lamp_of("", lamp.data, np.array(world_matrix(lamp)), reading.space))
         colour, strength = linear_to_hex(lamp.data.color), tidy(lamp.data.energy)
         sun = replace(sun, angle=None, color=colour, strength=strength)
-    cure = f"Set Lit By to The Scene's Own, under {PANEL}"
+    cure = cures.OWN_LIGHT
     others = (it for it in reading.visibility.rendered if it.type == "LIGHT" and it != lamp)
     reading.warn_all(others, "It is left out, since a sun and a sky light the level", cure)
     if not (output_of(world) and _is_finite(reading, world.node_tree.nodes)):

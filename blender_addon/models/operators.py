@@ -40,7 +40,7 @@ class FIELDWALK_OT_edit_linked_model(ModelOperator):
 
     bl_idname = "fieldwalk.edit_linked_model"
     bl_label = "Edit in This Level"
-    needs_level = False
+    makes_level = False
 
     def run(self, context: bpy.types.Context) -> None:
         self.settings(context)

@@ -4,8 +4,9 @@ from typing import Any
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
 
+from .materials.properties import PANEL, level_materials_of, material_settings_of
 from .operators import FIELDWALK_OT_edit_linked_model, FIELDWALK_OT_group_model
 from .properties import (
     active_block,
@@ -30,10 +31,9 @@ def _is_many_models(scene: bpy.types.Scene, block: bpy.types.ID) -> bool:
     return block.id_type == "COLLECTION" and not settings_of(scene, block).is_whole
 
 
-class FIELDWALK_PT_model(SidebarPanel):
+class FIELDWALK_PT_model(SelectionPanel):
     bl_label = "Model"
-    bl_order = 6
-    needs_level = False
+    bl_order = SelectionPanel.bl_order + 1
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -57,6 +57,23 @@ class FIELDWALK_PT_model(SidebarPanel):
             layout.operator("fieldwalk.generate_lods", icon="MOD_DECIM")
         else:
             layout.prop(settings, "id", placeholder="Automatic")
+
+
+class FIELDWALK_PT_model_materials(ModelSubpanel):
+    bl_label = PANEL
+    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 1
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and level_materials_of(context.scene).bake
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.model_layout(context)
+        layout.prop(settings, "density")
+        slots = context.view_layer.objects.active.material_slots
+        for material in dict.fromkeys(slot.material for slot in slots if slot.material):
+            layout.prop(material_settings_of(material), "bake", text=f"Bake {material.name}")
 
 
 class FIELDWALK_PT_collection_model(bpy.types.Panel):

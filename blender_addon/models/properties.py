@@ -16,8 +16,6 @@ from bpy.props import (
     StringProperty,
 )
 
-from blender_addon.core.scene import GENERATED
-
 from .tagging import reporting_changes
 
 GEOMETRY_TYPES = ("MESH", "CURVE", "SURFACE", "FONT", "META")
@@ -46,7 +44,7 @@ class LodProperties(bpy.types.PropertyGroup):
     kind: EnumProperty(
         name="Made By",
         items=(
-            ("SIMPLIFIED", "Simplified", "Bake it from the full model", "MOD_DECIM", 0),
+            ("SIMPLIFIED", "Generated", "Simplify or rebuild the full model", "MOD_DECIM", 0),
             ("OBJECT", "Hand-Made", "Use another object's mesh", "OBJECT_DATA", 1),
             ("BILLBOARD", "Billboard", "Bake a few textured planes. Last level only", "IMAGE", 2),
         ),
@@ -185,13 +183,11 @@ def model_block(source: bpy.types.ID) -> bpy.types.ID:
 def active_block(context: bpy.types.Context) -> bpy.types.ID | None:
     """Where the settings of the active object's model live. None if it is no model."""
     obj = context.view_layer.objects.active
-    if obj is None or obj.fieldwalk.role == GENERATED:
+    if obj is None or obj.fieldwalk.role not in ("", MODEL):
         return None
     if obj.type not in GEOMETRY_TYPES:
         is_group = obj.type == "EMPTY" and not obj.fieldwalk.role and obj.children
         return instanced_collection(obj) or (obj if is_group else None)
-    if obj.fieldwalk.role not in ("", MODEL) and obj.type != "MESH":
-        return None
     return whole_collection_of(context.scene, obj) or obj.data
 
 

@@ -17,7 +17,7 @@ from .viewport_session import ViewportSession, stop
 
 
 class _InViewport(LevelOperator):
-    needs_level = False
+    makes_level = False
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:

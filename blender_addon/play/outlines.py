@@ -11,6 +11,7 @@ from blender_addon.core.ui.overlay_shapes import (
     draw_depth,
     draw_lines,
     line_batch,
+    nearer,
 )
 from blender_addon.game_view.view import ViewContext
 from engine_runtime.collision.patch import face_normals
@@ -39,11 +40,10 @@ class SolidOutlines:
         if not self._batches:
             return
         tint, lines = self._batches
-        with gpu.matrix.push_pop():
-            _shrink_towards(eye)
+        with nearer(1.01):
             draw_depth(tint)  # With overlays off, the viewport keeps no depth of its own.
             draw_coloured(tint)
-            _shrink_towards(eye)
+        with nearer(1.02):
             draw_lines(lines, _LINES, width=1.0, hidden=0.0)
 
     def _forget(self, _event: SolidsMoved) -> None:
@@ -69,11 +69,3 @@ def _batches(faces: Floats) -> tuple[gpu.types.GPUBatch, gpu.types.GPUBatch]:
     triangles = (fan + corners * np.arange(count)[:, None, None]).reshape(-1, 3)
     ends = np.stack([locations, np.roll(locations, -1, axis=1)], axis=2).reshape(-1, 3)
     return coloured_batch(locations.reshape(-1, 3), colours, triangles), line_batch(ends)
-
-
-def _shrink_towards(eye: Point3) -> None:
-    """It then looks the same, but lies in front of what it would flicker against."""
-    location = ViewContext.space.location(eye)
-    gpu.matrix.translate(location)
-    gpu.matrix.scale_uniform(0.99)
-    gpu.matrix.translate([-part for part in location])

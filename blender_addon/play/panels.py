@@ -11,14 +11,14 @@ from blender_addon.models.level_collision import collides_by_meshes, level_colli
 
 class FIELDWALK_PT_play(SidebarPanel):
     bl_label = "Play"
-    needs_level = False
     bl_order = 0
 
     def draw(self, context: bpy.types.Context) -> None:
         col = self.layout.column(align=True)
-        row = col.row()
+        row = col.row(align=True)
         row.scale_y = 1.5
         row.operator("fieldwalk.play", icon="PLAY")
+        row.operator("fieldwalk.export_level", text="Export", icon="EXPORT")
         row = col.row(align=True)
         row.operator("fieldwalk.play", text="From View", icon="HIDE_OFF").start = "VIEW"
         row.operator("fieldwalk.play", text="Record", icon="REC").record = True
@@ -30,7 +30,6 @@ class FIELDWALK_PT_play(SidebarPanel):
 
 class FIELDWALK_PT_player(SidebarPanel):
     bl_label = "Player"
-    needs_level = False
     bl_parent_id = "FIELDWALK_PT_play"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -53,7 +52,6 @@ class FIELDWALK_PT_player(SidebarPanel):
 
 class FIELDWALK_PT_play_options(SidebarPanel):
     bl_label = "Options"
-    needs_level = False
     bl_parent_id = "FIELDWALK_PT_play"
     bl_options = {"DEFAULT_CLOSED"}
 

@@ -2,10 +2,12 @@
 
 import bpy
 
+from blender_addon.core.feature import Shortcut
+
 # The viewport's keymap lets P work in every mode that has no P of its own.
 SHORTCUTS = (
-    ("Object Mode", "EMPTY", "fieldwalk.play", "P"),
-    ("3D View Generic", "VIEW_3D", "fieldwalk.play", "P"),
+    Shortcut("Object Mode", "EMPTY", "fieldwalk.play", "P"),
+    Shortcut("3D View Generic", "VIEW_3D", "fieldwalk.play", "P"),
 )
 
 # Those that Blender would ask after ours. A mode's own keymap has been asked before.

@@ -2,6 +2,10 @@
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import operators, panels, setting_up
+from . import operators, setting_up
 
-FEATURE = Feature(classes=classes_in(operators, panels), start_level=setting_up.start_level)
+FEATURE = Feature(
+    classes=classes_in(operators),
+    adopt_scene=setting_up.make_level,
+    start_level=setting_up.start_level,
+)

@@ -1,20 +1,16 @@
-"""Add Terrain and Add Spawn, which work in any scene."""
+"""Add Terrain and Add Spawn."""
 
 import bpy
 
 from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.layers.conversion import start as start_layers
-from blender_addon.ground.properties.terrain import terrain_of
+from blender_addon.ground.properties.terrain import has_terrain
 from blender_addon.objects.markers.properties import MARKER, item_of
 from blender_addon.play.viewport import Viewport
 from engine_runtime.level.level import SPAWN_KINDS
 
-from .setting_up import add_spawn, add_terrain, make_level
-
-
-def has_terrain(scene: bpy.types.Scene) -> bool:
-    return is_level(scene) and terrain_of(scene).use_terrain
+from .setting_up import add_spawn, add_terrain
 
 
 def has_spawn(scene: bpy.types.Scene) -> bool:
@@ -32,7 +28,6 @@ class FIELDWALK_OT_add_terrain(LevelOperator):
 
     bl_idname = "fieldwalk.add_terrain"
     bl_label = "Add Terrain"
-    needs_level = False
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -41,7 +36,6 @@ class FIELDWALK_OT_add_terrain(LevelOperator):
         )
 
     def run(self, context: bpy.types.Context) -> None:
-        make_level(context.scene)
         add_terrain(context.scene)
         start_layers(context.scene)
 
@@ -51,7 +45,6 @@ class FIELDWALK_OT_add_spawn(LevelOperator):
 
     bl_idname = "fieldwalk.add_spawn"
     bl_label = "Add Spawn"
-    needs_level = False
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -61,5 +54,4 @@ class FIELDWALK_OT_add_spawn(LevelOperator):
         view = None
         if _in_viewport(context):
             view = Viewport(context.window, context.area).current_camera()
-        make_level(context.scene)
         select_only(context, add_spawn(context.scene, view))

@@ -5,7 +5,7 @@ import math
 import bpy
 
 from blender_addon.core.conversion import world_of
-from blender_addon.core.scene import DATA_VERSION, is_level
+from blender_addon.core.scene import DATA_VERSION
 from blender_addon.core.space import Space
 from blender_addon.ground.conversion import reset_terrain
 from blender_addon.ground.objects import build_area
@@ -35,8 +35,6 @@ def start_level(scene: bpy.types.Scene) -> None:
 
 def make_level(scene: bpy.types.Scene) -> None:
     """With nothing added. Its terrain is off, and too low to bury anything if it is ticked."""
-    if is_level(scene):
-        return
     bounds, terrain = world_of(scene).solids.bounds, terrain_of(scene)
     scene.fieldwalk.data_version = DATA_VERSION
     reset_terrain(scene)

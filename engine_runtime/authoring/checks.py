@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine_runtime import cures
 from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
 from engine_runtime.geometry.polyline_set import PolylineSet
 from engine_runtime.ground.batches import in_batches
@@ -38,6 +39,7 @@ class RoadWarning(NamedTuple):
 def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[RoadWarning]:
     """With `only`, the quick checks of one course."""
     ground = partial(in_batches, wanted_stages(landscape.wanted, landscape.plan.relief).flattened)
+    banks = _banks(landscape) if only is None else None
     for course in (landscape.courses[it.id] for it in landscape.plan.courses):
         if only in (None, course.id):
             yield from _check_grid(landscape, course)
@@ -47,12 +49,12 @@ def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Roa
                 yield from _check_flow(course, lines)
             elif course.settings.use_surface or not course.settings.depth:
                 yield from _check_grade(course, lines)
-            if only is None:
-                yield from _check_residual(landscape, course)
+            if banks is not None:
+                yield from _check_residual(landscape, course, banks)
 
 
 def _worst_residual(
-    landscape: Landscape, profile: PathProfile, junctions: PolylineSet | None
+    landscape: Landscape, profile: PathProfile, shared: Iterable[PolylineSet]
 ) -> tuple[float, float, float]:
     """How far the engine's ground is from the wanted ground in a core, and at which x and z."""
     plan, terrain = landscape.plan, landscape.wanted
@@ -62,12 +64,15 @@ def _worst_residual(
     # A channel's rim is a crease, which nobody travels along.
     width = min(getattr(profile, "widths", ()), default=profile.width)
     half = max(0.0, width / 2 - (1.5 * cell if profile.depth else 0))
-    line = points_at(profile.line.points, np.arange(0, profile.line.along[-1], 0.43 * cell))
+    # Where a road ends on a slope there is a crease too, which no setting takes away.
+    length = profile.line.along[-1]
+    inset = min(1.5 * cell, length / 4)
+    line = points_at(profile.line.points, np.arange(inset, length - inset, 0.43 * cell))
     across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
     inside = terrain.bounds.holds(x, z)
-    if junctions:  # Each of their roads has its own idea of the ground there.
-        inside[junctions.hits(x, z).point] = False
+    for places in shared:  # Each road or river has its own idea of the ground there.
+        inside[places.hits(x, z).point] = False
     x, z = x[inside], z[inside]
     wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
     wanted += sculpt_offsets(plan.sculpt, x, z) if plan.sculpt else 0
@@ -77,21 +82,30 @@ def _worst_residual(
     return float(gaps[row := gaps.argmax()]), float(x[row]), float(z[row])
 
 
-def _check_residual(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
+def _check_residual(
+    landscape: Landscape, course: Course, banks: PolylineSet
+) -> Iterator[RoadWarning]:
     if course.settings.use_water and course.settings.use_joins:
         return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
     profiles = landscape.works[course.id].profiles
-    junctions = _junctions(landscape, course)
-    found = (_worst_residual(landscape, profile, junctions) for profile in profiles)
+    shared = [_junctions(landscape, course), *[banks] * (not course.settings.use_water)]
+    found = (_worst_residual(landscape, profile, shared) for profile in profiles)
     worst, x, z = max(found, default=(0, 0, 0))
     if worst > MAX_RESIDUAL:
-        cause = f"Between the sculpt's nodes the ground is up to {worst * 100:.0f} cm off this road"
+        cause = f"The ground lies up to {worst * 100:.0f} cm above or below this road"
         cause += f", at X {x:z.0f} m, Y {-z:z.0f} m"
-        cure = "Round its corners, or match its height at crossings"
+        cure = "Round its corner there, or give crossing roads one height"
         plan = landscape.plan
         if plan.terrain and plan.sculpt_cell_size > smallest_cell(plan.terrain.bounds):
-            cure = "Round its corners, match its height at crossings, or lower the Sculpt Cell Size"
+            cure += ". A smaller Sculpt Cell Size, under Terrain, helps too"
         yield RoadWarning(course.id, cause, cure)
+
+
+def _banks(landscape: Landscape) -> PolylineSet:
+    waters = [it for it in landscape.courses.values() if it.settings.use_water]
+    lines = [line[:, ::2] for it in waters for line in it.lines]
+    reaches = [it.settings.core_width / 2 + it.settings.shoulder for it in waters for _ in it.lines]
+    return PolylineSet(lines, reaches)
 
 
 def _junctions(landscape: Landscape, course: Course) -> PolylineSet:
@@ -112,18 +126,17 @@ def _check_grid(landscape: Landscape, course: Course) -> Iterator[RoadWarning]:
     settings, terrain = course.settings, landscape.environment.terrain
     if terrain is None:
         if settings.use_carve or settings.use_paint:
-            yield RoadWarning(course.id, "There is no terrain to carve or paint", "Turn Terrain on")
+            yield RoadWarning(course.id, "There is no terrain to carve or paint", cures.ADD_TERRAIN)
         return
     cell = max(Grid.of(terrain).cell)
     if 0 < settings.core_width < 2 * cell - 1e-6:
-        cause = (
-            f"The grid's {cell:.3g} m cells are too coarse for a width of {settings.core_width:g} m"
-        )
+        cause = f"The terrain's {cell:.3g} m cells are too coarse"
+        cause += f" for a width of {settings.core_width:g} m"
         size = _largest_cell(terrain.bounds, settings.core_width / 2)
-        cure = f"Widen it, or use cells of {size:g} m or less"
+        cure = cures.SMALLER_CELLS.format(f"{size:g}")
         if size < smallest_cell(terrain.bounds, MAX_GRID_NODES):
             width = math.ceil(200 * cell - 1e-4) / 100
-            cure = f"Widen it to {width:g} m, or make the terrain smaller"
+            cure = cures.WIDEN.format(f"{width:g}")
         yield RoadWarning(course.id, cause, cure)
 
 
@@ -164,7 +177,9 @@ def _check_flow(course: Course, lines: Iterable[Floats]) -> Iterator[RoadWarning
         heights = stations[:: 1 if stations[0, 1] >= stations[-1, 1] else -1, 1]
         climb = max(climb, (heights - np.minimum.accumulate(heights)).max())
     if climb > _MAX_CLIMB:
-        cure = "Set its Height to Downhill, or lead it along a valley"
+        cure = cures.RUN_DOWNHILL
+        if course.settings.height_mode == "DOWNHILL":
+            cure = "End it where it meets other water, or lead it round that"
         yield RoadWarning(course.id, f"The river runs uphill, by {climb:.1f} m", cure)
 
 
@@ -181,10 +196,10 @@ def _check_curve(course: Course) -> Iterator[RoadWarning]:
         cause = f"A point is tilted by over {np.degrees(MOST_TILT):.0f}°, and is banked only so far"
         yield RoadWarning(course.id, cause, "Clear it with Alt+T in Edit Mode")
     if any(tilts) and not course.settings.use_carve:
-        yield RoadWarning(course.id, "Its tilt has no ground to bank", "Turn on Carve Ground")
+        yield RoadWarning(course.id, "Its tilt has no ground to bank", cures.CARVE)
     if any(course.materials) and not course.settings.use_surface:
         cause = "Its material is not shown, since it has no surface"
-        yield RoadWarning(course.id, cause, "Turn on Surface, or paint a ground layer along it")
+        yield RoadWarning(course.id, cause, cures.PAVE)
     total = sum(track.length for track in course.tracks)
     for name, spans in (("bridge", course.settings.bridges), ("tunnel", course.settings.tunnels)):
         if any(min(it.start, it.end) >= total for it in spans):

@@ -14,6 +14,7 @@ type HeightMode = Literal["GROUND", "FIXED", "GRADE", "CURVE", "DOWNHILL"]
 type AreaRole = Literal["region", "pad", "clearing"]
 
 LINE_TOLERANCE = 0.05
+_WALKABLE_GRADE = 100.0  # Per cent: 45°, the steepest that the player climbs.
 
 
 class Span(Record):
@@ -99,9 +100,7 @@ class RoadSettings(Record):
 
 _PLAIN_PRESETS = {
     "ROAD": RoadSettings(),
-    "TRAIL": RoadSettings(
-        width=3.0, shoulder=2.5, max_grade=45.0, use_surface=False, use_paint=True
-    ),
+    "TRAIL": RoadSettings(width=3.0, shoulder=2.5, use_surface=False, use_paint=True),
     "RIVER": RoadSettings(
         width=9.0,
         shoulder=6.0,
@@ -119,13 +118,15 @@ _PLAIN_PRESETS = {
         width=5.0,
         shoulder=3.0,
         height_mode="GRADE",
-        max_grade=45.0,
         use_surface=False,
         use_paint=True,
         material="rock",
     ),
 }
-PRESETS = {key: replace(it, use_curve=True, use_joins=True) for key, it in _PLAIN_PRESETS.items()}
+PRESETS = {
+    key: replace(it, use_curve=True, use_joins=True, max_grade=_WALKABLE_GRADE)
+    for key, it in _PLAIN_PRESETS.items()
+}
 PRESETS["LAKE"] = replace(PRESETS["RIVER"], width=6.0, shoulder=8.0, depth=3.0)
 
 

@@ -46,7 +46,7 @@ def check_ground(level: Level) -> None:
         *(it.points for it in environment.bores),
     ]
     _at_most(sum(len(points) for points in cut), MAX_CUT_POINTS, "points on holes and tunnels")
-    _at_most(count, MAX_FEATURES, "pads, profiles, regions, bands, clearings and roads")
+    _at_most(count, MAX_FEATURES, "roads, regions, pads, bands and clearings")
     if (largest := max(_magnitudes((environment, *level.rivers)))) > MAX_NUMBER:
         cure = f"Keep positions and sizes within {MAX_NUMBER:,.0f} m"
         raise InputError("", f"The ground has the number {largest:g}", cure)
@@ -74,7 +74,7 @@ def check_ground(level: Level) -> None:
         np.minimum((np.diff(line.along) + 2 * r) * 2 * r, whole) for line, r in lines if r > 0
     )
     visits = sum(cover.sum() for cover in covers) / whole * grid.vertices
-    _at_most(visits, MAX_SEGMENT_VISITS, "overlaps of a segment with a vertex")
+    _at_most(visits, MAX_SEGMENT_VISITS, "terrain vertices along its roads")
 
 
 def check_terrain(terrain: Terrain) -> Grid:
@@ -86,7 +86,7 @@ def check_terrain(terrain: Terrain) -> Grid:
         raise InputError("octaves", f"The noise has {terrain.octaves:g} octaves", cure)
     grid = Grid.of(terrain)
     if grid.vertices > MAX_GRID_NODES:
-        cause = f"The grid has over {MAX_GRID_NODES:,} vertices"
+        cause = f"The terrain has over {MAX_GRID_NODES:,} vertices"
         raise InputError(
             "segments",
             cause,

@@ -10,6 +10,7 @@ from engine_runtime.geometry.tracks import chain_of
 from engine_runtime.instances.instances import catalog_id
 from engine_runtime.level.instance_sets import MAX_TILES, MOST_INLINE
 from engine_runtime.level.level import Level, source_id
+from engine_runtime.level.lighting import MAX_LAMPS
 from engine_runtime.level.placements import Placements
 from engine_runtime.lod.variants import switch_distances
 from engine_runtime.records import Record
@@ -82,6 +83,9 @@ def _beyond_limits(level: Level, records: list[tuple[Keys, Record]]) -> Iterator
     if (count := sum(len(it.tiles) for it in level.instance_sets)) > MAX_TILES:
         cause = f"The instances fill {count:,} tiles; the limit is {MAX_TILES:,}"
         yield error_at(level, ("instanceSets",), cause, "Make fewer, or split the level")
+    if (count := len(level.lighting.lamps)) > MAX_LAMPS:
+        cause = f"There are {count:,} lamps; the limit is {MAX_LAMPS:,}"
+        yield error_at(level, ("lighting", "lamps"), cause, "Remove some, or split the level")
     for keys, placed in _tables(level):
         for row in np.flatnonzero(~placed.are_within(LARGEST_NUMBER))[:100].tolist():
             yield error_at(level, (*keys, row), "Its transform is too large", _SMALLER)

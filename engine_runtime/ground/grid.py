@@ -43,7 +43,7 @@ class Grid:
         if grid.vertices > VERTEX_CEILING:
             cause = (
                 f"Cells of {size:g} m make {grid.vertices:,} vertices, "
-                f"and the engine allows {VERTEX_CEILING:,}"
+                f"and the limit is {VERTEX_CEILING:,}"
             )
             cure = f"Use a cell size of {smallest_cell(bounds):g} m or more"
             raise InputError("cellSize", cause, cure, "ceiling")

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine_runtime import cures
 from engine_runtime.errors import Problem
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.ground.ground import Ground
@@ -67,7 +68,7 @@ def undrawn_scatter(level: Level) -> list[Problem]:
         f"jgengine draws the first {MAX_DRAWN:,} of {len(placed):,} scattered instances, "
         "and so do play and the other targets"
     )
-    cure = "Set its Rule to Fieldwalk, or lower the density of this or an earlier scatter"
+    cure = cures.OWN_RULE_OR_THIN
     sources = dict.fromkeys(map(source_id, placed.ids[MAX_DRAWN:]))
     return [Problem("warning", level.name_of(source), cause, cure, source) for source in sources]
 

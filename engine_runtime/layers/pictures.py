@@ -8,15 +8,19 @@ from numpy.typing import NDArray
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.sampling import Values
 from engine_runtime.level import Assets
-from engine_runtime.png import decode_png
+from engine_runtime.png import decode_png, png_size
 
 type Pixels = NDArray[np.uint8]  # (rows, columns, 4)
 
+MAX_SIDE = 4097
 NOISE_SPAN = 8  # How many patches the noise holds before it repeats.
 
 
 def read_picture(assets: Assets, url: str) -> Pixels:
-    if (pixels := decode_png(assets.read(url))) is None:
+    if (side := max(png_size(content := assets.read(url)))) > MAX_SIDE:
+        cause = f"The picture is {side:,} pixels across; the limit is {MAX_SIDE:,}"
+        raise InputError(url, cause, "Scale it down, or export the level again")
+    if (pixels := decode_png(content)) is None:
         raise InputError(url, "The picture is not a whole PNG", "Export the level again")
     return pixels
 

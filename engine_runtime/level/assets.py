@@ -7,6 +7,8 @@ from typing import Protocol
 
 from engine_runtime.errors import InputError
 
+MAX_BYTES = 2**31
+
 # A colon, control characters and halves of characters. Spaces and joiners of any script are fine.
 _FORBIDDEN = re.compile(r"[:\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -42,6 +44,9 @@ class FolderAssets:
         path = self.path(url)
         if not self.exists(url):
             raise InputError(str(path), "The file is missing", "Put it back, or export again")
+        if (size := path.stat().st_size) > MAX_BYTES:
+            cause = f"The file has {size / 2**20:,.0f} MB; the limit is {MAX_BYTES // 2**20:,}"
+            raise InputError(str(path), cause, "Use a smaller one, or export again")
         return path.read_bytes()
 
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from engine_runtime.records import Colour, Point2, Point3, Record
 
+MAX_LAMPS = 4096
+
 
 class Sun(Record):
     direction: Point3  # The unit vector along which the light travels.

@@ -11,8 +11,10 @@ from engine_runtime.layers.pictures import read_picture
 from engine_runtime.level import FolderAssets
 from engine_runtime.level.instance_sets import InstanceSet
 from engine_runtime.level.urls import urls_in
+from engine_runtime.png import IMAGE_SIDE
 from exporters.assets import folder_for
 from exporters.export_input import ExportInput
+from exporters.image_size import image_size
 
 
 def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Problem]:
@@ -26,7 +28,7 @@ def file_problems(given: ExportInput, unmade: Container[str]) -> Iterator[Proble
                 _check_tile(given, given.level.instance_sets[int(keys[1])], int(keys[3]))
             elif keys[0] == "relief" and not isinstance(given.assets, FolderAssets):
                 continue  # It is slow to make, and is made from numbers that were checked.
-            elif keys[0] == "groundLayers":
+            elif keys[0] in ("groundLayers", "roadLooks"):
                 read_picture(given.assets, url)
             else:
                 _check_content(url, given.assets.read(url))
@@ -53,5 +55,8 @@ def _check_content(url: str, content: bytes) -> None:
         raise InputError(url, "The file is empty", "Save or copy it again")
     if url.lower().endswith(SUFFIXES):
         read_header(content)
+    elif (side := max(image_size(content))) > IMAGE_SIDE:
+        cause = f"The picture is {side:,} pixels across; the limit is {IMAGE_SIDE:,}"
+        raise InputError(url, cause, "Scale it down")
     elif url.lower().endswith(mesh_file.SUFFIX):
         mesh_file.read_mesh(url, content)

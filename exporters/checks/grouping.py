@@ -29,4 +29,5 @@ def _rows(group: list[Problem]) -> list[Problem]:
     named = ", ".join(f'"{it}"' for it in others[:_NAMED])
     named += f" and {len(others) - _NAMED:,} more" * (len(others) > _NAMED)
     how = "The same goes for" if len({it.cause for it in group}) == 1 else "Much the same goes for"
+    others += tuple(place for it in group for place in it.others)
     return [replace(first, cause=f"{first.cause.rstrip('.')}. {how} {named}", others=others)]

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
+from engine_runtime import cures
 from engine_runtime.collision.solids import HEIGHT, RADIUS
 from engine_runtime.errors import Problem
 from engine_runtime.world import World
-
-_NEW_SPAWN = "Add a spawn, in the sidebar's Fieldwalk tab, to choose the place"
 
 
 def spawn_problems(world: World) -> Iterator[Problem]:
@@ -19,18 +18,17 @@ def spawn_problems(world: World) -> Iterator[Problem]:
     if terrain and not terrain.bounds.holds(x, z):
         cure = "Move it, or make the terrain larger"
         yield Problem("warning", name, "The spawn is beyond the terrain's edge", cure, spawn.id)
-    cure = "Move it clear, or change that collision"
     if not level.mesh_collision:
         low = y + level.player.movement.step_height
         for wall in world.solids.within(x, z, RADIUS - 1e-9, low, y + HEIGHT)[:1]:
             cause = f"The spawn is inside the collision box of {level.name_of(wall.id)}"
-            yield Problem("warning", name, cause, cure, spawn.id)
+            yield Problem("warning", name, cause, "Move it out, or change that box", spawn.id)
     elif inside := world.standing.wall_at(x, y, z, trusts_rooms=True):
         cause = f"The spawn is inside {level.name_of(inside)}, so the player starts clear of it"
-        yield Problem("warning", name, cause, cure, spawn.id)
+        yield Problem("warning", name, cause, cures.MOVE_SPAWN, spawn.id)
     elif world.standing.floor_below(x, y + HEIGHT / 2, z) is None:
         cause = "There is no floor under the spawn, so the player starts elsewhere"
-        yield Problem("warning", name, cause, "Move it over something solid", spawn.id)
+        yield Problem("warning", name, cause, cures.LAND_SPAWN, spawn.id)
 
 
 def floorless_problems(world: World) -> Iterator[Problem]:
@@ -47,11 +45,11 @@ def floorless_problems(world: World) -> Iterator[Problem]:
 def _without_spawn(world: World) -> tuple[str, str]:
     """The cause and the cure."""
     if not world.level.mesh_collision:
-        return "There is no spawn, so the player starts at the origin", "Add a spawn marker"
+        return "There is no spawn, so the player starts at the origin", cures.ADD_SPAWN
     x, y, z = world.start.position
     if world.standing.floor_below(x, y + HEIGHT / 2, z) is None:
         return "There is no floor to stand on", "Model one, or add terrain"
     camera = world.level.camera
     is_below = camera and camera.position[::2] == (x, z)
     place = "below the camera" if is_below else "on a clear floor"
-    return f"There is no spawn, so the player starts {place}", _NEW_SPAWN
+    return f"There is no spawn, so the player starts {place}", cures.ADD_SPAWN

@@ -5,6 +5,7 @@ from functools import partial
 
 from bake.gltf import Document, JsonObject, compress, to_glb
 from bake.gltf.write import glb_pieces
+from engine_runtime import cures
 from engine_runtime.errors import Problem
 from engine_runtime.instances.tile_file import FOLDER
 from engine_runtime.level import Level
@@ -85,7 +86,7 @@ def left_out(level: Level) -> Iterator[Problem]:
     for owner in (it for it in level.instance_sets if it.tiles):
         count = sum(tile.count or 0 for tile in owner.tiles)
         cause = f"Its {count:,} instances are in {FOLDER}/, and are left out of {LEVEL_FILE}"
-        cure = "To have them there too, turn on GPU Instancing, or add --instancing"
+        cure = cures.INSTANCE
         yield Problem("warning", level.name_of(owner.id), cause, cure, owner.id)
 
 

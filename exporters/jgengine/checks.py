@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from engine_runtime import cures
 from engine_runtime.box_fitting import shared_warning
 from engine_runtime.collision.groups import least_solid_scales
 from engine_runtime.errors import Problem
@@ -141,5 +142,5 @@ def _scatter(given: ExportInput) -> Iterator[Problem]:
         yield _warning(level, source, cause, "Check it in your game, or remove the levels")
     solid = least_solid_scales(level)
     cause = "jgengine 0.14 lets the player through it. Later versions make each a square post"
-    cure = "Set its Rule to Fieldwalk, which is solid in every version"
+    cure = cures.OWN_RULE_TO_COLLIDE
     yield from shared_warning(level, (user for item, user in users if item in solid), cause, cure)

@@ -53,7 +53,7 @@ def box_problems(world: World) -> Iterator[Problem]:
     yield from shared_warning(
         level,
         (name for name, room in rooms if CROUCHED_HEIGHT <= room < HEIGHT),
-        "The engine's walker is as tall when it crouches, so it cannot duck under this",
+        "In jgengine the player is as tall when crouching, and so cannot duck under this",
         f"Leave {HEIGHT:g} m of headroom where the player has to pass",
     )
     yield from shared_warning(

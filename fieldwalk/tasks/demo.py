@@ -48,7 +48,10 @@ def run_demo(folder: Path, *, render: bool = True, progress: Progress = no_progr
             replace_file(folder / _RECORD, b"".join(lines))
     exported = export_source(blend, folder / "level", progress=progress)
     frames = folder / "frames" if render else None
-    played = play(exported.folder, script, audio=audio, frames=frames, progress=progress)
+    views = [step.tick for step in load_script(script).steps if step.label]
+    played = play(
+        exported.folder, script, audio=audio, frames=frames, frame_ticks=views, progress=progress
+    )
     return Demo(blend, exported, played)
 
 
@@ -74,6 +77,7 @@ def _record_line(path: Path) -> bytes:
 
 
 def _is_the_walk(path: Path) -> bool:
+    """As release 1 wrote it."""
     with suppress(InputError):
         script = load_script(path)
         return script.seed == "valley" and "banks the coins" in {it.id for it in script.expect}

@@ -49,6 +49,7 @@ def play(
     audio: Path | None = None,
     frames: Path | None = None,
     frame_interval: float | None = None,
+    frame_ticks: Collection[int] = (),
     frame_size: tuple[int, int] = DEFAULT_SIZE,
     quality: str = DEFAULT_QUALITY,
     heaviest: int = 0,
@@ -83,7 +84,7 @@ def play(
         if audio:
             outputs.enter_context(soundtrack(game, audio, steps.total_ticks * steps.dt))
         if frames:
-            due = still_ticks(steps, frame_interval)
+            due = frame_ticks or still_ticks(steps, frame_interval)
             render = _start_stills(outputs, loaded, game, quality, frame_size)
 
             def take_still(ticks: int) -> None:

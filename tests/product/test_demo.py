@@ -1,10 +1,7 @@
-"""The demo, from the built wheel and outside the checkout; then the manual's commands on it."""
+"""The demo, from the built wheel and outside the checkout."""
 
 import json
 import os
-import re
-import shlex
-import shutil
 import subprocess
 import sys
 import wave
@@ -28,7 +25,7 @@ from exporters.jgengine import JGENGINE
 from fieldwalk.tasks.sources import open_source
 from tests.support.godot import godot_project, load_in_godot
 from tests.support.levels.small_levels import contents
-from tests.support.outside import ROOT, run_node, validator_errors
+from tests.support.outside import run_node, validator_errors
 from tools.build import build_wheel
 
 
@@ -73,8 +70,10 @@ def test_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folde
         Counter(ExportInput(loaded.level, loaded.assets).world.instances.models),
     )
     assert sum(count for model, count in counts.items() if len(level.models[model].urls) == 3) > 300
-    assert len({zone.sound for zone in level.audio.zones}) == 3
-    assert level.rivers and level.traffic and level.characters and level.game_loop
+    assert counts["grass"] > 3000
+    assert len({zone.sound for zone in level.audio.zones}) == 5
+    assert len(level.rivers) == 2 and level.road_looks and len(level.lighting.lamps) > 10
+    assert level.traffic and level.characters and level.movers and not level.game_loop
     assert not validator_errors(*(folder / "level").rglob("*.glb"))
     jsonschema.validate(json.loads((folder / "level" / "level.json").read_bytes()), level_schema())
 
@@ -89,7 +88,9 @@ def test_the_walk_is_heard_all_the_way_and_never_clips(folder):
 def test_the_blend_plays_as_its_export_does(demo, folder):
     played = fieldwalk.play_script(folder / "demo.blend", folder / "walk.json")
     assert (played.passed, played.digest, played.problems) == (True, demo["digest"], ())
-    assert {check.id: check.value for check in played.checks}["banks the coins"] == 40
+    assert {"echoes in the tunnel", "opens the door", "ends upstairs"} <= {
+        it.id for it in played.checks
+    }
 
 
 def test_export_import_export_gives_the_same_level(folder, tmp_path):
@@ -119,7 +120,7 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
     for measure in (
         lambda it: it.world.ground.heights(points[:, 0], points[:, 2]),
         lambda it: it.world.instances.positions,
-        lambda it: ZoneField.of(it.level.audio.zones).weights(points),
+        lambda it: ZoneField.of(it.level.audio.heard_zones).weights(points),
     ):
         assert np.allclose(measure(theirs), measure(ours), atol=1e-5)
 
@@ -140,44 +141,3 @@ def test_the_api_bakes_and_refuses(folder, tmp_path):
     assert half.triangles == pytest.approx(full.triangles / 2, rel=0.05)
     with pytest.raises(fieldwalk.InputError, match=r"absent\.glb"):
         fieldwalk.bake_lods(tmp_path / "absent.glb", tmp_path)
-
-
-PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
-
-
-def shown(pattern):
-    for page in PAGES:
-        for found in re.findall(pattern, page.read_text("utf-8"), re.M | re.S):
-            yield page, found
-
-
-@pytest.fixture(scope="module")
-def named_files(home, demo):
-    """What the manual's examples suppose the reader to have."""
-    folder = home / "out" / "demo"
-    shutil.copy(folder / "demo.blend", home / "valley.blend")
-    (home / "assets").mkdir()
-    shutil.copy(min((folder / "level" / "models").glob("lamp*")), home / "assets" / "lamp.glb")
-    shutil.copy(min((folder / "level" / "models").glob("pine*")), home / "tree.glb")
-    (home / "benchmarks").mkdir()
-    shutil.copy(ROOT / "benchmarks" / "terrain-large.json", home / "benchmarks")
-    blocks = shown(r"^```json\n(.*?)^```")
-    script = next(text for page, text in blocks if page.stem == "play-scripts")
-    (home / "walk.json").write_text(script, encoding="utf-8")
-
-
-@pytest.mark.parametrize("line", [line for _, line in shown(r"^(?:\$ |    )?fieldwalk ([^\n]*)")])
-def test_a_documented_command_works(line, installed, named_files):
-    installed(*shlex.split(line, comments=True))
-
-
-def test_the_documented_python_works(demo, home):
-    for page, code in shown(r"^```python\n(.*?)^```"):
-        if page.stem == "commands":
-            subprocess.run([sys.executable, "-c", code], cwd=home, check=True, capture_output=True)
-    assert (home / "road.blend").exists()
-
-
-def test_the_manual_s_links_lead_somewhere():
-    links = shown(r"\]\(([^)#:]+)[#)]")
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []

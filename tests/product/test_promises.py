@@ -1,4 +1,4 @@
-"""What was released keeps working. The files of version-1/ are never regenerated."""
+"""What was released keeps working. The files of the version-N folders are never regenerated."""
 
 import json
 from pathlib import Path
@@ -6,18 +6,29 @@ from pathlib import Path
 import pytest
 
 import fieldwalk
-from engine_runtime.storage import level_text, load_level
+from blender_addon.core.scene import DATA_VERSION
+from engine_runtime.storage import VERSION, level_text, load_level
+from exporters.registry import TARGETS
 from fieldwalk.tasks.sources import open_source
 from tests.product.surface import RECORD, surface
 from tests.support.outside import run_fieldwalk
 
-STORED = Path(__file__).with_name("version-1")
-PARTS = {"environment", "rivers", "models", "collision", "placements", "document", "audio"}
-PARTS |= {"routes", "traffic", "characters", "gameLoop", "lighting", "player", "authoring"}
+PARTS = {
+    1: "collision routes traffic characters gameLoop",
+    2: "groundLayers roadLooks meshCollision instanceSets movers scaledDistances",
+}
+IN_ALL = "environment rivers models placements document audio lighting player authoring"
+
+each_version = pytest.mark.parametrize("version", PARTS)
+each_source = pytest.mark.parametrize("source", ["level.blend", "level"])
 
 
-def stored(name):
-    return json.loads((STORED / name).read_bytes())
+def folder(version):
+    return Path(__file__).with_name(f"version-{version}")
+
+
+def stored(version, name):
+    return json.loads((folder(version) / name).read_bytes())
 
 
 def lost(old, new, path="$"):
@@ -38,27 +49,51 @@ def test_no_function_flag_operator_or_property_is_lost_and_new_ones_are_recorded
     assert sorted(present - promised) == [], "record these: python -m tests.product.surface"
 
 
-@pytest.mark.parametrize("source", ["level.blend", "level"])
-def test_a_version_1_level_opens_whole(source):
-    loaded, released = open_source(STORED / source), stored("level/level.json")
-    assert released.keys() >= PARTS
+def test_the_newest_version_has_its_folder():
+    assert max(PARTS) == max(DATA_VERSION, VERSION)
+
+
+@each_version
+@each_source
+def test_a_stored_level_opens_whole(version, source):
+    loaded, released = open_source(folder(version) / source), stored(version, "level/level.json")
+    assert released.keys() >= {*PARTS[version].split(), *IN_ALL.split()}
     assert not loaded.problems
-    assert list(lost(released, json.loads(level_text(loaded.level)))) == []
+    now = json.loads(level_text(loaded.level))
+    if source == "level.blend":  # Only an export makes the weights and counts the tiles.
+        released.get("groundLayers", {}).pop("weights", None)
+        for old, new in zip(*(it.get("instanceSets", ()) for it in (released, now)), strict=True):
+            assert bool(old.pop("tiles", None)) == bool(new.get("tiles"))
+    assert list(lost(released, now)) == []
 
 
-def test_a_version_1_folder_imports_and_exports(tmp_path):
-    fieldwalk.import_level(STORED / "level", tmp_path / "a.blend")
+@each_version
+def test_a_stored_folder_imports_and_exports(version, tmp_path):
+    fieldwalk.import_level(folder(version) / "level", tmp_path / "a.blend")
     fieldwalk.export_level(tmp_path / "a.blend", tmp_path / "level")
     again = json.loads(level_text(load_level(tmp_path / "level").level))
-    assert list(lost(stored("level/level.json"), again)) == []
+    assert list(lost(stored(version, "level/level.json"), again)) == []
 
 
-def test_a_version_1_script_plays_as_it_did():
-    played = fieldwalk.play_script(STORED / "level", STORED / "walk.json")
-    assert (played.passed, played.digest) == (True, stored("outcomes.json")["walk"])
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_version_1_blend_exports_and_plays_the_same_for_every_target(target, tmp_path):
+    fieldwalk.export_level(folder(1) / "level.blend", tmp_path, target=target)
+    played = fieldwalk.play_script(tmp_path, folder(1) / "walk.json")
+    assert (played.passed, played.digest) == (True, stored(1, "outcomes.json")["walk"])
 
 
-def test_a_version_1_save_goes_on_as_it_did():
-    arguments = "--script", STORED / "onward.json", "--load", STORED / "save.json", "--json"
-    result = json.loads(run_fieldwalk("play", STORED / "level", *arguments).stdout)
-    assert (result["passed"], result["digest"]) == (True, stored("outcomes.json")["onward"])
+@each_version
+@each_source
+def test_a_stored_script_plays_as_it_did(version, source):
+    played = fieldwalk.play_script(folder(version) / source, folder(version) / "walk.json")
+    assert (played.passed, played.digest) == (True, stored(version, "outcomes.json")["walk"])
+
+
+@each_version
+def test_a_stored_save_goes_on_as_it_did(version):
+    arguments = "play", "level", "--script", "onward.json", "--load", "save.json", "--json"
+    result = json.loads(run_fieldwalk(*arguments, cwd=folder(version)).stdout)
+    assert (result["passed"], result["digest"]) == (
+        True,
+        stored(version, "outcomes.json")["onward"],
+    )

@@ -12,7 +12,9 @@ from blender_addon.core.scene import GENERATED, select_only
 from blender_addon.ground import current as ground
 from blender_addon.objects.instances import preview as instances
 from blender_addon.objects.scatter import preview as scatter
+from blender_addon.objects.scatter.properties import has_own_rule
 from tests.support.levels.small_levels import silence
+from tests.support.scenes.movers import block, slid
 from tests.support.undo_steps import UndoSteps
 
 EDITS, MOST_OBJECTS = 1000, 24
@@ -66,6 +68,16 @@ class Designer:
                     points=self.points(3), model="Kit", density=0.05, rule=pick(["OWN", "ENGINE"])
                 ),
                 lambda: bpy.ops.mesh.primitive_cube_add(location=self.place()),
+                lambda: bpy.ops.object.light_add(
+                    type=pick(["POINT", "SPOT"]), location=self.place()
+                ),
+                lambda: ours.add_zone(
+                    location=self.place(), sound="wind", priority=1, reverb="ROOM"
+                ),
+                lambda: ours.add_repeat(points=self.points(2), model="Kit"),
+                lambda: ours.add_scatter(model="Kit", area="TERRAIN", density=0.01),
+                lambda: ours.add_region(location=self.place(), layer="Moss"),
+                self.add_door,
             ]
         )()
 
@@ -73,6 +85,24 @@ class Designer:
         bpy.ops.fieldwalk.add_road(points=self.points(3))
         bpy.ops.fieldwalk.set_road_material(material="Tar")
         bpy.ops.fieldwalk.add_tunnel(start=20, end=25)
+
+    def add_door(self):
+        x, y, _ = self.place()
+        slid(block("Door", (x, y, 0), (x + 1, y + 0.1, 2)), (1, 0, 0), start="INTERACT")
+
+    def tune(self):
+        """A setting of the ground, or something done by hand to a road or a scatter."""
+        obj, scene, roll = self.chosen(), bpy.context.scene, self.random.random()
+        if has_own_rule(obj):
+            bpy.ops.fieldwalk.paint_scatter(location=self.place(), erase=True)
+        elif obj.fieldwalk.role == "road" and obj.data.splines[0].bezier_points:
+            point = self.random.choice(obj.data.splines[0].bezier_points)
+            point.radius, point.tilt = 0.5 + roll, roll / 5
+        elif roll < 0.3:
+            scene.fieldwalk_terrain.center_x = 20 * roll
+        else:
+            layer = scene.fieldwalk_layers.layers["Moss"]
+            layer.enabled, layer.min_slope = roll > 0.85, roll / 4
 
     def move(self):
         obj = self.chosen()
@@ -117,19 +147,19 @@ class Designer:
         }
         if count:
             weights |= {"move": 10, "duplicate": 2 * (count < MOST_OBJECTS), "rename": 2}
-            weights |= {"delete": count / 3}
+            weights |= {"delete": count / 3, "tune": 3}
         [name] = self.random.choices(list(weights), list(weights.values()))
         self.counts[name] = self.counts.get(name, 0) + 1
         getattr(self, name)()
         bpy.context.view_layer.update()
-        if name in ("add", "move", "duplicate", "rename", "delete"):
+        if name in ("add", "move", "tune", "duplicate", "rename", "delete"):
             self.steps.record()
-        if (roll := self.random.random()) < 0.5:  # Several edits may pass before a timer.
-            refresh(bpy.context.scene, is_calm=roll < 0.1)
+        if (roll := self.random.random()) < 0.35:  # Several edits may pass before a timer.
+            refresh(bpy.context.scene, is_calm=roll < 0.07)
 
 
 def previewed(scene):
-    """Each generated mesh's positions and colours, by a name that Blender may have numbered."""
+    """Each generated mesh's positions and colours, and the layers' pictures."""
     refresh(scene)
     meshes = []
     for obj in (obj for obj in scene.objects if obj.fieldwalk.role == GENERATED and obj.data):
@@ -137,7 +167,8 @@ def previewed(scene):
         values += [item.color[:] for layer in obj.data.color_attributes for item in layer.data]
         if values:
             meshes.append((re.sub(r"\.\d+$", "", obj.name), len(values), hash(tuple(values))))
-    return sorted(meshes)
+    pictures = (it for it in bpy.data.images if it.is_runtime_data and it.users)
+    return sorted(meshes), sorted(hash(it.pixels[:]) for it in pictures)
 
 
 def state(scene):
@@ -155,6 +186,9 @@ def test_a_thousand_random_edits_leave_the_preview_as_a_fresh_build(level_scene,
     kit.objects.link(bpy.context.object.copy())
     kit.use_fake_user = bpy.data.materials.new("Tar").use_fake_user = True
 
+    bpy.data.materials.new("Moss")
+    bpy.ops.fieldwalk.add_ground_layer(material="Moss", min_slope=0.1)
+
     designer = Designer(tmp_path)
     for done in range(1, EDITS + 1):
         designer.edit()
@@ -162,7 +196,7 @@ def test_a_thousand_random_edits_leave_the_preview_as_a_fresh_build(level_scene,
             live = state(bpy.context.scene)
             designer.reopen()
             fresh = state(bpy.context.scene)
-            assert live[0], "nothing is previewed"
+            assert live[0][0], "nothing is previewed"
             assert live[0] == fresh[0], done
             assert live[1:] == fresh[1:], done
     assert min(designer.counts.values()) >= 5, designer.counts

@@ -26,6 +26,12 @@ def public_levels():
     return found or [pytest.param(None, marks=pytest.mark.skip(reason=reason))]
 
 
+def public_level(name):
+    if not (path := LEVELS / f"{name}.blend").exists():
+        pytest.skip(f"{path.name} is not in {LEVELS}; set FIELDWALK_LEVELS to the levels' folder")
+    return path
+
+
 def public_model(name):
     path = MODELS / name
     if not path.exists():

@@ -8,6 +8,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 JOB = Path(os.environ["FIELDWALK_JOB"])
@@ -85,6 +86,21 @@ class Window:
         self.pointer = round(x), round(y)
         self.event("MOUSEMOVE", "NOTHING")
 
+    def point_at(self, location):
+        region = self.region()
+        x, y = location_3d_to_region_2d(region, region.data, location)
+        self.move_to(region.x + x, region.y + y)
+
+    def on_ground(self, x, y):
+        ground = self.addon("ground.current").current_ground(bpy.context.scene)
+        return Vector((x, y, ground.height(x, -y)))
+
+    def finish(self, operator, **arguments):
+        """Start a job as its button does, and wait for its end."""
+        with self.viewport():
+            assert operator("INVOKE_DEFAULT", **arguments) == {"RUNNING_MODAL"}
+        yield from self.until(lambda: not self.addon("core.jobs").JobOperator.running, 300)
+
     def tap(self, key, **modifiers):
         self.event(key, "PRESS", **modifiers)
         self.event(key, "RELEASE", **modifiers)
@@ -129,12 +145,18 @@ class Window:
             bpy.utils.register_class(panel)
 
     def show_sidebar(self, *only):
-        """Show the Fieldwalk tab: all of it, or the top-level panels of these class names."""
+        """Show the Fieldwalk tab: all of it, or the panels of these names with their parts."""
+        parents = {it.__name__: getattr(it, "bl_parent_id", "") for it in self._panels()}
+
+        def lineage(name):
+            return {name, *lineage(parents[name])} if name else set()
+
+        above = {it for name in only for it in lineage(name)}
         for panel in self._panels():
-            if not hasattr(panel, "own_poll"):
+            if "own_poll" not in vars(panel):
                 panel.own_poll = panel.poll
-            hidden = only and panel.__name__ not in only and not getattr(panel, "bl_parent_id", "")
-            panel.poll = classmethod(lambda _kind, _context: False) if hidden else panel.own_poll
+            is_shown = not only or panel.__name__ in above or lineage(panel.__name__) & set(only)
+            panel.poll = panel.own_poll if is_shown else classmethod(lambda _kind, _context: False)
         self.space.show_region_ui = True
         yield from self.frames(2)
         self.region("UI").active_panel_category = "Fieldwalk"

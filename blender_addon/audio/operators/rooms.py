@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from blender_addon.audio import zones
+from blender_addon.audio.library import find_sound
 from blender_addon.audio.properties.zones import set_half_size
 from blender_addon.audio.zone_meshes import show_as_zone
 from blender_addon.core.conversion import world_of
@@ -15,10 +16,12 @@ from blender_addon.core.scene import role_of, select_only
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.models.level_collision import collides_by_meshes
+from engine_runtime import cures
 from engine_runtime.authoring.rooms import Room, room_at
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.ranges import runs
 
+from .sounds import sound_argument
 from .zones import INDOOR_FADE, add_zone
 
 _BOX_SHARE = 0.93  # A room that fills so much of the rectangle round it is a box.
@@ -32,11 +35,13 @@ class FIELDWALK_OT_fit_zone_to_room(LevelOperator):
     bl_idname = "fieldwalk.fit_zone_to_room"
     bl_label = "Fit Zone to Room"
 
+    sound: sound_argument()  # Of a new interior.
+
     def run(self, context: bpy.types.Context) -> None:
         scene, space = context.scene, Space.of(context.scene)
         if not collides_by_meshes(scene):
             cause = "The level collides by boxes, so it does not know its rooms"
-            raise InputError(scene.name, cause, "Set Collide With to Meshes")
+            raise InputError(scene.name, cause, cures.COLLIDE_WITH_MESHES)
         room = room_at(world_of(scene).solids, space.point(scene.cursor.location))
         cells, obj = np.argwhere(room.plan), context.object
         low, high = cells.min(axis=0), cells.max(axis=0) + 1
@@ -45,7 +50,9 @@ class FIELDWALK_OT_fit_zone_to_room(LevelOperator):
         is_chosen = role_of(obj) == zones.ROLE and obj.select_get() and obj.type != "CURVE"
         mesh = None if is_box and not (is_chosen and obj.type == "MESH") else _mesh_of(room, space)
         if not is_chosen:
+            sound = find_sound(self.sound)
             obj = _add_interior(scene, mesh, size)
+            obj.fieldwalk_zone.sound = sound
         elif mesh:
             obj = _with_mesh(scene, obj, mesh)
         placing = Matrix.Translation(space.location(room.origin)) @ Matrix.Rotation(

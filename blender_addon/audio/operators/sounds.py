@@ -96,7 +96,7 @@ class FIELDWALK_OT_add_ready_sound(_AnyModeOperator):
 
     bl_idname = "fieldwalk.add_ready_sound"
     bl_label = "Add Ready Sound"
-    needs_level = False
+    makes_level = False
 
     kind: EnumProperty(
         name="Sound", items=[(key, it.label, "") for key, it in READY_SOUNDS.items()]

@@ -197,6 +197,7 @@ class FIELDWALK_OT_fit_zone(LevelOperator):
         name="Margin", description="Room left on every side", min=0, subtype="DISTANCE"
     )
     turn: BoolProperty(name="Turn", description="Turn a box if that fits closer", default=True)
+    sound: sound_argument()  # Of a new zone.
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -208,7 +209,9 @@ class FIELDWALK_OT_fit_zone(LevelOperator):
         points = _corners(context)
         obj = context.object
         if role_of(obj) != zones.ROLE or not obj.select_get() or shape_of(obj) in ("CURVE", "MESH"):
+            sound = find_sound(self.sound)
             obj = add_zone(context.scene, "Zone", self.shape)
+            obj.fieldwalk_zone.sound = sound
         elif self.properties.is_property_set("shape"):
             obj.fieldwalk_zone.shape = self.shape
         self.shape = shape_of(obj)
@@ -274,11 +277,3 @@ class FIELDWALK_OT_add_speaker(_AddOperator):
             location=self.location,
         )
         select_only(context, obj)
-
-
-def draw_add_menu(layout: bpy.types.UILayout) -> None:
-    for shape, label, _, icon, _ in SHAPES:
-        text = f"Ambience {label}"
-        layout.operator(FIELDWALK_OT_add_zone.bl_idname, text=text, icon=icon).shape = shape
-    layout.operator("fieldwalk.fit_zone_to_room", text="Room at Cursor", icon="HOME")
-    layout.operator(FIELDWALK_OT_add_speaker.bl_idname, text="Speaker", icon="SPEAKER")

@@ -1,4 +1,4 @@
-"""The overlay's lines: compiled zones, both edges of their fades, and speakers' ranges."""
+"""The overlay's lines: compiled zones, and the fades and speakers' ranges of the selected ones."""
 
 import contextlib
 import functools
@@ -25,7 +25,7 @@ from engine_runtime.level.audio import Zone
 from engine_runtime.records import Floats
 
 type Rgb = tuple[float, float, float]
-type _Lines = tuple[Any, Rgb, tuple[float, float]]  # A batch, its colour and its style.
+type _Lines = tuple[Any, Rgb, tuple[float, float, float]]  # A batch, its colour and its style.
 
 _PALETTE: tuple[Rgb, ...] = (
     (0.05, 0.45, 1.00),
@@ -39,13 +39,11 @@ _PALETTE: tuple[Rgb, ...] = (
 )
 _SILENT: Rgb = (0.6, 0.85, 1.0)
 _CORNER_STEPS = 12
-_BURIED_OPACITY = 0.65  # A zone is usually half under the ground.
-# By (selected, is the boundary): opacity and width.
+# By (selected, is the boundary): opacity, width, and opacity behind things.
 _STYLES = {
-    (True, True): (1.0, 3.0),
-    (True, False): (1.0, 1.2),
-    (False, True): (0.9, 2.0),
-    (False, False): (0.7, 1.0),
+    (True, True): (1.0, 3.0, 0.5),  # A zone is usually half under the ground.
+    (True, False): (1.0, 1.2, 0.5),
+    (False, True): (0.8, 1.5, 0.0),
 }
 
 
@@ -113,16 +111,15 @@ def _sound_colours(scene: bpy.types.Scene, _edits: int) -> dict[Any, Rgb]:
 
 
 def draw_outlines(context: bpy.types.Context) -> None:
-    if context.scene.fieldwalk_audio.show_zones:
-        for batch, colour, (opacity, width) in _batches(context.scene, edit_count()):
-            draw_lines(batch, (*colour, opacity), width=width, hidden=_BURIED_OPACITY)
+    for batch, colour, (opacity, width, hidden) in _batches(context.scene, edit_count()):
+        draw_lines(batch, (*colour, opacity), width=width, hidden=hidden)
 
 
 @functools.lru_cache(1)
 def _batches(scene: bpy.types.Scene, _edits: int) -> list[_Lines]:
     space, groups = Space.of(scene), defaultdict(list)
     for zone in drawn_zones(scene).values():
-        if zone.visible:
+        if zone.visible and (zone.selected or scene.fieldwalk_audio.show_zones):
             groups[zone.colour, zone.selected, len(zone.zones) == 1].append(zone)
     of_zones = (lines for zones in groups.values() for lines in _group_batches(space, *zones))
     return [*of_zones, *_speaker_batches(scene, space)]
@@ -137,7 +134,7 @@ def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
     selected, is_whole = first.selected, len(first.zones) == 1
     boundaries = boundary_lines(field, upright_too=selected or is_whole)
     boundaries += [_creases(mesh.corners) for mesh in meshes]
-    fades = fade_lines(field, upright_too=selected and is_whole)
+    fades = fade_lines(field, upright_too=is_whole) if selected else []
     return [
         (line_batch(space.locations(np.concatenate(ends))), first.colour, _STYLES[selected, bold])
         for ends, bold in ((boundaries, True), (fades, False))
@@ -148,12 +145,12 @@ def _group_batches(space: Space, *alike: DrawnZone) -> list[_Lines]:
 def _speaker_batches(scene: bpy.types.Scene, space: Space) -> Iterator[_Lines]:
     colours = _sound_colours(scene, edit_count())
     for obj in scene.objects if bpy.data.speakers else ():
-        if obj.type == "SPEAKER" and obj.visible_get() and (radii := speaker_range(obj.data)):
-            centre, selected = space.points([obj.matrix_world.translation]), obj.select_get()
+        if obj.type == "SPEAKER" and obj.select_get() and (radii := speaker_range(obj.data)):
+            centre = space.points([obj.matrix_world.translation])
             for is_near, radius in zip((True, False), radii, strict=True):
-                rings = _rings(centre, centre * 0, np.array([space.metres(radius)]), selected)
+                rings = _rings(centre, centre * 0, np.array([space.metres(radius)]), True)
                 batch = line_batch(space.locations(rings))
-                yield batch, colours[obj.data.sound], _STYLES[selected, is_near]
+                yield batch, colours[obj.data.sound], _STYLES[True, is_near]
 
 
 def boundary_lines(field: ZoneField, *, upright_too: bool) -> list[Floats]:

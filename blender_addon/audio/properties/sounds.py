@@ -310,3 +310,7 @@ class AudioProperties(Mirror, bpy.types.PropertyGroup):
         ),
     )
     extra: hidden_text()
+
+
+def audio_of(scene: bpy.types.Scene) -> AudioProperties:
+    return scene.fieldwalk_audio

@@ -18,7 +18,7 @@ from .materials import colour_vertices, plain_material
 
 type Paint = bpy.types.Material | ArrayLike  # Or linear colours: one in all, or one for each point.
 
-_PAINTED = "Painted"
+PAINTED = "Painted"
 
 
 def paint(
@@ -62,7 +62,7 @@ class MeshBuilder:
         first = len(self._points)
         if not isinstance(paint, bpy.types.Material):
             self._colours.update(enumerate(np.broadcast_to(paint, points.shape).tolist(), first))
-            paint = bpy.data.materials.get(_PAINTED) or plain_material(_PAINTED, None, roughness=1)
+            paint = bpy.data.materials.get(PAINTED) or plain_material(PAINTED, None, roughness=1)
         if paint not in self._materials:
             self._materials.append(paint)
         self._points += points.tolist()

@@ -4,10 +4,10 @@ from typing import Any, ClassVar
 
 import bpy
 
+from blender_addon.core.feature import features
 from blender_addon.core.scene import (
     DATA_VERSION,
     is_level,
-    require_level,
     require_readable,
     role_of,
     world_matrix,
@@ -17,23 +17,19 @@ from blender_addon.core.watching import count_edit
 from engine_runtime.errors import InputError, out_of_memory
 from engine_runtime.records import Point3
 
+BUILD, OPTIMISE, GAMEPLAY = "FIELDWALK_PT_build", "FIELDWALK_PT_optimise", "FIELDWALK_PT_gameplay"
+
 
 class SidebarPanel(bpy.types.Panel):
-    """A panel of the Fieldwalk tab, shown in a level. With `roles`, only for such an object."""
+    """A panel of the Fieldwalk tab. Its height must not depend on what is selected."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Fieldwalk"
-    roles: ClassVar[tuple[str, ...]] = ()
-    needs_level: ClassVar[bool] = True  # False shows it in any scene.
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        scene = context.scene
-        is_shown = (
-            is_level(scene) if cls.needs_level else scene.fieldwalk.data_version <= DATA_VERSION
-        )
-        return is_shown and (not cls.roles or role_of(context.object) in cls.roles)
+        return context.scene.fieldwalk.data_version <= DATA_VERSION
 
     def settings_layout(self) -> bpy.types.UILayout:
         """Labels on the left and values on the right, as in Blender's own panels."""
@@ -42,11 +38,22 @@ class SidebarPanel(bpy.types.Panel):
         return self.layout
 
 
+class SelectionPanel(SidebarPanel):
+    """Of the active object, if that has one of `roles`. It is below the rest, and so moves none."""
+
+    bl_order = 100
+    roles: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) and (not cls.roles or role_of(context.object) in cls.roles)
+
+
 class LevelOperator(bpy.types.Operator):
     """Write `run`, and raise InputError to report. `unavailable` says why the button is off."""
 
     bl_options = {"REGISTER", "UNDO"}
-    needs_level = True  # False lets it work in any scene.
+    makes_level = True  # Of a plain scene. False for what adds nothing of ours to it.
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
@@ -55,7 +62,7 @@ class LevelOperator(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
         try:
-            (require_level if cls.needs_level else require_readable)(context.scene)
+            require_readable(context.scene)
             reason = cls.unavailable(context)
         except InputError as error:
             reason = f"{error.cause}. {error.cure}"
@@ -65,16 +72,26 @@ class LevelOperator(bpy.types.Operator):
     def run(self, context: bpy.types.Context) -> None:
         raise NotImplementedError
 
+    def adopt(self, scene: bpy.types.Scene) -> None:
+        """`execute` calls this. So must an `invoke` that goes modal."""
+        for feature in features if self.makes_level and not is_level(scene) else ():
+            if feature.adopt_scene:
+                feature.adopt_scene(scene)
+
     def execute(self, context: bpy.types.Context) -> set[str]:
+        scene = context.scene
+        was_plain = self.makes_level and not is_level(scene)
         try:
+            self.adopt(scene)
             self.run(context)
+            return {"FINISHED"}
         except (InputError, OSError) as error:
             self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
         except MemoryError:
             self.report({"ERROR"}, str(out_of_memory()))
-            return {"CANCELLED"}
-        return {"FINISHED"}
+        if was_plain:
+            scene.fieldwalk.data_version = 0
+        return {"CANCELLED"}
 
 
 def viewports(screen: bpy.types.Screen) -> list[bpy.types.SpaceView3D]:

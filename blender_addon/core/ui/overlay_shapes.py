@@ -1,4 +1,4 @@
-"""Lines and coloured triangles for overlays, in Blender's world space."""
+"""Points, lines and coloured triangles for overlays, in Blender's world space."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,15 +9,50 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 from numpy.typing import ArrayLike
 
+from engine_runtime.records import Floats
+
 
 def draw_polylines(
-    polylines: Iterable[ArrayLike], colour: Sequence[float], *, width: float = 2.0
+    polylines: Iterable[ArrayLike],
+    colour: Sequence[float],
+    *,
+    width: float = 2.0,
+    hidden: float = 0.25,
 ) -> None:
     """Faint where something hides them, so that a buried line can still be followed."""
-    lines = [np.asarray(line, dtype=np.float32) for line in polylines]
-    ends = [np.repeat(line, 2, axis=0)[1:-1] for line in lines if len(line) > 1]
-    if ends:
-        draw_lines(line_batch(np.concatenate(ends)), colour, width=width)
+    if len(ends := segments(polylines)):
+        draw_lines(line_batch(ends), colour, width=width, hidden=hidden)
+
+
+def segments(polylines: Iterable[ArrayLike]) -> Floats:
+    """Pairs of ends."""
+    lines = (np.asarray(line, dtype=np.float64) for line in polylines)
+    ends = (np.repeat(line, 2, axis=0)[1:-1] for line in lines if len(line) > 1)
+    return np.concatenate([np.empty((0, 3)), *ends])
+
+
+def draw_points(locations: ArrayLike, colour: Sequence[float], size: float) -> None:
+    """In front of everything."""
+    if not len(places := np.reshape(locations, (-1, 3)).astype(np.float32)):
+        return
+    shader = gpu.shader.from_builtin("POINT_UNIFORM_COLOR")
+    shader.uniform_float("color", colour)
+    gpu.state.point_size_set(size * bpy.context.preferences.system.pixel_size)
+    with _blended("NONE"):
+        batch_for_shader(shader, "POINTS", {"pos": places}).draw(shader)
+
+
+@contextmanager
+def nearer(times: float) -> Iterator[None]:
+    """What is drawn looks the same, but lies in front of what it would flicker against."""
+    projection = gpu.matrix.get_projection_matrix()
+    if projection[3][3]:  # An orthographic view has no distance, so its width stands in.
+        projection[2][3] += projection[2][2] * (times - 1) * 2 / projection[0][0]
+    else:
+        projection[2][3] *= times
+    with gpu.matrix.push_pop_projection():
+        gpu.matrix.load_projection_matrix(projection)
+        yield
 
 
 def line_batch(ends: ArrayLike) -> gpu.types.GPUBatch:

@@ -1,5 +1,6 @@
 """Pieces of panels: folding sections, optional values, and lists that can grow and shrink."""
 
+import textwrap
 from typing import Any
 
 import bpy
@@ -25,6 +26,20 @@ def section(
     if body and switch:
         body.active = getattr(*switch)
     return body
+
+
+def letters_across() -> int:
+    """About how many fit in a row of the sidebar, beside an icon."""
+    context = bpy.context
+    return max(16, int(context.region.width / context.preferences.system.ui_scale - 80) // 6)
+
+
+def draw_note(layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:
+    """Wrapped to the sidebar's width."""
+    column, indent = layout.column(align=True), "NONE" if icon == "NONE" else "BLANK1"
+    column.scale_y, column.alert = 0.8, icon == "ERROR"
+    for index, line in enumerate(textwrap.wrap(text, letters_across())):
+        column.label(text=line, icon=indent if index else icon, translate=False)
 
 
 def draw_properties(layout: bpy.types.UILayout, group: Any, *names: str) -> None:

@@ -26,7 +26,7 @@ class FIELDWALK_OT_export_level(JobOperator):
 
     bl_idname = "fieldwalk.export_level"
     bl_label = "Export Level"
-    needs_level = False
+    makes_level = False
 
     directory: StringProperty(
         name="Folder",
@@ -52,9 +52,9 @@ class FIELDWALK_OT_export_level(JobOperator):
         except ExportRefused as refusal:
             show_problems(uid, refusal.problems, f"for {target.label}")
             first = next(problem for problem in refusal.problems if problem.severity == "error")
-            rest = f"Nothing was exported: Problems lists {tally(refusal.problems)}"
+            rest = f"Nothing was exported: Export > Problems lists {tally(refusal.problems)}"
             raise InputError("", f"{first}\n{rest}", "") from None
         show_problems(uid, report.warnings, f"for {target.label}")
         if report.warnings:
-            return "WARNING", f"{report.summary}. Problems lists {tally(report.warnings)}"
+            return "WARNING", f"{report.summary}. Export > Problems lists {tally(report.warnings)}"
         return "INFO", report.summary

@@ -6,20 +6,20 @@ import bpy
 
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.exchange.problems.findings import ICONS, findings_of
 from blender_addon.exchange.properties import chosen_target, export_of
 
 from .operators import FIELDWALK_OT_export_level
 
 
-class FIELDWALK_PT_export(SidebarPanel):
+class FIELDWALK_PT_export_level(SidebarPanel):
     bl_label = "Export"
-    needs_level = False
     bl_options = {"DEFAULT_CLOSED"}
     bl_order = 90
 
-    def draw_header_preset(self, _context: bpy.types.Context) -> None:
-        operator = FIELDWALK_OT_export_level.bl_idname
-        self.layout.operator(operator, text="", icon="EXPORT", emboss=False)
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        if (findings := findings_of(context.scene)) and findings.rows:
+            self.layout.label(text=f"{len(findings.rows)}", icon=ICONS[findings.rows[0].severity])
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), export_of(context.scene)
@@ -32,8 +32,9 @@ class FIELDWALK_PT_export(SidebarPanel):
 
 class FIELDWALK_PT_export_gltf(SidebarPanel):
     bl_label = "glTF Options"
-    bl_parent_id = "FIELDWALK_PT_export"
+    bl_parent_id = "FIELDWALK_PT_export_level"
     bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 1
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -43,9 +44,8 @@ class FIELDWALK_PT_export_gltf(SidebarPanel):
         col, settings = self.settings_layout().column(), export_of(context.scene)
         for name in ("compress", "instancing", "lods", "collision", "terrain_tiles"):
             col.prop(settings, name)
-        sub = col.column()
-        sub.active = settings.terrain_tiles
-        sub.prop(settings, "terrain_error")
+        if settings.terrain_tiles:
+            col.prop(settings, "terrain_error")
 
 
 def draw_menu_entry(menu: Any, _context: bpy.types.Context) -> None:

@@ -11,6 +11,7 @@ from engine_runtime.errors import Problem
 from exporters.checks import tally
 
 MAX_SHOWN = 500
+ICONS = {"error": "CANCEL", "warning": "ERROR"}
 
 
 class FindingProperties(bpy.types.PropertyGroup):
@@ -19,6 +20,7 @@ class FindingProperties(bpy.types.PropertyGroup):
     cause: StringProperty()
     cure: StringProperty()
     subject: StringProperty()
+    others: StringProperty()  # A line for each.
 
 
 class FindingsProperties(bpy.types.PropertyGroup):
@@ -40,9 +42,22 @@ def show_problems(scene_uid: int, problems: Sequence[Problem], origin: str) -> N
     for problem in sorted(problems, key=lambda problem: problem.severity)[:MAX_SHOWN]:
         row = findings.rows.add()
         texts = {name: getattr(problem, name) for name in FindingProperties.__annotations__}
-        for name, text in (texts | {"name": f"{problem.place}: {problem.cause}"}).items():
+        texts |= {"name": f"{problem.place}: {problem.cause}", "others": "\n".join(problem.others)}
+        for name, text in texts.items():
             setattr(row, name, text.encode(errors="replace").decode())
     findings.summary, findings.scene_uid = f"{tally(problems)} {origin}", scene_uid
+    redraw_viewports()
+
+
+def dismiss(index: int) -> None:
+    """One that has been cured. Only another check can say what is left."""
+    findings = bpy.context.window_manager.fieldwalk_problems
+    findings.rows.remove(index)
+    findings.active = max(0, min(index, len(findings.rows) - 1))
+    findings.summary, findings.is_outdated = (
+        f"{len(findings.rows) or 'None'} left in the list",
+        True,
+    )
     redraw_viewports()
 
 

@@ -1,4 +1,4 @@
-"""Check, and going to a problem's object."""
+"""Check, going to a problem's object, and curing it."""
 
 from typing import Any
 
@@ -17,7 +17,8 @@ from exporters.checks import tally
 from exporters.registry import TARGETS
 
 from .checks import check_scene
-from .findings import FindingProperties, findings_of, show_problems
+from .findings import FindingProperties, dismiss, findings_of, show_problems
+from .remedies import remedy_for
 
 
 class FIELDWALK_OT_check_level(JobOperator):
@@ -25,7 +26,7 @@ class FIELDWALK_OT_check_level(JobOperator):
 
     bl_idname = "fieldwalk.check_level"
     bl_label = "Check Level"
-    needs_level = False
+    makes_level = False
 
     target: EnumProperty(name="Target", items=TARGET_ITEMS, options={"SKIP_SAVE"})
 
@@ -37,19 +38,47 @@ class FIELDWALK_OT_check_level(JobOperator):
         return "WARNING" if problems else "INFO", f"{tally(problems)} for {target.label}"
 
 
-class FIELDWALK_OT_select_problem(LevelOperator):
-    """Show this problem, and select its object"""
-
-    bl_idname = "fieldwalk.select_problem"
-    bl_label = "Select Problem"
-    needs_level = False
+class _ProblemOperator(LevelOperator):
     bl_options = {"UNDO", "INTERNAL"}
+    makes_level = False
 
     index: IntProperty(name="Index", min=0)
 
     @classmethod
     def unavailable(cls, context: bpy.types.Context) -> str:
         return "" if findings_of(context.scene) else "Check the level first"
+
+    def row(self, context: bpy.types.Context) -> FindingProperties:
+        rows = context.window_manager.fieldwalk_problems.rows
+        if self.index >= len(rows):
+            raise InputError("", "There is no such problem", "Check the level again")
+        return rows[self.index]
+
+
+class FIELDWALK_OT_cure_problem(_ProblemOperator):
+    """Do as this problem advises, for every object that it names"""
+
+    bl_idname = "fieldwalk.cure_problem"
+    bl_label = "Cure Problem"
+
+    @classmethod
+    def unavailable(cls, context: bpy.types.Context) -> str:
+        return super().unavailable(context) or LevelOperator.unavailable(context)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, row = context.scene, self.row(context)
+        if not (remedy := remedy_for(row.cure)):
+            raise InputError(row.place, "This problem has no button", row.cure)
+        named = _object_of(scene, row), *map(scene.objects.get, row.others.splitlines())
+        remedy.apply(scene, [obj for obj in named if obj])
+        dismiss(self.index)
+
+
+class FIELDWALK_OT_select_problem(_ProblemOperator):
+    """Show this problem, and select its object"""
+
+    bl_idname = "fieldwalk.select_problem"
+    bl_label = "Select Problem"
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: Any) -> str:
@@ -60,11 +89,9 @@ class FIELDWALK_OT_select_problem(LevelOperator):
         return str(Problem(row.severity, row.place, row.cause, row.cure)).removesuffix(".")
 
     def run(self, context: bpy.types.Context) -> None:
-        findings = context.window_manager.fieldwalk_problems
-        if self.index >= len(findings.rows):
-            raise InputError("", "There is no such problem", "Check the level again")
-        findings.active = self.index
-        if not (obj := _object_of(context.scene, findings.rows[self.index])):
+        row = self.row(context)
+        context.window_manager.fieldwalk_problems.active = self.index
+        if not (obj := _object_of(context.scene, row)):
             return
         if context.mode != "OBJECT":
             self.report({"WARNING"}, f"Switch to Object Mode to select {obj.name}")

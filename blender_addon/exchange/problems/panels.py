@@ -1,25 +1,27 @@
 """The Problems and Budgets panels."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
 from blender_addon.core.jobs import draw_job_button
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.exchange.properties import export_of
+from blender_addon.core.ui.base import OPTIMISE, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, letters_across
 
-from .findings import MAX_SHOWN, FindingProperties, findings_of
-from .operators import FIELDWALK_OT_check_level, FIELDWALK_OT_select_problem
+from .findings import ICONS, MAX_SHOWN, FindingProperties, findings_of
+from .operators import (
+    FIELDWALK_OT_check_level,
+    FIELDWALK_OT_cure_problem,
+    FIELDWALK_OT_select_problem,
+)
 from .properties import BUDGETS
-
-_ICONS = {"error": "CANCEL", "warning": "ERROR"}
+from .remedies import remedy_for
 
 
 class FIELDWALK_UL_problems(bpy.types.UIList):
     def draw_item(
         self,
-        context: bpy.types.Context,
+        _context: bpy.types.Context,
         layout: bpy.types.UILayout,
         _findings: Any,
         row: FindingProperties,
@@ -28,11 +30,11 @@ class FIELDWALK_UL_problems(bpy.types.UIList):
         _active_property: str,
         index: int,
     ) -> None:
-        layout.alignment, columns = "LEFT", _columns(context) - 3
+        layout.alignment, columns = "LEFT", letters_across() - 2
         layout.operator(
             FIELDWALK_OT_select_problem.bl_idname,
             text=row.name[:columns] + "…" * (len(row.name) > columns),  # Blender cuts the middle.
-            icon=_ICONS[row.severity],
+            icon=ICONS[row.severity],
             emboss=False,
             translate=False,
         ).index = index
@@ -40,17 +42,10 @@ class FIELDWALK_UL_problems(bpy.types.UIList):
 
 class FIELDWALK_PT_problems(SidebarPanel):
     bl_label = "Problems"
-    needs_level = False
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 80
-
-    def draw_header_preset(self, context: bpy.types.Context) -> None:
-        if (findings := findings_of(context.scene)) and findings.rows:
-            self.layout.label(text=f"{len(findings.rows)}", icon=_ICONS[findings.rows[0].severity])
+    bl_parent_id = "FIELDWALK_PT_export_level"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.settings_layout()
-        layout.prop(export_of(context.scene), "target")
+        layout = self.layout
         draw_job_button(layout, FIELDWALK_OT_check_level, icon="VIEWZOOM")
         if not (findings := findings_of(context.scene)):
             return
@@ -64,28 +59,21 @@ class FIELDWALK_PT_problems(SidebarPanel):
             rows = min(len(findings.rows), 6)
             kind = FIELDWALK_UL_problems.__name__
             layout.template_list(kind, "", findings, "rows", findings, "active", rows=rows)
-            _draw_details(layout.box(), findings.rows[findings.active], context)
+            _draw_details(layout.box(), findings.rows[findings.active], findings.active)
 
 
-def _columns(context: bpy.types.Context) -> int:
-    """About how many letters fit across a box."""
-    return max(12, int((context.region.width / context.preferences.system.ui_scale - 70) / 5.8))
-
-
-def _draw_details(
-    layout: bpy.types.UILayout, row: FindingProperties, context: bpy.types.Context
-) -> None:
+def _draw_details(layout: bpy.types.UILayout, row: FindingProperties, index: int) -> None:
     for text in (f"{row.place}: {row.cause}", row.cure):
-        col = layout.column(align=True)
-        col.scale_y = 0.8
-        for line in textwrap.wrap(f"{text.rstrip('.')}.", _columns(context)):
-            col.label(text=line, translate=False)
+        draw_note(layout, f"{text.rstrip('.')}.", "NONE")
+    if remedy := remedy_for(row.cure):
+        cure = FIELDWALK_OT_cure_problem.bl_idname
+        layout.operator(cure, text=remedy.label, icon="CHECKMARK").index = index
 
 
 class FIELDWALK_PT_budgets(SidebarPanel):
     bl_label = "Budgets"
-    needs_level = False
-    bl_parent_id = "FIELDWALK_PT_problems"
+    bl_parent_id = OPTIMISE
+    bl_order = 1
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

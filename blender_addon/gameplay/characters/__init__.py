@@ -24,7 +24,6 @@ FEATURE = Feature(
         (bpy.types.Action, "fieldwalk_clip", StringProperty(options={"HIDDEN"})),
     ),
     overlays=(overlay.draw_ranges,),
-    add_menu=panels.draw_add_menu,
     read=reading.read,
     restore=restoring.restore,
 )

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from blender_addon.audio.library import draw_sound
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import GAMEPLAY, SelectionPanel, SidebarPanel
 from blender_addon.core.ui.widgets import draw_add_row, draw_properties, draw_remove_row, draw_rows
 
 from .mind_widgets import draw_boxes, draw_mind, draw_refills
@@ -14,7 +14,7 @@ from .roles import PLACE, character_of, model_owner
 _FOLDED = {"DEFAULT_CLOSED"}
 
 
-class _CharacterPanel(SidebarPanel):
+class _CharacterPanel(SelectionPanel):
     """Shown for a character and for any part of its model."""
 
     @classmethod
@@ -31,7 +31,6 @@ class _CharacterPanel(SidebarPanel):
 
 class FIELDWALK_PT_character(_CharacterPanel):
     bl_label = "Character"
-    bl_order = 5
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, form = self.settings_layout(), self.form(context)
@@ -140,14 +139,14 @@ class FIELDWALK_PT_character_lod(_CharacterPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, lod = self.settings_layout(), self.rig(context).lod
-        layout.active = lod.is_on
+        if not lod.is_on:
+            return
         draw_properties(layout, lod, "full_rate_distance", "half_rate_distance")
         draw_properties(layout, lod, "crowd_distance", "crowd_hysteresis", "crowd_capacity")
 
 
-class FIELDWALK_PT_place(SidebarPanel):
+class FIELDWALK_PT_place(SelectionPanel):
     bl_label = "Place"
-    bl_order = 5
     roles = (PLACE,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -162,8 +161,9 @@ class FIELDWALK_PT_place(SidebarPanel):
 
 class FIELDWALK_PT_characters(SidebarPanel):
     bl_label = "Characters"
+    bl_parent_id = GAMEPLAY
     bl_options = _FOLDED
-    bl_order = 50
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
         draw_add_menu(self.layout.column(align=True))
@@ -202,7 +202,8 @@ class FIELDWALK_PT_characters_rates(_ScenePanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, form = self.settings_layout(), context.scene.fieldwalk_characters.scheduling
-        layout.active = form.is_custom
+        if not form.is_custom:
+            return
         draw_rows(layout, form, "bands", "max_distance", "interval", add="Add Band")
         row = layout.row()
         row.active = not form.freeze_beyond

@@ -34,7 +34,6 @@ FEATURE = Feature(
         ),
         (bpy.types.Scene, "fieldwalk_loop", PointerProperty(type=scene_settings.LoopProperties)),
     ),
-    add_menu=operators.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
 )

@@ -4,16 +4,15 @@ import bpy
 
 from blender_addon.audio.library import draw_sound
 from blender_addon.core.scene import holder_of
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.models.mover_settings import STILL, mover_of
 from blender_addon.models.scene.keyframes import frame_range
 
 
-class FIELDWALK_PT_mover(SidebarPanel):
+class FIELDWALK_PT_mover(SelectionPanel):
     bl_label = "Mover"
-    bl_order = 6
-    needs_level = False
+    bl_order = SelectionPanel.bl_order + 1
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

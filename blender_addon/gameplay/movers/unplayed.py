@@ -10,6 +10,7 @@ from blender_addon.core.scene import GENERATED, holder_of, is_version_1
 from blender_addon.models.conversion.reading import catalog_of
 from blender_addon.models.mover_settings import STILL, mover_of, start_of
 from blender_addon.models.scene.keyframes import frame_range, has_other_animation
+from engine_runtime import cures
 
 
 def warn_of_unplayed(
@@ -30,7 +31,7 @@ def warn_of_unplayed(
     if is_version_1(scene):
         unchosen = (obj for obj in keyed if not mover_of(obj).is_property_set("start"))
         cause = "In a version-1 level its keyframes do not play until you say so"
-        reading.warn_all(unchosen, cause, "Set Moves, in its Mover panel")
+        reading.warn_all(unchosen, cause, cures.PLAY_KEYS)
         return
     cause = "Its keyframes do not play, since it is a part of one model or of a pattern of copies"
     cure = "Place it by itself or in a collection instance, or set its Moves to Never"

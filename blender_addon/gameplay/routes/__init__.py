@@ -13,7 +13,6 @@ FEATURE = Feature(
         (bpy.types.Object, "fieldwalk_route", PointerProperty(type=properties.RouteProperties)),
     ),
     overlays=(overlay.draw_selected,),
-    add_menu=panels.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
 )

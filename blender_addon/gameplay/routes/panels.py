@@ -2,15 +2,14 @@
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel
 
 from .following import ROUTE
 from .operators import FIELDWALK_OT_add_route, FIELDWALK_OT_use_as_route
 
 
-class FIELDWALK_PT_route(SidebarPanel):
+class FIELDWALK_PT_route(SelectionPanel):
     bl_label = "Route"
-    bl_order = 5
     roles = (ROUTE,)
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -15,7 +15,6 @@ FEATURE = Feature(
         (bpy.types.Scene, "fieldwalk_traffic", PointerProperty(type=cars.TrafficProperties)),
     ),
     overlays=(test_drive.draw_overlay,),
-    add_menu=operators.draw_add_menu,
     read=conversion.read,
     restore=conversion.restore,
 )

@@ -3,7 +3,7 @@
 import bpy
 
 from blender_addon.core.jobs import draw_job_button
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import GAMEPLAY, SelectionPanel, SidebarPanel
 from blender_addon.core.ui.widgets import draw_optional, draw_properties, draw_rows, section
 from blender_addon.gameplay.stand_in_objects import draw_placing
 
@@ -13,9 +13,8 @@ from .test_drive import LABELS, FIELDWALK_OT_test_drive, can_be_tested, results
 _MARKS_LISTED = 8
 
 
-class FIELDWALK_PT_car(SidebarPanel):
+class FIELDWALK_PT_car(SelectionPanel):
     bl_label = "Car"
-    bl_order = 5
     roles = (CAR,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -48,8 +47,9 @@ class FIELDWALK_PT_car(SidebarPanel):
 
 class FIELDWALK_PT_traffic(SidebarPanel):
     bl_label = "Traffic"
+    bl_parent_id = GAMEPLAY
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 50
+    bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, traffic = self.settings_layout(), context.scene.fieldwalk_traffic
@@ -59,8 +59,7 @@ class FIELDWALK_PT_traffic(SidebarPanel):
         column = layout.column()
         column.enabled = can_be_tested(context.object)
         draw_job_button(column, FIELDWALK_OT_test_drive, icon="PLAY")
-        if not column.enabled:
-            layout.label(text="Select a road, route or car", icon="INFO")
+        layout.label(text="" if column.enabled else "Select a road, route or car")
         self._draw_result(context)
         layout.row().prop(traffic, "keep", expand=True)
         if body := section(layout, "traffic_surfaces", "Surfaces"):

@@ -66,6 +66,7 @@ def read(reading: Reading) -> None:
 
 def restore(restoring: Restoring) -> None:
     found, names = restoring.level.ground_layers, restoring.authored(_FEATURE, dict[str, str]) or {}
+    _restore_roads(restoring)  # First, since a road knows its material by name.
     layers_of(restoring.scene).layers.clear()
     for layer in found.layers if found else ():
         settings = add_layer(restoring.scene, names.get(layer.id, layer.id), None)
@@ -74,7 +75,6 @@ def restore(restoring: Restoring) -> None:
             _restore_pictures(restoring, settings, layer)
         except InputError as error:
             restoring.problems.append(replace(Problem.of(error), severity="warning"))
-    _restore_roads(restoring)
 
 
 def _restore_roads(restoring: Restoring) -> None:
@@ -102,7 +102,7 @@ def _warn_of_lost_layers(reading: Reading) -> None:
     ]
     for item in painted:
         if (wanted := item.settings.ground_layer) not in known:
-            cause = f'There is no ground layer "{wanted}", so it shows the engine\'s colours'
+            cause = f'There is no ground layer "{wanted}", so it shows plain colours'
             cure = f"Choose another as its Layer, or add that one under {PANEL}"
             reading.problems.append(
                 Problem("warning", reading.names.get(item.id, item.id), cause, cure, item.id)

@@ -53,6 +53,15 @@ def add_starter(scene: bpy.types.Scene, name: str) -> LayerProperties:
     return layer
 
 
+def ready_layer_id(scene: bpy.types.Scene, name: str) -> str:
+    """To paint with, where a flat colour would stand out. Empty on ground that has no layers."""
+    layers = layers_of(scene).layers
+    layer = next((it for it in layers if starter_of(it.material) == name), None)
+    if not layer and name in STARTERS and 0 < len(layers) < MAX_LAYERS:
+        (layer := add_starter(scene, name)).everywhere = False
+    return layer.id if layer else ""
+
+
 def _numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name} {number}"
 

@@ -17,6 +17,7 @@ from blender_addon.ground.current import current_ground, layers_changed
 from blender_addon.ground.properties.layers import LayerProperties, active_layer, layers_of
 from blender_addon.ground.shading.pixels import values_of
 from blender_addon.ground.shading.reading import paint_bounds
+from engine_runtime import cures
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.sampling import sampled
 from engine_runtime.geometry.surface import Surface
@@ -42,7 +43,7 @@ class FIELDWALK_OT_paint_ground_layer(LayerOperator):
     def run(self, context: bpy.types.Context) -> None:
         scene, layer = context.scene, active_layer(context.scene)
         if not (layer and (terrain := current_ground(scene).environment.terrain)):
-            raise InputError(scene.name, "There is no terrain to paint", "Turn on Terrain")
+            raise InputError(scene.name, "There is no terrain to paint", cures.ADD_TERRAIN)
         if context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         _remove_canvases()

@@ -4,11 +4,10 @@ from typing import Any
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.ui.widgets import draw_note, draw_optional
 from blender_addon.ground.properties.layers import LayerProperties, active_layer, layers_of
 from blender_addon.ground.shading.reading import PANEL
-from blender_addon.ground.widgets import draw_note
+from blender_addon.ground.widgets import GroundPanel
 from engine_runtime.layers.starters import STARTERS
 
 from .painting import is_painting
@@ -47,10 +46,9 @@ class FIELDWALK_MT_add_ground_layer(bpy.types.Menu):
         )
 
 
-class FIELDWALK_PT_ground_layers(SidebarPanel):
+class FIELDWALK_PT_ground_layers(GroundPanel):
     bl_label = PANEL
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 10
+    bl_order = 11
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, group = self.settings_layout(), layers_of(context.scene)

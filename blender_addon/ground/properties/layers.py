@@ -94,10 +94,10 @@ def active_layer(scene: bpy.types.Scene) -> LayerProperties | None:
 
 
 def layer_choice(
-    about: str = "A ground layer to show there, in place of the engine's material",
+    about: str = "A ground layer to show there, in place of a plain material",
 ) -> Any:
     """A property that holds a layer's id."""
-    return text("Layer", about, search=_layer_ids, set_transform=_as_id)
+    return text("Layer", about, search=_layer_names, set_transform=_as_id)
 
 
 def _as_id(_owner: Any, given: str, _old: str, _is_set: bool) -> str:
@@ -108,5 +108,5 @@ def _as_id(_owner: Any, given: str, _old: str, _is_set: bool) -> str:
     return given
 
 
-def _layer_ids(_owner: Any, context: bpy.types.Context, _text: str) -> Iterator[tuple[str, str]]:
-    return ((it.id or slug(it.name), it.name) for it in layers_of(context.scene).layers)
+def _layer_names(_owner: Any, context: bpy.types.Context, _text: str) -> Iterator[str]:
+    return (it.name for it in layers_of(context.scene).layers)

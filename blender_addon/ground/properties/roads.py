@@ -70,7 +70,7 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
 
     order: count("Order", "Of two roads that meet, the one with the higher number is the later")
     width: any_length("Width", "Without sidewalks and shoulders", min=0, soft_min=0.5)
-    tolerance: any_length("Tolerance", "How far the polyline may stray from the curve", min=0.001)
+    tolerance: any_length("Tolerance", "How far the road may stray from its curve", min=0.001)
     max_grade: any_number(
         "Max Grade",
         "Warn about anything steeper",

@@ -16,6 +16,7 @@ from blender_addon.core.properties.makers import (
     switch,
     text,
 )
+from blender_addon.core.scene import is_level
 from blender_addon.ground.current import settings_changed
 from engine_runtime.authoring.plan import PlannedBand, TerrainSettings
 from engine_runtime.checks.limits import MAX_OCTAVES
@@ -170,3 +171,7 @@ class GroundMeshProperties(bpy.types.PropertyGroup):
             ("RAISE", "Raise", "Only where the mesh stands above the ground"),
         ],
     )
+
+
+def has_terrain(scene: bpy.types.Scene) -> bool:
+    return is_level(scene) and terrain_of(scene).use_terrain

@@ -5,15 +5,14 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.ground.properties import regions
+from blender_addon.ground.properties.terrain import has_terrain
 
 from . import operators, overlay, panels
 
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
-    for shape, name, _, icon, _ in regions.SHAPE_ITEMS:
-        layout.operator("fieldwalk.add_region", text=f"{name} Region", icon=icon).shape = shape
-    layout.operator("fieldwalk.add_pad", text="Flatten Pad", icon="SNAP_FACE")
-    layout.operator("fieldwalk.add_clearing", text="Clearing", icon="SNAP_FACE_CENTER")
+    if has_terrain(bpy.context.scene):
+        layout.menu(panels.FIELDWALK_MT_add_region.__name__, icon="MOD_DYNAMICPAINT")
 
 
 FEATURE = Feature(

@@ -10,6 +10,7 @@ from blender_addon.core.scene import select_only, selected_for_role
 from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import current_ground
+from blender_addon.ground.layers.operators import ready_layer_id
 from blender_addon.ground.objects import build_area
 from blender_addon.ground.placing import CurveArguments, given
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
@@ -60,6 +61,11 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
     layer: props.StringProperty(
         name="Layer", description="A ground layer's id or name", options=_FRESH
     )
+    use_layer: props.BoolProperty(
+        name="Paint with a Layer",
+        description="On layered ground, show the material as a ready layer, not a plain colour",
+        options=_FRESH,
+    )
     hole: props.BoolProperty(name="Hole", description="Cut the ground away", options=_FRESH)
 
     def draw(self, _context: bpy.types.Context) -> None:
@@ -74,6 +80,8 @@ class FIELDWALK_OT_add_region(_AreaArguments, CurveArguments, LevelOperator):
             given(self, "radius", space.units(3))
             given(self, "size", (space.units(6), space.units(4)))
         area, layer = self.area(scene, "region"), self.layer or None
+        if self.use_layer and not (layer or self.hole):
+            layer = ready_layer_id(scene, self.material) or None
         settings = replace(area.settings, shape=self.shape, is_hole=self.hole, ground_layer=layer)
         if self.shape == "RECT":
             along, across = map(
@@ -116,7 +124,7 @@ class FIELDWALK_OT_use_as_region(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         for obj in selected_for_role(context, "CURVE"):
             order = next_order(context.scene, "region")
-            obj.fieldwalk.role, obj.show_in_front = "region", True
+            obj.fieldwalk.role = "region"
             settings = AreaSettings(order=order, shape="LINE")
             obj.fieldwalk_region.from_record(settings, Space.of(context.scene))
             obj.fieldwalk_region.material = self.material

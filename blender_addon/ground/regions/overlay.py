@@ -1,4 +1,4 @@
-"""Each region's core and falloff, outlined on the ground."""
+"""Each region's core outlined on the ground, and a selected one's falloff."""
 
 import bpy
 import numpy as np
@@ -28,9 +28,11 @@ def draw_outlines(context: bpy.types.Context) -> None:
 
     for is_selected, pairs in groups.items():
         colour, opacity = (_SELECTED, 1.0) if is_selected else (_OTHER, 0.55)
-        for lines, width in zip(zip(*pairs, strict=True), (2.0, 1.0), strict=False):
+        widths = (2.0, 1.0) if is_selected else (1.0,)
+        for lines, width in zip(zip(*pairs, strict=True), widths, strict=False):
             x, z = np.concatenate(lines).T
             points = np.stack([x, mesh.heights_at(x, z) + _LIFT, z], axis=1)
             ends = np.cumsum([len(line) for line in lines])[:-1]
             draped = np.split(Space.of(scene).locations(points), ends)
-            draw_polylines(draped, (*colour, opacity * (0.4 + 0.3 * width)), width=width)
+            shade = (*colour, opacity * (0.4 + 0.3 * width))
+            draw_polylines(draped, shade, width=width, hidden=0.4 * is_selected)

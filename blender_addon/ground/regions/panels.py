@@ -2,30 +2,40 @@
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.properties.regions import SHAPE_ITEMS
-from blender_addon.ground.widgets import draw_object_problems, draw_order, draw_style
+from blender_addon.ground.widgets import GroundPanel, draw_object_problems, draw_order, draw_style
 
 
-class FIELDWALK_PT_regions(SidebarPanel):
+class FIELDWALK_MT_add_region(bpy.types.Menu):
+    """Give a patch of ground another material, level it, or cut it away"""
+
+    bl_label = "Region"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        for shape, name, _, icon, _ in SHAPE_ITEMS:
+            added = self.layout.operator("fieldwalk.add_region", text=name, icon=icon)
+            added.shape, added.use_layer = shape, True
+        self.layout.separator()
+        self.layout.operator("fieldwalk.add_region", text="Hole", icon="MESH_CIRCLE").hole = True
+        self.layout.operator("fieldwalk.add_pad", text="Flatten Pad", icon="SNAP_FACE")
+        self.layout.operator("fieldwalk.add_clearing", text="Clearing", icon="SNAP_FACE_CENTER")
+
+
+class FIELDWALK_PT_regions(GroundPanel):
     bl_label = "Regions"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 12
+    bl_parent_id = "FIELDWALK_PT_terrain"
+    bl_order = 2
 
     def draw(self, context: bpy.types.Context) -> None:
-        row = self.layout.row(align=True)
-        for shape, name, *_ in SHAPE_ITEMS:
-            row.operator("fieldwalk.add_region", text=name).shape = shape
-        row.operator("fieldwalk.add_region", text="Hole").hole = True
         self.layout.operator("fieldwalk.use_as_region", icon="CURVE_DATA")
         draw_order(self.layout, context, "region")
         self.layout.prop(context.scene.fieldwalk_terrain, "show_outlines")
 
 
-class FIELDWALK_PT_region(SidebarPanel):
+class FIELDWALK_PT_region(SelectionPanel):
     bl_label = "Region"
-    bl_order = 5
     roles = ("region",)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -46,9 +56,8 @@ class FIELDWALK_PT_region(SidebarPanel):
         draw_object_problems(layout, context)
 
 
-class FIELDWALK_PT_pad(SidebarPanel):
+class FIELDWALK_PT_pad(SelectionPanel):
     bl_label = "Level Ground"
-    bl_order = 5
     roles = ("pad", "clearing")
 
     def draw(self, context: bpy.types.Context) -> None:

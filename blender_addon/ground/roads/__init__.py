@@ -5,13 +5,14 @@ from bpy.props import PointerProperty
 
 from blender_addon.core.feature import Feature, classes_in
 from blender_addon.ground.properties import roads
+from blender_addon.ground.properties.terrain import has_terrain
 
 from . import panels, sliding
 from .operators import adding, drawing, spans
 
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
-    for preset, name, _, icon, _ in roads.PRESET_ITEMS:
+    for preset, name, _, icon, _ in roads.PRESET_ITEMS if has_terrain(bpy.context.scene) else ():
         added = layout.operator("fieldwalk.add_road", text=name, icon=icon)
         added.preset, added.use_layer = preset, True
 

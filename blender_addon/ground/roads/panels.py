@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.scene import role_of
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional, draw_properties
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.objects import ROAD
-from blender_addon.ground.properties.roads import PRESET_ITEMS
-from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order
+from blender_addon.ground.widgets import GroundPanel, draw_object_problems, draw_order
 from engine_runtime.authoring.checks import RoadWarning, check_courses
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.layers.starters import STARTERS
@@ -18,24 +18,24 @@ from engine_runtime.layers.starters import STARTERS
 from .operators.adding import ROAD_PARTS
 
 
-class FIELDWALK_PT_roads(SidebarPanel):
-    bl_label = "Roads"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 11
+class FIELDWALK_PT_roads(GroundPanel):
+    bl_label = "Roads and Rivers"
+    bl_parent_id = "FIELDWALK_PT_terrain"
+    bl_order = 1
 
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.label(text="Draw on the ground:")
-        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for preset, name, _, icon, _ in PRESET_ITEMS:
-            grid.operator("fieldwalk.draw_road", text=name, icon=icon).preset = preset
         self.layout.operator_menu_enum("fieldwalk.use_as_road", "preset", icon="CURVE_DATA")
         draw_order(self.layout, context, ROAD)
 
 
-class FIELDWALK_PT_road(SidebarPanel):
-    bl_label = "Road"
-    bl_order = 5
+class FIELDWALK_PT_road(SelectionPanel):
+    bl_label = ""
     roles = (ROAD,)
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        obj = context.object
+        is_water = obj.fieldwalk_road.use_water
+        self.layout.label(text="Lake" if _is_lake(obj) else "River" if is_water else "Road")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, road = self.settings_layout(), context.object.fieldwalk_road
@@ -85,13 +85,22 @@ class _RoadPart(SidebarPanel):
     switch: ClassVar[str] = ""
     names: ClassVar[tuple[str, ...]] = ()
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return role_of(context.object) == ROAD and cls.applies(context.object.fieldwalk_road)
+
+    @staticmethod
+    def applies(_road: Any) -> bool:
+        return True
+
     def draw_header(self, context: bpy.types.Context) -> None:
         if self.switch:
             self.layout.prop(context.object.fieldwalk_road, self.switch, text="")
 
     def draw(self, context: bpy.types.Context) -> None:
         column, road = self.settings_layout().column(), context.object.fieldwalk_road
-        column.active = not self.switch or getattr(road, self.switch)
+        if self.switch and not getattr(road, self.switch):
+            return
         for name in self.names:
             column.prop(road, name)
         self.draw_rest(column, road)
@@ -104,19 +113,25 @@ class FIELDWALK_PT_road_carve(_RoadPart):
     bl_label = "Carve Ground"
     switch, names = "use_carve", ("shoulder", "depth", "bed_width")
 
+    @staticmethod
+    def applies(road: Any) -> bool:
+        return not _is_lake(road.id_data)
+
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
         draw_optional(layout, road, "max_cut")
         draw_optional(layout, road, "max_fill")
         layout.prop(road, "wall_height")
-        column = layout.column(align=True)
-        column.active = road.wall_height > 0
-        column.prop(road, "wall_threshold")
-        column.prop(road, "wall_taper")
+        if road.wall_height > 0:
+            draw_properties(layout, road, "wall_threshold", "wall_taper")
 
 
 class FIELDWALK_PT_road_surface(_RoadPart):
     bl_label = "Surface"
     switch, names = "use_surface", ("color", "elevation")
+
+    @staticmethod
+    def applies(road: Any) -> bool:
+        return road.use_surface or not road.use_water
 
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
         for heading, switch, names in (
@@ -161,17 +176,29 @@ class FIELDWALK_MT_road_material(bpy.types.Menu):
 
 class FIELDWALK_PT_road_paint(_RoadPart):
     bl_label = "Paint Ground"
-    switch, names = "use_paint", ("ground_layer", "material", "paint_falloff")
+    switch, names = "use_paint", ("paint_falloff", "ground_layer")
+
+    def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
+        if not road.ground_layer:
+            layout.prop(road, "material")
 
 
 class FIELDWALK_PT_road_water(_RoadPart):
     bl_label = "Water"
     switch, names = "use_water", ("depth", "water_fill", "use_lake")
 
+    @staticmethod
+    def applies(road: Any) -> bool:
+        return road.use_water or not road.use_surface
+
 
 class FIELDWALK_PT_road_bridges(_RoadPart):
     bl_label = "Bridges"
     names = ("use_river_bridges", "bridge_style")
+
+    @staticmethod
+    def applies(road: Any) -> bool:
+        return bool(road.bridges) or not road.use_water
 
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
         _draw_spans(layout, road.bridges, "bridge")
@@ -180,6 +207,10 @@ class FIELDWALK_PT_road_bridges(_RoadPart):
 class FIELDWALK_PT_road_tunnels(_RoadPart):
     bl_label = "Tunnels"
     names = ("tunnel_height",)
+
+    @staticmethod
+    def applies(road: Any) -> bool:
+        return bool(road.tunnels) or not _is_lake(road.id_data)
 
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
         _draw_spans(layout, road.tunnels, "tunnel")

@@ -12,7 +12,10 @@ from .operators import heightmap, shaping
 
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
-    layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
+    if terrain.has_terrain(bpy.context.scene):
+        layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
+    else:
+        layout.operator("fieldwalk.add_terrain", text="Terrain", icon="RNDCURVE")
 
 
 FEATURE = Feature(

@@ -2,28 +2,34 @@
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.scene import is_readable_level
+from blender_addon.core.ui.base import SelectionPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional
 from blender_addon.ground.current import tracker_of
 from blender_addon.ground.heightmaps import is_raw
 from blender_addon.ground.objects import GROUND
 from blender_addon.ground.preview import solid_colour_type
 from blender_addon.ground.properties.terrain import RAW_SETTINGS
-from blender_addon.ground.widgets import draw_note, draw_object_problems, draw_order, draw_style
+from blender_addon.ground.widgets import GroundPanel, draw_object_problems, draw_order, draw_style
 from engine_runtime.ground.grid import VERTEX_CEILING, Grid
 
 
-class FIELDWALK_PT_terrain(SidebarPanel):
+class FIELDWALK_PT_terrain(GroundPanel):
     bl_label = "Terrain"
-    bl_options = {"DEFAULT_CLOSED"}
     bl_order = 10
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        """Also while it is off, so that its checkbox can be ticked again."""
+        return is_readable_level(context.scene)
 
     def draw_header(self, context: bpy.types.Context) -> None:
         self.layout.prop(context.scene.fieldwalk_terrain, "use_terrain", text="")
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), context.scene.fieldwalk_terrain
-        layout.active = settings.use_terrain
+        if not settings.use_terrain:
+            return
         column = layout.column(align=True)
         column.prop(settings, "width")
         column.prop(settings, "depth")
@@ -61,9 +67,8 @@ def _draw_density(layout: bpy.types.UILayout, context: bpy.types.Context) -> Non
         draw_note(layout, text)
 
 
-class _TerrainPart(SidebarPanel):
+class _TerrainPart(GroundPanel):
     bl_parent_id = "FIELDWALK_PT_terrain"
-    bl_options = {"DEFAULT_CLOSED"}
 
 
 class FIELDWALK_PT_terrain_shape(_TerrainPart):
@@ -111,7 +116,7 @@ class FIELDWALK_PT_terrain_pads(_TerrainPart):
 
 
 class FIELDWALK_PT_terrain_material(_TerrainPart):
-    bl_label = "Material"
+    bl_label = "Plain Material"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), context.scene.fieldwalk_terrain
@@ -131,9 +136,8 @@ class FIELDWALK_PT_terrain_material(_TerrainPart):
         layout.operator("fieldwalk.add_biome_band", icon="ADD")
 
 
-class FIELDWALK_PT_ground_mesh(SidebarPanel):
+class FIELDWALK_PT_ground_mesh(SelectionPanel):
     bl_label = "Ground Mesh"
-    bl_order = 5
     roles = (GROUND,)
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -22,6 +22,7 @@ from blender_addon.models.scene.shapes import IDENTITY, Shape
 from blender_addon.models.scene.traversal import Traversal
 from blender_addon.models.solids.boxes import bounding_box, collision_boxes, dims_of
 from blender_addon.models.solids.recipe import Recipes, SolidRecipe
+from engine_runtime import cures
 from engine_runtime.errors import InputError
 from engine_runtime.level.models import Model, VariantLod, Variants
 from engine_runtime.records import Floats, encode
@@ -198,10 +199,12 @@ class Catalog:
         faults = list(self.looks.faults(shape))
         if plan.bake and plan.bake.is_stale():
             cause = "It has changed since its levels of detail were baked"
-            faults.append((cause, "Press Bake, or leave it to Play and Export"))
+            faults.append((cause, cures.BAKE))
         if plan.distances and plan.distances[0] < plan.hysteresis:
-            cause = "Its first level starts within the hysteresis, so full detail never returns"
-            faults.append((cause, "Start that level further away, or lower the hysteresis"))
+            cause = (
+                "Its first level starts nearer than its Hysteresis, so full detail never returns"
+            )
+            faults.append((cause, "Start that level further away, or lower that, under Options"))
         if plan.recipe.protect and not plan.full.protect:
             cause = f'It has no vertex group "{plan.recipe.protect}" to protect'
             faults.append((cause, "Choose the group again, under Levels of Detail"))

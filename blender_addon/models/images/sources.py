@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import bpy
 
+from engine_runtime import cures
 from engine_runtime.files import digest_of
 
 from .damage import image_damage
@@ -49,7 +50,7 @@ class ImageSource:
                 return _examine_file(self.path, version, self.movie_frame is not None)
         except OSError as error:
             return Examined("", (f"unreadable ({error.strerror})", "Give yourself access to it"))
-        return Examined("", ("missing", "Use File > External Data > Find Missing Files"))
+        return Examined("", ("missing", cures.FIND_FILES))
 
 
 def image_path(image: bpy.types.Image) -> Path:

@@ -1,25 +1,23 @@
-"""The active model's lods, and the panel that generates and bakes them all."""
+"""The active model's lods."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.space import Space
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.widgets import draw_note
 from blender_addon.models.panels import ModelSubpanel
 
 from . import status
 from .generating import FIELDWALK_OT_generate_lods
-from .level_settings import level_lods_of
 from .operators import (
     FIELDWALK_OT_add_lod_level,
     FIELDWALK_OT_bake_lods,
     FIELDWALK_OT_fit_lod_distances,
     FIELDWALK_OT_remove_lod_level,
 )
-from .preview import FIELDWALK_OT_hide_lods, FIELDWALK_OT_show_lod, shown_collection
+from .preview import FIELDWALK_OT_hide_lods, FIELDWALK_OT_show_lod
 from .status import LodStatus
 
 
@@ -57,13 +55,6 @@ def _length(metres: float) -> str:
     return f"{metres * factor:.{0 if metres * factor >= 10 else 1}f} {unit}"
 
 
-def _paragraph(layout: bpy.types.UILayout, text: str, icon: str) -> None:
-    column = layout.column(align=True)
-    width = bpy.context.region.width / bpy.context.preferences.system.ui_scale
-    for number, line in enumerate(textwrap.wrap(text, max(16, int(width - 80) // 6))):
-        column.label(text=line, icon="BLANK1" if number else icon)
-
-
 class FIELDWALK_PT_levels(ModelSubpanel):
     bl_label = "Levels of Detail"
 
@@ -82,9 +73,7 @@ class FIELDWALK_PT_levels(ModelSubpanel):
             draw_job_button(row, FIELDWALK_OT_generate_lods, icon="MOD_DECIM")
             row.operator(FIELDWALK_OT_add_lod_level.bl_idname, text="", icon="ADD")
         if found.fault:
-            warning = layout.column()
-            warning.alert = True
-            _paragraph(warning, found.fault, "ERROR")
+            draw_note(layout, found.fault, "ERROR")
         if count := len(settings.levels) or len(found.lods):
             _draw_show_buttons(layout, count)
         if any(lod.is_stale for lod in found.lods):
@@ -112,7 +101,7 @@ class FIELDWALK_PT_levels(ModelSubpanel):
             layout, active, Space.of(bpy.context.scene).metres(lod.distance) / found.scale
         )
         if active.missed:
-            _paragraph(layout, active.missed, "INFO")
+            draw_note(layout, active.missed)
 
 
 def _draw_figures(layout: bpy.types.UILayout, lod: LodStatus, distance: float) -> None:
@@ -162,19 +151,3 @@ class FIELDWALK_PT_level_options(ModelSubpanel):
         column.prop(settings, "lock_borders")
         column.prop(settings, "foliage")
         column.prop(settings, "atlas")
-
-
-class FIELDWALK_PT_bake(SidebarPanel):
-    bl_label = "Bake Levels of Detail"
-    bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 30
-
-    def draw(self, context: bpy.types.Context) -> None:
-        column = self.layout.column(align=True)
-        generate = FIELDWALK_OT_generate_lods.bl_idname
-        column.operator(generate, text="Generate for Selected", icon="MOD_DECIM")
-        column.operator(generate, text="Generate for Scene", icon="SCENE_DATA").scope = "SCENE"
-        self.layout.prop(level_lods_of(context.scene), "follow_scale")
-        draw_job_button(self.layout, FIELDWALK_OT_bake_lods, icon="FILE_REFRESH")
-        if shown_collection(context.scene):
-            self.layout.operator(FIELDWALK_OT_hide_lods.bl_idname, icon="X")

@@ -44,6 +44,10 @@ def level_materials_of(scene: bpy.types.Scene) -> LevelMaterialProperties:
     return scene.fieldwalk_baking
 
 
+def material_settings_of(material: bpy.types.Material) -> MaterialProperties:
+    return material.fieldwalk_material
+
+
 def is_baked(scene: bpy.types.Scene, material: bpy.types.Material) -> bool:
     """If it needs to be."""
     return bool(scene.fieldwalk_baking.bake and material.fieldwalk_material.bake)

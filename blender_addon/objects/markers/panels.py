@@ -4,7 +4,7 @@ import bpy
 from rna_prop_ui import draw as draw_custom_properties
 
 from blender_addon.core.scene import role_of
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
 from blender_addon.objects.props.panels import draw_grounding
 from engine_runtime.instances.scatter.masks import kind_clearance
 
@@ -14,9 +14,8 @@ from .properties import MARKER, NOTE, PATH, VOLUME
 _TITLES = {MARKER: "Marker", VOLUME: "Volume", PATH: "Path", NOTE: "Note"}
 
 
-class FIELDWALK_PT_item(SidebarPanel):
+class FIELDWALK_PT_item(SelectionPanel):
     bl_label = ""
-    bl_order = 5
     roles = tuple(_TITLES)
 
     def draw_header(self, context: bpy.types.Context) -> None:
@@ -53,10 +52,19 @@ class FIELDWALK_PT_item_properties(SidebarPanel):
         draw_custom_properties(self.layout, context, "object", bpy.types.Object)
 
 
+class FIELDWALK_MT_add_marker(bpy.types.Menu):
+    """Add a place or a space that the game can look up"""
+
+    bl_label = "Marker"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        layout, add = self.layout, FIELDWALK_OT_add_marker.bl_idname
+        layout.operator(add, text="Marker", icon="EMPTY_SINGLE_ARROW").kind = "poi"
+        layout.operator(add, text="Spawn", icon="USER").kind = "player_spawn"
+        layout.operator_menu_enum(
+            FIELDWALK_OT_add_volume.bl_idname, "shape", text="Trigger Volume", icon="CUBE"
+        )
+
+
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
-    add = FIELDWALK_OT_add_marker.bl_idname
-    layout.operator(add, text="Spawn", icon="OUTLINER_OB_ARMATURE").kind = "player_spawn"
-    layout.operator(add, text="Marker", icon="EMPTY_SINGLE_ARROW").kind = "poi"
-    layout.operator_menu_enum(
-        FIELDWALK_OT_add_volume.bl_idname, "shape", text="Trigger Volume", icon="CUBE"
-    )
+    layout.menu(FIELDWALK_MT_add_marker.__name__, icon="EMPTY_SINGLE_ARROW")

@@ -34,7 +34,7 @@ class FIELDWALK_OT_drop_to_ground(LevelOperator):
 
     bl_idname = "fieldwalk.drop_to_ground"
     bl_label = "Drop to Ground"
-    needs_level = False
+    makes_level = False
 
     contact: EnumProperty(
         name="Contact",

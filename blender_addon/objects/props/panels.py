@@ -3,10 +3,11 @@
 import bpy
 
 from blender_addon.core.scene import is_level, role_of
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
 from blender_addon.core.ui.widgets import draw_optional
 from blender_addon.ground.properties.roads import road_of
-from blender_addon.ground.properties.terrain import terrain_of
+from blender_addon.ground.properties.terrain import has_terrain
+from blender_addon.models.choice import selected_models
 from blender_addon.models.level_collision import collides_by_meshes
 
 from .operators import FIELDWALK_OT_add_repeat, FIELDWALK_OT_drop_to_ground
@@ -15,18 +16,15 @@ from .properties import REPEAT, bridge_model_of
 
 def draw_grounding(layout: bpy.types.UILayout, obj: bpy.types.Object) -> None:
     scene = bpy.context.scene
-    has_terrain = is_level(scene) and terrain_of(scene).use_terrain
-    if collides_by_meshes(scene) and not (has_terrain or obj.fieldwalk_prop.on_ground):
+    if collides_by_meshes(scene) and not (has_terrain(scene) or obj.fieldwalk_prop.on_ground):
         return
     draw_optional(
         layout, obj.fieldwalk_prop, "ground_offset", switch="on_ground", heading="Stay on Ground"
     )
 
 
-class FIELDWALK_PT_prop(SidebarPanel):
+class FIELDWALK_PT_prop(SelectionPanel):
     bl_label = "Prop"
-    needs_level = False
-    bl_order = 5
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -40,9 +38,8 @@ class FIELDWALK_PT_prop(SidebarPanel):
         draw_grounding(layout, context.object)
 
 
-class FIELDWALK_PT_repeat(SidebarPanel):
+class FIELDWALK_PT_repeat(SelectionPanel):
     bl_label = "Repeat"
-    bl_order = 5
     roles = (REPEAT,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -72,10 +69,13 @@ class FIELDWALK_PT_bridge_model(SidebarPanel):
 
 
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
-    layout.operator(FIELDWALK_OT_add_repeat.bl_idname, icon="MOD_ARRAY")
+    layout.separator()
+    row = layout.row()
+    row.enabled = bool(selected_models(bpy.context))
+    row.operator(FIELDWALK_OT_add_repeat.bl_idname, icon="MOD_ARRAY")
 
 
 def draw_object_menu(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    if FIELDWALK_PT_prop.poll(context) or SidebarPanel.poll(context):
+    if FIELDWALK_PT_prop.poll(context) or is_level(context.scene):
         menu.layout.separator()
         menu.layout.operator(FIELDWALK_OT_drop_to_ground.bl_idname)

@@ -21,6 +21,7 @@ from blender_addon.objects.markers.items import (
     store_properties,
 )
 from blender_addon.objects.markers.properties import item_of
+from engine_runtime import cures
 from engine_runtime.authoring.plan import Course
 from engine_runtime.authoring.scatter.masks import outline_of
 from engine_runtime.errors import InputError
@@ -55,9 +56,7 @@ def read(reading: Reading) -> None:
 def read_scatter(reading: Reading, obj: bpy.types.Object) -> list[DocumentPath]:
     settings, custom = obj.fieldwalk_scatter, custom_properties(reading, obj)
     if obj.type != "CURVE":
-        raise InputError(
-            obj.name, "jgengine's rule fills only a curve", "Set its Rule to Fieldwalk"
-        )
+        raise InputError(obj.name, "jgengine's rule fills only a curve", cures.OWN_RULE)
     authored = Authored(
         splines=curve_splines(obj, reading.space),
         **settings.read_fields(Authored, reading.space),
@@ -103,7 +102,7 @@ def restore(restoring: Restoring) -> None:
         )
         curve = curve_from_splines(identifier, authored.splines, restoring.space)
         obj = restoring.new_object(identifier, ROLE, collection=COLLECTION, data=curve)
-        obj.show_in_front, item_of(obj).label = True, first.label or ""
+        item_of(obj).label = first.label or ""
         settings, given = obj.fieldwalk_scatter, ScatterSettings.from_meta(first.meta)
         write_plain_settings(settings, given, restoring.space)
         settings.write_fields(authored, restoring.space)

@@ -21,6 +21,7 @@ from engine_runtime.instances.scatter import ScatterSettings
 
 from .conversion import COLLECTION, write_plain_settings
 from .properties import AREAS, ROLE, RULES, ScatterProperties
+from .ready.mixes import MIXES, ready_species
 
 _RADIUS = 20.0
 _DENSEST = 8.0
@@ -35,6 +36,12 @@ class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
 
     name: StringProperty(name="Name", default="Scatter", options={"HIDDEN", "SKIP_SAVE"})
     model: StringProperty(description="Its first species", options={"HIDDEN", "SKIP_SAVE"})
+    mix: EnumProperty(
+        name="Ready Plants",
+        description="Species that come with Fieldwalk, in place of the selected meshes",
+        items=[("NONE", "None", ""), *((key, it.name, "") for key, it in MIXES.items())],
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
     density: FloatProperty(
         name="Density",
         description="For each square metre",
@@ -73,6 +80,11 @@ class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
             [source_named(self.model)] if self.model else selected and selected_models(context)
         )
         sources = [it for it in sources if it != surface]
+        if mix := MIXES.get(self.mix):
+            sources = [ready_species(scene, name) for name in mix.weights]
+            given(self, "name", mix.name)
+            given(self, "density", mix.density)
+            given(self, "min_spacing", space.units(mix.spacing))
         obj = self._curve(scene, selected) if area == "CURVE" else self._empty(scene)
 
         settings = obj.fieldwalk_scatter
@@ -86,6 +98,10 @@ class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
         self._space_out(settings, sources, space)
         for source in sources:
             settings.species.add().model.choose(source)
+        if mix:
+            settings.min_scale, settings.max_scale = mix.scales
+            for species, weight in zip(settings.species, mix.weights.values(), strict=True):
+                species.weight = weight
         select_only(context, obj)
 
     def _space_out(
@@ -121,7 +137,7 @@ class FIELDWALK_OT_add_scatter(CurveArguments, LevelOperator):
             it for it in selected if it.type == "CURVE" and it.is_editable and not role_of(it)
         )
         obj = next(curves, None) or self._new_curve(scene, Space.of(scene))
-        obj.fieldwalk.role, obj.show_in_front = ROLE, True
+        obj.fieldwalk.role = ROLE
         for spline in obj.data.splines:
             spline.use_cyclic_u = True
         return obj

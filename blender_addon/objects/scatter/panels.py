@@ -1,12 +1,13 @@
 """A scatter's panels."""
 
-import textwrap
 from typing import Any
 
 import bpy
 
-from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_optional
+from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
+from blender_addon.core.ui.widgets import draw_note, draw_optional
+from blender_addon.ground.properties.terrain import has_terrain
+from blender_addon.models.choice import selected_models
 from engine_runtime.instances.scatter import MAX_DRAWN
 
 from .counts import scatter_counts
@@ -18,6 +19,7 @@ from .operators import (
 )
 from .preview import planting_of
 from .properties import ROLE, has_own_rule
+from .ready.mixes import MIXES
 from .tools import (
     FIELDWALK_OT_paint_scatter,
     FIELDWALK_OT_pick_scatter_instance,
@@ -42,9 +44,8 @@ class FIELDWALK_UL_species(bpy.types.UIList):
         split.prop(item, "weight", text="", emboss=False)
 
 
-class FIELDWALK_PT_scatter(SidebarPanel):
+class FIELDWALK_PT_scatter(SelectionPanel):
     bl_label = "Scatter"
-    bl_order = 5
     roles = (ROLE,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -61,7 +62,7 @@ class FIELDWALK_PT_scatter(SidebarPanel):
             settings.species[settings.active_species].model.draw(layout)
             if is_own:
                 layout.prop(settings.species[settings.active_species], "draw_distance")
-        _draw_column(layout, settings, "rule", *["area"] * is_own)
+        _draw_column(layout, settings, *["area"] * is_own, "rule")
         if is_own and (name := {"MESH": "surface", "LAYER": "layer"}.get(settings.area)):
             layout.prop(settings, name)
         _draw_column(layout, settings, "density", "min_spacing", "jitter", "seed")
@@ -71,13 +72,13 @@ class FIELDWALK_PT_scatter(SidebarPanel):
 def _draw_own_count(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     planting, key = planting_of(context.scene), context.object.fieldwalk.id
     if fault := planting.faults.get(key):
-        _draw_alert(layout, fault)
+        draw_note(layout, fault, "ERROR")
     elif overview := planting.overviews.get(key):
         count, is_exact = overview.count
         rounded = count if is_exact else int(float(f"{count:.2g}"))
         layout.label(text=f"{'' if is_exact else 'About '}{rounded:,} instances")
         if is_exact and not count:
-            _draw_alert(layout, why_bare(overview.grower)[0])
+            draw_note(layout, why_bare(overview.grower)[0], "ERROR")
         elif overview.is_thinned:
             layout.label(text="Go closer to see them all", icon="INFO")
             if planting.is_held_back(overview):
@@ -88,14 +89,9 @@ def _draw_engine_count(layout: bpy.types.UILayout, context: bpy.types.Context) -
     shown, key = scatter_counts.of(context.scene), context.object.fieldwalk.id
     layout.label(text=f"{shown.placed[key]:,} instances")
     if lost := shown.placed[key] - shown.drawn[key]:
-        _draw_alert(layout, f"{lost:,} are not drawn: this rule draws {MAX_DRAWN:,} in a level")
-
-
-def _draw_alert(layout: bpy.types.UILayout, text: str) -> None:
-    column = layout.column(align=True)
-    column.alert = True
-    for number, line in enumerate(textwrap.wrap(text, 30)):
-        column.label(text=line, icon="BLANK1" if number else "ERROR")
+        draw_note(
+            layout, f"{lost:,} are not drawn: this rule draws {MAX_DRAWN:,} in a level", "ERROR"
+        )
 
 
 class FIELDWALK_PT_scatter_brush(SidebarPanel):
@@ -172,9 +168,30 @@ def _draw_column(layout: bpy.types.UILayout, settings: Any, *names: str) -> None
         column.prop(settings, name)
 
 
+class FIELDWALK_MT_add_scatter(bpy.types.Menu):
+    """Fill an area with ready plants, or with copies of the selected meshes"""
+
+    bl_label = "Scatter"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, add = self.layout, FIELDWALK_OT_add_scatter.bl_idname
+        chosen, on_terrain = selected_models(context), has_terrain(context.scene)
+        for key, mix in MIXES.items():
+            row = layout.row()
+            row.enabled = on_terrain or context.object in chosen
+            text = mix.name if on_terrain else f"{mix.name} on Active Mesh"
+            added = row.operator(add, text=text)
+            added.mix, added.area = key, "CURVE" if on_terrain else "MESH"
+        layout.separator()
+        for area, text, fewest in (
+            *[("CURVE", "Selected in a Ring", 1), ("TERRAIN", "Selected on Terrain", 1)]
+            * on_terrain,
+            ("MESH", "Selected on Active Mesh", 2),
+        ):
+            row = layout.row()
+            row.enabled = len(chosen) >= fewest
+            row.operator(add, text=text).area = area
+
+
 def draw_add_menu(layout: bpy.types.UILayout) -> None:
-    layout.operator(
-        FIELDWALK_OT_add_scatter.bl_idname, text="Scatter", icon="OUTLINER_OB_POINTCLOUD"
-    )
-    for area, text in (("TERRAIN", "Scatter on Terrain"), ("MESH", "Scatter on Active Mesh")):
-        layout.operator(FIELDWALK_OT_add_scatter.bl_idname, text=text, icon="BLANK1").area = area
+    layout.menu(FIELDWALK_MT_add_scatter.__name__, icon="OUTLINER_OB_POINTCLOUD")

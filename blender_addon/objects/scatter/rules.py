@@ -48,7 +48,7 @@ def restore(restoring: Restoring) -> None:
         check_splines(rule.splines)
         curve = curve_from_splines(identifier, rule.splines, space) if rule.splines else None
         obj = restoring.new_object(identifier, ROLE, collection=COLLECTION, data=curve)
-        obj.show_in_front, settings = True, scatter_of(obj)
+        obj.show_in_front, settings = obj.type == "EMPTY", scatter_of(obj)
         settings.write_fields(rule, space)
         settings.rule, settings.max_slope = "OWN", rule.max_slope
         settings.surface = restoring.objects.get(rule.surface_id or "")

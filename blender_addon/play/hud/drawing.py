@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from blender_addon.core.ui.canvas import Canvas
 from blender_addon.play.preferences import key_name
 from blender_addon.play.scene.props import TINTS
 from blender_addon.play.session import Session
 from engine_runtime.colour import hex_to_srgb
 from engine_runtime.play.system import HudLine
 
-from .canvas import Canvas
 from .pages import hud_pages
 
 _WHITE, _GREY = (1, 1, 1, 1), (0.76, 0.79, 0.83, 1)
@@ -85,12 +85,12 @@ class Hud:
     def _draw_legend(self, canvas: Canvas) -> None:
         looks = self._session.game_scene.props.detail.looks
         tints = TINTS[: 1 + max((look.lod for look in looks), default=0)]
-        x, y = canvas.width - _MARGIN - 76, canvas.height - _MARGIN - len(tints) * _ROW - 8
-        canvas.box(x, y, 76, len(tints) * _ROW + 8, _PANEL, 6)
+        x, y = canvas.width - _MARGIN - 84, canvas.height - _MARGIN - len(tints) * _ROW - 8
+        canvas.box(x, y, 84, len(tints) * _ROW + 8, _PANEL, 6)
         for lod, tint in enumerate(tints):
             colour = [*hex_to_srgb(tint), 1.0]
             canvas.box(x + _PADDING, y + lod * _ROW + 9, 10, 10, colour, 2)
-            canvas.text(f"LOD{lod}", x + 28, y + lod * _ROW + 14, _WHITE)
+            canvas.text(f"Level {lod}" if lod else "Full", x + 28, y + lod * _ROW + 14, _WHITE)
 
 
 def _table(

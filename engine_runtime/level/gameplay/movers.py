@@ -25,7 +25,8 @@ class Keys(Record):
             if (values := getattr(self, name)) is not None and len(values) != width * count:
                 cure = f"Write {width} for each of the {count} times"
                 raise InputError(name, f"There are {len(values)} numbers", cure)
-        if not np.allclose(np.linalg.norm(self.rotations.reshape(-1, 4), axis=1), 1, atol=0.01):
+        lengths = np.linalg.norm(self.rotations.clip(-2, 2).reshape(-1, 4), axis=1)
+        if not np.allclose(lengths, 1, atol=0.01):
             raise InputError("rotations", "One is no rotation", "Write quaternions of length 1")
         if self.scales is not None and (self.scales[:3] != 1).any():
             raise InputError("scales", "The first key is scaled", "Start with 1, 1, 1")

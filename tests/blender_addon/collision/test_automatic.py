@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from blender_addon.core.conversion import read_scene
-from blender_addon.demo import plants
 from blender_addon.models.solids import triangles
+from blender_addon.objects.scatter.ready import plants
 from engine_runtime.world import World
 from tests.support.scenes.props import add, gather, imported, instance, linked_copy
 from tests.support.scenes.solids import (

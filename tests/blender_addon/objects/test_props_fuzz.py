@@ -11,17 +11,11 @@ from engine_runtime.errors import InputError
 from engine_runtime.level import LazyAssets, Level, LoadedLevel
 from engine_runtime.level.urls import urls_in
 from engine_runtime.records import decode, encode
+from tests.support.damage import slots
 from tests.support.scenes.props import add, points
 
 ODD = [None, "", "x", "a/b", -1, 0, 1e-40, 1e300, -1e300, True, [], {}, [[]], "é" * 300]
 RUNS = 40
-
-
-def slots(value):
-    for key in list(value) if isinstance(value, dict) else range(min(len(value), 2)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from slots(value[key])
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")

@@ -122,7 +122,7 @@ def test_a_road_through_a_sculpted_hill_is_within_5_cm_between_the_nodes(mode, r
 def test_a_road_that_the_sculpt_cannot_hold_is_named():
     zigzag = course([(-9, 0, 0), (0, 3, 0), (9, 0, 0)], height_mode="CURVE", max_grade=99.0)
     _, (warning,) = exported(GroundPlan(terrain=HILLS, sculpt_cell_size=4.0, courses=(zigzag,)))
-    assert warning.id == "road" and "cm off this road" in warning.cause
+    assert warning.id == "road" and "cm above or below this road" in warning.cause
 
 
 def test_a_pad_levels_sculpted_ground():
@@ -158,7 +158,7 @@ def test_a_downhill_river_never_climbs_and_another_is_warned_about():
 
 
 def test_a_steep_grade_is_warned_about():
-    steep = course([(0, 0, 0), (40, 12, 0)], height_mode="CURVE")
+    steep = course([(0, 0, 0), (40, 12, 0)], height_mode="CURVE", max_grade=20.0)
     assert "grade is 30%" in exported(GroundPlan(terrain=HILLS, courses=(steep,)))[1][0].cause
 
 

@@ -1,4 +1,3 @@
-import copy
 import json
 import random
 
@@ -11,6 +10,7 @@ from exporters.export import ExportRefused, export_level
 from exporters.image_size import image_size
 from exporters.options import GltfOptions
 from exporters.registry import TARGETS
+from tests.support.damage import mutated
 from tests.support.levels.small_levels import (
     cube,
     files,
@@ -149,34 +149,6 @@ def test_an_image_header_gives_its_size(kind, options):
     content = picture((300, 17), kind, **options)
     assert image_size(content) == (300, 17)
     assert all(len(image_size(content[:end])) == 2 for end in range(200))
-
-
-def slots(value):
-    for key in value if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from slots(value[key])
-
-
-_ODD = [None, True, "", "a/../b", "\ud800", [], {}, [[]], [0, 0], {"url": "x"}, "crate.glb"]
-_NUMBERS = [0, -1, 0.5, 1e-300, 1e-7, -1e9, 1e9, 1e300, 2**70]
-
-
-def mutated(data, chance):
-    for _ in range(chance.choice([1, 1, 2])):
-        found = list(slots(data))
-        numbers = [(held, key) for held, key in found if type(held[key]) in (int, float)]
-        container, key = chance.choice(chance.choice([found, numbers]))
-        held, roll = container[key], chance.random()
-        if roll < 0.15:
-            del container[key]
-        elif roll < 0.3 and isinstance(container, list):
-            container.append(copy.deepcopy(held))
-        elif roll < 0.9 and type(held) in (int, float):
-            container[key] = chance.choice(_NUMBERS)
-        else:
-            container[key] = copy.deepcopy(chance.choice(_ODD))
-    return data
 
 
 @pytest.mark.filterwarnings("error")

@@ -93,7 +93,7 @@ def author(window, at):
     window.look(at(22, -105, 85), at(10, -14))
     window.open_panels()
     window.space.overlay.show_floor = False
-    yield from window.show_sidebar("FIELDWALK_PT_zone", "FIELDWALK_PT_audio")
+    yield from window.show_sidebar("FIELDWALK_PT_zone", "FIELDWALK_PT_sound")
     window.space.shading.color_type = "VERTEX"
     yield from window.screenshot("audio-zones")
     settings.show_map = True
@@ -114,10 +114,10 @@ def author(window, at):
     assert (round(zone.fade, 3), round(zone.radius, 3)) == (4, 18), (zone.fade, zone.radius)
 
     select(window, "Radio")
-    yield from window.show_sidebar("FIELDWALK_PT_speaker", "FIELDWALK_PT_audio")
+    yield from window.show_sidebar("FIELDWALK_PT_speaker", "FIELDWALK_PT_sound")
     yield from window.screenshot("audio-speaker")
     select(window, "Gate")
-    yield from window.show_sidebar("FIELDWALK_PT_volume_sounds", "FIELDWALK_PT_audio")
+    yield from window.show_sidebar("FIELDWALK_PT_volume_sounds", "FIELDWALK_PT_sound")
     for page in ("volume", "library", "budgets"):
         yield from window.screenshot(f"audio-{page}")
         with bpy.context.temp_override(

@@ -4,11 +4,7 @@ import numpy as np
 TARGETS = ("gltf", "jgengine", "godot")
 
 
-def points(*places):
-    return [{"name": "", "co": (*place, 0)} for place in places]
-
-
-def shape_land(scene):
+def shape_land(window, scene):
     ours, terrain = bpy.ops.fieldwalk, scene.fieldwalk_terrain
     ours.new_level()
     terrain.width = terrain.depth = 128
@@ -19,44 +15,41 @@ def shape_land(scene):
     corners[:, 2] += 14 * (corners[:, 0] / 64) ** 4
     mesh.vertices.foreach_set("co", corners.ravel())
     mesh.update()
-    ours.add_road(name="River", preset="RIVER", points=points((8, 60), (14, 10), (10, -60)))
-    ours.add_road(name="Crossing", points=points((-40, -12), (0, -14), (42, -8)))
-    ours.add_road(name="Lane", points=points((-16, -13), (-20, 20), (-14, 50)))
+    ours.add_road(name="River", preset="RIVER", points=window.points((8, 60), (14, 10), (10, -60)))
+    ours.add_road(name="Crossing", points=window.points((-40, -12), (0, -14), (42, -8)))
+    ours.add_road(name="Lane", points=window.points((-16, -13), (-20, 20), (-14, 50)))
     ours.add_region(name="Beach", location=(24, -34, 0), material="sand")
     ours.add_region(name="Yard", shape="RECT", location=(-32, -34, 0), material="slate")
 
 
-def furnish(scene, job):
+def furnish(window):
     ours = bpy.ops.fieldwalk
-    with bpy.data.libraries.load(str(job / "kit.blend"), link=True, relative=True) as (_, linked):
+    with bpy.data.libraries.load(str(window.job / "kit.blend"), link=True, relative=True) as (
+        _,
+        linked,
+    ):
         linked.collections = ["Tree", "Bush", "Rock"]
         linked.node_groups = ["Pick"]
     for x in (-28, -24):
         bpy.ops.object.collection_instance_add(collection="Rock", location=(x, -24, 9))
         ours.drop_to_ground(stay=True)
-    wood = points((-50, 0), (-4, 0), (-4, 56), (-50, 56))
+    wood = window.points((-50, 0), (-4, 0), (-4, 56), (-50, 56))
     ours.add_scatter(name="Wood", model="Tree", points=wood, density=0.008, min_spacing=6)
     bpy.ops.mesh.primitive_grid_add(
         x_subdivisions=3, y_subdivisions=3, size=14, location=(34, 22, 0)
     )
     bpy.context.object.modifiers.new("Forest", "NODES").node_group = linked.node_groups[0]
-    ours.add_sound(filepath=str(job / "wind.wav"))
+    ours.add_sound(filepath=str(window.job / "wind.wav"))
     ours.add_zone(name="Hill", sound="wind", location=(0, 0, 0), radius=30)
     ours.add_zone(name="Water", sound="wind", shape="CURVE", curve="River")
     ours.generate_lods(scope="SCENE", quality="FAST", auto=False)
 
 
-def job_done(window, operator, **arguments):
-    with window.viewport():
-        assert operator("INVOKE_DEFAULT", **arguments) == {"RUNNING_MODAL"}
-    yield from window.until(lambda: not window.addon("core.jobs").JobOperator.running, 300)
-
-
 def export_all(window, suffix):
     for target in TARGETS:
         folder = window.job / f"{target}{suffix}"
-        yield from job_done(
-            window, bpy.ops.fieldwalk.export_level, directory=str(folder), target=target
+        yield from window.finish(
+            bpy.ops.fieldwalk.export_level, directory=str(folder), target=target
         )
         assert (folder / "level.json").exists()
 
@@ -67,9 +60,9 @@ def scenario(window):
 
     bpy.ops.wm.save_as_mainfile(filepath=str(window.job / "day.blend"))
     with window.viewport():
-        shape_land(bpy.context.scene)
-        furnish(bpy.context.scene, window.job)
-    yield from job_done(window, bpy.ops.fieldwalk.bake_lods)
+        shape_land(window, bpy.context.scene)
+        furnish(window)
+    yield from window.finish(bpy.ops.fieldwalk.bake_lods)
     assert "crossing/bridge-1" in level().placements.ids
     assert sum(bool(model.variants) for model in level().models.values()) >= 3
     window.look((-50, -80, 55), (0, 0, 0))
@@ -96,7 +89,11 @@ def scenario(window):
     with window.viewport():
         bpy.ops.ed.undo_push(message="Played")
         bpy.ops.fieldwalk.add_road(
-            "EXEC_DEFAULT", True, name="Pond", preset="RIVER", points=points((-30, -50), (-10, -55))
+            "EXEC_DEFAULT",
+            True,
+            name="Pond",
+            preset="RIVER",
+            points=window.points((-30, -50), (-10, -55)),
         )
     yield from window.frames()
     after = level()

@@ -42,7 +42,7 @@ def scenario(window):
     assert bpy.context.selected_objects == [rock]
 
     lods[1].distance = 90
-    yield from window.show_sidebar("FIELDWALK_PT_export")
+    yield from window.show_sidebar("FIELDWALK_PT_export_level")
     start(bpy.ops.fieldwalk.export_level)
     yield from window.until(lambda: jobs.running.step.label.startswith("Baking"))
     yield from window.screenshot("export-progress")

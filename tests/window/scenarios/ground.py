@@ -2,7 +2,6 @@
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 ops = bpy.ops.fieldwalk
 
@@ -29,10 +28,7 @@ def scenario(window):
         return worst
 
     def point_at(x, y):
-        region = window.region()
-        place = x, y, ground().height(x, -y)
-        across, up = location_3d_to_region_2d(region, window.space.region_3d, place)
-        window.move_to(region.x + across, region.y + up)
+        window.point_at(window.on_ground(x, y))
 
     with window.viewport():
         ops.new_level()

@@ -2,7 +2,6 @@
 
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 ops = bpy.ops.fieldwalk
 
@@ -13,13 +12,8 @@ def scenario(window):
     def is_settled():
         return not current.timer.is_started
 
-    def height(x, y):
-        return current.current_ground(bpy.context.scene).height(x, -y)
-
     def point_at(x, y):
-        region, view = window.region(), window.space.region_3d
-        across, up = location_3d_to_region_2d(region, view, (x, y, height(x, y)))
-        window.move_to(region.x + across, region.y + up)
+        window.point_at(window.on_ground(x, y))
 
     def painted(x, y):
         image = bpy.context.scene.fieldwalk_layers.layers["Sand"].paint
@@ -60,7 +54,7 @@ def scenario(window):
     yield from window.tap("RET")
     yield from window.until(lambda: not window.window.modal_operators and is_settled())
     moved = street.data.splines[0].bezier_points[1].co.copy()
-    assert moved.y < 20 and abs(moved.z - height(moved.x, moved.y)) < 0.15, moved
+    assert moved.y < 20 and abs(moved.z - window.on_ground(*moved.xy).z) < 0.15, moved
     end = lane.data.splines[0].bezier_points[1].co
     assert np.allclose(end.xy, moved.xy, atol=0.5), (end, moved)
     yield from window.tap("TAB")

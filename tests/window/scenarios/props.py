@@ -18,7 +18,7 @@ def instance_count():
 
 
 def scenario(window):
-    plants, buildings = window.addon("demo.plants"), window.addon("demo.buildings")
+    plants, buildings = window.addon("objects.scatter.ready.plants"), window.addon("demo.buildings")
     window.open_panels()
     with window.viewport():
         ops.new_level()
@@ -139,7 +139,7 @@ def lods_bake_in_the_background(window, tree):
     yield from window.until(lambda: not jobs.running)
     assert len(bpy.data.collections["Shown Levels"].objects) == len(lods())
     tree.data.fieldwalk_model.active_level = len(lods()) - 1
-    yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_bake")
+    yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_optimise")
     yield from window.screenshot("props-levels")
     assert lods()[-1].baked.atlas
     tree.data.fieldwalk_model.levels[0].ratio = 0.7

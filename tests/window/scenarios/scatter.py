@@ -1,6 +1,5 @@
 import bpy
 import numpy as np
-from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Vector
 
 ops = bpy.ops.fieldwalk
@@ -16,15 +15,8 @@ def count_near(name, x, y, radius):
     return np.count_nonzero(np.linalg.norm(shown(name)[:, :2] - (x, y), axis=1) < radius)
 
 
-def on_ground(window, x, y):
-    ground = window.addon("ground.current").current_ground(bpy.context.scene)
-    return Vector((x, y, ground.height(x, -y)))
-
-
 def point_at(window, location):
-    region = window.region()
-    x, y = location_3d_to_region_2d(region, region.data, location)
-    window.move_to(region.x + x, region.y + y)
+    window.point_at(location)
     yield from window.frames(1)
 
 
@@ -39,7 +31,7 @@ def settled(window):
 
 
 def scenario(window):
-    plants, buildings = window.addon("demo.plants"), window.addon("demo.buildings")
+    plants, buildings = window.addon("objects.scatter.ready.plants"), window.addon("demo.buildings")
     with window.viewport():
         ops.new_level()
         window.space.shading.color_type = "VERTEX"
@@ -98,10 +90,10 @@ def the_brush_erases(window):
         bpy.ops.ed.undo_push(message="Before")
         for erase in (False, True):
             assert ops.paint_scatter("INVOKE_DEFAULT", erase=erase) == {"RUNNING_MODAL"}
-    yield from point_at(window, on_ground(window, 4, -34))
+    yield from point_at(window, window.on_ground(4, -34))
     window.event("LEFTMOUSE", "PRESS")
     for x in (10, 20):
-        yield from point_at(window, on_ground(window, x, -34))
+        yield from point_at(window, window.on_ground(x, -34))
     window.event("LEFTMOUSE", "RELEASE")
     yield from window.until(lambda: not sum(count_near("meadow", x, -34, 3) for x in (4, 12, 20)))
     yield from window.screenshot("scatter-erased")

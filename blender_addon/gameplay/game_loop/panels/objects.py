@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from blender_addon.audio.library import draw_sound
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.core.ui.widgets import draw_optional, draw_properties, draw_rows, section
 from blender_addon.gameplay.game_loop.derived_numbers import kills
 from blender_addon.gameplay.game_loop.properties.combat import REFILL
@@ -19,9 +19,8 @@ def _draw_common(layout: bpy.types.UILayout, settings: Any) -> None:
     draw_sound(layout, settings, "sound", text="Sound")
 
 
-class FIELDWALK_PT_pickup(SidebarPanel):
+class FIELDWALK_PT_pickup(SelectionPanel):
     bl_label = "Pickup"
-    bl_order = 5
     roles = (PICKUP,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -31,9 +30,8 @@ class FIELDWALK_PT_pickup(SidebarPanel):
         _draw_common(layout, pickup)
 
 
-class FIELDWALK_PT_target(SidebarPanel):
+class FIELDWALK_PT_target(SelectionPanel):
     bl_label = "Target"
-    bl_order = 5
     roles = (TARGET,)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -61,10 +59,10 @@ class FIELDWALK_PT_target(SidebarPanel):
             draw_properties(body, target.blast)
 
 
-class FIELDWALK_PT_loop_volume(SidebarPanel):
+class FIELDWALK_PT_loop_volume(SelectionPanel):
     bl_label = "Bank and Hazard"
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 6
+    bl_order = SelectionPanel.bl_order + 1
     roles = (VOLUME,)
 
     def draw(self, context: bpy.types.Context) -> None:

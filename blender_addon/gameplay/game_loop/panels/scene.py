@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from blender_addon.audio.library import draw_sound
-from blender_addon.core.ui.base import SidebarPanel
+from blender_addon.core.ui.base import GAMEPLAY, SidebarPanel
 from blender_addon.core.ui.widgets import (
     draw_add_row,
     draw_list,
@@ -21,8 +21,9 @@ from blender_addon.gameplay.game_loop.operators import draw_add_menu
 
 class FIELDWALK_PT_game_loop(SidebarPanel):
     bl_label = "Game Loop"
+    bl_parent_id = GAMEPLAY
     bl_options = {"DEFAULT_CLOSED"}
-    bl_order = 52
+    bl_order = 3
 
     def draw(self, context: bpy.types.Context) -> None:
         draw_add_menu(

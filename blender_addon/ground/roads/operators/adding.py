@@ -11,17 +11,15 @@ from blender_addon.core.space import Space
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.current import remember_joins
 from blender_addon.ground.layers.materials import material_named, starter_of
-from blender_addon.ground.layers.operators import add_starter, ready_materials
+from blender_addon.ground.layers.operators import ready_layer_id, ready_materials
 from blender_addon.ground.objects import ROAD, build_course
 from blender_addon.ground.placing import CurveArguments
-from blender_addon.ground.properties.layers import layers_of
 from blender_addon.ground.properties.roads import PRESET_ITEMS
 from blender_addon.ground.terrain.operators.shaping import SettingsOperator, next_order
 from engine_runtime.authoring.plan import PRESETS, Course
 from engine_runtime.errors import InputError
 from engine_runtime.geometry.splines import Spline
 from engine_runtime.layers.starters import STARTERS
-from engine_runtime.level.layers import MAX_LAYERS
 
 ROAD_PARTS = "Surface", "Kerbs", "Sidewalks"  # In the order of the curve's material slots.
 _PAINTS = {"TRAIL": "dirt", "RIVER": "sand", "LAKE": "sand", "RAMP": "gravel"}
@@ -35,14 +33,8 @@ def new_road(scene: bpy.types.Scene, preset: str, name: str, *splines: Spline) -
 
 
 def paint_with_layer(scene: bpy.types.Scene, road: bpy.types.Object, preset: str) -> None:
-    """On layered ground, where an engine material's flat colour would stand out."""
-    layers = layers_of(scene).layers
-    if not (layers and (name := _PAINTS.get(preset))):
-        return
-    layer = next((it for it in layers if starter_of(it.material) == name), None)
-    if not layer and len(layers) < MAX_LAYERS:
-        (layer := add_starter(scene, name)).everywhere = False
-    road.fieldwalk_road.ground_layer = layer.id if layer else ""
+    if name := _PAINTS.get(preset):
+        road.fieldwalk_road.ground_layer = ready_layer_id(scene, name)
 
 
 def as_shore(spline: Spline) -> Spline:
@@ -75,7 +67,7 @@ class FIELDWALK_OT_add_road(CurveArguments, LevelOperator):
     )
     use_layer: props.BoolProperty(
         name="Paint with a Layer",
-        description="On layered ground, paint it with a ready layer, not an engine material",
+        description="On layered ground, paint it with a ready layer, not a plain colour",
         options={"SKIP_SAVE"},
     )
 
@@ -111,7 +103,7 @@ class FIELDWALK_OT_use_as_road(SettingsOperator):
     def run(self, context: bpy.types.Context) -> None:
         for obj in selected_for_role(context, "CURVE", ROAD):
             order = obj.fieldwalk_road.order if role_of(obj) else next_order(context.scene, ROAD)
-            obj.fieldwalk.role, obj.show_in_front = ROAD, True
+            obj.fieldwalk.role = ROAD
             settings = replace(PRESETS[self.preset], order=order)
             obj.fieldwalk_road.from_record(settings, Space.of(context.scene))
             for spline in obj.data.splines if self.preset == "LAKE" else ():

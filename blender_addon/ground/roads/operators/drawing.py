@@ -36,6 +36,7 @@ class FIELDWALK_OT_draw_road(LevelOperator):
     def invoke(self, context: bpy.types.Context, _event: bpy.types.Event) -> set[str]:
         if not context.area or context.area.type != "VIEW_3D":
             return self.execute(context)
+        self.adopt(context.scene)
         self._points: list[Point3] = []
         self._name = ""
         context.workspace.status_text_set(_HINT)

@@ -54,7 +54,7 @@ def read_volume(reading: Reading, obj: bpy.types.Object) -> list[Volume]:
     if min(half.point) <= 0:
         raise InputError(obj.name, "The volume has no size", "Scale it up")
     if shape == "BOX" and not np.allclose(np.abs(basis).max(axis=1), half.point, rtol=1e-3):
-        cause = "The engine's boxes cannot be turned, so this one grows to its upright bound"
+        cause = "A trigger box cannot be turned, so this one grows to the unturned box round it"
         reading.warn(obj, cause, "Clear its rotation, or use several boxes")
     volume = Volume(
         **_common(reading, obj, Volume),

@@ -1,4 +1,4 @@
-"""The demo's trees, flowers and rocks."""
+"""Trees, grass, flowers and rocks."""
 
 import math
 
@@ -76,14 +76,31 @@ def boulder() -> bpy.types.Mesh:
     return model.mesh("Boulder")
 
 
+def grass() -> bpy.types.Mesh:
+    model = Modeller(5)
+    _blades(model, 26)
+    return model.mesh("Grass")
+
+
 def flowers(name: str, seed: int, petal: str) -> bpy.types.Mesh:
     model = Modeller(seed)
+    _blades(model, 10)
     bud, faces = sphere(1)
-    for index in range(16):
-        root = np.append(model.random.normal(0, 0.3, 2), -0.1)
-        tip = root + np.append(model.random.normal(0, 0.1, 2), model.random.uniform(0.35, 0.6))
-        model.limb([root, tip], [0.035, 0.004], "#4a7029", "#8fae48", 3)
-        if index % 4 == 0:
-            colours = shades(petal, "#fff6d8", bud[:, 2] * 0.2)
-            model.add(colours, tip + bud * (0.065, 0.065, 0.035), faces, smooth=True)
+    for _ in range(4):
+        root = np.append(model.random.normal(0, 0.2, 2), -0.1)
+        tip = root + np.append(model.random.normal(0, 0.08, 2), model.random.uniform(0.5, 0.75))
+        model.limb([root, tip], [0.012, 0.004], "#4a7029", "#8fae48", 3)
+        colours = shades(petal, "#fff6d8", bud[:, 2] * 0.2)
+        model.add(colours, tip + bud * (0.05, 0.05, 0.025), faces, smooth=True)
     return model.mesh(name)
+
+
+def _blades(model: Modeller, count: int) -> None:
+    """One triangle each, from a dark root to a light tip."""
+    for _ in range(count):
+        root, turn = np.append(model.random.normal(0, 0.22, 2), -0.05), model.random.uniform(0, 7)
+        across = 0.028 * np.array([math.cos(turn), math.sin(turn), 0])
+        tip = root + np.append(model.random.normal(0, 0.12, 2), model.random.uniform(0.28, 0.55))
+        lit = (0.15, 0.15, model.random.uniform(0.6, 1))
+        corners = np.array([root - across, root + across, tip])
+        model.add(shades("#48702a", "#b2c25c", lit), corners, [[0, 1, 2]])

@@ -1,13 +1,14 @@
-"""What makes the demo's models look weathered: shades, lumps and tones that vary at random."""
+"""What makes models look weathered: shades, lumps and tones that vary at random."""
 
 import math
 from collections.abc import Sequence
 
+import bpy
 import numpy as np
-from mathutils import Vector, noise
+from mathutils import noise
 from numpy.typing import ArrayLike
 
-from blender_addon.core.display.modelling import MeshBuilder
+from blender_addon.core.display.modelling import PAINTED, MeshBuilder
 from engine_runtime.colour import hex_to_linear
 from engine_runtime.records import Floats
 
@@ -19,7 +20,7 @@ def shades(dark: str, light: str, amounts: ArrayLike) -> Floats:
 
 
 def lumps(points: Floats, frequency: float, offset: float) -> Floats:
-    return np.array([noise.noise(Vector(point * frequency + offset)) for point in points])
+    return np.array(list(map(noise.noise, (points * frequency + offset).tolist())))
 
 
 class Modeller(MeshBuilder):
@@ -48,3 +49,11 @@ class Modeller(MeshBuilder):
         circle = np.stack([np.cos(around), np.sin(around), 0 * around], axis=-1)
         rings = np.asarray(path)[:, None] + np.asarray(radii)[:, None, None] * circle
         self.loft(shades(dark, light, self.random.random(rings.shape[:2])), rings, smooth=True)
+
+    def mesh(self, name: str) -> bpy.types.Mesh:
+        """Its paint is a material of its own, whose mean colour Solid shading shows."""
+        mesh = super().mesh(name)
+        slot = mesh.materials.find(PAINTED)
+        own = mesh.materials[slot] = mesh.materials[slot].copy()
+        own.name, own.diffuse_color[:3] = name, np.mean(list(self._colours.values()), axis=0)
+        return mesh

@@ -1,0 +1,81 @@
+"""A click on what Fieldwalk draws selects the object that it is drawn for."""
+
+import bpy
+from bpy_extras import view3d_utils
+
+from blender_addon.core.feature import Shortcut
+from blender_addon.core.scene import is_readable_level, role_of, select_only
+from blender_addon.ground.objects import ROAD
+
+from .authors import author_along
+
+_REACH = 4  # Pixels from the pointer.
+
+# Which of these selects is up to the keymap.
+SHORTCUTS = tuple(
+    Shortcut("Object Mode", "EMPTY", "fieldwalk.select_author", button, value, shift)
+    for button in ("LEFTMOUSE", "RIGHTMOUSE")
+    for value in ("PRESS", "CLICK")
+    for shift in (False, True)
+)
+
+
+class FIELDWALK_OT_select_author(bpy.types.Operator):
+    """Select the road, region or scatter that made what is under the pointer"""
+
+    bl_idname = "fieldwalk.select_author"
+    bl_label = "Select"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        is_view = context.region_data is not None and context.mode == "OBJECT"
+        return is_view and is_readable_level(context.scene)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not _is_selecting(context, event):
+            return {"PASS_THROUGH"}
+        pointer = event.mouse_region_x, event.mouse_region_y
+        view = context.region, context.region_data, pointer
+        origin = view3d_utils.region_2d_to_origin_3d(*view)
+        author = author_along(context.scene, origin, view3d_utils.region_2d_to_vector_3d(*view))
+        if not author or author.hide_select or not author.visible_get():
+            return {"PASS_THROUGH"}
+        if _is_on_a_guide(context, pointer):
+            return {"PASS_THROUGH"}
+        if not event.shift:
+            select_only(context, author)
+        elif author.select_get() and author == context.object:
+            author.select_set(False)
+        else:
+            author.select_set(True)
+            context.view_layer.objects.active = author
+        return {"FINISHED"}
+
+
+def _is_selecting(context: bpy.types.Context, event: bpy.types.Event) -> bool:
+    keymap = context.window_manager.keyconfigs.user.keymaps.get("3D View")
+    return any(
+        (it.idname, it.type, it.value) == ("view3d.select", event.type, event.value)
+        and it.active
+        and not (it.ctrl or it.alt)
+        and bool(it.shift) == event.shift
+        for it in (keymap.keymap_items if keymap else ())
+    )
+
+
+def _is_on_a_guide(context: bpy.types.Context, pointer: tuple[int, int]) -> bool:
+    """Whether an empty, a curve or a lamp is there. No ray meets those, so Blender must pick."""
+    objects = context.view_layer.objects
+    active, selected = objects.active, list(objects.selected)
+    (x, y), reach = pointer, round(_REACH * context.preferences.system.pixel_size)
+    bpy.ops.view3d.select_box(xmin=x - reach, xmax=x + reach, ymin=y - reach, ymax=y + reach)
+    picked = list(objects.selected)
+    for obj in {*picked, *selected}:
+        obj.select_set(obj in selected)
+    objects.active = active
+    return any(
+        (it.type != "MESH" and not it.instance_collection) or it.display_type in ("WIRE", "BOUNDS")
+        for it in picked
+        if role_of(it) != ROAD  # A river's curve passes under a bridge.
+    )

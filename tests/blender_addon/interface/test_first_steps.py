@@ -1,0 +1,138 @@
+"""What a newcomer meets: the sidebar's order, any scene as a start, and defaults that pass."""
+
+import math
+import random
+
+import bpy
+import pytest
+
+from blender_addon.core.conversion import read_scene
+from blender_addon.core.scene import is_level, select_only
+from blender_addon.core.ui.base import SelectionPanel
+from blender_addon.exchange.problems.checks import check_scene
+from blender_addon.features import FEATURES
+from blender_addon.models.properties import active_block
+from engine_runtime.progress import finish
+from exporters.registry import TARGETS
+from tests.support.scenes.movers import block
+
+ops = bpy.ops.fieldwalk
+
+
+def problems(scene, target="gltf"):
+    return [str(it) for it in finish(check_scene(scene, TARGETS[target]))]
+
+
+def test_the_sidebar_follows_the_work_and_the_selection_comes_last():
+    panels = [it for feature in FEATURES for it in feature.classes if hasattr(it, "bl_category")]
+    top = sorted(
+        (it for it in panels if not hasattr(it, "bl_parent_id")), key=lambda it: it.bl_order
+    )
+    order = ["Play", "Build", "Optimise", "Sound", "Gameplay", "Export"]
+    assert [it.bl_label for it in top[:6]] == order
+    assert all(issubclass(it, SelectionPanel) for it in top[6:])
+    assert top[6].bl_order > top[5].bl_order
+
+
+def test_only_a_model_has_a_model_s_settings(level_scene):
+    level_scene.fieldwalk_terrain.width = level_scene.fieldwalk_terrain.depth = 16
+    for add in (ops.add_ground_mesh, ops.add_pickup, ops.add_road):
+        add()
+        assert active_block(bpy.context) is None
+    bpy.ops.mesh.primitive_cube_add()
+    assert active_block(bpy.context) == bpy.context.object.data
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda: ops.add_zone(sound="forest"),
+        lambda: ops.add_scatter(mix="ROCKS", area="MESH"),
+        lambda: ops.generate_lods(auto=False),
+        lambda: ops.add_marker(),
+    ],
+)
+def test_adding_to_a_plain_scene_makes_it_a_level_that_is_otherwise_the_same(empty_scene, add):
+    select_only(bpy.context, block("Floor", (-20, -20, -4), (20, 20, -3)))
+    before = read_scene(empty_scene).level
+    assert add() == {"FINISHED"} and is_level(empty_scene)
+    after = read_scene(empty_scene).level
+    assert (after.environment, after.lighting, after.player) == (
+        before.environment,
+        before.lighting,
+        before.player,
+    )
+
+
+def test_what_fails_leaves_a_plain_scene_plain(empty_scene):
+    with pytest.raises(RuntimeError, match="no such curve"):
+        ops.add_zone(shape="CURVE", curve="Absent")
+    assert not is_level(empty_scene)
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_new_level_has_no_problems(empty_scene, target):
+    ops.new_level()
+    assert problems(empty_scene, target) == []
+
+
+def test_nor_has_one_with_all_that_the_buttons_add(empty_scene):
+    ops.new_level()
+    bpy.ops.mesh.primitive_cube_add(location=(100, 100, 30))
+    buttons = [
+        ops.add_repeat,
+        *(
+            lambda it=it: ops.add_road(preset=it, use_layer=True)
+            for it in ("ROAD", "TRAIL", "RIVER", "RAMP", "LAKE")
+        ),
+        *(
+            lambda it=it: ops.add_region(shape=it, use_layer=True)
+            for it in ("CIRCLE", "RECT", "LINE")
+        ),
+        *(lambda it=it: ops.add_scatter(mix=it) for it in ("FOREST", "MEADOW", "ROCKS")),
+        *(
+            lambda it=it: ops.add_zone(shape=it, sound="meadow")
+            for it in ("SPHERE", "BOX", "CURVE")
+        ),
+        lambda: ops.add_speaker(sound="chimes"),
+        *(ops.add_pad, ops.add_clearing, ops.add_marker, ops.add_volume, ops.add_route),
+        *(
+            ops.add_figure,
+            ops.add_pickup,
+            ops.add_target,
+            ops.add_bank,
+            ops.add_hazard,
+            ops.add_car,
+        ),
+    ]
+    for number, button in enumerate(buttons):
+        empty_scene.cursor.location = 76 * (number % 3) - 70, 22 * (number // 3) - 95, 0
+        assert button() == {"FINISHED"}
+    assert problems(empty_scene) == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nor_have_roads_clicked_anywhere_on_its_hills(empty_scene, seed):
+    ops.new_level()
+    dice = random.Random(seed)
+    for preset in ("RIVER", "ROAD", "TRAIL"):
+        x, y, heading, points = dice.uniform(-50, 50), dice.uniform(-50, 50), dice.uniform(0, 7), []
+        for _ in range(4):
+            points.append({"name": "", "co": (x, y, 0)})
+            heading += dice.uniform(-0.7, 0.7)
+            x, y = x + 25 * math.cos(heading), y + 25 * math.sin(heading)
+        ops.add_road(preset=preset, points=points, use_layer=True)
+    assert read_scene(empty_scene).problems == ()
+
+
+def test_ready_plants_are_made_once_in_metres_and_only_scattered(empty_scene):
+    empty_scene.unit_settings.scale_length = 0.01
+    ops.new_level()
+    for x in (-4000, 4000):
+        empty_scene.cursor.location.x = x
+        ops.add_scatter(mix="FOREST")
+    level = read_scene(empty_scene).level
+    assert sorted(level.models) == ["maple", "oak", "pine"]
+    assert 8 < level.models["pine"].dims.corners[1][1] < 12
+    assert len(level.placements) > 20
+    assert all(it.startswith("forest") for it in level.placements.ids)
