@@ -90,6 +90,7 @@ def export_all(window):
 
 def scenario(window):
     bpy.ops.wm.open_mainfile(filepath=str(window.job / "level.blend"), load_ui=False)
+    yield from window.frames()
     yield from window.show_sidebar()
     with window.viewport():
         if bpy.context.mode != "OBJECT":
