@@ -42,10 +42,10 @@ def draw_sound(layout: bpy.types.UILayout, owner: Any, name: str, *, text: str =
     row.template_ID(owner, name, open="sound.open", text=text)
     if sound := getattr(owner, name):
         draw_preview_button(row, sound)
-    else:
-        row.context_pointer_set(CHOOSER, owner)
-        row.context_string_set(f"{CHOOSER}_property", name)
-        row.operator_menu_enum("fieldwalk.add_ready_sound", "kind", text="Ready")
+    row.context_pointer_set(CHOOSER, owner)
+    row.context_string_set(f"{CHOOSER}_property", name)
+    look = {"text": "", "icon": "PRESET"} if sound else {"text": "Ready"}
+    row.operator_menu_enum("fieldwalk.add_ready_sound", "kind", **look)
 
 
 def draw_preview_button(layout: bpy.types.UILayout, sound: bpy.types.Sound) -> None:

@@ -22,9 +22,8 @@ type Objects = Sequence[bpy.types.Object]
 
 class Remedy(NamedTuple):
     label: str
-    apply: Callable[
-        ..., None
-    ]  # Takes the scene, the problem's objects, and any figure in its cure.
+    # Takes the scene, the problem's objects, and any figure in its cure.
+    apply: Callable[..., None]
 
 
 def remedy_for(cure: str) -> Remedy | None:
