@@ -25,7 +25,10 @@ TILES = [(x, y) for x in (0, -1, 1, -2, 2) for y in (0.5, -0.5)]
 def multiply(scene):
     terrain = scene.fieldwalk_terrain
     terrain.width, terrain.depth = 5 * SIZE, 2 * SIZE
-    bpy.context.view_layer.layer_collection.children["Kit"].hide_viewport = False
+    for collection in bpy.context.view_layer.layer_collection.children:
+        collection.hide_viewport = False
+    for obj in scene.objects:
+        obj.hide_set(False)
     once = ("Sun", "Spawn")
     valley = [obj for obj in scene.objects if obj.fieldwalk.role != GENERATED]
     for index, (x, y) in reversed(list(enumerate(TILES))):
@@ -76,11 +79,11 @@ def main(folder):
     # In a process of its own, since a child's peak memory starts at its parent's.
     subprocess.run([sys.executable, "-m", __spec__.name, folder], check=True, capture_output=True)
     script = folder / "walk.json"
-    print(f"{'':22}{'demo':>20}{'ten valleys':>20}{'ratio':>16}")
+    print(f"{'':26}{'demo':>20}{'ten valleys':>20}{'ratio':>16}")
     for label, arguments in (
         ("Bake and export, cold", lambda at: ("export", f"{at}.blend", "-o", at)),
         (
-            "Play 32 s, with audio",
+            "Play the walk, with audio",
             lambda at: ("play", at, "--script", script, "--audio", f"{at}.wav"),
         ),
         ("Import", lambda at: ("import", at, "-o", f"{at}-again.blend")),
@@ -91,7 +94,7 @@ def main(folder):
         )
         cells = "".join(f"{seconds:9.1f} s {memory:5.0f} MB" for seconds, memory in (small, large))
         print(
-            f"{label:22}{cells}{large[0] / small[0]:9.1f}×{large[1] / small[1]:5.1f}×", flush=True
+            f"{label:26}{cells}{large[0] / small[0]:9.1f}×{large[1] / small[1]:5.1f}×", flush=True
         )
     sizes = [(folder / name / "level.glb").stat().st_size for name in ("demo", "tenfold")]
     print(f"level.glb is {sizes[1] / sizes[0]:.1f}× as large")

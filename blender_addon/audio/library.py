@@ -42,10 +42,14 @@ def draw_sound(layout: bpy.types.UILayout, owner: Any, name: str, *, text: str =
     row.template_ID(owner, name, open="sound.open", text=text)
     if sound := getattr(owner, name):
         draw_preview_button(row, sound)
-    row.context_pointer_set(CHOOSER, owner)
-    row.context_string_set(f"{CHOOSER}_property", name)
-    look = {"text": "", "icon": "PRESET"} if sound else {"text": "Ready"}
-    row.operator_menu_enum("fieldwalk.add_ready_sound", "kind", **look)
+    else:
+        draw_ready_menu(row, owner, name, "Ready")
+
+
+def draw_ready_menu(layout: bpy.types.UILayout, owner: Any, name: str, text: str) -> None:
+    layout.context_pointer_set(CHOOSER, owner)
+    layout.context_string_set(f"{CHOOSER}_property", name)
+    layout.menu("FIELDWALK_MT_ready_sounds", text=text)
 
 
 def draw_preview_button(layout: bpy.types.UILayout, sound: bpy.types.Sound) -> None:

@@ -5,17 +5,18 @@ from typing import Any
 import bpy
 
 from blender_addon.core.ui.base import SelectionPanel, SidebarPanel
-from blender_addon.core.ui.widgets import draw_note, draw_optional
+from blender_addon.core.ui.widgets import button_grid, draw_note, draw_optional
 from engine_runtime.audio.beds import authored_mix
 from engine_runtime.errors import InputError
 
 from . import zones
 from .audition import running_audition
 from .device import NO_DEVICE
-from .library import draw_preview_button, draw_sound, sound_header
+from .library import draw_preview_button, draw_ready_menu, draw_sound, sound_header
 from .operators.sounds import active_sound
 from .overlay.outlines import drawn_zones
 from .properties.zones import NO_REVERB, SHAPES, shape_of
+from .synthesis import READY_SOUNDS
 
 _MOST_METERS = 6
 _FIRST_SOUNDS = {"CURVE": "river", "MESH": "room"}  # What is added can be heard at once.
@@ -36,8 +37,25 @@ def _file_fault(sound: bpy.types.Sound) -> str:
 
 def _draw_chosen_sound(layout: bpy.types.UILayout, owner: Any) -> None:
     draw_sound(layout, owner, "sound")
-    if owner.sound and (fault := _file_fault(owner.sound)):
-        draw_note(layout, fault, "ERROR")
+    if owner.sound:
+        draw_ready_menu(layout.row(), owner, "sound", "Ready Sounds")
+        if fault := _file_fault(owner.sound):
+            draw_note(layout, fault, "ERROR")
+
+
+class FIELDWALK_MT_ready_sounds(bpy.types.Menu):
+    """Take one of Fieldwalk's own sounds, which need no file"""
+
+    bl_label = "Ready Sounds"
+
+    def draw(self, _context: bpy.types.Context) -> None:
+        row = self.layout.row()
+        for heading, loops in (("Loops", True), ("One-Shots", False)):
+            column = row.column()
+            column.label(text=heading)
+            for key, sound in READY_SOUNDS.items():
+                if sound.loops == loops:
+                    column.operator("fieldwalk.add_ready_sound", text=sound.label).kind = key
 
 
 class FIELDWALK_PT_zone(SelectionPanel):
@@ -162,8 +180,8 @@ class FIELDWALK_PT_sound(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings, audition = self.layout, context.scene.fieldwalk_audio, running_audition()
-        row = layout.row(align=True)
-        row.menu(FIELDWALK_MT_add_zone.__name__, text="Zone", icon="SPHERE")
+        row = button_grid(layout)
+        row.menu(FIELDWALK_MT_add_zone.__name__, text="Zone")
         _draw_room(row, "Room")
         _draw_speaker(row)
         row = layout.row(align=True)

@@ -47,9 +47,9 @@ def prepare_species() -> None:
 
 
 def plant() -> None:
-    _scatter("West Wood", "FOREST", _WEST, density=0.03)
-    _scatter("Spur", "FOREST", _SPUR).max_scale = 0.9
-    pine, oak, maple = _scatter("Pine Slopes", "FOREST", _NORTH_EAST, density=0.03).species
+    _scatter("West Wood", "FOREST", _WEST)
+    _scatter("Spur", "FOREST", _SPUR, density=0.02).max_scale = 0.9
+    pine, oak, maple = _scatter("Pine Slopes", "FOREST", _NORTH_EAST).species
     pine.weight, oak.weight, maple.weight = 6, 1, 0.3
     _scatter("Boulders", "ROCKS", _FLOOR, density=0.004)
     for name, outline in (("Meadow", _MEADOW), ("Glade", _GLADE)):

@@ -5,7 +5,7 @@ import bpy
 from blender_addon.core.jobs import draw_job_button
 from blender_addon.core.scene import is_level
 from blender_addon.core.ui.base import SidebarPanel
-from blender_addon.core.ui.widgets import draw_note
+from blender_addon.core.ui.widgets import button_grid, draw_note
 from blender_addon.gameplay.characters import panels as characters
 from blender_addon.gameplay.game_loop import operators as game_loop
 from blender_addon.gameplay.routes import panels as routes
@@ -54,7 +54,7 @@ def _draw_beginnings(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None
 
 
 def _draw_tools(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
+    grid = button_grid(layout)
     if has_terrain(context.scene):
         for preset, name, _, icon, _ in PRESET_ITEMS:
             grid.operator("fieldwalk.draw_road", text=name, icon=icon).preset = preset

@@ -157,8 +157,8 @@ class Detail:
         for index in np.flatnonzero(instances).tolist():
             look = self.looks[index]
             name = self._level.name_of(look.model)
-            if look.lod:
-                name = f"{name}, level {look.lod}"
+            if self._level.models[look.model].variants:
+                name = f"{name} LOD{look.lod}"
             corners = 3 * triangles(look.url)
             yield Node(name, CountedMesh(look.url, corners, instances[index], draws=draws[index]))
 

@@ -16,6 +16,8 @@ from tests.bake.inspecting import (
 )
 from tests.support.outside import MODELS, public_model, run_node, validator_errors
 
+pytestmark = pytest.mark.slow
+
 NAMES = sorted(path.relative_to(MODELS).as_posix() for path in MODELS.rglob("*.gl*")) or [
     "fish.glb"
 ]

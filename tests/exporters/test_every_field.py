@@ -28,6 +28,8 @@ from exporters.registry import GLTF, TARGETS
 from tests.support.levels.everything import everything, everything_s_files
 from tests.support.levels.small_levels import loaded
 
+pytestmark = pytest.mark.slow
+
 FILES = everything_s_files()
 GROUND = ("environment", "rivers", "groundLayers", "roadLooks")
 GROUNDS = [{"ground": False, "layers": False}, {"ground": False}, {"layers": False}, {}]

@@ -5,7 +5,6 @@ import sys
 import bpy
 import pytest
 
-from blender_addon.demo.walk import walk_script
 from blender_addon.exchange.importing.saving import save_file
 from engine_runtime.errors import InputError
 from engine_runtime.files import replace_file
@@ -68,7 +67,8 @@ def test_the_demo_replaces_nobody_elses_file(demo, tmp_path, name):
 
 
 def test_the_demo_replaces_an_earlier_one_until_that_is_edited(demo, tmp_path):
-    (tmp_path / "walk.json").write_text(json.dumps(walk_script()))  # The first release's files.
+    first_walk = {"seed": "valley", "expect": [{"id": "banks the coins", "read": "banked"}]}
+    (tmp_path / "walk.json").write_text(json.dumps(first_walk))  # The first release's files.
     for name in ("demo.blend", "walk.wav"):
         (tmp_path / name).write_bytes(b"earlier")
     demo()

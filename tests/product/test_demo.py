@@ -28,6 +28,8 @@ from tests.support.levels.small_levels import contents
 from tests.support.outside import run_node, validator_errors
 from tools.build import build_wheel
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
@@ -98,8 +100,13 @@ def test_export_import_export_gives_the_same_level(folder, tmp_path):
     assert fieldwalk.check_level(tmp_path / "again.blend") == ()
     fieldwalk.export_level(tmp_path / "again.blend", tmp_path / "level")
     first, second = contents(folder / "level"), contents(tmp_path / "level")
-    assert second["level.json"].splitlines() == first["level.json"].splitlines()
     assert second.keys() == first.keys()
+    before, after = (json.loads(it["level.json"]) for it in (first, second))
+    for movers in zip(before["movers"], after["movers"], strict=True):
+        # Blender makes a turn's numbers anew, and q is the same turn as -q.
+        was, now = (np.reshape(it["keys"].pop("rotations", []), (-1, 4)) for it in movers)
+        assert np.allclose(now * np.sign((was * now).sum(axis=1))[:, None], was, atol=2e-6)
+    assert after == before
 
 
 def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder, tmp_path):

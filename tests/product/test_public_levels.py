@@ -12,7 +12,7 @@ from engine_runtime.storage import load_level
 from tests.support.outside import public_levels, validator_errors
 from tests.support.random_walks import judged_walk, random_ticks, rendered_tree
 
-pytestmark = pytest.mark.parametrize("blend", public_levels())
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("blend", public_levels())]
 
 
 def test_play_starts_and_a_random_walk_passes_through_nothing(blend):

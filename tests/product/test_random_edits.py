@@ -5,6 +5,7 @@ import re
 
 import bpy
 import numpy as np
+import pytest
 
 from blender_addon.blend_files import open_blend
 from blender_addon.core.conversion import read_scene
@@ -16,6 +17,8 @@ from blender_addon.objects.scatter.properties import has_own_rule
 from tests.support.levels.small_levels import silence
 from tests.support.scenes.movers import block, slid
 from tests.support.undo_steps import UndoSteps
+
+pytestmark = pytest.mark.slow
 
 EDITS, MOST_OBJECTS = 1000, 24
 

@@ -34,6 +34,12 @@ def letters_across() -> int:
     return max(16, int(context.region.width / context.preferences.system.ui_scale - 80) // 6)
 
 
+def button_grid(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    """Three across, or two where their names would be cut off."""
+    columns = 3 if letters_across() >= 31 else 2
+    return layout.grid_flow(row_major=True, columns=columns, even_columns=True, align=True)
+
+
 def draw_note(layout: bpy.types.UILayout, text: str, icon: str = "INFO") -> None:
     """Wrapped to the sidebar's width."""
     column, indent = layout.column(align=True), "NONE" if icon == "NONE" else "BLANK1"

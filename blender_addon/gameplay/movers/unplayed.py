@@ -66,7 +66,10 @@ def _trees_of(obj: bpy.types.Object) -> list[bpy.types.NodeTree]:
 
 _ACCEPT = "Remove it, or accept how it looks at the current frame"
 _PARTS: dict[str, tuple[Callable[[bpy.types.Object], Iterable[Any]], str]] = {
-    "rig": (lambda obj: [obj.find_armature(), obj.pose and obj], "Make it a character"),
+    "rig": (
+        lambda obj: [obj.find_armature(), obj.pose and obj],
+        "Choose Gameplay > Characters > Character from Selection",
+    ),
     "shape keys": (lambda obj: [getattr(obj.data, "shape_keys", None)], _ACCEPT),
     "material": (_trees_of, _ACCEPT),
     "settings": (lambda obj: [] if obj.pose else [obj, obj.data], _ACCEPT),

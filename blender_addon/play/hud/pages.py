@@ -1,5 +1,6 @@
 """What the HUD says."""
 
+import re
 import statistics
 from collections.abc import Collection, Iterator
 
@@ -60,7 +61,8 @@ def _triangles(session: Session) -> Iterator[HudLine]:
     yield HudLine(TRIANGLES, "", "Instances\tDraws\tTriangles")
     for line in drawn.lines:
         value = f"{line.instances:,}\t{line.draws:,}\t{line.triangles:,}"
-        yield HudLine(TRIANGLES, line.label, value, line.triangles / max(1, drawn.triangles))
+        label = re.sub(r" LOD(\d+)$", r", level \1", line.label.removesuffix(" LOD0"))
+        yield HudLine(TRIANGLES, label, value, line.triangles / max(1, drawn.triangles))
 
 
 def _world(session: Session) -> Iterator[HudLine]:
@@ -99,7 +101,8 @@ def _status(session: Session) -> Iterator[HudLine]:
             "", "Script", f"tick {replay.ticks:,}", replay.ticks / replay.script.total_ticks
         )
     if meshes.is_baking:
-        yield HudLine("", "Baking", *meshes.progress)
+        label, fraction = meshes.progress
+        yield HudLine("", "Baking", label.removeprefix("Baking").strip(), fraction)
 
 
 def _keys(session: Session) -> Iterator[HudLine]:

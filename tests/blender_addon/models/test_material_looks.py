@@ -10,6 +10,8 @@ from tests.support.looks import light_alike, picture_of, rms
 from tests.support.outside import validator_errors
 from tests.support.scenes.materials import BAKED, SET_UPS, TILED, TRANSLATED, sample
 
+pytestmark = pytest.mark.slow
+
 NEAREST = 9728
 PLACES = {name: (20 * number, 0, 0.5) for number, name in enumerate(SET_UPS)}
 

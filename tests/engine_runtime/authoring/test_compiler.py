@@ -120,7 +120,7 @@ def test_a_road_through_a_sculpted_hill_is_within_5_cm_between_the_nodes(mode, r
 
 
 def test_a_road_that_the_sculpt_cannot_hold_is_named():
-    zigzag = course([(-9, 0, 0), (0, 3, 0), (9, 0, 0)], height_mode="CURVE", max_grade=99.0)
+    zigzag = course([(-15, 0, 0), (2, 5, 0), (15, 0, 0)], height_mode="CURVE", max_grade=99.0)
     _, (warning,) = exported(GroundPlan(terrain=HILLS, sculpt_cell_size=4.0, courses=(zigzag,)))
     assert warning.id == "road" and "cm above or below this road" in warning.cause
 

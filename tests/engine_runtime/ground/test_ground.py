@@ -70,7 +70,7 @@ def load(folder, environment):
                     "pathProfiles": [{"points": [[0, 0]] * 999, "width": 999}],
                 }
             },
-            "overlaps",
+            "vertices along its roads",
         ),
     ],
 )

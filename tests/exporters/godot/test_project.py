@@ -14,6 +14,8 @@ from tests.support.levels.mesh_courses import course, ramp
 from tests.support.levels.small_levels import contents, cube, files, loaded, picture, valley
 from tests.support.outside import ROOT
 
+pytestmark = pytest.mark.slow
+
 OWN_SCENE = """[gd_scene format=3]
 
 [ext_resource type="PackedScene" uid="{uid}" path="res://levels/one/godot/models/tree.tscn" id="1"]

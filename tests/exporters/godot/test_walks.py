@@ -16,6 +16,8 @@ from tests.support.levels.mesh_courses import box, course, floor, ramp, spiral, 
 from tests.support.levels.small_levels import cube
 from tests.support.scenes.crossing import crossing, crossing_walks
 
+pytestmark = pytest.mark.slow
+
 GO, RUN = ["moveForward"], ["moveForward", "sprint"]
 # Side by side along X: what is walked, the keys, and the height at which that ends.
 COURSES = {

@@ -305,7 +305,7 @@ def test_the_check_names_low_ceilings_and_falls():
     places = [(0, 1.4, 0), (9, 2.4, 0), (18, 3.2, 0), (27, 2, 0)]
     roofs = course(box((-2, 0, -2), (2, 0.2, 2)), positions=places, names=names, environment=GROUND)
     found = [str(problem) for problem in check_level(roofs, JGENGINE, unmade=["course.glb"])]
-    assert sum(text.startswith("Duct: The engine's walker is as tall") for text in found) == 1
+    assert sum(text.startswith("Duct: In jgengine the player is as tall") for text in found) == 1
     assert sum(text.startswith("Porch, Shed: In jgengine a ceiling") for text in found) == 1
     assert not [text for text in found if "Hall" in text or "falls out" in text]
     assert "falls out" in str(check_level(course(floor()), JGENGINE, unmade=["course.glb"]))

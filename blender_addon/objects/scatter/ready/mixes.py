@@ -34,7 +34,7 @@ class Mix(NamedTuple):
 
 
 MIXES = {
-    "FOREST": Mix("Forest", {"Pine": 3, "Oak": 2, "Maple": 0.5}, 0.02, 5),
+    "FOREST": Mix("Forest", {"Pine": 3, "Oak": 2, "Maple": 0.5}, 0.035, 4),
     "MEADOW": Mix("Meadow", {"Grass": 12, "Poppies": 1, "Daisies": 1}, 3, 0.3),
     "ROCKS": Mix("Rocks", {"Boulder": 1}, 0.008, 5, (0.3, 1.3)),
 }
