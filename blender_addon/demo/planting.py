@@ -20,7 +20,7 @@ _TREES = (
     ("Oak", (-36, 22)),
 )
 _WEST = (
-    *((-62, -30), (-60, 12), (-36, 32), (-38, 96)),
+    *((-62, -30), (-64, -19), (-72, -16), (-72, -4), (-62, -1), (-60, 12), (-36, 32), (-38, 96)),
     *((-104, 74), (-124, 4), (-104, -12), (-76, -24)),
 )
 _SPUR = ((-58, -34), (-58, 14), (-46, 14), (-46, -34))
@@ -37,13 +37,14 @@ def prepare_species() -> None:
     operators = bpy.ops.fieldwalk
     for key, mode in (("FOREST", "BOXES"), ("ROCKS", "BOUNDS"), ("MEADOW", "NONE")):
         for name in MIXES[key].weights:
-            ready_species(bpy.context.scene, name)
+            species = ready_species(bpy.context.scene, name)
             if mode == "BOXES":
                 operators.add_collision_box(model=name, center=(0, 0, 1.5), size=(0.6, 0.6, 4))
             else:
                 operators.set_collision(model=name, mode=mode)
             if mode != "NONE":
                 operators.generate_lods(model=name, ratios="0.35, 0.1", distances="45, 100")
+            species.name = f"{name} Model"  # The single trees take its name.
 
 
 def plant() -> None:

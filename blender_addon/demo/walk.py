@@ -65,9 +65,8 @@ def walk_script() -> Json:
     foot = inn.STAIRS_FOOT - 0.6
     walk.go(in_the_inn(0, -1.7))
     walk.check("enters the inn", "zone", "==", "taproom")
-    walk.go(in_the_inn(-3.3, foot))
-    walk.look("the taproom", in_the_inn(3, 0.6), 0.06)
-    walk.go(in_the_inn(inn.STAIRS_X, foot))
+    walk.look("the taproom", in_the_inn(3, 1), 0.1)
+    walk.go(in_the_inn(-3.3, foot), in_the_inn(inn.STAIRS_X, foot))
     walk.go(in_the_inn(inn.STAIRS_X, 2.6), in_the_inn(-2.4, 2.05))
     walk.face(in_the_inn(2.5, -2.2), -0.42)
     walk.tick += 30

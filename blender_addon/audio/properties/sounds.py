@@ -260,7 +260,7 @@ class AudioProperties(Mirror, bpy.types.PropertyGroup):
     active_sound: IntProperty(name="Active Sound", options=set())
     buses: CollectionProperty(type=BusProperties)
     footsteps: CollectionProperty(type=FootstepProperties)
-    show_zones: switch("Outlines", "Draw zones, their fades and speakers' ranges", default=True)
+    show_zones: switch("Outlines", "Outline every zone, not only the selected", default=True)
     show_map: switch("Mix Map", "Colour the ground by what is heard at ear height")
 
     use_occlusion: switch(

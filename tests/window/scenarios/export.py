@@ -74,7 +74,7 @@ def scenario(window):
 def click_down_the_sidebar(window, until):
     """From below the Check button, as Blender does not say where it drew a row."""
     sidebar = window.region("UI")
-    for depth in range(125, 200, 12):
+    for depth in range(262, 330, 12):
         window.move_to(sidebar.x + sidebar.width // 2, sidebar.y + sidebar.height - depth)
         yield from window.frames(1)
         yield from window.tap("LEFTMOUSE")
