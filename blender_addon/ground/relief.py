@@ -17,6 +17,7 @@ from blender_addon.core.watching import PerFile
 from engine_runtime.authoring.relief import heightmap_values, mesh_cover
 from engine_runtime.authoring.sculpting import cropped, sculpt_grid
 from engine_runtime.errors import InputError, Problem
+from engine_runtime.files import digest_of
 from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.grid import Grid, cell_triangles
@@ -34,7 +35,7 @@ class Shaped(NamedTuple):
     problems: tuple[Problem, ...] = ()
 
 
-_last = PerFile[int, tuple[object, Shaped]]()  # By scene, since a large heightmap takes seconds.
+_last = PerFile[int, tuple[object, Shaped]]()  # By scene, since large ground takes seconds.
 
 
 def under_heightmap(terrain: Terrain, settings: Any, space: Space) -> Terrain:
@@ -52,14 +53,20 @@ def read_relief(
     settings, space = scene.fieldwalk_terrain, Space.of(scene)
     if settings.shape != "HEIGHTMAP" and not meshes:
         return Shaped()
-    inputs = None if meshes else _heightmap_inputs(settings)
+    depsgraph = evaluated_depsgraph(scene)
+    corners = {obj: _triangles(obj, depsgraph, space) for obj in meshes}
+    inputs = settings.shape != "HEIGHTMAP" or _heightmap_inputs(settings)
     if not inputs:
         _last.pop(scene.session_uid, None)
-        return _relief(scene, terrain, cell_size, meshes)
-    key = inputs, terrain, cell_size, space
+        return _relief(scene, terrain, cell_size, corners)
+    shapes = [
+        (obj.name, obj.fieldwalk.id, obj.fieldwalk_ground.blend, digest_of(it.tobytes()))
+        for obj, it in corners.items()
+    ]
+    key = inputs, shapes, terrain, cell_size, space
     if _last.get(scene.session_uid, (None,))[0] != key:
         _last.pop(scene.session_uid, None)
-        _last[scene.session_uid] = key, _relief(scene, terrain, cell_size, meshes)
+        _last[scene.session_uid] = key, _relief(scene, terrain, cell_size, corners)
     return _last[scene.session_uid][1]
 
 
@@ -75,7 +82,10 @@ def _heightmap_inputs(settings: Any) -> object:
 
 
 def _relief(
-    scene: bpy.types.Scene, terrain: Terrain, cell_size: float, meshes: Sequence[bpy.types.Object]
+    scene: bpy.types.Scene,
+    terrain: Terrain,
+    cell_size: float,
+    corners: dict[bpy.types.Object, Floats],
 ) -> Shaped:
     settings, space = scene.fieldwalk_terrain, Space.of(scene)
     grid = sculpt_grid(terrain, cell_size)
@@ -88,9 +98,8 @@ def _relief(
             low, high = space.metres(settings.heightmap_low), space.metres(settings.heightmap_high)
             heights = low + (high - low) * heightmap_values(grid, values)
 
-    depsgraph = evaluated_depsgraph(scene)
-    for obj in meshes:
-        cover = mesh_cover(grid, _triangles(obj, depsgraph, space), heights)
+    for obj, triangles in corners.items():
+        cover = mesh_cover(grid, triangles, heights)
         if cover.overhangs:
             area = cover.overhangs * grid.cell[0] * grid.cell[1]
             cause = f"About {area:,.0f} m² overhang, and the ground keeps only their top"

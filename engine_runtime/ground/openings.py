@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -94,7 +95,17 @@ class Openings:
         is_near[is_near] = is_touched
         return is_near
 
+    @cached_property
+    def _extent(self) -> list[float]:
+        return [
+            *self._low.min(axis=0, initial=math.inf)[::2].tolist(),
+            *self._high.max(axis=0, initial=-math.inf)[::2].tolist(),
+        ]
+
     def _around(self, x: float, y: float, z: float) -> Iterator[int]:
+        left, back, right, front = self._extent
+        if not (left <= x <= right and back <= z <= front):  # As most are, and this needs no array.
+            return
         for index in self._touching(point := np.array([x, y, z]), point):
             if (self._planes[index] @ (x, y, z, 1)).max() <= 0:
                 yield index
