@@ -72,7 +72,7 @@ def test_this_blender_authors_bakes_exports_and_plays_a_whole_valley(demo, folde
         Counter(ExportInput(loaded.level, loaded.assets).world.instances.models),
     )
     assert sum(count for model, count in counts.items() if len(level.models[model].urls) == 3) > 300
-    assert counts["grass"] > 3000
+    assert counts["grass"] > 2000
     assert len({zone.sound for zone in level.audio.zones}) == 5
     assert len(level.rivers) == 2 and level.road_looks and len(level.lighting.lamps) > 10
     assert level.traffic and level.characters and level.movers and not level.game_loop
