@@ -64,7 +64,8 @@ class Viewport:
             _borrow(undo, space.shading, use_scene_lights_render=True, use_scene_world_render=True)
             _borrow(undo, space.shading, render_pass="COMBINED")
             _borrow(undo, space, show_region_ui=False, show_region_toolbar=False)
-            _borrow(undo, space, show_region_header=False, show_region_hud=False)
+            # The redo panel stays, since setting show_region_hud back can crash Blender.
+            _borrow(undo, space, show_region_header=False)
             window.cursor_modal_set("NONE")
             undo.callback(window.cursor_modal_restore)
             yield

@@ -27,6 +27,8 @@ from tests.support.outside import validator_errors
 from tests.support.scenes.lights import HDRI, hdri_world, lamp, world_of_nodes
 from tests.support.scenes.props import add, gather, imported, instance, paint, pick_instances
 
+pytestmark = pytest.mark.slow
+
 WORLDS = {
     "turned HDRI": lambda n: n.Background(hdri(n, (0, 0, 1.1)), 0.7),
     "tilted HDRI": lambda n: n.Background(hdri(n, (0.4, 0, 1.1)), 0.7),

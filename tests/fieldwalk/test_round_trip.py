@@ -22,7 +22,7 @@ from tests.support.scenes.props import (
     select,
 )
 
-pytestmark = pytest.mark.platform
+pytestmark = [pytest.mark.slow, pytest.mark.platform]
 
 ops = bpy.ops.fieldwalk
 

@@ -26,6 +26,8 @@ from tests.support.outside import validator_errors
 from tests.support.scenes.props import add, drawn_matrices, imported
 from tests.support.scenes.worlds import everything, on_vertices, post, scatter, tuft
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def scene(level_scene):

@@ -19,6 +19,8 @@ from tests.support.levels.gameplay import through_json, wait
 from tests.support.levels.small_levels import loaded
 from tests.support.outside import validator_errors
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FIELDWALK_FUZZ_ROUNDS", "3"))  # For each part.
 PARTS = ("environment", "rivers", "roadLooks", "groundLayers", "lighting", "meshCollision")
 PARTS += ("instanceSets", "movers", "audio", "camera")

@@ -30,6 +30,8 @@ from tests.support.outside import validator_errors
 from tests.support.scenes.props import add, imported, points
 from tests.support.scenes.worlds import hills, open_heightmap
 
+pytestmark = pytest.mark.slow
+
 COLUMNS, ROWS, CENTRE = 2200, 520, (3000, -500)  # In Blender's axes.
 VALUES = hills(COLUMNS)[:ROWS].copy()
 HEIGHTS = VALUES / 65535 * 120

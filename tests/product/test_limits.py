@@ -15,7 +15,10 @@ from tests.support.levels.small_levels import picture, valley
 from tests.support.outside import run_fieldwalk
 
 resource = pytest.importorskip("resource")
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap"),
+]
 
 HUGE = 10**9
 SQUARE = [{"x": x, "y": 0, "z": z} for x, z in ((0, 0), (9e4, 0), (9e4, 9e4))]

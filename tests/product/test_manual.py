@@ -10,6 +10,8 @@ import pytest
 
 from tests.support.outside import ROOT, run_fieldwalk
 
+pytestmark = pytest.mark.slow
+
 PAGES = (ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")))
 SMALL = ROOT / "tests" / "product" / "version-2"
 

@@ -23,6 +23,8 @@ from tests.bake.inspecting import (
 from tests.bake.pictures import at_middle, resemblance
 from tests.support.outside import public_model, validator_errors
 
+pytestmark = pytest.mark.slow
+
 
 def globe():
     """Three materials: rough red in front, blue metal behind, and a green glow on top."""

@@ -30,7 +30,7 @@ def build(window):
     ops.add_marker(location=(18, -44, 0))
     ops.add_scatter(mix="FOREST", points=window.points((6, -6), (45, -6), (45, 35), (6, 35)))
     bpy.ops.mesh.primitive_cube_add(location=window.on_ground(22, -21) + Vector((0, 0, 1)), size=3)
-    ops.add_zone(sound="forest", location=(25, 15, 0), radius=20)
+    ops.add_zone(sound="forest", location=(30, 24, 0), radius=10)
 
 
 def scenario(window):
