@@ -9,7 +9,7 @@ from blender_addon.blend_files import start_empty_file
 from blender_addon.exchange.importing.saving import save_file
 from exporters.options import GltfOptions
 from fieldwalk.tasks.exchange import export_source, import_source
-from tests.support.ground import as_points
+from tests.support.ground import as_points, new_plain_level
 from tests.support.levels.small_levels import contents, silence
 from tests.support.outside import needs_node, validator_errors
 from tests.support.scenes.props import (
@@ -78,8 +78,10 @@ def author_life(folder):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("round-trip")
-    start_empty_file().fieldwalk_budgets.instances = 5000
+    scene = start_empty_file()
+    scene.fieldwalk_budgets.instances = 5000
     ops.new_level()
+    scene.fieldwalk_terrain.width = scene.fieldwalk_terrain.depth = 128
     author_ground()
     author_props(folder)
     author_life(folder)
@@ -125,7 +127,7 @@ def test_every_model_is_valid(folder):
 def test_compressed_models_come_back_with_their_bytes(folder):
     options = GltfOptions(compress=True)
     start_empty_file()
-    ops.new_level()
+    new_plain_level()
     author_props(folder)
     ops.add_figure()
     save_file(folder / "props.blend")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import wave
 from collections import Counter
+from dataclasses import replace
 
 import jsonschema
 import numpy as np
@@ -121,7 +122,8 @@ def test_jgengine_is_given_the_blender_scene_s_ground_placements_and_mix(folder,
         models=decode(dict[str, Model], game["objectModels"] | game["sceneScatterModels"]),
         audio=decode(Audio, game["audio"]),
     )
-    played = JGENGINE.compile(open_source(folder / "demo.blend"))
+    source = open_source(folder / "demo.blend")  # No boxes are compared, and they take long.
+    played = JGENGINE.compile(replace(source, level=replace(source.level, mesh_collision=None)))
     ours, theirs = (ExportInput(it, None) for it in (played.level, given))
     points = np.random.default_rng(0).uniform((-120, 0, -120), (120, 9, 120), (500, 3))
     for measure in (

@@ -30,6 +30,8 @@ def configure(scene, size, samples):
     render.image_settings.file_format = "PNG"
     cycles.samples, cycles.use_denoising, cycles.use_adaptive_sampling = samples, False, False
     cycles.max_bounces, cycles.seed, cycles.transparent_max_bounces = 0, 0, 8
+    if scene.world:  # Mapping its light at the usual size takes longer than a small picture.
+        scene.world.cycles.sampling_method, scene.world.cycles.sample_map_resolution = "MANUAL", 256
     view.view_transform, view.look, view.exposure, view.gamma = "Standard", "None", 0, 1
 
 

@@ -115,18 +115,24 @@ class Window:
     def frames(self, count=2):
         for _ in range(count):
             before = self.drawn
-            for area in self.window.screen.areas:
-                area.tag_redraw()
+            self.area.tag_redraw()
             yield from self.until(lambda before=before: self.drawn > before)
 
     def screenshot(self, name):
         """Blender's own screenshots are black under Xvfb, so the test outside takes it."""
+        system = bpy.context.preferences.system
+        system.viewport_aa = "FXAA"
+        for area in self.window.screen.areas:
+            area.tag_redraw()
         yield from self.frames(1)
-        yield from self.until(lambda: not bpy.app.is_job_running("SHADER_COMPILATION"), 300)
-        yield from self.frames(2)
+        while bpy.app.is_job_running("SHADER_COMPILATION"):  # A frame may ask for further shaders.
+            yield from self.until(lambda: not bpy.app.is_job_running("SHADER_COMPILATION"), 300)
+            yield from self.frames(1)
+        yield from self.frames(1)
         request = JOB / f"{name}.request"
         request.touch()
         yield from self.until(lambda: not request.exists())
+        system.viewport_aa = "OFF"
 
     def xdotool(self, *arguments):
         """Real input, for a test that passes `simulates_events=False`."""
@@ -172,6 +178,7 @@ class Window:
 def steps():
     window = Window()
     window.install(JOB / "fieldwalk.zip")
+    window.space.overlay.show_floor = False
     bpy.data.batch_remove(list(bpy.data.objects))
     yield from window.frames(1)
     if bpy.app.use_event_simulate:
@@ -196,4 +203,6 @@ def step(running=steps()):  # noqa: B008
 preferences = bpy.context.preferences
 preferences.view.show_splash = preferences.view.use_save_prompt = False
 preferences.view.smooth_view = 0
+# With no GPU these and the floor's grid are half of what a frame costs.
+preferences.system.viewport_aa, preferences.system.anisotropic_filter = "OFF", "FILTER_0"
 bpy.app.timers.register(step, first_interval=0.2, persistent=True)

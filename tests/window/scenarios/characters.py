@@ -68,6 +68,7 @@ def scenario(window):
     tiers = [tier for crowd in view.crowds.values() for tier in crowd.tiers]
     assert (len(tiers), set(tiers)) == (97, {"full", "half", "crowd"})
     yield from window.tap("P")
+    session.page = -1  # A clear view.
     yield from window.screenshot("characters-crowd")
     yield from window.tap("F5")
     yield from window.until(lambda: (window.job / "play" / "save-001.json").exists())

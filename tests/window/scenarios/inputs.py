@@ -12,6 +12,7 @@ def scenario(window):
     yield from window.show_sidebar("FIELDWALK_PT_terrain")
     bpy.ops.fieldwalk.open_heightmap(filepath=str(window.job / "hills.raw"), byte_order="BIG")
     assert abs(ground(scene).height(0, 0) - 32000 / 65535 * 30) < 0.01
+    window.look((0, -260, 140), (0, 0, 0))
     yield from window.screenshot("heightmap")
 
     bpy.ops.mesh.primitive_cube_add()

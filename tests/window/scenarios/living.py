@@ -70,6 +70,7 @@ def still(window, name):
     """Paused, since the game would run on for as long as a screenshot takes."""
     window.event("P", "PRESS")
     window.event("P", "RELEASE")
+    window.addon("play.viewport_session").ViewportSession.current.session.page = -1  # A clear view.
     yield from window.screenshot(name)
     yield from window.tap("P")
 
