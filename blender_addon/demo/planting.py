@@ -35,12 +35,10 @@ _FLOOR = ((-90, -100), (-100, 80), (-10, 105), (2, 40), (2, -36), (-8, -100))
 
 def prepare_species() -> None:
     operators = bpy.ops.fieldwalk
-    for key, mode in (("FOREST", "BOXES"), ("ROCKS", "BOUNDS"), ("MEADOW", "NONE")):
+    for key, mode in (("FOREST", ""), ("ROCKS", "BOUNDS"), ("MEADOW", "NONE")):
         for name in MIXES[key].weights:
             species = ready_species(bpy.context.scene, name)
-            if mode == "BOXES":
-                operators.add_collision_box(model=name, center=(0, 0, 1.5), size=(0.6, 0.6, 4))
-            else:
+            if mode:
                 operators.set_collision(model=name, mode=mode)
             if mode != "NONE":
                 operators.generate_lods(model=name, ratios="0.35, 0.1", distances="45, 100")

@@ -1,7 +1,6 @@
 """The scene's ground into a Level, and a Level's ground into editable objects."""
 
 import json
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +20,7 @@ from engine_runtime.authoring.engine_ground import as_the_engine_takes_it
 from engine_runtime.authoring.limits import check_plan
 from engine_runtime.authoring.plan import GroundPlan, TerrainSettings
 from engine_runtime.authoring.roads.bridges import Bridge
+from engine_runtime.authoring.roads.structures import is_structure
 from engine_runtime.authoring.roads.tunnels import Tunnel
 from engine_runtime.checks.limits import check_ground
 from engine_runtime.collision.mesh_file import SUFFIX, TriangleMesh
@@ -44,7 +44,6 @@ from .objects import build_area, build_course
 from .relief import build_ground_mesh, build_heightmap, sculpt_nodes
 
 _FEATURE = "ground"
-_BUILT = re.compile(r"(bridge|tunnel)-\d+")  # What follows the road's id in theirs.
 _HILL_HEIGHT, _HILLS_PER_METRE = 20.0, 0.011
 
 _checked = PerFile[int, tuple[Landscape, list[RoadWarning]]]()  # By scene.
@@ -162,7 +161,7 @@ def _without_bridges(level: Level, roads: set[str]) -> Level:
     decks = {
         model
         for at, model in zip(placed.ids, placed.models, strict=True)
-        if source_id(at) in roads and _BUILT.fullmatch(at.partition("/")[2])
+        if source_id(at) in roads and is_structure(at)
     }
     if solid := level.mesh_collision:
         solid = replace(solid, meshes={k: it for k, it in solid.meshes.items() if k not in decks})

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine_runtime import cures
 from engine_runtime.geometry.polyline import arc_lengths, points_at, sideways
-from engine_runtime.geometry.polyline_set import PolylineSet
+from engine_runtime.geometry.polyline_set import Indices, PolylineSet
 from engine_runtime.ground.batches import in_batches
 from engine_runtime.ground.grid import Grid, smallest_cell
 from engine_runtime.ground.heights import sculpt_offsets
@@ -39,7 +39,7 @@ class RoadWarning(NamedTuple):
 def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[RoadWarning]:
     """With `only`, the quick checks of one course."""
     ground = partial(in_batches, wanted_stages(landscape.wanted, landscape.plan.relief).flattened)
-    banks = _banks(landscape) if only is None else None
+    slopes = _Slopes(landscape) if only is None else None
     for course in (landscape.courses[it.id] for it in landscape.plan.courses):
         if only in (None, course.id):
             yield from _check_grid(landscape, course)
@@ -49,12 +49,39 @@ def check_courses(landscape: Landscape, only: str | None = None) -> Iterator[Roa
                 yield from _check_flow(course, lines)
             elif course.settings.use_surface or not course.settings.depth:
                 yield from _check_grade(course, lines)
-            if banks is not None:
-                yield from _check_residual(landscape, course, banks)
+            if slopes is not None:
+                yield from _check_residual(landscape, course, slopes)
+
+
+class _Slopes:
+    """Rivers with their banks, and roads' shoulders. Another road over them gets creases."""
+
+    def __init__(self, landscape: Landscape) -> None:
+        courses = landscape.courses.values()
+        carving = [it for it in courses if it.settings.use_water or it.settings.use_carve]
+        owners = [it for it in carving for _ in it.lines]
+        self._ids = np.array([it.id for it in owners])
+        self._inner = np.array(
+            [0 if it.settings.use_water else it.settings.core_width / 2 for it in owners]
+        )
+        terrain = landscape.wanted
+        cell = max(sculpt_grid(terrain, landscape.plan.sculpt_cell_size).cell) if terrain else 0
+        self._lines = PolylineSet(
+            [line[:, ::2] for it in carving for line in it.lines],
+            [it.settings.core_width / 2 + it.settings.shoulder + 1.5 * cell for it in owners],
+        )
+
+    def under(self, course: Course, x: Floats, z: Floats) -> Indices:
+        """Those of the points that lie on another course's slope."""
+        if course.settings.use_water or not len(self._ids):
+            return np.empty(0, np.intp)
+        hits = self._lines.hits(x, z)
+        is_others = self._ids[hits.line] != course.id
+        return hits.point[is_others & (hits.distance >= self._inner[hits.line])]
 
 
 def _worst_residual(
-    landscape: Landscape, profile: PathProfile, shared: Iterable[PolylineSet]
+    landscape: Landscape, course: Course, profile: PathProfile, slopes: _Slopes
 ) -> tuple[float, float, float]:
     """How far the engine's ground is from the wanted ground in a core, and at which x and z."""
     plan, terrain = landscape.plan, landscape.wanted
@@ -71,8 +98,9 @@ def _worst_residual(
     across = np.linspace(-half, half, min(41, 2 * int(half / (0.43 * cell)) + 3))
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
     inside = terrain.bounds.holds(x, z)
-    for places in shared:  # Each road or river has its own idea of the ground there.
-        inside[places.hits(x, z).point] = False
+    # Each road or river has its own idea of the ground there.
+    inside[_junctions(landscape, course).hits(x, z).point] = False
+    inside[slopes.under(course, x, z)] = False
     x, z = x[inside], z[inside]
     wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
     wanted += sculpt_offsets(plan.sculpt, x, z) if plan.sculpt else 0
@@ -82,14 +110,11 @@ def _worst_residual(
     return float(gaps[row := gaps.argmax()]), float(x[row]), float(z[row])
 
 
-def _check_residual(
-    landscape: Landscape, course: Course, banks: PolylineSet
-) -> Iterator[RoadWarning]:
+def _check_residual(landscape: Landscape, course: Course, slopes: _Slopes) -> Iterator[RoadWarning]:
     if course.settings.use_water and course.settings.use_joins:
         return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
     profiles = landscape.works[course.id].profiles
-    shared = [_junctions(landscape, course), *[banks] * (not course.settings.use_water)]
-    found = (_worst_residual(landscape, profile, shared) for profile in profiles)
+    found = (_worst_residual(landscape, course, profile, slopes) for profile in profiles)
     worst, x, z = max(found, default=(0, 0, 0))
     if worst > MAX_RESIDUAL:
         cause = f"The ground lies up to {worst * 100:.0f} cm above or below this road"
@@ -99,13 +124,6 @@ def _check_residual(
         if plan.terrain and plan.sculpt_cell_size > smallest_cell(plan.terrain.bounds):
             cure += ". A smaller Sculpt Cell Size, under Terrain, helps too"
         yield RoadWarning(course.id, cause, cure)
-
-
-def _banks(landscape: Landscape) -> PolylineSet:
-    waters = [it for it in landscape.courses.values() if it.settings.use_water]
-    lines = [line[:, ::2] for it in waters for line in it.lines]
-    reaches = [it.settings.core_width / 2 + it.settings.shoulder for it in waters for _ in it.lines]
-    return PolylineSet(lines, reaches)
 
 
 def _junctions(landscape: Landscape, course: Course) -> PolylineSet:

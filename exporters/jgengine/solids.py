@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby, islice
 
+from engine_runtime.authoring.roads.structures import is_structure
 from engine_runtime.box_fitting import fit_boxes, jump_height, shared_warning
 from engine_runtime.checks.whole_level import level_problems
 from engine_runtime.collision.boxes import BoxSolids
@@ -49,7 +50,9 @@ def box_problems(world: World) -> Iterator[Problem]:
         lowered = [*paths, *(["Roads"] if level.environment.roads else [])]
         cause = f"With no terrain, jgengine puts roads and scatter on its ground, at {depth:g} m"
         yield from shared_warning(level, lowered, cause, "Add terrain")
-    rooms, highest = list(_headrooms(world, solids)), HEIGHT + jump_height(level.player)
+    # A bridge meets its banks, so some of it is low whatever the designer does.
+    rooms = [it for it in _headrooms(world, solids) if not is_structure(it[0])]
+    highest = HEIGHT + jump_height(level.player)
     yield from shared_warning(
         level,
         (name for name, room in rooms if CROUCHED_HEIGHT <= room < HEIGHT),

@@ -1,5 +1,6 @@
 """What bridges and tunnels share: a deck, and beams along it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -124,6 +125,11 @@ class Structure:
         sides = [edges[:, :-1], following[:, :-1], following[:, 1:], edges[:, 1:]]
         yield np.stack(sides, axis=2).reshape(-1, 4, 3), colour
         yield np.array([edges[::-1, 0], edges[:, -1]]), colour
+
+
+def is_structure(identifier: str) -> bool:
+    """Whether a placement is a road's own bridge or tunnel."""
+    return bool(re.fullmatch(r"[^/]*/(bridge|tunnel)-\d+", identifier))
 
 
 def span_settings(course: Course, span: Spanned) -> RoadSettings:

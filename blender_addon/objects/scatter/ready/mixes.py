@@ -5,10 +5,11 @@ from functools import partial
 from typing import NamedTuple
 
 import bpy
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from blender_addon.core.scene import level_collection, new_object
 from blender_addon.core.space import Space
+from blender_addon.models.properties import model_settings_of
 
 from . import plants
 
@@ -46,7 +47,11 @@ def ready_species(scene: bpy.types.Scene, name: str) -> bpy.types.Object:
     if known := next((it for it in collection.objects if it.get(_MARK) == name), None):
         return known
     mesh = _MAKERS[name]()
-    mesh.transform(Matrix.Scale(Space.of(scene).units(1), 4))
+    mesh.transform(Matrix.Scale(metre := Space.of(scene).units(1), 4))
+    if name in MIXES["FOREST"].weights:  # Boughs would stop a jump, and take jgengine many boxes.
+        settings = model_settings_of(mesh)
+        settings.collision, trunk = "BOXES", settings.boxes.add()
+        trunk.center, trunk.size = metre * Vector((0, 0, 1.5)), metre * Vector((0.6, 0.6, 4))
     obj = new_object(scene, name, "", collection=_COLLECTION, data=mesh)
     obj[_MARK], obj.hide_render = name, True
     for layer in scene.view_layers:
