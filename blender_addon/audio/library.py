@@ -109,13 +109,13 @@ def find_sound(text: str) -> bpy.types.Sound | None:
 
 
 def ready_sound(name: str) -> bpy.types.Sound:
-    """Packed. It is made only if the file does not have it yet."""
+    """Packed, and kept only while it is used. It is made if the file does not have it yet."""
     path, content = f"//sounds/{name}.wav", ready_wav(name)
     alike = (it for it in bpy.data.sounds if it.packed_file and it.filepath == path)
     if sound := next((it for it in alike if it.packed_file.data == content), None):
         return sound
     sound = _sound_holding(content, path)
-    sound.name, sound.use_fake_user = name, True
+    sound.name = name
     sound.fieldwalk_sound.loop = READY_SOUNDS[name].loops
     store_sound_ids()
     return sound

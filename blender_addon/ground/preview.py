@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from blender_addon.core.display.images import lasting_image
 from blender_addon.core.display.ownership import hand_over, move_out, remove_objects, remove_unused
@@ -17,7 +17,6 @@ from blender_addon.core.space import Space
 from blender_addon.core.ui.base import eye_in
 from engine_runtime.authoring.compiler import Landscape
 from engine_runtime.authoring.roads.structures import Structure
-from engine_runtime.geometry.surface import Surface
 from engine_runtime.ground.grid import Grid
 from engine_runtime.level import LazyAssets, Level
 from engine_runtime.level.document import DocumentPath, SceneDocument
@@ -49,7 +48,7 @@ class Preview:
         self.world = World(Level(), LazyAssets())
         self.paths = Paths()
         self._landscape: Landscape | None = None
-        self._bridges: dict[Structure, Part] = {}  # In a Level they are props, and not surfaces.
+        self._bridges: dict[Structure, list[Part]] = {}  # In a Level they are props.
         self._space: Space | None = None
         self._is_whole, self._was_dragging = True, False
         self._shown: dict[str, Part] = {}
@@ -109,7 +108,8 @@ class Preview:
         made = self._at_their_levels(scene, made)
         self.terrain_parts = [part for key, part in made.items() if key.kind is Kind.TERRAIN]
         parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in made.items()}
-        parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(self._bridges.values())}
+        built = (part for of_bridge in self._bridges.values() for part in of_bridge)
+        parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(built)}
         objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
         remove_objects([obj for name, obj in objects.items() if name not in parts])
         for name, (part, casts_shadow) in parts.items():
@@ -163,10 +163,7 @@ class Preview:
             document=SceneDocument(paths=paths),
         )
         self.world = self.world.updated(level, ground=landscape.ground)
-        self._bridges = {
-            bridge: self._bridges.get(bridge) or Part(partial(_placed, bridge))
-            for bridge in landscape.built
-        }
+        self._bridges = {it: self._bridges.get(it) or _by_colour(it) for it in landscape.built}
 
 
 def preview_collection(scene: bpy.types.Scene) -> bpy.types.Collection | None:
@@ -235,8 +232,14 @@ def show_ground_colours(scene: bpy.types.Scene, shading: bpy.types.View3DShading
         shading.show_specular_highlight = False
 
 
-def _placed(bridge: Structure) -> Surface:
-    return replace(bridge.surface, positions=bridge.surface.positions + bridge.origin)
+def _by_colour(bridge: Structure) -> list[Part]:
+    """Solid shading with textures gives a mesh one colour."""
+    whole = bridge.surface.but(positions=bridge.surface.positions + bridge.origin)
+    colours = np.asarray(whole.colors)[whole.triangles[:, 0]]
+    return [
+        Part(partial(whole.part, whole.triangles[(colours == it).all(axis=1)]))
+        for it in np.unique(colours, axis=0)
+    ]
 
 
 def _stamp_in(space: Space, stamp: str) -> str:

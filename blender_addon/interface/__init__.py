@@ -6,7 +6,10 @@ from . import clicking, curves, labels, sidebar
 
 FEATURE = Feature(
     classes=classes_in(sidebar, clicking),
-    menus=(("VIEW3D_HT_tool_header", sidebar.draw_in_header),),
+    menus=(
+        ("VIEW3D_HT_tool_header", sidebar.draw_in_tool_settings),
+        ("VIEW3D_MT_editor_menus", sidebar.draw_after_menus),
+    ),
     shortcuts=clicking.SHORTCUTS,
     overlays=(curves.draw_curves,),
     labels=(labels.draw_names,),

@@ -17,7 +17,7 @@ from blender_addon.models.lod.generating import FIELDWALK_OT_generate_lods
 from blender_addon.models.lod.level_settings import level_lods_of
 from blender_addon.models.lod.operators import FIELDWALK_OT_bake_lods
 from blender_addon.models.lod.preview import shown_collection
-from blender_addon.starting.operators import has_spawn
+from blender_addon.starting.operators import has_spawn, lacks_sun
 
 _DRAWN = ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
@@ -49,6 +49,8 @@ def _draw_beginnings(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None
     row = layout.row(align=True)
     if not has_terrain(scene):
         row.operator("fieldwalk.add_terrain", icon="RNDCURVE")
+    elif lacks_sun(scene):
+        row.operator("fieldwalk.add_sun", icon="LIGHT_SUN")
     if not has_spawn(scene):
         row.operator("fieldwalk.add_spawn", icon="USER")
 
@@ -104,11 +106,21 @@ class FIELDWALK_MT_add_gameplay(bpy.types.Menu):
             part.draw_add_menu(self.layout)
 
 
-def draw_in_header(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    """Play and Export, where no scrolling of the sidebar takes them out of reach."""
+def draw_in_tool_settings(header: bpy.types.Header, context: bpy.types.Context) -> None:
+    _draw_play_and_export(header.layout, context)
+
+
+def draw_after_menus(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
+    """For the many files that hide the tool settings. The header's right end is often cut off."""
+    if not context.space_data.show_region_tool_header:
+        _draw_play_and_export(menu.layout, context)
+
+
+def _draw_play_and_export(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+    """Where no scrolling of the sidebar takes them out of reach."""
     sidebar = next(it for it in context.area.regions if it.type == "UI")
     is_open = context.space_data.show_region_ui and sidebar.active_panel_category == "Fieldwalk"
     if is_open or is_level(context.scene):
-        row = header.layout.row(align=True)
+        row = layout.row(align=True)
         row.operator("fieldwalk.play", icon="PLAY")
         row.operator("fieldwalk.export_level", text="Export", icon="EXPORT")

@@ -8,6 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ImportHelper
 
 from blender_addon.core.ui.base import LevelOperator
+from blender_addon.exchange.problems.findings import list_problems_of_play
 
 from .preferences import QUALITY_ITEMS
 from .shortcut import is_taken
@@ -111,8 +112,10 @@ class FIELDWALK_OT_play(_InViewport):
                 raise
             return {"RUNNING_MODAL"}
         self.cancel(context)
-        for problem in playing.session.game.state.problems:
-            self.report({"WARNING"}, str(problem))
+        if problems := playing.session.game.state.problems:
+            for problem in problems:  # For the Info editor. The status bar shows only the last.
+                self.report({"WARNING"}, str(problem))
+            self.report({"WARNING"}, list_problems_of_play(context.scene, problems))
         for outcome in playing.session.outcomes:
             self.report({"INFO"}, outcome)
         return {"FINISHED"}

@@ -30,6 +30,12 @@ class Viewport:
         regions = (region for region in self.area.regions if region.type == "WINDOW")
         return next(region for region in regions if region.data == self.view)
 
+    @property
+    def redo_panel_reach(self) -> int:
+        """In pixels from the left edge. Zero while Blender does not show it."""
+        shown = (it for it in self.area.regions if it.type == "HUD" and it.width > 1)
+        return max((it.x + it.width - self.region.x for it in shown), default=0)
+
     def current_camera(self) -> Camera:
         """Where the designer is looking from."""
         matrix = self.view.view_matrix.inverted()

@@ -97,7 +97,7 @@ class ViewportSession:
             self._quiet_frames = 0 if compiling else self._quiet_frames + 1
             self._hud.draw_cover(region.width, region.height)
         else:
-            self._hud.draw(region.width, region.height)
+            self._hud.draw(region.width, region.height, self.viewport.redo_panel_reach)
 
 
 def stop(*_: Any) -> None:

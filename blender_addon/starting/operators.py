@@ -1,14 +1,18 @@
-"""Add Terrain and Add Spawn."""
+"""Add Terrain, Add Sun and Add Spawn."""
 
 import bpy
+from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from blender_addon.core.scene import is_level, select_only
+from blender_addon.core.scene import is_level, select_only, world_matrix
 from blender_addon.core.ui.base import LevelOperator
 from blender_addon.ground.layers.conversion import start as start_layers
 from blender_addon.ground.properties.terrain import has_terrain
+from blender_addon.lighting.reading import suns_among
+from blender_addon.lighting.restoring import add_sun
 from blender_addon.objects.markers.properties import MARKER, item_of
 from blender_addon.play.viewport import Viewport
 from engine_runtime.level.level import SPAWN_KINDS
+from engine_runtime.level.lighting import AFTERNOON
 
 from .setting_up import add_spawn, add_terrain
 
@@ -17,6 +21,12 @@ def has_spawn(scene: bpy.types.Scene) -> bool:
     """Quick enough for a panel, since only an empty can be one."""
     empties = (obj for obj in scene.objects if obj.type == "EMPTY") if is_level(scene) else ()
     return any(obj.fieldwalk.role == MARKER and item_of(obj).kind in SPAWN_KINDS for obj in empties)
+
+
+def lacks_sun(scene: bpy.types.Scene) -> bool:
+    """Whether it has lamps, and so none of Fieldwalk's daylight, but nothing to light hills."""
+    lamps = [obj for obj in scene.objects if obj.type == "LIGHT" and not obj.hide_render]
+    return bool(lamps) and not suns_among(lamps)
 
 
 def _in_viewport(context: bpy.types.Context) -> bool:
@@ -40,6 +50,16 @@ class FIELDWALK_OT_add_terrain(LevelOperator):
         start_layers(context.scene)
 
 
+class FIELDWALK_OT_add_sun(LevelOperator):
+    """Add an afternoon sun, since the scene's lamps leave the terrain dark"""
+
+    bl_idname = "fieldwalk.add_sun"
+    bl_label = "Add Sun"
+
+    def run(self, context: bpy.types.Context) -> None:
+        add_sun(context.scene, AFTERNOON)
+
+
 class FIELDWALK_OT_add_spawn(LevelOperator):
     """Mark where the player starts: on the floor below the view, or else on a clear floor"""
 
@@ -51,7 +71,18 @@ class FIELDWALK_OT_add_spawn(LevelOperator):
         return "The level has a spawn" if has_spawn(context.scene) else super().unavailable(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        view = None
-        if _in_viewport(context):
-            view = Viewport(context.window, context.area).current_camera()
-        select_only(context, add_spawn(context.scene, view))
+        viewport = Viewport(context.window, context.area) if _in_viewport(context) else None
+        spawn = add_spawn(context.scene, viewport.current_camera() if viewport else None)
+        select_only(context, spawn)
+        if viewport:
+            _bring_into_view(viewport, spawn)
+
+
+def _bring_into_view(viewport: Viewport, obj: bpy.types.Object) -> None:
+    """The floor below the eye is seldom in the picture."""
+    region, view, location = viewport.region, viewport.view, world_matrix(obj).translation
+    at = location_3d_to_region_2d(region, view, location)
+    if not (at and 0.2 < at.x / region.width < 0.7 and 0.2 < at.y / region.height < 0.8):
+        view.view_location = location
+        if view.view_perspective == "CAMERA":
+            view.view_perspective = "PERSP"

@@ -89,14 +89,15 @@ def test_preview_play_and_export_have_the_same_parts(folder):
             assert_same_triangles(triangles(named(previewed, kind)), wanted)
             assert_same_triangles(triangles(named(picture.scene.objects, label)), wanted)
 
-    (bridge,), placed = named(previewed, "Bridge"), loaded.level.placements
+    bridge, placed = named(previewed, "Bridge"), loaded.level.placements
     deck = read_bytes(loaded.assets.read(loaded.level.models[placed.models[0]].url))
-    assert np.allclose(
-        triangles([bridge]), next(world_triangles(deck)) + placed.positions[0], atol=1e-4
-    )
+    shown, shipped = triangles(bridge), next(world_triangles(deck)) + placed.positions[0]
+    gaps = np.abs(np.reshape(shown, (-1, 1, 9)) - shipped.reshape(-1, 9)).max(axis=2)
+    assert len(shown) == len(shipped) and max(*gaps.min(axis=0), *gaps.min(axis=1)) < 1e-4
+    assert len({it.active_material.diffuse_color[:] for it in bridge}) == len(bridge) > 1
     with closing(start_session(scene)) as session:
         played = {obj.data for obj in session.game_scene.scene.objects}
-        assert {obj.data for obj in previewed} - played == {bridge.data}
+        assert {obj.data for obj in previewed} - played == {it.data for it in bridge}
 
 
 def test_the_preview_follows_a_path():

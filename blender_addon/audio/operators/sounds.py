@@ -107,6 +107,8 @@ class FIELDWALK_OT_add_ready_sound(_AnyModeOperator):
         context.scene.fieldwalk_audio.active_sound = bpy.data.sounds[:].index(sound)
         if chooser := getattr(context, CHOOSER, None):
             setattr(chooser, getattr(context, f"{CHOOSER}_property"), sound)
+        else:
+            sound.use_fake_user = True
 
 
 class FIELDWALK_OT_remove_sound(_AnyModeOperator):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
+from blender_addon.core.display.previews import owner_of
 from blender_addon.core.ui.base import redraw_viewports
 from blender_addon.core.watching import Edit
 from engine_runtime.errors import Problem
@@ -49,6 +50,12 @@ def show_problems(scene_uid: int, problems: Sequence[Problem], origin: str) -> N
     redraw_viewports()
 
 
+def list_problems_of_play(scene: bpy.types.Scene, problems: Sequence[Problem]) -> str:
+    """Gives a line for the status bar."""
+    show_problems(scene.session_uid, problems, "in play")
+    return f"Export > Problems lists {tally(problems)}"
+
+
 def dismiss(index: int) -> None:
     """One that has been cured. Only another check can say what is left."""
     findings = bpy.context.window_manager.fieldwalk_problems
@@ -71,5 +78,6 @@ def forget() -> None:
 def note_edits(scene: bpy.types.Scene, edits: Sequence[Edit]) -> None:
     findings = findings_of(scene)
     if findings and not findings.is_outdated:
-        objects = (edit for edit in edits if edit.kind == "OBJECT")
+        # A scatter's preview also changes when the view moves, or a bake ends.
+        objects = (edit for edit in edits if edit.kind == "OBJECT" and not owner_of(edit.block))
         findings.is_outdated = any(edit.is_moved or edit.is_reshaped for edit in objects)

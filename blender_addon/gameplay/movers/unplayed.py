@@ -38,7 +38,9 @@ def warn_of_unplayed(
     reading.warn_all((obj for obj in keyed if start_of(scene, obj) != STILL), cause, cure)
     for part, (blocks_of, cure) in _PARTS.items():
         cause = f"The animation of its {part} does not play, since a level only moves whole objects"
-        animated = (obj for obj in holders if any(map(has_other_animation, blocks_of(obj))))
+        animated = {obj for obj in holders if any(map(has_other_animation, blocks_of(obj)))}
+        if part == "rig":  # A figure is named once, and not again for each of its meshes.
+            animated -= {obj for obj in animated if obj.find_armature() in animated}
         reading.warn_all(animated, cause, cure)
     falling = (obj for obj in holders if (body := obj.rigid_body) and body.type == "ACTIVE")
     cause = "A level simulates no rigid bodies, so it stays where it is now"

@@ -24,6 +24,8 @@ from blender_addon.ground.current import layers_changed
 
 from .style import MATERIAL_ITEMS
 
+_SHOWN_THERE = "A ground layer to show there, in place of a plain material"
+
 
 def _angle(name: str, description: str, degrees: float) -> Any:
     return any_number(
@@ -93,11 +95,23 @@ def active_layer(scene: bpy.types.Scene) -> LayerProperties | None:
     return group.layers[group.active] if 0 <= group.active < len(group.layers) else None
 
 
-def layer_choice(
-    about: str = "A ground layer to show there, in place of a plain material",
-) -> Any:
+def layer_choice(about: str = _SHOWN_THERE) -> Any:
     """A property that holds a layer's id."""
-    return text("Layer", about, search=_layer_names, set_transform=_as_id)
+    return text("Layer", about, set_transform=_as_id)
+
+
+def layer_by_name(stored: str, about: str = _SHOWN_THERE) -> Any:
+    """What a panel shows for the `layer_choice` called `stored`. It stores nothing itself."""
+
+    def name(owner: Any) -> str:
+        key, layers = getattr(owner, stored), layers_of(bpy.context.scene).layers
+        return next((it.name for it in layers if key and it.id == key), key)
+
+    def choose(owner: Any, given: str) -> None:
+        layer = layers_of(bpy.context.scene).layers.get(given)
+        setattr(owner, stored, (layer and layer.id) or given)
+
+    return text("Layer", about, search=_layer_names, get=name, set=choose)
 
 
 def _as_id(_owner: Any, given: str, _old: str, _is_set: bool) -> str:

@@ -8,7 +8,7 @@ from blender_addon.ground.current import settings_changed
 from blender_addon.ground.objects import show_shape
 from engine_runtime.authoring.plan import AreaSettings
 
-from .layers import layer_choice
+from .layers import layer_by_name, layer_choice
 from .style import StyleProperties
 
 SHAPE_ITEMS = [
@@ -33,6 +33,7 @@ class RegionProperties(StyleProperties, bpy.types.PropertyGroup):
     use_falloff: switch("Custom Falloff", "Without, it follows the size")
     falloff: any_length("Falloff", "The width of the blend at the edge", min=0)
     ground_layer: layer_choice()
+    layer_name: layer_by_name("ground_layer")
     is_hole: switch("Hole", "Cut the ground and its collision away, as over a cellar")
     use_height: switch(
         "Own Height",

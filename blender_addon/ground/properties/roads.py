@@ -18,7 +18,7 @@ from blender_addon.core.properties.mirror import Mirror
 from blender_addon.ground.current import settings_changed
 from engine_runtime.authoring.plan import Join, RoadSettings, Span
 
-from .layers import layer_choice
+from .layers import layer_by_name, layer_choice
 from .style import IMPORTED, MATERIAL_ITEMS
 
 PRESET_ITEMS = [
@@ -119,6 +119,7 @@ class RoadProperties(Mirror, bpy.types.PropertyGroup):
     use_paint: switch("Paint Ground", "Give the ground along it a material")
     material: choice("Material", "The ground's colours", MATERIAL_ITEMS)
     ground_layer: layer_choice()
+    layer_name: layer_by_name("ground_layer")
     paint_falloff: any_length("Falloff", "The blend beyond each edge", min=0)
 
     use_water: switch("Water", "Fill the channel with water")

@@ -50,7 +50,7 @@ class FIELDWALK_PT_region(SelectionPanel):
         layout.prop(region, "is_hole")
         if not region.is_hole:
             draw_optional(layout, region, "falloff")
-            layout.prop(region, "ground_layer")
+            layout.prop(region, "layer_name")
         if not (region.ground_layer or region.is_hole):
             draw_style(layout, region)
         draw_object_problems(layout, context)

@@ -176,7 +176,7 @@ class FIELDWALK_MT_road_material(bpy.types.Menu):
 
 class FIELDWALK_PT_road_paint(_RoadPart):
     bl_label = "Paint Ground"
-    switch, names = "use_paint", ("paint_falloff", "ground_layer")
+    switch, names = "use_paint", ("paint_falloff", "layer_name")
 
     def draw_rest(self, layout: bpy.types.UILayout, road: Any) -> None:
         if not road.ground_layer:

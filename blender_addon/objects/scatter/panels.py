@@ -38,9 +38,9 @@ class FIELDWALK_UL_species(bpy.types.UIList):
         _active: Any,
         _name: str,
     ) -> None:
-        source, split = item.model.source, layout.split(factor=0.68)
+        source, split = item.model.source, layout.split(factor=0.6)
         name = source.name if source else item.model.id if item.model.kind == "ID" else ""
-        split.label(text=name or "None", icon="OBJECT_DATA" if name else "ERROR", translate=False)
+        split.label(text=name or "None", icon="NONE" if name else "ERROR", translate=False)
         split.prop(item, "weight", text="", emboss=False)
 
 
@@ -63,7 +63,7 @@ class FIELDWALK_PT_scatter(SelectionPanel):
             if is_own:
                 layout.prop(settings.species[settings.active_species], "draw_distance")
         _draw_column(layout, settings, *["area"] * is_own, "rule")
-        if is_own and (name := {"MESH": "surface", "LAYER": "layer"}.get(settings.area)):
+        if is_own and (name := {"MESH": "surface", "LAYER": "layer_name"}.get(settings.area)):
             layout.prop(settings, name)
         _draw_column(layout, settings, "density", "min_spacing", "jitter", "seed")
         (_draw_own_count if is_own else _draw_engine_count)(layout, context)
@@ -147,9 +147,9 @@ class FIELDWALK_PT_scatter_limits(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.settings_layout(), context.object.fieldwalk_scatter
         is_own = settings.rule == "OWN"
-        for name in ("layer", "region") if is_own else ():
+        for name, shown in (("layer", "layer_name"), ("region", "region")) if is_own else ():
             row = layout.row(align=True)
-            row.prop(settings, name)
+            row.prop(settings, shown)
             row.prop(settings, f"invert_{name}", text="", icon="ARROW_LEFTRIGHT")
         if settings.area == "CURVE" or not is_own:
             layout.prop(settings, "edge_falloff")

@@ -24,12 +24,13 @@ from blender_addon.core.properties.makers import (
     switch,
 )
 from blender_addon.core.properties.mirror import Mirror
-from blender_addon.ground.properties.layers import layer_choice
+from blender_addon.ground.properties.layers import layer_by_name, layer_choice
 from blender_addon.models.choice import ModelChoiceProperties
 from blender_addon.models.tagging import reporting_changes
 from engine_runtime.instances.scatter import ScatterSettings
 
 ROLE = "scatter"
+_GROWS_THERE = "Grow only where this ground layer shows"
 RULES = (
     ("ENGINE", "jgengine", "Exactly what jgengine places along a curve, up to 20,000 in a level"),
     ("OWN", "Fieldwalk", "Any area, masks and a brush, and millions of instances"),
@@ -67,6 +68,7 @@ class SpeciesProperties(bpy.types.PropertyGroup):
         default=1,
         min=0,
         soft_max=10,
+        precision=1,
     )
     draw_distance: length(
         "Draw Distance", "They thin out from half of this on. Zero suits it to the model's size"
@@ -129,7 +131,8 @@ class ScatterProperties(Mirror, bpy.types.PropertyGroup):
     )
     sink: switch("Sink Roots", "Lower each until no part of its foot hangs in the air", True)
 
-    layer: layer_choice("Grow only where this ground layer shows")
+    layer: layer_choice(_GROWS_THERE)
+    layer_name: layer_by_name("layer", _GROWS_THERE)
     invert_layer: switch("Invert", "Grow only where the layer does not show")
     region: _object("Region", "Grow only inside this region", "region")
     invert_region: switch("Invert", "Grow only outside the region")

@@ -34,7 +34,8 @@ class Hud:
         self._pages: dict[str, list[HudLine]] = {}
         self._started, self._refreshed = time.monotonic(), -_REFRESH_SECONDS
 
-    def draw(self, width: int, height: int) -> None:
+    def draw(self, width: int, height: int, taken: int = 0) -> None:
+        """`taken` is how many pixels of the bottom edge, from the left, Blender covers."""
         canvas, session = Canvas(width, height), self._session
         if not self._pages or time.monotonic() - self._refreshed >= _REFRESH_SECONDS:
             self._pages, self._refreshed = hud_pages(session), time.monotonic()
@@ -43,7 +44,7 @@ class Hud:
         if number < len(names):
             title = HudLine("", names[number], f"{number + 1} / {len(names)}")
             _table(canvas, self._pages[names[number]], title=title)
-            self._draw_hints(canvas)
+            self._draw_hints(canvas, _MARGIN + taken * canvas.width / width)
         if self._pages[""]:
             _table(canvas, self._pages[""], on_right=True)
         middle = canvas.width / 2, canvas.height / 2
@@ -69,15 +70,15 @@ class Hud:
             f"Compiling shaders, {seconds:.0f} s  ·  Esc leaves", x, y + 24, _GREY, align=0.5
         )
 
-    def _draw_hints(self, canvas: Canvas) -> None:
+    def _draw_hints(self, canvas: Canvas, left: float) -> None:
         keys = self._session.options.keys
         hints = [("Esc", "leave"), *((key_name(keys[name]), hint) for name, hint in _HINTS.items())]
         words = [
             word for pair in hints for word in zip(pair, (_WHITE, _GREY), (5, 14), strict=True)
         ]
         width = sum(canvas.measure(text) + space for text, _, space in words) + 6
-        x, y = float(_MARGIN + _PADDING), canvas.height - _MARGIN - 12
-        canvas.box(_MARGIN, y - 12, width, 24, _PANEL, 6)
+        x, y = left + _PADDING, canvas.height - _MARGIN - 12
+        canvas.box(left, y - 12, width, 24, _PANEL, 6)
         for text, colour, space in words:
             canvas.text(text, x, y, colour)
             x += canvas.measure(text) + space

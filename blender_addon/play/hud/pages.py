@@ -1,6 +1,5 @@
 """What the HUD says."""
 
-import re
 import statistics
 from collections.abc import Collection, Iterator
 
@@ -61,8 +60,7 @@ def _triangles(session: Session) -> Iterator[HudLine]:
     yield HudLine(TRIANGLES, "", "Instances\tDraws\tTriangles")
     for line in drawn.lines:
         value = f"{line.instances:,}\t{line.draws:,}\t{line.triangles:,}"
-        label = re.sub(r" LOD(\d+)$", r", level \1", line.label.removesuffix(" LOD0"))
-        yield HudLine(TRIANGLES, label, value, line.triangles / max(1, drawn.triangles))
+        yield HudLine(TRIANGLES, line.label, value, line.triangles / max(1, drawn.triangles))
 
 
 def _world(session: Session) -> Iterator[HudLine]:
@@ -102,7 +100,7 @@ def _status(session: Session) -> Iterator[HudLine]:
         )
     if meshes.is_baking:
         label, fraction = meshes.progress
-        yield HudLine("", "Baking", label.removeprefix("Baking").strip(), fraction)
+        yield HudLine("", label, f"{fraction:.0%}", fraction)
 
 
 def _keys(session: Session) -> Iterator[HudLine]:

@@ -6,14 +6,17 @@ import random
 import bpy
 import pytest
 
+from blender_addon.audio.library import ready_sound
 from blender_addon.core.conversion import read_scene
 from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.exchange.problems.checks import check_scene
 from blender_addon.features import FEATURES
 from blender_addon.models.properties import active_block
+from blender_addon.starting.operators import lacks_sun
 from engine_runtime.progress import finish
 from exporters.registry import TARGETS
+from tests.support.ground import as_points
 from tests.support.scenes.movers import block
 
 ops = bpy.ops.fieldwalk
@@ -111,18 +114,61 @@ def test_nor_has_one_with_all_that_the_buttons_add(empty_scene):
     assert problems(empty_scene) == []
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_nor_have_roads_clicked_anywhere_on_its_hills(empty_scene, seed):
+@pytest.mark.parametrize(
+    ("seed", "presets"),
+    [
+        *((seed, ("RIVER", "ROAD", "TRAIL")) for seed in range(4)),
+        *((seed, ("ROAD", "ROAD", "RAMP")) for seed in (19, 88)),  # Their shoulders overlap.
+    ],
+)
+def test_nor_have_roads_clicked_anywhere_on_its_hills(empty_scene, seed, presets):
     ops.new_level()
     dice = random.Random(seed)
-    for preset in ("RIVER", "ROAD", "TRAIL"):
-        x, y, heading, points = dice.uniform(-50, 50), dice.uniform(-50, 50), dice.uniform(0, 7), []
+    for preset in presets:
+        x, y, heading, points = dice.uniform(-30, 30), dice.uniform(-30, 30), dice.uniform(0, 7), []
         for _ in range(4):
             points.append({"name": "", "co": (x, y, 0)})
             heading += dice.uniform(-0.7, 0.7)
             x, y = x + 25 * math.cos(heading), y + 25 * math.sin(heading)
         ops.add_road(preset=preset, points=points, use_layer=True)
     assert read_scene(empty_scene).problems == ()
+
+
+def test_for_jgengine_it_is_warned_only_of_what_that_engine_lacks(empty_scene):
+    ops.new_level()
+    ops.add_road(preset="RIVER", points=as_points([(40, -60), (45, 0), (40, 60)]))
+    ops.add_road(preset="ROAD", points=as_points([(20, 10), (70, 10)]))
+    ops.add_scatter(mix="FOREST")
+    assert problems(empty_scene, "godot") == []
+    forest, river = problems(empty_scene, "jgengine")
+    assert "no draw distance" in forest and "nobody swims" in river
+
+
+def test_a_sun_is_offered_where_lamps_leave_the_hills_dark(empty_scene):
+    assert not lacks_sun(empty_scene)
+    bpy.ops.object.light_add(type="SPOT")
+    assert lacks_sun(empty_scene) and not read_scene(empty_scene).level.lighting.sun
+    ops.add_sun()
+    assert not lacks_sun(empty_scene) and read_scene(empty_scene).level.lighting.sun.strength > 1
+
+
+def test_a_ready_sound_ships_while_it_is_used_or_was_added_to_the_library(empty_scene):
+    ops.add_zone(sound="meadow")
+    ops.add_ready_sound(kind="bell")
+    bpy.context.object.fieldwalk_zone.sound = ready_sound("forest")
+    assert list(read_scene(empty_scene).level.audio.sounds) == ["bell", "forest"]
+
+
+def test_a_layer_is_shown_and_chosen_by_its_name_of_today(empty_scene):
+    ops.new_level()
+    ops.add_region(layer="Rock")
+    region, (grass, rock) = bpy.context.object.fieldwalk_region, empty_scene.fieldwalk_layers.layers
+    rock.name = "Cliff"
+    assert (region.layer_name, region.ground_layer) == ("Cliff", "rock")
+    region.layer_name = grass.name
+    assert region.ground_layer == "grass"
+    region.layer_name = ""
+    assert (region.layer_name, region.ground_layer) == ("", "")
 
 
 def test_ready_plants_are_made_once_in_metres_and_only_scattered(empty_scene):
@@ -134,5 +180,6 @@ def test_ready_plants_are_made_once_in_metres_and_only_scattered(empty_scene):
     level = read_scene(empty_scene).level
     assert sorted(level.models) == ["maple", "oak", "pine"]
     assert 8 < level.models["pine"].dims.corners[1][1] < 12
+    assert level.collision["pine"][0].half_extents == pytest.approx((0.3, 2, 0.3))
     assert len(level.placements) > 20
     assert all(it.startswith("forest") for it in level.placements.ids)

@@ -154,7 +154,7 @@ def test_the_hud_counts_what_blender_draws(play):
     assert page(session, "Overview") | {"Triangles": "72", "hum": "100%"} == page(
         session, "Overview"
     )
-    assert page(session, "Triangles")["tree, level 1"] == "2\t1\t16"
+    assert page(session, "Triangles")["tree LOD1"] == "2\t1\t16"
     assert page(session, "World")["Ground"] == "Grass"
     assert page(session, "Keys")["Jump"] == "Space"
 
