@@ -1,5 +1,6 @@
 """Long work as a generator of steps, run from a timer with progress and Esc, or to its end."""
 
+import math
 import time
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -9,9 +10,10 @@ import bpy
 from engine_runtime.errors import InputError, out_of_memory
 from engine_runtime.progress import PAUSE_SECONDS, JobStep, Steps, finish
 
-from .ui.base import LevelOperator, redraw_viewports
+from .ui.base import LevelOperator, redraw_sidebars, redraw_viewports
 
 _SLICE_SECONDS = 0.05
+_SHOWN_SECONDS = 0.5  # Showing each step would take time from the work.
 
 
 @dataclass
@@ -45,6 +47,8 @@ class JobOperator(LevelOperator):
         self.adopt(context.scene)
         self._job = _RunningJob(type(self), self.steps(bpy.context), JobStep("Starting", 0))
         JobOperator.running = self._job
+        self._shown, self._shown_at = "", -math.inf
+        redraw_viewports()
         manager = context.window_manager
         self._timer = manager.event_timer_add(PAUSE_SECONDS, window=context.window)
         manager.modal_handler_add(self)
@@ -81,13 +85,14 @@ class JobOperator(LevelOperator):
 
     def _advance(self, context: bpy.types.Context) -> None:
         job, deadline = self._job, time.monotonic() + _SLICE_SECONDS
-        shown, job.step = job.step, next(job.steps)
+        job.step = next(job.steps)
         while not job.step.is_waiting and time.monotonic() < deadline:
             job.step = next(job.steps)
-        if job.step != shown:
-            text = f"{job.step.label}: {job.step.fraction:.0%}. Esc cancels"
+        text = f"{job.step.label}: {job.step.fraction:.0%}. Esc cancels"
+        if text != self._shown and deadline - self._shown_at > _SHOWN_SECONDS:
+            self._shown, self._shown_at = text, time.monotonic()
             context.workspace.status_text_set(text)
-            redraw_viewports()
+            redraw_sidebars()
 
 
 def stop_job() -> None:

@@ -110,10 +110,19 @@ def eye_in(scene: bpy.types.Scene) -> Point3:
 
 
 def redraw_viewports() -> None:
-    for window in bpy.context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type == "VIEW_3D":
-                area.tag_redraw()
+    for area in _viewport_areas():
+        area.tag_redraw()
+
+
+def redraw_sidebars() -> None:
+    """And not the scene behind them, which may take long."""
+    for region in (it for area in _viewport_areas() for it in area.regions if it.type == "UI"):
+        region.tag_redraw()
+
+
+def _viewport_areas() -> list[bpy.types.Area]:
+    screens = (window.screen for window in bpy.context.window_manager.windows)
+    return [area for screen in screens for area in screen.areas if area.type == "VIEW_3D"]
 
 
 def setting_changed(_owner: Any = None, _context: Any = None) -> None:
