@@ -3,6 +3,7 @@
 ADD_SPAWN = "Add a spawn, to choose the place"
 MOVE_SPAWN = "Move it clear, or change that collision"
 LAND_SPAWN = "Move it over something solid"
+SPAWN_ON_TERRAIN = "Move it, or make the terrain larger"
 ADD_TERRAIN = "Add terrain, under Build"
 SMALLER_CELLS = "Widen it, or use cells of {} m or less"
 WIDEN = "Widen it to {} m, or make the terrain smaller"

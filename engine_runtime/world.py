@@ -170,6 +170,13 @@ class World:
         point = x, self.ground.height(x, z), z
         return (self.level.mesh_collision and self.standing.nearest_floor(*point)) or point
 
+    def floor_under_eye(self, eye: Point3) -> Point3 | None:
+        """None over the unseen ground beyond the terrain's edge, which most engines lack."""
+        feet, terrain = self.standing.below(eye), self.level.environment.terrain
+        if feet and terrain and not terrain.bounds.holds(*feet[::2]):
+            return None if feet[1] == self.standing.solids.ground.height(*feet[::2]) else feet
+        return feet
+
     @cached_property
     def start(self) -> Start:
         """At the spawn, or else below the camera, or else on a large clear floor."""
@@ -185,7 +192,7 @@ class World:
             return wanted
         if spawn and (near := standing.below((x, y + HEIGHT / 2, z), trusts_rooms=True)):
             return Start(near, wanted.heading)
-        if camera and (near := standing.below(camera.position)):
+        if camera and (near := self.floor_under_eye(camera.position)):
             return Start(near, camera.rotation_y)
         return Start(*(standing.best_floor(self.solid_groups) or wanted))
 

@@ -33,7 +33,7 @@ class ExportReport:
     def summary(self) -> str:
         counts = {state: len(paths) for state, paths in vars(self.changes).items()}
         files = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
-        return f"Exported to {self.folder}. Its files: {files}"
+        return f"Exported to {self.folder}. Files: {files}"
 
 
 class ExportRefused(InputError):

@@ -43,7 +43,7 @@ def draw_sound(layout: bpy.types.UILayout, owner: Any, name: str, *, text: str =
     if sound := getattr(owner, name):
         draw_preview_button(row, sound)
     else:
-        draw_ready_menu(row, owner, name, "Ready")
+        draw_ready_menu(row, owner, name, "Ready Sound")
 
 
 def draw_ready_menu(layout: bpy.types.UILayout, owner: Any, name: str, text: str) -> None:

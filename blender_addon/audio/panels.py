@@ -89,7 +89,7 @@ class FIELDWALK_PT_zone(SelectionPanel):
             kind = "spheres" if shape == "CURVE" else "upright boxes"
             layout.label(text=f"Heard as {len(drawn.zones)} {kind}", icon="INFO")
         if drawn and drawn.peak < 0.995:
-            layout.label(text=f"Thinner than its fade: {drawn.peak:.0%} at most", icon="INFO")
+            draw_note(layout, f"Its Fade is so wide that it is never over {drawn.peak:.0%} loud")
 
 
 class FIELDWALK_PT_speaker(SelectionPanel):
@@ -166,7 +166,8 @@ def draw_add_menu(layout: bpy.types.UILayout) -> None:
 
 
 def _draw_room(layout: bpy.types.UILayout, text: str) -> None:
-    layout.operator("fieldwalk.fit_zone_to_room", text=text, icon="HOME").sound = "room"
+    button = layout.operator("fieldwalk.fit_zone_to_room", text=text, icon="HOME")
+    button.sound, button.is_new = "room", True
 
 
 def _draw_speaker(layout: bpy.types.UILayout) -> None:

@@ -108,8 +108,8 @@ class Preview:
         made = self._at_their_levels(scene, made)
         self.terrain_parts = [part for key, part in made.items() if key.kind is Kind.TERRAIN]
         parts = {key.name: (part, key.kind is Kind.TERRAIN) for key, part in made.items()}
-        built = (part for of_bridge in self._bridges.values() for part in of_bridge)
-        parts |= {f"Bridge {n}": (part, True) for n, part in enumerate(built)}
+        built = ((it.surface.name, part) for it, own in self._bridges.items() for part in own)
+        parts |= {f"{kind} {n}": (part, True) for n, (kind, part) in enumerate(built)}
         objects = {obj[PREVIEW_KEY]: obj for obj in collection.objects}
         remove_objects([obj for name, obj in objects.items() if name not in parts])
         for name, (part, casts_shadow) in parts.items():

@@ -107,20 +107,24 @@ class FIELDWALK_MT_add_gameplay(bpy.types.Menu):
 
 
 def draw_in_tool_settings(header: bpy.types.Header, context: bpy.types.Context) -> None:
-    _draw_play_and_export(header.layout, context)
+    if _has_room_in_tool_settings(context):
+        _draw_play_and_export(header.layout)
 
 
 def draw_after_menus(menu: bpy.types.Menu, context: bpy.types.Context) -> None:
-    """For the many files that hide the tool settings. The header's right end is often cut off."""
-    if not context.space_data.show_region_tool_header:
-        _draw_play_and_export(menu.layout, context)
+    """Not at the header's right end, which is often cut off."""
+    if not _has_room_in_tool_settings(context):
+        _draw_play_and_export(menu.layout)
 
 
-def _draw_play_and_export(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
+def _has_room_in_tool_settings(context: bpy.types.Context) -> bool:
+    """Many files hide that bar, and a brush's settings fill it."""
+    is_painting = context.mode.startswith(("PAINT", "SCULPT"))
+    return context.space_data.show_region_tool_header and not is_painting
+
+
+def _draw_play_and_export(layout: bpy.types.UILayout) -> None:
     """Where no scrolling of the sidebar takes them out of reach."""
-    sidebar = next(it for it in context.area.regions if it.type == "UI")
-    is_open = context.space_data.show_region_ui and sidebar.active_panel_category == "Fieldwalk"
-    if is_open or is_level(context.scene):
-        row = layout.row(align=True)
-        row.operator("fieldwalk.play", icon="PLAY")
-        row.operator("fieldwalk.export_level", text="Export", icon="EXPORT")
+    row = layout.row(align=True)
+    row.operator("fieldwalk.play", icon="PLAY")
+    row.operator("fieldwalk.export_level", text="Export", icon="EXPORT")

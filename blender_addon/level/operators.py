@@ -32,7 +32,12 @@ class FIELDWALK_OT_new_level(bpy.types.Operator):
         return {"FINISHED"}
 
 
-def show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
-    viewport.clip_start = max(viewport.clip_start, space.units(0.1))
+def clip_for_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
+    """At Blender's own Clip Start, far ground shows through its roads."""
+    viewport.clip_start = max(viewport.clip_start, space.units(0.25))
     viewport.clip_end = max(viewport.clip_end, space.units(3000))
+
+
+def show_outdoors(viewport: bpy.types.SpaceView3D, space: Space) -> None:
+    clip_for_outdoors(viewport, space)
     viewport.region_3d.view_distance = max(viewport.region_3d.view_distance, space.units(90))

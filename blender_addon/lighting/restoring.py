@@ -18,19 +18,32 @@ from .factory_look import has_factory_look
 from .lamps import as_lamp, light_of, place
 from .properties import OWN, SUN_AND_SKY, lighting_of
 from .reading import suns_among
+from .skies import is_unchosen
 from .worlds import panorama_world, sky_world
 
 
 def start(scene: bpy.types.Scene) -> None:
     """A designer who has set the World, the colour management or the engine keeps all three."""
     if has_factory_look(scene):
-        if scene.world:
-            scene.world.use_fake_user = True  # Or saving would drop it.
-        scene.world, scene.view_settings.view_transform = sky_world(Sky()), "Standard"
+        _replace_world(scene)
+        scene.view_settings.view_transform = "Standard"
     elif scene.world is None:
-        scene.world = sky_world(Sky())
+        _replace_world(scene)
     if not suns_among(Visibility(scene, view_layer_of(scene)).rendered):
         add_sun(scene, AFTERNOON)
+
+
+def add_daylight(scene: bpy.types.Scene) -> None:
+    """A sun, and a sky in place of the grey that Blender starts with."""
+    if is_unchosen(scene.world):
+        _replace_world(scene)
+    add_sun(scene, AFTERNOON)
+
+
+def _replace_world(scene: bpy.types.Scene) -> None:
+    if scene.world:
+        scene.world.use_fake_user = True  # Or saving would drop it.
+    scene.world = sky_world(Sky())
 
 
 def restore(restoring: Restoring) -> None:

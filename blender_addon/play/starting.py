@@ -68,7 +68,7 @@ def play_folder(scene: bpy.types.Scene) -> Path:
 
 def _stand_below(state: State, eye: Camera) -> None:
     """On the floor under an eye, rather than falling from a great height, if there is one."""
-    if feet := state.world.standing.below(eye.position):
+    if feet := state.world.floor_under_eye(eye.position):
         state.teleport(feet, eye.heading)
         is_near = eye.position[1] - EYE_HEIGHT - feet[1] < _KEEPS_PITCH
         state.aim(pitch=eye.pitch if is_near else 0.0)

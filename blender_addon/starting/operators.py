@@ -4,15 +4,16 @@ import bpy
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from blender_addon.core.scene import is_level, select_only, world_matrix
-from blender_addon.core.ui.base import LevelOperator
+from blender_addon.core.space import Space
+from blender_addon.core.ui.base import LevelOperator, viewports
 from blender_addon.ground.layers.conversion import start as start_layers
 from blender_addon.ground.properties.terrain import has_terrain
+from blender_addon.level.operators import clip_for_outdoors
 from blender_addon.lighting.reading import suns_among
-from blender_addon.lighting.restoring import add_sun
+from blender_addon.lighting.restoring import add_daylight
 from blender_addon.objects.markers.properties import MARKER, item_of
 from blender_addon.play.viewport import Viewport
 from engine_runtime.level.level import SPAWN_KINDS
-from engine_runtime.level.lighting import AFTERNOON
 
 from .setting_up import add_spawn, add_terrain
 
@@ -48,20 +49,22 @@ class FIELDWALK_OT_add_terrain(LevelOperator):
     def run(self, context: bpy.types.Context) -> None:
         add_terrain(context.scene)
         start_layers(context.scene)
+        for viewport in viewports(context.screen) if context.screen else ():
+            clip_for_outdoors(viewport, Space.of(context.scene))
 
 
 class FIELDWALK_OT_add_sun(LevelOperator):
-    """Add an afternoon sun, since the scene's lamps leave the terrain dark"""
+    """Add an afternoon sun to light the terrain, and a sky unless the scene has its own"""
 
     bl_idname = "fieldwalk.add_sun"
     bl_label = "Add Sun"
 
     def run(self, context: bpy.types.Context) -> None:
-        add_sun(context.scene, AFTERNOON)
+        add_daylight(context.scene)
 
 
 class FIELDWALK_OT_add_spawn(LevelOperator):
-    """Mark where the player starts: on the floor below the view, or else on a clear floor"""
+    """Mark where the player starts: on the floor close below the view, or else on a clear floor"""
 
     bl_idname = "fieldwalk.add_spawn"
     bl_label = "Add Spawn"

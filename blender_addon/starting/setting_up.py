@@ -1,6 +1,7 @@
 """Fits the terrain and the spawn to what a scene holds already."""
 
 import math
+from typing import Any
 
 import bpy
 
@@ -18,10 +19,10 @@ from engine_runtime.authoring.plan import Area, AreaSettings
 from engine_runtime.checks.limits import MAX_SIDE
 from engine_runtime.play.camera import Camera
 from engine_runtime.records import Point3
-from engine_runtime.world import Start
 
 _CLEARANCE = 0.05  # Under the lowest floor, which would otherwise flicker against the ground.
 _BORDER = 4.0
+_OVERVIEW = 15.0  # From higher up, nobody means the spot that they happen to be over.
 _MOST_CELLS = 512
 
 
@@ -40,7 +41,7 @@ def make_level(scene: bpy.types.Scene) -> None:
     reset_terrain(scene)
     terrain.use_terrain = False
     if bounds:
-        terrain.base_height = Space.of(scene).units(bounds[0][1] - _CLEARANCE) - terrain.height
+        _set_base(terrain, Space.of(scene).units(bounds[0][1] - _CLEARANCE) - terrain.height)
 
 
 def add_terrain(scene: bpy.types.Scene) -> None:
@@ -53,7 +54,7 @@ def add_terrain(scene: bpy.types.Scene) -> None:
     if bounds := world_of(scene).solids.bounds:
         pad = _pad_under(*bounds, order=next_order(scene, "pad"))
         build_area(scene, "Building Plot", pad)
-        terrain.base_height = space.units(pad.position[1])
+        _set_base(terrain, space.units(pad.position[1]))
         reach = max(map(abs, pad.position[::2])) + pad.half_extents[0] + pad.settings.falloff
         if space.metres(terrain.width) < 2 * reach <= MAX_SIDE:
             terrain.width = terrain.depth = space.units(2 * math.ceil(reach))
@@ -62,13 +63,21 @@ def add_terrain(scene: bpy.types.Scene) -> None:
 
 
 def add_spawn(scene: bpy.types.Scene, view: Camera | None = None) -> bpy.types.Object:
-    """Where play would start without it."""
+    """Below a view that is near its floor, or else where an export would start without it."""
     world = world_of(scene)
-    feet = world.standing.below(view.position) if view else None
-    (x, y, z), heading = Start(feet, view.heading) if view and feet else world.start
+    (x, y, z), heading = world.start
+    feet = world.floor_under_eye(view.position) if view else None
+    if view and feet and view.position[1] - feet[1] < _OVERVIEW:
+        (x, y, z), heading = feet, view.heading
     is_on_terrain = world.has_ground and y == world.ground.height(x, z)
     location = Space.of(scene).location((x, y, z))
     return add_marker(scene, "Spawn", "player_spawn", location, heading, on_ground=is_on_terrain)
+
+
+def _set_base(terrain: Any, height: float) -> None:
+    """The water goes with it, or ticking Water could flood everything."""
+    terrain.water_level += height - terrain.base_height
+    terrain.base_height = height
 
 
 def _pad_under(low: Point3, high: Point3, order: int) -> Area:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 import numpy as np
 
+from engine_runtime.authoring.roads.structures import is_structure
 from engine_runtime.collision.boxes import world_bounds
 from engine_runtime.collision.solids import HEIGHT
 from engine_runtime.errors import Problem
@@ -128,13 +130,14 @@ def _guards(
 
 def _problems(level: Level, models: list[ModelBoxes]) -> list[Problem]:
     cell = max((model.cell for model in models), default=CELL)
+
+    def losers(loss: str) -> Iterator[str]:
+        """Not a road's tunnel, which nobody can remodel. The engine closes it, and that is said."""
+        ids = (model.group.ids[row] for model in models for row in model.losses[loss])
+        return filterfalse(is_structure, ids)
+
     return [
         problem
         for loss, (cause, cure) in _LOSSES.items()
-        for problem in shared_warning(
-            level,
-            (model.group.ids[row] for model in models for row in model.losses[loss]),
-            cause.format(cell=cell),
-            cure,
-        )
+        for problem in shared_warning(level, losers(loss), cause.format(cell=cell), cure)
     ]

@@ -16,8 +16,8 @@ def spawn_problems(world: World) -> Iterator[Problem]:
     name, (x, y, z) = level.name_of(spawn.id), world.unburied(spawn.position.point)
     terrain = level.environment.terrain
     if terrain and not terrain.bounds.holds(x, z):
-        cure = "Move it, or make the terrain larger"
-        yield Problem("warning", name, "The spawn is beyond the terrain's edge", cure, spawn.id)
+        cause = "The spawn is beyond the terrain's edge"
+        yield Problem("warning", name, cause, cures.SPAWN_ON_TERRAIN, spawn.id)
     if not level.mesh_collision:
         low = y + level.player.movement.step_height
         for wall in world.solids.within(x, z, RADIUS - 1e-9, low, y + HEIGHT)[:1]:

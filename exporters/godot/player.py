@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from engine_runtime.collision.solids import HEIGHT, RADIUS
 from engine_runtime.geometry.placement import upright_bases
 from engine_runtime.level import Level
@@ -22,7 +24,8 @@ from .text_scene import ROOT, TextScene, node_path, transform
 KNOWN_SURFACES = ("water", "ground", "prop", ANY_MATERIAL)  # That player.gd tells apart.
 _NAME = "Player"
 _ANY_SLOPE = math.radians(89)
-_UNDER_THE_GROUND = 500.0
+_UNDER_THE_GROUND = 50.0  # Room for a pit that the samples miss.
+_SAMPLES = 129
 
 
 def add_player(
@@ -91,4 +94,10 @@ def _slopes(level: Level) -> dict[str, float]:
 
 
 def _fall_limit(world: World) -> float:
-    return world.start.position[1] - _UNDER_THE_GROUND if world.has_ground else world.fall_limit
+    """Godot's ground ends at the terrain's edge, so one can fall off that too."""
+    if not world.has_ground:
+        return world.fall_limit
+    terrain = world.level.environment.terrain
+    left, top, right, bottom = terrain.bounds.box if terrain else (0, 0, 0, 0)
+    x, z = np.linspace(left, right, _SAMPLES)[None], np.linspace(top, bottom, _SAMPLES)[:, None]
+    return min(world.fall_limit, math.floor(world.ground.heights(x, z).min()) - _UNDER_THE_GROUND)

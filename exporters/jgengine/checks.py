@@ -112,9 +112,7 @@ def _ground(level: Level) -> Iterator[Problem]:
     yield from game_code_problems(level, decks, "In jgengine the road on these has no material")
     for place, cuts in (("Holes", environment.holes), ("Tunnels", environment.bores)):
         if cuts:
-            cause = (
-                "jgengine cannot cut its ground, so there these are closed and cannot be entered"
-            )
+            cause = "jgengine cannot cut its ground, so in that engine they are closed"
             yield Problem(
                 "warning", place, cause, "Use an open cutting, or export to Godot or glTF"
             )

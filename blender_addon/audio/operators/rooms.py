@@ -1,10 +1,12 @@
 """Fit to Room."""
 
 from itertools import pairwise
+from typing import Any
 
 import bpy
 import bmesh
 import numpy as np
+from bpy.props import BoolProperty
 from mathutils import Matrix, Vector
 
 from blender_addon.audio import zones
@@ -36,6 +38,13 @@ class FIELDWALK_OT_fit_zone_to_room(LevelOperator):
     bl_label = "Fit Zone to Room"
 
     sound: sound_argument()  # Of a new interior.
+    is_new: BoolProperty(
+        name="New Zone", description="Add one, also if a zone is selected", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def description(cls, _context: bpy.types.Context, properties: Any) -> str:
+        return "Add an interior zone that fills the room round the 3D cursor" * properties.is_new
 
     def run(self, context: bpy.types.Context) -> None:
         scene, space = context.scene, Space.of(context.scene)
@@ -48,6 +57,7 @@ class FIELDWALK_OT_fit_zone_to_room(LevelOperator):
         size = np.array([*(high - low) * room.cell, room.height])
         is_box = len(cells) >= _BOX_SHARE * np.prod(high - low)
         is_chosen = role_of(obj) == zones.ROLE and obj.select_get() and obj.type != "CURVE"
+        is_chosen = is_chosen and not self.is_new
         mesh = None if is_box and not (is_chosen and obj.type == "MESH") else _mesh_of(room, space)
         if not is_chosen:
             sound = find_sound(self.sound)

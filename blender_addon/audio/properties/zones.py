@@ -90,6 +90,7 @@ class ZoneProperties(bpy.types.PropertyGroup):
         "The box's whole length along each of its axes",
         min=0,
         subtype="XYZ_LENGTH",
+        precision=3,
         get=lambda settings: half_size(settings.id_data) * 2,
         set=lambda settings, value: set_half_size(settings.id_data, Vector(value) / 2),
     )

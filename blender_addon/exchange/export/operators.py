@@ -1,5 +1,7 @@
 """Export Level."""
 
+from typing import Any
+
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
@@ -40,6 +42,11 @@ class FIELDWALK_OT_export_level(JobOperator):
         items=TARGET_ITEMS,
         options={"SKIP_SAVE"},
     )
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, _properties: Any) -> str:
+        target, folder = chosen_target(context.scene), export_of(context.scene).directory
+        return f"Export for {target.label} to {folder}. Only what has changed is written again"
 
     def steps(self, context: bpy.types.Context) -> Steps[tuple[str, str]]:
         scene, is_given = context.scene, self.properties.is_property_set

@@ -50,11 +50,12 @@ class FIELDWALK_PT_problems(SidebarPanel):
         if not (findings := findings_of(context.scene)):
             return
         col = layout.column(align=True)
-        col.label(text=findings.summary, icon="NONE" if findings.rows else "CHECKMARK")
+        is_clean = not (findings.rows or findings.is_outdated)
+        col.label(text=findings.summary, icon="CHECKMARK" if is_clean else "NONE")
         if len(findings.rows) == MAX_SHOWN:
             col.label(text=f"The first {MAX_SHOWN} are listed", icon="INFO")
         if findings.is_outdated:
-            col.label(text="The level has changed since", icon="INFO")
+            draw_note(col, "The level has changed, so check it again")
         if findings.rows:
             rows = min(len(findings.rows), 6)
             kind = FIELDWALK_UL_problems.__name__

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
 from blender_addon.core.conversion import world_of
 from blender_addon.core.scene import world_matrix
@@ -16,6 +17,8 @@ from blender_addon.ground.properties.terrain import terrain_of
 from blender_addon.objects.props.properties import prop_of
 from engine_runtime import cures
 from engine_runtime.errors import InputError
+from engine_runtime.records import Point3
+from engine_runtime.world import World
 
 type Objects = Sequence[bpy.types.Object]
 
@@ -79,12 +82,25 @@ def _shrink_cells(scene: bpy.types.Scene, _objects: Objects, metres: float) -> N
 
 def _move_spawn(scene: bpy.types.Scene, objects: Objects) -> None:
     """To where play starts instead, which is the nearest place with room to stand."""
-    world, space = world_of(scene), Space.of(scene)
-    for spawn in objects:
+    world = world_of(scene)
+    _stand(scene, objects, world, world.start.position)
+
+
+def _move_spawn_inside(scene: bpy.types.Scene, objects: Objects) -> None:
+    """To the nearest floor that is well within the terrain's edge."""
+    world = world_of(scene)
+    if terrain := world.level.environment.terrain:
+        bounds, (x, _, z) = terrain.bounds, world.start.position
+        reach = np.multiply((bounds.w, bounds.d), 0.45)
+        x, z = np.clip((x, z), bounds.middle - reach, bounds.middle + reach).tolist()
+        _stand(scene, objects, world, world.floor_at(x, z))
+
+
+def _stand(scene: bpy.types.Scene, spawns: Objects, world: World, feet: Point3) -> None:
+    for spawn in spawns:
         matrix = world_matrix(spawn).copy()
-        x, y, z = world.start.position
-        matrix.translation = space.location((x, y, z))
-        prop_of(spawn).on_ground &= world.has_ground and y == world.ground.height(x, z)
+        matrix.translation = Space.of(scene).location(feet)
+        prop_of(spawn).on_ground &= world.has_ground and feet[1] == world.ground.height(*feet[::2])
         _assign(spawn, "matrix_world", matrix)
 
 
@@ -92,6 +108,7 @@ _REMEDIES = {
     cures.ADD_SPAWN: Remedy("Add Spawn", _run("fieldwalk.add_spawn")),
     cures.MOVE_SPAWN: Remedy("Move the Spawn", _move_spawn),
     cures.LAND_SPAWN: Remedy("Move the Spawn", _move_spawn),
+    cures.SPAWN_ON_TERRAIN: Remedy("Move the Spawn", _move_spawn_inside),
     cures.ADD_TERRAIN: Remedy("Add Terrain", _run("fieldwalk.add_terrain")),
     cures.SMALLER_CELLS: Remedy("Use Cells of {} m", _shrink_cells),
     cures.WIDEN: Remedy("Widen to {} m", _widen),

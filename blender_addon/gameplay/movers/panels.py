@@ -12,7 +12,7 @@ from blender_addon.models.scene.keyframes import frame_range
 
 class FIELDWALK_PT_mover(SelectionPanel):
     bl_label = "Mover"
-    bl_order = SelectionPanel.bl_order + 1
+    bl_order = SelectionPanel.bl_order - 1  # Before the long panel of its model.
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

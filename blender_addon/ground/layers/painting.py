@@ -53,6 +53,7 @@ class FIELDWALK_OT_paint_ground_layer(LayerOperator):
         select_only(context, _canvas(scene, Grid.of(terrain), paint_bounds(layer)))
         paint = scene.tool_settings.image_paint
         paint.mode, paint.canvas, paint.use_normal_falloff = "IMAGE", layer.paint, False
+        paint.seam_bleed = 0  # It would bleed over the picture's edge, on to the opposite one.
         bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
         colours = paint.unified_paint_settings
         colours.use_unified_color, colours.color, colours.secondary_color = (
@@ -139,6 +140,8 @@ def _remove_canvases() -> None:
     for scene in {scene for obj in left for scene in obj.users_scene}:
         layers_changed(layers_of(scene))
     remove_objects(left)
+    if left:
+        before_saving()  # Or Blender would ask about modified images at the next save.
 
 
 timer = Timer(_remove_canvases, 0.1)

@@ -78,7 +78,7 @@ class FIELDWALK_PT_ground_layers(GroundPanel):
         row.operator("fieldwalk.paint_ground_layer", text="Paint", icon="BRUSH_DATA")
         if is_painting(context):
             row.operator("object.mode_set", text="Done", icon="CHECKMARK").mode = "OBJECT"
-            draw_note(layout, "Ctrl hides the layer")
+            draw_note(layout, "Hold Ctrl to erase")
         layout.prop(layer, "everywhere")
         if layer.everywhere:
             _draw_masks(layout, layer)

@@ -13,7 +13,7 @@ from .operators import heightmap, shaping
 
 def _draw_add_menu(layout: bpy.types.UILayout) -> None:
     if terrain.has_terrain(bpy.context.scene):
-        layout.operator("fieldwalk.add_ground_mesh", text="Ground to Sculpt", icon="SCULPTMODE_HLT")
+        layout.operator("fieldwalk.add_ground_mesh", text="Mesh to Sculpt", icon="SCULPTMODE_HLT")
     else:
         layout.operator("fieldwalk.add_terrain", text="Terrain", icon="RNDCURVE")
 

@@ -91,7 +91,7 @@ class Hud:
         for lod, tint in enumerate(tints):
             colour = [*hex_to_srgb(tint), 1.0]
             canvas.box(x + _PADDING, y + lod * _ROW + 9, 10, 10, colour, 2)
-            canvas.text(f"Level {lod}" if lod else "Full", x + 28, y + lod * _ROW + 14, _WHITE)
+            canvas.text(f"LOD{lod}", x + 28, y + lod * _ROW + 14, _WHITE)
 
 
 def _table(

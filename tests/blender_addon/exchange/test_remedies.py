@@ -30,6 +30,10 @@ def spawn_over_nothing(scene):
     block("Floor", (5, 5, -1), (25, 25, 0))
 
 
+def spawn_beyond_the_terrain(_scene):
+    bpy.data.objects["Spawn"].location.x = 400
+
+
 def road_without_terrain(scene):
     spawn_over_nothing(scene)
     bpy.data.objects.remove(bpy.data.objects["Spawn"])
@@ -94,6 +98,7 @@ FAULTS = {
     no_spawn: "Add Spawn",
     spawn_in_a_wall: "Move the Spawn",
     spawn_over_nothing: "Move the Spawn",
+    spawn_beyond_the_terrain: "Move the Spawn",
     road_without_terrain: "Add Terrain",
     five_narrow_roads: "Use Cells of 0.5 m",
     narrow_road_on_wide_land: "Widen to 80 m",

@@ -7,13 +7,16 @@ import bpy
 import pytest
 
 from blender_addon.audio.library import ready_sound
-from blender_addon.core.conversion import read_scene
+from blender_addon.core.conversion import read_scene, world_of
 from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.exchange.problems.checks import check_scene
 from blender_addon.features import FEATURES
 from blender_addon.models.properties import active_block
 from blender_addon.starting.operators import lacks_sun
+from blender_addon.starting.setting_up import add_spawn
+from engine_runtime.level.lighting import Sky
+from engine_runtime.play.camera import Camera
 from engine_runtime.progress import finish
 from exporters.registry import TARGETS
 from tests.support.ground import as_points
@@ -149,7 +152,33 @@ def test_a_sun_is_offered_where_lamps_leave_the_hills_dark(empty_scene):
     bpy.ops.object.light_add(type="SPOT")
     assert lacks_sun(empty_scene) and not read_scene(empty_scene).level.lighting.sun
     ops.add_sun()
-    assert not lacks_sun(empty_scene) and read_scene(empty_scene).level.lighting.sun.strength > 1
+    lighting = read_scene(empty_scene).level.lighting
+    assert not lacks_sun(empty_scene) and lighting.sun.strength > 1
+    assert lighting.sky == Sky()
+
+
+def test_a_spawn_goes_below_a_near_view_and_never_beyond_the_terrain(empty_scene):
+    block("Floor", (-9, -9, -30), (9, 9, -29))
+    ops.add_terrain()
+    world, terrain = world_of(empty_scene), empty_scene.fieldwalk_terrain
+    assert terrain.base_height - 9 < terrain.water_level < terrain.base_height
+    for x, above, is_taken in (40, 3, True), (40, 90, False), (140, 3, False):
+        eye = Camera((x, world.ground.height(x, 0) + above, 0), 0, 0)
+        assert (world.floor_under_eye(eye.position) is None) == (x > 128)
+        spawn = add_spawn(empty_scene, eye)
+        assert (
+            spawn.location.x == pytest.approx(x, abs=2) if is_taken else abs(spawn.location.x) < 9
+        )
+        bpy.data.objects.remove(spawn)
+
+
+def test_room_leaves_the_selected_zone_alone(empty_scene):
+    bpy.ops.mesh.primitive_cube_add(size=6, location=(0, 0, 3))
+    ops.add_zone(name="Wood", shape="SPHERE", sound="forest", location=(40, 0, 0))
+    empty_scene.cursor.location = 0, 0, 1
+    ops.fit_zone_to_room(sound="room", is_new=True)
+    zones = {it.sound: it.indoor_mix for it in read_scene(empty_scene).level.audio.zones}
+    assert zones.keys() == {"forest", "room"} and zones["room"] and not zones["forest"]
 
 
 def test_a_ready_sound_ships_while_it_is_used_or_was_added_to_the_library(empty_scene):

@@ -166,7 +166,8 @@ def test_a_texture_with_no_uv_map_is_exported_and_named(level_scene, tmp_path, l
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on the size of files")
-def test_a_model_that_finds_no_room_says_so(level_scene, capsys):
+def test_a_model_that_finds_no_room_says_so(level_scene, capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("FIELDWALK_CACHE", str(tmp_path))  # Another test may have cached a ball.
     add("uv_sphere", "Ball")
     loaded = read_scene(level_scene)
     with pytest.raises(InputError, match=r"\(File too large\)\. Free some space"), room_for(2000):

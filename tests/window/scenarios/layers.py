@@ -72,13 +72,23 @@ def scenario(window):
     yield from window.until(lambda: not window.window.modal_operators)
     assert painted(5, -15) > 0.9 and painted(5, 5) == 0
     yield from window.screenshot("painted")
+    window.space.shading.type = "SOLID"
     yield from window.tap("Z", ctrl=True)
     assert painted(5, -15) == 0
     yield from window.tap("Z", ctrl=True, shift=True)
     assert painted(5, -15) > 0.9
+    edge = bpy.context.scene.fieldwalk_terrain.width / 2 - 0.1
+    window.look((edge, -50, 60), (edge, -15, 0))
+    yield from window.frames(1)
+    point_at(edge, -15)
+    yield from window.frames(1)
+    yield from window.tap("LEFTMOUSE")
+    yield from window.until(lambda: not window.window.modal_operators)
+    assert painted(edge, -15) > 0.9 and painted(-edge, -15) == 0
     with window.viewport():
         bpy.ops.object.mode_set(mode="OBJECT")
     yield from window.until(lambda: "Ground Canvas" not in bpy.data.objects and is_settled())
+    assert not any(image.is_dirty for image in bpy.data.images)
 
     bpy.data.objects["Spawn"].location.xy = -5, -25
     yield from window.tap("P")
