@@ -2,13 +2,13 @@
 
 from blender_addon.core.feature import Feature, classes_in
 
-from . import clicking, curves, labels, sidebar
+from . import clicking, curves, header, labels, sidebar
 
 FEATURE = Feature(
     classes=classes_in(sidebar, clicking),
     menus=(
-        ("VIEW3D_HT_tool_header", sidebar.draw_in_tool_settings),
-        ("VIEW3D_MT_editor_menus", sidebar.draw_after_menus),
+        ("VIEW3D_HT_tool_header", header.draw_in_tool_settings),
+        ("VIEW3D_MT_editor_menus", header.draw_after_menus),
     ),
     shortcuts=clicking.SHORTCUTS,
     overlays=(curves.draw_curves,),

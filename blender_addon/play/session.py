@@ -88,10 +88,9 @@ class Session:
             self._tell(_describe(live.replayed), lasting=True)
             live.replayed = None
         if not self.notice and (problems := self.game.state.problems[self._problems_told :]):
-            others = f" {len(problems) - 1} more will be listed when you leave." * (
-                len(problems) > 1
-            )
-            self._tell(f"{problems[0]}{others}")
+            first, *others = problems
+            more = f" {len(others)} more will be listed when you leave." if others else ""
+            self._tell(f"{first}{more}")
             self._problems_told += len(problems)
         self.frame_seconds.append(seconds)
         self.work_seconds.append(time.perf_counter() - started)

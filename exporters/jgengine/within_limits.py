@@ -153,8 +153,7 @@ def _losses(level: Level, owner: InstanceSet, kinds: list[_Kind]) -> Iterator[Pr
         yield Problem("warning", name, cause, cure, owner.id)
     if owner.is_scatter and kept:
         is_leaning = any(np.abs(it.transforms[:, 1, :3:2]).max(initial=0) > 0.01 for it in kinds)
-        cause = f"jgengine gets it as {'upright ' * is_leaning}props: each species in up to"
-        cause += f" {_SCALES} sizes, with no draw distance" + " or custom properties" * bool(
-            owner.meta
-        )
+        cause = f"jgengine gets it as {'upright ' * is_leaning}props"
+        cause += f": each species in up to {_SCALES} sizes, with no draw distance"
+        cause += " or custom properties" * bool(owner.meta)
         yield Problem("warning", name, cause, "Accept that, or set its Rule to jgengine", owner.id)

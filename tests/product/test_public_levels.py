@@ -23,8 +23,8 @@ def test_play_starts_and_a_random_walk_passes_through_nothing(blend):
     assert (verdict.crossings, verdict.deepest < 0.02) == (0, True)
 
 
-def test_it_exports_to_every_target_and_its_folder_plays_as_it_does(blend, tmp_path):
-    for target in ("gltf", "godot", "jgengine"):
+def test_it_exports_and_its_folder_plays_as_it_does(blend, tmp_path):
+    for target in ("gltf", "jgengine"):  # tests/window/test_godot_levels.py does Godot.
         fieldwalk.export_level(blend, tmp_path / target, target=target)
     assert not validator_errors(*(tmp_path / "gltf").rglob("*.glb"))
     ends = []

@@ -13,7 +13,7 @@ FEATURE = Feature(
     properties=(
         (bpy.types.Scene, "fieldwalk_layers", PointerProperty(type=layers.LayersProperties)),
     ),
-    handlers=(("save_pre", painting.before_saving),),
+    handlers=(("save_pre", painting.pack_paint),),
     on_edit=painting.note_edits,
     on_reload=painting.timer.start,
     start_level=conversion.start,

@@ -91,7 +91,7 @@ def cover_with_paint(layer: LayerProperties, bounds: Bounds) -> None:
     layer.paint_extent, layer.paint_center = (width, depth), middle
 
 
-def before_saving(*_: Any) -> None:
+def pack_paint(*_: Any) -> None:
     """Blender itself does not save what was painted."""
     for scene in bpy.data.scenes:
         for image in filter(None, (layer.paint for layer in layers_of(scene).layers)):
@@ -141,7 +141,7 @@ def _remove_canvases() -> None:
         layers_changed(layers_of(scene))
     remove_objects(left)
     if left:
-        before_saving()  # Or Blender would ask about modified images at the next save.
+        pack_paint()  # Or Blender would ask about modified images at the next save.
 
 
 timer = Timer(_remove_canvases, 0.1)

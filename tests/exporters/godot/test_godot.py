@@ -14,6 +14,8 @@ from exporters.godot import GODOT
 from tests.support.godot import ask_godot, godot_project
 from tests.support.levels.small_levels import loaded, valley
 
+pytestmark = pytest.mark.slow
+
 AWKWARD = 'a "b" \\ c\n[node name="x"] é 模型 %'
 LISTENERS = np.random.default_rng(3).uniform((-15, -2, -15), (15, 4, 15), (60, 3))
 

@@ -20,6 +20,8 @@ from tests.support.levels.mesh_courses import box
 from tests.support.levels.small_levels import cube, loaded, picture
 from tests.support.sound import gain_of, tone, wav, wav_bytes
 
+pytestmark = pytest.mark.slow
+
 TONE = tone(440)
 WHOLE = np.rint(TONE * 2**23).astype("<i4").view(np.uint8).reshape(-1, 4)
 WAVS = {

@@ -39,6 +39,8 @@ from tests.support.levels.mesh_courses import (
 from tests.support.levels.play_levels import cone_glb
 from tests.support.outside import run_node
 
+pytestmark = pytest.mark.slow
+
 TURNS = (0, 8, 30, 45, 242)
 GROUND = Environment(terrain=Terrain())
 

@@ -13,6 +13,8 @@ from engine_runtime.level.environment import Environment, Terrain
 from exporters.jgengine import JGENGINE
 from tests.support.levels.mesh_courses import box, course, hold, profile, ramp, stairs, start_at
 
+pytestmark = pytest.mark.slow
+
 GROUND = Environment(terrain=Terrain())
 
 
