@@ -137,3 +137,12 @@ def test_what_godot_left_beside_the_files_of_release_1_goes_with_them(tmp_path, 
             (folder / f"{path}{suffix}").write_text("[remap]\n")
     export_level(loaded(), folder, GODOT)
     assert orphans(folder) == [folder / f"models/mine.glb{suffix}"]
+
+
+def test_whoever_steps_off_the_terrain_soon_comes_back(tmp_path):
+    data = valley()
+    data["environment"] = {
+        "terrain": {"bounds": {"w": 32, "d": 32}, "baseHeight": -70, "height": 0}
+    }
+    export_level(loaded(data), tmp_path, GODOT)
+    assert "falls_out_below = -120.0\n" in (tmp_path / "level.tscn").read_text(encoding="utf-8")
