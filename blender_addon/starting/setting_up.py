@@ -65,10 +65,11 @@ def add_terrain(scene: bpy.types.Scene) -> None:
 def add_spawn(scene: bpy.types.Scene, view: Camera | None = None) -> bpy.types.Object:
     """Below a view that is near its floor, or else where an export would start without it."""
     world = world_of(scene)
-    (x, y, z), heading = world.start
     feet = world.floor_under_eye(view.position) if view else None
     if view and feet and view.position[1] - feet[1] < _OVERVIEW:
         (x, y, z), heading = feet, view.heading
+    else:
+        (x, y, z), heading = world.start
     is_on_terrain = world.has_ground and y == world.ground.height(x, z)
     location = Space.of(scene).location((x, y, z))
     return add_marker(scene, "Spawn", "player_spawn", location, heading, on_ground=is_on_terrain)

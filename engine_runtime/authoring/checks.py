@@ -81,7 +81,11 @@ class _Slopes:
 
 
 def _worst_residual(
-    landscape: Landscape, course: Course, profile: PathProfile, slopes: _Slopes
+    landscape: Landscape,
+    course: Course,
+    profile: PathProfile,
+    junctions: PolylineSet,
+    slopes: _Slopes,
 ) -> tuple[float, float, float]:
     """How far the engine's ground is from the wanted ground in a core, and at which x and z."""
     plan, terrain = landscape.plan, landscape.wanted
@@ -99,7 +103,7 @@ def _worst_residual(
     x, z = (line[:, None] + across[:, None] * sideways(line)[:, None]).reshape(-1, 2).T
     inside = terrain.bounds.holds(x, z)
     # Each road or river has its own idea of the ground there.
-    inside[_junctions(landscape, course).hits(x, z).point] = False
+    inside[junctions.hits(x, z).point] = False
     inside[slopes.under(course, x, z)] = False
     x, z = x[inside], z[inside]
     wanted = in_batches(wanted_stages(terrain, plan.relief).carved, x, z)
@@ -113,8 +117,8 @@ def _worst_residual(
 def _check_residual(landscape: Landscape, course: Course, slopes: _Slopes) -> Iterator[RoadWarning]:
     if course.settings.use_water and course.settings.use_joins:
         return  # Its water is cut to the bed as that is drawn, and a confluence has creases.
-    profiles = landscape.works[course.id].profiles
-    found = (_worst_residual(landscape, course, profile, slopes) for profile in profiles)
+    profiles, junctions = landscape.works[course.id].profiles, _junctions(landscape, course)
+    found = (_worst_residual(landscape, course, it, junctions, slopes) for it in profiles)
     worst, x, z = max(found, default=(0, 0, 0))
     if worst > MAX_RESIDUAL:
         cause = f"The ground lies up to {worst * 100:.0f} cm above or below this road"

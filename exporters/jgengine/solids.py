@@ -50,9 +50,7 @@ def box_problems(world: World) -> Iterator[Problem]:
         lowered = [*paths, *(["Roads"] if level.environment.roads else [])]
         cause = f"With no terrain, jgengine puts roads and scatter on its ground, at {depth:g} m"
         yield from shared_warning(level, lowered, cause, "Add terrain")
-    # A bridge meets its banks, so some of it is low whatever the designer does.
-    rooms = [it for it in _headrooms(world, solids) if not is_structure(it[0])]
-    highest = HEIGHT + jump_height(level.player)
+    rooms, highest = list(_headrooms(world, solids)), HEIGHT + jump_height(level.player)
     yield from shared_warning(
         level,
         (name for name, room in rooms if CROUCHED_HEIGHT <= room < HEIGHT),
@@ -73,6 +71,8 @@ def _headrooms(world: World, solids: BoxSolids) -> Iterator[tuple[str, float]]:
     step = world.level.player.movement.step_height
     for _, of_object in groupby(solids, key=lambda box: source_id(box.id)):
         for name, boxes in islice(groupby(of_object, key=lambda box: box.id), _MOST_INSTANCES):
+            if is_structure(name):
+                continue  # A bridge meets its banks, so some of it is low whatever is done.
             for box in heapq.nlargest(_MOST_BOXES, boxes, key=_width):
                 x, z = (box.min_x + box.max_x) / 2, (box.min_z + box.max_z) / 2
                 ground = solids.ground.height(x, z)
