@@ -118,17 +118,18 @@ def test_nor_has_one_with_all_that_the_buttons_add(empty_scene):
 
 
 @pytest.mark.parametrize(
-    ("seed", "presets"),
+    ("seed", "reach", "presets"),
     [
-        *((seed, ("RIVER", "ROAD", "TRAIL")) for seed in range(4)),
-        *((seed, ("ROAD", "ROAD", "RAMP")) for seed in (19, 88)),  # Their shoulders overlap.
+        *((seed, 50, ("RIVER", "ROAD", "TRAIL")) for seed in range(4)),
+        *((seed, 30, ("ROAD", "ROAD", "RAMP")) for seed in (19, 88)),  # Their shoulders overlap.
     ],
 )
-def test_nor_have_roads_clicked_anywhere_on_its_hills(empty_scene, seed, presets):
+def test_nor_have_roads_clicked_anywhere_on_its_hills(empty_scene, seed, reach, presets):
     ops.new_level()
     dice = random.Random(seed)
     for preset in presets:
-        x, y, heading, points = dice.uniform(-30, 30), dice.uniform(-30, 30), dice.uniform(0, 7), []
+        x, y = dice.uniform(-reach, reach), dice.uniform(-reach, reach)
+        heading, points = dice.uniform(0, 7), []
         for _ in range(4):
             points.append({"name": "", "co": (x, y, 0)})
             heading += dice.uniform(-0.7, 0.7)
