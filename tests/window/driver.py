@@ -5,6 +5,7 @@ import os
 import runpy
 import time
 import traceback
+from contextlib import closing
 from pathlib import Path
 
 import bpy
@@ -95,11 +96,43 @@ class Window:
         ground = self.addon("ground.current").current_ground(bpy.context.scene)
         return Vector((x, y, ground.height(x, -y)))
 
-    def finish(self, operator, **arguments):
-        """Start a job as its button does, and wait for its end."""
+    @property
+    def running_job(self):
+        return self.addon("core.jobs").JobOperator.running
+
+    def start(self, operator, **arguments):
+        """Start a job as its button does."""
         with self.viewport():
             assert operator("INVOKE_DEFAULT", **arguments) == {"RUNNING_MODAL"}
-        yield from self.until(lambda: not self.addon("core.jobs").JobOperator.running, 300)
+
+    def finish(self, operator, **arguments):
+        self.start(operator, **arguments)
+        yield from self.until(lambda: not self.running_job, 300)
+
+    def hold_job(self, label):
+        """Keep the job at its first step whose label starts so. Gives a function that lets go.
+
+        Without it a quick job may end before the scenario has done what it means to do meanwhile.
+        """
+        yield from self.until(lambda: self.running_job)
+        job, is_released = self.running_job, False
+
+        def held(steps):
+            with closing(steps):
+                while not (step := next(steps)).label.startswith(label):
+                    yield step
+                while not is_released:
+                    yield step._replace(is_waiting=True)
+                return (yield from steps)
+
+        def release():
+            nonlocal is_released
+            assert self.running_job is job
+            is_released = True
+
+        job.steps = held(job.steps)
+        yield from self.until(lambda: job.step.label.startswith(label))
+        return release
 
     def tap(self, key, **modifiers):
         self.event(key, "PRESS", **modifiers)

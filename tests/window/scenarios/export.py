@@ -5,15 +5,10 @@ from mathutils import Vector
 
 
 def scenario(window):
-    jobs = window.addon("core.jobs").JobOperator
     findings, folder = bpy.context.window_manager.fieldwalk_problems, window.job / "level"
 
-    def start(operator):
-        with window.viewport():
-            assert operator("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
-
     def idle():
-        return not jobs.running and not window.window.modal_operators
+        return not window.running_job and not window.window.modal_operators
 
     with window.viewport():
         bpy.ops.fieldwalk.new_level()
@@ -34,7 +29,7 @@ def scenario(window):
     window.open_panels()
     yield from window.show_sidebar("FIELDWALK_PT_problems")
 
-    start(bpy.ops.fieldwalk.check_level)
+    window.start(bpy.ops.fieldwalk.check_level)
     yield from window.until(idle)
     assert [row.place for row in findings.rows] == ["Rock", "Spawn"]
     yield from window.screenshot("export-problems")
@@ -43,8 +38,8 @@ def scenario(window):
 
     lods[1].distance = 90
     yield from window.show_sidebar("FIELDWALK_PT_export_level")
-    start(bpy.ops.fieldwalk.export_level)
-    yield from window.until(lambda: jobs.running.step.label.startswith("Baking"))
+    window.start(bpy.ops.fieldwalk.export_level)
+    yield from window.hold_job("Baking")
     yield from window.screenshot("export-progress")
     window.move_to(*window.centre)
     yield from window.tap("ESC")
@@ -52,10 +47,13 @@ def scenario(window):
     assert not folder.exists()
 
     bpy.context.scene.fieldwalk_export.on_save = True
-    drawn = window.drawn
+    lods[1].ratio = 0.25  # The cancelled bake may have reached the cache.
     bpy.ops.wm.save_mainfile()
-    yield from window.until(lambda: (folder / "level.json").exists() and idle())
-    assert window.drawn > drawn + 2
+    release = yield from window.hold_job("Baking")
+    yield from window.frames(3)  # Saving has returned, and Blender draws while the export waits.
+    assert not folder.exists()
+    release()
+    yield from window.until(idle)
     assert len(json.loads((folder / "level.json").read_bytes())["placements"]) == 2
     yield from window.screenshot("export-done")
 
@@ -65,7 +63,7 @@ def scenario(window):
     assert window.window.scene.name == "Scene.001"
     yield from window.screenshot("export-imported")
 
-    start(bpy.ops.fieldwalk.export_level)
+    window.start(bpy.ops.fieldwalk.export_level)
     bpy.ops.wm.read_homefile(use_empty=True)
     yield from window.frames()
     assert idle()

@@ -102,28 +102,30 @@ def a_box_is_dragged(window, tree):
 
 
 def lods_bake_in_the_background(window, tree):
-    jobs, status = window.addon("core.jobs").JobOperator, window.addon("models.lod.status")
+    status = window.addon("models.lod.status")
     name = tree.name
     with window.viewport():
         assert ops.generate_lods("INVOKE_DEFAULT", True, quality="FAST") == {"RUNNING_MODAL"}
-    yield from window.until(lambda: not jobs.running)
+    yield from window.until(lambda: not window.running_job)
     assert tree.data.fieldwalk_model.atlas
     with window.viewport():
         ops.generate_lods("EXEC_DEFAULT", True, scope="SCENE", quality="FAST", auto=False)
-        assert ops.bake_lods("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    window.start(ops.bake_lods)
+    yield from window.hold_job("Baking")
     yield from window.tap("ESC")
-    yield from window.until(lambda: not jobs.running)
+    yield from window.until(lambda: not window.running_job)
 
     # Undo frees every data-block while the bake runs.
     with window.viewport():
         bpy.ops.ed.undo_push(message="Before")
         bpy.data.objects["Pine"].location.x += 1
         bpy.ops.ed.undo_push(message="Move")
-        ops.bake_lods("INVOKE_DEFAULT")
-    yield from window.frames(1)
+    window.start(ops.bake_lods)
+    release = yield from window.hold_job("Baking")
     with window.viewport():
         bpy.ops.ed.undo()
-    yield from window.until(lambda: not jobs.running)
+    release()
+    yield from window.until(lambda: not window.running_job)
     tree = bpy.data.objects[name]
 
     def lods():
@@ -136,7 +138,7 @@ def lods_bake_in_the_background(window, tree):
     look_at(window, tree, (15, -36, 9), (16, 0, 2))
     with window.viewport():
         ops.show_lod("INVOKE_DEFAULT", side_by_side=True)
-    yield from window.until(lambda: not jobs.running)
+    yield from window.until(lambda: not window.running_job)
     assert len(bpy.data.collections["Shown Levels"].objects) == len(lods())
     tree.data.fieldwalk_model.active_level = len(lods()) - 1
     yield from window.show_sidebar("FIELDWALK_PT_model", "FIELDWALK_PT_optimise")

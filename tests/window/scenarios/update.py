@@ -47,10 +47,7 @@ def scenario(window):
     preferences.quality = "low"
 
     bpy.data.objects["Suzanne"].location.x = 12
-    jobs = window.addon("core.jobs").JobOperator
-    with window.viewport():
-        bpy.ops.fieldwalk.export_level("INVOKE_DEFAULT", directory=str(window.job / "level"))
-    yield from window.until(lambda: not jobs.running)
+    yield from window.finish(bpy.ops.fieldwalk.export_level, directory=str(window.job / "level"))
     assert window.addon("exchange.background").child.pid
     level = json.loads((window.job / "level" / "level.json").read_bytes())
     assert [placed["position"] for placed in level["placements"]] == [[12, 3, -4]]
