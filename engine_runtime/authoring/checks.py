@@ -238,12 +238,12 @@ def _check_curve(course: Course) -> Iterator[RoadWarning]:
 
 
 def _centre_lines(landscape: Landscape, course: Course, ground: HeightField) -> Iterator[Floats]:
-    settings, surveys = course.settings, landscape.works[course.id].surveys
+    settings, works = course.settings, landscape.works[course.id]
     for track in (it for it in course.tracks if not course.is_lake(it)):
-        known = surveys.get(track.spline)
+        known = works.surveys.get(track.spline)
         stations = centre_line(settings, track.points, ground) if known is None else known.copy()
         if settings.use_carve or settings.use_water:
             stations[:, 1] = within_limits(settings, stations, ground)
         elif not settings.tunnels:
             stations[:, 1] = ground(stations[:, 0], stations[:, 2])
-        yield stations
+        yield stations[works.own_stations.get(track.spline, slice(None))]

@@ -27,7 +27,7 @@ from engine_runtime.records import Floats, Point2
 from .joins import joined_end
 from .junctions import corners_of, further, layout_of, pinned_heights, tapered
 from .spans import Stretch, spans_of
-from .surveys import centre_line
+from .surveys import centre_line, own_stretch
 from .waters import basin_of, bed_paint, lake_of, streams_of, varying
 from .works import Site, Spanned, Tie, Works
 
@@ -85,6 +85,8 @@ def _add_track(works: Works, course: Course, track: Track, ties: Sequence[Tie], 
     if not is_sampled or ties or settings.use_water or any(it.is_tunnel for it in spans):
         pins = partial(pinned_heights, settings, ties, site)
         stations = works.surveys[track.spline] = centre_line(settings, stations, site.ground, pins)
+        if settings.use_water and ties:
+            works.own_stations[track.spline] = own_stretch(pins(stations))
         if is_sampled:
             is_sampled = (
                 np.abs(stations[:, 1] - site.ground(*stations[:, ::2].T)).max() < _AS_IT_LIES

@@ -7,6 +7,7 @@ import numpy as np
 from engine_runtime.authoring.plan import RoadSettings
 from engine_runtime.geometry.blending import ease
 from engine_runtime.geometry.polyline import arc_lengths, subdivided
+from engine_runtime.geometry.ranges import runs
 from engine_runtime.ground.profiles import HeightField
 from engine_runtime.records import Floats
 
@@ -39,13 +40,20 @@ def centre_line(
             heights[:] = heights.min()
         elif mode == "DOWNHILL":
             heights = np.where(is_free, heights, pinned)
-            flow = 1 if heights[0] >= heights[-1] else -1
+            own = heights[own_stretch(pinned)]
+            flow = 1 if own[0] >= own[-1] else -1
             heights = _downhill(heights, pinned, flow)
         stations[:, 1] = _smoothed(heights, along, settings.smoothing, is_loop=is_loop)
     if not is_free.all():
         heights = _eased(stations[:, 1], pinned, along)
         stations[:, 1] = (_downhill(heights, pinned, flow) if flow else heights).round(4)
     return stations
+
+
+def own_stretch(pinned: Floats) -> slice:
+    """A river's stations from where it leaves other water to where it enters it. Never empty."""
+    free = np.flatnonzero(np.isnan(pinned))
+    return slice(max(free[0] - 1, 0), free[-1] + 2) if len(free) else slice(1)
 
 
 def within_limits(settings: RoadSettings, stations: Floats, ground: HeightField) -> Floats:
@@ -60,9 +68,11 @@ def within_limits(settings: RoadSettings, stations: Floats, ground: HeightField)
 
 def _downhill(heights: Floats, pinned: Floats, flow: int) -> Floats:
     """It cuts through each rise, and is banked up where it would sink below what it runs into."""
-    lowest = np.fmax.accumulate(pinned[::-flow])[::-flow]
-    falling = np.fmax(np.minimum.accumulate(heights[::flow])[::flow], lowest)
-    return np.where(np.isnan(pinned), falling, pinned)
+    entered, left = pinned[::flow].copy(), heights[::flow].copy()
+    for start, stop in runs(~np.isnan(entered)):  # Between these, the other water has its own fall.
+        entered[start:stop], left[start:stop] = entered[start], entered[stop - 1]
+    falling = np.fmax(np.minimum.accumulate(left), np.fmax.accumulate(entered[::-1])[::-1])
+    return np.where(np.isnan(pinned), falling[::flow], pinned)
 
 
 def _eased(heights: Floats, pinned: Floats, along: Floats) -> Floats:

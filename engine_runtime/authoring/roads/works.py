@@ -31,6 +31,7 @@ class Works:
     tracks: dict[int, Track] = field(default_factory=dict)
     layouts: dict[int, Layout] = field(default_factory=dict)
     surveys: dict[int, Floats] = field(default_factory=dict)  # Only those that it needed.
+    own_stations: dict[int, slice] = field(default_factory=dict)  # Of a river that joins another.
     rank: int = 0  # How many joins it is from a road that joins none.
 
 

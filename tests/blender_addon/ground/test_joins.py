@@ -193,6 +193,24 @@ def test_a_tributary_meets_its_river_and_dams_nothing(hills, seed):
     assert causes(hills) == []
 
 
+@pytest.mark.parametrize("seed", ["a", "b", "c"])
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("way", [-1, 1])
+def test_a_branch_that_runs_along_its_river_leaves_it_with_no_step(hills, seed, side, way):
+    hills.fieldwalk_terrain.seed = seed
+    add_road([(-70, 0), (70, 0)], preset="RIVER")
+    points = [(0, 0), (20 * side, 2), (35 * side, 12), (45 * side, 60)]
+    add_road(points[::way], preset="RIVER")
+    _, branch = current_landscape(hills).rivers
+    levels = np.array(branch.points)[::way, 1]
+    shared = np.abs(np.array(branch.points)[::way, 2]) <= 4.5
+    mouth = np.flatnonzero(shared)[-1]
+    assert abs(levels[mouth + 1] - levels[mouth]) < 0.15
+    falls = np.diff(levels[mouth:])
+    assert (falls >= 0).all() or (falls <= 0).all()
+    assert causes(hills) == []
+
+
 def test_a_closed_curve_is_a_lake_at_its_own_height_and_a_river_runs_into_it(hills):
     lake = add_road([(-30, -30), (20, -35), (25, 10), (-25, 15)], preset="RIVER", cyclic=True)
     for point in lake.data.splines[0].bezier_points:
