@@ -123,10 +123,10 @@ def _check_residual(landscape: Landscape, course: Course, slopes: _Slopes) -> It
     if worst > MAX_RESIDUAL:
         cause = f"The ground lies up to {worst * 100:.0f} cm above or below this road"
         cause += f", at X {x:z.0f} m, Y {-z:z.0f} m"
-        cure = "Round its corner there, or give crossing roads one height"
-        plan = landscape.plan
-        if plan.terrain and plan.sculpt_cell_size > smallest_cell(plan.terrain.bounds):
-            cure += ". A smaller Sculpt Cell Size, under Terrain, helps too"
+        cure = "Round that corner, or part roads that overlap"
+        plan, finer = landscape.plan, round(landscape.plan.sculpt_cell_size / 2, 2)
+        if plan.terrain and finer >= smallest_cell(plan.terrain.bounds):
+            cure = cures.FINER_SCULPT.format(f"{finer:g}")
         yield RoadWarning(course.id, cause, cure)
 
 

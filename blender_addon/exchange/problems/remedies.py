@@ -80,6 +80,10 @@ def _shrink_cells(scene: bpy.types.Scene, _objects: Objects, metres: float) -> N
     terrain.density, terrain.cell_size = "CELL_SIZE", Space.of(scene).units(metres)
 
 
+def _refine_sculpt(scene: bpy.types.Scene, _objects: Objects, metres: float) -> None:
+    terrain_of(scene).sculpt_cell_size = Space.of(scene).units(metres)
+
+
 def _move_spawn(scene: bpy.types.Scene, objects: Objects) -> None:
     """To where play starts instead, which is the nearest place with room to stand."""
     world = world_of(scene)
@@ -111,6 +115,7 @@ _REMEDIES = {
     cures.SPAWN_ON_TERRAIN: Remedy("Move the Spawn", _move_spawn_inside),
     cures.ADD_TERRAIN: Remedy("Add Terrain", _run("fieldwalk.add_terrain")),
     cures.SMALLER_CELLS: Remedy("Use Cells of {} m", _shrink_cells),
+    cures.FINER_SCULPT: Remedy("Use Sculpt Cells of {} m", _refine_sculpt),
     cures.WIDEN: Remedy("Widen to {} m", _widen),
     cures.RUN_DOWNHILL: Remedy(
         "Run It Downhill", _set_on_each("fieldwalk_road.height_mode", "DOWNHILL")

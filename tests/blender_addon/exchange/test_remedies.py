@@ -51,6 +51,14 @@ def narrow_road_on_wide_land(scene):
     road(width=1)
 
 
+def road_too_fine_for_the_sculpt(scene):
+    curve = road(height_mode="CURVE", max_grade=100).data.splines[0]
+    curve.bezier_points.add(1)
+    for point, place in zip(curve.bezier_points, [(-15, 0, 0), (2, 0, 3), (15, 0, 0)], strict=True):
+        point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
+    scene.fieldwalk_terrain.sculpt_cell_size = 4
+
+
 def river_uphill(_scene):
     road("RIVER", height_mode="GROUND", smoothing=0)
 
@@ -102,6 +110,7 @@ FAULTS = {
     road_without_terrain: "Add Terrain",
     five_narrow_roads: "Use Cells of 0.5 m",
     narrow_road_on_wide_land: "Widen to 80 m",
+    road_too_fine_for_the_sculpt: "Use Sculpt Cells of 2 m",
     river_uphill: "Run It Downhill",
     tilt_without_carving: "Carve the Ground",
     material_without_surface: "Draw Its Surface",
