@@ -8,6 +8,7 @@ from blender_addon.core.scene import is_readable_level, role_of, select_only
 from blender_addon.ground.objects import ROAD
 
 from .authors import author_along
+from .labels import named_at
 
 _REACH = 4  # Pixels from the pointer.
 
@@ -21,7 +22,7 @@ SHORTCUTS = tuple(
 
 
 class FIELDWALK_OT_select_author(bpy.types.Operator):
-    """Select the road, region or scatter that made what is under the pointer"""
+    """Select the road, region or scatter that made what is under the pointer, or a name's object"""
 
     bl_idname = "fieldwalk.select_author"
     bl_label = "Select"
@@ -36,12 +37,8 @@ class FIELDWALK_OT_select_author(bpy.types.Operator):
         if not _is_selecting(context, event):
             return {"PASS_THROUGH"}
         pointer = event.mouse_region_x, event.mouse_region_y
-        view = context.region, context.region_data, pointer
-        origin = view3d_utils.region_2d_to_origin_3d(*view)
-        author = author_along(context.scene, origin, view3d_utils.region_2d_to_vector_3d(*view))
+        author = named_at(context, pointer) or _author_at(context, pointer)
         if not author or author.hide_select or not author.visible_get():
-            return {"PASS_THROUGH"}
-        if _is_on_a_guide(context, pointer):
             return {"PASS_THROUGH"}
         if not event.shift:
             select_only(context, author)
@@ -51,6 +48,13 @@ class FIELDWALK_OT_select_author(bpy.types.Operator):
             author.select_set(True)
             context.view_layer.objects.active = author
         return {"FINISHED"}
+
+
+def _author_at(context: bpy.types.Context, pointer: tuple[int, int]) -> bpy.types.Object | None:
+    view = context.region, context.region_data, pointer
+    origin = view3d_utils.region_2d_to_origin_3d(*view)
+    author = author_along(context.scene, origin, view3d_utils.region_2d_to_vector_3d(*view))
+    return author if author and not _is_on_a_guide(context, pointer) else None
 
 
 def _is_selecting(context: bpy.types.Context, event: bpy.types.Event) -> bool:

@@ -61,6 +61,17 @@ def scenario(window):
     yield from window.tap("Z", ctrl=True)
     assert selected() == ["Forest"]
 
+    spawn = bpy.data.objects["Spawn"]
+    spawn.location.xy = bpy.data.objects["Cube"].location.xy - Vector((3, 0))
+    yield from window.frames()
+    for is_shown, wanted in (False, ["Cube"]), (True, ["Spawn"]):  # Its name lies over the cube.
+        window.space.overlay.show_overlays = is_shown
+        window.point_at(spawn.location)
+        window.move_to(window.pointer[0] + 25, window.pointer[1] + 6)
+        yield from window.frames(1)
+        yield from window.tap("LEFTMOUSE")
+        assert selected() == wanted, selected()
+
     assert (yield from click(window, on_road)) == ["Road"]
     yield from window.tap("TAB")
     bpy.context.object.data.splines[0].bezier_points[1].select_control_point = True
