@@ -1,6 +1,7 @@
 """The Terrain panel, and a ground mesh's."""
 
 import bpy
+import numpy as np
 
 from blender_addon.core.scene import is_readable_level
 from blender_addon.core.ui.base import SelectionPanel
@@ -12,6 +13,8 @@ from blender_addon.ground.preview import solid_colour_type
 from blender_addon.ground.properties.terrain import RAW_SETTINGS
 from blender_addon.ground.widgets import GroundPanel, draw_object_problems, draw_order, draw_style
 from engine_runtime.ground.grid import VERTEX_CEILING, Grid
+
+_WATER_SAMPLES = 32  # Each way.
 
 
 class FIELDWALK_PT_terrain(GroundPanel):
@@ -46,6 +49,8 @@ class FIELDWALK_PT_terrain(GroundPanel):
 
         draw_optional(layout, settings, "water_level", switch="use_water", heading="Water")
         if settings.use_water:
+            if note := unseen_water_note(context.scene):
+                draw_note(layout, note)
             layout.prop(settings, "soft_shore")
         layout.prop(settings, "overlay")
         if settings.overlay == "WALKABLE":
@@ -53,6 +58,21 @@ class FIELDWALK_PT_terrain(GroundPanel):
         shading = context.space_data.shading
         if shading.type == "SOLID" and shading.color_type != solid_colour_type(context.scene):
             layout.operator("fieldwalk.show_ground_colors", icon="COLOR")
+
+
+def unseen_water_note(scene: bpy.types.Scene) -> str:
+    """It suggests no level, since the lowest ground is often where the designer has built."""
+    landscape = tracker_of(scene).landscape
+    terrain = landscape and landscape.environment.terrain
+    if not (landscape and terrain) or terrain.water_level is None:
+        return ""
+    (x, z), shares = terrain.bounds.middle, np.linspace(-0.5, 0.5, _WATER_SAMPLES)
+    heights = landscape.ground.heights_under_roads(
+        x + shares * terrain.bounds.w, z + shares[:, None] * terrain.bounds.d
+    )
+    low, high = heights.min(), heights.max()
+    note = f"Little or no ground is this low. It lies from about {low:z.1f} to {high:z.1f} m"
+    return note if terrain.water_level < low else ""
 
 
 def _draw_density(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:

@@ -2,8 +2,10 @@
 
 import math
 import random
+import re
 
 import bpy
+import numpy as np
 import pytest
 
 from blender_addon.audio.library import ready_sound
@@ -12,6 +14,8 @@ from blender_addon.core.scene import is_level, select_only
 from blender_addon.core.ui.base import SelectionPanel
 from blender_addon.exchange.problems.checks import check_scene
 from blender_addon.features import FEATURES
+from blender_addon.ground.current import current_ground
+from blender_addon.ground.terrain.panels import unseen_water_note
 from blender_addon.models.properties import active_block
 from blender_addon.starting.operators import lacks_sun
 from blender_addon.starting.setting_up import add_spawn
@@ -171,6 +175,20 @@ def test_a_spawn_goes_below_a_near_view_and_never_beyond_the_terrain(empty_scene
             spawn.location.x == pytest.approx(x, abs=2) if is_taken else abs(spawn.location.x) < 9
         )
         bpy.data.objects.remove(spawn)
+
+
+@pytest.mark.parametrize("metres", [1, 0.01])
+def test_water_that_is_too_low_to_see_is_told_how_high_the_ground_is(empty_scene, metres):
+    empty_scene.unit_settings.scale_length = metres
+    ops.new_level()
+    terrain, across = empty_scene.fieldwalk_terrain, np.linspace(-128, 128, 100)
+    terrain.use_water, terrain.water_level = True, -50 / metres
+    heights = current_ground(empty_scene).heights(across, across[:, None])
+    low, high = map(float, re.findall(r"-?\d+\.\d", unseen_water_note(empty_scene)))
+    assert (low, high) == pytest.approx((heights.min(), heights.max()), abs=1)
+    terrain.water_level = (low + 0.1) / metres
+    assert (heights < current_ground(empty_scene).water_level).any()
+    assert not unseen_water_note(empty_scene)
 
 
 def test_room_leaves_the_selected_zone_alone(empty_scene):
