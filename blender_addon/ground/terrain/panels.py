@@ -71,7 +71,7 @@ def unseen_water_note(scene: bpy.types.Scene) -> str:
         x + shares * terrain.bounds.w, z + shares[:, None] * terrain.bounds.d
     )
     low, high = heights.min(), heights.max()
-    note = f"Little or no ground is this low. It lies from about {low:z.1f} to {high:z.1f} m"
+    note = f"Raise the water to see it. The ground lies from about {low:z.1f} to {high:z.1f} m"
     return note if terrain.water_level < low else ""
 
 
