@@ -20,6 +20,7 @@ class Shortcut(NamedTuple):
     key: str
     value: str = "PRESS"
     shift: bool = False
+    arguments: Sequence[tuple[str, Any]] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -75,7 +75,10 @@ def _register_feature(feature: Feature) -> None:
     if keys := bpy.context.window_manager.keyconfigs.addon:
         for it in feature.shortcuts:
             items = keys.keymaps.new(name=it.keymap, space_type=it.space).keymap_items
-            _undo.callback(items.remove, items.new(it.operator, it.key, it.value, shift=it.shift))
+            item = items.new(it.operator, it.key, it.value, shift=it.shift)
+            _undo.callback(items.remove, item)
+            for name, value in it.arguments:
+                setattr(item.properties, name, value)
 
 
 def _add_handler(event: str, handler: Callable[..., None]) -> None:

@@ -39,7 +39,8 @@ def _plates(
         return
     for obj in (it for it in context.scene.objects if it.show_name and it.fieldwalk.role):
         origin = obj.matrix_world.translation
-        if obj.visible_get() and (at := location_3d_to_region_2d(region, region.data, origin)):
+        is_shown = obj.visible_get(viewport=context.space_data)
+        if is_shown and (at := location_3d_to_region_2d(region, region.data, origin)):
             x, y = _on_canvas(context, canvas, *at)
             yield obj, x + _OFFSET - _MARGIN, y - 4, canvas.measure(obj.name) + 2 * _MARGIN
 

@@ -1,5 +1,8 @@
 """Each region's core outlined on the ground, and a selected one's falloff."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 import bpy
 import numpy as np
 
@@ -14,25 +17,43 @@ _LIFT = 0.3
 _SELECTED, _OTHER = (1.0, 0.6, 0.15), (1.0, 1.0, 1.0)
 
 
+class Outline(NamedTuple):
+    obj: bpy.types.Object
+    is_core: bool
+    locations: Floats
+
+
 def draw_outlines(context: bpy.types.Context) -> None:
+    groups = defaultdict(list)
+    for it in shown_outlines(context):
+        groups[it.obj.select_get(), it.is_core].append(it.locations)
+    for (is_selected, is_core), lines in sorted(groups.items()):
+        colour, opacity = (_SELECTED, 1.0) if is_selected else (_OTHER, 0.55)
+        width = 2.0 if is_selected and is_core else 1.0
+        shade = (*colour, opacity * (0.4 + 0.3 * width))
+        draw_polylines(lines, shade, width=width, hidden=0.4 * is_selected)
+
+
+def shown_outlines(context: bpy.types.Context) -> list[Outline]:
     scene = context.scene
     tracker, mesh = tracker_of(scene), preview_of(scene).world.surfaces.terrain_mesh
     if tracker.landscape is None or mesh is None:
-        return
-    groups: dict[bool, list[tuple[Floats, Floats]]] = {False: [], True: []}
+        return []
+    owners, lines = [], []
     for obj, item in tracker.listed():
         if isinstance(item, Area) and obj.visible_get(viewport=context.space_data):
-            records = tracker.landscape.areas.get(item.id, ())
-            if (is_selected := obj.select_get()) or scene.fieldwalk_terrain.show_outlines:
-                groups[is_selected] += map(outlines, records)
-
-    for is_selected, pairs in groups.items():
-        colour, opacity = (_SELECTED, 1.0) if is_selected else (_OTHER, 0.55)
-        widths = (2.0, 1.0) if is_selected else (1.0,)
-        for lines, width in zip(zip(*pairs, strict=True), widths, strict=False):
-            x, z = np.concatenate(lines).T
-            points = np.stack([x, mesh.heights_at(x, z) + _LIFT, z], axis=1)
-            ends = np.cumsum([len(line) for line in lines])[:-1]
-            draped = np.split(Space.of(scene).locations(points), ends)
-            shade = (*colour, opacity * (0.4 + 0.3 * width))
-            draw_polylines(draped, shade, width=width, hidden=0.4 * is_selected)
+            is_shown = obj.select_get() or scene.fieldwalk_terrain.show_outlines
+            for record in tracker.landscape.areas.get(item.id, ()) if is_shown else ():
+                core, falloff = outlines(record)
+                owners.append((obj, True))
+                lines.append(core)
+                if obj.select_get():
+                    owners.append((obj, False))
+                    lines.append(falloff)
+    if not lines:
+        return []
+    x, z = np.concatenate(lines).T
+    points = np.stack([x, mesh.heights_at(x, z) + _LIFT, z], axis=1)
+    ends = np.cumsum([len(line) for line in lines])[:-1]
+    draped = np.split(Space.of(scene).locations(points), ends)
+    return [Outline(*owner, line) for owner, line in zip(owners, draped, strict=True)]

@@ -18,6 +18,14 @@ def click(window, location, button="LEFTMOUSE", **modifiers):
     return selected()
 
 
+def click_name(window, obj):
+    window.point_at(obj.location)
+    window.move_to(window.pointer[0] + 25, window.pointer[1] + 6)
+    yield from window.frames(1)
+    yield from window.tap("LEFTMOUSE")
+    return selected()
+
+
 def build(window):
     ops.new_level()
     terrain = bpy.context.scene.fieldwalk_terrain
@@ -31,6 +39,55 @@ def build(window):
     ops.add_scatter(mix="FOREST", points=window.points((6, -6), (45, -6), (45, 35), (6, 35)))
     bpy.ops.mesh.primitive_cube_add(location=window.on_ground(22, -21) + Vector((0, 0, 1)), size=3)
     ops.add_zone(sound="forest", location=(30, 24, 0), radius=10)
+
+
+def click_outlines(window):
+    with window.viewport():
+        ops.add_pad(location=(46, -44, 0), radius=8)
+    pad, terrain = bpy.context.object, bpy.context.scene.fieldwalk_terrain
+
+    def on_ring(degrees):
+        x, y = 8 * np.cos(np.radians(degrees)), 8 * np.sin(np.radians(degrees))
+        return window.on_ground(46 + x, y - 44) + Vector((0, 0, 0.3))
+
+    window.look((46, -85, 40), (46, -44, 0))
+    yield from window.frames()
+    bare = window.on_ground(49, -47.5)  # Inside the ring, and clear of the empty's axes.
+    for degrees in (40, 130, 225, 310):
+        assert (yield from click(window, bare)) == []
+        assert (yield from click(window, on_ring(degrees))) == [pad.name], degrees
+    yield from window.screenshot("clicks-outline")
+    for owner, switch in (terrain, "show_outlines"), (window.space.overlay, "show_overlays"):
+        assert (yield from click(window, bare)) == []
+        setattr(owner, switch, False)
+        assert (yield from click(window, on_ring(225))) == [], switch
+        setattr(owner, switch, True)
+    with window.viewport():
+        bpy.ops.mesh.primitive_cube_add(location=on_ring(225), size=3)
+    cover = bpy.context.object
+    assert (yield from click(window, on_ring(225))) == [cover.name]
+    window.look((14, -105, 75), (14, -8, 0))
+    yield from window.frames()
+
+
+def click_with_tools(window, on_road, in_region):
+    for tool, fallback in ("builtin.select", None), ("builtin.move", "builtin.select"):
+        with window.viewport():
+            bpy.ops.wm.tool_set_by_id(name=tool)
+            if fallback:
+                bpy.ops.wm.tool_set_by_id(name=fallback, as_fallback=True)
+                bpy.context.scene.tool_settings.workspace_tool_type = "FALLBACK"
+                window.space.show_gizmo_tool = False
+        assert (yield from click_name(window, bpy.data.objects["Spawn"])) == ["Spawn"], tool
+        assert (yield from click(window, on_road)) == ["Road"], tool
+        assert (yield from click(window, in_region, shift=True)) == ["Road", "Sand"], tool
+        assert (yield from click(window, in_region, shift=True)) == ["Road"], tool
+        assert (yield from click(window, bpy.data.objects["Cube.001"].location)) == ["Cube.001"]
+    with window.viewport():
+        bpy.ops.wm.tool_set_by_id(name="builtin.select_box")
+    window.space.show_object_select_curve = False
+    assert (yield from click(window, on_road)) == []
+    window.space.show_object_select_curve = True
 
 
 def scenario(window):
@@ -66,11 +123,10 @@ def scenario(window):
     yield from window.frames()
     for is_shown, wanted in (False, ["Cube"]), (True, ["Spawn"]):  # Its name lies over the cube.
         window.space.overlay.show_overlays = is_shown
-        window.point_at(spawn.location)
-        window.move_to(window.pointer[0] + 25, window.pointer[1] + 6)
-        yield from window.frames(1)
-        yield from window.tap("LEFTMOUSE")
-        assert selected() == wanted, selected()
+        assert (yield from click_name(window, spawn)) == wanted, selected()
+
+    yield from click_outlines(window)
+    yield from click_with_tools(window, on_road, in_region)
 
     assert (yield from click(window, on_road)) == ["Road"]
     yield from window.tap("TAB")
