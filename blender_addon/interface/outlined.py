@@ -1,5 +1,7 @@
 """Which region, pad or clearing has its outline under the pointer."""
 
+from collections.abc import Iterator
+
 import bpy
 import numpy as np
 from bpy_extras.view3d_utils import region_2d_to_origin_3d
@@ -8,7 +10,8 @@ from mathutils import Vector
 from blender_addon.core.ui.overlay_shapes import segments
 from blender_addon.core.visibility import evaluated_depsgraph
 from blender_addon.ground.regions.overlay import shown_outlines
-from engine_runtime.records import Floats
+from engine_runtime.geometry.polyline import nearest
+from engine_runtime.records import Floats, Point2
 
 
 def outlined_at(
@@ -28,23 +31,19 @@ def outlined_at(
 
 def _passes(
     context: bpy.types.Context, ends: Floats, pointer: tuple[int, int], reach: float
-) -> list[tuple[float, Floats, Floats]]:
+) -> Iterator[tuple[float, Point2, Floats]]:
     """Of each segment that comes within reach: how near, at which pixel, and where in the world."""
     pairs, matrix = ends.reshape(-1, 2, 3), np.array(context.region_data.perspective_matrix)
     clip = pairs @ matrix[:, :3].T + matrix[:, 3]
     is_ahead = (clip[..., 3] > 0).all(axis=1)
     pairs, clip = pairs[is_ahead], clip[is_ahead]
     pixels = (clip[..., :2] / clip[..., 3:] + 1) / 2 * (context.region.width, context.region.height)
-    start, step = pixels[:, 0], pixels[:, 1] - pixels[:, 0]
-    along = ((pointer - start) * step).sum(axis=1) / (step**2).sum(axis=1).clip(1e-12)
-    shares = along.clip(0, 1)[:, None]
-    nearest = start + shares * step
-    locations = pairs[:, 0] + shares * (pairs[:, 1] - pairs[:, 0])
-    gaps = np.linalg.norm(nearest - pointer, axis=1)
-    return [(gaps[n], nearest[n], locations[n]) for n in np.flatnonzero(gaps <= reach)]
+    for (start, end), on_screen in zip(pairs, pixels.tolist(), strict=True):
+        if found := nearest(on_screen, *pointer, reach):
+            yield found.distance, found.point, start + found.t * (end - start)
 
 
-def _is_in_sight(context: bpy.types.Context, pixel: Floats, location: Floats) -> bool:
+def _is_in_sight(context: bpy.types.Context, pixel: Point2, location: Floats) -> bool:
     scene, eye = context.scene, region_2d_to_origin_3d(context.region, context.region_data, pixel)
     way = eye - Vector(location)
     depsgraph = evaluated_depsgraph(scene)
